@@ -1,0 +1,31 @@
+# PADDLE picks the wheel: 3.3.1 or 2.6.2. Each has a virtual environment of its own.
+PADDLE ?= 3.3.1
+PYTHON ?= python3
+ARGS ?=
+
+EXTRA_3.3.1 := paddle
+EXTRA_2.6.2 := paddle2
+EXTRA := $(or $(EXTRA_$(PADDLE)),$(error PADDLE must be 3.3.1 or 2.6.2))
+VENV := .venv-$(PADDLE)
+BIN := $(VENV)/bin
+
+.PHONY: cases test lint install
+
+cases: install
+	$(BIN)/pytest cases/ -n auto $(ARGS)
+
+test: install
+	$(BIN)/pytest tests/ -n auto $(ARGS)
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: $(VENV)/installed
+
+$(VENV)/installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --editable ".[$(EXTRA),dev]"
+	touch $@

@@ -1,0 +1,86 @@
+import ml_dtypes
+import numpy as np
+
+from optest import OpTest
+
+
+class TestFillAny(OpTest):
+    """`fill_any` is the legacy name of `fill`."""
+
+    op_type = "fill_any"
+
+    def fill(self, value, dtype, shape=(10, 12)):
+        self.inputs = {"X": self.rng.uniform(1, 9, shape).astype(dtype)}
+        self.attrs = {"value": value}
+        self.outputs = {"Out": np.full(shape, value, dtype)}
+
+    def test_gradient_is_zero(self):
+        self.fill(-2.5, np.float64)
+        self.check_output()
+        self.check_grad(["X"], "Out")
+
+    def test_float16(self):
+        self.fill(0.1, np.float16)
+        self.check_output(atol=0, rtol=0)
+        self.check_grad(["X"], "Out")
+
+    def test_bfloat16(self):
+        self.fill(0.375, ml_dtypes.bfloat16)
+        self.check_output(atol=0, rtol=0)
+
+    def test_large_value(self):
+        self.fill(111111555.0, np.float32)
+        self.check_output(atol=0, rtol=0)
+        self.check_grad(["X"], "Out")
+
+    def test_value_that_float32_cannot_hold(self):
+        self.fill(111111555.0, np.float64)
+        self.check_output(atol=0, rtol=0)
+
+    def test_large_integer(self):
+        self.fill(111111555, np.int64)
+        self.check_output()
+
+    def test_zero_dimensions(self):
+        self.fill(3.0, np.float32, shape=())
+        self.check_output()
+
+
+class TestFillAnyLike(OpTest):
+    op_type = "fill_any_like"
+
+    def fill_like(self, value, dtype, out_dtype=None):
+        self.inputs = {"X": self.rng.uniform(1, 9, (3, 4)).astype(dtype)}
+        self.attrs = {"value": value, "dtype": out_dtype}
+        self.outputs = {"Out": np.full((3, 4), value, out_dtype or dtype)}
+        self.check_output(atol=0, rtol=0)
+
+    def test_float32(self):
+        self.fill_like(1.5, np.float32)
+
+    def test_float16(self):
+        self.fill_like(-0.25, np.float16)
+
+    def test_bfloat16(self):
+        self.fill_like(-0.25, ml_dtypes.bfloat16)
+
+    def test_bool(self):
+        self.fill_like(1.0, np.bool_)
+
+    def test_other_dtype(self):
+        self.fill_like(7.0, np.float32, np.int64)
+
+
+class TestFillConstant(OpTest):
+    op_type = "fill_constant"
+
+    def full(self, shape, value, dtype):
+        self.attrs = {"shape": shape, "value": value, "dtype": dtype}
+        self.outputs = {"Out": np.full(shape, value, dtype)}
+        self.check_output(atol=0, rtol=0)
+
+    def test_matrix(self):
+        self.full([2, 3], 0.75, np.float64)
+
+    def test_empty(self):
+        self.full([0, 3], 1.0, np.int32)

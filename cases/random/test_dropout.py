@@ -1,0 +1,69 @@
+import ml_dtypes
+import numpy as np
+from scipy.stats import binom
+
+from optest import OpTest
+
+FALSE_ALARM_RATE = 1e-9
+
+
+class TestDropoutUpscaleInTrain(OpTest):
+    op_type = "dropout"
+    mode = "upscale_in_train"
+
+    def scale(self, p, training):
+        return 1 / (1 - p) if training else 1
+
+    def drop(self, p, dtype=np.float64, **attrs):
+        self.x = self.rng.uniform(1, 2, (40, 50)).astype(dtype)
+        self.inputs = {"X": self.x}
+        self.attrs = {"dropout_prob": p, "dropout_implementation": self.mode, **attrs}
+
+    def keeps(self, kept):
+        self.outputs = {"Out": self.x * kept, "Mask": np.full(self.x.shape, kept, np.uint8)}
+        self.check_output()
+        self.check_grad(["X"], "Out")
+
+    def test_p_0_keeps_everything(self):
+        self.drop(0.0)
+        self.keeps(True)
+
+    def test_p_1_keeps_nothing(self):
+        self.drop(1.0)
+        self.keeps(False)
+
+    def test_float16(self):
+        self.drop(0.0, np.float16)
+        self.keeps(True)
+
+    def test_bfloat16(self):
+        self.drop(0.0, ml_dtypes.bfloat16)
+        self.keeps(True)
+
+    def test_inference(self):
+        self.drop(0.25, is_test=True)
+        self.outputs = {"Out": self.x * self.scale(0.25, training=False)}
+        self.check_output()
+
+    def test_training(self):
+        self.drop(0.25, fix_seed=True, seed=7)
+        self.outputs = {"Out": self.x, "Mask": np.ones(self.x.shape, np.uint8)}
+        fewest, most = binom.interval(1 - FALSE_ALARM_RATE, self.x.size, 0.75)
+
+        def keeps_three_quarters(outputs):
+            kept = outputs["Out"] != 0
+            expected = self.x * kept * self.scale(0.25, training=True)
+            np.testing.assert_allclose(outputs["Out"], expected, rtol=1e-7)
+            assert fewest <= kept.sum() <= most
+            if "Mask" in outputs:  # Paddle 3's function does not return it
+                np.testing.assert_array_equal(outputs["Mask"], kept)
+
+        self.check_output_customized(keeps_three_quarters)
+        self.check_grad(["X"], "Out")
+
+
+class TestDropoutDowngradeInInfer(TestDropoutUpscaleInTrain):
+    mode = "downgrade_in_infer"
+
+    def scale(self, p, training):
+        return 1 if training else 1 - p

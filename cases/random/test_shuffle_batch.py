@@ -1,0 +1,32 @@
+import numpy as np
+
+from optest import OpTest
+
+
+class TestShuffleBatch(OpTest):
+    op_type = "shuffle_batch"
+    rows = 20
+
+    def setUp(self):
+        self.x = self.rng.normal(size=(self.rows, 6))
+        self.inputs = {"X": self.x, "Seed": np.array([12345])}
+        self.outputs = {"Out": self.x, "ShuffleIdx": np.arange(self.rows)}  # placeholders
+
+    def is_permuted(self, outputs):
+        """Row i of X becomes row ShuffleIdx[i] of Out."""
+        destinations = outputs["ShuffleIdx"]
+        np.testing.assert_array_equal(np.sort(destinations), np.arange(self.rows))
+        np.testing.assert_array_equal(outputs["Out"][destinations], self.x)
+        assert (destinations != np.arange(self.rows)).any(), (
+            "nothing moved"
+        )  # by chance once in 2e18 runs
+
+    def test_rows_are_permuted(self):
+        self.check_output_customized(self.is_permuted)
+
+    def test_gradient_undoes_the_permutation(self):
+        # Every run draws a new permutation, whatever the seed, so differences cannot reach it.
+        def undo(cotangents, outputs):
+            return cotangents["Out"][outputs["ShuffleIdx"]]
+
+        self.check_grad(["X"], "Out", user_defined_grads=undo)

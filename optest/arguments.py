@@ -1,0 +1,106 @@
+"""From what a test sets and passes to the engine's plain data. Mistakes become `CaseError`."""
+
+import inspect
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from numbers import Real
+from typing import Any
+
+from optest.case import Api, Case, Slots, Values, as_list, parse_slots
+from optest.dtypes import Array, is_inexact
+from optest.errors import CaseError, hint
+from optest.runtime.definitions import definition
+from optest.runtime.places import place_name
+
+
+class NamedArrays(list[Array]):
+    """What a checker is given: the outputs in order, each of which is also found by name."""
+
+    def __init__(self, values: Values, order: Iterable[str]) -> None:
+        self._names = [name for name in order if name in values]
+        super().__init__(values[name].array for name in self._names)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, str) and key not in self._names:
+            raise LookupError(f"this path returns no {key!r}. {hint(key, self._names)}")
+        return super().__getitem__(self._names.index(key) if isinstance(key, str) else key)
+
+
+def read_case(test: object, place: object, seed: int) -> Case:
+    op_type, attrs = getattr(test, "op_type", None) or "", getattr(test, "attrs", None) or {}
+    api = _read_api(test)
+    if not isinstance(op_type, str):
+        raise CaseError(f"op_type must be an operator's name, not {type(op_type).__name__}")
+    if not op_type and api is None:
+        raise CaseError("the case sets neither op_type nor python_api")
+    if not isinstance(attrs, Mapping):
+        raise CaseError(f"attrs must be a dict, not {type(attrs).__name__}")
+    if not hasattr(test, "outputs"):
+        raise CaseError("there is nothing to compare: the case does not set self.outputs")
+    inputs = parse_slots(getattr(test, "inputs", None) or {}, "inputs")
+    outputs = parse_slots(test.outputs, "outputs")
+    return Case(op_type, inputs, outputs, dict(attrs), api, place_name(place), seed)
+
+
+def leave_unchecked(case: Case, no_check_set: Any) -> Case:
+    """An output that the operator has may be named even if the case does not state it."""
+    known = definition(case.op_type)
+    unstated = (known.outputs.keys() if known else set()) - case.outputs.members.keys()
+    names = [name for name in as_list(no_check_set) if name not in unstated]
+    return replace(case, unchecked=frozenset(case.outputs.resolve(names, "no_check_set")))
+
+
+def differentiable(slots: Slots, names: Any, argument: str) -> list[str]:
+    tensors = slots.resolve(names, argument)
+    if not tensors:
+        raise CaseError(f"there is nothing to compare: {argument} is empty")
+    for name in tensors:
+        if not is_inexact(dtype := slots.values[name].array.dtype):
+            valid = [each for each, value in slots.values.items() if is_inexact(value.array.dtype)]
+            raise CaseError(
+                f"{argument}: {name!r} is {dtype.name}, which has no gradient. {hint(name, valid)}"
+            )
+    return tensors
+
+
+def frozen_inputs(case: Case, no_grad_set: Any, wrt: Iterable[str]) -> list[str]:
+    frozen = case.inputs.resolve(no_grad_set, "no_grad_set")
+    if both := sorted(set(frozen) & set(wrt)):
+        raise CaseError(f"{both[0]!r} is in both inputs_to_check and no_grad_set")
+    return frozen
+
+
+def stated_gradients(case: Case, given: Any) -> Any:
+    if not callable(given):
+        return given
+    return lambda cotangents, outputs: given(
+        NamedArrays(cotangents, cotangents), NamedArrays(outputs, case.outputs.values)
+    )
+
+
+def tolerance(value: Any, argument: str, below: float = math.inf) -> float | None:
+    """A tolerance so large that nothing could fail is refused."""
+    if value is None:
+        return None
+    if not isinstance(value, Real) or not 0 <= float(value) < below:
+        raise CaseError(f"{argument} must be a number from 0 to below {below:g}, not {value!r}")
+    return float(value)
+
+
+def _read_api(test: object) -> Api | None:
+    function: Callable[..., Any] | None = getattr(test, "python_api", None)
+    if function is None:
+        return None
+    if not callable(function):
+        raise CaseError(f"python_api must be a function, not {type(function).__name__}")
+    if inspect.ismethod(function) and function.__self__ is test:
+        # `python_api = paddle.tanh` in a class body is no method, though Python binds it as one.
+        first = next(iter(inspect.signature(function.__func__).parameters), None)
+        if first != "self" or function.__module__.startswith("paddle."):
+            function = function.__func__
+    returns = getattr(test, "python_out_sig", None)
+    return Api(function, tuple(as_list(returns)) if returns else None)

@@ -1,0 +1,145 @@
+"""A case as plain data, and how the forms that tests write become one."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from optest.dtypes import BFLOAT16, Array, from_bits
+from optest.errors import CaseError, hint
+
+Lod = tuple[tuple[int, ...], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Value:
+    """A tensor's contents. `lod` holds sequence lengths, outermost level first."""
+
+    array: Array
+    lod: Lod = ()
+
+
+Values = Mapping[str, Value]
+
+
+@dataclass(frozen=True, eq=False)
+class Slots:
+    """The inputs or the outputs. A slot names one tensor, or a list of them."""
+
+    members: Mapping[str, str | tuple[str, ...]]
+    values: Values
+
+    def names_in(self, slot: str) -> tuple[str, ...]:
+        members = self.members[slot]
+        return (members,) if isinstance(members, str) else members
+
+    def resolve(self, names: str | Iterable[str], argument: str) -> list[str]:
+        """The tensors that `names` stand for: each is a tensor's name or a whole slot's."""
+        # A set has no order of its own, and a string's hash differs from run to run.
+        listed = sorted(names) if isinstance(names, set | frozenset) else as_list(names)
+        tensors: list[str] = []
+        for name in listed:
+            if name not in self.values and name not in self.members:
+                valid = {*self.values, *self.members}
+                raise CaseError(f"{argument}: the case has no {name!r}. {hint(str(name), valid)}")
+            tensors += [name] if name in self.values else self.names_in(name)
+        return list(dict.fromkeys(tensors))
+
+    def with_values(self, values: Values) -> "Slots":
+        return replace(self, values={**self.values, **values})
+
+    def only(self, slots: Iterable[str]) -> "Slots":
+        members = {slot: self.members[slot] for slot in slots}
+        names = [name for slot in members for name in self.names_in(slot)]
+        return Slots(members, {name: self.values[name] for name in names})
+
+
+@dataclass(frozen=True, eq=False)
+class Api:
+    """The Python function that the `pir` and `eager` paths call."""
+
+    function: Callable[..., Any]
+    returns: tuple[str, ...] | None = None  # the output slots, in the order it returns them
+    by_name: bool = True  # match its parameters by name where that works, else by position
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    op_type: str  # empty where the case names only a Python API
+    inputs: Slots
+    outputs: Slots
+    attrs: Mapping[str, Any] = field(default_factory=dict)
+    api: Api | None = None
+    place: str = "cpu"
+    seed: int = 0  # Paddle's generator gets it before every run
+    unchecked: frozenset[str] = frozenset()  # outputs that are neither fetched nor compared
+
+    @property
+    def name(self) -> str:
+        if self.op_type or self.api is None:
+            return self.op_type
+        function = getattr(self.api.function, "func", self.api.function)  # a partial
+        return "api." + getattr(function, "__name__", type(function).__name__).lstrip("_")
+
+    @property
+    def checked_outputs(self) -> list[str]:
+        return [name for name in self.outputs.values if name not in self.unchecked]
+
+
+def as_list(items: Any) -> list[Any]:
+    """One thing or several, as a list."""
+    if items is None:
+        return []
+    single = isinstance(items, str | np.ndarray | np.generic) or not isinstance(items, Iterable)
+    return [items] if single else list(items)
+
+
+def parse_slots(written: object, what: str) -> Slots:
+    """Read `self.inputs` or `self.outputs`. A slot set to None is absent."""
+    if not isinstance(written, Mapping):
+        raise CaseError(f"{what} must be a dict of arrays, not {type(written).__name__}")
+    members: dict[str, str | tuple[str, ...]] = {}
+    values: dict[str, Value] = {}
+    for slot, content in written.items():
+        if content is None:
+            continue
+        variadic = _is_variadic(content)
+        named = [_named(slot, *pair) for pair in enumerate(content)] if variadic else []
+        for name, item in named if variadic else [(slot, content)]:
+            value = parse_value(item, f"{what}[{slot!r}]")
+            if name in values and not np.array_equal(values[name].array, value.array):
+                raise CaseError(f"{what}: two different tensors are both named {name!r}")
+            values[name] = value
+        members[slot] = tuple(name for name, _ in named) if variadic else slot
+    return Slots(members, values)
+
+
+def parse_value(item: object, where: str) -> Value:
+    """Read an array, a number, or an `(array, lod)` pair."""
+    data, lod = item if isinstance(item, tuple) and len(item) == 2 else (item, ())
+    try:
+        array = from_bits(np.array(data, order="C"))
+        lengths = tuple(tuple(int(length) for length in level) for level in lod)
+    except (TypeError, ValueError) as error:
+        raise CaseError(f"{where} is neither an array nor an (array, lod) pair: {error}") from None
+    if array.dtype.kind not in "biufc" and array.dtype != BFLOAT16:
+        raise CaseError(f"{where} must hold numbers, not {array.dtype}")
+    array.flags.writeable = False
+    return Value(array, lengths)
+
+
+def _is_variadic(content: object) -> bool:
+    if isinstance(content, tuple):
+        return bool(content) and all(map(_is_named, content))
+    return isinstance(content, list) and all(
+        _is_named(item) or isinstance(item, np.ndarray | tuple) for item in content
+    )
+
+
+def _is_named(item: object) -> bool:
+    return isinstance(item, tuple | list) and len(item) == 2 and isinstance(item[0], str)
+
+
+def _named(slot: str, index: int, item: Any) -> tuple[str, object]:
+    return (item[0], item[1]) if _is_named(item) else (f"{slot}{index}", item)

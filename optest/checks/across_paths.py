@@ -1,0 +1,125 @@
+"""Run every path, whatever the others did, and judge each."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+
+import numpy as np
+
+from optest.case import Case, Value, Values
+from optest.checks.outcome import CheckResult, Judgement, Outcome, not_run
+from optest.checks.routes import Routes
+from optest.compare import compare, compare_bits, compare_form
+from optest.errors import CaseError
+from optest.paths import ALL_PATHS, Path
+from optest.records import CheckName, PathName, Problem
+from optest.runtime.kernels import missing_kernel
+from optest.runtime.messages import describe_error
+from optest.runtime.validation import unknown_operator
+from optest.tolerance import OutputTolerance
+
+PRECISION_LIST_TOLERANCE = OutputTolerance(atol=1e-6, rtol=1e-6)
+
+
+@dataclass(frozen=True)
+class Run:
+    """What a path computed, and anything that was wrong with it whatever the reference says."""
+
+    values: Values
+    problems: tuple[Problem, ...] = ()
+    raised: Exception | None = None
+    forward: Values = field(default_factory=dict)  # beside gradients: that run's outputs
+
+
+@dataclass(frozen=True)
+class Unsupported:
+    reason: str
+
+
+Runs = Callable[[PathName], Run | Unsupported]
+
+
+def lazy_runs(case: Case, run: Callable[[Path], Run], *, backward: bool = False) -> Runs:
+    """Each path runs when it is first asked for, and only once."""
+    unknown = unknown_operator(case)
+
+    @cache
+    def run_once(name: PathName) -> Run | Unsupported:
+        try:
+            reason = (
+                unknown
+                or missing_kernel(case, eager=name == "eager", backward=backward)
+                or ALL_PATHS[name].missing(case)
+            )
+            return Unsupported(reason) if reason else run(ALL_PATHS[name])
+        except CaseError:
+            raise
+        except Exception as error:  # an operator that raises has failed
+            return Run({}, (Problem("raised", f"raised {describe_error(error)}"),), error)
+
+    return run_once
+
+
+def judge_paths(
+    check: CheckName, routes: Routes, runs: Runs, judge: Callable[[Run], Judgement]
+) -> CheckResult:
+    @cache
+    def outcome(name: PathName) -> Outcome:
+        run = runs(name)
+        if isinstance(run, Unsupported):
+            return not_run(name, "unsupported", run.reason)
+        if run.raised is not None:
+            return Outcome(name, "failed", Judgement(run.problems, raised=run.raised))
+        judgement = judge_translated(run) if name == "translated" else judge(run)
+        judgement = replace(judgement, problems=judgement.problems + run.problems)
+        return Outcome(name, judgement.status, judgement)
+
+    def judge_translated(run: Run) -> Judgement:
+        values = run.values
+        legacy = runs("legacy")
+        if isinstance(legacy, Run) and legacy.raised is None:
+            if routes.translation == "unchecked":
+                return _against_legacy(values, legacy.values, compare_form, "on the no-check list")
+            if outcome("legacy").status == "passed":
+                comparison = compare_bits if routes.translation == "bits" else _compare_closely
+                return _against_legacy(values, legacy.values, comparison)
+        return judge(run)  # to match a wrong result proves nothing
+
+    outcomes = [
+        not_run(name, "off", routes.off[name]) if name in routes.off else outcome(name)
+        for name in ALL_PATHS
+    ]
+    return CheckResult(check, outcomes, _agree_but_fail(outcomes, runs))
+
+
+_compare_closely = partial(compare, allowed=PRECISION_LIST_TOLERANCE.allowed, equal_nan=True)
+
+
+def _against_legacy(
+    values: Values,
+    legacy: Values,
+    comparison: Callable[[str, Value, Value], list[Problem]],
+    unchecked_because: str = "",
+) -> Judgement:
+    problems = [
+        Problem("translation", f"{problem.text} (against legacy)")
+        for name in legacy
+        for problem in comparison(name, values[name], legacy[name])
+    ]
+    return Judgement(tuple(problems), unchecked_because, compared=not unchecked_because)
+
+
+def _agree_but_fail(outcomes: list[Outcome], runs: Runs) -> bool:
+    judged = [each for each in outcomes if each.status in ("passed", "failed")]
+    results = [run for each in judged if isinstance(run := runs(each.path), Run)]
+    if len(judged) < 2 or any(each.status == "passed" for each in judged):
+        return False
+    if any(run.problems or not run.values for run in results):
+        return False
+    first = results[0].values
+    with np.errstate(all="ignore"):
+        return not any(
+            compare(name, run.values[name], first[name], OutputTolerance().allowed, equal_nan=True)
+            for run in results[1:]
+            for name in run.values.keys() & first.keys()
+        )

@@ -1,0 +1,193 @@
+"""The `grad` check: every path's vector-Jacobian product, for one cotangent."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from optest.case import Case, Value, Values, as_list, parse_value
+from optest.checks.across_paths import Run, Runs, judge_paths, lazy_runs
+from optest.checks.grad_reference import Measured, Stated
+from optest.checks.oracle import Oracle, find_oracle, widest_first
+from optest.checks.outcome import CheckResult, Judgement
+from optest.checks.routes import Routes
+from optest.compare import compare_form
+from optest.dtypes import Array, as_double, coarsest, is_inexact
+from optest.errors import CaseError
+from optest.numeric.loss import random_cotangent
+from optest.numeric.verify import MAX_EXHAUSTIVE_ELEMENTS
+from optest.paths import ALL_PATHS, Path
+from optest.paths.base import Backward
+from optest.records import PathName, Problem
+from optest.runtime.kernels import principal_dtype
+from optest.runtime.messages import describe_error
+from optest.tolerance import GradientTolerance
+
+
+@dataclass(frozen=True)
+class GradRequest:
+    wrt: Sequence[str]
+    outputs: Sequence[str]
+    frozen: Sequence[str] = ()
+    tolerance: GradientTolerance = field(default_factory=GradientTolerance)
+    stated: Sequence[object] | Callable[[Values, Values], object] | None = None  # see `stated`
+    cotangents: Sequence[object] | None = None
+    uniform: bool = False  # the cotangent of `mean(output)` instead of a random one
+    first_step: float | None = None
+    numeric_place: str = "cpu"
+    exhaustive: bool = False
+
+
+def check_grad(case: Case, routes: Routes, request: GradRequest) -> CheckResult:
+    sizes = [case.inputs.values[name].array.size for name in request.wrt]
+    if request.exhaustive and request.stated is None and sum(sizes) > MAX_EXHAUSTIVE_ELEMENTS:
+        raise CaseError(
+            f"--optest-grad exhaustive takes at most {MAX_EXHAUSTIVE_ELEMENTS:,} elements, "
+            f"and this check has {sum(sizes):,}. Use a smaller input, or the fast check."
+        )
+    if not callable(request.stated):
+        case = replace(case, unchecked=frozenset(case.outputs.values.keys() - {*request.outputs}))
+    check = _GradCheck(case, routes, request)
+    result = judge_paths("grad", routes, check.runs, check.judge)
+    result.elements = max(sizes)
+    if request.tolerance.is_looser_than_default(coarsest([principal_dtype(case)])):
+        result.exemptions.append("tolerance")
+    if request.frozen:
+        result.exemptions.append("no_grad_set")
+    return result
+
+
+class _GradCheck:
+    def __init__(self, case: Case, routes: Routes, request: GradRequest) -> None:
+        self.case = case
+        self.request = request
+        self.rng = np.random.default_rng(case.seed)
+        on = {"legacy" if name == "translated" else name for name in ALL_PATHS.keys() - routes.off}
+        self.paths: list[PathName] = [name for name in ALL_PATHS if name in on]
+        self.runs = self.backward_runs(case)
+        self.measured: dict[str, Measured] = {}
+
+    def backward_runs(self, case: Case) -> Runs:
+        inputs = case.inputs.values
+        inexact = [name for name, value in inputs.items() if is_inexact(value.array.dtype)]
+        differentiable = sorted({*self.request.wrt, *inexact} - {*self.request.frozen})
+
+        def run(path: Path) -> Run:
+            keep_outputs = callable(self.request.stated)
+            backward = Backward(self.request.wrt, differentiable, self.cotangents, keep_outputs)
+            gradients = path.vjp(case, backward)
+            found = gradients.by_input
+            arrays = {
+                name: found[name].array if name in found else np.zeros_like(inputs[name].array)
+                for name in self.request.wrt
+            }
+            values = {_label(name): Value(array) for name, array in arrays.items()}
+            return Run(values, forward=gradients.outputs)
+
+        return lazy_runs(case, run, backward=True)
+
+    @cached_property
+    def oracle(self) -> Oracle | None:
+        cases = [self.case]
+        if self.request.stated is None:
+            cases = widest_first(self.case, self.request.wrt, self.request.numeric_place)
+        return find_oracle(cases, self.paths, self.request.outputs)
+
+    @cached_property
+    def cotangents(self) -> Values:
+        # If no forward runs, each path is left to fail on its own, with its own error.
+        outputs = self.oracle.outputs if self.oracle else self.case.outputs.values
+        likes = {name: outputs[name] for name in self.request.outputs}
+        arrays = self.cotangent_arrays({name: value.array for name, value in likes.items()})
+        return {name: Value(arrays[name], like.lod) for name, like in likes.items()}
+
+    def cotangent_arrays(self, outputs: dict[str, Array]) -> dict[str, Array]:
+        if self.request.cotangents is not None:
+            given = _parse_arrays(self.request.cotangents, outputs, "user_defined_grad_outputs")
+            return {name: _like(given[name], outputs[name], name) for name in outputs}
+        if self.request.uniform:
+            return {
+                name: as_double(np.ones_like(array)) / max(1, array.size * len(outputs))
+                for name, array in outputs.items()
+            }
+        values = [*self.case.inputs.values.values(), *self.case.outputs.values.values()]
+        rounding = coarsest(value.array.dtype for value in values)
+        return {name: random_cotangent(self.rng, like, rounding) for name, like in outputs.items()}
+
+    def judge(self, run: Run) -> Judgement:
+        judgements = [self.judge_one(name, run) for name in self.request.wrt]
+        return Judgement(
+            tuple(problem for each in judgements for problem in each.problems),
+            "; ".join(each.note for each in judgements if each.note),
+            compared=all(each.compared for each in judgements),
+        )
+
+    def judge_one(self, name: str, run: Run) -> Judgement:
+        got, point = run.values[_label(name)], Value(self.case.inputs.values[name].array)
+        form = tuple(compare_form(_label(name), got, point))
+        if got.array.shape != point.array.shape:
+            return Judgement(form)
+        try:
+            judgement = self.reference(name, run).judge(got.array)
+        except CaseError:
+            raise
+        except Exception as error:  # from the operator, on an input that was moved a little
+            text = f"{_label(name)}: working out the reference raised {describe_error(error)}"
+            return Judgement((*form, Problem("raised", text)), raised=error)
+        return replace(judgement, problems=form + judgement.problems)
+
+    def reference(self, name: str, run: Run) -> Measured | Stated:
+        request = self.request
+        dtypes = [principal_dtype(self.case), self.case.inputs.values[name].array.dtype]
+        if request.stated is not None:
+            return Stated(_label(name), self.stated(run)[name], request.tolerance, coarsest(dtypes))
+        if (oracle := self.oracle) is None:
+            raise LookupError("no path runs the forward pass")
+        if name not in self.measured:
+            self.measured[name] = Measured(
+                _label(name),
+                oracle.loss(name, self.cotangents),
+                lambda: self.candidates(name),
+                request.tolerance,
+                coarsest(dtypes + [value.array.dtype for value in oracle.outputs.values()]),
+                self.rng,
+                request.exhaustive,
+                request.first_step,
+            )
+        return self.measured[name]
+
+    def stated(self, run: Run) -> dict[str, Array]:
+        """The test's own gradients: arrays, or a function of the cotangents and the outputs."""
+        stated = self.request.stated
+        arrays = stated(self.cotangents, run.forward) if callable(stated) else stated
+        return _parse_arrays(as_list(arrays), self.request.wrt, "user_defined_grads")
+
+    @cached_property
+    def wide_runs(self) -> Runs:
+        assert self.oracle is not None
+        return self.runs if self.oracle.case is self.case else self.backward_runs(self.oracle.case)
+
+    def candidates(self, name: str) -> Iterator[Array]:
+        shape = self.case.inputs.values[name].array.shape
+        for run in map(self.wide_runs, self.paths):
+            gradient = run.values.get(_label(name)) if isinstance(run, Run) else None
+            if gradient is not None and gradient.array.shape == shape:
+                yield gradient.array
+
+
+def _label(name: str) -> str:
+    return f"gradient of {name}"
+
+
+def _parse_arrays(items: Sequence[object], names: Collection[str], what: str) -> dict[str, Array]:
+    if len(items) != len(names):
+        raise CaseError(f"{what} has {len(items)} arrays, but needs one each for {list(names)}")
+    return {name: parse_value(item, what).array for name, item in zip(names, items, strict=True)}
+
+
+def _like(cotangent: Array, output: Array, name: str) -> Array:
+    if cotangent.size != output.size:
+        shapes = f"{list(cotangent.shape)}, and {name} has {list(output.shape)}"
+        raise CaseError(f"user_defined_grad_outputs has the shape {shapes}")
+    return as_double(cotangent).astype(as_double(output).dtype).reshape(output.shape)

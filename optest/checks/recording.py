@@ -1,0 +1,73 @@
+"""Turn a check's outcomes into records, and fail the test if one of them gates."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from optest.case import Case
+from optest.checks.outcome import CheckResult, Outcome
+from optest.checks.routes import Routes
+from optest.errors import CheckFailed
+from optest.lists.known import explaining
+from optest.records import Record
+from optest.report.failure import describe_failure
+from optest.runtime.kernels import kernel_name, paddle_version, principal_dtype
+from optest.trial import Trial
+
+
+def record(trial: Trial, case: Case, routes: Routes, results: Sequence[CheckResult]) -> None:
+    """`results` are those of one call in the test. One error lists all that failed."""
+    template = Record(
+        test=trial.test,
+        op=case.name,
+        kernel=kernel_name(case.op_type) if case.op_type else "",
+        check="output",
+        path="legacy",
+        place=case.place,
+        dtype=principal_dtype(case).name,
+        variant="",
+        status="off",
+        gating=True,
+        reason="",
+    )
+    records: list[Record] = []
+    failed: list[tuple[CheckResult, Outcome]] = []
+    for result in results:
+        shared = replace(
+            template,
+            check=result.check,
+            elements=result.elements,
+            exemptions=tuple(result.exemptions),
+        )
+        for outcome in result.outcomes:
+            records.append(_record(trial, shared, routes, outcome))
+            if records[-1].status == "failed" and records[-1].gating:
+                failed.append((result, outcome))
+    trial.records += records
+    if failed:
+        result, outcome = failed[0]
+        message = describe_failure(records, result.paths_agree)
+        trial.failures.append(CheckFailed(message, outcome.judgement.raised))
+        raise trial.failures[-1]
+
+
+def _record(trial: Trial, template: Record, routes: Routes, outcome: Outcome) -> Record:
+    gating = outcome.path != "translated" or routes.translation_gates
+    made = replace(
+        template,
+        path=outcome.path,
+        variant=outcome.variant,
+        status=outcome.status,
+        gating=gating and (not outcome.finding or trial.settings.strict),
+        reason=outcome.reason,
+        finding=outcome.finding,
+    )
+    if outcome.status != "failed":
+        return made
+    entries = [e for e in trial.settings.lists.known_failures if e.selects(made, paddle_version())]
+    if known := explaining(entries, outcome.judgement.problems):
+        reason = "\n".join([*(entry.reason.strip() for entry in known), made.reason])
+        return replace(made, status="known", reason=reason)
+    if entries:
+        expected = " or ".join(repr(entry.error) for entry in entries)
+        return replace(made, reason=f"{made.reason}\nknown_failures.toml expects only {expected}")
+    return made

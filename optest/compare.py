@@ -1,0 +1,93 @@
+"""Compare two tensors, and say how they differ."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from optest.case import Value
+from optest.dtypes import Array, as_double, is_inexact
+from optest.records import Problem
+
+Allowed = Callable[[Array], Array]  # from the expected array to each element's allowed error
+
+
+def compare(
+    name: str, got: Value, expected: Value, allowed: Allowed, equal_nan: bool = False
+) -> list[Problem]:
+    """Shape, dtype, LoD, integers and booleans exactly; other values within `allowed`."""
+    problems = compare_form(name, got, expected)
+    if got.array.shape != expected.array.shape:
+        return problems
+    if is_inexact(expected.array.dtype):
+        limit = allowed(expected.array)
+        wrong = outside(got.array, expected.array, limit, equal_nan)
+    else:
+        limit, wrong = np.zeros(()), np.asarray(got.array != expected.array)
+    return problems + describe_mismatch(name, got.array, expected.array, limit, wrong)
+
+
+def compare_bits(name: str, got: Value, expected: Value) -> list[Problem]:
+    """As `compare`, but bit for bit: -0.0 is not 0.0. Any NaN equals any other."""
+    problems = compare_form(name, got, expected)
+    mine, theirs = got.array, expected.array
+    if (mine.shape, mine.dtype) != (theirs.shape, theirs.dtype):
+        return problems
+    if mine.tobytes() == theirs.tobytes():
+        return problems
+    same = np.all(_bytes_by_element(mine) == _bytes_by_element(theirs), axis=1).reshape(mine.shape)
+    wrong = np.asarray(~same & ~((mine != mine) & (theirs != theirs)))
+    return problems + describe_mismatch(name, mine, theirs, np.zeros(()), wrong)
+
+
+def compare_form(name: str, got: Value, expected: Value) -> list[Problem]:
+    forms = {
+        "shape": (list(got.array.shape), list(expected.array.shape)),
+        "dtype": (got.array.dtype.name, expected.array.dtype.name),
+        "LoD": (list(map(list, got.lod)), list(map(list, expected.lod))),
+    }
+    return [
+        Problem(kind, f"{name}: {kind} is {actual}, expected {wanted}")
+        for kind, (actual, wanted) in forms.items()
+        if actual != wanted
+    ]
+
+
+def outside(got: Array, expected: Array, allowed: Array, equal_nan: bool = False) -> Array:
+    """Which elements are wrong. An infinity matches only itself."""
+    got, expected = as_double(got), as_double(expected)
+    with np.errstate(invalid="ignore", over="ignore"):
+        right = (got == expected) | (np.abs(got - expected) <= allowed)
+    if equal_nan:
+        right |= np.isnan(got) & np.isnan(expected)
+    return np.asarray(~right)
+
+
+def worst_first(got: Array, expected: Array, allowed: Array, wrong: Array) -> Array:
+    """The flat indices of the wrong elements, the furthest beyond its allowance first."""
+    indices = np.flatnonzero(wrong)
+    limit = np.broadcast_to(allowed, wrong.shape).ravel()[indices]
+    with np.errstate(invalid="ignore", over="ignore"):
+        error = np.abs(as_double(got.ravel()[indices]) - as_double(expected.ravel()[indices]))
+        excess = error / np.where(limit > 0, limit, 1.0)
+    return indices[np.argsort(-np.where(np.isnan(excess), np.inf, excess), kind="stable")]
+
+
+def describe_mismatch(
+    name: str, got: Array, expected: Array, allowed: Array, wrong: Array, at_least: bool = False
+) -> list[Problem]:
+    if not wrong.any():
+        return []
+    order = worst_first(got, expected, allowed, wrong)
+    index = np.unravel_index(order[0], wrong.shape)
+    text = (
+        f"{name}: {'at least ' if at_least else ''}{order.size:,} of {wrong.size:,} elements "
+        f"differ; worst at {[int(i) for i in index]}: got {got[index]!s}, expected "
+        f"{expected[index]!s}, allowed {np.broadcast_to(allowed, wrong.shape)[index]:.2g}"
+    )
+    if got[index] != got[index] and expected[index] != expected[index]:
+        text += " (NaN matches NaN only with equal_nan=True)"
+    return [Problem("values", text)]
+
+
+def _bytes_by_element(array: Array) -> Array:
+    return np.ascontiguousarray(array).reshape(-1, 1).view(np.uint8)

@@ -1,0 +1,38 @@
+"""The errors that optest raises. Each message is complete without a traceback."""
+
+import difflib
+from collections.abc import Iterable
+
+PADDLE_MISSING = "optest needs PaddlePaddle: pip install paddlepaddle==3.3.1, or your own build"
+
+
+class CaseError(Exception):
+    """The case is written wrongly, so nothing was run."""
+
+
+class CheckFailed(AssertionError):
+    """A gating check failed on at least one path."""
+
+    def __init__(self, message: str, raised: BaseException | None = None) -> None:
+        super().__init__(message)
+        self.raised = raised  # what the operator raised, if it did
+
+
+class BadFile(Exception):
+    """A list or results file cannot be read or written. The message names the file."""
+
+
+def nearest(name: str, valid: Iterable[str], cutoff: float = 0.6) -> str | None:
+    by_lower_case = {candidate.lower(): candidate for candidate in valid}
+    matches = difflib.get_close_matches(name.lower(), by_lower_case, n=1, cutoff=cutoff)
+    return by_lower_case[matches[0]] if matches else None
+
+
+def hint(name: str, valid: Iterable[str]) -> str:
+    """What to tell someone who wrote `name` where one of `valid` belongs."""
+    names = sorted(valid)
+    if not names:
+        return "It has none."
+    listing = f"Valid names: {', '.join(names)}."
+    match = nearest(name, names, cutoff=0.4)
+    return f"Did you mean {match!r}? {listing}" if match else listing

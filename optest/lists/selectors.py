@@ -1,0 +1,68 @@
+"""What an entry names: an operator, a test module, or a pytest node id."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from optest.errors import BadFile
+from optest.lists.files import read_text
+
+_ENTRY = re.compile(
+    r"(?P<folder>(?:[^#:,;\"'\x00]*/)?)(?P<name>\w[\w.-]*?)(?:\.py)?(?P<node>(?:::\w+)*(?:\[.*\])?)"
+)
+_UP_TO_COMMENT = re.compile(r"(?:[^#\[]|\[[^\]]*\]?)*")  # a parameter id may hold a "#"
+
+
+@dataclass(frozen=True)
+class Selector:
+    name: str  # an operator, or a module without ".py"
+    folders: tuple[str, ...] = ()
+    node: str = ""  # "::Class", "::Class::test" or "::Class::test[id]"
+
+    @classmethod
+    def parse(cls, text: str) -> "Selector":
+        path, separator, node = text.strip().partition("::")
+        match = _ENTRY.fullmatch(path.replace("\\", "/") + separator + node)
+        if match is None:
+            raise ValueError(f"{text!r} is not one test module, operator type or node id")
+        return cls(match["name"], PurePosixPath(match["folder"]).parts, match["node"])
+
+    def selects(self, test: str, op_names: Iterable[str] = ()) -> bool:
+        if not self.folders and not self.node and self.name in op_names:
+            return True
+        file, separator, node = test.partition("::")
+        path, node = PurePosixPath(file), separator + node
+        if path.stem != self.name:
+            return False
+        in_folder = not self.folders or path.parent.parts[-len(self.folders) :] == self.folders
+        within = node == self.node or node.startswith((f"{self.node}::", f"{self.node}["))
+        return in_folder and within
+
+
+class TextList:
+    """A list in Paddle's format: one entry a line, and `#` starts a comment."""
+
+    def __init__(self, selectors: Iterable[Selector] = ()) -> None:
+        self._by_name: dict[str, list[Selector]] = defaultdict(list)
+        for selector in selectors:
+            self._by_name[selector.name].append(selector)
+
+    @classmethod
+    def read(cls, path: Path) -> "TextList":
+        selectors = []
+        for number, line in enumerate(read_text(path).split("\n"), start=1):
+            match = _UP_TO_COMMENT.match(line)
+            if match and (entry := match[0].strip()):
+                try:
+                    selectors.append(Selector.parse(entry))
+                except ValueError as error:
+                    raise BadFile(f"{path}:{number}: {error}") from None
+        return cls(selectors)
+
+    def has(self, test: str, op_names: Iterable[str] = ()) -> bool:
+        ops = list(op_names)
+        module = PurePosixPath(test.partition("::")[0]).stem
+        candidates = (each for name in (module, *ops) for each in self._by_name.get(name, ()))
+        return any(selector.selects(test, ops) for selector in candidates)

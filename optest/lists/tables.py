@@ -1,0 +1,72 @@
+"""The two TOML lists: an array of tables, each checked against a schema."""
+
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+
+from optest.errors import BadFile, hint
+from optest.lists.files import read_text
+from optest.lists.selectors import Selector
+from optest.records import Record
+
+Text = Annotated[str, msgspec.Meta(pattern=r"\S")]
+
+
+class Entry(msgspec.Struct, frozen=True, kw_only=True):
+    """What every entry has. A field that is left out matches anything."""
+
+    op: Text
+    reason: Text
+    test: Text | None = None
+    place: Text | None = None
+
+    def __post_init__(self) -> None:
+        if self.test is not None:
+            Selector.parse(self.test)
+
+    def is_about(self, record: Record) -> bool:
+        return (
+            self.op.strip() in (record.op, record.kernel)
+            and self.place in (None, record.place, record.place.partition(":")[0])
+            and (self.test is None or Selector.parse(self.test).selects(record.test))
+        )
+
+
+EntryType = TypeVar("EntryType", bound=Entry)
+
+
+def read_entries(path: Path, table: str, schema: type[EntryType]) -> list[EntryType]:
+    try:
+        document = msgspec.toml.decode(read_text(path))
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise BadFile(f"{path}: {error}") from None
+    tables = document.pop(table, [])
+    if document or not isinstance(tables, list):
+        found = next(iter(document), f"[{table}]")
+        raise BadFile(f"{path}: every entry must start with [[{table}]], but there is {found!r}")
+    return [
+        _convert(fields, schema, f"{path}: entry {number}")
+        for number, fields in enumerate(tables, start=1)
+    ]
+
+
+def _convert(fields: Any, schema: type[EntryType], where: str) -> EntryType:
+    if isinstance(fields, dict):
+        where += f" (op {fields['op']!r})" if "op" in fields else ""
+        for key in sorted(fields.keys() - set(schema.__struct_fields__)):
+            raise BadFile(f"{where}: unknown key {key!r}. {hint(key, schema.__struct_fields__)}")
+    try:
+        return msgspec.convert(fields, schema)
+    except msgspec.ValidationError as error:
+        raise BadFile(f"{where}: {error}") from None
+
+
+def as_tuple(value: str | tuple[str, ...]) -> tuple[str, ...]:
+    return (value,) if isinstance(value, str) else value
+
+
+def require_among(key: str, values: str | tuple[str, ...], valid: tuple[str, ...]) -> None:
+    for value in as_tuple(values):
+        if value not in valid:
+            raise ValueError(f"{key} cannot be {value!r}. {hint(value, valid)}")

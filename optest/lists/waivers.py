@@ -1,0 +1,36 @@
+"""`waivers.toml`: the reasons why some checks ask for less than the rules do."""
+
+from collections.abc import Sequence
+
+from optest.lists.tables import Entry, require_among
+from optest.records import Record
+
+RULES = (
+    "float64_grad",
+    "tolerance",
+    "no_check_set",
+    "no_grad_set",
+    "small_input",
+    "declared_shape",
+)
+
+
+class Waiver(Entry, frozen=True, kw_only=True):
+    rule: str
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_among("rule", self.rule, RULES)
+
+
+def unwaived(waivers: Sequence[Waiver], records: Sequence[Record]) -> list[str]:
+    """A line for each operator and rule that a check stepped around with no waiver."""
+    first_test: dict[tuple[str, str], str] = {}
+    for record in records:
+        for rule in record.exemptions:
+            if not any(waiver.rule == rule and waiver.is_about(record) for waiver in waivers):
+                first_test.setdefault((record.op, rule), record.test)
+    return [
+        f"waivers.toml: no {rule} waiver for {op}, which {test} needs"
+        for (op, rule), test in sorted(first_test.items())
+    ]

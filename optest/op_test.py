@@ -1,0 +1,184 @@
+"""`OpTest`: the class that a case derives from."""
+
+import unittest
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from optest import arguments
+from optest.case import Case, as_list
+from optest.checks import output
+from optest.checks.grad import GradRequest, check_grad
+from optest.checks.outcome import CheckResult
+from optest.checks.recording import record
+from optest.checks.routes import Routes, choose_routes
+from optest.checks.switches import Switches
+from optest.errors import CaseError
+from optest.runtime.kernels import describe_build
+from optest.runtime.places import place_name
+from optest.runtime.state import preserved, seeded
+from optest.runtime.validation import require_well_formed, unknown_names
+from optest.tolerance import GradientTolerance, OutputTolerance
+from optest.trial import Trial
+
+__unittest = True  # unittest and pytest then leave this module out of tracebacks
+
+Judge = Callable[[Case, Routes, Switches], list[CheckResult]]
+
+
+class OpTest(unittest.TestCase):
+    """Set `op_type`, `inputs`, `attrs` and `outputs`, then call a check. See docs/cases.md."""
+
+    op_type: str
+    inputs: Mapping[str, Any]
+    attrs: Mapping[str, Any]
+    outputs: Mapping[str, Any]
+    python_api: Callable[..., Any]
+    python_out_sig: Sequence[str]
+
+    @cached_property
+    def rng(self) -> np.random.Generator:
+        """Random numbers that depend on the test's id and `--optest-seed` alone."""
+        return np.random.default_rng(self._trial.seed_for("rng"))
+
+    def check_output(self, *args: Any, **keywords: Any) -> None:
+        """`check_output_with_place`, on the place of `--optest-place`."""
+        self.check_output_with_place(self._trial.settings.place, *args, **keywords)
+
+    def check_output_with_place(
+        self,
+        place: Any,
+        atol: float | None = None,
+        rtol: float | None = None,
+        no_check_set: Any = None,
+        equal_nan: bool = False,
+        **switches: Any,
+    ) -> None:
+        """Compare every path's outputs with `self.outputs`."""
+        tolerance = OutputTolerance(
+            arguments.tolerance(atol, "atol"), arguments.tolerance(rtol, "rtol")
+        )
+
+        def judge(case: Case, routes: Routes, _: Switches) -> list[CheckResult]:
+            case = arguments.leave_unchecked(case, no_check_set)
+            runs = output.forward_runs(case)
+            return [output.check_output(case, routes, runs, tolerance, equal_nan)]
+
+        self._check(place, switches, judge)
+
+    def check_output_customized(
+        self, checker: Callable[[Any], object], custom_place: Any = None, **switches: Any
+    ) -> None:
+        """`check_output_with_place_customized`, on the place of `--optest-place`."""
+        place = self._trial.settings.place if custom_place is None else custom_place
+        self.check_output_with_place_customized(checker, place, **switches)
+
+    def check_output_with_place_customized(
+        self, checker: Callable[[Any], object], place: Any, **switches: Any
+    ) -> None:
+        """Hand every path's outputs to `checker`, which raises or returns False to object."""
+
+        def judge(case: Case, routes: Routes, _: Switches) -> list[CheckResult]:
+            result = output.check_output_customized(
+                routes,
+                output.forward_runs(case),
+                lambda values: checker(arguments.NamedArrays(values, case.outputs.values)),
+            )
+            return [result]
+
+        self._check(place, switches, judge)
+
+    def check_grad(self, *args: Any, **keywords: Any) -> None:
+        """`check_grad_with_place`, on the place of `--optest-place`."""
+        self.check_grad_with_place(self._trial.settings.place, *args, **keywords)
+
+    def check_grad_with_place(
+        self,
+        place: Any,
+        inputs_to_check: Any,
+        output_names: Any,
+        no_grad_set: Any = None,
+        numeric_grad_delta: float | None = None,
+        in_place: bool = False,
+        max_relative_error: float | None = None,
+        user_defined_grads: Any = None,
+        user_defined_grad_outputs: Any = None,
+        *,
+        numeric_place: Any = "cpu",
+        atol: float | None = None,
+        **switches: Any,
+    ) -> None:
+        """Compare every path's gradients with differences, or with `user_defined_grads`."""
+        tolerance = GradientTolerance(
+            arguments.tolerance(max_relative_error, "max_relative_error", below=1),
+            arguments.tolerance(atol, "atol") or 0.0,
+        )
+
+        def judge(case: Case, routes: Routes, _: Switches) -> list[CheckResult]:
+            wrt = arguments.differentiable(case.inputs, inputs_to_check, "inputs_to_check")
+            request = GradRequest(
+                wrt,
+                arguments.differentiable(case.outputs, output_names, "output_names"),
+                arguments.frozen_inputs(case, no_grad_set, wrt),
+                tolerance,
+                stated=arguments.stated_gradients(case, user_defined_grads),
+                cotangents=as_list(user_defined_grad_outputs) or None,
+                uniform=user_defined_grads is not None and not callable(user_defined_grads),
+                first_step=arguments.tolerance(numeric_grad_delta, "numeric_grad_delta"),
+                numeric_place=place_name(numeric_place or "cpu"),
+                exhaustive=self._trial.settings.exhaustive,
+            )
+            return [check_grad(case, routes, request)]
+
+        self._check(place, {**switches, "in_place": in_place}, judge)
+
+    def run(self, result: unittest.TestResult | None = None) -> unittest.TestResult | None:
+        with self._isolated(self._trial.seed_for("test")):
+            self._is_running = True
+            return super().run(result)
+
+    # What follows is for the plugin and for compat, and is not part of the public surface.
+
+    _is_running = False
+    _describe_build = staticmethod(describe_build)
+
+    @cached_property
+    def _trial(self) -> Trial:
+        """The plugin sets this. The default serves plain unittest."""
+        module = type(self).__module__.rpartition(".")[2]
+        return Trial(f"{module}.py::{type(self).__name__}::{self._testMethodName}")
+
+    @classmethod
+    def _seeded(cls, seed: int) -> AbstractContextManager[None]:
+        return seeded(seed)
+
+    @contextmanager
+    def _isolated(self, seed: int) -> Iterator[None]:
+        with preserved(), self._seeded(seed):
+            yield
+
+    def _callTestMethod(self, method: Callable[[], None]) -> None:
+        super()._callTestMethod(method)  # type: ignore[misc]
+        self._trial.conclude()
+
+    def _read_case(self, place: Any) -> Case:
+        case = arguments.read_case(self, place, self._trial.next_check_seed())
+        if mistakes := unknown_names(case):
+            raise CaseError("\n".join(mistake.text for mistake in mistakes))
+        require_well_formed(case)
+        return case
+
+    def _check(self, place: Any, keywords: Mapping[str, Any], judge: Judge) -> None:
+        switches = Switches(keywords)
+        if not self._is_running:  # a script calls it, so each call stands alone
+            self._trial.failures.clear()
+        with preserved():
+            case = self._read_case(place)
+            routes = choose_routes(case, self._trial, switches.paths_off())
+            results = judge(case, routes, switches)
+            record(self._trial, case, routes, [*results, switches.not_acted_on(results[0].check)])
+        if not self._is_running:
+            self._trial.conclude()

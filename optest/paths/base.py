@@ -1,0 +1,54 @@
+"""The one interface that every path has."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+
+from optest.case import Case, Value, Values
+
+
+@dataclass(frozen=True)
+class Result:
+    outputs: Values  # a function may hand back only some of the stated outputs
+    input_after: Callable[[str], Value]  # what an input's tensor holds now that it has run
+
+
+@dataclass(frozen=True)
+class Backward:
+    wrt: Sequence[str]  # the inputs whose gradients are wanted
+    differentiable: Sequence[str]  # those and any others that are not frozen
+    cotangents: Values  # by output
+    keep_outputs: bool = False  # a random operator's gradient makes sense only beside them
+
+    def require_outputs(self, returned: Collection[str]) -> None:
+        if missing := [name for name in self.cotangents if name not in returned]:
+            raise LookupError(f"the function does not return {', '.join(missing)}")
+
+
+@dataclass(frozen=True)
+class Gradients:
+    by_input: Values  # an input that the outputs do not depend on may have none
+    outputs: Values  # of the same run, if they were asked for
+
+
+Forward = Callable[[Values], Result]
+
+
+class Path(ABC):
+    @abstractmethod
+    def missing(self, case: Case) -> str:
+        """Why this Paddle has no way to run the case on this path, or ""."""
+
+    @abstractmethod
+    def compile(self, case: Case) -> Forward:
+        """The forward pass as a function of the inputs, cheap to call again."""
+
+    @abstractmethod
+    def vjp(self, case: Case, backward: Backward) -> Gradients:
+        """The product of the cotangents with the Jacobian."""
+
+    def forward(self, case: Case) -> Result:
+        return self.compile(case)(case.inputs.values)
+
+    def may_write_to_inputs(self, case: Case) -> bool:
+        return False

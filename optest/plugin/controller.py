@@ -1,0 +1,93 @@
+"""Where reports arrive: write the results file, judge the lists, and print the summary."""
+
+import platform
+from importlib import metadata
+from typing import Any
+
+import pytest
+
+from optest.errors import BadFile
+from optest.lists.known import stale_entries
+from optest.lists.waivers import unwaived
+from optest.plugin.options import results_path
+from optest.records import Record
+from optest.report.results import ResultsWriter
+from optest.report.summary import status_table
+from optest.trial import Settings
+
+
+class Controller:
+    def __init__(self, config: pytest.Config, settings: Settings) -> None:
+        self.config = config
+        self.settings = settings
+        self.records: list[Record] = []
+        self.writer: ResultsWriter | None = None  # until the first OpTest reports
+        self.paddle_version = ""
+        self.errors: list[str] = []
+        self.warnings: list[str] = []
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if (attached := getattr(report, "optest", None)) is None:
+            return
+        self.records += [Record(**fields) for fields in attached["records"]]
+        lines = [{"type": "check", **fields} for fields in attached["records"]]
+        if report.when == "call" or not report.passed:
+            lines.append({"type": "test", "test": attached["test"], "outcome": _outcome(report)})
+        try:
+            if self.writer is None:
+                self.paddle_version = attached["build"]["paddle"]
+                self.writer = ResultsWriter(results_path(self.config), self.run(attached["build"]))
+            self.writer.add(lines)
+        except BadFile as error:
+            pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
+
+    def run(self, build: dict[str, Any]) -> dict[str, Any]:
+        settings = self.settings
+        return {
+            "optest": metadata.version("optest"),
+            "python": platform.python_version(),
+            "seed": settings.seed,
+            "place": settings.place,
+            "pir": settings.pir,
+            "paths": settings.paths,
+            **build,
+        }
+
+    def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
+        if self.writer is None:
+            return
+        ended = exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
+        complete = ended and not (session.shouldfail or session.shouldstop)
+        self.writer.finish(complete)
+        self.judge_lists(whole_run=complete and not self.is_filtered())
+        if self.errors and exitstatus == pytest.ExitCode.OK:
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    def judge_lists(self, whole_run: bool) -> None:
+        lists = self.settings.lists
+        self.errors += stale_entries(
+            lists.known_failures, self.records, self.paddle_version, whole_run
+        )
+        if lists.waivers is not None:
+            lines = self.errors if self.settings.strict else self.warnings
+            lines += unwaived(lists.waivers, self.records)
+
+    def is_filtered(self) -> bool:
+        filters = ("keyword", "markexpr", "deselect", "lf", "stepwise")
+        names_tests = any("::" in argument for argument in self.config.args)
+        return names_tests or any(self.config.getoption(name, None) for name in filters)
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        if self.writer is None:
+            return
+        terminalreporter.section(f"optest: Paddle {self.paddle_version} on {self.settings.place}")
+        terminalreporter.line(status_table(self.records) if self.records else "No check ran.")
+        for warning in self.warnings:
+            terminalreporter.line(f"warning: {warning}", yellow=True)
+        for error in self.errors:
+            terminalreporter.line(f"error: {error}", red=True)
+        terminalreporter.line(f"Results: {self.writer.path}")
+
+
+def _outcome(report: pytest.TestReport) -> str:
+    return "xfailed" if hasattr(report, "wasxfail") and report.skipped else report.outcome

@@ -1,0 +1,103 @@
+"""The `--optest-*` options."""
+
+import argparse
+import os
+import shlex
+from pathlib import Path
+from typing import Any, cast
+
+import pytest
+
+from optest.errors import BadFile, hint
+from optest.lists import Lists, read_lists
+from optest.records import PATHS, PathName
+from optest.trial import Settings
+
+
+def _paths(text: str) -> tuple[PathName, ...]:
+    names = text.replace(",", " ").split()
+    for name in names or [text]:
+        if name not in PATHS:
+            raise argparse.ArgumentTypeError(f"there is no path {name!r}. {hint(name, PATHS)}")
+    return cast(tuple[PathName, ...], tuple(names))
+
+
+OPTIONS: dict[str, dict[str, Any]] = {
+    "lists": {"metavar": "DIR", "help": "the lists folder (default: white_lists/ in the rootdir)"},
+    "results": {"metavar": "FILE", "help": "default: .optest/results.jsonl in the rootdir"},
+    "pir": {
+        "choices": ["listed", "all", "off"],
+        "default": "listed",
+        "help": "which cases take the translated path; only listed ones gate (default: listed)",
+    },
+    "paths": {
+        "type": _paths,
+        "default": PATHS,
+        "metavar": "PATH,...",
+        "help": f"the paths to run (default: {','.join(PATHS)})",
+    },
+    "place": {"default": "cpu", "metavar": "PLACE", "help": "where operators run (default: cpu)"},
+    "seed": {"type": int, "default": 0, "metavar": "N", "help": "for every random number"},
+    "grad": {
+        "choices": ["fast", "exhaustive"],
+        "default": "fast",
+        "help": "test gradients along random directions, or element by element (default: fast)",
+    },
+    "strict": {
+        "action": "store_true",
+        "default": False,
+        "help": "also fail on what is otherwise only reported",
+    },
+}
+
+
+def add_options(parser: pytest.Parser) -> None:
+    group = parser.getgroup("optest", "PaddlePaddle operator checks")
+    for name, keywords in OPTIONS.items():
+        group.addoption(f"--optest-{name}", **keywords)
+
+
+def read_settings(config: pytest.Config) -> Settings:
+    option = config.option
+    try:
+        lists = _read_lists(config)
+    except BadFile as error:
+        raise pytest.UsageError(str(error)) from None
+    return Settings(
+        lists=lists,
+        pir=option.optest_pir,
+        paths=option.optest_paths,
+        place=option.optest_place,
+        seed=option.optest_seed,
+        exhaustive=option.optest_grad == "exhaustive",
+        strict=option.optest_strict,
+    )
+
+
+def results_path(config: pytest.Config) -> Path:
+    return _given_path(config, "results") or config.rootpath / ".optest" / "results.jsonl"
+
+
+def rerun_command(item: pytest.Item) -> str:
+    """The command that repeats one test, from the folder that pytest was started in."""
+    config = item.config
+    file = os.path.relpath(item.path, config.invocation_params.dir)
+    words = ["pytest", f"{file}::{item.nodeid.partition('::')[2]}"]
+    for name, keywords in OPTIONS.items():
+        value = config.getoption(f"optest_{name}")
+        if name != "results" and value != keywords.get("default"):
+            text = ",".join(value) if isinstance(value, tuple) else value
+            words.append(f"--optest-{name}" if value is True else f"--optest-{name}={text}")
+    return shlex.join(words)
+
+
+def _read_lists(config: pytest.Config) -> Lists:
+    folder = _given_path(config, "lists")
+    if folder is not None and not folder.is_dir():
+        raise BadFile(f"--optest-lists: {folder} is not a folder")
+    return read_lists(folder or config.rootpath / "white_lists")
+
+
+def _given_path(config: pytest.Config, name: str) -> Path | None:
+    given = config.getoption(f"optest_{name}")
+    return None if given is None else config.invocation_params.dir / Path(given).expanduser()

@@ -1,0 +1,42 @@
+"""What a check reports: one record per path."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+PathName = Literal["legacy", "translated", "pir", "eager", "prim"]
+CheckName = Literal["output", "grad", "grad2", "meta", "inplace"]
+Status = Literal["passed", "failed", "known", "unchecked", "off", "unsupported", "crashed"]
+
+PATHS: tuple[PathName, ...] = get_args(PathName)
+CHECKS: tuple[CheckName, ...] = get_args(CheckName)
+STATUSES: tuple[Status, ...] = get_args(Status)
+DTYPES: tuple[str, ...] = ("bool", "uint8", "int8", "int16", "int32", "int64", "bfloat16")
+DTYPES += ("float16", "float32", "float64", "complex64", "complex128")
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One way in which a result is wrong. `kind` is a short label such as "dtype"."""
+
+    kind: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Record:
+    """A line of the results file. Built-in types only, since it travels between xdist's nodes."""
+
+    test: str
+    op: str
+    kernel: str
+    check: CheckName
+    path: PathName
+    place: str
+    dtype: str
+    variant: str
+    status: Status
+    gating: bool
+    reason: str
+    finding: str = ""  # compat mode: the kind of thing that only optest objects to
+    elements: int = 0  # gradient checks: the size of the largest input that was checked
+    exemptions: tuple[str, ...] = ()  # the rules that this check's arguments stepped around

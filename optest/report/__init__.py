@@ -1,0 +1,1 @@
+"""Records in; files, tables and messages out. Nothing here needs Paddle."""

@@ -1,0 +1,59 @@
+"""The one screen that a failed check prints."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from optest.records import STATUSES, Record
+
+MAX_PROBLEMS_SHOWN = 4
+MAX_CHECKS_SHOWN = 3
+AGREEMENT = (
+    "All paths agree with each other but not with the reference: "
+    "the reference is wrong, or the kernel that they share."
+)
+
+
+def describe_failure(records: Sequence[Record], paths_agree: bool) -> str:
+    """`records` are those of one call. `paths_agree` is about the first check that failed."""
+    by_check = defaultdict(list)
+    for record in records:
+        by_check[_check_name(record)].append(record)
+    failed = [
+        name
+        for name, group in by_check.items()
+        if any(record.status == "failed" and record.gating for record in group)
+    ]
+    parts = [_describe_check(by_check[name]) for name in failed[:MAX_CHECKS_SHOWN]]
+    if paths_agree:
+        parts.insert(1, AGREEMENT)
+    if more := failed[MAX_CHECKS_SHOWN:]:
+        parts.append(f"Also failed, as the results file says: {', '.join(more)}")
+    return "\n\n".join(parts)
+
+
+def _check_name(record: Record) -> str:
+    return f"{record.check} check" + (f" ({record.variant})" if record.variant else "")
+
+
+def _describe_check(records: Sequence[Record]) -> str:
+    first = records[0]
+    name = first.op if first.kernel in ("", first.op) else f"{first.op} (kernel {first.kernel})"
+    lines = [f"{name}: {_check_name(first)} failed, {first.dtype} on {first.place}"]
+    by_status = {
+        status: list(dict.fromkeys(record.path for record in records if record.status == status))
+        for status in sorted(STATUSES, key=lambda status: status != "failed")
+    }
+    lines.append("; ".join(f"{s}: {', '.join(paths)}" for s, paths in by_status.items() if paths))
+
+    paths_by_reason = defaultdict(list)
+    for record in records:
+        if record.status == "failed":
+            label = record.path if record.gating else f"{record.path} (not gating)"
+            paths_by_reason[record.reason].append(label)
+    for reason, paths in paths_by_reason.items():
+        problems = reason.split("\n")
+        lines.append(f"  {', '.join(paths)}:")
+        lines += [f"    {problem}" for problem in problems[:MAX_PROBLEMS_SHOWN]]
+        if len(problems) > MAX_PROBLEMS_SHOWN:
+            lines.append(f"    and {len(problems) - MAX_PROBLEMS_SHOWN} more, in the results file")
+    return "\n".join(lines)

@@ -1,0 +1,148 @@
+"""Call the function that Paddle itself has for an operator."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from paddle.base import core
+
+from optest.case import Case
+from optest.runtime import c_ops
+from optest.runtime.binding.call import (
+    Call,
+    Input,
+    Tensors,
+    deferred,
+    given_arguments,
+    snake_case,
+)
+from optest.runtime.c_ops import REQUIRED, Entry, Parameter
+from optest.runtime.definitions import Signature, definition, kernel_signature, legacy_attrs
+from optest.runtime.kernels import kernel_name
+from optest.runtime.places import to_place
+from optest.runtime.state import tracer
+from optest.runtime.tensors import read_dtype
+
+
+def bind_entry(case: Case, *, pir: bool) -> Call | str:
+    """The call of the `_C_ops` entry, or why there is none."""
+    case = _without_reduce_all(case)
+    signature = kernel_signature(case)
+    kernel = kernel_name(case.op_type)
+    entry = c_ops.entry("split_with_num" if _splits_evenly(kernel, signature) else kernel)
+    known = definition(case.op_type)
+    if entry is None or not entry.is_defined(pir=pir) or (known and not signature):
+        return f"{case.op_type} has no {'PIR' if pir else 'eager'} function in paddle._C_ops"
+    given = given_arguments(case)
+    if known and signature:
+        given = given_arguments(replace(case, attrs={**known.defaults, **legacy_attrs(case)}))
+        modern = modern_names(case, signature, entry)
+        for name in signature.inputs + signature.attrs:
+            if name not in modern and _is_set(case, name, known.defaults):
+                return f"paddle._C_ops.{entry.name} has no argument for {name!r}"
+        given = {modern[name]: given[name] for name in modern if name in given}
+    arguments = [_argument(case, parameter, given) for parameter in entry.parameters]
+    for parameter, argument in zip(entry.parameters, arguments, strict=True):
+        if argument is REQUIRED:
+            return f"no legacy argument stands for {parameter.name!r} of _C_ops.{entry.name}"
+    returns = signature.outputs if signature else list(case.outputs.members)
+    return Call(deferred(case, entry.function, arguments, {}), returns, entry.in_place)
+
+
+def _splits_evenly(kernel: str, signature: Signature | None) -> bool:
+    return kernel == "split" and signature is not None and "num" in signature.attrs
+
+
+def _without_reduce_all(case: Case) -> Case:
+    """The modern reductions say `reduce_all` with an empty list of axes."""
+    known = definition(case.op_type)
+    if not (known and case.attrs.get("reduce_all") and "dim" in known.attrs):
+        return case
+    return replace(case, attrs={**case.attrs, "reduce_all": False, "dim": []})
+
+
+def _is_set(case: Case, name: str, defaults: Mapping[str, Any]) -> bool:
+    value = case.attrs.get(name)
+    return name in case.inputs.members or (
+        value is not None and not np.array_equal(value, defaults.get(name))  # type: ignore[arg-type]
+    )
+
+
+def modern_names(case: Case, signature: Signature, entry: Entry) -> dict[str, str]:
+    """Modern names by legacy name: equal names first, then the rest in order, kind to kind."""
+    known = definition(case.op_type)
+    assert known is not None
+    free = list(entry.parameters)
+    modern: dict[str, str] = {}
+
+    def fits(name: str, parameter: Parameter) -> bool:
+        if name in signature.inputs or parameter.is_input:
+            return parameter.is_input and name in known.inputs
+        if name in known.inputs:
+            return parameter.kind in ("scalar", "list")
+        if name in known.dtype_attrs:
+            return parameter.kind == "dtype"
+        return parameter.kind in _kinds_for(case.attrs.get(name, known.defaults.get(name)))
+
+    for same_name in (True, False):
+        for name in signature.inputs + signature.attrs:
+            if same_name:
+                is_input = name in signature.inputs  # dropout has an input and an attribute "seed"
+                candidates = [
+                    each
+                    for each in free
+                    if each.name == snake_case(name) and (each.is_input or not is_input)
+                ]
+            else:
+                candidates = [each for each in free if fits(name, each)]
+            if candidates and name not in modern:
+                modern[name] = candidates[0].name
+                free.remove(candidates[0])
+    return modern
+
+
+def _kinds_for(value: Any) -> tuple[str, ...]:
+    if isinstance(value, bool | np.bool_):
+        return ("bool", "scalar")
+    if isinstance(value, str):
+        return ("text", "scalar")
+    if isinstance(value, list | tuple | np.ndarray):
+        return ("list",)
+    return ("number", "scalar", "list")
+
+
+def _argument(case: Case, parameter: Parameter, given: Mapping[str, Any]) -> Any:
+    value = given.get(parameter.name, parameter.default)
+    if isinstance(value, Input):
+        return replace(value, as_list=value.as_list or parameter.kind == "tensors")
+    if value is REQUIRED:
+        return value
+    if parameter.kind == "place":
+        return to_place(case.place)
+    if parameter.kind == "dtype":
+        return None if value is None else read_dtype(value)
+    if isinstance(value, core.Scalar):
+        return value.value()
+    if parameter.kind == "bool":
+        return bool(value)
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+
+
+def bind_legacy_entry(case: Case) -> Call:
+    """Eager only: an operator with no modern function still has one under its own names."""
+    known = definition(case.op_type)
+    assert known is not None
+    counts = dict.fromkeys(known.needed_outputs, 1)
+    counts |= {slot: len(case.outputs.names_in(slot)) for slot in case.outputs.members}
+
+    def run(tensors: Tensors) -> list[Any]:
+        inputs = {
+            slot: [tensors[name] for name in case.inputs.names_in(slot)]
+            for slot in case.inputs.members
+        }
+        outputs = {slot: [core.eager.Tensor() for _ in range(n)] for slot, n in counts.items()}
+        tracer().eager_legacy_trace_op(case.op_type, inputs, outputs, legacy_attrs(case))
+        return list(outputs.values())
+
+    return Call(run, list(counts))

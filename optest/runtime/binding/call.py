@@ -1,0 +1,68 @@
+"""A call that is worked out once per case, and then made with each path's own tensors."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from paddle.base import core
+
+from optest.case import Case
+from optest.runtime.definitions import definition
+from optest.runtime.tensors import api_dtype, read_dtype
+
+Tensors = Mapping[str, Any]  # eager tensors or PIR values, by the case's names
+
+
+@dataclass(frozen=True)
+class Call:
+    run: Callable[[Tensors], Any]
+    returns: Sequence[str]  # output slots, in the order of the result
+    in_place: bool = False
+
+
+@dataclass(frozen=True)
+class Input:
+    """An argument that is filled in with a slot's tensors when the call is made."""
+
+    slot: str
+    as_list: bool
+
+
+def deferred(
+    case: Case, function: Any, arguments: Sequence[Any], keywords: Mapping[str, Any]
+) -> Callable[[Tensors], Any]:
+    def resolve(argument: Any, tensors: Tensors) -> Any:
+        if isinstance(argument, np.dtype):
+            return api_dtype(argument)
+        if isinstance(argument, list):
+            return [resolve(item, tensors) for item in argument]
+        if not isinstance(argument, Input):
+            return argument
+        members = [tensors[name] for name in case.inputs.names_in(argument.slot)]
+        return members if argument.as_list else members[0]
+
+    return lambda tensors: function(
+        *(resolve(argument, tensors) for argument in arguments),
+        **{name: resolve(argument, tensors) for name, argument in keywords.items()},
+    )
+
+
+def given_arguments(case: Case) -> dict[str, Any]:
+    """The case's inputs and attributes by name, with dtype attributes as NumPy's dtypes."""
+    known = definition(case.op_type)
+    given: dict[str, Any] = {
+        slot: Input(slot, as_list=not isinstance(members, str))
+        for slot, members in case.inputs.members.items()
+    }
+    for name, value in case.attrs.items():
+        if value is not None:
+            is_dtype = isinstance(value, core.VarDesc.VarType | core.DataType)
+            is_dtype |= known is not None and name in known.dtype_attrs
+            given[name] = read_dtype(value) if is_dtype else value
+    return given
+
+
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).lower()

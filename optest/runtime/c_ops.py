@@ -1,0 +1,107 @@
+"""The modern signatures of `paddle._C_ops`.
+
+Those functions take positional arguments, and read past the end of a list that is too short.
+Python cannot see their parameters, but every build ships the C++ header that they mirror.
+"""
+
+import ast
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+import paddle
+from paddle.base import core
+
+Kind = Literal["tensor", "tensors", "scalar", "bool", "number", "list", "text", "dtype", "place"]
+
+REQUIRED = object()
+_HEADER = "include/paddle/phi/api/include/api.h"
+_DECLARATION = re.compile(r"^PADDLE_API .*? (\w+)\((.*)\);$", re.MULTILINE)
+_PARAMETER = re.compile(r"(?P<type>.+?) (?P<name>\w+)(?: = (?P<default>.+))?")
+_TOP_LEVEL_COMMA = re.compile(r", (?![^{]*\})")
+_KINDS: list[tuple[str, Kind]] = [
+    ("vector<Tensor>", "tensors"),
+    ("Tensor", "tensor"),
+    ("vector", "list"),
+    ("IntArray", "list"),
+    ("Scalar", "scalar"),
+    ("bool", "bool"),
+    ("string", "text"),
+    ("DataType", "dtype"),
+    ("Place", "place"),
+]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    kind: Kind
+    default: Any = REQUIRED
+
+    @property
+    def is_input(self) -> bool:
+        return self.kind in ("tensor", "tensors")
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    parameters: tuple[Parameter, ...]
+
+    @property
+    def in_place(self) -> bool:
+        return self.name.endswith("_")
+
+    @property
+    def function(self) -> Any:
+        return getattr(paddle._C_ops, self.name)
+
+    def is_defined(self, *, pir: bool) -> bool:
+        return hasattr(core.pir.ops if pir else core.eager.ops, self.name)
+
+
+@cache
+def entry(kernel: str) -> Entry | None:
+    """The function for a kernel. Optimiser steps have only an in-place one."""
+    name = next((name for name in (kernel, f"{kernel}_") if name in _declarations()), None)
+    if name is None:
+        return None
+    # 3.x appends an `out=` parameter, which Python passes by keyword.
+    written = re.sub(
+        r"(, )?paddle::optional<[^=&]*> predefined_out = .*", "", _declarations()[name]
+    )
+    return Entry(name, tuple(map(_parameter, filter(None, _TOP_LEVEL_COMMA.split(written)))))
+
+
+def legacy_entry(op_type: str) -> Any:
+    """The eager function that takes a legacy operator's own names, or None."""
+    return getattr(paddle._legacy_C_ops, op_type, None)
+
+
+@cache
+def _declarations() -> dict[str, str]:
+    header = (Path(paddle.__file__).parent / _HEADER).read_text(encoding="utf-8")
+    return dict(_DECLARATION.findall(header))
+
+
+def _parameter(written: str) -> Parameter:
+    match = _PARAMETER.fullmatch(written)
+    assert match, f"cannot read {written!r} in {_HEADER}"
+    kind: Kind = next((kind for marker, kind in _KINDS if marker in match["type"]), "number")
+    if "optional" in match["type"] or kind == "place":
+        return Parameter(match["name"], kind, None)
+    return Parameter(match["name"], kind, _default(match["default"]))
+
+
+def _default(written: str | None) -> Any:
+    if written is None:
+        return REQUIRED
+    if "DataType::" in written:
+        return written.rpartition("::")[2].lower()
+    literal = re.sub(r"(?<=[\d.])f\b", "", written).replace("{", "[").replace("}", "]")
+    try:
+        return ast.literal_eval(re.sub(r"\btrue\b", "True", re.sub(r"\bfalse\b", "False", literal)))
+    except (SyntaxError, ValueError):
+        return REQUIRED  # a C++ expression

@@ -1,0 +1,133 @@
+"""The kernel registry: what this Paddle can run, where, and in which dtypes."""
+
+import re
+from collections import defaultdict
+from functools import cache
+from typing import Any
+
+import numpy as np
+import paddle
+from paddle.base import core
+
+from optest.case import Case
+from optest.dtypes import DType, is_inexact
+from optest.runtime.definitions import definition
+
+_MODERN_KEY = re.compile(r"\((?P<place>\w+), (?P<layout>.+), (?P<dtype>\w+)\)")
+_LEGACY_KEY = re.compile(
+    r"\{data_type\[(?:::.*::)?(?P<dtype>.+?)\]; data_layout\[(?P<layout>.+?)\]; "
+    r"place\[Place\((?P<place>\w*).*"
+)
+_CPP_DTYPES = {
+    "float": "float32",
+    "double": "float64",
+    "int": "int32",
+    "complex<float>": "complex64",
+    "complex<double>": "complex128",
+}
+_ONEDNN_ATTRS = ("use_mkldnn", "use_onednn")
+
+Kernels = dict[str, set[str]]  # dtype names by kind of place
+
+
+def paddle_version() -> str:
+    return str(paddle.__version__)
+
+
+def kernel_name(op_type: str) -> str:
+    """The modern name: `fill` for `fill_any`. An operator that has none keeps its own."""
+    name = core._get_phi_kernel_name(op_type)
+    return op_type if name == "deprecated" else str(name).removesuffix("_with_xshape")
+
+
+def kernel_names() -> list[str]:
+    return list(_modern_registry())
+
+
+def principal_dtype(case: Case) -> DType:
+    """The dtype that picks the kernel: that of the first input that carries data."""
+    known = definition(case.op_type)
+    slots = list(case.inputs.members)
+    if known is not None:
+        slots = [name for name, slot in known.inputs.items() if name in slots and not slot.optional]
+    carriers = case.inputs.only(slots).values or case.outputs.values
+    dtypes = [value.array.dtype for value in carriers.values()]
+    registered = set().union(*_kernels(case.op_type).values())
+    if not registered or any("float" in name or "complex" in name for name in registered):
+        dtypes.sort(key=lambda dtype: not is_inexact(dtype))  # indices and masks come last
+    return min(dtypes, key=lambda dtype: dtype.kind == "b")
+
+
+def missing_kernel(case: Case, *, eager: bool, backward: bool = False) -> str:
+    """Why this Paddle cannot run the case on its place, or "" if it can."""
+    if not case.op_type:
+        return ""  # a Python API: there is no one kernel to ask about
+    missing = _missing_dtype(case, case.op_type, eager)
+    if missing or not backward:
+        return missing
+    gradient = f"{case.op_type}_grad"
+    if _kernels(gradient):
+        return _missing_dtype(case, gradient, eager)
+    if definition(case.op_type) and not core.has_non_empty_grad_op_maker(case.op_type):
+        return f"{case.op_type} has no gradient"
+    return ""  # its gradient is made of other operators
+
+
+def describe_build(place: str) -> dict[str, Any]:
+    """What a results file says about the Paddle that it was made with."""
+    return {
+        "paddle": paddle_version(),
+        "paddle_commit": str(paddle.version.commit),
+        "numpy": np.__version__,
+        "inventory": inventory(place),
+    }
+
+
+def inventory(place: str) -> dict[str, list[str]]:
+    """Every kernel of a place, with its dtypes."""
+    kind = place.partition(":")[0]
+    parsed = {name: _parse(_MODERN_KEY, keys) for name, keys in sorted(_modern_registry().items())}
+    dtypes = {
+        name: kernels.get(kind, set()) | kernels.get(f"{kind} view", set())
+        for name, kernels in parsed.items()
+    }
+    return {name: sorted(each) for name, each in dtypes.items() if each}
+
+
+def _missing_dtype(case: Case, op_type: str, eager: bool) -> str:
+    kernels, kind = _kernels(op_type), case.place.partition(":")[0]
+    dtypes = kernels.get(kind, set()) | kernels.get("custom" if kind != "cpu" else "", set())
+    if kind == "cpu" and any(case.attrs.get(name) for name in _ONEDNN_ATTRS):
+        dtypes |= kernels.get("onednn", set())
+    if eager:  # only the dynamic graph has views
+        dtypes |= kernels.get(f"{kind} view", set())
+    dtype = principal_dtype(case).name
+    if dtype in dtypes:
+        return ""
+    return f"{kernel_name(op_type)} has no {f'{dtype} ' if dtypes else ''}kernel on {case.place}"
+
+
+@cache
+def _kernels(op_type: str) -> Kernels:
+    modern = _parse(_MODERN_KEY, _modern_registry().get(kernel_name(op_type), []))
+    return modern or _parse(_LEGACY_KEY, _legacy_registry().get(op_type, []))
+
+
+def _parse(pattern: re.Pattern[str], keys: list[str]) -> Kernels:
+    kernels: Kernels = defaultdict(set)
+    for match in filter(None, map(pattern.fullmatch, keys)):
+        place = "onednn" if match["layout"] in ("ONEDNN", "MKLDNN") else match["place"].lower()
+        place = {"gpudnn": "gpu", "kps": "xpu"}.get(place, place)
+        place += " view" if match["layout"] == "STRIDED" else ""
+        kernels[place].add(_CPP_DTYPES.get(match["dtype"], match["dtype"].removesuffix("_t")))
+    return dict(kernels)
+
+
+@cache
+def _modern_registry() -> Any:
+    return core._get_registered_phi_kernels()
+
+
+@cache
+def _legacy_registry() -> Any:
+    return core._get_all_register_op_kernels()

@@ -1,0 +1,186 @@
+"""Paddle's process-wide state: entering a mode, and putting everything back."""
+
+import random
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+import paddle
+from paddle import pir_utils
+from paddle.base import core, framework
+from paddle.base.dygraph.tracer import Tracer
+
+from optest.runtime.places import to_place
+
+_FLAGS = core.globals()
+_PROGRAM_NAMES = ("Program", "program_guard", "default_main_program", "default_startup_program")
+
+
+@dataclass(frozen=True)
+class State:
+    flags: Mapping[str, Any]
+    pir: bool
+    tracer: Any  # None in static mode
+    dynamic: bool  # whether `disable_static` is in force; a `dygraph.guard` does not count
+    grad_enabled: bool
+    place: Any
+    default_dtype: str
+    generators: list[tuple[Any, Any]]
+    programs: tuple[Any, Any]
+
+    @classmethod
+    def capture(cls) -> "State":
+        return cls(
+            flags={name: _FLAGS[name] for name in _flag_names()},
+            pir=framework.global_var._use_pir_api_,
+            tracer=framework._dygraph_tracer(),
+            dynamic=_is_dynamic(),
+            grad_enabled=_grad_enabled(),
+            place=framework._current_expected_place_(),
+            default_dtype=paddle.get_default_dtype(),
+            generators=[(generator, generator.get_state()) for generator in _generators()],
+            programs=(framework.default_main_program(), framework.default_startup_program()),
+        )
+
+    def restore(self) -> None:
+        if self.dynamic != _is_dynamic():
+            (paddle.disable_static if self.dynamic else paddle.enable_static)()
+        _use_pir(self.pir)
+        _set_flags(self.flags)
+        framework.global_var._dygraph_tracer_ = self.tracer
+        framework._set_expected_place(self.place)
+        framework.switch_main_program(self.programs[0])
+        framework.switch_startup_program(self.programs[1])
+        _set_grad_enabled(self.grad_enabled)
+        paddle.set_default_dtype(self.default_dtype)
+        for generator, state in self.generators:
+            generator.set_state(state)
+
+
+@contextmanager
+def preserved() -> Iterator[None]:
+    """Whatever happens inside, Paddle is left as it was found. Its warnings are dropped."""
+    state = State.capture()
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module=r"paddle(\.|$)")
+            yield
+    finally:
+        state.restore()
+
+
+@contextmanager
+def static_mode(place: str, *, pir: bool, flags: Mapping[str, Any]) -> Iterator[None]:
+    """Build and run static programs. Meant for use inside `preserved`."""
+    with _mode(None, place):
+        was_pir = framework.global_var._use_pir_api_
+        _use_pir(pir)
+        previous = _set_flags(flags)
+        try:
+            yield
+        finally:
+            _set_flags(previous)
+            _use_pir(was_pir)
+
+
+@contextmanager
+def eager_mode(place: str) -> Iterator[None]:
+    """Run operators at once, with gradients on. Meant for use inside `preserved`."""
+    with _mode(tracer(), place):
+        yield
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Seed Python's, NumPy's and Paddle's global generators, and put them back afterwards."""
+    python_state, numpy_state = random.getstate(), np.random.get_state()
+    paddle_states = [(generator, generator.get_state()) for generator in _generators()]
+    random.seed(seed)
+    np.random.seed(seed)
+    seed_paddle(seed)
+    try:
+        yield
+    finally:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)
+        for generator, state in paddle_states:
+            generator.set_state(state)
+
+
+def seed_paddle(seed: int) -> None:
+    for generator in _generators():
+        generator.manual_seed(seed)
+
+
+@cache
+def tracer() -> Any:
+    return Tracer()
+
+
+@contextmanager
+def _mode(new_tracer: Any, place: str) -> Iterator[None]:
+    # Not `enable_static`: it cannot leave a `dygraph.guard` that the test has entered.
+    with framework._dygraph_guard(new_tracer), framework._dygraph_place_guard(to_place(place)):
+        _set_grad_enabled(True)
+        yield
+
+
+def _is_dynamic() -> bool:
+    return framework.global_var._functional_dygraph_context_manager is not None
+
+
+def _grad_enabled() -> bool:
+    # One switch serves every tracer. On 2.6 it can be reached only through a tracer.
+    return bool(core._has_grad() if hasattr(core, "_has_grad") else tracer()._has_grad)
+
+
+def _set_grad_enabled(enabled: bool) -> None:
+    if hasattr(core, "_set_has_grad"):
+        core._set_has_grad(enabled)
+    else:
+        tracer()._has_grad = enabled
+
+
+def _use_pir(pir: bool) -> None:
+    if framework.global_var._use_pir_api_ == pir:
+        return
+    _set_flags({"FLAGS_enable_pir_api": pir, "FLAGS_enable_pir_in_executor": pir})
+    framework.global_var._use_pir_api_ = pir
+    if hasattr(pir_utils, "_switch_to_pir_"):
+        (pir_utils._switch_to_pir_ if pir else pir_utils._switch_to_old_ir_)()
+        return
+    # 2.6 has only IrGuard, which cannot leave PIR unless it was the one to enter.
+    paddle.pir.register_paddle_dialect()
+    source = paddle.pir.core if pir else framework
+    for name in _PROGRAM_NAMES:
+        setattr(paddle.static, name, getattr(source, name))
+    paddle.base.Program, paddle.base.program_guard = source.Program, source.program_guard
+
+
+def _set_flags(flags: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns the old values of those that changed."""
+    previous = {name: old for name, value in flags.items() if (old := _FLAGS[name]) != value}
+    for name in previous:
+        _FLAGS[name] = flags[name]
+    return previous
+
+
+@cache
+def _flag_names() -> list[str]:
+    return [name for name in _FLAGS.keys() if _FLAGS.is_public(name)]  # noqa: SIM118
+
+
+@cache
+def _generators() -> list[Any]:
+    generators = [core.default_cpu_generator()]
+    if core.is_compiled_with_cuda():
+        generators += map(core.default_cuda_generator, range(core.get_cuda_device_count()))
+    if core.is_compiled_with_xpu():
+        generators += map(core.default_xpu_generator, range(core.get_xpu_device_count()))
+    for device in core.get_available_custom_device():
+        generators.append(core.default_custom_device_generator(to_place(device)))
+    return generators

@@ -1,0 +1,106 @@
+"""Values in and out of Paddle's tensors, and dtypes between its three spellings."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+import paddle
+from paddle.base import core, framework
+
+from optest.case import Value
+from optest.dtypes import BFLOAT16, DType, from_bits, to_bits
+from optest.records import DTYPES
+from optest.runtime.places import to_place
+
+_DenseTensor = getattr(core, "DenseTensor", None) or core.LoDTensor
+_DTYPES = [np.dtype(name) for name in DTYPES]
+
+
+def to_dense(value: Value, place: str) -> Any:
+    """A copy for a static program to be fed."""
+    tensor = _DenseTensor()
+    tensor.set(to_bits(value.array), to_place(place))
+    return _with_lod(tensor, value)
+
+
+def to_eager(value: Value, place: str, *, differentiable: bool = False) -> Any:
+    tensor = core.eager.Tensor(
+        value=to_bits(value.array), place=to_place(place), stop_gradient=not differentiable
+    )
+    if value.lod:
+        _with_lod(tensor.get_tensor(), value)
+    return tensor
+
+
+def from_dense(tensor: Any) -> Value:
+    return Value(from_bits(np.array(tensor)), _lod_of(tensor))
+
+
+def from_eager(tensor: Any) -> Value:
+    return Value(from_bits(tensor.numpy(False)), _lod_of(tensor.get_tensor()))
+
+
+def is_tensor(candidate: object) -> bool:
+    """An eager tensor or a PIR value."""
+    pir_types = (core.pir.Value, getattr(core.pir, "OpResult", core.pir.Value))
+    return isinstance(candidate, (core.eager.Tensor, *pir_types))
+
+
+def is_absent(tensor: Any) -> bool:
+    """Whether an API returned a stand-in for an optional output that it did not compute."""
+    if tensor is None:
+        return True
+    if isinstance(tensor, core.eager.Tensor):
+        return not tensor._is_initialized() and 0 not in tensor.shape
+    is_fake = getattr(core.pir, "is_fake_value", None) or core.pir.is_fake_op_result
+    return bool(is_fake(tensor)) or not tensor.initialized()
+
+
+def cotangent_for(output: Any, value: Value) -> Value:
+    """The cotangent in the dtype that this path gives the output."""
+    return Value(value.array.astype(read_dtype(output.dtype) or value.array.dtype), value.lod)
+
+
+def pir_input(name: str, value: Value, shape: Sequence[int] | None = None) -> Any:
+    if shape is None:  # the number of rows of a batch of sequences is never known in advance
+        shape = (-1, *value.array.shape[1:]) if value.lod else value.array.shape
+    return paddle.static.data(name, list(shape), value.array.dtype.name)
+
+
+@cache
+def legacy_dtype(dtype: DType) -> Any:
+    convert = getattr(framework, "convert_np_dtype_to_proto_type", None)
+    return (convert or framework.convert_np_dtype_to_dtype_)(_spelling(dtype))
+
+
+def api_dtype(dtype: DType) -> Any:
+    """The object that Paddle's functions take for `dtype` in the present mode."""
+    if framework.global_var._use_pir_api_:
+        return paddle.pir.core.convert_np_dtype_to_dtype_(_spelling(dtype))
+    return legacy_dtype(dtype)
+
+
+def read_dtype(written: Any) -> DType | None:
+    """A dtype attribute as NumPy's dtype: a legacy number, Paddle's object, or NumPy's own."""
+    if isinstance(written, core.DataType):
+        written = written.name.lower()
+    elif isinstance(written, int | np.integer | core.VarDesc.VarType):
+        return next((dtype for dtype in _DTYPES if int(legacy_dtype(dtype)) == int(written)), None)
+    name = written if isinstance(written, str) else getattr(written, "__name__", str(written))
+    name = "bfloat16" if name == "uint16" else name
+    return next((dtype for dtype in _DTYPES if dtype.name == name), None)
+
+
+def _spelling(dtype: DType) -> str:
+    return "uint16" if dtype == BFLOAT16 else dtype.name
+
+
+def _with_lod(tensor: Any, value: Value) -> Any:
+    if value.lod:
+        tensor.set_recursive_sequence_lengths([list(level) for level in value.lod])
+    return tensor
+
+
+def _lod_of(tensor: Any) -> tuple[tuple[int, ...], ...]:
+    return tuple(tuple(np.diff(offsets).tolist()) for offsets in tensor.lod())

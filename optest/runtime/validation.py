@@ -1,0 +1,72 @@
+"""Find the mistakes in a case that Paddle would let through, or report obscurely."""
+
+from collections.abc import Iterable, Mapping
+
+from optest.case import Case, Slots
+from optest.errors import CaseError, hint, nearest
+from optest.records import Problem
+from optest.runtime import c_ops
+from optest.runtime.definitions import SlotDefinition, definition, legacy_names
+from optest.runtime.kernels import kernel_name, kernel_names, paddle_version
+from optest.versions import NEWEST_SUPPORTED, is_in_range
+
+
+def unknown_operator(case: Case) -> str:
+    """Why nothing can run, or "". A name that can only be a slip of the pen is an error."""
+    name = case.op_type
+    if not name or definition(name):
+        return ""
+    twins = [legacy for legacy in legacy_names() if kernel_name(legacy) == name]
+    if twins:
+        raise CaseError(f"op_type takes the legacy name: write {min(twins)!r} for {name!r}")
+    if c_ops.entry(name) or name in kernel_names():
+        return ""
+    missing = f"Paddle {paddle_version()} has no operator {name!r}"
+    match = nearest(name, [*legacy_names(), *kernel_names()], cutoff=0.8)
+    if match is None:
+        return missing
+    if is_in_range(paddle_version(), NEWEST_SUPPORTED):
+        raise CaseError(f"{missing}. Did you mean {match!r}?")
+    return f"{missing}; the nearest is {match!r}"  # it may have been added since
+
+
+def unknown_names(case: Case) -> list[Problem]:
+    """The inputs, outputs and attributes that the operator does not have, and would ignore."""
+    problems: list[Problem] = []
+    if unknown_operator(case):
+        return problems
+
+    def look(kind: str, written: Iterable[str], valid: Iterable[str], also: Iterable[str]) -> None:
+        for name in sorted(set(written) - set(valid) - set(also), key=str):
+            text = f"{case.op_type} has no {kind} {name!r}. {hint(str(name), valid)}"
+            problems.append(Problem(f"unknown {kind}", text))
+
+    if known := definition(case.op_type):
+        look("input", case.inputs.members, known.inputs, ())
+        look("output", case.outputs.members, known.outputs, ())
+        look("attribute", case.attrs, known.attrs, known.accepted_attrs)
+    elif case.api is None and (entry := c_ops.entry(case.op_type)):
+        look("input", case.inputs.members, [p.name for p in entry.parameters if p.is_input], ())
+        look("attribute", case.attrs, [p.name for p in entry.parameters if not p.is_input], ())
+    return problems
+
+
+def require_well_formed(case: Case) -> None:
+    if known := definition(case.op_type):
+        required = [name for name, slot in known.inputs.items() if not slot.optional]
+        _require_single(case, "input", case.inputs, known.inputs)
+        _require_single(case, "output", case.outputs, known.outputs)
+    elif case.api is None and (entry := c_ops.entry(case.op_type)):
+        required = [each.name for each in entry.parameters if each.default is c_ops.REQUIRED]
+    else:
+        return
+    if missing := [name for name in required if name not in {*case.inputs.members, *case.attrs}]:
+        raise CaseError(f"{case.op_type} needs {', '.join(map(repr, missing))}")
+
+
+def _require_single(
+    case: Case, kind: str, slots: Slots, defined: Mapping[str, SlotDefinition]
+) -> None:
+    for slot in slots.members.keys() & defined.keys():
+        if not defined[slot].variadic and (count := len(slots.names_in(slot))) != 1:
+            raise CaseError(f"{kind} {slot!r} of {case.op_type} takes one tensor, not {count}")

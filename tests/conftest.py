@@ -1,0 +1,31 @@
+import json
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+class Project:
+    """A user's folder, and pytest run on it in a process of its own."""
+
+    def __init__(self, pytester):
+        self.pytester = pytester
+        self.path = pytester.path
+
+    def write(self, name, text):
+        (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.path / name).write_text(text, encoding="utf-8")
+
+    def pytest(self, *arguments):
+        return self.pytester.runpytest_subprocess(*arguments, timeout=240)
+
+    def results(self, kind=None, file=".optest/results.jsonl"):
+        lines = map(json.loads, (self.path / file).read_text().splitlines())
+        return [line for line in lines if kind in (None, line["type"])]
+
+
+@pytest.fixture
+def project(pytester):
+    return Project(pytester)

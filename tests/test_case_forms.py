@@ -1,0 +1,143 @@
+"""The ways to write a case, and the mistakes that must not pass."""
+
+import numpy as np
+import paddle
+import pytest
+
+from optest import OpTest
+from tests.harness import FOUR_PATHS, FUNCTION_PATHS, grad_of, normal, output_of, run, tanh_case
+
+X = normal(4, 6)
+Y = normal(4, 6, seed=1)
+FORMS = {
+    "0-D": tanh_case(np.array(0.5)),
+    "scalar": tanh_case(np.float64(0.5)),
+    "empty": tanh_case(normal(0, 3)),
+    "not contiguous": tanh_case(X.T[::2]),
+    "optional input set to None": {
+        "op_type": "clip",
+        "inputs": {"X": X, "Min": None},
+        "attrs": {"min": -0.5, "max": 0.5},
+        "outputs": {"Out": X.clip(-0.5, 0.5)},
+    },
+    "named variadic": {
+        "op_type": "concat",
+        "inputs": {"X": [("a", X), ("b", Y)]},
+        "attrs": {"axis": 1},
+        "outputs": {"Out": np.hstack([X, Y])},
+    },
+    "several outputs": {
+        "op_type": "top_k_v2",
+        "inputs": {"X": X},
+        "attrs": {"k": 2},
+        "outputs": {"Out": -np.sort(-X)[:, :2], "Indices": np.argsort(-X)[:, :2]},
+    },
+    "bool": {"op_type": "logical_not", "inputs": {"X": X > 0}, "outputs": {"Out": X <= 0}},
+    "complex": {"op_type": "abs", "inputs": {"X": X + 1j * Y}, "outputs": {"Out": np.hypot(X, Y)}},
+    "dtype attribute": {
+        "op_type": "cast",
+        "inputs": {"X": X},
+        "attrs": {"in_dtype": "float64", "out_dtype": np.float32},
+        "outputs": {"Out": X.astype(np.float32)},
+    },
+    "legacy attribute names": {
+        "op_type": "reduce_sum",
+        "inputs": {"X": X},
+        "attrs": {"dim": [1], "keep_dim": True},
+        "outputs": {"Out": X.sum(1, keepdims=True)},
+    },
+    "legacy names and a public function": {
+        "op_type": "matmul_v2",
+        "python_api": paddle.matmul,
+        "inputs": {"X": X, "Y": Y},
+        "attrs": {"trans_y": True},
+        "outputs": {"Out": X @ Y.T},
+    },
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_form_runs_on_every_path(form):
+    ran = output_of(**FORMS[form])
+    assert ran.paths("passed") == FOUR_PATHS, ran.message
+
+
+def test_case_with_only_a_python_api():
+    def scaled_tanh(x, factor):
+        return paddle.tanh(x) * factor
+
+    case = {
+        "python_api": scaled_tanh,
+        "inputs": {"x": X},
+        "attrs": {"factor": 3.0},
+        "outputs": {"out": 3 * np.tanh(X)},
+    }
+    for ran in (output_of(**case), grad_of(**case)):
+        assert (ran.paths("passed"), ran.paths("unsupported")) == (FUNCTION_PATHS, FOUR_PATHS[:2])
+        assert ran.records[0].op == "api.scaled_tanh"
+
+
+def test_python_api_in_the_class_body_is_not_taken_for_a_method():
+    base = type("Base", (OpTest,), {"python_api": paddle.nn.functional.tanh})
+    assert output_of(base=base, **tanh_case()).paths("passed") == FOUR_PATHS
+
+
+def test_with_place_forms():
+    def test(case):
+        case.check_output_with_place(paddle.CPUPlace(), atol=1e-12)
+        case.check_output_with_place_customized(lambda outputs: outputs[0] < 1, paddle.CPUPlace())
+        case.check_grad_with_place(paddle.CPUPlace(), {"X"}, ["Out"], max_relative_error=1e-7)
+
+    ran = run(test, **tanh_case())
+    assert ran.outcome == "passed"
+    assert (
+        sum((r.path, r.variant, r.status) == ("translated", "", "passed") for r in ran.records) == 3
+    )
+
+
+def test_switches_are_recorded():
+    ran = output_of(arguments={"check_dygraph": False, "check_cinn": True}, **tanh_case())
+    assert ran.select()["eager"].reason == "check_dygraph=False"
+    assert ran.paths("off", variant="check_cinn") == ("legacy",)
+
+
+def check_output(case):
+    case.check_output()
+
+
+MISTAKES = [
+    ({"attrs": {"axsi": 0}}, check_output, "has no attribute 'axsi'. Did you mean 'axis'?"),
+    ({"inputs": {"x": X}}, check_output, "has no input 'x'. Did you mean 'X'?"),
+    ({"outputs": {"Outt": X}}, check_output, "has no output 'Outt'. Did you mean 'Out'?"),
+    ({"op_type": "add_n"}, check_output, "write 'sum' for 'add_n'"),
+    ({"op_type": ""}, check_output, "neither op_type nor python_api"),
+    ({"outputs": {}}, check_output, "self.outputs is empty"),
+    ({"inputs": {}}, check_output, "softmax needs 'X'"),
+    ({"inputs": {"X": [X, X]}}, check_output, "takes one tensor, not 2"),
+    ({"inputs": {"X": "text"}}, check_output, "must hold numbers"),
+    ({}, lambda case: case.check_output(no_check_set=["Out"]), "covers every output"),
+    ({}, lambda case: case.check_output(no_check_set=["Ou"]), "Did you mean 'Out'?"),
+    ({}, lambda case: case.check_output(atoll=1), "Did you mean 'atol'?"),
+    ({}, lambda case: case.check_output(atol=np.inf), "atol must be a number"),
+    ({}, lambda case: case.check_output_with_place("gpu:7"), "It has: cpu"),
+    ({}, lambda case: case.check_grad(["x"], "Out"), "Did you mean 'X'?"),
+    ({}, lambda case: case.check_grad([], "Out"), "inputs_to_check is empty"),
+    ({}, lambda case: case.check_grad(["X"], "Out", {"X"}), "in both"),
+    ({}, lambda case: case.check_grad(["X"], "Out", max_relative_error=2), "below 1"),
+    ({}, lambda case: case.check_grad(["X"], "Out", user_defined_grads=[X, X]), "one each"),
+    ({"inputs": {"X": np.arange(3)}}, lambda case: case.check_grad("X", "Out"), "is int64, which"),
+]
+
+
+@pytest.mark.parametrize(("changes", "test", "message"), MISTAKES)
+def test_mistake_is_a_clear_error(changes, test, message):
+    ran = run(test, **{"op_type": "softmax", "inputs": {"X": X}, "outputs": {"Out": X}} | changes)
+    assert ran.outcome == "error"
+    assert "CaseError" in ran.message
+    assert message in ran.message
+
+
+def test_misspelt_operator_names_the_nearest():
+    ran = output_of(**tanh_case() | {"op_type": "sofmax"})
+    assert ran.outcome != "passed"
+    assert "'softmax'" in ran.message

@@ -1,0 +1,120 @@
+import pytest
+
+from optest.errors import BadFile
+from optest.lists import KNOWN_FAILURES, WAIVERS, WHITE_LIST, read_lists
+from optest.lists.files import MAX_BYTES
+from optest.lists.known import stale_entries
+from optest.lists.waivers import unwaived
+from optest.records import Record
+
+TEST = "cases/nn/test_relu_op.py::TestRelu::test_a[x#1]"
+FAILURE = '[[failure]]\nop = "relu"\ncheck = "grad"\nerror = "differ"\nreason = "why"\n'
+
+
+def lists_with(folder, name, content):
+    (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_lists(folder)
+
+
+def record(**changes):
+    fields = {"test": TEST, "op": "relu", "kernel": "relu", "check": "grad", "path": "pir"}
+    fields |= {"place": "cpu", "dtype": "float64", "variant": "", "status": "passed"}
+    return Record(**fields | {"gating": True, "reason": ""} | changes)
+
+
+@pytest.mark.parametrize(
+    ("text", "listed"),
+    [
+        ("test_relu_op", True),
+        ("relu", True),
+        ("\ufefftest_relu_op\r\n\r\n", True),
+        ("other\rtest_relu_op\r", True),
+        (" \ttest_relu_op.py  # why\n", True),
+        ("test_relu_op\u00a0\n", True),
+        ("cases\\nn\\test_relu_op.py", True),
+        ("./cases/nn/test_relu_op.py::TestRelu", True),
+        (f"{TEST} # a comment", True),
+        ("test_relu_op.py::TestRelu::test_a", True),
+        ("# test_relu_op", False),
+        ("test_relu", False),
+        ("relu6", False),
+        ("other/test_relu_op.py", False),
+        ("test_relu_op.py::TestRel", False),
+        ("", False),
+    ],
+)
+def test_text_list(tmp_path, text, listed):
+    assert lists_with(tmp_path, WHITE_LIST, text).white.has(TEST, ["relu"]) == listed
+
+
+def test_toml_saved_on_windows(tmp_path):
+    clean = lists_with(tmp_path, KNOWN_FAILURES, FAILURE).known_failures
+    windows = lists_with(tmp_path, KNOWN_FAILURES, "\ufeff" + FAILURE.replace("\n", " \r\n"))
+    assert windows.known_failures == clean
+    assert clean[0].op == "relu"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        (WHITE_LIST, "a\nb, c\n", ":2: 'b, c' is not one"),
+        (WHITE_LIST, "relu".encode("utf-16"), ":1: not UTF-8"),
+        (WHITE_LIST, b"#" * (MAX_BYTES + 1), "larger than the limit"),
+        (f"{WHITE_LIST}.txt", "relu", "rename it"),
+        (KNOWN_FAILURES, "[[failure]]\nop = relu", "line 2"),
+        (
+            KNOWN_FAILURES,
+            FAILURE.replace("[[failure]]", "[failure]"),
+            "must start with [[failure]]",
+        ),
+        (KNOWN_FAILURES, FAILURE + 'path = "pir"', "entry 1 (op 'relu'): unknown key 'path'"),
+        (KNOWN_FAILURES, FAILURE + 'paths = ["pri"]', "paths cannot be 'pri'"),
+        (KNOWN_FAILURES, FAILURE + 'paddle = "3"', "Invalid specifier"),
+        (KNOWN_FAILURES, FAILURE + FAILURE.replace("why", " "), "entry 2"),
+        (KNOWN_FAILURES, FAILURE.replace('"differ"', "[]"), "error must hold"),
+        (WAIVERS, '[[waiver]]\nop = "relu"\nrule = "tolerance"', "missing required field `reason`"),
+        (WAIVERS, '[[waiver]]\nop = "a"\nrule = "tolerence"\nreason = "b"', "mean 'tolerance'?"),
+    ],
+    ids=lambda value: value[:30] if isinstance(value, str) else "bytes",
+)
+def test_malformed_list_is_named(tmp_path, name, content, message):
+    with pytest.raises(BadFile) as raised:
+        lists_with(tmp_path, name, content)
+    assert str(raised.value).startswith(str(tmp_path / name))
+    assert message in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("field", "selected"),
+    [
+        ("", True),
+        ('paths = "eager"', False),
+        ('dtype = ["float32", "float64"]', True),
+        ('dtype = "float32"', False),
+        ('variant = "views"', False),
+        ('place = "gpu"', False),
+        ('paddle = ">=3,<4"', True),
+        ('paddle = "<3"', False),
+        ('test = "test_other"', False),
+    ],
+)
+def test_known_failure_is_narrow(tmp_path, field, selected):
+    (entry,) = lists_with(tmp_path, KNOWN_FAILURES, FAILURE + field).known_failures
+    assert entry.selects(record(), "3.3.1") == selected
+
+
+def test_stale_entries(tmp_path):
+    text = FAILURE + 'paths = ["pir", "eager"]'
+    entries = lists_with(tmp_path, KNOWN_FAILURES, text).known_failures
+    known = [record(path=path, status="known", reason="differ") for path in ("pir", "eager")]
+    assert not stale_entries(entries, [*known, record()], "3.3.1", whole_run=True)
+    assert not stale_entries(entries, [record()], "3.3.1", whole_run=False)
+    (line,) = stale_entries(entries, [known[1], record()], "3.3.1", whole_run=True)
+    assert "now passes on pir with" in line
+
+
+def test_exemption_needs_its_own_waiver(tmp_path):
+    text = '[[waiver]]\nop = "relu"\nrule = "tolerance"\nreason = "why"'
+    waivers = lists_with(tmp_path, WAIVERS, text).waivers
+    (line,) = unwaived(waivers, [record(exemptions=("tolerance", "no_grad_set"))])
+    assert "no no_grad_set waiver for relu" in line
