@@ -46,7 +46,10 @@ def compare_form(name: str, got: Value, expected: Value) -> list[Problem]:
         "LoD": (list(map(list, got.lod)), list(map(list, expected.lod))),
     }
     return [
-        Problem(kind, f"{name}: {kind} is {actual}, expected {wanted}")
+        Problem(
+            "unstated LoD" if kind == "LoD" and not wanted else kind,
+            f"{name}: {kind} is {actual}, expected {wanted}",
+        )
         for kind, (actual, wanted) in forms.items()
         if actual != wanted
     ]

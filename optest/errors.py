@@ -14,8 +14,15 @@ class CheckFailed(AssertionError):
     """A gating check failed on at least one path."""
 
     def __init__(self, message: str, raised: BaseException | None = None) -> None:
-        super().__init__(message)
+        Exception.__init__(self, message)
         self.raised = raised  # what the operator raised, if it did
+
+    def also_as_its_cause(self) -> "CheckFailed":
+        """This failure, which `assertRaises` also takes for the operator's own exception."""
+        if self.raised is None or isinstance(self, type(self.raised)):
+            return self
+        both = type("CheckFailed", (CheckFailed, type(self.raised)), {"__str__": Exception.__str__})
+        return both(str(self), self.raised)  # type: ignore[no-any-return]
 
 
 class BadFile(Exception):

@@ -136,7 +136,7 @@ class OpTest(unittest.TestCase):
         self._check(place, {**switches, "in_place": in_place}, judge)
 
     def run(self, result: unittest.TestResult | None = None) -> unittest.TestResult | None:
-        with self._isolated(self._trial.seed_for("test")):
+        with self._around_test():
             self._is_running = True
             return super().run(result)
 
@@ -151,17 +151,19 @@ class OpTest(unittest.TestCase):
         module = type(self).__module__.rpartition(".")[2]
         return Trial(f"{module}.py::{type(self).__name__}::{self._testMethodName}")
 
-    @classmethod
-    def _seeded(cls, seed: int) -> AbstractContextManager[None]:
-        return seeded(seed)
+    def _around_class_setup(self) -> AbstractContextManager[None]:
+        return seeded(self._trial.class_seed())
 
     @contextmanager
-    def _isolated(self, seed: int) -> Iterator[None]:
-        with preserved(), self._seeded(seed):
+    def _around_test(self) -> Iterator[None]:
+        with preserved(), seeded(self._trial.seed_for("test")):
             yield
 
     def _callTestMethod(self, method: Callable[[], None]) -> None:
         super()._callTestMethod(method)  # type: ignore[misc]
+        self._conclude()
+
+    def _conclude(self) -> None:
         self._trial.conclude()
 
     def _read_case(self, place: Any) -> Case:

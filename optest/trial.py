@@ -20,6 +20,7 @@ class Settings:
     seed: int = 0
     exhaustive: bool = False
     strict: bool = False
+    compat: bool = False
 
 
 @dataclass

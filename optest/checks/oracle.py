@@ -57,7 +57,7 @@ def widest_first(case: Case, wrt: Sequence[str], numeric_place: str) -> list[Cas
     """The case in float64, in float32, and as it is: as far as those are not the same."""
     dtypes = [principal_dtype(case), *(case.inputs.values[name].array.dtype for name in wrt)]
     targets = [each for each in (FLOAT64, FLOAT32) if epsilon(each) < epsilon(coarsest(dtypes))]
-    cases = [_widen(case, target) for target in targets] + [case]
+    cases = [widen(case, target) for target in targets] + [case]
     if numeric_place != case.place:
         cases = [replace(each, place=numeric_place) for each in cases] + cases
     return cases
@@ -88,8 +88,8 @@ def _computes(outputs: Values, stated: Values) -> bool:
     return True
 
 
-def _widen(case: Case, target: DType) -> Case:
-    def widen(values: Values) -> Values:
+def widen(case: Case, target: DType) -> Case:
+    def wider(values: Values) -> Values:
         return {
             name: Value(value.array.astype(widened(value.array.dtype, target)), value.lod)
             for name, value in values.items()
@@ -105,7 +105,7 @@ def _widen(case: Case, target: DType) -> Case:
     data = [slot for slot in case.inputs.members if not signature or slot not in signature.attrs]
     return replace(
         case,
-        inputs=case.inputs.with_values(widen(case.inputs.only(data).values)),
-        outputs=case.outputs.with_values(widen(case.outputs.values)),
+        inputs=case.inputs.with_values(wider(case.inputs.only(data).values)),
+        outputs=case.outputs.with_values(wider(case.outputs.values)),
         attrs=attrs,
     )

@@ -21,7 +21,7 @@ class Routes:
 def choose_routes(case: Case, trial: Trial, turned_off: Mapping[PathName, str]) -> Routes:
     settings, lists = trial.settings, trial.settings.lists
     op_names = (case.name, kernel_name(case.name))
-    listed = lists.white is None or lists.white.has(trial.test, op_names)
+    listed = not settings.compat if lists.white is None else lists.white.has(trial.test, op_names)
     off = dict(turned_off)
     if settings.pir == "off":
         off["translated"] = "--optest-pir off"

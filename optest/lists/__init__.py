@@ -1,12 +1,13 @@
-"""The five files of a lists folder."""
+"""The files of a lists folder."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from optest.errors import BadFile, nearest
 from optest.lists.known import KnownFailure
-from optest.lists.selectors import TextList
+from optest.lists.paddle_lists import read_paddle_lists
+from optest.lists.selectors import Selector, TextList
 from optest.lists.tables import read_entries
 from optest.lists.waivers import Waiver
 
@@ -15,7 +16,9 @@ NO_CHECK_LIST = "pir_op_test_no_check_list"
 PRECISION_LIST = "pir_op_test_precision_white_list"
 WAIVERS = "waivers.toml"
 KNOWN_FAILURES = "known_failures.toml"
-FILE_NAMES = (WHITE_LIST, NO_CHECK_LIST, PRECISION_LIST, WAIVERS, KNOWN_FAILURES)
+STATIC_MODE_LIST = "static_mode_list"
+TEXT_LISTS = (WHITE_LIST, NO_CHECK_LIST, PRECISION_LIST, STATIC_MODE_LIST)
+FILE_NAMES = (*TEXT_LISTS, WAIVERS, KNOWN_FAILURES)
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,8 @@ class Lists:
     precision: TextList = field(default_factory=TextList)
     waivers: Sequence[Waiver] | None = None  # with no such file, no waiver is asked for
     known_failures: Sequence[KnownFailure] = ()
+    static_mode: TextList = field(default_factory=TextList)  # compat: modules that start in it
+    stated_half: Collection[tuple[str, str]] = ()  # compat: see `PaddleLists`
 
 
 def read_lists(folder: Path) -> Lists:
@@ -38,12 +43,19 @@ def read_lists(folder: Path) -> Lists:
     def text_list(name: str) -> TextList:
         return TextList.read(folder / name) if name in present else TextList()
 
+    paddles = read_paddle_lists(folder)
+    waivers = read_entries(folder / WAIVERS, "waiver", Waiver) if WAIVERS in present else None
+    known = folder / KNOWN_FAILURES
     return Lists(
         white=text_list(WHITE_LIST) if WHITE_LIST in present else None,
         no_check=text_list(NO_CHECK_LIST),
         precision=text_list(PRECISION_LIST),
-        waivers=read_entries(folder / WAIVERS, "waiver", Waiver) if WAIVERS in present else None,
-        known_failures=read_entries(folder / KNOWN_FAILURES, "failure", KnownFailure)
-        if KNOWN_FAILURES in present
+        waivers=[*(waivers or ()), *paddles.waivers] if paddles.waivers else waivers,
+        known_failures=read_entries(known, "failure", KnownFailure)
+        if known.name in present
         else (),
+        static_mode=text_list(STATIC_MODE_LIST)
+        if STATIC_MODE_LIST in present
+        else TextList(map(Selector, paddles.static_mode)),
+        stated_half=paddles.stated_half,
     )

@@ -1,4 +1,4 @@
-"""Reading a list file as text."""
+"""Reading and writing a file as text."""
 
 from pathlib import Path
 
@@ -17,3 +17,14 @@ def read_text(path: Path) -> str:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise BadFile(f"{path}:{line}: not UTF-8 text; save the file as UTF-8") from None
+
+
+def write_text(path: Path, text: str) -> None:
+    """All or nothing: a reader sees the old file or the new one."""
+    scratch = path.with_name(f".{path.name}.new")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        scratch.write_text(text, encoding="utf-8")
+        scratch.replace(path)
+    except OSError as error:
+        raise BadFile(f"cannot write {path}: {error.strerror}") from None

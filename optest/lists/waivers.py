@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from optest.lists.tables import Entry, require_among
-from optest.records import Record
+from optest.records import CHECKS, Record
 
 RULES = (
     "float64_grad",
@@ -17,10 +17,15 @@ RULES = (
 
 class Waiver(Entry, frozen=True, kw_only=True):
     rule: str
+    check: str | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         require_among("rule", self.rule, RULES)
+        require_among("check", self.check or (), CHECKS)
+
+    def covers(self, rule: str, record: Record) -> bool:
+        return self.rule == rule and self.check in (None, record.check) and self.is_about(record)
 
 
 def unwaived(waivers: Sequence[Waiver], records: Sequence[Record]) -> list[str]:
@@ -28,7 +33,7 @@ def unwaived(waivers: Sequence[Waiver], records: Sequence[Record]) -> list[str]:
     first_test: dict[tuple[str, str], str] = {}
     for record in records:
         for rule in record.exemptions:
-            if not any(waiver.rule == rule and waiver.is_about(record) for waiver in waivers):
+            if not any(waiver.covers(rule, record) for waiver in waivers):
                 first_test.setdefault((record.op, rule), record.test)
     return [
         f"waivers.toml: no {rule} waiver for {op}, which {test} needs"

@@ -12,7 +12,7 @@ from optest.lists.waivers import unwaived
 from optest.plugin.options import results_path
 from optest.records import Record
 from optest.report.results import ResultsWriter
-from optest.report.summary import status_table
+from optest.report.summary import findings_table, status_table
 from optest.trial import Settings
 
 
@@ -82,6 +82,10 @@ class Controller:
             return
         terminalreporter.section(f"optest: Paddle {self.paddle_version} on {self.settings.place}")
         terminalreporter.line(status_table(self.records) if self.records else "No check ran.")
+        if findings := findings_table(self.records):
+            effect = "they gate" if self.settings.strict else "--optest-strict makes them gate"
+            terminalreporter.line(f"\nFindings that Paddle's own harness passes ({effect}):")
+            terminalreporter.line(findings)
         for warning in self.warnings:
             terminalreporter.line(f"warning: {warning}", yellow=True)
         for error in self.errors:

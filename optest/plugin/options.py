@@ -43,6 +43,11 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "default": "fast",
         "help": "test gradients along random directions, or element by element (default: fast)",
     },
+    "compat": {
+        "action": "store_true",
+        "default": False,
+        "help": "run tests that were written for Paddle's in-tree op_test.py",
+    },
     "strict": {
         "action": "store_true",
         "default": False,
@@ -70,6 +75,7 @@ def read_settings(config: pytest.Config) -> Settings:
         place=option.optest_place,
         seed=option.optest_seed,
         exhaustive=option.optest_grad == "exhaustive",
+        compat=option.optest_compat,
         strict=option.optest_strict,
     )
 

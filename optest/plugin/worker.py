@@ -35,11 +35,11 @@ class Worker:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, None, None]:
-        if (cls := op_test_class(item)) is None:
+        if op_test_class(item) is None:
             return (yield)
-        trial = item.stash[_TRIAL] = Trial(test_id(item), self.settings)
-        item.instance._trial = trial  # type: ignore[attr-defined]
-        with cls._seeded(trial.class_seed()):
+        case = item.instance  # type: ignore[attr-defined]
+        case._trial = item.stash[_TRIAL] = Trial(test_id(item), self.settings)
+        with case._around_class_setup():
             return (yield)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)

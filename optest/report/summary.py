@@ -1,6 +1,6 @@
 """The short table at the end of a run."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from tabulate import tabulate
@@ -8,6 +8,7 @@ from tabulate import tabulate
 from optest.records import PATHS, STATUSES, Record
 
 NOT_GATING = "failed, not gating"
+OPS_NAMED = 4
 
 
 def status_table(records: Sequence[Record]) -> str:
@@ -22,3 +23,17 @@ def status_table(records: Sequence[Record]) -> str:
     columns = [status for status in (*STATUSES, NOT_GATING) if status in seen]
     rows = [[path, *(counts[path, status] for status in columns)] for path in PATHS]
     return tabulate([row for row in rows if any(row[1:])], headers=["path", *columns])
+
+
+def findings_table(records: Sequence[Record]) -> str:
+    """What only optest's stricter checks object to, by kind. Empty if there is nothing."""
+    by_kind = defaultdict(list)
+    for record in records:
+        if record.finding and record.status == "failed":
+            by_kind[record.finding].append(record)
+    rows = []
+    for kind, found in sorted(by_kind.items()):
+        ops = sorted({record.op for record in found})
+        named = ", ".join(ops[:OPS_NAMED]) + (", ..." if len(ops) > OPS_NAMED else "")
+        rows.append([kind, len({record.test for record in found}), len(ops), named])
+    return tabulate(rows, headers=["finding", "tests", "operators", ""]) if rows else ""

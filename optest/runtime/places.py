@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-from paddle.base import core
+from paddle.base import core, framework
 
 from optest.errors import CaseError
 
@@ -37,3 +37,11 @@ def to_place(name: str) -> Any:
     built_in = {"gpu": core.CUDAPlace, "xpu": core.XPUPlace}
     device = int(index or 0)
     return built_in[kind](device) if kind in built_in else core.CustomPlace(kind, device)
+
+
+def default_place() -> str:
+    return place_name(framework._current_expected_place_())
+
+
+def cpu_has_bfloat16() -> bool:
+    return bool(core.supports_bfloat16())

@@ -30,7 +30,7 @@ class State:
     place: Any
     default_dtype: str
     generators: list[tuple[Any, Any]]
-    programs: tuple[Any, Any]
+    programs: list[tuple[Any, Any, Any]]  # legacy and PIR: the module, its main and its startup one
 
     @classmethod
     def capture(cls) -> "State":
@@ -43,18 +43,22 @@ class State:
             place=framework._current_expected_place_(),
             default_dtype=paddle.get_default_dtype(),
             generators=[(generator, generator.get_state()) for generator in _generators()],
-            programs=(framework.default_main_program(), framework.default_startup_program()),
+            programs=[
+                (module, module.default_main_program(), module.default_startup_program())
+                for module in (framework, paddle.pir.core)
+            ],
         )
 
     def restore(self) -> None:
         if self.dynamic != _is_dynamic():
             (paddle.disable_static if self.dynamic else paddle.enable_static)()
         _use_pir(self.pir)
-        _set_flags(self.flags)
+        set_flags(self.flags)
         framework.global_var._dygraph_tracer_ = self.tracer
         framework._set_expected_place(self.place)
-        framework.switch_main_program(self.programs[0])
-        framework.switch_startup_program(self.programs[1])
+        for module, main, startup in self.programs:
+            module.switch_main_program(main)
+            module.switch_startup_program(startup)
         _set_grad_enabled(self.grad_enabled)
         paddle.set_default_dtype(self.default_dtype)
         for generator, state in self.generators:
@@ -79,11 +83,11 @@ def static_mode(place: str, *, pir: bool, flags: Mapping[str, Any]) -> Iterator[
     with _mode(None, place):
         was_pir = framework.global_var._use_pir_api_
         _use_pir(pir)
-        previous = _set_flags(flags)
+        previous = set_flags(flags)
         try:
             yield
         finally:
-            _set_flags(previous)
+            set_flags(previous)
             _use_pir(was_pir)
 
 
@@ -109,6 +113,16 @@ def seeded(seed: int) -> Iterator[None]:
         np.random.set_state(numpy_state)
         for generator, state in paddle_states:
             generator.set_state(state)
+
+
+def start_afresh(static: bool) -> None:
+    """Empty default programs, as in a new process."""
+    framework.switch_main_program(framework.Program())
+    framework.switch_startup_program(framework.Program())
+    paddle.pir.core.switch_main_program(paddle.pir.Program())
+    paddle.pir.core.switch_startup_program(paddle.pir.Program())
+    if static:
+        paddle.enable_static()
 
 
 def seed_paddle(seed: int) -> None:
@@ -148,7 +162,7 @@ def _set_grad_enabled(enabled: bool) -> None:
 def _use_pir(pir: bool) -> None:
     if framework.global_var._use_pir_api_ == pir:
         return
-    _set_flags({"FLAGS_enable_pir_api": pir, "FLAGS_enable_pir_in_executor": pir})
+    set_flags({"FLAGS_enable_pir_api": pir, "FLAGS_enable_pir_in_executor": pir})
     framework.global_var._use_pir_api_ = pir
     if hasattr(pir_utils, "_switch_to_pir_"):
         (pir_utils._switch_to_pir_ if pir else pir_utils._switch_to_old_ir_)()
@@ -161,7 +175,7 @@ def _use_pir(pir: bool) -> None:
     paddle.base.Program, paddle.base.program_guard = source.Program, source.program_guard
 
 
-def _set_flags(flags: Mapping[str, Any]) -> dict[str, Any]:
+def set_flags(flags: Mapping[str, Any]) -> dict[str, Any]:
     """Returns the old values of those that changed."""
     previous = {name: old for name, value in flags.items() if (old := _FLAGS[name]) != value}
     for name in previous:

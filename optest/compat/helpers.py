@@ -1,0 +1,154 @@
+"""The functions that Paddle's tests import beside `OpTest`."""
+
+import unittest
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import numpy as np
+import paddle
+
+from optest.case import Value, as_list, parse_slots
+from optest.dtypes import BFLOAT16, FLOAT32, Array, as_double, from_bits
+from optest.numeric.element import difference
+from optest.numeric.loss import Loss
+from optest.runtime import bare_operator, places
+from optest.runtime.state import set_flags, static_mode
+from optest.runtime.tensors import read_dtype
+
+Class = TypeVar("Class", bound=type)
+
+
+def convert_float_to_uint16(float_list: Any, data_format: str = "NCHW") -> Array:
+    """bfloat16 bits, by truncation. The layout makes no difference to any element."""
+    bits = np.array(float_list, np.float32).view(np.uint32)
+    return np.array(bits >> 16, np.uint16, order="C")
+
+
+def convert_uint16_to_float(in_list: Any) -> Array:
+    return from_bits(np.asarray(in_list).astype(np.uint16)).astype(np.float32)
+
+
+def copy_bits_from_float_to_uint16(f: float) -> int:
+    return int(convert_float_to_uint16(f).item())
+
+
+def randomize_probability(batch_size: int, class_num: int, dtype: Any = "float32") -> Array:
+    """Random rows that each sum to 1."""
+    weights = np.random.uniform(0.1, 1.0, (batch_size, class_num)).astype(dtype)
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+
+
+@contextmanager
+def paddle_static_guard() -> Iterator[None]:
+    """Static mode inside, and dynamic mode afterwards, whichever it was before."""
+    paddle.enable_static()
+    try:
+        yield
+    finally:
+        paddle.disable_static()
+
+
+def skip_check_grad_ci(reason: str | None = None) -> Callable[[Class], Class]:
+    return _marking("no_need_check_grad", reason)
+
+
+def skip_check_inplace_ci(reason: str | None = None) -> Callable[[Class], Class]:
+    return _marking("no_need_check_inplace", reason)
+
+
+def _marking(attribute: str, reason: object) -> Callable[[Class], Class]:
+    assert isinstance(reason, str), f"{attribute} needs a reason"
+
+    def mark(cls: Class) -> Class:
+        setattr(cls, attribute, True)
+        return cls
+
+    return mark
+
+
+def _set_use_system_allocator(value: bool | None = None) -> bool:
+    """Returns the old setting."""
+    flag = "FLAGS_use_system_allocator"
+    old = bool(paddle.get_flags(flag)[flag])
+    set_flags({flag: old if value is None else value})
+    return old
+
+
+def get_places(string_format: bool = False) -> list[Any]:
+    names = list(dict.fromkeys(["cpu", places.default_place()]))
+    if string_format:
+        return [name.partition(":")[0] for name in names]
+    return list(map(places.to_place, names))
+
+
+def get_device_place(device_id: int = 0) -> Any:
+    return places.to_place(f"{places.default_place().partition(':')[0]}:{device_id}")
+
+
+def is_custom_device() -> bool:
+    return places.default_place().partition(":")[0] not in ("cpu", "gpu", "xpu")
+
+
+class OpTestTool:
+    skip_if = staticmethod(lambda condition, reason: unittest.skipIf(condition, reason))
+
+    @staticmethod
+    def skip_if_not_cpu() -> Any:
+        return unittest.skipUnless(places.default_place() == "cpu", "only for the CPU")
+
+    @staticmethod
+    def skip_if_not_cpu_bf16() -> Any:
+        able = places.default_place() == "cpu" and places.cpu_has_bfloat16()
+        return unittest.skipUnless(able, "only for a CPU with bfloat16 instructions")
+
+
+def check_out_dtype(
+    api_fn: Callable[..., Any],
+    in_specs: Sequence[Sequence[Any]],
+    expect_dtypes: Sequence[str],
+    target_index: int = 0,
+    **configs: Any,
+) -> None:
+    """The output must take the dtype of one input. A spec is `(shape,)` or `(shape, dtype)`."""
+    for expected in expect_dtypes:
+        inputs = []
+        with (
+            static_mode("cpu", pir=False, flags={}),
+            paddle.static.program_guard(paddle.static.Program()),
+        ):
+            for index, (shape, *fixed) in enumerate(in_specs):
+                dtype = fixed[0] if fixed else expected if index == target_index else "float32"
+                inputs.append(paddle.static.data(f"input{index}", shape, dtype))
+            declared = read_dtype(api_fn(*inputs, **configs).dtype)
+        if declared != read_dtype(expected):
+            raise ValueError(f"{api_fn.__name__} declares {declared} for a {expected} input")
+
+
+def get_numeric_gradient(
+    place: Any,
+    scope: Any,
+    op: Any,
+    inputs: Mapping[str, Any],
+    input_to_check: str,
+    output_names: Sequence[str],
+    delta: float = 0.005,
+    in_place: bool = False,
+) -> Array:
+    """Central differences of the outputs' mean. `op` is an operator that the test has built."""
+    values, names = parse_slots(inputs, "inputs").values, as_list(output_names)
+    point = values[input_to_check]
+
+    def function(array: Array) -> list[Array]:
+        moved = {**values, input_to_check: Value(array, point.lod)}
+        return bare_operator.run(op, scope, places.place_name(place), moved, names)
+
+    outputs = function(point.array)
+    weights = [as_double(np.ones_like(each)).real / (each.size * len(names)) for each in outputs]
+    weights = [
+        each.astype(as_double(out).dtype) for each, out in zip(weights, outputs, strict=True)
+    ]
+    loss = Loss(function, point.array, outputs, weights)
+    slopes = np.array([difference(loss, index, delta).slope for index in range(loss.x.size)])
+    gradient = slopes.view(as_double(point.array).dtype).reshape(point.array.shape)
+    return gradient.astype(FLOAT32 if point.array.dtype == BFLOAT16 else point.array.dtype)

@@ -1,0 +1,64 @@
+"""What Paddle's harness lets through. It does not gate, and is reported as a finding."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from optest.checks.outcome import CheckResult, Judgement, Outcome
+from optest.dtypes import Array, as_double
+from optest.records import PathName, Problem
+from optest.tolerance import GradientTolerance
+
+FINDING_VARIANT = "strict"
+NEVER_LOOKED_AT = ("dtype", "mutated input", "unstated LoD")
+
+
+@dataclass(frozen=True)
+class PaddleGradientTolerance(GradientTolerance):
+    """Below `small`, Paddle's harness takes the relative tolerance as an absolute one."""
+
+    small: float = 1e-3
+
+    def allowed(self, gradient: Array, rtol: float) -> Array:
+        size = np.abs(as_double(gradient))
+        theirs = self.atol + rtol * np.where(size < self.small, 1.0, size)
+        return np.asarray(np.fmax(theirs, super().allowed(gradient, rtol)))
+
+
+def soften(
+    strict: CheckResult, retry: Callable[[], CheckResult] | None = None, finding: str = ""
+) -> CheckResult:
+    """`retry` repeats the check as Paddle's harness does it; `finding` names the difference."""
+    lenient = cache(lambda: {each.path: each for each in retry().outcomes} if retry else {})
+    outcomes = []
+    for outcome in strict.outcomes:
+        gating, findings = _split(outcome, NEVER_LOOKED_AT)
+        if gating.status == "failed" and outcome.path in lenient():
+            second, _ = _split(lenient()[outcome.path], NEVER_LOOKED_AT)
+            if second.status == "passed":
+                findings.append(as_finding(outcome.path, gating.judgement.problems, finding))
+                gating = second
+        outcomes += [gating, *findings]
+    exemptions = [rule for rule in strict.exemptions if rule != "tolerance"]
+    return replace(strict, outcomes=outcomes, exemptions=exemptions)
+
+
+def as_finding(path: PathName, problems: Sequence[Problem], kind: str) -> Outcome:
+    return Outcome(path, "failed", Judgement(tuple(problems)), FINDING_VARIANT, kind)
+
+
+def _split(outcome: Outcome, kinds: Collection[str]) -> tuple[Outcome, list[Outcome]]:
+    """The outcome without the problems of those kinds, and a finding for each such kind."""
+    problems = outcome.judgement.problems
+    findings = [
+        as_finding(outcome.path, found, kind)
+        for kind in kinds
+        if (found := [problem for problem in problems if problem.kind == kind])
+    ]
+    if not findings:
+        return outcome, []
+    rest = tuple(problem for problem in problems if problem.kind not in kinds)
+    judgement = replace(outcome.judgement, problems=rest)
+    return replace(outcome, status=judgement.status, judgement=judgement), findings

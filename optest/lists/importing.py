@@ -1,0 +1,31 @@
+"""Convert the lists of a Paddle checkout to optest's files."""
+
+from pathlib import Path
+
+import msgspec
+import tomlkit
+
+from optest.errors import BadFile
+from optest.lists import STATIC_MODE_LIST, TEXT_LISTS, WAIVERS, read_lists
+from optest.lists.files import read_text
+from optest.lists.paddle_lists import read_paddle_lists
+
+
+def converted(folder: Path) -> dict[str, str]:
+    """The new files' text, by name."""
+    if not folder.is_dir():
+        raise BadFile(f"{folder} is not a folder")
+    waivers = read_lists(folder).waivers
+    files = {name: read_text(folder / name) for name in TEXT_LISTS if (folder / name).is_file()}
+    if modules := read_paddle_lists(folder).static_mode:
+        heading = "# With --optest-compat, these test modules start in static mode."
+        files.setdefault(STATIC_MODE_LIST, "\n".join([heading, *modules, ""]))
+    if waivers:
+        tables = [
+            {key: value for key, value in msgspec.structs.asdict(waiver).items() if value}
+            for waiver in waivers
+        ]
+        files[WAIVERS] = tomlkit.dumps({"waiver": tables})
+    if not files:
+        raise BadFile(f"{folder} holds none of Paddle's lists; they are in test/white_list")
+    return files

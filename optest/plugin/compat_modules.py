@@ -1,0 +1,85 @@
+"""`--optest-compat`: make `op_test` ours, and keep the test files apart."""
+
+import sys
+from collections.abc import Generator
+from functools import cached_property
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from types import FunctionType, ModuleType
+from typing import Any
+
+import pytest
+
+from optest.trial import Settings
+
+PACKAGES = ("tests", "legacy_test", "test", "test.legacy_test")
+ALIASES = {"op_test", "eager_op_test", *(f"{package}.op_test" for package in PACKAGES)}
+
+
+class AliasFinder:
+    """Goes first, so that it wins over an `op_test.py` beside the test."""
+
+    def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
+        return ModuleSpec(name, self) if name in ALIASES else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> ModuleType | None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        sys.modules[module.__name__] = import_module("optest.compat")
+
+
+class PackageFinder:
+    """Goes last: `tests.op_test` needs a `tests` even where the user has none."""
+
+    def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
+        return ModuleSpec(name, None, is_package=True) if name in PACKAGES[:2] else None
+
+
+class CompatModules:
+    def __init__(self, config: pytest.Config, settings: Settings) -> None:
+        self.settings = settings
+        self.folders: dict[pytest.Collector, Any] = {}
+        finders = AliasFinder(), PackageFinder()
+        sys.meta_path[:] = [finders[0], *sys.meta_path, finders[1]]
+        for finder in finders:
+            config.add_cleanup(lambda finder=finder: sys.meta_path.remove(finder))  # type: ignore[misc]
+
+    @cached_property
+    def files(self) -> Any:
+        # By name, since it brings Paddle, which xdist's controller does without.
+        return import_module("optest.compat.isolation").FileStates()
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
+        if isinstance(collector, pytest.Directory):
+            return self.folders.setdefault(collector, (yield))
+        if not isinstance(collector, pytest.Module):
+            return (yield)
+        static = self.settings.lists.static_mode.has(collector.path.name)
+        with self.files.importing(collector.path, static):
+            return (yield)
+
+    @pytest.hookimpl(specname="pytest_make_collect_report", tryfirst=True)
+    def pytest_folder_seen_before(self, collector: pytest.Collector) -> Any:
+        """pytest lists a folder again for each file named in it: a minute, for Paddle's."""
+        return self.folders.get(collector)
+
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        """unittest's order. Files make classes in the order of a set, which workers disagree on."""
+        files = {path: rank for rank, path in enumerate(dict.fromkeys(item.path for item in items))}
+        items.sort(key=lambda item: (files[item.path], item.nodeid.split("::")[1:-1]))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, collector: Any, obj: object) -> list[Any] | None:
+        """Paddle's files are written for unittest, so `test_with_pir_api(func)` is a helper."""
+        if isinstance(collector, pytest.Module) and isinstance(obj, FunctionType):
+            names = vars(collector.obj)
+            if "unittest" in names and "pytest" not in names:
+                return []
+        return None
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, Any]:
+        self.files.enter(item.path)
+        return (yield)
