@@ -1,17 +1,19 @@
-"""A pytest harness for PaddlePaddle operators. `OpTest` is the whole Python API."""
+"""A pytest harness for PaddlePaddle operators. These two classes are the whole Python API."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from optest.op_test import OpTest
+    from optest.sweep import OpSweep
 
-__all__ = ["OpTest"]
+__all__ = ["OpSweep", "OpTest"]
+
+_MODULES = {"OpTest": "optest.op_test", "OpSweep": "optest.sweep"}
 
 
 def __getattr__(name: str) -> object:
-    # Lazy, because the plugin loads in every pytest run and must not bring NumPy with it.
-    if name == "OpTest":
-        from optest.op_test import OpTest
-
-        return OpTest
-    raise AttributeError(f"module 'optest' has no attribute {name!r}")
+    # Lazy, because the plugin loads in every pytest run and must not bring Paddle with it.
+    if name not in _MODULES:
+        raise AttributeError(f"module 'optest' has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name]), name)

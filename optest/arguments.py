@@ -43,7 +43,7 @@ def read_case(test: object, place: object, seed: int) -> Case:
         raise CaseError("there is nothing to compare: the case does not set self.outputs")
     inputs = parse_slots(getattr(test, "inputs", None) or {}, "inputs")
     outputs = parse_slots(test.outputs, "outputs")
-    return Case(op_type, inputs, outputs, dict(attrs), api, place_name(place), seed)
+    return Case(op_type, inputs, outputs, dict(attrs), api, place=place_name(place), seed=seed)
 
 
 def leave_unchecked(case: Case, no_check_set: Any) -> Case:
@@ -91,16 +91,22 @@ def tolerance(value: Any, argument: str, below: float = math.inf) -> float | Non
     return float(value)
 
 
-def _read_api(test: object) -> Api | None:
-    function: Callable[..., Any] | None = getattr(test, "python_api", None)
-    if function is None:
-        return None
-    if not callable(function):
-        raise CaseError(f"python_api must be a function, not {type(function).__name__}")
+def plain_function(test: object, attribute: str) -> Callable[..., Any] | None:
+    """`python_api = paddle.tanh` in a class body is no method, though Python binds it as one."""
+    function: Callable[..., Any] | None = getattr(test, attribute, None)
+    if function is not None and not callable(function):
+        raise CaseError(f"{attribute} must be a function, not {type(function).__name__}")
     if inspect.ismethod(function) and function.__self__ is test:
-        # `python_api = paddle.tanh` in a class body is no method, though Python binds it as one.
-        first = next(iter(inspect.signature(function.__func__).parameters), None)
-        if first != "self" or function.__module__.startswith("paddle."):
-            function = function.__func__
-    returns = getattr(test, "python_out_sig", None)
-    return Api(function, tuple(as_list(returns)) if returns else None)
+        code = getattr(function.__func__, "__code__", None)
+        if (
+            code is None
+            or code.co_varnames[:1] != ("self",)
+            or function.__module__.startswith("paddle.")
+        ):
+            return function.__func__
+    return function
+
+
+def _read_api(test: object) -> Api | None:
+    function, returns = plain_function(test, "python_api"), getattr(test, "python_out_sig", None)
+    return function and Api(function, tuple(as_list(returns)) if returns else None)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
 
@@ -61,7 +62,30 @@ class Api:
 
     function: Callable[..., Any]
     returns: tuple[str, ...] | None = None  # the output slots, in the order it returns them
-    by_name: bool = True  # match its parameters by name where that works, else by position
+    in_tree: bool = False  # call it exactly as Paddle's harness does, and never by name
+
+
+@dataclass(frozen=True)
+class Variant:
+    """Another way to run a case, which must not change its result."""
+
+    name: str = ""
+    views: bool = False  # inputs and cotangents are not contiguous
+    unknown_sizes: Literal["", "all", "batch"] = ""  # which input sizes are declared as -1
+    tensor_attr: str = ""  # this attribute is passed as a tensor
+    twin: bool = False  # the in-place twin is called
+    # The in-place pass: on, with copies of the inputs for it to overwrite; off; or as it comes.
+    reuse_buffers: bool | None = None
+    forward_rule: bool = False  # the gradient is taken through the decomposed forward
+
+
+@dataclass(frozen=True, eq=False)
+class FirstOrder:
+    """Marks a case whose outputs are an operator's gradients, with cotangents as more inputs."""
+
+    wrt: Mapping[str, str]  # the operator's inputs, by the name of their gradient
+    cotangents: Mapping[str, str]  # the operator's outputs, by the name of their cotangent
+    outputs: Slots  # the operator's
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,9 +95,12 @@ class Case:
     outputs: Slots
     attrs: Mapping[str, Any] = field(default_factory=dict)
     api: Api | None = None
+    prim_api: Api | None = None  # for the `prim` path, if that calls another function
     place: str = "cpu"
     seed: int = 0  # Paddle's generator gets it before every run
     unchecked: frozenset[str] = frozenset()  # outputs that are neither fetched nor compared
+    variant: Variant = Variant()
+    first_order: FirstOrder | None = None
 
     @property
     def name(self) -> str:
@@ -85,6 +112,19 @@ class Case:
     @property
     def checked_outputs(self) -> list[str]:
         return [name for name in self.outputs.values if name not in self.unchecked]
+
+    @cached_property
+    def operator_alone(self) -> "Case":
+        """The case that a `first_order` one is the gradient of."""
+        assert self.first_order is not None
+        cotangents, outputs = self.first_order.cotangents, self.first_order.outputs
+        return replace(
+            self,
+            inputs=self.inputs.only(slot for slot in self.inputs.members if slot not in cotangents),
+            outputs=outputs,
+            unchecked=frozenset(outputs.values.keys() - cotangents.values()),
+            first_order=None,
+        )
 
 
 def as_list(items: Any) -> list[Any]:
@@ -119,7 +159,7 @@ def parse_value(item: object, where: str) -> Value:
     """Read an array, a number, or an `(array, lod)` pair."""
     data, lod = item if isinstance(item, tuple) and len(item) == 2 else (item, ())
     try:
-        array = from_bits(np.array(data, order="C"))
+        array = from_bits(np.asarray(data, order="C")).view()
         lengths = tuple(tuple(int(length) for length in level) for level in lod)
     except (TypeError, ValueError) as error:
         raise CaseError(f"{where} is neither an array nor an (array, lod) pair: {error}") from None

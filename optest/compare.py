@@ -8,6 +8,8 @@ from optest.case import Value
 from optest.dtypes import Array, as_double, is_inexact
 from optest.records import Problem
 
+BLOCK = 2**15  # elements at a time, so that the temporaries stay in the cache
+
 Allowed = Callable[[Array], Array]  # from the expected array to each element's allowed error
 
 
@@ -17,6 +19,8 @@ def compare(
     """Shape, dtype, LoD, integers and booleans exactly; other values within `allowed`."""
     problems = compare_form(name, got, expected)
     if got.array.shape != expected.array.shape:
+        return problems
+    if np.array_equal(got.array, expected.array):
         return problems
     if is_inexact(expected.array.dtype):
         limit = allowed(expected.array)
@@ -32,9 +36,10 @@ def compare_bits(name: str, got: Value, expected: Value) -> list[Problem]:
     mine, theirs = got.array, expected.array
     if (mine.shape, mine.dtype) != (theirs.shape, theirs.dtype):
         return problems
-    if mine.tobytes() == theirs.tobytes():
+    my_bits, their_bits = _bits(mine), _bits(theirs)
+    if np.array_equal(my_bits, their_bits):
         return problems
-    same = np.all(_bytes_by_element(mine) == _bytes_by_element(theirs), axis=1).reshape(mine.shape)
+    same = np.all(my_bits == their_bits, axis=1).reshape(mine.shape)
     wrong = np.asarray(~same & ~((mine != mine) & (theirs != theirs)))
     return problems + describe_mismatch(name, mine, theirs, np.zeros(()), wrong)
 
@@ -57,12 +62,16 @@ def compare_form(name: str, got: Value, expected: Value) -> list[Problem]:
 
 def outside(got: Array, expected: Array, allowed: Array, equal_nan: bool = False) -> Array:
     """Which elements are wrong. An infinity matches only itself."""
-    got, expected = as_double(got), as_double(expected)
-    with np.errstate(invalid="ignore", over="ignore"):
-        right = (got == expected) | (np.abs(got - expected) <= allowed)
-    if equal_nan:
-        right |= np.isnan(got) & np.isnan(expected)
-    return np.asarray(~right)
+    flat = [np.broadcast_to(each, expected.shape).reshape(-1) for each in (got, expected, allowed)]
+    wrong = np.empty(expected.size, bool)
+    for start in range(0, expected.size, BLOCK):
+        mine, theirs, limit = (as_double(each[start : start + BLOCK]) for each in flat)
+        with np.errstate(invalid="ignore", over="ignore"):
+            right = (mine == theirs) | (np.abs(mine - theirs) <= limit)
+        if equal_nan:
+            right |= np.isnan(mine) & np.isnan(theirs)
+        wrong[start : start + BLOCK] = ~right
+    return wrong.reshape(expected.shape)
 
 
 def worst_first(got: Array, expected: Array, allowed: Array, wrong: Array) -> Array:
@@ -92,5 +101,6 @@ def describe_mismatch(
     return [Problem("values", text)]
 
 
-def _bytes_by_element(array: Array) -> Array:
-    return np.ascontiguousarray(array).reshape(-1, 1).view(np.uint8)
+def _bits(array: Array) -> Array:
+    """A row of unsigned integers for each element."""
+    return np.ascontiguousarray(array).reshape(-1, 1).view(f"u{min(array.itemsize, 8)}")

@@ -25,6 +25,10 @@ class CheckFailed(AssertionError):
         return both(str(self), self.raised)  # type: ignore[no-any-return]
 
 
+class NotSupported(Exception):
+    """Asked about a program that it has built, Paddle says that it has no such rule or pass."""
+
+
 class BadFile(Exception):
     """A list or results file cannot be read or written. The message names the file."""
 

@@ -1,7 +1,7 @@
 """`OpTest`: the class that a case derives from."""
 
 import unittest
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from typing import Any
@@ -11,10 +11,11 @@ import numpy as np
 from optest import arguments
 from optest.case import Case, as_list
 from optest.checks import output
-from optest.checks.grad import GradRequest, check_grad
+from optest.checks.further import AFTER_GRAD, AFTER_OUTPUT, further_checks
+from optest.checks.grad import GradCheck, GradRequest
 from optest.checks.outcome import CheckResult
-from optest.checks.recording import record
-from optest.checks.routes import Routes, choose_routes
+from optest.checks.recording import record, subject_of
+from optest.checks.routes import Routes, after_output_check, choose_routes
 from optest.checks.switches import Switches
 from optest.errors import CaseError
 from optest.runtime.kernels import describe_build
@@ -62,10 +63,11 @@ class OpTest(unittest.TestCase):
             arguments.tolerance(atol, "atol"), arguments.tolerance(rtol, "rtol")
         )
 
-        def judge(case: Case, routes: Routes, _: Switches) -> list[CheckResult]:
+        def judge(case: Case, routes: Routes, switches: Switches) -> list[CheckResult]:
             case = arguments.leave_unchecked(case, no_check_set)
-            runs = output.forward_runs(case)
-            return [output.check_output(case, routes, runs, tolerance, equal_nan)]
+            runs = output.forward_runs(case, routes)
+            checked = output.check_output(case, routes, runs, tolerance, equal_nan)
+            return [checked.result, *further_checks(AFTER_OUTPUT, checked, switches)]
 
         self._check(place, switches, judge)
 
@@ -81,13 +83,13 @@ class OpTest(unittest.TestCase):
     ) -> None:
         """Hand every path's outputs to `checker`, which raises or returns False to object."""
 
-        def judge(case: Case, routes: Routes, _: Switches) -> list[CheckResult]:
-            result = output.check_output_customized(
+        def judge(case: Case, routes: Routes, switches: Switches) -> list[CheckResult]:
+            checked = output.check_output_customized(
+                case,
                 routes,
-                output.forward_runs(case),
                 lambda values: checker(arguments.NamedArrays(values, case.outputs.values)),
             )
-            return [result]
+            return [checked.result, *further_checks(AFTER_OUTPUT, checked, switches)]
 
         self._check(place, switches, judge)
 
@@ -117,7 +119,7 @@ class OpTest(unittest.TestCase):
             arguments.tolerance(atol, "atol") or 0.0,
         )
 
-        def judge(case: Case, routes: Routes, _: Switches) -> list[CheckResult]:
+        def judge(case: Case, routes: Routes, switches: Switches) -> list[CheckResult]:
             wrt = arguments.differentiable(case.inputs, inputs_to_check, "inputs_to_check")
             request = GradRequest(
                 wrt,
@@ -131,7 +133,8 @@ class OpTest(unittest.TestCase):
                 numeric_place=place_name(numeric_place or "cpu"),
                 exhaustive=self._trial.settings.exhaustive,
             )
-            return [check_grad(case, routes, request)]
+            check = GradCheck(case, after_output_check(routes, self._trial.last_call), request)
+            return [check.checked.result, *further_checks(AFTER_GRAD, check, switches)]
 
         self._check(place, {**switches, "in_place": in_place}, judge)
 
@@ -143,6 +146,7 @@ class OpTest(unittest.TestCase):
     # What follows is for the plugin and for compat, and is not part of the public surface.
 
     _is_running = False
+    _off_by_default: Collection[str] = ()
     _describe_build = staticmethod(describe_build)
 
     @cached_property
@@ -174,13 +178,16 @@ class OpTest(unittest.TestCase):
         return case
 
     def _check(self, place: Any, keywords: Mapping[str, Any], judge: Judge) -> None:
-        switches = Switches(keywords)
+        switches = Switches(keywords, self._off_by_default)
         if not self._is_running:  # a script calls it, so each call stands alone
             self._trial.failures.clear()
         with preserved():
             case = self._read_case(place)
-            routes = choose_routes(case, self._trial, switches.paths_off())
+            subject = subject_of(self._trial, case)
+            routes = choose_routes(self._trial, subject, switches.paths_off())
             results = judge(case, routes, switches)
-            record(self._trial, case, routes, [*results, switches.not_acted_on(results[0].check)])
+            record(
+                self._trial, subject, routes, [*results, switches.not_acted_on(results[0].check)]
+            )
         if not self._is_running:
             self._trial.conclude()

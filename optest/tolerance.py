@@ -16,14 +16,18 @@ DIFFERENCES_RTOL = {"float64": 1e-6, "float32": 5e-3, "float16": 5e-2, "bfloat16
 
 def _magnitudes(array: Array) -> Array:
     """Absolute values, with zero for NaN and the infinities."""
-    magnitudes = np.abs(as_double(array))
-    return np.where(np.isfinite(magnitudes), magnitudes, 0.0)
+    magnitudes = np.asarray(np.abs(as_double(array)))
+    magnitudes[~np.isfinite(magnitudes)] = 0.0
+    return magnitudes
+
+
+def _sample(array: Array) -> Array:
+    return array.ravel()[:: max(1, array.size // 4099)]
 
 
 def typical(array: Array) -> float:
     """The median size of the nonzero elements, which an outlier does not move."""
-    sample = array.ravel()[:: max(1, array.size // 4099)]
-    for part in (sample, array):
+    for part in (_sample(array), array):
         magnitudes = _magnitudes(part)
         if (nonzero := np.sort(magnitudes[magnitudes > 0])).size:
             return float(nonzero[(nonzero.size - 1) // 2])
@@ -52,12 +56,16 @@ class OutputTolerance:
             rounding = min(rtol, 4 * epsilon(expected.dtype))
             rtol = rounding if self.rtol is None else self.rtol
             atol = min(rounding, rtol) * typical(expected) if self.atol is None else self.atol
-        return atol + rtol * _magnitudes(expected)
+        allowed = _magnitudes(expected)
+        allowed *= rtol
+        allowed += atol
+        return allowed
 
     def is_looser_than_default(self, expected: Array) -> bool:
         if self == OutputTolerance() or not is_inexact(expected.dtype):
             return False
-        return bool(np.any(self.allowed(expected) > OutputTolerance().allowed(expected)))
+        sample = _sample(expected)
+        return bool(np.any(self.allowed(sample) > OutputTolerance().allowed(sample)))
 
 
 def _cancellation(expected: Array, inputs: Sequence[Array]) -> float:

@@ -28,6 +28,7 @@ class Trial:
     test: str  # pytest's node id
     settings: Settings = field(default_factory=Settings)
     records: list[Record] = field(default_factory=list)
+    last_call: list[Record] = field(default_factory=list)
     failures: list[CheckFailed] = field(default_factory=list)
     checks_started: int = 0
 

@@ -51,7 +51,7 @@ class TestFillAnyLike(OpTest):
 
     def fill_like(self, value, dtype, out_dtype=None):
         self.inputs = {"X": self.rng.uniform(1, 9, (3, 4)).astype(dtype)}
-        self.attrs = {"value": value, "dtype": out_dtype}
+        self.attrs = {"value": value, "dtype": out_dtype or dtype}
         self.outputs = {"Out": np.full((3, 4), value, out_dtype or dtype)}
         self.check_output(atol=0, rtol=0)
 
@@ -66,6 +66,12 @@ class TestFillAnyLike(OpTest):
 
     def test_bool(self):
         self.fill_like(1.0, np.bool_)
+
+    def test_default_dtype(self):
+        self.inputs = {"X": np.ones((3, 4))}
+        self.attrs = {"value": 2.0}
+        self.outputs = {"Out": np.full((3, 4), 2.0)}
+        self.check_output()
 
     def test_other_dtype(self):
         self.fill_like(7.0, np.float32, np.int64)

@@ -57,7 +57,8 @@ class TestPool2d(OpTest):
         self.attrs = {"pooling_type": kind, "ksize": [3, 2], **geometry, **attrs}
         self.outputs = {"Out": reduce(windows(x, (3, 2), **geometry, fill=fill), axis=(4, 5))}
         self.check_output()
-        self.check_grad(["X"], "Out")
+        # Paddle has a double gradient for the mean alone, and says so.
+        self.check_grad(["X"], "Out", check_grad2=kind == "avg")
 
     def test_max_of_overlapping_windows(self):
         self.pool("max", np.max, -np.inf)

@@ -58,8 +58,11 @@ class TestDropoutUpscaleInTrain(OpTest):
             if "Mask" in outputs:  # Paddle 3's function does not return it
                 np.testing.assert_array_equal(outputs["Mask"], kept)
 
+        def through_the_same_mask(cotangents, outputs):
+            return cotangents["Out"] * outputs["Out"] / self.x
+
         self.check_output_customized(keeps_three_quarters)
-        self.check_grad(["X"], "Out")
+        self.check_grad(["X"], "Out", user_defined_grads=through_the_same_mask)
 
 
 class TestDropoutDowngradeInInfer(TestDropoutUpscaleInTrain):

@@ -1,6 +1,6 @@
 """Run every path, whatever the others did, and judge each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 
@@ -10,9 +10,10 @@ from optest.case import Case, Value, Values
 from optest.checks.outcome import CheckResult, Judgement, Outcome, not_run
 from optest.checks.routes import Routes
 from optest.compare import compare, compare_bits, compare_form
-from optest.errors import CaseError
+from optest.dtypes import DType
+from optest.errors import CaseError, NotSupported
 from optest.paths import ALL_PATHS, Path
-from optest.records import CheckName, PathName, Problem
+from optest.records import CheckName, PathName, Problem, Status
 from optest.runtime.kernels import missing_kernel
 from optest.runtime.messages import describe_error
 from optest.runtime.validation import unknown_operator
@@ -29,50 +30,68 @@ class Run:
     problems: tuple[Problem, ...] = ()
     raised: Exception | None = None
     forward: Values = field(default_factory=dict)  # beside gradients: that run's outputs
+    declared: Mapping[str, tuple[list[int], DType | None]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
-class Unsupported:
+class NotRun:
     reason: str
+    status: Status = "unsupported"
 
 
-Runs = Callable[[PathName], Run | Unsupported]
+Runs = Callable[[PathName], Run | NotRun]
 
 
-def lazy_runs(case: Case, run: Callable[[Path], Run], *, backward: bool = False) -> Runs:
+def lazy_runs(
+    case: Case, routes: Routes, check: CheckName, run: Callable[[Path], Run], *, backward: bool
+) -> Runs:
     """Each path runs when it is first asked for, and only once."""
     unknown = unknown_operator(case)
+    done: dict[PathName, Run | NotRun] = {}
 
-    @cache
-    def run_once(name: PathName) -> Run | Unsupported:
+    def attempt(name: PathName) -> Run | NotRun:
+        if crash := routes.known_crash(check, case.variant.name, name):
+            return NotRun(f"{crash}\nnot run, as it would crash", "known")
         try:
             reason = (
                 unknown
                 or missing_kernel(case, eager=name == "eager", backward=backward)
                 or ALL_PATHS[name].missing(case)
             )
-            return Unsupported(reason) if reason else run(ALL_PATHS[name])
+            return NotRun(reason) if reason else run(ALL_PATHS[name])
+        except NotSupported as answer:
+            return NotRun(str(answer))
         except CaseError:
             raise
         except Exception as error:  # an operator that raises has failed
             return Run({}, (Problem("raised", f"raised {describe_error(error)}"),), error)
 
-    return run_once
+    return lambda name: done[name] if name in done else done.setdefault(name, attempt(name))
+
+
+def judge_run(
+    path: PathName, run: Run | NotRun, judge: Callable[[Run], Judgement], only_that: bool = False
+) -> Outcome:
+    """`only_that` leaves out the run's own problems, which another check has reported."""
+    if isinstance(run, NotRun):
+        return not_run(path, run.status, run.reason)
+    if run.raised is not None:
+        return Outcome(path, "failed", Judgement(run.problems, raised=run.raised))
+    judgement = judge(run)
+    if not only_that:
+        judgement = replace(judgement, problems=judgement.problems + run.problems)
+    return Outcome(path, judgement.status, judgement)
 
 
 def judge_paths(
     check: CheckName, routes: Routes, runs: Runs, judge: Callable[[Run], Judgement]
 ) -> CheckResult:
-    @cache
+    legacy_outcome = cache(lambda: judge_run("legacy", runs("legacy"), judge))
+
     def outcome(name: PathName) -> Outcome:
-        run = runs(name)
-        if isinstance(run, Unsupported):
-            return not_run(name, "unsupported", run.reason)
-        if run.raised is not None:
-            return Outcome(name, "failed", Judgement(run.problems, raised=run.raised))
-        judgement = judge_translated(run) if name == "translated" else judge(run)
-        judgement = replace(judgement, problems=judgement.problems + run.problems)
-        return Outcome(name, judgement.status, judgement)
+        if name == "legacy":
+            return legacy_outcome()
+        return judge_run(name, runs(name), judge_translated if name == "translated" else judge)
 
     def judge_translated(run: Run) -> Judgement:
         values = run.values
@@ -80,7 +99,7 @@ def judge_paths(
         if isinstance(legacy, Run) and legacy.raised is None:
             if routes.translation == "unchecked":
                 return _against_legacy(values, legacy.values, compare_form, "on the no-check list")
-            if outcome("legacy").status == "passed":
+            if legacy_outcome().status == "passed":
                 comparison = compare_bits if routes.translation == "bits" else _compare_closely
                 return _against_legacy(values, legacy.values, comparison)
         return judge(run)  # to match a wrong result proves nothing
@@ -102,7 +121,7 @@ def _against_legacy(
     unchecked_because: str = "",
 ) -> Judgement:
     problems = [
-        Problem("translation", f"{problem.text} (against legacy)")
+        Problem(f"translated {problem.kind}", f"{problem.text} (against legacy)")
         for name in legacy
         for problem in comparison(name, values[name], legacy[name])
     ]

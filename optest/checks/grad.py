@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from optest.case import Case, Value, Values, as_list, parse_value
 from optest.checks.across_paths import Run, Runs, judge_paths, lazy_runs
+from optest.checks.again import Checked
 from optest.checks.grad_reference import Measured, Stated
 from optest.checks.oracle import Oracle, find_oracle, widest_first
-from optest.checks.outcome import CheckResult, Judgement
+from optest.checks.outcome import Judgement
 from optest.checks.routes import Routes
 from optest.compare import compare_form
 from optest.dtypes import Array, as_double, coarsest, is_inexact
@@ -19,10 +20,13 @@ from optest.numeric.loss import random_cotangent
 from optest.numeric.verify import MAX_EXHAUSTIVE_ELEMENTS
 from optest.paths import ALL_PATHS, Path
 from optest.paths.base import Backward
-from optest.records import PathName, Problem
+from optest.records import CheckName, PathName, Problem
 from optest.runtime.kernels import principal_dtype
 from optest.runtime.messages import describe_error
 from optest.tolerance import GradientTolerance
+
+CHEAPEST_FIRST: tuple[PathName, ...] = ("eager", "legacy", "pir")
+STANDS_FOR: dict[PathName, PathName] = {"translated": "legacy", "prim": "pir"}  # in a reference
 
 
 @dataclass(frozen=True)
@@ -39,60 +43,59 @@ class GradRequest:
     exhaustive: bool = False
 
 
-def check_grad(case: Case, routes: Routes, request: GradRequest) -> CheckResult:
-    sizes = [case.inputs.values[name].array.size for name in request.wrt]
-    if request.exhaustive and request.stated is None and sum(sizes) > MAX_EXHAUSTIVE_ELEMENTS:
-        raise CaseError(
-            f"--optest-grad exhaustive takes at most {MAX_EXHAUSTIVE_ELEMENTS:,} elements, "
-            f"and this check has {sum(sizes):,}. Use a smaller input, or the fast check."
-        )
-    if not callable(request.stated):
-        case = replace(case, unchecked=frozenset(case.outputs.values.keys() - {*request.outputs}))
-    check = _GradCheck(case, routes, request)
-    result = judge_paths("grad", routes, check.runs, check.judge)
-    result.elements = max(sizes)
-    if request.tolerance.is_looser_than_default(coarsest([principal_dtype(case)])):
-        result.exemptions.append("tolerance")
-    if request.frozen:
-        result.exemptions.append("no_grad_set")
-    return result
-
-
-class _GradCheck:
+class GradCheck:
     def __init__(self, case: Case, routes: Routes, request: GradRequest) -> None:
+        self.sizes = [case.inputs.values[name].array.size for name in request.wrt]
+        if request.exhaustive and request.stated is None:
+            _require_bearable(sum(self.sizes))
+        if not callable(request.stated):
+            unwanted = case.outputs.values.keys() - {*request.outputs}
+            case = replace(case, unchecked=frozenset(unwanted))
         self.case = case
+        self.routes = routes
         self.request = request
+        self.name: CheckName = "grad" if case.first_order is None else "grad2"
         self.rng = np.random.default_rng(case.seed)
-        on = {"legacy" if name == "translated" else name for name in ALL_PATHS.keys() - routes.off}
-        self.paths: list[PathName] = [name for name in ALL_PATHS if name in on]
+        inexact = {name for name, v in case.inputs.values.items() if is_inexact(v.array.dtype)}
+        self.differentiable = sorted((inexact | {*request.wrt}) - {*request.frozen})
+        on = {STANDS_FOR.get(name, name) for name in ALL_PATHS.keys() - routes.off}
+        self.paths = [name for name in CHEAPEST_FIRST if name in on]
         self.runs = self.backward_runs(case)
         self.measured: dict[str, Measured] = {}
 
+    @cached_property
+    def checked(self) -> Checked:
+        result = judge_paths(self.name, self.routes, self.runs, self.judge)
+        result.elements = max(self.sizes)
+        if self.request.tolerance.is_looser_than_default(coarsest([principal_dtype(self.case)])):
+            result.exemptions.append("tolerance")
+        if self.request.frozen:
+            result.exemptions.append("no_grad_set")
+        repeatable = not callable(self.request.stated)
+        return Checked(
+            self.case, self.routes, result, self.runs, self.run_on, self.judge, repeatable
+        )
+
     def backward_runs(self, case: Case) -> Runs:
-        inputs = case.inputs.values
-        inexact = [name for name, value in inputs.items() if is_inexact(value.array.dtype)]
-        differentiable = sorted({*self.request.wrt, *inexact} - {*self.request.frozen})
+        return lazy_runs(case, self.routes, self.name, partial(self.run_on, case), backward=True)
 
-        def run(path: Path) -> Run:
-            keep_outputs = callable(self.request.stated)
-            backward = Backward(self.request.wrt, differentiable, self.cotangents, keep_outputs)
-            gradients = path.vjp(case, backward)
-            found = gradients.by_input
-            arrays = {
-                name: found[name].array if name in found else np.zeros_like(inputs[name].array)
-                for name in self.request.wrt
-            }
-            values = {_label(name): Value(array) for name, array in arrays.items()}
-            return Run(values, forward=gradients.outputs)
-
-        return lazy_runs(case, run, backward=True)
+    def run_on(self, case: Case, path: Path, alone: str | None = None) -> Run:
+        wrt, differentiable = (
+            ([alone], [alone]) if alone else (self.request.wrt, self.differentiable)
+        )
+        keep_outputs = callable(self.request.stated)
+        gradients = path.vjp(case, Backward(wrt, differentiable, self.cotangents, keep_outputs))
+        found = {name: value.array for name, value in gradients.by_input.items()}
+        found |= {n: np.zeros_like(case.inputs.values[n].array) for n in wrt if n not in found}
+        values = {gradient_label(name): Value(found[name]) for name in wrt}
+        return Run(values, forward=gradients.outputs)
 
     @cached_property
     def oracle(self) -> Oracle | None:
         cases = [self.case]
         if self.request.stated is None:
             cases = widest_first(self.case, self.request.wrt, self.request.numeric_place)
-        return find_oracle(cases, self.paths, self.request.outputs)
+        return find_oracle(cases, self.routes, self.paths, self.request.outputs)
 
     @cached_property
     def cotangents(self) -> Values:
@@ -116,7 +119,11 @@ class _GradCheck:
         return {name: random_cotangent(self.rng, like, rounding) for name, like in outputs.items()}
 
     def judge(self, run: Run) -> Judgement:
-        judgements = [self.judge_one(name, run) for name in self.request.wrt]
+        judgements = [
+            self.judge_one(name, run)
+            for name in self.request.wrt
+            if gradient_label(name) in run.values
+        ]
         return Judgement(
             tuple(problem for each in judgements for problem in each.problems),
             "; ".join(each.note for each in judgements if each.note),
@@ -124,16 +131,18 @@ class _GradCheck:
         )
 
     def judge_one(self, name: str, run: Run) -> Judgement:
-        got, point = run.values[_label(name)], Value(self.case.inputs.values[name].array)
-        form = tuple(compare_form(_label(name), got, point))
+        got, point = run.values[gradient_label(name)], Value(self.case.inputs.values[name].array)
+        form = tuple(compare_form(gradient_label(name), got, point))
         if got.array.shape != point.array.shape:
             return Judgement(form)
         try:
-            judgement = self.reference(name, run).judge(got.array)
+            judgement = self.reference(name, run).judge(_same_kind(got.array, point.array))
         except CaseError:
             raise
         except Exception as error:  # from the operator, on an input that was moved a little
-            text = f"{_label(name)}: working out the reference raised {describe_error(error)}"
+            text = (
+                f"{gradient_label(name)}: working out the reference raised {describe_error(error)}"
+            )
             return Judgement((*form, Problem("raised", text)), raised=error)
         return replace(judgement, problems=form + judgement.problems)
 
@@ -141,12 +150,14 @@ class _GradCheck:
         request = self.request
         dtypes = [principal_dtype(self.case), self.case.inputs.values[name].array.dtype]
         if request.stated is not None:
-            return Stated(_label(name), self.stated(run)[name], request.tolerance, coarsest(dtypes))
+            return Stated(
+                gradient_label(name), self.stated(run)[name], request.tolerance, coarsest(dtypes)
+            )
         if (oracle := self.oracle) is None:
             raise LookupError("no path runs the forward pass")
         if name not in self.measured:
             self.measured[name] = Measured(
-                _label(name),
+                gradient_label(name),
                 oracle.loss(name, self.cotangents),
                 lambda: self.candidates(name),
                 request.tolerance,
@@ -171,12 +182,25 @@ class _GradCheck:
     def candidates(self, name: str) -> Iterator[Array]:
         shape = self.case.inputs.values[name].array.shape
         for run in map(self.wide_runs, self.paths):
-            gradient = run.values.get(_label(name)) if isinstance(run, Run) else None
+            gradient = run.values.get(gradient_label(name)) if isinstance(run, Run) else None
             if gradient is not None and gradient.array.shape == shape:
                 yield gradient.array
 
 
-def _label(name: str) -> str:
+def _require_bearable(elements: int) -> None:
+    if elements > MAX_EXHAUSTIVE_ELEMENTS:
+        raise CaseError(
+            f"--optest-grad exhaustive takes at most {MAX_EXHAUSTIVE_ELEMENTS:,} elements, "
+            f"and this check has {elements:,}. Use a smaller input, or the fast check."
+        )
+
+
+def _same_kind(gradient: Array, point: Array) -> Array:
+    """Complex if the input is, and only then, so that a wrong dtype does not hide the values."""
+    return gradient + 0j if point.dtype.kind == "c" else gradient.real
+
+
+def gradient_label(name: str) -> str:
     return f"gradient of {name}"
 
 

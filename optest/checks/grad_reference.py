@@ -94,7 +94,10 @@ class Measured:
         problems = describe_mismatch(
             self.label, got, measured, allowed, wrong, at_least=not verdict.complete
         )
-        if not problems and not verdict.complete:
+        if not verdict.repeatable:
+            text = f"{self.label}: the operator is random from run to run. Use user_defined_grads"
+            problems = [Problem("random", text)]
+        elif not problems and not verdict.complete:
             text = (
                 f"{self.label}: {MAX_FAST_RUNS:,} runs could not settle it, as the operator is too "
                 "rough here. Use a smaller input, max_relative_error or user_defined_grads"

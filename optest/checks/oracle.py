@@ -7,6 +7,7 @@ import numpy as np
 
 from optest.case import Case, Value, Values
 from optest.checks.across_paths import Run, lazy_runs
+from optest.checks.routes import Routes
 from optest.compare import outside
 from optest.dtypes import FLOAT32, FLOAT64, Array, DType, as_double, coarsest, epsilon, widened
 from optest.numeric.loss import Loss
@@ -39,14 +40,14 @@ class Oracle:
 
 
 def find_oracle(
-    cases: Sequence[Case], paths: Sequence[PathName], output_names: Sequence[str]
+    cases: Sequence[Case], routes: Routes, paths: Sequence[PathName], output_names: Sequence[str]
 ) -> Oracle | None:
     """The first that computes the stated outputs. If they are placeholders, the first that runs.
 
     A path whose forward is wrong would otherwise put the blame on those that are right.
     """
     first = None
-    for oracle in (each for case in cases for each in _oracles(case, paths, output_names)):
+    for oracle in (each for case in cases for each in _oracles(case, routes, paths, output_names)):
         if _computes(oracle.outputs, cases[-1].outputs.values):
             return oracle
         first = first or oracle
@@ -64,7 +65,7 @@ def widest_first(case: Case, wrt: Sequence[str], numeric_place: str) -> list[Cas
 
 
 def _oracles(
-    case: Case, paths: Sequence[PathName], output_names: Sequence[str]
+    case: Case, routes: Routes, paths: Sequence[PathName], output_names: Sequence[str]
 ) -> Iterator[Oracle]:
     compiled: list[Forward] = []
 
@@ -72,7 +73,7 @@ def _oracles(
         compiled.append(path.compile(case))
         return Run(compiled[-1](case.inputs.values).outputs)
 
-    runs = lazy_runs(case, run)
+    runs = lazy_runs(case, routes, "output", run, backward=False)
     for name in paths:
         if isinstance(result := runs(name), Run) and result.values.keys() >= set(output_names):
             yield Oracle(case, compiled[-1], {name: result.values[name] for name in output_names})
@@ -103,8 +104,11 @@ def widen(case: Case, target: DType) -> Case:
     # An input that stands for an attribute, such as a scale, has one dtype for all kernels.
     signature = kernel_signature(case)
     data = [slot for slot in case.inputs.members if not signature or slot not in signature.attrs]
+    first = case.first_order
     return replace(
         case,
+        first_order=first
+        and replace(first, outputs=first.outputs.with_values(wider(first.outputs.values))),
         inputs=case.inputs.with_values(wider(case.inputs.only(data).values)),
         outputs=case.outputs.with_values(wider(case.outputs.values)),
         attrs=attrs,

@@ -7,27 +7,29 @@ import numpy as np
 
 from optest.case import Case, Values
 from optest.checks.across_paths import Run, Runs, judge_paths, lazy_runs
-from optest.checks.outcome import CheckResult, Judgement
+from optest.checks.again import Checked
+from optest.checks.outcome import Judgement
 from optest.checks.routes import Routes
 from optest.compare import compare, compare_bits
 from optest.errors import CaseError
 from optest.paths import Path
+from optest.paths.base import Result
 from optest.records import Problem
-from optest.runtime.definitions import definition
+from optest.runtime.definitions import updated_inputs
 from optest.runtime.messages import describe_error
 from optest.tolerance import OutputTolerance
 
 
-def forward_runs(case: Case) -> Runs:
+def forward_runs(case: Case, routes: Routes) -> Runs:
     if not case.checked_outputs:
         why = "no_check_set covers every output" if case.unchecked else "self.outputs is empty"
         raise CaseError(f"there is nothing to compare: {why}")
-    return lazy_runs(case, partial(_run_forward, case))
+    return lazy_runs(case, routes, "output", partial(run_forward, case), backward=False)
 
 
 def check_output(
     case: Case, routes: Routes, runs: Runs, tolerance: OutputTolerance, equal_nan: bool
-) -> CheckResult:
+) -> Checked:
     inputs = [value.array for value in case.inputs.values.values()]
     allowed = partial(tolerance.allowed, inputs=inputs)
     expected = {name: case.outputs.values[name] for name in case.checked_outputs}
@@ -47,12 +49,12 @@ def check_output(
         result.exemptions.append("tolerance")
     if case.unchecked:
         result.exemptions.append("no_check_set")
-    return result
+    return Checked(case, routes, result, runs, run_forward, judge)
 
 
 def check_output_customized(
-    routes: Routes, runs: Runs, checker: Callable[[Values], object]
-) -> CheckResult:
+    case: Case, routes: Routes, checker: Callable[[Values], object]
+) -> Checked:
     def judge(run: Run) -> Judgement:
         try:
             verdict = checker(run.values)
@@ -63,11 +65,13 @@ def check_output_customized(
             return Judgement((Problem("checker's result", "the checker returned False"),))
         return Judgement()
 
-    return judge_paths("output", routes, runs, judge)
+    runs = forward_runs(case, routes)
+    result = judge_paths("output", routes, runs, judge)
+    return Checked(case, routes, result, runs, run_forward, judge, repeatable=False)
 
 
-def _run_forward(case: Case, path: Path) -> Run:
-    result = path.forward(case)
+def run_forward(case: Case, path: Path, result: Result | None = None) -> Run:
+    result = result or path.forward(case)
     problems = []
     if not result.outputs:
         names = ", ".join(case.checked_outputs)
@@ -78,17 +82,14 @@ def _run_forward(case: Case, path: Path) -> Run:
             Problem("mutated input", f"the operator changed its input {change.text}")
             for change in changes
         ]
-    return Run(result.outputs, tuple(problems))
+    return Run(result.outputs, tuple(problems), declared=result.declared)
 
 
 def _read_only_inputs(case: Case) -> list[str]:
-    """An input with a twin among the outputs, as `Mean` has `MeanOut`, is updated in place."""
-    known = definition(case.op_type)
-    outputs = {name.lower().replace("_", "") for name in (known.outputs if known else ())}
     return [
         name
         for slot in case.inputs.members
-        if not outputs & {f"{slot}out".lower().replace("_", ""), f"out{slot}".lower()}
+        if slot not in updated_inputs(case.op_type)
         for name in case.inputs.names_in(slot)
         if name not in case.outputs.values
     ]

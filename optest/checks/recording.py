@@ -14,9 +14,9 @@ from optest.runtime.kernels import kernel_name, paddle_version, principal_dtype
 from optest.trial import Trial
 
 
-def record(trial: Trial, case: Case, routes: Routes, results: Sequence[CheckResult]) -> None:
-    """`results` are those of one call in the test. One error lists all that failed."""
-    template = Record(
+def subject_of(trial: Trial, case: Case) -> Record:
+    """What all the records of one call have in common."""
+    return Record(
         test=trial.test,
         op=case.name,
         kernel=kernel_name(case.op_type) if case.op_type else "",
@@ -29,6 +29,10 @@ def record(trial: Trial, case: Case, routes: Routes, results: Sequence[CheckResu
         gating=True,
         reason="",
     )
+
+
+def record(trial: Trial, template: Record, routes: Routes, results: Sequence[CheckResult]) -> None:
+    """`results` are those of one call in the test. One error lists all that failed."""
     records: list[Record] = []
     failed: list[tuple[CheckResult, Outcome]] = []
     for result in results:
@@ -43,6 +47,7 @@ def record(trial: Trial, case: Case, routes: Routes, results: Sequence[CheckResu
             if records[-1].status == "failed" and records[-1].gating:
                 failed.append((result, outcome))
     trial.records += records
+    trial.last_call = records
     if failed:
         result, outcome = failed[0]
         message = describe_failure(records, result.paths_agree)

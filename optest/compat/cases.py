@@ -17,8 +17,17 @@ def as_paddle_reads_it(case: Case) -> Case:
         outputs=case.outputs.only(slot for slot in case.outputs.members if slot in known.outputs),
     )
     # With no kernel signature it has no order to call `python_api` in, and never does.
-    uses_api = case.api is not None and kernel_signature(case) is not None
-    return replace(case, api=replace(case.api, by_name=False) if case.api and uses_api else None)
+    if case.api is None or kernel_signature(case) is None:
+        return replace(case, api=None)
+    returns = case.api.returns if names_among(case.outputs, case.api.returns) else None
+    return replace(case, api=replace(case.api, returns=returns, in_tree=True))
+
+
+def with_public_api(case: Case, function: Any) -> Case:
+    """Paddle's harness decomposes `public_python_api`, not `python_api`."""
+    if case.api is None:
+        return case
+    return replace(case, prim_api=replace(case.api, function=function))
 
 
 def names_among(slots: Slots, written: Any) -> list[str]:

@@ -8,11 +8,11 @@ import numpy as np
 
 from optest.checks.outcome import CheckResult, Judgement, Outcome
 from optest.dtypes import Array, as_double
-from optest.records import PathName, Problem
+from optest.records import PathName, Problem, Record
 from optest.tolerance import GradientTolerance
 
 FINDING_VARIANT = "strict"
-NEVER_LOOKED_AT = ("dtype", "mutated input", "unstated LoD")
+NEVER_LOOKED_AT = ("dtype", "mutated input", "unstated LoD", "translated LoD", "declared dtype")
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,26 @@ def soften(
 
 def as_finding(path: PathName, problems: Sequence[Problem], kind: str) -> Outcome:
     return Outcome(path, "failed", Judgement(tuple(problems)), FINDING_VARIANT, kind)
+
+
+def never_compared(result: CheckResult, paths: Collection[PathName], kind: str) -> CheckResult:
+    """On these paths Paddle's harness compares nothing, so any failure is a finding."""
+    outcomes = [
+        as_finding(each.path, each.judgement.problems, kind)
+        if each.path in paths and each.status == "failed" and not each.finding
+        else each
+        for each in result.outcomes
+    ]
+    return replace(result, outcomes=outcomes)
+
+
+def as_caught(record: Record, expected: bool, strict: bool) -> Record:
+    """The test caught the failure: with `assertRaises` if it is expected, else with `except`."""
+    if record.status != "failed" or record.finding:
+        return record
+    if expected:
+        return replace(record, status="unchecked", reason="it fails, as the test expects")
+    return replace(record, finding="failure caught by the test", gating=record.gating and strict)
 
 
 def _split(outcome: Outcome, kinds: Collection[str]) -> tuple[Outcome, list[Outcome]]:

@@ -3,7 +3,6 @@
 import random
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -13,12 +12,12 @@ from optest import arguments, op_test
 from optest.case import Case, as_list
 from optest.checks import output
 from optest.checks.grad import GradRequest
-from optest.checks.outcome import CheckResult
+from optest.checks.outcome import CheckResult, not_run
 from optest.checks.routes import Routes
-from optest.checks.switches import Switches
-from optest.compat.cases import as_paddle_reads_it, names_among
+from optest.checks.switches import CHECK_SWITCHES, Switches
+from optest.compat.cases import as_paddle_reads_it, names_among, with_public_api
 from optest.compat.checks import PaddleChecks
-from optest.compat.leniency import as_finding, soften
+from optest.compat.leniency import as_caught, as_finding, never_compared, soften
 from optest.compat.own_comparisons import noticing
 from optest.dtypes import to_bits
 from optest.errors import CheckFailed
@@ -36,6 +35,7 @@ NUMPY_SEED, PYTHON_SEED = 123, 124  # many of Paddle's tests pass only on the da
 
 class OpTest(op_test.OpTest):
     dtype: Any = None
+    _off_by_default = ("check_pir", "check_prim_pir", *CHECK_SWITCHES)
 
     @classmethod
     def setUpClass(cls) -> None:
@@ -57,11 +57,13 @@ class OpTest(op_test.OpTest):
         check_dygraph: bool = True,
         **switches: Any,
     ) -> None:
-        def judge(case: Case, routes: Routes, _: Switches) -> list[CheckResult]:
+        def judge(case: Case, routes: Routes, given: Switches) -> list[CheckResult]:
             case = arguments.leave_unchecked(case, names_among(case.outputs, no_check_set))
-            checks = PaddleChecks(case, routes, self._trial.settings.lists)
-            is_float64 = principal_dtype(case) == np.float64 and not checks.is_loosened("output")
-            return [checks.output(0 if is_float64 else atol or 0, rtol or 0, equal_nan)]
+            if not case.checked_outputs:
+                why = "the test leaves no output to compare"
+                return [CheckResult("output", [not_run(path, "off", why) for path in ALL_PATHS])]
+            checks = PaddleChecks(case, routes, given, self._trial.settings.lists)
+            return checks.output(atol or 0, rtol or 0, equal_nan)
 
         self._check(place, {"check_dygraph": check_dygraph, **switches}, judge)
 
@@ -78,9 +80,8 @@ class OpTest(op_test.OpTest):
             arrays = [to_bits(value.array) for value in values.values()]
             checker(sorted(arrays, key=lambda array: array.shape[:1]))
 
-        def judge(case: Case, routes: Routes, _: Switches) -> list[CheckResult]:
-            runs = output.forward_runs(case)
-            return [soften(output.check_output_customized(routes, runs, shortest_first))]
+        def judge(case: Case, routes: Routes, given: Switches) -> list[CheckResult]:
+            return [soften(output.check_output_customized(case, routes, shortest_first).result)]
 
         self._check(place, {"check_dygraph": False, **switches}, judge)
 
@@ -105,7 +106,7 @@ class OpTest(op_test.OpTest):
         atol: float | None = 1e-5,
         **switches: Any,
     ) -> None:
-        def judge(case: Case, routes: Routes, _: Switches) -> list[CheckResult]:
+        def judge(case: Case, routes: Routes, given: Switches) -> list[CheckResult]:
             wrt = case.inputs.resolve(inputs_to_check, "inputs_to_check")
             frozen = case.inputs.resolve(names_among(case.inputs, no_grad_set), "no_grad_set")
             stated = as_list(user_defined_grads)[: len(wrt)] or None
@@ -119,9 +120,9 @@ class OpTest(op_test.OpTest):
                 numeric_place=place_name(numeric_place or "cpu"),
                 exhaustive=self._trial.settings.exhaustive,
             )
-            checks = PaddleChecks(case, routes, self._trial.settings.lists)
+            checks = PaddleChecks(case, routes, given, self._trial.settings.lists)
             rtol, delta = max_relative_error or 0, numeric_grad_delta or 0
-            return [checks.grad(request, rtol, atol or 0, delta)]
+            return checks.grad(request, rtol, atol or 0, delta)
 
         switches |= {"check_dygraph": check_dygraph, "in_place": in_place}
         self._check(place, switches, judge)
@@ -189,13 +190,14 @@ class OpTest(op_test.OpTest):
 
     def _conclude(self) -> None:
         trial = self._trial
-        if any("raises" in name.lower() for name in self._own_assertions) and trial.failures:
-            trial.failures.clear()
-            expected = {"status": "unchecked", "reason": "it fails, as the test expects"}
+        caught_by_the_test = trial.failures and self._outcome.success  # type: ignore[attr-defined]
+        if caught_by_the_test:
+            expected = any("raises" in name.lower() for name in self._own_assertions)
             trial.records[:] = [
-                replace(record, **expected) if record.status == "failed" else record  # type: ignore[arg-type]
-                for record in trial.records
+                as_caught(record, expected, trial.settings.strict) for record in trial.records
             ]
+            if expected or not trial.settings.strict:
+                trial.failures.clear()
         if trial.failures or not self._own_assertions:
             trial.conclude()
 
@@ -205,12 +207,19 @@ class OpTest(op_test.OpTest):
         return as_paddle_reads_it(case)
 
     def _check(self, place: Any, keywords: Mapping[str, Any], judge: op_test.Judge) -> None:
-        switches = {"check_pir": False, **keywords}
+        switches = dict(keywords)
         if getattr(self, "use_custom_device", False) or self.is_mkldnn_op():
             switches["check_dygraph"] = False
+        if getattr(self, "no_need_check_inplace", False):
+            switches["check_inplace_pass"] = False
 
         def judge_with_mistakes(case: Case, routes: Routes, given: Switches) -> list[CheckResult]:
+            if public := arguments.plain_function(self, "public_python_api"):
+                case = with_public_api(case, public)
             results = judge(case, routes, given)
+            if case.api and case.api.returns is None and getattr(self, "python_out_sig", None):
+                kind = "python_out_sig names no output"
+                results[0] = never_compared(results[0], ("pir", "eager", "prim"), kind)
             results[0].outcomes += [as_finding("legacy", [m], m.kind) for m in self._mistakes]
             return results
 

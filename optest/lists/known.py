@@ -9,6 +9,8 @@ from optest.lists.tables import Entry, Text, as_tuple, require_among
 from optest.records import CHECKS, DTYPES, PATHS, Problem, Record
 from optest.versions import is_in_range
 
+CRASHED = "crashed"  # as an entry's error: the process dies, so the check is not run
+
 
 class KnownFailure(Entry, frozen=True, kw_only=True):
     check: str | tuple[str, ...]
@@ -33,13 +35,25 @@ class KnownFailure(Entry, frozen=True, kw_only=True):
         if not self.error:
             raise ValueError("error must hold some of the failure's text")
 
+    @property
+    def is_crash(self) -> bool:
+        return CRASHED in as_tuple(self.error)
+
     def selects(self, record: Record, paddle_version: str) -> bool:
+        is_for = self.is_for(record.check, record.variant, record.path)
+        return is_for and self.is_about_case(record, paddle_version)
+
+    def is_for(self, check: str, variant: str, path: str) -> bool:
         return (
-            record.check in as_tuple(self.check)
-            and self.is_about(record)
-            and record.path in (as_tuple(self.paths) or PATHS)
+            check in as_tuple(self.check)
+            and path in (as_tuple(self.paths) or PATHS)
+            and (self.variant is None or variant in as_tuple(self.variant))
+        )
+
+    def is_about_case(self, record: Record, paddle_version: str) -> bool:
+        return (
+            self.is_about(record)
             and (not self.dtype or record.dtype in as_tuple(self.dtype))
-            and (self.variant is None or record.variant in as_tuple(self.variant))
             and is_in_range(paddle_version, self.paddle)
         )
 
@@ -73,12 +87,14 @@ def stale_entries(
         fixed = passing - failing if entry.paths or not failing else set()
         if fixed:
             paths = ", ".join(path for path in PATHS if path in fixed)
+            ops = ", ".join(as_tuple(entry.op))
             lines.append(
-                f"known_failures.toml: entry {number} ({entry.op}) now passes on "
+                f"known_failures.toml: entry {number} ({ops}) now passes on "
                 f"{paths} with Paddle {paddle_version}: remove it, or narrow it"
             )
     return lines
 
 
 def _names_one_test(entry: KnownFailure) -> bool:
-    return entry.test is not None and Selector.parse(entry.test).node.count("::") == 2
+    tests = as_tuple(entry.test)
+    return len(tests) == 1 and Selector.parse(tests[0]).node.count("::") == 2

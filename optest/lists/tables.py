@@ -16,20 +16,25 @@ Text = Annotated[str, msgspec.Meta(pattern=r"\S")]
 class Entry(msgspec.Struct, frozen=True, kw_only=True):
     """What every entry has. A field that is left out matches anything."""
 
-    op: Text
+    op: Text | tuple[Text, ...]
     reason: Text
-    test: Text | None = None
+    test: Text | tuple[Text, ...] = ()
     place: Text | None = None
 
     def __post_init__(self) -> None:
-        if self.test is not None:
-            Selector.parse(self.test)
+        if not self.op:
+            raise ValueError("op must name an operator")
+        for test in as_tuple(self.test):
+            Selector.parse(test)
 
     def is_about(self, record: Record) -> bool:
         return (
-            self.op.strip() in (record.op, record.kernel)
+            any(op.strip() in (record.op, record.kernel) for op in as_tuple(self.op))
             and self.place in (None, record.place, record.place.partition(":")[0])
-            and (self.test is None or Selector.parse(self.test).selects(record.test))
+            and (
+                not self.test
+                or any(Selector.parse(t).selects(record.test) for t in as_tuple(self.test))
+            )
         )
 
 

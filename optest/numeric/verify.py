@@ -23,6 +23,7 @@ class Verdict:
     wrong: dict[int, float] = field(default_factory=dict)  # with the slope that was measured
     no_claim: list[int] = field(default_factory=list)  # kinks, ties, jumps, non-finite values
     complete: bool = True  # False if the search stopped before it had seen every component
+    repeatable: bool = True  # False if the same input gave two different losses
     zero: bool = False  # the gradient is zero everywhere, up to rounding
 
     @property
@@ -78,6 +79,8 @@ class _Search:
         indices = np.flatnonzero(finite)
         if indices.size and self.is_zero(indices):
             self.verdict.zero = True
+        elif not self.is_repeatable():
+            self.verdict.repeatable = self.verdict.complete = False
         elif exhaustive:
             for index in indices.tolist():
                 self.confirm(index)
@@ -120,6 +123,13 @@ class _Search:
         up, above = self.loss.move(indices, offsets)
         down, below = self.loss.move(indices, -offsets)
         return up - down, self.loss.change(above, below)
+
+    def is_repeatable(self) -> bool:
+        loss = self.loss
+        change = loss.change(loss.move(np.array([], int), 0.0)[1], loss.y)
+        return change == 0 or not abs(change) > 1e3 * epsilon(loss.dtype) * rms(
+            loss.y * loss.weights
+        ) * np.sqrt(loss.y.size)
 
     def is_zero(self, indices: Array) -> bool:
         """Whether both the gradient and the loss's change are nothing but rounding."""

@@ -4,6 +4,7 @@ from optest.paths.base import Path
 from optest.paths.eager import EagerPath
 from optest.paths.legacy import LegacyPath
 from optest.paths.pir import PirPath
+from optest.paths.prim import PrimPath
 from optest.paths.translated import TranslatedPath
 from optest.records import PathName
 
@@ -14,4 +15,5 @@ ALL_PATHS: dict[PathName, Path] = {
     "translated": TranslatedPath(),
     "pir": PirPath(),
     "eager": EagerPath(),
+    "prim": PrimPath(),
 }

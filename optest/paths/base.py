@@ -1,16 +1,25 @@
 """The one interface that every path has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from optest.case import Case, Value, Values
+from optest.dtypes import DType
 
 
 @dataclass(frozen=True)
 class Result:
     outputs: Values  # a function may hand back only some of the stated outputs
     input_after: Callable[[str], Value]  # what an input's tensor holds now that it has run
+    declared: Mapping[str, tuple[list[int], DType | None]] = field(default_factory=dict)
+    overwritten: Mapping[str, "Overwrite"] = field(default_factory=dict)  # in place: by input
+
+
+@dataclass(frozen=True)
+class Overwrite:
+    shares_storage: bool  # with the first output
+    version_raised: bool
 
 
 @dataclass(frozen=True)

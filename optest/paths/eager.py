@@ -5,11 +5,12 @@ from typing import Any
 
 import paddle
 
-from optest.case import Case, Values
-from optest.paths.base import Backward, Forward, Gradients, Path, Result
+from optest.case import Case, Value, Values
+from optest.errors import NotSupported
+from optest.paths.base import Backward, Forward, Gradients, Overwrite, Path, Result
 from optest.runtime.binding import call_function, is_in_place, missing_function
 from optest.runtime.state import eager_mode, seed_paddle
-from optest.runtime.tensors import cotangent_for, from_eager, is_absent, to_eager
+from optest.runtime.tensors import cotangent_for, from_eager, is_absent, to_eager, to_eager_view
 
 
 class EagerPath(Path):
@@ -22,18 +23,19 @@ class EagerPath(Path):
     def compile(self, case: Case) -> Forward:
         def forward(inputs: Values) -> Result:
             with eager_mode(case.place):
-                tensors = {name: to_eager(value, case.place) for name, value in inputs.items()}
+                tensors = {name: _tensor(case, value) for name, value in inputs.items()}
                 seed_paddle(case.seed)
                 outputs = call_function(case, tensors, pir=False)
                 values = _values(outputs)
-            return Result(values, lambda name: from_eager(tensors[name]))
+                overwritten = _overwritten(tensors, outputs) if case.variant.twin else {}
+            return Result(values, lambda name: from_eager(tensors[name]), overwritten=overwritten)
 
         return forward
 
     def vjp(self, case: Case, backward: Backward) -> Gradients:
         with eager_mode(case.place):
             leaves = {
-                name: to_eager(value, case.place, differentiable=name in backward.differentiable)
+                name: _tensor(case, value, name in backward.differentiable)
                 for name, value in case.inputs.values.items()
             }
             tensors = leaves
@@ -46,11 +48,31 @@ class EagerPath(Path):
             for name, value in backward.cotangents.items():
                 if not outputs[name].stop_gradient:
                     targets.append(outputs[name])
-                    seeds.append(to_eager(cotangent_for(outputs[name], value), case.place))
+                    seeds.append(_tensor(case, cotangent_for(outputs[name], value)))
             if targets:
                 paddle.autograd.backward(targets, seeds)
             found = {name: leaves[name].grad for name in backward.wrt}
             return Gradients(_values(found), _values(outputs if backward.keep_outputs else {}))
+
+
+def _tensor(case: Case, value: Value, differentiable: bool = False) -> Any:
+    if not case.variant.views:
+        return to_eager(value, case.place, differentiable=differentiable)
+    view = to_eager_view(value, case.place, differentiable=differentiable)
+    if view.is_contiguous() and value.array.size > 1 and not value.lod:
+        raise NotSupported(f"Paddle makes no views of {value.array.dtype} on {case.place}")
+    return view
+
+
+def _overwritten(tensors: Mapping[str, Any], outputs: Mapping[str, Any]) -> dict[str, Overwrite]:
+    first = list(outputs.values())[:1]
+    return {
+        name: Overwrite(
+            any(each is tensor or each._is_shared_buffer_with(tensor) for each in first),
+            tensor.inplace_version > 0,
+        )
+        for name, tensor in tensors.items()
+    }
 
 
 def _values(tensors: Mapping[str, Any]) -> Values:

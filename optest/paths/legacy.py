@@ -8,19 +8,27 @@ from optest.case import Case
 from optest.paths.base import Backward
 from optest.paths.static import StaticPath
 from optest.runtime.definitions import definition
-from optest.runtime.executor import LEGACY_EXECUTOR
+from optest.runtime.executor import executor_flags, missing_legacy_in_place_pass
 from optest.runtime.programs import Graph, legacy_gradients, legacy_graph
 from optest.runtime.state import static_mode
 
 
 class LegacyPath(StaticPath):
+    translates = False
+
     def missing(self, case: Case) -> str:
         if not case.op_type:
             return "the case names only a Python API"
-        return "" if definition(case.op_type) else f"{case.op_type} has no legacy definition"
+        if definition(case.op_type) is None:
+            return f"{case.op_type} has no legacy definition"
+        if case.variant.reuse_buffers and not self.translates:
+            return missing_legacy_in_place_pass(case.op_type)
+        return ""
 
     def mode(self, case: Case) -> AbstractContextManager[None]:
-        return static_mode(case.place, pir=False, flags=LEGACY_EXECUTOR)
+        # The legacy executor reuses no buffers, so neither may the one that is compared with it.
+        flags = executor_flags(case, pir=self.translates, reuse_buffers=False)
+        return static_mode(case.place, pir=False, flags=flags)
 
     def build(self, case: Case, differentiable: Sequence[str] = ()) -> Graph:
         return legacy_graph(case, differentiable)

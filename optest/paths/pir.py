@@ -8,7 +8,7 @@ from optest.case import Case
 from optest.paths.base import Backward
 from optest.paths.static import StaticPath
 from optest.runtime.binding import is_in_place, missing_function
-from optest.runtime.executor import PIR_EXECUTOR
+from optest.runtime.executor import executor_flags
 from optest.runtime.programs import Graph, pir_gradients, pir_graph
 from optest.runtime.state import static_mode
 
@@ -21,7 +21,9 @@ class PirPath(StaticPath):
         return is_in_place(case, pir=True)
 
     def mode(self, case: Case) -> AbstractContextManager[None]:
-        return static_mode(case.place, pir=True, flags=PIR_EXECUTOR)
+        return static_mode(
+            case.place, pir=True, flags=executor_flags(case, pir=True, reuse_buffers=True)
+        )
 
     def build(self, case: Case, differentiable: Sequence[str] = ()) -> Graph:
         return pir_graph(case, differentiable)

@@ -23,27 +23,31 @@ class StaticPath(Path):
     @abstractmethod
     def append_backward(self, graph: Graph, backward: Backward) -> dict[str, Any]: ...
 
+    def build_backward(self, case: Case, backward: Backward) -> tuple[Graph, dict[str, Any]]:
+        graph = self.build(case, backward.differentiable)
+        backward.require_outputs(graph.outputs)
+        return graph, self.append_backward(graph, backward)
+
     def compile(self, case: Case) -> Forward:
         with self.mode(case):
             graph = self.build(case)
-            runner = Runner(graph, graph.outputs, case.place)
+            declared = graph.declared()
+            runner = Runner(graph, graph.outputs, case)
 
         def forward(inputs: Values) -> Result:
             with self.mode(case):
                 seed_paddle(case.seed)
                 outputs, fed = runner.run(inputs)
-            return Result(outputs, lambda name: from_dense(fed[name]))
+            return Result(outputs, lambda name: from_dense(fed[name]), declared)
 
         return forward
 
     def vjp(self, case: Case, backward: Backward) -> Gradients:
         with self.mode(case):
-            graph = self.build(case, backward.differentiable)
-            backward.require_outputs(graph.outputs)
-            gradients = self.append_backward(graph, backward)
+            graph, gradients = self.build_backward(case, backward)
             outputs = graph.outputs if backward.keep_outputs else {}
             fetch = {**outputs, **{f"{name}@GRAD": each for name, each in gradients.items()}}
             seed_paddle(case.seed)
-            found = Runner(graph, fetch, case.place).run(case.inputs.values)[0]
+            found = Runner(graph, fetch, case).run(case.inputs.values)[0]
         by_input = {name: found.pop(f"{name}@GRAD") for name in gradients}
         return Gradients(by_input, outputs=found)

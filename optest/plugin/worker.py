@@ -12,7 +12,7 @@ from optest.trial import Settings, Trial
 
 _TRIAL = pytest.StashKey[Trial]()
 _PADDLE_LOG_LINE = re.compile(
-    r"^(?:[IW]\d{4} [\d:.]+ +\d+ \S+\] |WARNING: Logging before).*\n?", re.M
+    r"^(?:[IW]\d{4} [\d:.]+ +\d+ \S+\] |WARNING: Logging before|.*--- Running PIR pass).*\n?", re.M
 )
 
 

@@ -14,7 +14,9 @@ from typing import Any, Literal
 import paddle
 from paddle.base import core
 
-Kind = Literal["tensor", "tensors", "scalar", "bool", "number", "list", "text", "dtype", "place"]
+Kind = Literal[
+    "tensor", "tensors", "scalar", "bool", "number", "list", "integers", "text", "dtype", "place"
+]
 
 REQUIRED = object()
 _HEADER = "include/paddle/phi/api/include/api.h"
@@ -25,7 +27,7 @@ _KINDS: list[tuple[str, Kind]] = [
     ("vector<Tensor>", "tensors"),
     ("Tensor", "tensor"),
     ("vector", "list"),
-    ("IntArray", "list"),
+    ("IntArray", "integers"),
     ("Scalar", "scalar"),
     ("bool", "bool"),
     ("string", "text"),
@@ -44,6 +46,10 @@ class Parameter:
     def is_input(self) -> bool:
         return self.kind in ("tensor", "tensors")
 
+    @property
+    def may_be_tensor(self) -> bool:
+        return self.kind in ("scalar", "integers")
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -57,6 +63,11 @@ class Entry:
     @property
     def function(self) -> Any:
         return getattr(paddle._C_ops, self.name)
+
+    def for_pir(self) -> "Entry":
+        """The header is that of the eager functions. One PIR function has a parameter more."""
+        extra = (Parameter("is_sorted", "bool", True),) if self.name == "unique" else ()
+        return Entry(self.name, self.parameters + extra)
 
     def is_defined(self, *, pir: bool) -> bool:
         return hasattr(core.pir.ops if pir else core.eager.ops, self.name)
@@ -73,6 +84,11 @@ def entry(kernel: str) -> Entry | None:
         r"(, )?paddle::optional<[^=&]*> predefined_out = .*", "", _declarations()[name]
     )
     return Entry(name, tuple(map(_parameter, filter(None, _TOP_LEVEL_COMMA.split(written)))))
+
+
+def in_place_twin(out_of_place: Entry) -> Entry | None:
+    twin = entry(f"{out_of_place.name}_")
+    return twin if twin and len(twin.parameters) == len(out_of_place.parameters) else None
 
 
 def legacy_entry(op_type: str) -> Any:

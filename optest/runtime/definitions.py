@@ -70,6 +70,21 @@ def definition(op_type: str) -> Definition | None:
     return _definition(op_type) if op_type in _protos() else None
 
 
+@cache
+def updated_inputs(op_type: str) -> dict[str, str]:
+    """The inputs that have a twin among the outputs, as `Mean` has `MeanOut`, with that twin."""
+    known = definition(op_type)
+    if known is None:
+        return {}
+    outputs = {name.lower().replace("_", ""): name for name in known.outputs}
+    return {
+        slot: outputs[twin]
+        for slot in known.inputs
+        for twin in (f"{slot}out".lower().replace("_", ""), f"out{slot}".lower())
+        if twin in outputs
+    }
+
+
 def legacy_attrs(case: Case) -> dict[str, Any]:
     """The attributes as a legacy operator takes them: no None, and dtypes as numbers."""
     attrs = {name: value for name, value in case.attrs.items() if value is not None}

@@ -8,26 +8,35 @@ from collections.abc import Mapping
 from typing import Any
 
 import paddle
-from paddle.base import core, framework
+from paddle.base import core, executor, framework
 
-from optest.case import Value, Values
+from optest.case import Case, Value, Values
 from optest.runtime.places import to_place
 from optest.runtime.programs import Graph
 from optest.runtime.tensors import from_dense, to_dense
 
 _USE_PIR = "FLAGS_enable_pir_in_executor"
-LEGACY_EXECUTOR = {_USE_PIR: False}
-PIR_EXECUTOR = {_USE_PIR: True}
-# The legacy executor reuses no buffers, so neither may the one that is compared with it.
-TRANSLATING_EXECUTOR = {**PIR_EXECUTOR, "FLAGS_pir_apply_inplace_pass": False}
+
+
+def executor_flags(case: Case, *, pir: bool, reuse_buffers: bool) -> dict[str, bool]:
+    """`reuse_buffers` holds unless the case's variant says otherwise."""
+    if case.variant.reuse_buffers is not None:
+        reuse_buffers = case.variant.reuse_buffers
+    return {_USE_PIR: pir, "FLAGS_pir_apply_inplace_pass": reuse_buffers}
+
+
+def missing_legacy_in_place_pass(op_type: str) -> str:
+    if not hasattr(executor, "_apply_inplace_addto_pass"):
+        return "the legacy executor has no in-place pass"
+    return "" if core.has_infer_inplace(op_type) else f"{op_type} never reuses a buffer"
 
 
 class Runner:
     """Runs one graph, which it uses up, many times. Build and call it in the graph's mode."""
 
-    def __init__(self, graph: Graph, fetch: Mapping[str, Any], place: str) -> None:
+    def __init__(self, graph: Graph, fetch: Mapping[str, Any], case: Case) -> None:
         self._graph = graph
-        self._place = place
+        self._place = case.place
         self._is_pir = core.globals()[_USE_PIR]
         self._feed_names = [*graph.inputs, *graph.feeds]
         # An API may return one value twice, and each is fetched once.
@@ -36,11 +45,14 @@ class Runner:
         self._columns = {name: columns[id(target)] for name, target in fetch.items()}
         if isinstance(graph.program, framework.Program):
             program = _with_legacy_io(graph.program, self._feed_names, targets)
-            program = paddle.pir.translate_to_pir(program) if self._is_pir else program
+            if case.variant.reuse_buffers and not self._is_pir:
+                kept = [*self._feed_names, *(target.name for target in targets)]
+                executor._apply_inplace_addto_pass(program, True, False, kept)
+            program = paddle.pir.translate_to_pir(program.desc) if self._is_pir else program.desc
         else:
             program = _with_pir_fetches(graph.program, targets)
         native_place = core.Place()
-        native_place.set_place(to_place(place))
+        native_place.set_place(to_place(case.place))
         self._scope = core.Scope()
         self._plan = core.Plan([core.Job("default")], {"default": program})
         self._executor = core.StandaloneExecutor(native_place, self._plan, self._scope)
@@ -70,7 +82,7 @@ def _with_legacy_io(program: Any, feed_names: list[str], targets: list[Any]) -> 
         _describe(block._prepend_op(), "feed", "feed", name, column)
     for column, target in enumerate(targets):
         _describe(block.append_op(), "fetch_v2", target.name, "fetch", column)
-    return program.desc
+    return program
 
 
 def _describe(op: Any, op_type: str, source: str, destination: str, column: int) -> None:

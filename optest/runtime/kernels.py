@@ -52,7 +52,7 @@ def principal_dtype(case: Case) -> DType:
         slots = [name for name, slot in known.inputs.items() if name in slots and not slot.optional]
     carriers = case.inputs.only(slots).values or case.outputs.values
     dtypes = [value.array.dtype for value in carriers.values()]
-    registered = set().union(*_kernels(case.op_type).values())
+    registered = registered_dtypes(case.op_type)
     if not registered or any("float" in name or "complex" in name for name in registered):
         dtypes.sort(key=lambda dtype: not is_inexact(dtype))  # indices and masks come last
     return min(dtypes, key=lambda dtype: dtype.kind == "b")
@@ -65,12 +65,24 @@ def missing_kernel(case: Case, *, eager: bool, backward: bool = False) -> str:
     missing = _missing_dtype(case, case.op_type, eager)
     if missing or not backward:
         return missing
+    if case.first_order is not None:
+        return _missing_dtype(case, f"{kernel_name(case.op_type)}_double_grad", eager)
     gradient = f"{case.op_type}_grad"
     if _kernels(gradient):
         return _missing_dtype(case, gradient, eager)
     if definition(case.op_type) and not core.has_non_empty_grad_op_maker(case.op_type):
         return f"{case.op_type} has no gradient"
     return ""  # its gradient is made of other operators
+
+
+def registered_dtypes(op_type: str) -> set[str]:
+    """On any place."""
+    kernels = _kernels(op_type)
+    return set().union(*(kernels[kind] for kind in kernels if kind != "onednn"))
+
+
+def has_double_gradient(op_type: str) -> bool:
+    return bool(op_type and _kernels(f"{kernel_name(op_type)}_double_grad"))
 
 
 def describe_build(place: str) -> dict[str, Any]:

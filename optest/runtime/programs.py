@@ -1,17 +1,20 @@
 """Static programs, legacy and PIR: building one for a case."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
+from unittest import mock
 
 import paddle
 from paddle.autograd import ir_backward
 from paddle.base import framework
 
-from optest.case import Case, Value, Values
+from optest.case import Case, FirstOrder, Slots, Value, Values
+from optest.dtypes import DType
 from optest.runtime.binding import call_function
 from optest.runtime.definitions import definition, legacy_attrs
-from optest.runtime.tensors import cotangent_for, legacy_dtype, pir_input
+from optest.runtime.tensors import cotangent_for, legacy_dtype, pir_input, read_dtype
 
 
 @dataclass
@@ -29,32 +32,44 @@ class Graph:
             self.feeds[f"{name}.cotangent"] = cotangent_for(self.outputs[name], value)
         return [self.outputs[name] for name in cotangents]
 
+    def declared(self) -> dict[str, tuple[list[int], DType | None]]:
+        """What the program says of each output's shape and dtype."""
+        return {
+            name: (list(each.shape), read_dtype(each.dtype)) for name, each in self.outputs.items()
+        }
+
+    def op_names(self) -> list[str]:
+        """Of a PIR program."""
+        return [op.name() for op in self.program.global_block().ops]
+
 
 def legacy_graph(case: Case, differentiable: Sequence[str] = ()) -> Graph:
+    if case.first_order is not None:
+        return _legacy_gradient_graph(case, case.first_order)
     known = definition(case.op_type)
     assert known is not None
     program = framework.Program()
     block = program.global_block()
     inputs = {
-        name: _legacy_input(block, name, value, stop_gradient=name not in differentiable)
-        for name, value in case.inputs.values.items()
+        name: _legacy_input(block, name, case.inputs.values[name], shape, name in differentiable)
+        for name, shape in _declared_shapes(case).items()
     }
+    operands = inputs
+    if case.variant.reuse_buffers:
+        operands = {name: _legacy_copy(block, variable) for name, variable in inputs.items()}
     outputs = {
-        name: inputs[name]  # an output under an input's name is written in place
+        name: operands[name]  # an output under an input's name is written in place
         if name in inputs
         else block.create_var(name=name, dtype=legacy_dtype(value.array.dtype))
         for name, value in case.outputs.values.items()
     }
-    output_slots = {slot: list(case.outputs.names_in(slot)) for slot in case.outputs.members}
-    for name in known.needed_outputs:
-        if name not in output_slots:
-            output_slots[name] = [block.create_var(name=f"{name}.unstated").name]
-    block.append_op(
+    unstated = [name for name in known.needed_outputs if name not in case.outputs.members]
+    _append_op(
+        block,
         type=case.op_type,
-        inputs={
-            slot: [inputs[n] for n in case.inputs.names_in(slot)] for slot in case.inputs.members
-        },
-        outputs={slot: list(map(block.var, names)) for slot, names in output_slots.items()},
+        inputs=_by_slot(case.inputs, operands),
+        outputs=_by_slot(case.outputs, outputs)
+        | {name: [block.create_var(name=f"{name}.unstated")] for name in unstated},
         attrs=legacy_attrs(case),
     )
     return Graph(program, inputs, {name: outputs[name] for name in case.checked_outputs})
@@ -62,11 +77,11 @@ def legacy_graph(case: Case, differentiable: Sequence[str] = ()) -> Graph:
 
 def legacy_gradients(graph: Graph, wrt: Sequence[str], cotangents: Values) -> dict[str, Any]:
     block = graph.program.global_block()
-    seeds = []
     targets = graph.feed_cotangents(cotangents)
-    for target, (name, value) in zip(targets, graph.feeds.items(), strict=True):
-        seeds.append(_legacy_input(block, name, value, stop_gradient=True))
-        seeds[-1].desc.set_shape(target.shape)  # it must match, unknown sizes too
+    seeds = [
+        _legacy_input(block, name, value, target.shape, differentiable=False)
+        for target, (name, value) in zip(targets, graph.feeds.items(), strict=True)
+    ]
     gradients = paddle.static.gradients(targets, [graph.inputs[name] for name in wrt], seeds)
     return {name: each for name, each in zip(wrt, gradients, strict=True) if each is not None}
 
@@ -74,32 +89,82 @@ def legacy_gradients(graph: Graph, wrt: Sequence[str], cotangents: Values) -> di
 def pir_graph(case: Case, differentiable: Sequence[str] = ()) -> Graph:
     program = paddle.pir.Program()
     with paddle.pir.core.program_guard(program, paddle.pir.Program()):
-        inputs = {name: pir_input(name, value) for name, value in case.inputs.values.items()}
+        inputs = {
+            name: pir_input(name, case.inputs.values[name], shape)
+            for name, shape in _declared_shapes(case).items()
+        }
         for name, value in inputs.items():
             value.stop_gradient = name not in differentiable
-        return Graph(program, inputs, call_function(case, inputs, pir=True))
+        operands = inputs
+        if case.variant.reuse_buffers:
+            operands = {name: paddle._C_ops.assign(value) for name, value in inputs.items()}
+        return Graph(program, inputs, call_function(case, operands, pir=True))
 
 
 def pir_gradients(graph: Graph, wrt: Sequence[str], cotangents: Values) -> dict[str, Any]:
     targets = graph.feed_cotangents(cotangents)
     with paddle.pir.core.program_guard(graph.program):
-        gradients = ir_backward.grad(
-            targets,
-            [graph.inputs[name] for name in wrt],
-            [
-                pir_input(name, value, target.shape)
-                for target, (name, value) in zip(targets, graph.feeds.items(), strict=True)
-            ],
-            allow_unused=True,
-        )
+        seeds = [
+            pir_input(name, value, target.shape)
+            for target, (name, value) in zip(targets, graph.feeds.items(), strict=True)
+        ]
+        inputs = [graph.inputs[name] for name in wrt]
+        gradients = ir_backward.grad(targets, inputs, seeds, allow_unused=True)
     return {name: each for name, each in zip(wrt, gradients, strict=True) if each is not None}
 
 
-def _legacy_input(block: Any, name: str, value: Value, *, stop_gradient: bool) -> Any:
+def _declared_shapes(case: Case) -> dict[str, Sequence[int]]:
+    unknown = case.variant.unknown_sizes
+    first = next((value.array.shape for value in case.inputs.values.values()), ())
+
+    def declared(value: Value) -> Sequence[int]:
+        shape = value.array.shape
+        if unknown == "all":
+            return [-1] * len(shape)
+        is_batch = unknown == "batch" and shape == first
+        return [-1, *shape[1:]] if shape and (is_batch or value.lod) else shape
+
+    return {name: declared(value) for name, value in case.inputs.values.items()}
+
+
+def _legacy_gradient_graph(case: Case, first: FirstOrder) -> Graph:
+    graph = legacy_graph(case.operator_alone, list(first.wrt.values()))
+    block = graph.program.global_block()
+    targets = [graph.outputs[name] for name in first.cotangents.values()]
+    seeds = {
+        name: _legacy_input(
+            block, name, case.inputs.values[name], target.shape, differentiable=True
+        )
+        for name, target in zip(first.cotangents, targets, strict=True)
+    }
+    inputs = [graph.inputs[name] for name in first.wrt.values()]
+    gradients = paddle.static.gradients(targets, inputs, list(seeds.values()))
+    return Graph(graph.program, graph.inputs | seeds, dict(zip(first.wrt, gradients, strict=True)))
+
+
+def _by_slot(slots: Slots, variables: Mapping[str, Any]) -> dict[str, list[Any]]:
+    return {slot: [variables[name] for name in slots.names_in(slot)] for slot in slots.members}
+
+
+def _legacy_copy(block: Any, variable: Any) -> Any:
+    copy = block.create_var(name=f"{variable.name}.copy", dtype=variable.dtype)
+    _append_op(block, type="assign", inputs={"X": [variable]}, outputs={"Out": [copy]})
+    return copy
+
+
+def _append_op(block: Any, **description: Any) -> None:
+    # Paddle stores the Python stack in each operator, and pytest's is long enough to be slow.
+    with mock.patch.object(sys, "tracebacklimit", 1, create=True):
+        block.append_op(**description)
+
+
+def _legacy_input(
+    block: Any, name: str, value: Value, shape: Sequence[int], differentiable: bool
+) -> Any:
     return block.create_var(
         name=name,
-        shape=value.array.shape,
+        shape=shape,
         dtype=legacy_dtype(value.array.dtype),
         lod_level=len(value.lod),
-        stop_gradient=stop_gradient,
+        stop_gradient=not differentiable,
     )

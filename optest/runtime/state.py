@@ -17,6 +17,7 @@ from paddle.base.dygraph.tracer import Tracer
 from optest.runtime.places import to_place
 
 _FLAGS = core.globals()
+_PRIM_KINDS = ("fwd", "bwd", "eager")
 _PROGRAM_NAMES = ("Program", "program_guard", "default_main_program", "default_startup_program")
 
 
@@ -27,6 +28,7 @@ class State:
     tracer: Any  # None in static mode
     dynamic: bool  # whether `disable_static` is in force; a `dygraph.guard` does not count
     grad_enabled: bool
+    prim: tuple[bool, ...]
     place: Any
     default_dtype: str
     generators: list[tuple[Any, Any]]
@@ -40,6 +42,7 @@ class State:
             tracer=framework._dygraph_tracer(),
             dynamic=_is_dynamic(),
             grad_enabled=_grad_enabled(),
+            prim=tuple(getattr(core, f"_is_{kind}_prim_enabled")() for kind in _PRIM_KINDS),
             place=framework._current_expected_place_(),
             default_dtype=paddle.get_default_dtype(),
             generators=[(generator, generator.get_state()) for generator in _generators()],
@@ -60,6 +63,7 @@ class State:
             module.switch_main_program(main)
             module.switch_startup_program(startup)
         _set_grad_enabled(self.grad_enabled)
+        set_prim(*self.prim)
         paddle.set_default_dtype(self.default_dtype)
         for generator, state in self.generators:
             generator.set_state(state)
@@ -125,6 +129,12 @@ def start_afresh(static: bool) -> None:
         paddle.enable_static()
 
 
+def set_prim(forward: bool = False, backward: bool = False, eager: bool = False) -> None:
+    """Paddle's switches for decomposition."""
+    for kind, enabled in zip(_PRIM_KINDS, (forward, backward, eager), strict=True):
+        getattr(core, f"__set_{kind}_prim_enabled")(enabled)
+
+
 def seed_paddle(seed: int) -> None:
     for generator in _generators():
         generator.manual_seed(seed)
@@ -138,9 +148,17 @@ def tracer() -> Any:
 @contextmanager
 def _mode(new_tracer: Any, place: str) -> Iterator[None]:
     # Not `enable_static`: it cannot leave a `dygraph.guard` that the test has entered.
-    with framework._dygraph_guard(new_tracer), framework._dygraph_place_guard(to_place(place)):
-        _set_grad_enabled(True)
+    state = framework.global_var
+    old_tracer, old_place = state._dygraph_tracer_, framework._current_expected_place_()
+    state._dygraph_tracer_ = new_tracer
+    framework._set_expected_place(to_place(place))
+    _set_grad_enabled(True)
+    set_prim()
+    try:
         yield
+    finally:
+        state._dygraph_tracer_ = old_tracer
+        framework._set_expected_place(old_place)
 
 
 def _is_dynamic() -> bool:

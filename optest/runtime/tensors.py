@@ -12,6 +12,7 @@ from optest.case import Value
 from optest.dtypes import BFLOAT16, DType, from_bits, to_bits
 from optest.records import DTYPES
 from optest.runtime.places import to_place
+from optest.versions import is_in_range
 
 _DenseTensor = getattr(core, "DenseTensor", None) or core.LoDTensor
 _DTYPES = [np.dtype(name) for name in DTYPES]
@@ -33,8 +34,45 @@ def to_eager(value: Value, place: str, *, differentiable: bool = False) -> Any:
     return tensor
 
 
+def to_eager_view(value: Value, place: str, *, differentiable: bool = False) -> Any:
+    """The same values, as a view with an offset, gaps, and its axes in reverse order."""
+    array = value.array
+    if array.size < 2 or value.lod:
+        return to_eager(value, place, differentiable=differentiable)
+    buffer = np.stack([np.full_like(array.T, 77), array.T], axis=-1)
+    odd = paddle._C_ops.slice(
+        to_eager(Value(buffer), place), [array.ndim], [1], [2], [1], [array.ndim]
+    )
+    view = paddle._C_ops.transpose(odd, list(reversed(range(array.ndim))))
+    view.stop_gradient = not differentiable
+    return view
+
+
+def attribute_tensor(attribute: Any, place: str) -> Any:
+    """A number or a list of integers as a tensor. In PIR, shape inference cannot read it."""
+    array = np.asarray(attribute)
+    if paddle.in_dynamic_mode():
+        if array.shape == (1,):  # Paddle would take a tensor of one element for a number
+            return [to_eager(Value(array.reshape(())), place)]
+        return to_eager(Value(array), place)
+    dtype, cpu = api_dtype(array.dtype), to_place("cpu")
+    if array.ndim:
+        return paddle._C_ops.assign(paddle._C_ops.full_int_array(array.tolist(), dtype, cpu))
+    return paddle._C_ops.assign(paddle._C_ops.full([1], attribute, dtype, cpu))
+
+
+def has_empty_tensors() -> bool:
+    """Paddle 2 takes a tensor with no elements for one that was never given a value."""
+    return is_in_range(paddle.__version__, ">=3")
+
+
+def empty_eager() -> Any:
+    """For a legacy operator to write to. A bare `Tensor()` would be freed twice."""
+    return framework._create_tensor()
+
+
 def from_dense(tensor: Any) -> Value:
-    return Value(from_bits(np.array(tensor)), _lod_of(tensor))
+    return Value(from_bits(np.asarray(tensor)), _lod_of(tensor))
 
 
 def from_eager(tensor: Any) -> Value:
@@ -59,12 +97,15 @@ def is_absent(tensor: Any) -> bool:
 
 def cotangent_for(output: Any, value: Value) -> Value:
     """The cotangent in the dtype that this path gives the output."""
-    return Value(value.array.astype(read_dtype(output.dtype) or value.array.dtype), value.lod)
+    return as_dtype(value, read_dtype(output.dtype) or value.array.dtype)
 
 
-def pir_input(name: str, value: Value, shape: Sequence[int] | None = None) -> Any:
-    if shape is None:  # the number of rows of a batch of sequences is never known in advance
-        shape = (-1, *value.array.shape[1:]) if value.lod else value.array.shape
+def as_dtype(value: Value, dtype: DType) -> Value:
+    array = np.asarray(value.array)
+    return Value((array if dtype.kind == "c" else array.real).astype(dtype), value.lod)
+
+
+def pir_input(name: str, value: Value, shape: Sequence[int]) -> Any:
     return paddle.static.data(name, list(shape), value.array.dtype.name)
 
 
@@ -81,13 +122,17 @@ def api_dtype(dtype: DType) -> Any:
     return legacy_dtype(dtype)
 
 
+def is_paddle_dtype(candidate: object) -> bool:
+    return isinstance(candidate, core.VarDesc.VarType | core.DataType)
+
+
 def read_dtype(written: Any) -> DType | None:
     """A dtype attribute as NumPy's dtype: a legacy number, Paddle's object, or NumPy's own."""
     if isinstance(written, core.DataType):
         written = written.name.lower()
     elif isinstance(written, int | np.integer | core.VarDesc.VarType):
         return next((dtype for dtype in _DTYPES if int(legacy_dtype(dtype)) == int(written)), None)
-    name = written if isinstance(written, str) else getattr(written, "__name__", str(written))
+    name = written if isinstance(written, str) else str(np.dtype(written))
     name = "bfloat16" if name == "uint16" else name
     return next((dtype for dtype in _DTYPES if dtype.name == name), None)
 

@@ -3,25 +3,41 @@
 from functools import lru_cache
 from typing import Any
 
-from optest.case import Case, as_list
+import paddle
+from paddle.autograd import ir_backward
+
+from optest.case import Case, FirstOrder, as_list
 from optest.runtime import c_ops
 from optest.runtime.binding.c_ops_entry import bind_entry, bind_legacy_entry
 from optest.runtime.binding.call import Call, Tensors
-from optest.runtime.binding.python_api import bind_api
-from optest.runtime.definitions import definition
+from optest.runtime.binding.python_api import api_twin, bind_api
+from optest.runtime.definitions import definition, updated_inputs
 from optest.runtime.kernels import paddle_version
 from optest.runtime.tensors import is_absent, is_tensor
 from optest.versions import is_in_range
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=16)
 def bind(case: Case, *, pir: bool) -> Call | str:
     """The call for the `pir` or the `eager` path, or why this Paddle has none."""
-    if case.api is not None:
-        return bind_api(case, case.api)
+    if case.first_order is not None:
+        return bind(case.operator_alone, pir=pir)
+    if case.api is not None and not case.variant.tensor_attr:
+        api = api_twin(case.api) if case.variant.twin else case.api
+        if api is not None:
+            call = bind_api(case, api)
+            return (
+                "an in-place function is for the dynamic graph" if pir and call.in_place else call
+            )
+        if not case.op_type:
+            return f"{case.name} has no in-place twin"
+    return _bind_operator(case, pir=pir)
+
+
+def _bind_operator(case: Case, *, pir: bool) -> Call | str:
     call = bind_entry(case, pir=pir)
     has_legacy_entry = definition(case.op_type) and c_ops.legacy_entry(case.op_type)
-    if pir or isinstance(call, Call) or not has_legacy_entry:
+    if pir or isinstance(call, Call) or not has_legacy_entry or case.variant.twin:
         return call
     has_lod = any(value.lod for value in case.inputs.values.values())
     if has_lod and is_in_range(
@@ -43,18 +59,18 @@ def is_in_place(case: Case, *, pir: bool) -> bool:
 
 def call_function(case: Case, tensors: Tensors, *, pir: bool) -> dict[str, Any]:
     """Make the call. Returns those of the stated outputs that the function hands back."""
+    if case.first_order is not None:
+        return _call_gradient(case, case.first_order, tensors, pir=pir)
     call = bind(case, pir=pir)
     assert isinstance(call, Call), call
     result = call.run(tensors)
-    results = list(result) if isinstance(result, list | tuple) else [result]
-    if call.returns and _fills_one_slot(case, call, results):
-        results = [results]
+    returned = _by_slot(case, call, result) if result is not None else _updated(case, tensors)
     outputs: dict[str, Any] = {}
-    for slot, returned in zip(call.returns, results, strict=False):
-        if slot not in case.outputs.members:
+    for slot, content in returned.items():
+        if slot not in case.outputs.members and slot not in case.outputs.values:
             continue
-        names = case.outputs.names_in(slot)
-        members = [returned] if is_tensor(returned) else as_list(returned)
+        names = case.outputs.resolve(slot, "python_out_sig")
+        members = [content] if is_tensor(content) else as_list(content)
         if members and len(members) != len(names):
             raise ValueError(f"{slot}: {len(members)} tensors came back, expected {len(names)}")
         for name, member in zip(names, members, strict=False):
@@ -63,6 +79,33 @@ def call_function(case: Case, tensors: Tensors, *, pir: bool) -> dict[str, Any]:
             if name not in case.unchecked and not is_absent(member):
                 outputs[name] = member
     return outputs
+
+
+def _call_gradient(case: Case, first: FirstOrder, tensors: Tensors, *, pir: bool) -> dict[str, Any]:
+    inputs = [tensors[name] for name in first.wrt.values()]
+    for tensor in inputs:
+        tensor.stop_gradient = False
+    outputs = call_function(case.operator_alone, tensors, pir=pir)
+    targets = [outputs[name] for name in first.cotangents.values()]
+    seeds = [tensors[name] for name in first.cotangents]
+    grad = ir_backward.grad if pir else paddle.grad
+    return dict(zip(first.wrt, grad(targets, inputs, seeds, create_graph=True), strict=True))
+
+
+def _by_slot(case: Case, call: Call, result: Any) -> dict[str, Any]:
+    results = list(result) if isinstance(result, list | tuple) else [result]
+    if call.returns and _fills_one_slot(case, call, results):
+        results = [results]
+    return dict(zip(call.returns, results, strict=False))
+
+
+def _updated(case: Case, tensors: Tensors) -> dict[str, Any]:
+    """A function that returns nothing, as an optimiser step may, has written to its inputs."""
+    return {
+        output: [tensors[name] for name in case.inputs.names_in(slot)]
+        for slot, output in updated_inputs(case.op_type).items()
+        if slot in case.inputs.members
+    }
 
 
 def _fills_one_slot(case: Case, call: Call, results: list[Any]) -> bool:

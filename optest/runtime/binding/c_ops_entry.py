@@ -10,6 +10,7 @@ from paddle.base import core
 from optest.case import Case
 from optest.runtime import c_ops
 from optest.runtime.binding.call import (
+    AsTensor,
     Call,
     Input,
     Tensors,
@@ -22,26 +23,36 @@ from optest.runtime.definitions import Signature, definition, kernel_signature, 
 from optest.runtime.kernels import kernel_name
 from optest.runtime.places import to_place
 from optest.runtime.state import tracer
-from optest.runtime.tensors import read_dtype
+from optest.runtime.tensors import empty_eager, read_dtype
 
 
 def bind_entry(case: Case, *, pir: bool) -> Call | str:
     """The call of the `_C_ops` entry, or why there is none."""
     case = _without_reduce_all(case)
     signature = kernel_signature(case)
-    kernel = kernel_name(case.op_type)
-    entry = c_ops.entry("split_with_num" if _splits_evenly(kernel, signature) else kernel)
+    entry = entry_for(case, signature)
     known = definition(case.op_type)
     if entry is None or not entry.is_defined(pir=pir) or (known and not signature):
         return f"{case.op_type} has no {'PIR' if pir else 'eager'} function in paddle._C_ops"
+    if case.variant.twin:
+        twin = c_ops.in_place_twin(entry)
+        if twin is None or not twin.is_defined(pir=pir):
+            return f"{entry.name} has no in-place twin"
+        entry = twin
+    entry = entry.for_pir() if pir else entry
     given = given_arguments(case)
+    if (name := case.variant.tensor_attr) and not signature:
+        given[name] = AsTensor(given[name])
     if known and signature:
         given = given_arguments(replace(case, attrs={**known.defaults, **legacy_attrs(case)}))
         modern = modern_names(case, signature, entry)
         for name in signature.inputs + signature.attrs:
             if name not in modern and _is_set(case, name, known.defaults):
                 return f"paddle._C_ops.{entry.name} has no argument for {name!r}"
-        given = {modern[name]: given[name] for name in modern if name in given}
+        if name := case.variant.tensor_attr:
+            given[name] = AsTensor(given[name])
+        unlisted = {name: given[name] for name in known.attrs & given.keys() - modern.keys()}
+        given = unlisted | {modern[name]: given[name] for name in modern if name in given}
     arguments = [_argument(case, parameter, given) for parameter in entry.parameters]
     for parameter, argument in zip(entry.parameters, arguments, strict=True):
         if argument is REQUIRED:
@@ -50,8 +61,10 @@ def bind_entry(case: Case, *, pir: bool) -> Call | str:
     return Call(deferred(case, entry.function, arguments, {}), returns, entry.in_place)
 
 
-def _splits_evenly(kernel: str, signature: Signature | None) -> bool:
-    return kernel == "split" and signature is not None and "num" in signature.attrs
+def entry_for(case: Case, signature: Signature | None) -> Entry | None:
+    kernel = kernel_name(case.op_type)
+    splits_evenly = kernel == "split" and signature is not None and "num" in signature.attrs
+    return c_ops.entry("split_with_num" if splits_evenly else kernel)
 
 
 def _without_reduce_all(case: Case) -> Case:
@@ -80,7 +93,7 @@ def modern_names(case: Case, signature: Signature, entry: Entry) -> dict[str, st
         if name in signature.inputs or parameter.is_input:
             return parameter.is_input and name in known.inputs
         if name in known.inputs:
-            return parameter.kind in ("scalar", "list")
+            return parameter.may_be_tensor
         if name in known.dtype_attrs:
             return parameter.kind == "dtype"
         return parameter.kind in _kinds_for(case.attrs.get(name, known.defaults.get(name)))
@@ -108,15 +121,15 @@ def _kinds_for(value: Any) -> tuple[str, ...]:
     if isinstance(value, str):
         return ("text", "scalar")
     if isinstance(value, list | tuple | np.ndarray):
-        return ("list",)
-    return ("number", "scalar", "list")
+        return ("list", "integers")
+    return ("number", "scalar", "list", "integers")
 
 
 def _argument(case: Case, parameter: Parameter, given: Mapping[str, Any]) -> Any:
     value = given.get(parameter.name, parameter.default)
     if isinstance(value, Input):
         return replace(value, as_list=value.as_list or parameter.kind == "tensors")
-    if value is REQUIRED:
+    if value is REQUIRED or isinstance(value, AsTensor):
         return value
     if parameter.kind == "place":
         return to_place(case.place)
@@ -141,7 +154,7 @@ def bind_legacy_entry(case: Case) -> Call:
             slot: [tensors[name] for name in case.inputs.names_in(slot)]
             for slot in case.inputs.members
         }
-        outputs = {slot: [core.eager.Tensor() for _ in range(n)] for slot, n in counts.items()}
+        outputs = {slot: [empty_eager() for _ in range(n)] for slot, n in counts.items()}
         tracer().eager_legacy_trace_op(case.op_type, inputs, outputs, legacy_attrs(case))
         return list(outputs.values())
 

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from paddle.base import core
 
 from optest.case import Case
 from optest.runtime.definitions import definition
-from optest.runtime.tensors import api_dtype, read_dtype
+from optest.runtime.tensors import api_dtype, attribute_tensor, is_paddle_dtype, read_dtype
 
 Tensors = Mapping[str, Any]  # eager tensors or PIR values, by the case's names
 
@@ -30,12 +29,21 @@ class Input:
     as_list: bool
 
 
+@dataclass(frozen=True)
+class AsTensor:
+    """An attribute that is passed as a tensor."""
+
+    value: Any
+
+
 def deferred(
     case: Case, function: Any, arguments: Sequence[Any], keywords: Mapping[str, Any]
 ) -> Callable[[Tensors], Any]:
     def resolve(argument: Any, tensors: Tensors) -> Any:
         if isinstance(argument, np.dtype):
             return api_dtype(argument)
+        if isinstance(argument, AsTensor):
+            return attribute_tensor(argument.value, case.place)
         if isinstance(argument, list):
             return [resolve(item, tensors) for item in argument]
         if not isinstance(argument, Input):
@@ -58,7 +66,7 @@ def given_arguments(case: Case) -> dict[str, Any]:
     }
     for name, value in case.attrs.items():
         if value is not None:
-            is_dtype = isinstance(value, core.VarDesc.VarType | core.DataType)
+            is_dtype = is_paddle_dtype(value)
             is_dtype |= known is not None and name in known.dtype_attrs
             given[name] = read_dtype(value) if is_dtype else value
     return given

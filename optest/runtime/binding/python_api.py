@@ -2,7 +2,10 @@
 
 import inspect
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
+
+import paddle
 
 from optest.case import Api, Case
 from optest.errors import CaseError, hint
@@ -10,7 +13,9 @@ from optest.runtime import c_ops
 from optest.runtime.binding.c_ops_entry import modern_names
 from optest.runtime.binding.call import Call, Input, deferred, given_arguments, snake_case
 from optest.runtime.definitions import Signature, definition, kernel_signature
-from optest.runtime.kernels import kernel_name
+from optest.runtime.kernels import kernel_name, paddle_version
+from optest.runtime.tensors import is_paddle_dtype
+from optest.versions import is_in_range
 
 # Parameters of Paddle's public functions that no kernel argument stands behind.
 _NOT_FROM_THE_KERNEL = ("name", "dtype", "out", "output")
@@ -23,9 +28,21 @@ def bind_api(case: Case, api: Api) -> Call:
     in_place = getattr(api.function, "__name__", "").endswith("_")
     if signature is None:
         return Call(deferred(case, api.function, *_without_signature(case, api)), returns, in_place)
-    keywords = _by_name(case, parameters, signature) if api.by_name else None
+    keywords = None if api.in_tree else _by_name(case, parameters, signature)
     arguments = [] if keywords is not None else _by_position(case, parameters, signature, api)
     return Call(deferred(case, api.function, arguments, keywords or {}), returns, in_place)
+
+
+def api_twin(api: Api) -> Api | None:
+    """`paddle.tanh_` for `paddle.tanh`. A function that is in place already is its own twin."""
+    name = getattr(api.function, "__name__", "").lstrip("_")
+    if name.endswith("_"):
+        return api
+    for module in (paddle, paddle.nn.functional, paddle.Tensor):
+        if getattr(module, name, None) is api.function:
+            twin = getattr(module, f"{name}_", None) or getattr(paddle.Tensor, f"{name}_", None)
+            return replace(api, function=twin) if twin else None
+    return None
 
 
 def _without_signature(case: Case, api: Api) -> tuple[list[Any], dict[str, Any]]:
@@ -73,10 +90,7 @@ def _by_position(
     case: Case, parameters: Mapping[str, inspect.Parameter], signature: Signature, api: Api
 ) -> list[Any]:
     """The convention of Paddle's tests: the kernel's inputs, then its attributes."""
-    given = given_arguments(case)
-    if not api.by_name:  # there, too, a list of one tensor is passed as that tensor
-        lone = [slot for slot in case.inputs.members if len(case.inputs.names_in(slot)) == 1]
-        given |= {slot: Input(slot, as_list=False) for slot in lone if slot not in case.attrs}
+    given = _as_in_tree(case) if api.in_tree else given_arguments(case)
     known = definition(case.op_type)
     defaults = known.defaults if known else {}
     names = signature.inputs + signature.attrs
@@ -87,10 +101,13 @@ def _by_position(
     for index, parameter in enumerate(positional):
         own = index >= len(names) or parameter.name in _NOT_FROM_THE_KERNEL
         name = parameter.name if own else names[index]
-        if given.get(name) is not None:
+        withheld = api.in_tree and parameter.name == "dtype" and is_in_range(paddle_version(), "<3")
+        if given.get(name) is not None and not withheld:
             arguments.append(given[name])
         elif parameter.default is not parameter.empty:
             arguments.append(parameter.default)
+        elif name in case.attrs:
+            arguments.append(case.attrs[name])
         elif name in defaults or name in signature.inputs:
             arguments.append(defaults.get(name))
         else:
@@ -99,3 +116,16 @@ def _by_position(
                 f"It is called with {', '.join(names)}, in that order."
             )
     return arguments
+
+
+def _as_in_tree(case: Case) -> dict[str, Any]:
+    """The wrappers in Paddle's tests expect their arguments in the form that its harness has."""
+    is_paddle_2 = is_in_range(paddle_version(), "<3")
+    given = given_arguments(case)
+    for slot in case.inputs.members.keys() - case.attrs.keys():
+        if len(case.inputs.names_in(slot)) == 1:
+            given[slot] = Input(slot, as_list=False)
+    for name, value in case.attrs.items():
+        if is_paddle_2 or not is_paddle_dtype(value):  # a dtype written as a number stays one
+            given[name] = value
+    return given

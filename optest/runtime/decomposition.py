@@ -1,0 +1,68 @@
+"""Decompose a PIR program, and make sure that it happened: Paddle may skip it without a word."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import paddle
+from paddle import decomposition
+from paddle.base import core
+
+from optest.case import Case
+from optest.errors import NotSupported
+from optest.runtime.kernels import kernel_name
+from optest.runtime.programs import Graph
+from optest.runtime.state import set_prim
+
+
+def decompose_forward(case: Case, graph: Graph) -> Graph:
+    ops = graph.program.global_block().ops
+    own = [op for op in ops if op.name() == _pir_name(case)]
+    targets = {op.name() for op in own or ops if _has_rule(op)}
+    if not targets:
+        raise NotSupported(f"{case.name} has no decomposition rule")
+    with paddle.pir.core.program_guard(graph.program):
+        # Paddle 2 hands back freed values for all outputs but the first. It does redirect uses.
+        copies = list(map(paddle._C_ops.assign, graph.outputs.values()))
+    backward = core._is_bwd_prim_enabled()
+    set_prim(forward=True, backward=backward)
+    outputs = decomposition.decompose(graph.program, copies)
+    set_prim(backward=backward)
+    if targets <= set(graph.op_names()):
+        raise NotSupported(f"decomposition left {', '.join(sorted(targets))} in the program")
+    return replace(graph, outputs=dict(zip(graph.outputs, outputs, strict=True)))
+
+
+@contextmanager
+def backward_rules() -> Iterator[None]:
+    """Gradients that are built inside are decomposed, also those that Paddle 3 skips by default."""
+    skips_some = hasattr(core, "_clear_prim_vjp_skip_default_ops")
+    set_prim(backward=True)
+    if skips_some:
+        core._clear_prim_vjp_skip_default_ops()
+    try:
+        yield
+    finally:
+        set_prim()
+        if skips_some:
+            core._check_and_set_prim_vjp_skip_default_ops()
+
+
+def require_gradient_gone(case: Case, whole: Graph, decomposed: Graph) -> None:
+    before = {name for name in whole.op_names() if name.endswith("_grad")}
+    targets = before & {f"{_pir_name(case)}_grad"} or before
+    if not targets:
+        raise NotSupported(f"{case.name} has no gradient operator to decompose")
+    if targets <= set(decomposed.op_names()):
+        raise NotSupported(f"decomposition left {', '.join(sorted(targets))} in the program")
+
+
+def _pir_name(case: Case) -> str:
+    return f"pd_op.{kernel_name(case.op_type)}"
+
+
+def _has_rule(op: Any) -> bool:
+    if hasattr(core, "has_decomp_rule"):
+        return bool(core.has_decomp_rule(op))
+    return bool(core.has_decomp(op) or decomposition.register.get_decomp_rule(op.name()))

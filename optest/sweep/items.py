@@ -1,0 +1,66 @@
+"""Expand samples to pytest items: each dtype, and each edge that the reference accepts."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from optest.dtypes import DType, is_inexact
+from optest.sweep import edges
+from optest.sweep.reference import REFUSALS, evaluate
+from optest.sweep.samples import Sample
+
+BEST_FIRST = ("float64", "float32", "complex128", "int64", "int32")
+
+
+@dataclass(frozen=True)
+class Item:
+    name: str
+    sample: Sample
+    dtype: DType
+
+
+@dataclass(frozen=True)
+class Expansion:
+    reference: Callable[..., Any]
+    samples: Sequence[Sample]
+    dtypes: Sequence[str]
+    domain: Any
+
+    @property
+    def main_dtype(self) -> DType:
+        return np.dtype(next((name for name in BEST_FIRST if name in self.dtypes), self.dtypes[0]))
+
+    def items(self) -> Iterator[Item]:
+        first, main = self.samples[0], self.main_dtype
+        for sample in self.samples:
+            yield Item(sample.label(), sample, main)
+        for dtype in map(np.dtype, self.dtypes):
+            if dtype != main and first.shapes:
+                yield Item(dtype.name, first, dtype)
+        varied = [*edges.shape_edges(first), *self.negative_axes()]
+        if is_inexact(main):
+            varied += edges.value_edges(first, self.domain)
+        yield from (Item(name, each, main) for name, each in varied if self.trial_run(each))
+
+    def negative_axes(self) -> Iterator[tuple[str, Sample]]:
+        for sample in self.samples:
+            for varied in edges.negative_axes(sample):
+                if _same(self.trial_run(varied), self.trial_run(sample)):
+                    yield f"negative-axes-{varied.label()}", varied
+                    break
+
+    def trial_run(self, sample: Sample) -> list[Any]:
+        """The reference's results on fixed data. Empty if it refuses the sample."""
+        inputs = sample.draw(np.random.default_rng(0), self.main_dtype, self.domain)
+        try:
+            return evaluate(self.reference, inputs, sample.attrs, self.main_dtype)
+        except REFUSALS:
+            return []
+
+
+def _same(first: Any, second: Any) -> bool:
+    if isinstance(first, list):
+        return len(first) == len(second) > 0 and all(map(_same, first, second))
+    return bool(np.array_equal(first, second, equal_nan=True))
