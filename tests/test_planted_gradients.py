@@ -71,7 +71,10 @@ def test_the_wrong_element_is_named(monkeypatch):
 @pytest.mark.parametrize("settings", MODES, ids=["fast", "exhaustive"])
 @pytest.mark.parametrize(("impostor", "status"), [(paddle.tanh, "passed"), (paddle.sin, "failed")])
 def test_fault_inside_the_function(settings, impostor, status):
-    ran = grad_of(settings, python_api=with_gradient_of(impostor, paddle.tanh), **tanh_case())
+    arguments = {"check_grad2": False}  # the planted function has the right slope, and no more
+    ran = grad_of(
+        settings, arguments, python_api=with_gradient_of(impostor, paddle.tanh), **tanh_case()
+    )
     assert set(FUNCTION_PATHS) <= set(ran.paths(status))
 
 

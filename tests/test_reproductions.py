@@ -9,20 +9,21 @@ import paddle
 import pytest
 
 from optest.lists import read_lists
+from optest.lists.tables import as_tuple
 from optest.versions import is_in_range
 
-ENTRIES = [
-    pytest.param(entry, id=f"{number}-{entry.op}")
-    for number, entry in enumerate(
-        read_lists(Path(__file__).parents[1] / "white_lists").known_failures, start=1
-    )
+LISTS = Path(__file__).parents[1] / "white_lists"
+REPRODUCTIONS = [
+    pytest.param(entry, op, id=f"{number}-{op}")
+    for number, entry in enumerate(read_lists(LISTS).known_failures, start=1)
     if is_in_range(paddle.__version__, entry.paddle)
+    for op in as_tuple(entry.op)
 ]
-# An expression, since a function of this module would bring optest into the process with it.
-RUN = """
-(exec(code, scope := {"np": __import__("numpy"), "paddle": __import__("paddle")}),
- "optest" in __import__("sys").modules,
- *(scope["np"].asarray(scope[name]) for name in ("got", "right")))[1:]
+# The other process gets text, since a function of this module would bring optest with it.
+RESULT = """
+import sys
+assert "optest" not in sys.modules
+result = np.asarray(got), np.asarray(right)
 """
 
 
@@ -33,15 +34,15 @@ def context():
     return context
 
 
-@pytest.mark.parametrize("entry", ENTRIES)
-def test_defect_shows_without_optest(context, entry):
+@pytest.mark.parametrize(("entry", "op"), REPRODUCTIONS)
+def test_defect_shows_without_optest(context, entry, op):
+    code = "\n".join([(LISTS / "reproduce.py").read_text(), entry.repro, RESULT])
     with ProcessPoolExecutor(1, context) as pool:
-        future = pool.submit(eval, RUN.strip(), {"code": entry.repro})
+        future = pool.submit(eval, "exec(code) or result", {"code": code, "op": op})
         if (error := future.exception()) is not None:
-            assert entry.describes(f"raised {type(error).__name__}: {error}"), error
+            assert entry.describes(f"raised {type(error).__name__}: {error}"), repr(error)
             return
-    has_optest, got, right = future.result()
-    assert not has_optest
+    got, right = future.result()
     if got.dtype.kind in "fc" and got.shape == right.shape:
         assert not np.allclose(got, right, rtol=1e-9, atol=0, equal_nan=True)
     else:

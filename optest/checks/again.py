@@ -49,4 +49,6 @@ class Checked:
             return None  # it does not go through the rule that the plain check does
         if plain.status in ("failed", "known"):
             return not_run(path, "off", f"the plain {self.result.check} check fails here")
+        if path == "translated" and self.routes.translation == "unchecked":
+            return not_run(path, "off", "on the no-check list")
         return plain if plain.status == "unsupported" else None

@@ -5,6 +5,7 @@ from collections.abc import Generator
 from functools import cached_property
 from importlib import import_module
 from importlib.machinery import ModuleSpec
+from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -64,6 +65,11 @@ class CompatModules:
     def pytest_folder_seen_before(self, collector: pytest.Collector) -> Any:
         """pytest lists a folder again for each file named in it: a minute, for Paddle's."""
         return self.folders.get(collector)
+
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        """Paddle's harness is `op_test.py`, `prim_op_test.py` and so on: pytest's other pattern."""
+        is_harness = collection_path.name.endswith("op_test.py")
+        return True if is_harness and not collection_path.name.startswith("test_") else None
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         """unittest's order. Files make classes in the order of a set, which workers disagree on."""

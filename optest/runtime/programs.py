@@ -121,7 +121,7 @@ def _declared_shapes(case: Case) -> dict[str, Sequence[int]]:
         shape = value.array.shape
         if unknown == "all":
             return [-1] * len(shape)
-        is_batch = unknown == "batch" and shape == first
+        is_batch = unknown == "batch" and (len(shape), shape[:1]) == (len(first), first[:1])
         return [-1, *shape[1:]] if shape and (is_batch or value.lod) else shape
 
     return {name: declared(value) for name, value in case.inputs.values.items()}

@@ -7,6 +7,7 @@ import paddle
 from paddle.autograd import ir_backward
 
 from optest.case import Case, FirstOrder, as_list
+from optest.dtypes import is_inexact
 from optest.runtime import c_ops
 from optest.runtime.binding.c_ops_entry import bind_entry, bind_legacy_entry
 from optest.runtime.binding.call import Call, Tensors
@@ -83,8 +84,10 @@ def call_function(case: Case, tensors: Tensors, *, pir: bool) -> dict[str, Any]:
 
 def _call_gradient(case: Case, first: FirstOrder, tensors: Tensors, *, pir: bool) -> dict[str, Any]:
     inputs = [tensors[name] for name in first.wrt.values()]
-    for tensor in inputs:
-        tensor.stop_gradient = False
+    for name, value in case.inputs.values.items():
+        # All of them, since PIR on Paddle 2 crashes on a gradient operator with an unused result.
+        if is_inexact(value.array.dtype) and (pir or name in first.wrt.values()):
+            tensors[name].stop_gradient = False
     outputs = call_function(case.operator_alone, tensors, pir=pir)
     targets = [outputs[name] for name in first.cotangents.values()]
     seeds = [tensors[name] for name in first.cotangents]

@@ -1,0 +1,252 @@
+"""Each further check catches its planted fault, and passes the sound twin."""
+
+from dataclasses import replace
+
+import numpy as np
+import paddle
+import pytest
+from scipy.special import softmax
+
+from optest.case import Value
+from optest.lists import Lists
+from optest.lists.waivers import Waiver
+from optest.paths import ALL_PATHS
+from optest.paths.base import Overwrite
+from optest.runtime import decomposition, programs
+from optest.trial import Settings
+from tests.harness import PADDLE_3, grad_of, normal, output_of, tanh_case
+
+X, Y = normal(4, 6), normal(4, 6, seed=1)
+SOFTMAX = {"op_type": "softmax", "inputs": {"X": X}, "outputs": {"Out": softmax(X, -1)}}
+PRODUCT = {"op_type": "elementwise_mul", "inputs": {"X": X, "Y": Y}, "outputs": {"Out": X * Y}}
+SPLIT = {
+    "op_type": "split",
+    "inputs": {"X": X},
+    "attrs": {"sections": [2, 4], "axis": 1},
+    "outputs": {"Out": np.split(X, [2], 1)},
+}
+
+
+def status(ran, check, variant, path):
+    return ran.select(check, variant)[path].status
+
+
+def failures(ran):
+    return {(r.check, r.variant, r.path) for r in ran.records if r.status == "failed"}
+
+
+def spoil(monkeypatch, path, when):
+    """The real path runs. Where `when(case, backward)` holds, its result is 1% too large."""
+    real_forward, real_vjp = ALL_PATHS[path].forward, ALL_PATHS[path].vjp
+
+    def scaled(values):
+        return {name: Value(value.array * 1.01, value.lod) for name, value in values.items()}
+
+    def forward(case):
+        result = real_forward(case)
+        return replace(result, outputs=scaled(result.outputs)) if when(case, None) else result
+
+    def vjp(case, backward):
+        found = real_vjp(case, backward)
+        return replace(found, by_input=scaled(found.by_input)) if when(case, backward) else found
+
+    monkeypatch.setattr(ALL_PATHS[path], "forward", forward)
+    monkeypatch.setattr(ALL_PATHS[path], "vjp", vjp)
+
+
+FAULTS = [
+    (output_of, SOFTMAX, ("output", "", "prim"), lambda c, b: True),
+    (grad_of, tanh_case(), ("grad", "", "prim"), lambda c, b: True),
+    (grad_of, SOFTMAX, ("grad", "decomposed forward", "prim"), lambda c, b: c.variant.forward_rule),
+    (output_of, PRODUCT, ("inplace", "", "eager"), lambda c, b: c.variant.twin),
+    (grad_of, tanh_case(), ("inplace", "gradient", "eager"), lambda c, b: c.variant.twin),
+    (output_of, PRODUCT, ("inplace", "in-place pass", "pir"), lambda c, b: c.variant.reuse_buffers),
+    (output_of, PRODUCT, ("meta", "unknown sizes", "pir"), lambda c, b: c.variant.unknown_sizes),
+    (grad_of, PRODUCT, ("grad", "only X", "legacy"), lambda c, b: b and b.differentiable == ["X"]),
+    (
+        grad_of,
+        SPLIT,
+        ("grad", "without Out0", "pir"),
+        lambda c, b: b and "Out0" not in b.cotangents,
+    ),
+    (grad_of, tanh_case(), ("grad2", "", "legacy"), lambda c, b: b and c.first_order),
+    (grad_of, tanh_case(), ("grad2", "", "pir"), lambda c, b: b and c.first_order),
+    (grad_of, tanh_case(), ("grad2", "", "eager"), lambda c, b: b and c.first_order),
+    *(
+        (
+            output_of,
+            SPLIT,
+            ("output", "axis as a tensor", path),
+            lambda c, b: c.variant.tensor_attr == "axis",
+        )
+        for path in ("legacy", "pir", "eager")
+    ),
+]
+
+
+@pytest.mark.parametrize(
+    ("check", "case", "where", "when"), FAULTS, ids=[" ".join(f[2]) for f in FAULTS]
+)
+def test_fault_is_caught_by_that_check_alone(monkeypatch, check, case, where, when):
+    sound = check(**case)
+    assert (sound.outcome, status(sound, *where)) == ("passed", "passed"), sound.message
+    spoil(monkeypatch, where[2], when)
+    assert failures(check(**case)) == {where}
+
+
+def test_function_that_ignores_strides():
+    def tanh(x):
+        strided = paddle.in_dynamic_mode() and not x.is_contiguous()
+        return paddle.tanh(x.T.reshape(x.shape) if strided else x)
+
+    assert status(output_of(**tanh_case()), "output", "views", "eager") == "passed"
+    assert failures(output_of(python_api=tanh, **tanh_case())) == {("output", "views", "eager")}
+
+
+def test_backward_that_ignores_the_cotangents_strides(monkeypatch):
+    assert status(grad_of(**tanh_case()), "grad", "views", "eager") == "passed"
+
+    def backward(targets, seeds, real=paddle.autograd.backward):
+        real(targets, [each if each.is_contiguous() else each.flip(0) for each in seeds])
+
+    monkeypatch.setattr(paddle.autograd, "backward", backward)
+    assert failures(grad_of(**tanh_case())) == {("grad", "views", "eager")}
+
+
+def test_twin_that_works_on_a_copy(monkeypatch):
+    monkeypatch.setattr(paddle, "tanh_", lambda x: paddle.tanh(x))
+    ran = output_of(python_api=paddle.tanh, **tanh_case())
+    assert failures(ran) == {("inplace", "", "eager")}
+    assert "does not share the storage of X" in ran.message
+    assert "inplace_version of X was not raised" in ran.message
+
+
+def test_twin_shares_storage_and_raises_the_version():
+    seen = []
+
+    def test_forward(case, real=ALL_PATHS["eager"].forward):
+        seen.append((result := real(case)).overwritten)
+        return result
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(ALL_PATHS["eager"], "forward", test_forward)
+        output_of(**PRODUCT)
+    assert {"X": Overwrite(True, True), "Y": Overwrite(False, False)} in seen
+
+
+@pytest.mark.parametrize("method", [lambda y: y.fill_(1), lambda y: y.zero_()])
+def test_nothing_flows_back_through_an_overwritten_tensor(method):
+    def overwrite(x):
+        return method(2 * x)
+
+    expected = method(paddle.to_tensor(X)).numpy()
+    case = {"python_api": overwrite, "inputs": {"x": X}, "outputs": {"out": expected}}
+    ran = grad_of(arguments={"check_pir": False, "check_prim": False}, **case)
+    assert (ran.outcome, ran.select()["eager"].reason) == (
+        "passed",
+        "gradient of x is zero everywhere",
+    )
+
+
+def test_operator_that_decomposition_leaves_in_place_is_no_pass(monkeypatch):
+    monkeypatch.setattr(decomposition.decomposition, "decompose", lambda program, values: values)
+    record = output_of(**SOFTMAX).select()["prim"]
+    assert record.status == "unsupported"
+    assert record.reason == "decomposition left pd_op.softmax in the program"
+
+
+def declare(monkeypatch, shape, dtype):
+    def declared(graph):
+        return {name: (shape, np.dtype(dtype)) for name in graph.outputs}
+
+    monkeypatch.setattr(programs.Graph, "declared", declared)
+
+
+@pytest.mark.parametrize(
+    ("shape", "dtype", "wanted"),
+    [
+        ([4, 5], "float64", "passed"),
+        ([-1, 5], "float64", "passed"),
+        ([5, 4], "float64", "failed"),
+        ([-1], "float64", "failed"),
+        ([4, 5], "float32", "failed"),
+    ],
+)
+def test_declarations(monkeypatch, shape, dtype, wanted):
+    declare(monkeypatch, shape, dtype)
+    assert output_of(**tanh_case()).paths(wanted, "meta") == ("legacy", "pir")
+
+
+@pytest.mark.parametrize(("dtype", "wanted"), [("float64", "off"), ("float32", "failed")])
+def test_waiver_covers_the_declared_shape_only(monkeypatch, dtype, wanted):
+    declare(monkeypatch, [1], dtype)
+    lists = Lists(waivers=[Waiver(op="tanh", rule="declared_shape", reason="planted")])
+    assert output_of(Settings(lists), **tanh_case()).paths(wanted, "meta") == ("legacy", "pir")
+
+
+def test_a_check_can_be_turned_off(monkeypatch):
+    declare(monkeypatch, [1], "float64")
+    ran = output_of(arguments={"check_meta": False}, **tanh_case())
+    assert (ran.outcome, status(ran, "meta", "check_meta", "legacy")) == ("passed", "off")
+
+
+def api_case(function, x, out):
+    return {"python_api": function, "inputs": {"x": np.array(x)}, "outputs": {"out": np.array(out)}}
+
+
+def operator_case(op_type, x, y, out):
+    return {"op_type": op_type, "inputs": {"X": x, "Y": y}, "outputs": {"Out": out}}
+
+
+INFINITIES = [-np.inf, np.inf]
+UNIQUE = {"op_type": "unique", "attrs": {"is_sorted": True, "dtype": np.int64}}
+UNIQUE |= {"inputs": {"X": np.array([5, 2, 5])}, "outputs": {"Out": np.array([2, 5])}}
+INDEX_FILL = api_case(paddle.index_fill, np.zeros((2, 3)), [[1.0, 0, 0], [1, 0, 0]])
+INDEX_FILL["inputs"]["index"], INDEX_FILL["attrs"] = np.array([0]), {"axis": 1, "value": 1.0}
+SOLVE = operator_case("triangular_solve", *(np.array([[each]]) for each in (4.0, 2.0, 0.5)))
+EMPTY = operator_case("matmul_v2", np.ones((2, 3)), np.ones((3, 0)), np.ones((2, 0)))
+
+
+def with_cotangent(value):
+    return lambda **case: grad_of(
+        arguments={"user_defined_grad_outputs": [np.array(value)]}, **case
+    )
+
+
+@pytest.mark.parametrize(
+    ("applies", "check", "case", "where", "right"),
+    [
+        (
+            PADDLE_3,
+            with_cotangent(7.0),
+            api_case(lambda x: x[1], [4.0, 5, 6], 5.0),
+            ("grad", "", "prim"),
+            "expected 7.0",
+        ),
+        (True, with_cotangent([[3.0]]), SOLVE, ("grad", "only X", "eager"), "expected -0.375"),
+        (
+            True,
+            with_cotangent(1.0),
+            api_case(paddle.prod, [2.0, 0, 3], 0.0),
+            ("grad", "", "eager"),
+            "got nan, expected 6.0",
+        ),
+        (True, output_of, UNIQUE, ("meta", "", "pir"), "declared float32, but it returns int64"),
+        (
+            True,
+            output_of,
+            api_case(lambda x: paddle.logaddexp(x, x), INFINITIES, INFINITIES),
+            ("output", "", "eager"),
+            "got nan, expected -inf",
+        ),
+        (PADDLE_3, grad_of, EMPTY, ("grad", "only X", "eager"), "raised"),
+        (not PADDLE_3, output_of, INDEX_FILL, ("inplace", "", "eager"), "got 1.0, expected 0.0"),
+    ],
+    ids=["getitem", "triangular_solve", "prod", "unique", "logaddexp", "matmul", "index_fill_"],
+)
+def test_real_defect_is_caught_with_the_right_value(applies, check, case, where, right):
+    if not applies:
+        pytest.skip("this Paddle does not have the defect")
+    record = check(**case).select(*where[:2])[where[2]]
+    assert record.status == "failed"
+    assert right in record.reason

@@ -1,0 +1,102 @@
+"""The compact form: which items it makes, and that they have teeth."""
+
+import unittest
+
+import numpy as np
+import paddle
+import pytest
+
+from optest import OpSweep
+from optest.errors import CaseError
+
+
+def sweep(base=OpSweep, **attributes):
+    return type("Case", (base,), attributes)
+
+
+def items(cls):
+    return {name[5:-1] for name in unittest.TestLoader().getTestCaseNames(cls)}
+
+
+def failing(cls):
+    result = unittest.TestResult()
+    unittest.TestLoader().loadTestsFromTestCase(cls).run(result)
+    assert not result.errors, result.errors[0][1]
+    return {test._testMethodName[5:-1] for test, _ in result.failures}
+
+
+VALUES = {"zeros", "ties", "large", "nan", "inf"}
+
+
+def test_items_cover_registered_dtypes_and_edges():
+    cls = sweep(
+        op_type="elementwise_max", reference=np.maximum, samples=[{"X": (2, 3), "Y": (2, 3)}]
+    )
+    assert items(cls) >= VALUES | {"2x3-2x3", "float32", "int32", "int64", "0-D", "broadcast"}
+    assert items(cls) >= {"0-size-0x3-0x3", "0-size-2x0-2x0", "size-1-1x3-1x3"}
+    assert "complex64" not in items(cls)
+
+
+def test_edges_that_the_reference_or_the_domain_refuses_are_left_out():
+    def reference(x, axis):
+        return np.log(x).max(axis)
+
+    samples = [{"x": (2, 3), "axis": 1}]
+    made = items(sweep(python_api=print, reference=reference, samples=samples, domain=(1, 2)))
+    assert made >= {"negative-axes-2x3-axis=-1", "0-size-0x3-axis=1", "ties", "nan"}
+    assert not made & {"0-D", "0-size-2x0-axis=1", "zeros", "large", "inf"}
+
+
+def test_negative_axis_of_an_operator_that_adds_one():
+    cls = sweep(op_type="stack", reference=np.stack, samples=[{"X": [(2,), (2,)], "axis": 0}])
+    assert "negative-axes-2,2-axis=-2" in items(cls)
+
+
+def test_subclass_has_its_own_items_only():
+    parent = sweep(op_type="tanh", reference=np.tanh, samples=[{"X": (7,)}])
+    assert "7" not in items(sweep(parent, samples=[{"X": (2,)}]))
+
+
+def naive_softplus(x):
+    return paddle.log(1 + paddle.exp(x))
+
+
+@pytest.mark.parametrize(
+    ("function", "reference", "wrong"),
+    [
+        (paddle.tanh, np.tanh, set()),
+        (naive_softplus, lambda x: np.logaddexp(x, 0), {"large"}),
+        (lambda x: x * x / x, lambda x: x, {"zeros", "inf"}),
+        (lambda x: x * 1 if x.ndim else x.reshape([1]), np.array, {"0-D"}),
+    ],
+    ids=["sound", "overflow", "zero by zero", "0-D becomes 1-D"],
+)
+def test_fault_at_an_edge_fails_that_item(function, reference, wrong):
+    cls = sweep(
+        python_api=function,
+        reference=reference,
+        samples=[{"x": (3, 4)}],
+        switches={"check_pir": False, "check_prim": False},
+    )
+    assert failing(cls) == wrong
+
+
+def test_undefined_item_is_skipped_with_its_reason():
+    cls = sweep(op_type="tanh", reference=np.sin, samples=[{"X": (2,)}], undefined={"nan": "why"})
+    assert cls("test[nan]").run().skipped[0][1] == "not defined: why"
+
+
+@pytest.mark.parametrize(
+    ("attributes", "message"),
+    [
+        ({"op_type": "tanh", "reference": np.tanh}, "sets no samples"),
+        ({"reference": np.tanh, "samples": [{}]}, "neither op_type nor python_api"),
+        (
+            {"op_type": "tanh", "reference": np.tanh, "samples": [{}], "dtypes": ["flaot32"]},
+            "'float32'",
+        ),
+    ],
+)
+def test_incomplete_case_is_an_error(attributes, message):
+    with pytest.raises(CaseError, match=message):
+        sweep(**attributes)
