@@ -1,10 +1,11 @@
 """Run the OpTest tests of a Paddle checkout under Paddle's harness and under optest.
 
-    python benchmarks/corpus.py PADDLE_CHECKOUT OUT_DIR [paddle] [files] [together]
+    python benchmarks/corpus.py PADDLE_CHECKOUT OUT_DIR [paddle] [files] [together] [profile]
 
 paddle    Paddle's harness, one process per file, two at a time
 files     optest, one process per file, two at a time
 together  optest, one `pytest -n 2` run
+profile   that run again, sampled by py-spy; only on request
 
 Each run replaces its own folder in OUT_DIR; corpus_report.py compares them.
 """
@@ -23,6 +24,7 @@ from pathlib import Path
 CORES = 2
 FILE_TIMEOUT_SECONDS = 900
 RUNS = ("paddle", "files", "together")
+PROFILER = ["py-spy", "record", "--subprocesses", "--nonblocking", "--rate=10", "--format=raw"]
 
 
 def op_test_files(folder: Path) -> list[Path]:
@@ -53,6 +55,8 @@ class Corpus:
         command = [sys.executable, "-m", "pytest", "-q", "--tb=short", f"--rootdir={self.folder}"]
         command += ["-p", "corpus_probe", "-p", "no:cacheprovider", "-p", "no:hypothesispytest"]
         command += [f"--probe-out={self.out / name}.probe", *arguments]
+        if self.out.name == "profile":
+            command = [*PROFILER, f"--output={self.out / 'stacks.txt'}", "--", *command]
         env = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, search_path)), **env}
         with (self.out / f"{name}.log").open("w") as log:
             try:
@@ -94,7 +98,7 @@ class Corpus:
         self.optest(path.stem, [path.name], FILE_TIMEOUT_SECONDS)
 
     def run(self, kind: str) -> None:
-        if kind == "together":
+        if kind in ("together", "profile"):
             arguments = ["-n", str(CORES), "--continue-on-collection-errors"]
             arguments += ["--max-worker-restart=1000", *(path.name for path in self.files)]
             self.optest("all", arguments, 4 * FILE_TIMEOUT_SECONDS)
@@ -109,7 +113,7 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("runs", nargs="*", default=RUNS)
     args = parser.parse_args()
-    if unknown := set(args.runs) - set(RUNS):
+    if unknown := set(args.runs) - {*RUNS, "profile"}:
         parser.error(f"no such run: {', '.join(unknown)}")
     for kind in args.runs:
         out = args.out.resolve() / kind

@@ -14,6 +14,9 @@ from pathlib import Path
 
 from tabulate import tabulate
 
+# Frames of optest's that do little but wait for Paddle's C++ code.
+NATIVE_CALL = re.compile(r"Runner\.(run|__init__|__del__) |deferred\.<locals>\.<lambda> ")
+
 
 @dataclass
 class Test:
@@ -45,6 +48,8 @@ def read_run(folder: Path) -> dict[str, Test]:
 def skip_kind(message: str) -> str:
     if "calls no check" in message:
         return "the test calls no check on this place"
+    if "only_check_prim" in message:
+        return "it asks only for decomposition of a legacy program"
     if match := re.search(r"has no (\w+ )?kernel", message):
         return f"no {match[1] or ''}kernel"
     return "other"
@@ -84,6 +89,28 @@ def report_findings(results: Path) -> None:
     print(tabulate(rows, headers=["finding", "tests", "operators"]))
 
 
+def owner(stack: list[str]) -> str:
+    """Whose code a sample is in: that of the innermost frame that is not a library's."""
+    for frame in reversed(stack):
+        if "(paddle/" in frame or NATIVE_CALL.match(frame):
+            return "Paddle"
+        if "(optest/" in frame:
+            return "optest"
+        if re.search(r"\(test_\w+\.py", frame):
+            return "the tests' own code"
+    return "optest"
+
+
+def report_profile(stacks: Path) -> None:
+    samples: Counter[str] = Counter()
+    for line in stacks.read_text().splitlines():
+        stack, _, count = line.rpartition(" ")
+        if "OpTest.run (optest/" in stack:
+            samples[owner(stack.split(";"))] += int(count)
+    shares = (f"{name} {count / samples.total():.0%}" for name, count in samples.most_common())
+    print(f"Time inside tests: {', '.join(shares)}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("out", type=Path)
@@ -100,6 +127,8 @@ def main() -> None:
         ]
         print(f"Verdicts that differ between one run and file by file: {len(differing)}")
         print(*differing, sep="\n")
+    for stacks in args.out.glob("profile/stacks.txt"):
+        report_profile(stacks)
     report_findings(args.out / "together" / "all.jsonl")
 
 

@@ -24,7 +24,7 @@ class Problem:
 
 @dataclass(frozen=True)
 class Record:
-    """A line of the results file. Built-in types only, since it travels between xdist's nodes."""
+    """A line of the results file."""
 
     test: str
     op: str

@@ -12,7 +12,14 @@ from optest.records import PathName, Problem, Record
 from optest.tolerance import GradientTolerance
 
 FINDING_VARIANT = "strict"
-NEVER_LOOKED_AT = ("dtype", "mutated input", "unstated LoD", "translated LoD", "declared dtype")
+NEVER_LOOKED_AT = (
+    "declared shape",
+    "dtype",
+    "mutated input",
+    "unstated LoD",
+    "translated LoD",
+    "declared dtype",
+)
 
 
 @dataclass(frozen=True)

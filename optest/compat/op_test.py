@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 
 from optest import arguments, op_test
-from optest.case import Case, as_list
+from optest.case import Case, Values, as_list
 from optest.checks import output
 from optest.checks.grad import GradRequest
 from optest.checks.outcome import CheckResult, not_run
 from optest.checks.routes import Routes
 from optest.checks.switches import CHECK_SWITCHES, Switches
+from optest.compare import compare_bits
 from optest.compat.cases import as_paddle_reads_it, names_among, with_public_api
 from optest.compat.checks import PaddleChecks
 from optest.compat.leniency import as_caught, as_finding, never_compared, soften
@@ -76,9 +77,13 @@ class OpTest(op_test.OpTest):
     def check_output_with_place_customized(
         self, checker: Callable[[Any], object], place: Any, **switches: Any
     ) -> None:
-        def shortest_first(values: Mapping[str, Any]) -> None:
-            arrays = [to_bits(value.array) for value in values.values()]
-            checker(sorted(arrays, key=lambda array: array.shape[:1]))
+        accepted: list[Values] = []
+
+        def shortest_first(values: Values) -> None:
+            if not any(_same_bits(values, earlier) for earlier in accepted):  # checkers are slow
+                arrays = [to_bits(value.array).copy() for value in values.values()]
+                checker(sorted(arrays, key=lambda array: array.shape[:1]))
+                accepted.append(values)
 
         def judge(case: Case, routes: Routes, given: Switches) -> list[CheckResult]:
             return [soften(output.check_output_customized(case, routes, shortest_first).result)]
@@ -227,3 +232,8 @@ class OpTest(op_test.OpTest):
             super()._check(place, switches, judge_with_mistakes)
         except CheckFailed as failure:
             raise failure.also_as_its_cause() from None
+
+
+def _same_bits(first: Values, second: Values) -> bool:
+    same_names = first.keys() == second.keys()
+    return same_names and not any(compare_bits(name, first[name], second[name]) for name in first)

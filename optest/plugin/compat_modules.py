@@ -1,6 +1,8 @@
 """`--optest-compat`: make `op_test` ours, and keep the test files apart."""
 
+import gc
 import sys
+import unittest
 from collections.abc import Generator
 from functools import cached_property
 from importlib import import_module
@@ -8,6 +10,7 @@ from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
+from unittest import mock
 
 import pytest
 
@@ -15,6 +18,7 @@ from optest.trial import Settings
 
 PACKAGES = ("tests", "legacy_test", "test", "test.legacy_test")
 ALIASES = {"op_test", "eager_op_test", *(f"{package}.op_test" for package in PACKAGES)}
+_NO_FIXTURES = ("builtins", "unittest.", "optest.")
 
 
 class AliasFinder:
@@ -52,9 +56,24 @@ class CompatModules:
         return import_module("optest.compat.isolation").FileStates()
 
     @pytest.hookimpl(wrapper=True)
+    def pytest_collection(self) -> Generator[None, Any, Any]:
+        """Thousands of classes and items live to the end. Keep the garbage collector off them."""
+        gc.disable()
+        try:
+            return (yield)
+        finally:
+            gc.freeze()
+            gc.enable()
+
+    @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
         if isinstance(collector, pytest.Directory):
             return self.folders.setdefault(collector, (yield))
+        if isinstance(collector, pytest.Class):
+            with mock.patch.object(
+                unittest.TestCase, "__dir__", _names_beyond_unittest, create=True
+            ):
+                return (yield)
         if not isinstance(collector, pytest.Module):
             return (yield)
         static = self.settings.lists.static_mode.has(collector.path.name)
@@ -89,3 +108,9 @@ class CompatModules:
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, Any]:
         self.files.enter(item.path)
         return (yield)
+
+
+def _names_beyond_unittest(case: unittest.TestCase) -> list[str]:
+    """pytest probes every attribute of every class for a fixture, and the harness has none."""
+    own = (cls for cls in type(case).__mro__ if not cls.__module__.startswith(_NO_FIXTURES))
+    return [name for cls in own for name in vars(cls) if not name.startswith("__")]

@@ -4,6 +4,7 @@ import platform
 from importlib import metadata
 from typing import Any
 
+import msgspec
 import pytest
 
 from optest.errors import BadFile
@@ -29,15 +30,17 @@ class Controller:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if (attached := getattr(report, "optest", None)) is None:
             return
-        self.records += [Record(**fields) for fields in attached["records"]]
-        lines = [{"type": "check", **fields} for fields in attached["records"]]
+        records = msgspec.json.decode(attached["records"], type=list[Record])
+        self.records += records
+        lines = [{"type": "check", **vars(record)} for record in records]
         if report.when == "call" or not report.passed:
             lines.append({"type": "test", "test": attached["test"], "outcome": _outcome(report)})
         try:
             if self.writer is None:
                 self.paddle_version = attached["build"]["paddle"]
                 self.writer = ResultsWriter(results_path(self.config), self.run(attached["build"]))
-            self.writer.add(lines)
+            if lines:
+                self.writer.add(lines)
         except BadFile as error:
             pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Generator
 from typing import Any
 
+import msgspec
 import pytest
 
 from optest.errors import CaseError, CheckFailed
@@ -55,7 +56,8 @@ class Worker:
             self.shorten(report, item, call)
         elif report.passed and call.when == "call":
             _mark_known(report, trial)
-        report.optest = {"test": trial.test, "records": [vars(record) for record in trial.records]}
+        records = msgspec.json.encode(trial.records).decode()  # xdist sends one string fastest
+        report.optest = {"test": trial.test, "records": records}
         trial.records.clear()
         trial.failures.clear()  # their tracebacks hold the tensors
         if not self.build_sent:

@@ -22,7 +22,11 @@ def executor_flags(case: Case, *, pir: bool, reuse_buffers: bool) -> dict[str, b
     """`reuse_buffers` holds unless the case's variant says otherwise."""
     if case.variant.reuse_buffers is not None:
         reuse_buffers = case.variant.reuse_buffers
-    return {_USE_PIR: pir, "FLAGS_pir_apply_inplace_pass": reuse_buffers}
+    return {
+        _USE_PIR: pir,
+        "FLAGS_pir_apply_inplace_pass": reuse_buffers,
+        "FLAGS_new_executor_serial_run": True,  # a pool of threads costs more than the operator
+    }
 
 
 def missing_legacy_in_place_pass(op_type: str) -> str:
