@@ -1,8 +1,9 @@
 """The `meta` check: what a graph declares of each output, against what comes back."""
 
 from dataclasses import replace
+from functools import partial
 
-from optest.case import Variant
+from optest.case import Case, Variant
 from optest.checks.across_paths import Run, judge_run
 from optest.checks.again import Checked
 from optest.checks.outcome import CheckResult, Judgement, Outcome, not_run
@@ -20,7 +21,9 @@ def check_meta(checked: Checked) -> list[CheckResult]:
         elif isinstance(run := checked.runs(path), Run) and not run.values:
             outcomes.append(not_run(path, "off", "the plain output check fails here"))
         else:
-            outcomes.append(judge_run(path, run, _judge_declared, only_that=True))
+            outcomes.append(
+                judge_run(path, run, partial(_judge_declared, checked.case), only_that=True)
+            )
     return [_waived(checked, CheckResult("meta", outcomes))]
 
 
@@ -30,7 +33,9 @@ def check_unknown_sizes(checked: Checked) -> list[CheckResult]:
 
     def judge(run: Run) -> Judgement:
         values = checked.judge(run)
-        return replace(values, problems=values.problems + _judge_declared(run).problems)
+        return replace(
+            values, problems=values.problems + _judge_declared(checked.case, run).problems
+        )
 
     def attempt(path: PathName) -> Outcome:
         built = replace(checked, judge=judge)
@@ -55,7 +60,7 @@ def check_unknown_sizes(checked: Checked) -> list[CheckResult]:
     return [_waived(checked, CheckResult("meta", outcomes))]
 
 
-def _judge_declared(run: Run) -> Judgement:
+def _judge_declared(case: Case, run: Run) -> Judgement:
     problems = []
     for name, value in run.values.items():
         (shape, dtype), actual = run.declared[name], value.array
@@ -63,7 +68,8 @@ def _judge_declared(run: Run) -> Judgement:
         if len(shape) != actual.ndim or any(size not in (-1, real) for size, real in pairs):
             text = f"{name}: declared shape {shape}, but it returns {list(actual.shape)}"
             problems.append(Problem("declared shape", text))
-        if dtype != actual.dtype:
+        # A legacy output has the stated dtype unless the operator infers one.
+        if dtype not in (actual.dtype, case.outputs.values[name].array.dtype):
             text = f"{name}: declared {dtype}, but it returns {actual.dtype}"
             problems.append(Problem("declared dtype", text))
     return Judgement(tuple(problems))

@@ -16,6 +16,7 @@ from optest.paths import Path
 from optest.paths.base import Result
 from optest.records import Problem
 from optest.runtime.definitions import updated_inputs
+from optest.runtime.kernels import is_always_in_place
 from optest.runtime.messages import describe_error
 from optest.tolerance import OutputTolerance
 
@@ -86,6 +87,8 @@ def run_forward(case: Case, path: Path, result: Result | None = None) -> Run:
 
 
 def _read_only_inputs(case: Case) -> list[str]:
+    if is_always_in_place(case.op_type):
+        return []
     return [
         name
         for slot in case.inputs.members

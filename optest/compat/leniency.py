@@ -45,7 +45,9 @@ def soften(
         if gating.status == "failed" and outcome.path in lenient():
             second, _ = _split(lenient()[outcome.path], NEVER_LOOKED_AT)
             if second.status == "passed":
-                findings.append(as_finding(outcome.path, gating.judgement.problems, finding))
+                # That differences cannot reach a random operator is no fault of the operator's.
+                if problems := [p for p in gating.judgement.problems if p.kind != "random"]:
+                    findings.append(as_finding(outcome.path, problems, finding))
                 gating = second
         outcomes += [gating, *findings]
     exemptions = [rule for rule in strict.exemptions if rule != "tolerance"]

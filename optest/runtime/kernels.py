@@ -11,6 +11,7 @@ from paddle.base import core
 
 from optest.case import Case
 from optest.dtypes import DType, is_inexact
+from optest.runtime import c_ops
 from optest.runtime.definitions import definition
 
 _MODERN_KEY = re.compile(r"\((?P<place>\w+), (?P<layout>.+), (?P<dtype>\w+)\)")
@@ -83,6 +84,12 @@ def registered_dtypes(op_type: str) -> set[str]:
 
 def has_double_gradient(op_type: str) -> bool:
     return bool(op_type and _kernels(f"{kernel_name(op_type)}_double_grad"))
+
+
+def is_always_in_place(op_type: str) -> bool:
+    """As an optimiser step is: its only modern function is the one with a trailing underscore."""
+    entry = c_ops.entry(kernel_name(op_type)) if op_type else None
+    return entry is not None and entry.in_place
 
 
 def describe_build(place: str) -> dict[str, Any]:
