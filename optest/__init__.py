@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from optest.op_test import OpTest
     from optest.sweep import OpSweep
 
+__version__ = "0.1.0"
 __all__ = ["OpSweep", "OpTest"]
 
 _MODULES = {"OpTest": "optest.op_test", "OpSweep": "optest.sweep"}

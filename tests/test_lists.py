@@ -107,10 +107,19 @@ def test_stale_entries(tmp_path):
     text = FAILURE + 'paths = ["pir", "eager"]'
     entries = lists_with(tmp_path, KNOWN_FAILURES, text).known_failures
     known = [record(path=path, status="known", reason="differ") for path in ("pir", "eager")]
-    assert not stale_entries(entries, [*known, record()], "3.3.1", whole_run=True)
-    assert not stale_entries(entries, [record()], "3.3.1", whole_run=False)
-    (line,) = stale_entries(entries, [known[1], record()], "3.3.1", whole_run=True)
+    assert not stale_entries(entries, [*known, record()], "3.3.1", all_tests=True)
+    assert not stale_entries(entries, [record()], "3.3.1", all_tests=False)
+    (line,) = stale_entries(entries, [known[1], record()], "3.3.1", all_tests=True)
     assert "now passes on pir with" in line
+
+
+def test_each_operator_of_an_entry_is_judged_apart(tmp_path):
+    text = FAILURE.replace('"relu"', '["relu", "tanh"]')
+    entries = lists_with(tmp_path, KNOWN_FAILURES, text).known_failures
+    records = [record(status="known", reason="differ"), record(op="tanh", kernel="tanh")]
+    (line,) = stale_entries(entries, records, "3.3.1", all_tests=True)
+    assert "(tanh) now passes" in line
+    assert not stale_entries(entries, records, "3.3.1", all_tests=True, all_paths=False)
 
 
 def test_exemption_needs_its_own_waiver(tmp_path):

@@ -6,6 +6,7 @@ import paddle
 import pytest
 
 from optest.lists import Lists
+from optest.lists.known import KnownFailure
 from optest.lists.selectors import Selector, TextList
 from optest.trial import Settings
 from tests.harness import FOUR_PATHS, normal, output_of, plant_in_output, run, tanh_case
@@ -183,6 +184,14 @@ def test_lists_decide_how_translated_is_compared(monkeypatch, error, settings, s
 def test_no_check_list_still_compares_the_dtype(monkeypatch):
     plant_in_output(monkeypatch, lambda out: out.astype(np.float32), ["translated"])
     assert output_of(Settings(Lists(no_check=TANH)), **tanh_case()).outcome == "failed"
+
+
+def test_known_crash_is_not_run(monkeypatch):
+    plant_in_output(monkeypatch, lambda out: pytest.exit("it ran"), ["pir"])
+    fields = {"check": ("output", "meta", "inplace"), "paths": "pir", "error": "crashed"}
+    lists = Lists(known_failures=[KnownFailure(op="tanh", reason="planted", **fields)])
+    ran = output_of(Settings(lists), **tanh_case())
+    assert (ran.outcome, ran.paths("known")) == ("passed", ("pir",))
 
 
 def test_unchecked_alone_is_not_a_pass():

@@ -158,6 +158,8 @@ class OpTest(op_test.OpTest):
             getattr(self, key, False) or attrs.get(key) for key in ("use_mkldnn", "use_onednn")
         )
 
+    is_onednn_op = is_mkldnn_op
+
     @staticmethod
     def np_dtype_to_base_dtype(input: Any) -> Any:
         return input

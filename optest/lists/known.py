@@ -1,5 +1,6 @@
 """`known_failures.toml`: defects in Paddle, and whether each entry still holds."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from packaging.specifiers import SpecifierSet
@@ -58,7 +59,7 @@ class KnownFailure(Entry, frozen=True, kw_only=True):
         )
 
     def describes(self, text: str) -> bool:
-        return any(error in text for error in as_tuple(self.error))
+        return any(_spaced(error) in _spaced(text) for error in as_tuple(self.error))
 
 
 def explaining(entries: Sequence[KnownFailure], problems: Sequence[Problem]) -> list[KnownFailure]:
@@ -69,30 +70,45 @@ def explaining(entries: Sequence[KnownFailure], problems: Sequence[Problem]) -> 
 
 
 def stale_entries(
-    entries: Sequence[KnownFailure], records: Sequence[Record], paddle_version: str, whole_run: bool
+    entries: Sequence[KnownFailure],
+    records: Sequence[Record],
+    paddle_version: str,
+    all_tests: bool,
+    all_paths: bool = True,
 ) -> list[str]:
-    """A line for each entry, or path that an entry names, whose checks now pass."""
+    """A line for each entry and operator whose checks now pass, or do on a path that it names."""
+    by_op = defaultdict(list)
+    for record in records:
+        for name in {record.op, record.kernel}:
+            by_op[name].append(record)
     lines = []
     for number, entry in enumerate(entries, start=1):
-        if entry.varies or not (whole_run or _names_one_test(entry)):
-            continue  # the test that still fails may have been left out
-        selected = [record for record in records if entry.selects(record, paddle_version)]
-        passing = {record.path for record in selected if record.status == "passed"}
-        failing = {
-            record.path
-            for record in selected
-            if record.status == "failed"
-            or (record.status == "known" and entry.describes(record.reason))
-        }
-        fixed = passing - failing if entry.paths or not failing else set()
-        if fixed:
-            paths = ", ".join(path for path in PATHS if path in fixed)
-            ops = ", ".join(as_tuple(entry.op))
-            lines.append(
-                f"known_failures.toml: entry {number} ({ops}) now passes on "
-                f"{paths} with Paddle {paddle_version}: remove it, or narrow it"
-            )
+        covered = (all_tests or _names_one_test(entry)) and (all_paths or entry.paths)
+        if entry.varies or not covered:
+            continue  # what still fails may have been left out
+        for op in as_tuple(entry.op):
+            selected = [each for each in by_op[op.strip()] if entry.selects(each, paddle_version)]
+            if fixed := _fixed_paths(entry, selected):
+                lines.append(
+                    f"known_failures.toml: entry {number} ({op}) now passes on {', '.join(fixed)} "
+                    f"with Paddle {paddle_version}: remove it, or narrow it"
+                )
     return lines
+
+
+def _fixed_paths(entry: KnownFailure, selected: Sequence[Record]) -> list[str]:
+    passing = {record.path for record in selected if record.status == "passed"}
+    failing = {
+        record.path
+        for record in selected
+        if record.status == "failed"
+        or (record.status == "known" and entry.describes(record.reason))
+    }
+    return [path for path in PATHS if path in passing - failing and (entry.paths or not failing)]
+
+
+def _spaced(text: str) -> str:
+    return " ".join(text.split())
 
 
 def _names_one_test(entry: KnownFailure) -> bool:

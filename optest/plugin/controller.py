@@ -1,17 +1,17 @@
 """Where reports arrive: write the results file, judge the lists, and print the summary."""
 
 import platform
-from importlib import metadata
 from typing import Any
 
 import msgspec
 import pytest
 
+from optest import __version__
 from optest.errors import BadFile
 from optest.lists.known import stale_entries
 from optest.lists.waivers import unwaived
 from optest.plugin.options import results_path
-from optest.records import Record
+from optest.records import PATHS, Record
 from optest.report.results import ResultsWriter
 from optest.report.summary import findings_table, status_table
 from optest.trial import Settings
@@ -47,7 +47,7 @@ class Controller:
     def run(self, build: dict[str, Any]) -> dict[str, Any]:
         settings = self.settings
         return {
-            "optest": metadata.version("optest"),
+            "optest": __version__,
             "python": platform.python_version(),
             "seed": settings.seed,
             "place": settings.place,
@@ -62,14 +62,15 @@ class Controller:
         ended = exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
         complete = ended and not (session.shouldfail or session.shouldstop)
         self.writer.finish(complete)
-        self.judge_lists(whole_run=complete and not self.is_filtered())
+        self.judge_lists(all_tests=complete and not self.is_filtered())
         if self.errors and exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
-    def judge_lists(self, whole_run: bool) -> None:
+    def judge_lists(self, all_tests: bool) -> None:
         lists = self.settings.lists
+        all_paths = set(self.settings.paths) == set(PATHS) and self.settings.pir != "off"
         self.errors += stale_entries(
-            lists.known_failures, self.records, self.paddle_version, whole_run
+            lists.known_failures, self.records, self.paddle_version, all_tests, all_paths
         )
         if lists.waivers is not None:
             lines = self.errors if self.settings.strict else self.warnings
