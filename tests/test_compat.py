@@ -54,9 +54,25 @@ def test_keyword_that_is_not_acted_on_is_recorded(keyword):
 
 def test_only_check_prim_decomposes_the_public_api():
     test = grad(only_check_prim=True, check_prim_pir=True)
-    for public, status in ((paddle.tanh, "passed"), (paddle.exp, "failed")):
-        ran = in_tree(test, python_api=paddle.tanh, public_python_api=public, **tanh_case())
-        assert {record.path for record in ran.records if record.status == status} == {"prim"}
+    ran = in_tree(test, python_api=paddle.tanh, public_python_api=paddle.tanh, **tanh_case())
+    assert {record.path for record in ran.records if record.status == "passed"} == {"prim"}
+    ran = in_tree(test, python_api=paddle.tanh, public_python_api=paddle.exp, **tanh_case())
+    assert findings(ran) == {"public_python_api is another function"}
+
+
+def test_wrong_decomposition_gates(monkeypatch):
+    plant_in_gradient(monkeypatch, lambda gradient, _: 2 * gradient, ["prim"])
+    case = tanh_case() | {"python_api": paddle.tanh, "public_python_api": paddle.tanh}
+    assert in_tree(grad(check_prim_pir=True), **case).outcome == "failed"
+
+
+def test_attributes_that_tests_read_are_set():
+    assert (
+        in_tree(
+            lambda case: case.check_output(check_pir_onednn=case.check_pir_onednn), **tanh_case()
+        ).outcome
+        == "passed"
+    )
 
 
 BITS = compat.convert_float_to_uint16(X)

@@ -23,6 +23,7 @@ from optest.compat.own_comparisons import noticing
 from optest.dtypes import to_bits
 from optest.errors import CheckFailed
 from optest.paths import ALL_PATHS
+from optest.records import PATHS, PathName
 from optest.runtime.kernels import principal_dtype
 from optest.runtime.places import place_name, to_place
 from optest.runtime.state import preserved, seeded
@@ -36,6 +37,8 @@ NUMPY_SEED, PYTHON_SEED = 123, 124  # many of Paddle's tests pass only on the da
 
 class OpTest(op_test.OpTest):
     dtype: Any = None
+    # Tests read these, and count on the harness to have set them.
+    check_prim = check_prim_pir = check_pir_onednn = is_calc_ref = False
     _off_by_default = ("check_pir", "check_prim_pir", *CHECK_SWITCHES)
 
     @classmethod
@@ -220,10 +223,23 @@ class OpTest(op_test.OpTest):
         if getattr(self, "no_need_check_inplace", False):
             switches["check_inplace_pass"] = False
 
+        def differs_undecomposed(case: Case, routes: Routes, given: Switches) -> bool:
+            """Paddle's harness compares that function only with itself."""
+            off: dict[PathName, str] = {path: "" for path in PATHS if path not in ("legacy", "pir")}
+            results = judge(replace(case, api=case.prim_api), replace(routes, off=off), given)
+            return _fails(results, "pir")
+
         def judge_with_mistakes(case: Case, routes: Routes, given: Switches) -> list[CheckResult]:
             if public := arguments.plain_function(self, "public_python_api"):
                 case = with_public_api(case, public)
             results = judge(case, routes, given)
+            if (
+                case.prim_api
+                and _fails(results, "prim")
+                and differs_undecomposed(case, routes, given)
+            ):
+                kind = "public_python_api is another function"
+                results = [never_compared(each, ["prim"], kind) for each in results]
             if case.api and case.api.returns is None and getattr(self, "python_out_sig", None):
                 kind = "python_out_sig names no output"
                 results[0] = never_compared(results[0], ("pir", "eager", "prim"), kind)
@@ -239,3 +255,8 @@ class OpTest(op_test.OpTest):
 def _same_bits(first: Values, second: Values) -> bool:
     same_names = first.keys() == second.keys()
     return same_names and not any(compare_bits(name, first[name], second[name]) for name in first)
+
+
+def _fails(results: list[CheckResult], path: PathName) -> bool:
+    outcomes = (outcome for result in results for outcome in result.outcomes)
+    return any((each.path, each.status) == (path, "failed") for each in outcomes)

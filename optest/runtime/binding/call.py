@@ -6,10 +6,17 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import paddle
 
 from optest.case import Case
 from optest.runtime.definitions import definition
-from optest.runtime.tensors import api_dtype, attribute_tensor, is_paddle_dtype, read_dtype
+from optest.runtime.tensors import (
+    api_dtype,
+    attribute_tensor,
+    is_paddle_dtype,
+    legacy_dtype,
+    read_dtype,
+)
 
 Tensors = Mapping[str, Any]  # eager tensors or PIR values, by the case's names
 
@@ -41,7 +48,8 @@ def deferred(
 ) -> Callable[[Tensors], Any]:
     def resolve(argument: Any, tensors: Tensors) -> Any:
         if isinstance(argument, np.dtype):
-            return api_dtype(argument)
+            in_tree_eager = case.api and case.api.in_tree and paddle.in_dynamic_mode()
+            return legacy_dtype(argument) if in_tree_eager else api_dtype(argument)
         if isinstance(argument, AsTensor):
             return attribute_tensor(argument.value, case.place)
         if isinstance(argument, list):

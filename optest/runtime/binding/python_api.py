@@ -14,7 +14,7 @@ from optest.runtime.binding.c_ops_entry import modern_names
 from optest.runtime.binding.call import Call, Input, deferred, given_arguments, snake_case
 from optest.runtime.definitions import Signature, definition, kernel_signature
 from optest.runtime.kernels import kernel_name, paddle_version
-from optest.runtime.tensors import is_paddle_dtype
+from optest.runtime.tensors import is_paddle_dtype, read_dtype
 from optest.versions import is_in_range
 
 # Parameters of Paddle's public functions that no kernel argument stands behind.
@@ -105,7 +105,8 @@ def _by_position(
         if given.get(name) is not None and not withheld:
             arguments.append(given[name])
         elif parameter.default is not parameter.empty:
-            arguments.append(parameter.default)
+            converts = is_paddle_dtype(parameter.default) and is_in_range(paddle_version(), ">=3")
+            arguments.append(read_dtype(parameter.default) if converts else parameter.default)
         elif name in case.attrs:
             arguments.append(case.attrs[name])
         elif name in defaults or name in signature.inputs:
