@@ -28,8 +28,6 @@ def decompose_forward(case: Case, graph: Graph) -> Graph:
     backward = core._is_bwd_prim_enabled()
     set_prim(forward=True, backward=backward)
     outputs = decomposition.decompose(graph.program, copies)
-    if any(_has_rule(op) and not core.has_vjp(op) for op in graph.program.global_block().ops):
-        outputs = decomposition.decompose(graph.program, outputs)  # a rule used such an operator
     set_prim(backward=backward)
     if targets <= set(graph.op_names()):
         raise NotSupported(f"decomposition left {', '.join(sorted(targets))} in the program")
