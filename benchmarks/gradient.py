@@ -89,6 +89,8 @@ def main() -> None:
     ]
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
         rows = pool.starmap(measure, jobs, chunksize=1)
+        pool.close()
+        pool.join()  # Paddle prints a crash report when it is terminated
     print(tabulate(rows, headers=["harness", "elements", "seconds", "operator runs", "more MB"]))
 
 

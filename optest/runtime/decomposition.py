@@ -13,7 +13,9 @@ from optest.case import Case
 from optest.errors import NotSupported
 from optest.runtime.kernels import kernel_name
 from optest.runtime.programs import Graph
-from optest.runtime.state import set_prim
+from optest.runtime.state import set_flags, set_prim
+
+_SKIP_SOME = "FLAGS_comp_skip_default_ops"  # Paddle 3 leaves dropout and embedding whole by default
 
 
 def decompose_forward(case: Case, graph: Graph) -> Graph:
@@ -27,7 +29,9 @@ def decompose_forward(case: Case, graph: Graph) -> Graph:
         copies = list(map(paddle._C_ops.assign, graph.outputs.values()))
     backward = core._is_bwd_prim_enabled()
     set_prim(forward=True, backward=backward)
+    skipping = set_flags({_SKIP_SOME: False} if _SKIP_SOME in core.globals() else {})
     outputs = decomposition.decompose(graph.program, copies)
+    set_flags(skipping)
     set_prim(backward=backward)
     if targets <= set(graph.op_names()):
         raise NotSupported(f"decomposition left {', '.join(sorted(targets))} in the program")
