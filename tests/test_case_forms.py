@@ -82,6 +82,22 @@ def test_python_api_in_the_class_body_is_not_taken_for_a_method():
     assert output_of(base=base, **tanh_case()).paths("passed") == FOUR_PATHS
 
 
+@pytest.mark.parametrize(("factor", "status"), [(1, "passed"), (2, "failed")])
+def test_python_api_without_a_signature(factor, status):
+    class Tanh(paddle.autograd.PyLayer):
+        @staticmethod
+        def forward(context, x):
+            context.save_for_backward(y := paddle.tanh(x))
+            return y
+
+        @staticmethod
+        def backward(context, cotangent):
+            return factor * cotangent * (1 - context.saved_tensor()[0] ** 2)
+
+    ran = grad_of(arguments={"check_pir": False}, python_api=Tanh.apply, **tanh_case())
+    assert ran.select()["eager"].status == status
+
+
 def test_with_place_forms():
     def test(case):
         case.check_output_with_place(paddle.CPUPlace(), atol=1e-12)
@@ -99,6 +115,12 @@ def test_switches_are_recorded():
     ran = output_of(arguments={"check_dygraph": False, "check_cinn": True}, **tanh_case())
     assert ran.select()["eager"].reason == "check_dygraph=False"
     assert ran.paths("off", variant="check_cinn") == ("legacy",)
+
+
+def test_turning_off_pir_turns_off_its_decomposition():
+    for arguments, status in [({}, "off"), ({"check_prim_pir": True}, "passed")]:
+        ran = grad_of(arguments={"check_pir": False, **arguments}, **tanh_case())
+        assert ran.select()["prim"].status == status
 
 
 def check_output(case):

@@ -252,6 +252,17 @@ def test_get_numeric_gradient():
     np.testing.assert_allclose(got, (1 - np.tanh(X) ** 2) / X.size, rtol=1e-6)
 
 
+def test_small_helpers():
+    assert compat.get_places(string_format=True) == ["cpu"]
+    assert isinstance(compat.get_device_place(), paddle.CPUPlace)
+    assert not compat.is_custom_device()
+    np.testing.assert_allclose(compat.randomize_probability(3, 4).sum(axis=1), 1, rtol=1e-6)
+    with compat.paddle_static_guard():
+        assert not paddle.in_dynamic_mode()
+    assert paddle.in_dynamic_mode()
+    assert compat.skip_check_inplace_ci("why")(type("Case", (), {})).no_need_check_inplace
+
+
 def test_check_out_dtype():
     compat.check_out_dtype(lambda x: x, [([2],)], ["float32", "float64"])
     with pytest.raises(ValueError, match="declares float32 for a float64 input"):

@@ -141,7 +141,7 @@ def test_nothing_flows_back_through_an_overwritten_tensor(method):
 
     expected = method(paddle.to_tensor(X)).numpy()
     case = {"python_api": overwrite, "inputs": {"x": X}, "outputs": {"out": expected}}
-    ran = grad_of(arguments={"check_pir": False, "check_prim": False}, **case)
+    ran = grad_of(arguments={"check_pir": False}, **case)
     assert (ran.outcome, ran.select()["eager"].reason) == (
         "passed",
         "gradient of x is zero everywhere",

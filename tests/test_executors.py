@@ -11,7 +11,7 @@ from tests.harness import normal, output_of
 
 SCALE = {"op_type": "scale", "inputs": {"X": normal(3)}, "outputs": {"Out": 2 * normal(3)}}
 EACH_PATH = """
-import sys
+import os, sys
 from optest import arguments
 from optest.paths import ALL_PATHS
 from optest.runtime.state import preserved
@@ -21,6 +21,7 @@ for name in ("legacy", "translated", "pir", "eager"):
     print("@path", name, file=sys.stderr, flush=True)
     with preserved():
         ALL_PATHS[name].forward(case)
+os._exit(0)  # with GLOG_vmodule set, Paddle 3 can abort and then hang on the way out
 """
 
 

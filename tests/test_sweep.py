@@ -76,7 +76,7 @@ def test_fault_at_an_edge_fails_that_item(function, reference, wrong):
         python_api=function,
         reference=reference,
         samples=[{"x": (3, 4)}],
-        switches={"check_pir": False, "check_prim": False},
+        switches={"check_pir": False},
     )
     assert failing(cls) == wrong
 

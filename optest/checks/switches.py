@@ -64,6 +64,8 @@ class Switches:
         off = {
             path: f"{name}=False" for name, path in PATH_SWITCHES.items() if not self.is_on(name)
         }
+        if "pir" in off:
+            off.setdefault("prim", off["pir"])  # it is a PIR program too
         if self.given.get("check_prim_pir"):
             off.pop("prim", None)
         if self.given.get("only_check_prim"):

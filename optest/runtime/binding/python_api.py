@@ -23,7 +23,7 @@ _NOT_FROM_THE_KERNEL = ("name", "dtype", "out", "output")
 
 def bind_api(case: Case, api: Api) -> Call:
     signature = kernel_signature(case)
-    parameters = inspect.signature(api.function).parameters
+    parameters = _signature(api.function).parameters
     returns = api.returns or (signature.outputs if signature else list(case.outputs.members))
     in_place = getattr(api.function, "__name__", "").endswith("_")
     if signature is None:
@@ -31,6 +31,13 @@ def bind_api(case: Case, api: Api) -> Call:
     keywords = None if api.in_tree else _by_name(case, parameters, signature)
     arguments = [] if keywords is not None else _by_position(case, parameters, signature, api)
     return Call(deferred(case, api.function, arguments, keywords or {}), returns, in_place)
+
+
+def _signature(function: Any) -> inspect.Signature:
+    """A function written in C++, such as `PyLayer.apply`, may not say what it takes."""
+    if inspect.isbuiltin(function) and not function.__text_signature__:
+        return inspect.signature(lambda *arguments, **keywords: None)
+    return inspect.signature(function)
 
 
 def api_twin(api: Api) -> Api | None:
@@ -47,7 +54,7 @@ def api_twin(api: Api) -> Api | None:
 
 def _without_signature(case: Case, api: Api) -> tuple[list[Any], dict[str, Any]]:
     """Inputs by name if all of them match a parameter, else in order; attributes by name."""
-    signature = inspect.signature(api.function)
+    signature = _signature(api.function)
     names = signature.parameters
     given = {
         snake_case(name) if name not in names and snake_case(name) in names else name: value
