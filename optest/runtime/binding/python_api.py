@@ -35,7 +35,7 @@ def bind_api(case: Case, api: Api) -> Call:
 
 def _signature(function: Any) -> inspect.Signature:
     """A function written in C++, such as `PyLayer.apply`, may not say what it takes."""
-    if inspect.isbuiltin(function) and not function.__text_signature__:
+    if inspect.isbuiltin(function) and not getattr(function, "__text_signature__", None):
         return inspect.signature(lambda *arguments, **keywords: None)
     return inspect.signature(function)
 
