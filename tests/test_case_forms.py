@@ -98,6 +98,17 @@ def test_python_api_without_a_signature(factor, status):
     assert ran.select()["eager"].status == status
 
 
+def test_kernel_is_found_where_the_inputs_do_not_pick_it():
+    words = {"Hyps": np.array([[1, 2]]), "Refs": np.array([[1, 3]])}
+    lengths = {"HypsLength": np.array([2]), "RefsLength": np.array([2])}
+    case = {"inputs": words | lengths, "outputs": {"Out": np.ones((1, 1), np.float32)}}
+    assert output_of(op_type="edit_distance", **case).select()["legacy"].status == "passed"
+
+    attrs = {"shape": [2], "low": 3, "high": 4}
+    ran = output_of(op_type="randint", attrs=attrs, outputs={"Out": np.zeros(2, np.float32)})
+    assert "dtype is int64, expected float32" in ran.select()["legacy"].reason
+
+
 def test_with_place_forms():
     def test(case):
         case.check_output_with_place(paddle.CPUPlace(), atol=1e-12)

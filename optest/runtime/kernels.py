@@ -11,8 +11,10 @@ from paddle.base import core
 
 from optest.case import Case
 from optest.dtypes import DType, is_inexact
+from optest.records import DTYPES
 from optest.runtime import c_ops
-from optest.runtime.definitions import definition
+from optest.runtime.definitions import definition, legacy_attrs
+from optest.runtime.tensors import read_dtype
 
 _MODERN_KEY = re.compile(r"\((?P<place>\w+), (?P<layout>.+), (?P<dtype>\w+)\)")
 _LEGACY_KEY = re.compile(
@@ -51,9 +53,15 @@ def principal_dtype(case: Case) -> DType:
     slots = list(case.inputs.members)
     if known is not None:
         slots = [name for name, slot in known.inputs.items() if name in slots and not slot.optional]
+    if known and not slots and "dtype" in known.dtype_attrs:
+        asked = read_dtype(legacy_attrs(case).get("dtype", known.defaults.get("dtype", -1)))
+        if asked is not None:
+            return asked
     carriers = case.inputs.only(slots).values or case.outputs.values
     dtypes = [value.array.dtype for value in carriers.values()]
     registered = registered_dtypes(case.op_type)
+    if len(registered) == 1 and registered <= set(DTYPES) and not any(map(is_inexact, dtypes)):
+        return np.dtype(min(registered))  # one kernel serves, as for the int64 of `edit_distance`
     if not registered or any("float" in name or "complex" in name for name in registered):
         dtypes.sort(key=lambda dtype: not is_inexact(dtype))  # indices and masks come last
     return min(dtypes, key=lambda dtype: dtype.kind == "b")
