@@ -64,10 +64,8 @@ def check_second_order(check: GradCheck) -> list[CheckResult]:
         numeric_place=first.numeric_place,
         exhaustive=first.exhaustive,
     )
-    others = {path: "" for path in ALL_PATHS if path not in SECOND_ORDER_PATHS}
-    routes = replace(routes, off={**routes.off, **others})
-    result = GradCheck(case, routes, request).checked.result
-    return [CheckResult("grad2", [each for each in result.outcomes if each.path not in others])]
+    result = GradCheck(case, routes.only(*SECOND_ORDER_PATHS), request).checked.result
+    return [CheckResult("grad2", [o for o in result.outcomes if o.path in SECOND_ORDER_PATHS])]
 
 
 def _first_order_case(check: GradCheck, right: Run) -> Case:

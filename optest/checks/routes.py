@@ -20,6 +20,10 @@ class Routes:
     shape_is_waived: bool = False
     crashes: Sequence[KnownFailure] = ()  # those that are about this test, operator and dtype
 
+    def only(self, *paths: PathName) -> "Routes":
+        others: dict[PathName, str] = {path: "" for path in PATHS if path not in paths}
+        return replace(self, off={**self.off, **others})
+
     def known_crash(self, check: CheckName, variant: str, path: PathName) -> str:
         """The reason of the entry that says so, or ""."""
         return next((e.reason for e in self.crashes if e.is_for(check, variant, path)), "")

@@ -8,7 +8,6 @@ from optest.checks.again import Checked
 from optest.checks.outcome import CheckResult, not_run
 from optest.errors import NotSupported
 from optest.paths import Path
-from optest.paths.eager import EagerPath
 from optest.paths.legacy import LegacyPath
 from optest.paths.pir import PirPath
 from optest.runtime import tensor_attrs
@@ -41,8 +40,6 @@ def check_tensor_attrs(checked: Checked) -> list[CheckResult]:
             with path.mode(case):
                 graph = path.build(replace(case, variant=Variant(), api=None))
             varied = case if tensor_attrs.is_pir_operand(case, graph, modern_names[attr]) else None
-        else:
-            assert isinstance(path, EagerPath)
         if varied is None:
             raise NotSupported(f"{case.op_type} takes no tensor for {attr} here")
         return checked.run_on(varied, path)

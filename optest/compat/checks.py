@@ -19,7 +19,7 @@ from optest.compat.leniency import PaddleGradientTolerance, soften
 from optest.dtypes import FLOAT32, FLOAT64, DType, as_double, coarsest
 from optest.lists import Lists
 from optest.lists.tables import as_tuple
-from optest.records import PATHS, CheckName, PathName
+from optest.records import CheckName
 from optest.runtime.kernels import principal_dtype
 from optest.tolerance import GradientTolerance, OutputTolerance
 
@@ -70,8 +70,7 @@ class PaddleChecks:
     def after_output(self, checked: Checked) -> list[CheckResult]:
         """Paddle's harness looks at declared shapes and reused buffers on the legacy path alone."""
         results = further_checks(AFTER_OUTPUT, checked, self.switches)
-        others: dict[PathName, str] = {path: "" for path in PATHS if path != "legacy"}
-        legacy = replace(checked, routes=replace(self.routes, off={**self.routes.off, **others}))
+        legacy = replace(checked, routes=self.routes.only("legacy"))
         for switch, check in (
             ("check_meta", check_meta),
             ("check_inplace_pass", check_buffer_reuse),

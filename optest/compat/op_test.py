@@ -24,7 +24,7 @@ from optest.compat.own_comparisons import noticing
 from optest.dtypes import to_bits
 from optest.errors import CheckFailed
 from optest.paths import ALL_PATHS
-from optest.records import PATHS, PathName
+from optest.records import PathName
 from optest.runtime.kernels import principal_dtype
 from optest.runtime.places import place_name, to_place
 from optest.runtime.state import preserved, seeded
@@ -226,9 +226,8 @@ class OpTest(op_test.OpTest):
 
         def differs_undecomposed(case: Case, routes: Routes, given: Switches) -> bool:
             """Paddle's harness compares that function only with itself."""
-            off: dict[PathName, str] = {path: "" for path in PATHS if path not in ("legacy", "pir")}
-            results = judge(replace(case, api=case.prim_api), replace(routes, off=off), given)
-            return _fails(results, "pir")
+            undecomposed = replace(routes, off={}).only("legacy", "pir")
+            return _fails(judge(replace(case, api=case.prim_api), undecomposed, given), "pir")
 
         def judge_with_mistakes(case: Case, routes: Routes, given: Switches) -> list[CheckResult]:
             if public := arguments.plain_function(self, "public_python_api"):
