@@ -2,12 +2,13 @@
 
 import inspect
 import math
+import pkgutil
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from numbers import Real
 from typing import Any
 
-from optest.case import Api, Case, Slots, Values, as_list, parse_slots
+from optest.case import AbsentFunction, Api, Case, Slots, Values, as_list, parse_slots
 from optest.dtypes import Array, is_inexact
 from optest.errors import CaseError, hint
 from optest.runtime.definitions import definition
@@ -108,5 +109,16 @@ def plain_function(test: object, attribute: str) -> Callable[..., Any] | None:
 
 
 def _read_api(test: object) -> Api | None:
-    function, returns = plain_function(test, "python_api"), getattr(test, "python_out_sig", None)
+    path, returns = getattr(test, "python_api", None), getattr(test, "python_out_sig", None)
+    function = _function_at(path) if isinstance(path, str) else plain_function(test, "python_api")
     return function and Api(function, tuple(as_list(returns)) if returns else None)
+
+
+def _function_at(path: str) -> Callable[..., Any]:
+    try:
+        function: Callable[..., Any] = pkgutil.resolve_name(path)
+    except (AttributeError, ImportError, ValueError):
+        return AbsentFunction(path)
+    if not callable(function):
+        raise CaseError(f"python_api must name a function, and {path} is none")
+    return function

@@ -66,6 +66,20 @@ class Api:
 
 
 @dataclass(frozen=True)
+class AbsentFunction:
+    """Stands for a `python_api` that is given by a name which this Paddle does not have."""
+
+    path: str
+
+    @property
+    def __name__(self) -> str:
+        return self.path.rpartition(".")[2]
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        raise LookupError(self.path)
+
+
+@dataclass(frozen=True)
 class Variant:
     """Another way to run a case, which must not change its result."""
 

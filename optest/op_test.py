@@ -13,7 +13,7 @@ from optest.case import Case, as_list
 from optest.checks import output
 from optest.checks.further import AFTER_GRAD, AFTER_OUTPUT, further_checks
 from optest.checks.grad import GradCheck, GradRequest
-from optest.checks.outcome import CheckResult
+from optest.checks.outcome import CheckResult, unsupported
 from optest.checks.recording import record, subject_of
 from optest.checks.routes import Routes, after_output_check, choose_routes
 from optest.checks.switches import Switches
@@ -21,7 +21,7 @@ from optest.errors import CaseError
 from optest.runtime.kernels import describe_build
 from optest.runtime.places import place_name
 from optest.runtime.state import preserved, seeded
-from optest.runtime.validation import require_well_formed, unknown_names
+from optest.runtime.validation import lacked_before, require_well_formed, unknown_names
 from optest.tolerance import GradientTolerance, OutputTolerance
 from optest.trial import Trial
 
@@ -37,8 +37,9 @@ class OpTest(unittest.TestCase):
     inputs: Mapping[str, Any]
     attrs: Mapping[str, Any]
     outputs: Mapping[str, Any]
-    python_api: Callable[..., Any]
+    python_api: Callable[..., Any] | str
     python_out_sig: Sequence[str]
+    since: str = ""
 
     @cached_property
     def rng(self) -> np.random.Generator:
@@ -172,6 +173,8 @@ class OpTest(unittest.TestCase):
 
     def _read_case(self, place: Any) -> Case:
         case = arguments.read_case(self, place, self._trial.next_check_seed())
+        if lacked_before(case, self.since):
+            return case
         if mistakes := unknown_names(case):
             raise CaseError("\n".join(mistake.text for mistake in mistakes))
         require_well_formed(case)
@@ -185,7 +188,8 @@ class OpTest(unittest.TestCase):
             case = self._read_case(place)
             subject = subject_of(self._trial, case)
             routes = choose_routes(self._trial, subject, switches.paths_off())
-            results = judge(case, routes, switches)
+            lacked = lacked_before(case, self.since)
+            results = [unsupported(lacked)] if lacked else judge(case, routes, switches)
             record(
                 self._trial, subject, routes, [*results, switches.not_acted_on(results[0].check)]
             )

@@ -12,6 +12,7 @@ CHECKS: tuple[CheckName, ...] = get_args(CheckName)
 STATUSES: tuple[Status, ...] = get_args(Status)
 DTYPES: tuple[str, ...] = ("bool", "uint8", "int8", "int16", "int32", "int64", "bfloat16")
 DTYPES += ("float16", "float32", "float64", "complex64", "complex128")
+LIMITATION = "limitation: "  # starts the reason of a record that `limitations.toml` turned off
 
 
 @dataclass(frozen=True)
@@ -40,3 +41,7 @@ class Record:
     finding: str = ""  # compat mode: the kind of thing that only optest objects to
     elements: int = 0  # gradient checks: the size of the largest input that was checked
     exemptions: tuple[str, ...] = ()  # the rules that this check's arguments stepped around
+
+    @property
+    def fails_as_listed(self) -> bool:
+        return self.status == "known" or self.reason.startswith(LIMITATION)

@@ -1,7 +1,8 @@
-"""Every known failure is a fact about Paddle: its `repro` shows it without optest."""
+"""Each listed failure is a fact about Paddle: its `repro` shows it without optest."""
 
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +14,10 @@ from optest.lists.tables import as_tuple
 from optest.versions import is_in_range
 
 LISTS = Path(__file__).parents[1] / "white_lists"
+ENTRIES = read_lists(LISTS)
 REPRODUCTIONS = [
     pytest.param(entry, op, id=f"{number}-{op}")
-    for number, entry in enumerate(read_lists(LISTS).known_failures, start=1)
+    for number, entry in enumerate([*ENTRIES.known_failures, *ENTRIES.limitations], start=1)
     if is_in_range(paddle.__version__, entry.paddle)
     for op in as_tuple(entry.op)
 ]
@@ -40,7 +42,9 @@ def test_defect_shows_without_optest(context, entry, op):
     with ProcessPoolExecutor(1, context) as pool:
         future = pool.submit(eval, "exec(code) or result", {"code": code, "op": op})
         if (error := future.exception()) is not None:
-            assert entry.describes(f"raised {type(error).__name__}: {error}"), repr(error)
+            died = isinstance(error, BrokenProcessPool)
+            text = "crashed" if died else f"raised {type(error).__name__}: {error}"
+            assert entry.describes(text), repr(error)
             return
     got, right = future.result()
     if got.dtype.kind in "fc" and got.shape == right.shape:

@@ -1,5 +1,7 @@
 """What the `repro` lines of known_failures.toml have at hand: Paddle, NumPy, and no optest."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import paddle
 from paddle.autograd import ir_backward
@@ -36,6 +38,40 @@ def run_pir(function, *arrays, decompose=False):
     return result
 
 
+def run_legacy(op, inputs, attrs, output="Out", *, also=(), wrt=None, translate=False):
+    """An output of a legacy operator, or the gradient of its sum. `also` are other outputs."""
+    paddle.enable_static()
+    with getattr(paddle.pir_utils, "OldIrGuard", nullcontext)():
+        block = paddle.static.Program().global_block()
+        slots = {
+            name: block.create_var(name=name, shape=array.shape, dtype=array.dtype)
+            for name, array in inputs.items()
+        }
+        dtype = next(iter(inputs.values())).dtype if inputs else "float32"
+        outputs = {name: block.create_var(name=name, dtype=dtype) for name in (output, *also)}
+        block.append_op(type=op, inputs=slots, outputs=outputs, attrs=attrs)
+        fetch = paddle.static.gradients(outputs[output], slots[wrt]) if wrt else [outputs[output]]
+        paddle.set_flags({"FLAGS_enable_pir_in_executor": translate})
+        (result,) = paddle.static.Executor().run(block.program, inputs, fetch)
+    paddle.disable_static()
+    return result
+
+
+def differences(function, array, step=1e-6):
+    """The gradient of the sum of a real function of a real array, from its values alone."""
+
+    def total(moved):
+        return function(paddle.to_tensor(moved)).numpy().sum()
+
+    moves = step * np.eye(array.size).reshape(array.size, *array.shape)
+    slopes = [(total(array + move) - total(array - move)) / (2 * step) for move in moves]
+    return np.reshape(slopes, array.shape).round(5)
+
+
+def pir_gradient(function, array):
+    return run_pir(lambda x: ir_backward.grad(function(x), x)[0], array)
+
+
 def eager_gradient(function, array, cotangent=None):
     x = paddle.to_tensor(array, stop_gradient=False)
     return paddle.grad(function(x), x, cotangent)[0].numpy()
@@ -44,7 +80,7 @@ def eager_gradient(function, array, cotangent=None):
 def decomposed_gradient(function, array):
     getattr(core, "_clear_prim_vjp_skip_default_ops", int)()
     core._set_prim_backward_enabled(True)
-    gradient = run_pir(lambda x: ir_backward.grad(function(x), x)[0], array)
+    gradient = pir_gradient(function, array)
     core._set_prim_backward_enabled(False)
     return gradient
 

@@ -29,7 +29,9 @@ def check_buffer_reuse(checked: Checked) -> list[CheckResult]:
         run = checked.run_on(case, path)
         if not checked.repeatable:
             return run
-        plain = checked.run_on(replace(case, variant=Variant(reuse_buffers=False)), path)
+        plain = checked.runs(path.name)
+        if path.name == "pir" or not isinstance(plain, Run):  # its plain run has the pass on
+            plain = checked.run_on(replace(case, variant=Variant(reuse_buffers=False)), path)
         problems = [
             Problem(problem.kind, f"{problem.text} (against the run with the pass off)")
             for name in plain.values

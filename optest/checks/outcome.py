@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from optest.records import CheckName, PathName, Problem, Status
+from optest.records import PATHS, CheckName, PathName, Problem, Status
 
 
 @dataclass(frozen=True)
@@ -41,3 +41,8 @@ class CheckResult:
     paths_agree: bool = False  # with each other, and not with the reference
     elements: int = 0
     exemptions: list[str] = field(default_factory=list)
+
+
+def unsupported(reason: str) -> CheckResult:
+    """For a case that this Paddle can run on no path."""
+    return CheckResult("output", [not_run(path, "unsupported", reason) for path in PATHS])

@@ -7,8 +7,9 @@ from optest.case import Case
 from optest.checks.outcome import CheckResult, Outcome
 from optest.checks.routes import Routes
 from optest.errors import CheckFailed
-from optest.lists.known import explaining
-from optest.records import Record
+from optest.lists import Lists
+from optest.lists.known import Limitation, explaining
+from optest.records import LIMITATION, Problem, Record
 from optest.report.failure import describe_failure
 from optest.runtime.kernels import kernel_name, paddle_version, principal_dtype
 from optest.trial import Trial
@@ -68,11 +69,18 @@ def _record(trial: Trial, template: Record, routes: Routes, outcome: Outcome) ->
     )
     if outcome.status != "failed":
         return made
-    entries = [e for e in trial.settings.lists.known_failures if e.selects(made, paddle_version())]
-    if known := explaining(entries, outcome.judgement.problems):
-        reason = "\n".join([*(entry.reason.strip() for entry in known), made.reason])
-        return replace(made, status="known", reason=reason)
+    return _as_listed(trial.settings.lists, made, outcome.judgement.problems)
+
+
+def _as_listed(lists: Lists, failed: Record, problems: Sequence[Problem]) -> Record:
+    listed = (*lists.known_failures, *lists.limitations)
+    entries = [entry for entry in listed if entry.selects(failed, paddle_version())]
+    if known := explaining(entries, problems):
+        reason = "\n".join([*(entry.reason.strip() for entry in known), failed.reason])
+        if all(isinstance(entry, Limitation) for entry in known):
+            return replace(failed, status="off", reason=LIMITATION + reason)
+        return replace(failed, status="known", reason=reason)
     if entries:
         expected = " or ".join(repr(entry.error) for entry in entries)
-        return replace(made, reason=f"{made.reason}\nknown_failures.toml expects only {expected}")
-    return made
+        return replace(failed, reason=f"{failed.reason}\n{entries[0].file} expects only {expected}")
+    return failed

@@ -60,6 +60,6 @@ def after_output_check(routes: Routes, last_call: Sequence[Record]) -> Routes:
     wrong = {
         record.path: "the output is a known failure here"
         for record in last_call
-        if (record.check, record.variant, record.status) == ("output", "", "known")
+        if (record.check, record.variant) == ("output", "") and record.fails_as_listed
     }
     return replace(routes, off={**wrong, **routes.off})

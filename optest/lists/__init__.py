@@ -5,20 +5,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from optest.errors import BadFile, nearest
-from optest.lists.known import KnownFailure
+from optest.lists.known import KnownFailure, Limitation
 from optest.lists.paddle_lists import read_paddle_lists
 from optest.lists.selectors import Selector, TextList
-from optest.lists.tables import read_entries
+from optest.lists.tables import EntryType, read_entries
 from optest.lists.waivers import Waiver
 
 WHITE_LIST = "pir_op_test_white_list"
 NO_CHECK_LIST = "pir_op_test_no_check_list"
 PRECISION_LIST = "pir_op_test_precision_white_list"
 WAIVERS = "waivers.toml"
-KNOWN_FAILURES = "known_failures.toml"
+KNOWN_FAILURES = KnownFailure.file
+LIMITATIONS = Limitation.file
 STATIC_MODE_LIST = "static_mode_list"
 TEXT_LISTS = (WHITE_LIST, NO_CHECK_LIST, PRECISION_LIST, STATIC_MODE_LIST)
-FILE_NAMES = (*TEXT_LISTS, WAIVERS, KNOWN_FAILURES)
+FILE_NAMES = (*TEXT_LISTS, WAIVERS, KNOWN_FAILURES, LIMITATIONS)
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Lists:
     precision: TextList = field(default_factory=TextList)
     waivers: Sequence[Waiver] | None = None  # with no such file, no waiver is asked for
     known_failures: Sequence[KnownFailure] = ()
+    limitations: Sequence[Limitation] = ()
     static_mode: TextList = field(default_factory=TextList)  # compat: modules that start in it
     stated_half: Collection[tuple[str, str]] = ()  # compat: see `PaddleLists`
 
@@ -43,17 +45,18 @@ def read_lists(folder: Path) -> Lists:
     def text_list(name: str) -> TextList:
         return TextList.read(folder / name) if name in present else TextList()
 
+    def entries(name: str, table: str, schema: type[EntryType]) -> list[EntryType]:
+        return read_entries(folder / name, table, schema) if name in present else []
+
     paddles = read_paddle_lists(folder)
-    waivers = read_entries(folder / WAIVERS, "waiver", Waiver) if WAIVERS in present else None
-    known = folder / KNOWN_FAILURES
+    waivers = entries(WAIVERS, "waiver", Waiver) if WAIVERS in present else None
     return Lists(
         white=text_list(WHITE_LIST) if WHITE_LIST in present else None,
         no_check=text_list(NO_CHECK_LIST),
         precision=text_list(PRECISION_LIST),
         waivers=[*(waivers or ()), *paddles.waivers] if paddles.waivers else waivers,
-        known_failures=read_entries(known, "failure", KnownFailure)
-        if known.name in present
-        else (),
+        known_failures=entries(KNOWN_FAILURES, "failure", KnownFailure),
+        limitations=entries(LIMITATIONS, "limitation", Limitation),
         static_mode=text_list(STATIC_MODE_LIST)
         if STATIC_MODE_LIST in present
         else TextList(map(Selector, paddles.static_mode)),

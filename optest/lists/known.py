@@ -1,7 +1,8 @@
-"""`known_failures.toml`: defects in Paddle, and whether each entry still holds."""
+"""Failures that are expected: Paddle's defects, and its limitations."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import ClassVar
 
 from packaging.specifiers import SpecifierSet
 
@@ -14,6 +15,8 @@ CRASHED = "crashed"  # as an entry's error: the process dies, so the check is no
 
 
 class KnownFailure(Entry, frozen=True, kw_only=True):
+    file: ClassVar[str] = "known_failures.toml"
+
     check: str | tuple[str, ...]
     error: Text | tuple[Text, ...]  # text that the failure's message holds
     paths: str | tuple[str, ...] = ()
@@ -62,6 +65,17 @@ class KnownFailure(Entry, frozen=True, kw_only=True):
         return any(_spaced(error) in _spaced(text) for error in as_tuple(self.error))
 
 
+class Limitation(KnownFailure, frozen=True, kw_only=True):
+    """Behaviour that Paddle documents, or a clean refusal. It is no defect, and no coverage."""
+
+    file: ClassVar[str] = "limitations.toml"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.is_crash:
+            raise ValueError(f"a crash is a defect: it belongs in {KnownFailure.file}")
+
+
 def explaining(entries: Sequence[KnownFailure], problems: Sequence[Problem]) -> list[KnownFailure]:
     """The entries behind a failure; none unless they account for every one of its problems."""
     if not all(any(entry.describes(each.text) for entry in entries) for each in problems):
@@ -90,7 +104,7 @@ def stale_entries(
             selected = [each for each in by_op[op.strip()] if entry.selects(each, paddle_version)]
             if fixed := _fixed_paths(entry, selected):
                 lines.append(
-                    f"known_failures.toml: entry {number} ({op}) now passes on {', '.join(fixed)} "
+                    f"{entry.file}: entry {number} ({op}) now passes on {', '.join(fixed)} "
                     f"with Paddle {paddle_version}: remove it, or narrow it"
                 )
     return lines
@@ -101,8 +115,7 @@ def _fixed_paths(entry: KnownFailure, selected: Sequence[Record]) -> list[str]:
     failing = {
         record.path
         for record in selected
-        if record.status == "failed"
-        or (record.status == "known" and entry.describes(record.reason))
+        if record.status == "failed" or (record.fails_as_listed and entry.describes(record.reason))
     }
     return [path for path in PATHS if path in passing - failing and (entry.paths or not failing)]
 

@@ -11,9 +11,5 @@ from optest.records import PathName
 __all__ = ["ALL_PATHS", "Path"]
 
 ALL_PATHS: dict[PathName, Path] = {
-    "legacy": LegacyPath(),
-    "translated": TranslatedPath(),
-    "pir": PirPath(),
-    "eager": EagerPath(),
-    "prim": PrimPath(),
+    path.name: path for path in (LegacyPath(), TranslatedPath(), PirPath(), EagerPath(), PrimPath())
 }

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from optest.case import Case, Value, Values
 from optest.dtypes import DType
+from optest.records import PathName
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ Forward = Callable[[Values], Result]
 
 
 class Path(ABC):
+    name: PathName
+
     @abstractmethod
     def missing(self, case: Case) -> str:
         """Why this Paddle has no way to run the case on this path, or ""."""

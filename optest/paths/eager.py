@@ -8,12 +8,15 @@ import paddle
 from optest.case import Case, Value, Values
 from optest.errors import NotSupported
 from optest.paths.base import Backward, Forward, Gradients, Overwrite, Path, Result
+from optest.records import PathName
 from optest.runtime.binding import call_function, is_in_place, missing_function
 from optest.runtime.state import eager_mode, seed_paddle
 from optest.runtime.tensors import cotangent_for, from_eager, is_absent, to_eager, to_eager_view
 
 
 class EagerPath(Path):
+    name: PathName = "eager"
+
     def missing(self, case: Case) -> str:
         return missing_function(case, pir=False)
 

@@ -7,6 +7,7 @@ from typing import Any
 from optest.case import Case
 from optest.paths.base import Backward
 from optest.paths.static import StaticPath
+from optest.records import PathName
 from optest.runtime.definitions import definition
 from optest.runtime.executor import executor_flags, missing_legacy_in_place_pass
 from optest.runtime.programs import Graph, legacy_gradients, legacy_graph
@@ -14,6 +15,7 @@ from optest.runtime.state import static_mode
 
 
 class LegacyPath(StaticPath):
+    name: PathName = "legacy"
     translates = False
 
     def missing(self, case: Case) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 from optest.case import Case
 from optest.paths.base import Backward
 from optest.paths.static import StaticPath
+from optest.records import PathName
 from optest.runtime.binding import is_in_place, missing_function
 from optest.runtime.executor import executor_flags
 from optest.runtime.programs import Graph, pir_gradients, pir_graph
@@ -14,6 +15,8 @@ from optest.runtime.state import static_mode
 
 
 class PirPath(StaticPath):
+    name: PathName = "pir"
+
     def missing(self, case: Case) -> str:
         return missing_function(case, pir=True)
 

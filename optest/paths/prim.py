@@ -7,11 +7,14 @@ from typing import Any
 from optest.case import Case
 from optest.paths.base import Backward
 from optest.paths.pir import PirPath
+from optest.records import PathName
 from optest.runtime import decomposition
 from optest.runtime.programs import Graph
 
 
 class PrimPath(PirPath):
+    name: PathName = "prim"
+
     def build(self, case: Case, differentiable: Sequence[str] = ()) -> Graph:
         return decomposition.decompose_forward(
             case, super().build(_with_own_api(case), differentiable)

@@ -69,9 +69,10 @@ class Controller:
     def judge_lists(self, all_tests: bool) -> None:
         lists = self.settings.lists
         all_paths = set(self.settings.paths) == set(PATHS) and self.settings.pir != "off"
-        self.errors += stale_entries(
-            lists.known_failures, self.records, self.paddle_version, all_tests, all_paths
-        )
+        for entries in (lists.known_failures, lists.limitations):
+            self.errors += stale_entries(
+                entries, self.records, self.paddle_version, all_tests, all_paths
+            )
         if lists.waivers is not None:
             lines = self.errors if self.settings.strict else self.warnings
             lines += unwaived(lists.waivers, self.records)

@@ -1,10 +1,8 @@
 """Static programs, legacy and PIR: building one for a case."""
 
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
-from unittest import mock
 
 import paddle
 from paddle.autograd import ir_backward
@@ -64,8 +62,7 @@ def legacy_graph(case: Case, differentiable: Sequence[str] = ()) -> Graph:
         for name, value in case.outputs.values.items()
     }
     unstated = [name for name in known.needed_outputs if name not in case.outputs.members]
-    _append_op(
-        block,
+    block.append_op(
         type=case.op_type,
         inputs=_by_slot(case.inputs, operands),
         outputs=_by_slot(case.outputs, outputs)
@@ -148,14 +145,8 @@ def _by_slot(slots: Slots, variables: Mapping[str, Any]) -> dict[str, list[Any]]
 
 def _legacy_copy(block: Any, variable: Any) -> Any:
     copy = block.create_var(name=f"{variable.name}.copy", dtype=variable.dtype)
-    _append_op(block, type="assign", inputs={"X": [variable]}, outputs={"Out": [copy]})
+    block.append_op(type="assign", inputs={"X": [variable]}, outputs={"Out": [copy]})
     return copy
-
-
-def _append_op(block: Any, **description: Any) -> None:
-    # Paddle stores the Python stack in each operator, and pytest's is long enough to be slow.
-    with mock.patch.object(sys, "tracebacklimit", 1, create=True):
-        block.append_op(**description)
 
 
 def _legacy_input(

@@ -1,12 +1,14 @@
 """Paddle's process-wide state: entering a mode, and putting everything back."""
 
 import random
+import sys
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
+from unittest import mock
 
 import numpy as np
 import paddle
@@ -89,7 +91,9 @@ def static_mode(place: str, *, pir: bool, flags: Mapping[str, Any]) -> Iterator[
         _use_pir(pir)
         previous = set_flags(flags)
         try:
-            yield
+            # Paddle stores the Python stack in each operator, and reading it is slow.
+            with mock.patch.object(sys, "tracebacklimit", 0, create=True):
+                yield
         finally:
             set_flags(previous)
             _use_pir(was_pir)

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 
-from optest.case import Case, Slots
+from optest.case import AbsentFunction, Case, Slots
 from optest.errors import CaseError, hint, nearest
 from optest.records import Problem
 from optest.runtime import c_ops
+from optest.runtime.binding import bind
 from optest.runtime.definitions import SlotDefinition, definition, legacy_names
 from optest.runtime.kernels import kernel_name, kernel_names, paddle_version
 from optest.versions import NEWEST_SUPPORTED, is_in_range
@@ -13,6 +14,11 @@ from optest.versions import NEWEST_SUPPORTED, is_in_range
 
 def unknown_operator(case: Case) -> str:
     """Why nothing can run, or "". A name that can only be a slip of the pen is an error."""
+    if case.api and isinstance(absent := case.api.function, AbsentFunction):
+        missing = f"Paddle {paddle_version()} has no function {absent.path}"
+        if is_in_range(paddle_version(), NEWEST_SUPPORTED):
+            raise CaseError(missing)
+        return missing
     name = case.op_type
     if not name or definition(name):
         return ""
@@ -49,6 +55,19 @@ def unknown_names(case: Case) -> list[Problem]:
         look("input", case.inputs.members, [p.name for p in entry.parameters if p.is_input], ())
         look("attribute", case.attrs, [p.name for p in entry.parameters if not p.is_input], ())
     return problems
+
+
+def lacked_before(case: Case, since: str) -> str:
+    """What a Paddle older than `since` lacks of the case's names, or ""."""
+    if not since or is_in_range(paddle_version(), f">={since}") or unknown_operator(case):
+        return ""
+    mistakes = [mistake.text for mistake in unknown_names(case)]
+    try:
+        if case.api and not mistakes:
+            bind(case, pir=False)
+    except CaseError as misfit:
+        mistakes.append(str(misfit))
+    return f"before Paddle {since}, {mistakes[0].partition('. ')[0]}" if mistakes else ""
 
 
 def require_well_formed(case: Case) -> None:

@@ -1,15 +1,15 @@
 """`OpSweep`: the compact way to write a case."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 from optest import arguments
 from optest.case import parse_slots
-from optest.checks.outcome import CheckResult, not_run
-from optest.dtypes import is_inexact
+from optest.checks.outcome import unsupported
+from optest.dtypes import Array, is_inexact
 from optest.errors import CaseError, hint
 from optest.op_test import OpTest
-from optest.records import DTYPES, PATHS
+from optest.records import DTYPES
 from optest.runtime.definitions import definition
 from optest.runtime.kernels import registered_dtypes
 from optest.runtime.tensors import has_empty_tensors
@@ -28,6 +28,8 @@ class OpSweep(OpTest):
     reference: Callable[..., Any]
     samples: Sequence[Mapping[str, Any]]
     domain: tuple[float, float] | Mapping[str, tuple[float, float]] = EVERYWHERE
+    prepare: Mapping[str, Callable[[Array], Array]] = {}
+    no_gradient: Collection[str] = ()
     dtypes: Sequence[str] = ()
     output_names: Sequence[str] = ()
     undefined: Mapping[str, str] = {}
@@ -54,9 +56,8 @@ class OpSweep(OpTest):
             raise CaseError(f"{cls.__name__}.dtypes has {name!r}. {hint(name, DTYPES)}")
         reference = arguments.plain_function(cls(), "reference")
         assert reference is not None
-        for item in Expansion(
-            reference, list(map(Sample, cls.samples)), dtypes, cls.domain
-        ).items():
+        samples = [Sample(arguments, cls.prepare) for arguments in cls.samples]
+        for item in Expansion(reference, samples, dtypes, cls.domain).items():
             name = f"test[{item.name}]"
             while getattr(cls, name, None):  # two samples that differ only in an array's values
                 name = f"{name[:-1]}+]"
@@ -73,16 +74,19 @@ class OpSweep(OpTest):
         results = evaluate(reference, self.inputs, self.attrs, item.dtype)
         self.outputs = dict(zip(self._output_names(len(results)), results, strict=True))
         if any(0 in shape for shape in item.sample.shapes) and not has_empty_tensors():
-            self._unsupported("this Paddle takes an empty tensor for an uninitialised one")
+            why = "this Paddle takes an empty tensor for an uninitialised one"
+            self._check(self._trial.settings.place, {}, lambda *_: [unsupported(why)])
             return
+        self._off_by_default = item.adds_nothing_to
         self.check_output(equal_nan=True, **self.switches)
-        wrt, outputs = _inexact_names(self.inputs), _inexact_names(self.outputs)
+        wrt, outputs = self._differentiable(self.inputs), self._differentiable(self.outputs)
         if wrt and outputs and item.sample.has_gradient:
             self.check_grad(wrt, outputs, **self.switches)
 
-    def _unsupported(self, reason: str) -> None:
-        outcomes = [not_run(path, "unsupported", reason) for path in PATHS]
-        self._check(self._trial.settings.place, {}, lambda *_: [CheckResult("output", outcomes)])
+    def _differentiable(self, written: Mapping[str, Any]) -> list[str]:
+        slots = parse_slots(written, "samples")
+        wanted = slots.only(slot for slot in slots.members if slot not in self.no_gradient)
+        return [name for name, value in wanted.values.items() if is_inexact(value.array.dtype)]
 
     def _output_names(self, count: int) -> Sequence[str]:
         known = definition(getattr(self, "op_type", ""))
@@ -98,8 +102,3 @@ def _test_of(item: Item) -> Callable[[OpSweep], None]:
         self._sweep(item)
 
     return test
-
-
-def _inexact_names(written: Mapping[str, Any]) -> list[str]:
-    values = parse_slots(written, "samples").values
-    return [name for name, value in values.items() if is_inexact(value.array.dtype)]

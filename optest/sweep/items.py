@@ -12,6 +12,9 @@ from optest.sweep.reference import REFUSALS, evaluate
 from optest.sweep.samples import Sample
 
 BEST_FIRST = ("float64", "float32", "complex128", "int64", "int32")
+# How a graph is built does not depend on the dtype or the values, nor layout on the values.
+GRAPH_CHECKS = ("check_inplace_pass", "check_unknown_sizes", "check_tensor_attrs")
+LAYOUT_CHECKS = ("check_views", "check_each_input")
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,7 @@ class Item:
     name: str
     sample: Sample
     dtype: DType
+    adds_nothing_to: tuple[str, ...] = ()  # further checks that the samples have already made
 
 
 @dataclass(frozen=True)
@@ -38,11 +42,16 @@ class Expansion:
             yield Item(sample.label(), sample, main)
         for dtype in map(np.dtype, self.dtypes):
             if dtype != main and first.shapes:
-                yield Item(dtype.name, first, dtype)
-        varied = [*edges.shape_edges(first), *self.negative_axes()]
-        if is_inexact(main):
-            varied += edges.value_edges(first, self.domain)
-        yield from (Item(name, each, main) for name, each in varied if self.trial_run(each))
+                yield Item(dtype.name, first, dtype, GRAPH_CHECKS)
+        yield from (item for item in self.edge_items() if self.trial_run(item.sample))
+
+    def edge_items(self) -> Iterator[Item]:
+        first, main = self.samples[0], self.main_dtype
+        for name, sample in [*edges.shape_edges(first), *self.negative_axes()]:
+            # Only where inputs differ in size may the in-place pass pick another buffer.
+            yield Item(name, sample, main, () if "broadcast" in name else ("check_inplace_pass",))
+        for name, sample in edges.value_edges(first, self.domain) if is_inexact(main) else ():
+            yield Item(name, sample, main, GRAPH_CHECKS + LAYOUT_CHECKS)
 
     def negative_axes(self) -> Iterator[tuple[str, Sample]]:
         for sample in self.samples:
@@ -53,8 +62,8 @@ class Expansion:
 
     def trial_run(self, sample: Sample) -> list[Any]:
         """The reference's results on fixed data. Empty if it refuses the sample."""
-        inputs = sample.draw(np.random.default_rng(0), self.main_dtype, self.domain)
         try:
+            inputs = sample.draw(np.random.default_rng(0), self.main_dtype, self.domain)
             return evaluate(self.reference, inputs, sample.attrs, self.main_dtype)
         except REFUSALS:
             return []

@@ -1,7 +1,7 @@
 """A sample: an operator's arguments, with shapes in the place of the tensors that are drawn."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -42,6 +42,7 @@ def ordinary(rng: np.random.Generator, shape: Shape, domain: Domain) -> Array:
 @dataclass(frozen=True)
 class Sample:
     arguments: Mapping[str, Any]
+    prepare: Mapping[str, Callable[[Array], Array]] = field(default_factory=dict)  # by input
     fill: Fill = ordinary
     has_gradient: bool = True
 
@@ -62,14 +63,22 @@ class Sample:
 
         def draw_one(name: str, shape: Shape) -> Array:
             interval = domain.get(name, EVERYWHERE) if isinstance(domain, Mapping) else domain
-            if not is_inexact(dtype):
-                return _integers(rng, shape, interval, dtype)
-            values = self.fill(rng, shape, interval)
+            if is_inexact(dtype):
+                values = self.fill(rng, shape, interval)
+            else:
+                values = _integers(rng, shape, interval, dtype)
             if dtype.kind == "c":
                 values = values + 1j * rng.normal(size=shape)
-            return np.asarray(values).astype(dtype)
+            with np.errstate(all="ignore"):
+                return np.asarray(self.prepare.get(name, np.asarray)(values)).astype(dtype)
 
-        return {name: value for name, value in self._map(draw_one).items() if is_tensor(value)}
+        def in_dtype(value: Any) -> Any:
+            if isinstance(value, list):
+                return list(map(in_dtype, value))
+            return value.astype(dtype) if value.dtype == np.float64 else value
+
+        drawn = self._map(draw_one)
+        return {name: in_dtype(value) for name, value in drawn.items() if is_tensor(value)}
 
     def label(self) -> str:
         def show(value: Any) -> str:
