@@ -90,3 +90,43 @@ class TestFillConstant(OpTest):
 
     def test_empty(self):
         self.full([0, 3], 1.0, np.int32)
+
+    def test_zero_dimensions(self):
+        self.full([], -2.5, np.float32)
+
+    def test_bool(self):
+        self.full([4], True, np.bool_)
+
+    def test_float16(self):
+        self.full([4], -0.375, np.float16)
+
+    def test_bfloat16(self):
+        self.full([4], -0.375, ml_dtypes.bfloat16)
+
+    def test_complex(self):
+        self.full([4], 1.5 - 2j, np.complex128)
+
+    def test_infinity(self):
+        self.full([4], -np.inf, np.float32)
+
+    def test_value_that_float32_cannot_hold(self):
+        self.full([4], 0.1, np.float64)
+
+    def test_integer_that_float64_cannot_hold(self):
+        self.full([4], 2**53 + 1, np.int64)
+
+
+class TestFillConstantBatchSizeLike(OpTest):
+    op_type = "fill_constant_batch_size_like"
+
+    def full(self, shape, dtype, **axes):
+        self.inputs = {"Input": np.ones((6, 7), np.float32)}
+        self.attrs = {"shape": [2, 3, 4], "value": 3.0, "dtype": dtype, **axes}
+        self.outputs = {"Out": np.full(shape, 3, dtype)}
+        self.check_output(atol=0, rtol=0)
+
+    def test_first_axis(self):
+        self.full((6, 3, 4), np.float64)
+
+    def test_other_axes(self):
+        self.full((2, 3, 7), np.int64, input_dim_idx=1, output_dim_idx=2)

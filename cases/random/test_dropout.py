@@ -1,10 +1,9 @@
 import ml_dtypes
 import numpy as np
-from scipy.stats import binom
+import paddle
 
+from cases.random.laws import Sampler, assert_counts
 from optest import OpTest
-
-FALSE_ALARM_RATE = 1e-9
 
 
 class TestDropoutUpscaleInTrain(OpTest):
@@ -48,13 +47,12 @@ class TestDropoutUpscaleInTrain(OpTest):
     def test_training(self):
         self.drop(0.25, fix_seed=True, seed=7)
         self.outputs = {"Out": self.x, "Mask": np.ones(self.x.shape, np.uint8)}
-        fewest, most = binom.interval(1 - FALSE_ALARM_RATE, self.x.size, 0.75)
 
         def keeps_three_quarters(outputs):
             kept = outputs["Out"] != 0
             expected = self.x * kept * self.scale(0.25, training=True)
             np.testing.assert_allclose(outputs["Out"], expected, rtol=1e-7)
-            assert fewest <= kept.sum() <= most
+            assert_counts(kept.sum(), kept.size, 0.75)
             if "Mask" in outputs:  # Paddle 3's function does not return it
                 np.testing.assert_array_equal(outputs["Mask"], kept)
 
@@ -70,3 +68,23 @@ class TestDropoutDowngradeInInfer(TestDropoutUpscaleInTrain):
 
     def scale(self, p, training):
         return 1 if training else 1 - p
+
+
+class TestDropoutAlongAxes(Sampler, OpTest):
+    """The function is composed in Python where one draw decides for a whole slice."""
+
+    python_api = paddle.nn.functional.dropout
+
+    def arrange(self, dtype):
+        self.inputs = {"x": self.rng.uniform(1, 2, (40, 3, 50)).astype(dtype)}
+        self.attrs = {"p": 0.25, "axis": [0, 2]}
+        self.expect((40, 3, 50), dtype)
+
+    def judge(self, sample):
+        kept = sample[:, :1] != 0
+        np.testing.assert_allclose(sample, self.inputs["x"] * kept / 0.75, rtol=1e-6)
+        assert_counts(kept.sum(), kept.size, 0.75)
+
+    def test_gradient(self):
+        self.arrange(np.float64)
+        self.check_grad(["x"], "Out")

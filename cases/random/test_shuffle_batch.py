@@ -17,9 +17,7 @@ class TestShuffleBatch(OpTest):
         destinations = outputs["ShuffleIdx"]
         np.testing.assert_array_equal(np.sort(destinations), np.arange(self.rows))
         np.testing.assert_array_equal(outputs["Out"][destinations], self.x)
-        assert (destinations != np.arange(self.rows)).any(), (
-            "nothing moved"
-        )  # by chance once in 2e18 runs
+        assert (destinations != np.arange(self.rows)).any(), "nothing moved"  # 1 in 2e18 by chance
 
     def test_rows_are_permuted(self):
         self.check_output_customized(self.is_permuted)

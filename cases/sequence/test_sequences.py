@@ -32,6 +32,23 @@ class TestSequencePool(OpTest):
     def test_max(self):
         self.pool("MAX", np.max)
 
+    def test_sum_over_the_root_of_the_length(self):
+        self.pool("SQRT", lambda rows, axis: rows.sum(axis) / np.sqrt(len(rows)))
+
+    def test_first(self):
+        self.pool("FIRST", lambda rows, axis: rows[0])
+
+    def test_last(self):
+        self.pool("LAST", lambda rows, axis: rows[-1])
+
+    def test_empty_sequence_is_padded(self):
+        x = self.rng.normal(size=(5, 3)).astype(np.float32)
+        self.inputs = {"X": (x, [[2, 0, 3]])}
+        self.attrs = {"pooltype": "SUM", "pad_value": 1.5}
+        self.outputs = {"Out": np.array([x[:2].sum(0), [1.5] * 3, x[2:].sum(0)], np.float32)}
+        self.check_output()
+        self.check_grad(["X"], "Out")
+
 
 class TestSequenceSoftmax(OpTest):
     op_type = "sequence_softmax"
@@ -44,3 +61,81 @@ class TestSequenceSoftmax(OpTest):
         }
         self.check_output()
         self.check_grad(["X"], "Out")
+
+
+class TestSequenceExpand(OpTest):
+    """Each sequence of X, or each row if it has no LoD, is repeated as often as Y's is long."""
+
+    op_type = "sequence_expand"
+    repeats = [2, 3, 0, 1]
+
+    def expand(self, x, expected):
+        self.inputs = {"X": x, "Y": (np.zeros((sum(self.repeats), 1)), [self.repeats])}
+        self.attrs = {"ref_level": 0}
+        self.outputs = {"Out": expected}
+        self.check_output()
+        self.check_grad(["X"], "Out")
+
+    def test_rows(self):
+        x = self.rng.normal(size=(4, 25))
+        self.expand(x, np.repeat(x, self.repeats, axis=0))
+
+    def test_sequences(self):
+        x = self.rng.normal(size=(sum(LENGTHS), 2))
+        parts = [sequences(x)[i] for i in np.repeat(range(4), self.repeats)]
+        self.expand((x, [LENGTHS]), (np.concatenate(parts), [list(map(len, parts))]))
+
+
+def contexts(rows, start, length, padding):
+    """For each row, `length` rows from `start` after it. `padding` goes before and after."""
+    before = max(0, -start)
+    padded = np.concatenate([padding[:before], rows, padding[before:]])
+    return padded[np.arange(len(rows))[:, None] + np.arange(length) + start + before]
+
+
+class TestSequenceConv(OpTest):
+    op_type = "sequence_conv"
+
+    def convolve(self, start, length, trainable=False):
+        x, weights = self.rng.normal(size=(sum(LENGTHS), 2)), self.rng.normal(size=(length * 2, 3))
+        padding = trainable * self.rng.normal(size=(max(0, -start) + max(0, start + length - 1), 2))
+        windows = np.concatenate([contexts(rows, start, length, padding) for rows in sequences(x)])
+        self.inputs = {"X": (x, [LENGTHS]), "Filter": weights}
+        self.inputs |= {"PaddingData": padding} if trainable else {}
+        self.attrs = {"contextStart": start, "contextLength": length, "paddingTrainable": trainable}
+        self.outputs = {"Out": (windows.reshape(len(x), -1) @ weights, [LENGTHS])}
+        self.check_output()
+        self.check_grad(list(self.inputs), "Out")
+
+    def test_centred(self):
+        self.convolve(-1, 3)
+
+    def test_ahead(self):
+        self.convolve(1, 2)
+
+    def test_trained_padding(self):
+        self.convolve(-2, 4, trainable=True)
+
+
+class TestRowConv(OpTest):
+    """Each feature looks ahead on its own. There is only a float32 kernel."""
+
+    op_type = "row_conv"
+
+    def convolve(self, shape, split):
+        x, weights = (self.rng.normal(size=size).astype(np.float32) for size in (shape, (4, 3)))
+        parts = [(contexts(rows, 0, 4, np.zeros((3, 3))) * weights).sum(1) for rows in split(x)]
+        return x, weights, np.concatenate(parts).reshape(shape).astype(np.float32)
+
+    def check(self, x, weights, expected):
+        self.inputs = {"X": x, "Filter": weights}
+        self.outputs = {"Out": expected}
+        self.check_output()
+        self.check_grad(["X", "Filter"], "Out")
+
+    def test_sequences(self):
+        x, weights, expected = self.convolve((sum(LENGTHS), 3), sequences)
+        self.check((x, [LENGTHS]), weights, (expected, [LENGTHS]))
+
+    def test_batch(self):
+        self.check(*self.convolve((5, 7, 3), list))

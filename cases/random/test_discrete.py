@@ -1,0 +1,97 @@
+"""Samples of discrete distributions."""
+
+import numpy as np
+from scipy import stats
+
+from cases.random.laws import SHAPE, ByColumn, Sampler, assert_counts
+from optest import OpTest
+
+
+class TestRandint(Sampler, OpTest):
+    op_type = "randint"
+    dtype, other_dtype = np.int64, np.int32
+
+    def arrange(self, dtype, low=-3, high=8):
+        self.attrs = {"low": low, "high": high, "shape": list(SHAPE), "dtype": dtype}
+        self.law = stats.randint(low, high)
+        self.expect(SHAPE, dtype)
+
+    def test_one_possible_value(self):
+        self.arrange(np.int64, 4, 5)
+        self.sample()
+
+    def test_range_wider_than_int32_holds(self):
+        self.arrange(np.int32, -(2**31), 2**31 - 1)
+        self.sample()
+
+
+class TestRandperm(Sampler, OpTest):
+    op_type = "randperm"
+    dtype = np.int64
+
+    def arrange(self, dtype, n=20_000):
+        self.attrs = {"n": n, "dtype": dtype}
+        self.expect((n,), dtype)
+
+    def judge(self, sample):
+        np.testing.assert_array_equal(np.sort(sample), np.arange(sample.size))
+        # Disjoint pairs, near or far, are each in order with probability 1/2, and independently.
+        half = sample.size // 2
+        rising = [(sample[::2] < sample[1::2]).sum(), (sample[:half] < sample[half:]).sum()]
+        assert_counts(rising, half, 0.5)
+
+
+class TestBernoulli(ByColumn, OpTest):
+    op_type = "bernoulli"
+    columns = {"X": [0, 0.125, 0.75, 1]}
+    family = stats.bernoulli
+
+
+class TestBinomial(ByColumn, OpTest):
+    op_type = "binomial"
+    output, result_dtype = "out", np.int64
+    columns = {"count": [10, 10, 400, 400, 6], "prob": [0.25, 0.875, 0.375, 0.75, 1]}
+    family = stats.binom
+
+
+class TestPoisson(ByColumn, OpTest):
+    op_type = "poisson"
+    columns = {"X": [0, 0.5, 6, 150]}
+    family = stats.poisson
+
+    def test_gradient_is_zero(self):
+        self.arrange(np.float64, rows=30)
+        self.check_grad(["X"], "Out", user_defined_grads=lambda *_: np.zeros((30, 4)))
+
+
+class TestMultinomial(Sampler, OpTest):
+    op_type = "multinomial"
+    weights = np.array([[1, 0, 3, 4, 2], [0, 5, 0.5, 0.5, 0]])  # they need not add up to 1
+
+    def arrange(self, dtype):
+        self.inputs = {"X": self.weights.astype(dtype)}
+        self.attrs = {"num_samples": 10_000, "replacement": True}
+        self.expect((2, 10_000), np.int64)
+
+    def judge(self, sample):
+        counts = [np.bincount(row, minlength=5) for row in sample]
+        assert_counts(counts, 10_000, self.weights / self.weights.sum(1, keepdims=True))
+
+    def test_without_replacement(self):
+        p = self.weights[0] / self.weights[0].sum()
+        pairs = np.outer(p / (1 - p), p) * (1 - np.eye(5))  # the second is drawn from the rest
+
+        def has_the_pairs(sample):
+            codes = np.ravel_multi_index(sample.T, pairs.shape)
+            assert_counts(np.bincount(codes, minlength=25), 5000, pairs.ravel())
+
+        self.inputs = {"X": np.tile(self.weights[0], (5000, 1))}
+        self.attrs = {"num_samples": 2, "replacement": False}
+        self.expect((5000, 2), np.int64)
+        self.sample(has_the_pairs)
+
+    def test_every_possible_category_of_a_vector(self):
+        self.inputs = {"X": self.weights[0]}
+        self.attrs = {"num_samples": 4, "replacement": False}
+        self.expect((4,), np.int64)
+        self.sample(lambda sample: np.testing.assert_array_equal(np.sort(sample), [0, 2, 3, 4]))
