@@ -1,34 +1,150 @@
+"""The most used reductions and scans, each with the full sweep."""
+
 import numpy as np
+from scipy import special
 
 from optest import OpSweep
+
+
+def over(function, dtype_of=lambda x: x.dtype):
+    """A reference with the attributes that the legacy reductions share."""
+
+    def reference(x, dim=(0,), keep_dim=False, reduce_all=False):
+        axes = None if reduce_all else tuple(dim) or None
+        return np.asarray(function(x, axes, keepdims=keep_dim)).astype(dtype_of(x))
+
+    return reference
+
+
+def scan(ufunc, identity, x, axis, flatten=False, exclusive=False, reverse=False):
+    x = np.moveaxis(x.ravel() if flatten else x, axis, 0)  # refuses an axis that x does not have
+    step = -1 if reverse else 1
+    totals = ufunc.accumulate(x[::step], dtype=x.dtype)
+    if exclusive:
+        totals = np.concatenate([np.full_like(totals[:1], identity), totals[:-1]])
+    return np.moveaxis(totals[::step], 0, axis)
 
 
 class Reduction(OpSweep):
     samples = [
         {"X": (4, 5, 6), "dim": [1], "keep_dim": False},
         {"X": (2, 3, 4), "dim": [0, 2], "keep_dim": True},
+        {"X": (3, 4), "reduce_all": True},
+        {"X": (), "dim": []},
+        {"X": (2, 1, 2, 3, 1, 2, 2), "dim": [1, 3, 6]},
     ]
+
+
+class TestSum(Reduction):
+    op_type = "reduce_sum"
+    reference = over(np.sum, lambda x: np.int64 if x.dtype in (bool, np.int32) else x.dtype)
+
+    def test_in_a_wider_dtype(self):
+        x = self.rng.normal(size=(3, 4)).astype(np.float32)
+        self.inputs = {"X": x}
+        self.attrs = {"dim": [1], "in_dtype": np.float32, "out_dtype": np.float64}
+        self.outputs = {"Out": x.sum(1, dtype=np.float64)}
+        self.check_output()
+        self.check_grad(["X"], "Out")
 
 
 class TestMean(Reduction):
     op_type = "reduce_mean"
-
-    def reference(x, dim, keep_dim):
-        return x.mean(tuple(dim), keepdims=keep_dim).astype(x.dtype)
+    reference = over(np.mean)
 
 
 class TestProd(Reduction):
     op_type = "reduce_prod"
+    reference = over(np.prod)
 
-    def reference(x, dim, keep_dim):
-        return x.prod(tuple(dim), keepdims=keep_dim, dtype=x.dtype)
+
+class TestMax(Reduction):
+    op_type = "reduce_max"
+    reference = over(np.max)
+
+
+class TestMin(Reduction):
+    op_type = "reduce_min"
+    reference = over(np.min)
+
+
+class Quantifier(OpSweep):
+    """The rows are the numbers 0 to 7 in binary, so some are all true and some all false."""
+
+    bits = np.unpackbits(np.arange(8, dtype=np.uint8)[:, None], axis=1)[:, -3:]
+    samples = [
+        {"X": bits.astype(bool), "dim": [1]},
+        {"X": bits.astype(bool).reshape(2, 4, 3), "dim": [0, -1], "keep_dim": True},
+        {"X": bits.astype(bool), "reduce_all": True},
+        {"X": np.where(bits, [0.25, -1, np.nan], 0), "dim": [-1]},
+        {"X": bits.astype(np.int64) << 32, "dim": [1], "keep_dim": True},
+    ]
+
+
+class TestAll(Quantifier):
+    op_type = "reduce_all"
+    reference = over(np.all, lambda _: bool)
+
+
+class TestAny(Quantifier):
+    op_type = "reduce_any"
+    reference = over(np.any, lambda _: bool)
+
+
+class TestLogSumExp(OpSweep):
+    op_type = "logsumexp"
+    samples = [
+        {"X": (4, 5, 6), "axis": [1]},
+        {"X": (2, 3, 4), "axis": [0, 2], "keepdim": True},
+        {"X": (3, 4), "axis": [0], "reduce_all": True},
+        {"X": (2, 2, 3, 2, 2), "axis": [1, 3]},
+    ]
+
+    def reference(x, axis, keepdim=False, reduce_all=False):
+        x.max(tuple(axis))  # refuses an empty sum, on which versions of SciPy differ
+        return special.logsumexp(x, None if reduce_all else tuple(axis), keepdims=keepdim)
 
 
 class TestCumsum(OpSweep):
     op_type = "cumsum"
-    samples = [{"X": (10, 12), "axis": 1}, {"X": (3, 4), "axis": 0, "reverse": True}]
+    samples = [
+        {"X": (10, 12), "axis": 1},
+        {"X": (3, 4), "axis": 0, "reverse": True},
+        {"X": (2, 3, 4), "axis": 1, "exclusive": True},
+        {"X": (3, 4), "axis": -1, "flatten": True, "exclusive": True, "reverse": True},
+    ]
 
-    def reference(x, axis, reverse=False):
-        x = np.moveaxis(x, axis, axis)  # refuses an axis that x does not have
-        turn = (lambda array: np.flip(array, axis)) if reverse else np.asarray
-        return turn(np.add.accumulate(turn(x), axis, dtype=x.dtype))
+    def reference(x, **attrs):
+        return scan(np.add, 0, x, **attrs)
+
+
+class TestCumprod(OpSweep):
+    op_type = "cumprod"
+    since = "3.0"
+    samples = [
+        {"X": (20, 6), "dim": 1},
+        {"X": (2, 3, 4), "dim": 1, "exclusive": True},
+        {"X": (3, 4), "dim": 0, "reverse": True},
+        {
+            "X": np.array([[2.0, 0, 3, 0], [1, 2, 0, 4]]),
+            "dim": 1,
+            "exclusive": True,
+            "reverse": True,
+        },
+    ]
+
+    def reference(x, dim, **attrs):
+        return scan(np.multiply, 1, x, dim, **attrs)
+
+
+class TestLogCumSumExp(OpSweep):
+    op_type = "logcumsumexp"
+    samples = [
+        {"X": (10, 10), "axis": 1},
+        {"X": (2, 3, 4), "axis": 1, "reverse": True},
+        {"X": (3, 4), "axis": -1, "flatten": True},
+        {"X": (3, 4), "axis": 0, "exclusive": True},
+    ]
+
+    def reference(x, **attrs):
+        return scan(np.logaddexp, -np.inf, x, **attrs)

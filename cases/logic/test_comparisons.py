@@ -1,0 +1,55 @@
+import numpy as np
+
+from optest import OpSweep
+
+SPECIAL = np.array([-np.inf, -1, -0.0, 0, 1e-300, 1, np.nextafter(1, 2), np.inf, np.nan])
+NEIGHBOURS = 2**60 + np.arange(3)  # equal once they are rounded to float64
+SMALL = np.arange(-1, 2)
+
+
+def every_pair(values):
+    return {"X": values[:, None], "Y": values}
+
+
+class Comparison(OpSweep):
+    samples = [
+        every_pair(values)
+        for values in (SPECIAL, NEIGHBOURS, SMALL.astype(np.float32), np.array([False, True]))
+    ]
+
+
+class SweptComparison(OpSweep):
+    """The six share one kernel template, so two of them get every dtype and edge."""
+
+    samples = [{"X": (10, 12), "Y": (10, 12)}, *Comparison.samples[:2]]
+
+
+class TestEqual(SweptComparison):
+    op_type = "equal"
+    prepare = {"X": np.round, "Y": np.round}
+    reference = np.equal
+
+
+class TestNotEqual(Comparison):
+    op_type = "not_equal"
+    reference = np.not_equal
+
+
+class TestLessThan(SweptComparison):
+    op_type = "less_than"
+    reference = np.less
+
+
+class TestLessEqual(Comparison):
+    op_type = "less_equal"
+    reference = np.less_equal
+
+
+class TestGreaterThan(Comparison):
+    op_type = "greater_than"
+    reference = np.greater
+
+
+class TestGreaterEqual(Comparison):
+    op_type = "greater_equal"
+    reference = np.greater_equal
