@@ -1,5 +1,6 @@
 import numpy as np
 
+from cases.linalg.matrices import dominant, normal
 from optest import OpSweep, OpTest
 
 
@@ -19,12 +20,14 @@ class TestMatmul(OpSweep):
 class TestTriangularSolve(OpTest):
     op_type = "triangular_solve"
 
-    def solve(self, upper, transpose):
-        a = self.rng.normal(size=(2, 8, 8)) + 8 * np.eye(8)
-        b = self.rng.normal(size=(2, 8, 3))
+    def solve(self, upper, transpose, unitriangular=False, batch=(2,), dtype="float64"):
+        a = dominant(normal(self.rng, (2, 8, 8), dtype)).astype(dtype)
+        b = normal(self.rng, (*batch, 8, 3), dtype)
         triangle = np.triu(a) if upper else np.tril(a)
+        if unitriangular:
+            triangle[:, range(8), range(8)] = 1
         self.inputs = {"X": a, "Y": b}
-        self.attrs = {"upper": upper, "transpose": transpose}
+        self.attrs = {"upper": upper, "transpose": transpose, "unitriangular": unitriangular}
         self.outputs = {
             "Out": np.linalg.solve(triangle.swapaxes(1, 2) if transpose else triangle, b)
         }
@@ -36,3 +39,12 @@ class TestTriangularSolve(OpTest):
 
     def test_lower_transposed(self):
         self.solve(upper=False, transpose=True)
+
+    def test_unit_diagonal_and_broadcast(self):
+        self.solve(upper=False, transpose=False, unitriangular=True, batch=(3, 1))
+
+    def test_float32(self):
+        self.solve(upper=True, transpose=True, dtype="float32")
+
+    def test_complex(self):
+        self.solve(upper=True, transpose=True, dtype="complex128")
