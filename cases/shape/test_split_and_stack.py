@@ -1,6 +1,7 @@
 import ml_dtypes
 import numpy as np
 
+from cases.shape.chosen import ChosenInputs
 from optest import OpTest
 
 
@@ -63,3 +64,59 @@ class TestStack(OpTest):
 
     def test_bfloat16(self):
         self.stack(1, dtype=ml_dtypes.bfloat16)
+
+
+class TestSplitWithNum(ChosenInputs):
+    op_type = "split_with_num"
+
+    def reference(x, num, axis):
+        return np.split(x, num, axis)
+
+    def test_middle_axis(self):
+        self.check({"x": self.normal(4, 6, 5)}, num=3, axis=1)
+
+    def test_one_part(self):
+        self.check({"x": self.normal(2, 3)}, num=1, axis=0)
+
+
+class TestTensorSplit(ChosenInputs):
+    python_api = "paddle.tensor_split"
+
+    def reference(x, num_or_indices, axis):
+        return np.array_split(x, num_or_indices, axis)
+
+    def test_unequal_parts(self):
+        self.check({"x": self.normal(10, 11)}, num_or_indices=3, axis=1)
+
+    def test_cuts(self):
+        self.check({"x": self.normal(7, 2)}, num_or_indices=[2, -1], axis=0)
+
+    def test_negative_axis(self):
+        self.check({"x": self.normal(2, 5)}, num_or_indices=2, axis=-1)
+
+
+class TestUnbind(ChosenInputs):
+    op_type = "unbind"
+
+    def reference(x, axis, num=None):
+        return [np.asarray(part) for part in np.moveaxis(x, axis, 0)]
+
+    def unbind(self, shape, axis):
+        self.check({"X": self.normal(*shape)}, axis=axis)
+
+    def test_middle_axis(self):
+        self.unbind((6, 3, 7), 1)
+
+    def test_negative_axis(self):
+        self.unbind((3, 4, 2), -1)
+
+    def test_vector(self):
+        self.unbind((3,), 0)
+
+
+class TestUnstack(TestUnbind):
+    op_type = "unstack"
+    output = "Y"
+
+    def unbind(self, shape, axis):
+        self.check({"X": self.normal(*shape)}, axis=axis, num=shape[axis])
