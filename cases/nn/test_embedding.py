@@ -1,22 +1,17 @@
 import numpy as np
 
-from optest import OpTest
+from optest import OpSweep
 
 
-class TestEmbedding(OpTest):
+class TestEmbedding(OpSweep):
     op_type = "lookup_table_v2"
-    ids = np.array([[3, 0, 3], [11, 5, 3]])
+    repeated = np.array([[3, 0, 3], [11, 5, 3]], np.int64)
+    samples = [
+        {"Ids": repeated, "W": (12, 10)},
+        {"Ids": repeated, "W": (12, 10), "padding_idx": 5},
+        {"Ids": np.array([2, 0, 2, 1], np.int32), "W": (3, 4), "padding_idx": 0},
+        {"Ids": np.array(2, np.int64), "W": (3, 4)},
+    ]
 
-    def look_up(self, padding):
-        table = self.rng.normal(size=(12, 10))
-        self.inputs = {"Ids": self.ids, "W": table}
-        self.attrs = {"padding_idx": padding}
-        self.outputs = {"Out": table[self.ids] * (self.ids != padding)[..., None]}
-        self.check_output()
-        self.check_grad(["W"], "Out")
-
-    def test_repeated_ids(self):
-        self.look_up(padding=-1)
-
-    def test_padding_row_is_zero(self):
-        self.look_up(padding=5)
+    def reference(ids, table, padding_idx=-1):
+        return np.where((ids == padding_idx)[..., None], np.zeros_like(table[0]), table[ids, :])

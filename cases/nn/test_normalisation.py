@@ -1,6 +1,10 @@
+import math
+
 import numpy as np
 
-from optest import OpTest
+from cases.nn.examples import Examples
+from cases.nn.windows import either_layout
+from optest import OpSweep, OpTest
 
 EPSILON = 2**-10  # attributes are stored as float32, which holds this exactly
 
@@ -10,32 +14,26 @@ def normalise(x, axes):
     return (x - mean) / np.sqrt(variance + EPSILON), mean, variance
 
 
-class TestLayerNorm(OpTest):
+def per_channel(values, like):
+    return np.reshape(values, np.shape(values) + (1,) * (like.ndim - 2))
+
+
+def affine(x, scale=1.0, bias=0.0):
+    return x * per_channel(scale, x) + per_channel(bias, x)
+
+
+class TestLayerNorm(OpSweep):
     op_type = "layer_norm"
+    samples = [
+        {"X": (10, 12), "Scale": (12,), "Bias": (12,), "epsilon": EPSILON},
+        {"X": (4, 5, 6), "Scale": (30,), "Bias": (30,), "epsilon": EPSILON},
+        {"X": (4, 5, 6), "Scale": (6,), "epsilon": EPSILON, "begin_norm_axis": 2},
+        {"X": (4, 5, 6), "epsilon": EPSILON, "begin_norm_axis": 2},
+    ]
 
-    def layer_norm(self, begin, optional, dtype=np.float64):
-        x = self.rng.normal(size=(4, 5, 6)).astype(dtype)
-        rows = x.reshape(*x.shape[:begin], -1).astype(np.float64)
-        given = {name: self.rng.normal(size=rows.shape[-1]).astype(dtype) for name in optional}
-        y, _, _ = normalise(rows, -1)
-        y = y * given.get("Scale", 1) + given.get("Bias", 0)
-        self.inputs = {"X": x, **given}
-        self.attrs = {"epsilon": EPSILON, "begin_norm_axis": begin}
-        self.outputs = {"Y": y.reshape(x.shape).astype(dtype)}
-        self.check_output()
-        self.check_grad(list(self.inputs), "Y")
-
-    def test_scale_and_bias(self):
-        self.layer_norm(1, ["Scale", "Bias"])
-
-    def test_last_axis_without_bias(self):
-        self.layer_norm(2, ["Scale"])
-
-    def test_plain(self):
-        self.layer_norm(2, [])
-
-    def test_float32(self):
-        self.layer_norm(1, ["Scale", "Bias"], np.float32)
+    def reference(x, scale=1.0, bias=0.0, *, epsilon, begin_norm_axis=1):
+        rows = x.reshape(*x.shape[:begin_norm_axis], math.prod(x.shape[begin_norm_axis:]))
+        return (normalise(rows, begin_norm_axis)[0] * scale + bias).reshape(x.shape)
 
 
 class TestBatchNorm(OpTest):
@@ -82,15 +80,73 @@ class TestBatchNorm(OpTest):
         self.check("NCHW", normalised, [mean, variance], use_global_stats=True)
 
 
-class TestGroupNorm(OpTest):
-    op_type = "group_norm"
+class TestBatchNormOutput(OpSweep):
+    """The normalised values alone, on more inputs."""
 
-    def test_two_groups(self):
-        x = self.rng.normal(size=(2, 6, 3, 4))
-        scale, bias = self.rng.normal(size=(2, 6))
-        normalised = normalise(x.reshape(2, 2, -1), -1)[0].reshape(x.shape)
-        self.inputs = {"X": x, "Scale": scale, "Bias": bias}
-        self.attrs = {"epsilon": EPSILON, "groups": 2}
-        self.outputs = {"Y": normalised * scale[:, None, None] + bias[:, None, None]}
-        self.check_output()
-        self.check_grad(["X", "Scale", "Bias"], "Y")
+    op_type = "batch_norm"
+    statistics = {"Mean": (4,), "Variance": (4,)}
+    rest = {**statistics, "Scale": (4,), "Bias": (4,), "epsilon": EPSILON}
+    samples = [
+        {"X": (3, 4, 3, 3), **rest},
+        {"X": (6, 4), **rest},
+        {"X": (3, 4, 5), **rest},
+        {"X": (2, 3, 2, 3, 4), **rest, "data_layout": "NHWC"},
+        {"X": (2, 4, 3, 3), **rest, "is_test": True},
+        {"X": (2, 4, 3, 3), **statistics, "epsilon": EPSILON},
+        {"X": (6, 4), **rest, "Scale": np.array([1, np.inf, 1, -np.inf])},
+    ]
+    # An infinite weight has its own sample: drawn at random, an infinite X could hide it.
+    domain = {"Variance": (0.5, 2), "Scale": (-3, 3), "Bias": (-3, 3)}
+    no_gradient = ["Mean", "Variance"]
+
+    @either_layout
+    def reference(x, mean, variance, *weights, epsilon, is_test=False):
+        if is_test:
+            centred = x - per_channel(mean, x)
+            return affine(centred / np.sqrt(per_channel(variance, x) + epsilon), *weights)
+        return affine(normalise(x, (0, *range(2, x.ndim)))[0], *weights)
+
+
+@either_layout
+def group_norm(x, *weights, epsilon, groups=None):
+    groups = groups or x.shape[1]
+    rows = x.reshape(len(x), groups, math.prod(x.shape[1:]) // groups)
+    return affine(normalise(rows, -1)[0].reshape(x.shape), *weights)
+
+
+class TestGroupNorm(OpSweep):
+    op_type = "group_norm"
+    reference = group_norm
+    weights = {"Scale": (6,), "Bias": (6,), "epsilon": EPSILON}
+    samples = [
+        {"X": (2, 6, 3, 3), **weights, "groups": 2},
+        {"X": (2, 3, 4, 6), **weights, "groups": 3, "data_layout": "NHWC"},
+        {"X": (2, 6, 5), "Scale": (6,), "epsilon": EPSILON, "groups": 6},
+        {"X": (2, 6, 3, 4), "epsilon": EPSILON, "groups": 1},
+    ]
+
+
+class TestInstanceNorm(Examples):
+    op_type = "instance_norm"
+    output_names = ["Y"]
+    reference = group_norm
+
+    def test_scale_and_bias(self):
+        self.check(X=(2, 3, 4, 5), Scale=(3,), Bias=(3,), epsilon=EPSILON)
+
+    def test_plain_sequences(self):
+        self.check(X=(2, 3, 7), epsilon=EPSILON)
+
+    def test_volumes_in_float32(self):
+        self.check(np.float32, X=(2, 3, 2, 3, 4), Scale=(3,), Bias=(3,), epsilon=EPSILON)
+
+
+class TestAffineChannel(Examples):
+    op_type = "affine_channel"
+    reference = either_layout(affine)
+
+    def test_channels_first(self):
+        self.check(X=(2, 3, 4, 5), Scale=(3,), Bias=(3,), data_layout="NCHW")
+
+    def test_channels_last_in_float32(self):
+        self.check(np.float32, X=(2, 4, 5, 3), Scale=(3,), Bias=(3,), data_layout="NHWC")
