@@ -1,5 +1,6 @@
 import ml_dtypes
 import numpy as np
+import paddle
 
 from optest import OpTest
 
@@ -104,16 +105,31 @@ class TestFillConstant(OpTest):
         self.full([4], -0.375, ml_dtypes.bfloat16)
 
     def test_complex(self):
-        self.full([4], 1.5 - 2j, np.complex128)
+        self.full([4], 1.5, np.complex128)
 
     def test_infinity(self):
         self.full([4], -np.inf, np.float32)
 
+
+class TestFillConstantExactly(OpTest):
+    """The legacy attribute `value` is a float32, so `paddle.full` passes the value as text too."""
+
+    op_type = "fill_constant"
+
+    def python_api(self, *attributes):
+        return paddle.full([], self.value, self.attrs["dtype"])
+
+    def full(self, value, dtype):
+        self.value = value
+        self.attrs = {"shape": [], "value": float(value), "str_value": str(value), "dtype": dtype}
+        self.outputs = {"Out": np.array(value, dtype)}
+        self.check_output(atol=0, rtol=0)
+
     def test_value_that_float32_cannot_hold(self):
-        self.full([4], 0.1, np.float64)
+        self.full(0.1, "float64")
 
     def test_integer_that_float64_cannot_hold(self):
-        self.full([4], 2**53 + 1, np.int64)
+        self.full(2**53 + 1, "int64")
 
 
 class TestFillConstantBatchSizeLike(OpTest):

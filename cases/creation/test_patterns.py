@@ -63,7 +63,7 @@ class TestTriuIndices(TestTrilIndices):
 class TestAssignValue(OpTest):
     op_type = "assign_value"
 
-    def python_api(self):
+    def python_api(self, *attributes):
         return paddle.assign(self.values)
 
     def assign(self, values, attribute_in_paddle_2):

@@ -14,7 +14,7 @@ class TestArange(OpTest):
 
     def arange(self, start, end, step, dtype):
         ends = {"Start": start, "End": end, "Step": step}
-        self.inputs = {name: np.array([value], dtype) for name, value in ends.items()}
+        self.inputs = {name: np.array(value, dtype) for name, value in ends.items()}
         self.outputs = {"Out": np.arange(start, end, step).astype(dtype)}
         self.check_output()
 
@@ -42,8 +42,8 @@ class TestLinspace(OpTest):
 
     def space(self, start, stop, count, dtype, given_as=None):
         ends = {"Start": start, "Stop": stop}
-        self.inputs = {name: np.array([value], given_as or dtype) for name, value in ends.items()}
-        self.inputs["Num"] = np.array([count], np.int32)
+        self.inputs = {name: np.array(value, given_as or dtype) for name, value in ends.items()}
+        self.inputs["Num"] = np.array(count, np.int32)
         self.attrs = {"dtype": dtype}
         self.outputs = {"Out": self.values(start, stop, count).astype(dtype)}
         self.check_output()
@@ -71,5 +71,5 @@ class TestLogspace(TestLinspace):
     op_type = "logspace"
 
     def values(self, start, stop, count):
-        self.inputs["Base"] = np.array([3], self.inputs["Start"].dtype)
+        self.inputs["Base"] = np.array(3, self.inputs["Start"].dtype)
         return 3 ** super().values(start, stop, count)

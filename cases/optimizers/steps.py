@@ -12,17 +12,24 @@ def average(old, new, decay):
     return decay * old + (1 - decay) * new
 
 
+def written_to(output, inputs):
+    """A step updates its inputs, so `ParamOut` goes under the name `Param`."""
+    name = output.removesuffix("Out").removesuffix("_out")
+    return name if name in inputs else output
+
+
 class Step:
     """Mixed into an `OpTest`. `rule(inputs, **attrs)` gives the outputs by name, in float64."""
 
     dtype = np.float64
+    in_place = True
     names = ("Param", "Grad", "LearningRate")
     signed = ()  # accumulators of either sign
     positive = ()
     settings = {}  # the attributes, unless a test sets others
 
-    def counters(self, shape):
-        """The inputs that are not drawn, such as the powers of the betas."""
+    def other_inputs(self, shape):
+        """Those that are drawn in another way or not at all, such as the powers of the betas."""
         return {}
 
     def draw(self, shape=(5, 7)):
@@ -31,7 +38,7 @@ class Step:
             **{name: self.rng.normal(size=shape) for name in (param, grad, *self.signed)},
             **{name: self.rng.uniform(0.5, 2, shape) for name in self.positive},
             rate: np.array([RATE]),
-            **self.counters(shape),
+            **self.other_inputs(shape),
         }
 
     def step(self, inputs=None, dtype=None, **attrs):
@@ -40,7 +47,10 @@ class Step:
         self.attrs = self.settings | attrs
         exact = SimpleNamespace(**{name: x.astype(float) for name, x in self.inputs.items()})
         outputs = self.rule(exact, **self.attrs)
-        self.outputs = {name: np.asarray(x, dtype) for name, x in outputs.items()}
+        targets = self.inputs if self.in_place else ()
+        self.outputs = {
+            slot: [(written_to(slot, targets), np.asarray(x, dtype))] for slot, x in outputs.items()
+        }
         self.check_output(equal_nan=True)
 
     def test_step(self):
@@ -76,8 +86,11 @@ class Merged:
             single.rule(SimpleNamespace(**each), **attrs)
             for each, attrs in zip(inputs, attrs_of_each, strict=True)
         ]
-        self.inputs, self.outputs = (
-            {name: [each[name].astype(dtype) for each in group] for name in group[0]}
-            for group in (inputs, outputs)
-        )
+
+        def listed(slot, group):
+            name = written_to(slot, inputs[0])
+            return [(f"{name}.{i}", each[slot].astype(dtype)) for i, each in enumerate(group)]
+
+        self.inputs = {slot: listed(slot, inputs) for slot in inputs[0]}
+        self.outputs = {slot: listed(slot, outputs) for slot in outputs[0]}
         self.check_output()

@@ -14,7 +14,7 @@ class Adam(StepInBothPrecisions):
     positive = ("Moment2",)
     settings = SETTINGS
 
-    def counters(self, shape):
+    def other_inputs(self, shape):
         return {"Beta1Pow": np.array([BETA1**3]), "Beta2Pow": np.array([BETA2**3])}
 
     def moved(self, x, direction):
@@ -103,7 +103,7 @@ class TestAdamax(StepInBothPrecisions, OpTest):
     positive = ("InfNorm",)
     settings = SETTINGS
 
-    def counters(self, shape):
+    def other_inputs(self, shape):
         return {"Beta1Pow": [BETA1**3]}
 
     def rule(self, x, beta1, beta2, epsilon):
@@ -121,7 +121,7 @@ class CountsInEveryElement(StepInBothPrecisions):
     positive = ("moment2",)
     t = 9  # the number of the step
 
-    def counters(self, shape):
+    def other_inputs(self, shape):
         return {name: np.full(shape, value) for name, value in self.after(self.t - 1).items()}
 
     def rule(self, x, beta1, beta2, epsilon, **_):

@@ -6,6 +6,17 @@ from cases.optimizers.steps import EPSILON, Step, StepInBothPrecisions, average
 from optest import OpTest
 
 
+class OlderStep(Step):
+    """These have only a float32 kernel, and a function that returns new tensors."""
+
+    dtype = np.float32
+    in_place = False
+
+    def test_in_place(self):
+        self.in_place = True
+        self.step()
+
+
 class TestAdagrad(StepInBothPrecisions, OpTest):
     op_type = "adagrad"
     positive = ("Moment",)
@@ -17,9 +28,8 @@ class TestAdagrad(StepInBothPrecisions, OpTest):
         return {"ParamOut": x.Param - change, "MomentOut": moment}
 
 
-class TestDecayedAdagrad(Step, OpTest):
+class TestDecayedAdagrad(OlderStep, OpTest):
     op_type = "decayed_adagrad"
-    dtype = np.float32
     positive = ("Moment",)
     settings = {"decay": 0.75, "epsilon": EPSILON}
 
@@ -50,6 +60,9 @@ class TestRmsProp(StepInBothPrecisions, OpTest):
     positive = ("MeanSquare",)
     settings = {"decay": 0.75, "momentum": 0.5, "epsilon": EPSILON}
 
+    def other_inputs(self, shape):
+        return {"MeanGrad": self.rng.uniform(-0.5, 0.5, shape)}  # squared, below the mean square
+
     def rule(self, x, decay, momentum, epsilon, centered=False):
         square = average(x.MeanSquare, x.Grad**2, decay)
         mean = average(x.MeanGrad, x.Grad, decay) if centered else 0
@@ -59,15 +72,16 @@ class TestRmsProp(StepInBothPrecisions, OpTest):
         return outputs | ({"MeanGradOut": mean} if centered else {})
 
     def test_centred(self):
-        mean = self.rng.uniform(-0.5, 0.5, (5, 7))  # its square is below the mean square
-        self.step(self.draw() | {"MeanGrad": mean}, centered=True)
+        self.step(centered=True)
+
+    def test_without_the_mean_gradient(self):
+        self.step({name: x for name, x in self.draw().items() if name != "MeanGrad"})
 
 
-class TestFtrl(Step, OpTest):
+class TestFtrl(OlderStep, OpTest):
     """FTRL-Proximal, as in McMahan et al., "Ad Click Prediction", with a penalty of l2 * w**2."""
 
     op_type = "ftrl"
-    dtype = np.float32
     signed = ("LinearAccumulator",)
     positive = ("SquaredAccumulator",)
     settings = {"l1": 0.5, "l2": 0.25, "lr_power": -0.5}

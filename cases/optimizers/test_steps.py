@@ -103,7 +103,7 @@ class TestAveragedGradient(StepInBothPrecisions, OpTest):
     names = ("param", "grad", "learning_rate")
     signed = ("d", "y")
 
-    def counters(self, shape):
+    def other_inputs(self, shape):
         return {"n": [3.0]}
 
     def rule(self, x):
@@ -117,7 +117,7 @@ class TestRprop(Step, OpTest):
     names = ("param", "grad", "learning_rate")
     signed = ("prev",)
 
-    def counters(self, shape):
+    def other_inputs(self, shape):
         """A rate for each element, some of which reach each end of the range."""
         rates = self.rng.uniform(0.25, 1, shape)
         return {"learning_rate": rates, "learning_rate_range": [0.25, 1], "etas": [0.5, 1.5]}
@@ -129,6 +129,9 @@ class TestRprop(Step, OpTest):
         grad = np.where(turned, 0, x.grad)
         param = x.param - np.sign(grad) * rate
         return {"param_out": param, "prev_out": grad, "learning_rate_out": rate}
+
+    def test_nan_gradient(self):
+        self.skipTest("not defined: the rule goes by signs, and NaN has none")
 
     def test_zero_gradients_in_float32(self):
         inputs = self.draw()

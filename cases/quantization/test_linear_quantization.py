@@ -7,9 +7,14 @@ from optest import OpTest
 
 
 class Linear(OpTest):
+    averages = dict.fromkeys(
+        ["InAccum", "InState"], np.ones(1, np.float32)
+    )  # only training reads them
+
     def convert(self, x, expected, scales, axis=None, **attrs):
         zero_points = np.zeros(scales.shape, np.float32)
         self.inputs = {"X": np.float32(x), "Scale": scales, "ZeroPoint": zero_points}
+        self.inputs |= self.averages
         self.attrs = {"quant_axis": -1 if axis is None else axis, **attrs}
         self.outputs = {"Y": np.float32(expected)}
         self.check_output()
@@ -33,6 +38,10 @@ class TestQuantizeLinear(Linear):
 
     def test_half_rounds_to_even_and_large_values_saturate(self):
         self.convert([-2, -0.5, 0.5, 2], [-128, -64, 64, 127], np.ones(1, np.float32))
+
+    def test_without_the_moving_averages(self):
+        self.averages = {}
+        self.quantize(None)
 
     def test_only_observing(self):
         x = self.rng.normal(size=(3, 4))

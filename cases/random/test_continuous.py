@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import stats
 
-from cases.random.laws import SHAPE, ByColumn, Sampler, SeededSampler
+from cases.random.laws import SHAPE, ByColumn, Sampler, SeededSampler, assert_follows
 from optest import OpTest
 
 
@@ -45,7 +45,8 @@ class TestUniform(Uniform, FromShape, OpTest):
 
     def test_upper_end_is_left_out_in_float16(self):
         def is_below_the_end(sample):
-            assert sample.min() >= -2 and sample.max() < 3, f"out of range: up to {sample.max()}"
+            assert_follows(sample, self.law)
+            assert sample.max() < 3, "the upper end was drawn"
 
         self.arrange(np.float16)
         self.sample(is_below_the_end)

@@ -77,13 +77,13 @@ class TestDropoutAlongAxes(Sampler, OpTest):
 
     def arrange(self, dtype):
         self.inputs = {"x": self.rng.uniform(1, 2, (40, 3, 50)).astype(dtype)}
-        self.attrs = {"p": 0.25, "axis": [0, 2]}
+        self.attrs = {"p": 0.75, "axis": [0, 2]}
         self.expect((40, 3, 50), dtype)
 
     def judge(self, sample):
         kept = sample[:, :1] != 0
-        np.testing.assert_allclose(sample, self.inputs["x"] * kept / 0.75, rtol=1e-6)
-        assert_counts(kept.sum(), kept.size, 0.75)
+        np.testing.assert_allclose(sample, self.inputs["x"] * kept * 4)
+        assert_counts(kept.sum(), kept.size, 0.25)
 
     def test_gradient(self):
         self.arrange(np.float64)

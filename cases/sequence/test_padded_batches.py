@@ -93,5 +93,6 @@ class TestViterbiDecode(OpTest):
         self.decode([5, 1, 3], with_ends=True)
 
     def test_start_and_stop(self):
-        self.transitions[:, self.STOP] += 3  # unlike the scores of leaving that tag
+        self.transitions[:, self.STOP] += 3
+        self.transitions[self.STOP] -= 9  # so that leaving that tag is unlike reaching it
         self.decode([5, 1, 3], with_ends=True)

@@ -96,21 +96,28 @@ def contexts(rows, start, length, padding):
 class TestSequenceConv(OpTest):
     op_type = "sequence_conv"
 
-    def convolve(self, start, length, trainable=False):
-        x, weights = self.rng.normal(size=(sum(LENGTHS), 2)), self.rng.normal(size=(length * 2, 3))
-        padding = trainable * self.rng.normal(size=(max(0, -start) + max(0, start + length - 1), 2))
-        windows = np.concatenate([contexts(rows, start, length, padding) for rows in sequences(x)])
+    def convolve(self, start, length, trainable=False, dtype=np.float32):
+        extra = max(0, -start) + max(0, start + length - 1)
+        shapes = [(sum(LENGTHS), 2), (length * 2, 3), (extra, 2)]
+        x, weights, padding = (self.rng.normal(size=shape).astype(dtype) for shape in shapes)
+        windows = [contexts(rows, start, length, trainable * padding) for rows in sequences(x)]
         self.inputs = {"X": (x, [LENGTHS]), "Filter": weights}
         self.inputs |= {"PaddingData": padding} if trainable else {}
         self.attrs = {"contextStart": start, "contextLength": length, "paddingTrainable": trainable}
-        self.outputs = {"Out": (windows.reshape(len(x), -1) @ weights, [LENGTHS])}
+        self.outputs = {"Out": (np.concatenate(windows).reshape(len(x), -1) @ weights, [LENGTHS])}
         self.check_output()
         self.check_grad(list(self.inputs), "Out")
+
+    def test_float64(self):
+        self.convolve(-1, 3, dtype=np.float64)
 
     def test_centred(self):
         self.convolve(-1, 3)
 
     def test_ahead(self):
+        self.convolve(0, 2)
+
+    def test_context_that_starts_past_a_short_sequence(self):
         self.convolve(1, 2)
 
     def test_trained_padding(self):
