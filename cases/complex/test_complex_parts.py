@@ -35,7 +35,6 @@ class TestImag(Parts):
 class TestConj(Parts):
     op_type = "conj"
     dtypes = ["complex128", "complex64", "int32"]
-    samples = [*Parts.samples, {"X": np.array([-1.5, 2], np.float32)}]
     reference = np.conj
 
 

@@ -81,4 +81,7 @@ class TestFftShift(OpTest):
 
     def test_some_axes(self):
         real, imag = self.rng.normal(size=(2, 3, 4, 5))
-        self.shift(real + 1j * imag, axes=[-1, 0])
+        self.shift(real + 1j * imag, axes=[2, 0])
+
+    def test_last_axis(self):
+        self.shift(self.rng.normal(size=(3, 5)), axes=[-1])

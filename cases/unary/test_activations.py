@@ -41,7 +41,10 @@ class TestSoftmax(OpSweep):
 class TestLogSoftmax(OpSweep):
     op_type = "log_softmax"
     samples = [{"X": (10, 12), "axis": 1}, {"X": (2, 3, 4), "axis": 0}]
-    reference = special.log_softmax
+
+    def reference(x, axis):
+        shifted = x - x.max(axis, keepdims=True)
+        return shifted - np.log(np.exp(shifted).sum(axis, keepdims=True))
 
 
 class TestLeakyRelu(OpSweep):

@@ -62,7 +62,6 @@ class TestLogSigmoid(Saturating, ComplexCurve, OpTest):
 
 class TestSoftRelu(Curve, OpTest):
     op_type = "soft_relu"
-    since = "3.0"
     attrs = {"threshold": 2.0}
 
     def reference(x, threshold):
@@ -129,7 +128,7 @@ class TestThresholdedRelu(Curve, OpTest):
     attrs = {"threshold": -1.0}
 
     def reference(x, threshold, value=0.0):
-        return np.where(x > threshold, x, value)
+        return np.where(x <= threshold, value, x)
 
     def test_value(self):
         self.attrs = {"threshold": 1.5, "value": -0.25}

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from optest import OpSweep
+from optest import OpSweep, OpTest
 
 
 class Unary(OpSweep):
@@ -102,3 +102,14 @@ class TestLog1p(NearZero):
     op_type = "log1p"
     reference = np.log1p
     domain = (-1, np.inf)
+
+
+class TestSquareInPlace(OpTest):
+    """The check of `square`'s twin finds it in `_C_ops`, and so misses the public function."""
+
+    python_api = "paddle.square_"
+
+    def test_square(self):
+        x = self.rng.normal(size=(3, 4))
+        self.inputs, self.outputs = {"x": x}, {"Out": x * x}
+        self.check_output()
