@@ -1,6 +1,7 @@
 """Whole tensors compared, exactly or within a tolerance."""
 
 import numpy as np
+import paddle
 
 from optest import OpTest
 
@@ -34,6 +35,10 @@ class TestEqualAll(OpTest):
 
 
 class Closeness:
+    def python_api(self, x, y, rtol, atol, equal_nan):
+        """The legacy operator takes its tolerances as text."""
+        return getattr(paddle, self.op_type)(x, y, float(rtol), float(atol), equal_nan)
+
     def compare(self, x, y, rtol=1e-5, atol=1e-8, equal_nan=False):
         x, y = np.asarray(x), np.asarray(y)
         self.inputs = {"Input": x, "Other": y}

@@ -1,6 +1,8 @@
 """The most used reductions and scans, each with the full sweep."""
 
+import ml_dtypes
 import numpy as np
+import paddle
 from scipy import special
 
 from optest import OpSweep
@@ -25,6 +27,17 @@ def scan(ufunc, identity, x, axis, flatten=False, exclusive=False, reverse=False
     return np.moveaxis(totals[::step], 0, axis)
 
 
+def eighths(x):
+    """A few of these add up exactly at any precision. Rounding has a test of its own."""
+    return np.round(8 * x) / 8 if x.dtype.kind == "f" else x
+
+
+def infinities_in_pairs(x):
+    """So that two meet in a row with every seed, and not only with some."""
+    before = np.roll(x, 1)
+    return np.where(np.isinf(before), before, x)
+
+
 class Reduction(OpSweep):
     samples = [
         {"X": (4, 5, 6), "dim": [1], "keep_dim": False},
@@ -37,7 +50,14 @@ class Reduction(OpSweep):
 
 class TestSum(Reduction):
     op_type = "reduce_sum"
+    prepare = {"X": eighths}
     reference = over(np.sum, lambda x: np.int64 if x.dtype in (bool, np.int32) else x.dtype)
+
+    def test_many_bfloat16_terms(self):
+        self.inputs = {"X": np.ones((1000, 2), ml_dtypes.bfloat16)}
+        self.attrs = {"dim": [0]}
+        self.outputs = {"Out": np.full(2, 1000, ml_dtypes.bfloat16)}
+        self.check_output()
 
     def test_in_a_wider_dtype(self):
         x = self.rng.normal(size=(3, 4)).astype(np.float32)
@@ -58,12 +78,16 @@ class TestProd(Reduction):
     reference = over(np.prod)
 
 
-class TestMax(Reduction):
+class Extreme(Reduction):
+    prepare = {"X": np.flip}  # the sweep's fixed NaN then comes first in its row, and not last
+
+
+class TestMax(Extreme):
     op_type = "reduce_max"
     reference = over(np.max)
 
 
-class TestMin(Reduction):
+class TestMin(Extreme):
     op_type = "reduce_min"
     reference = over(np.min)
 
@@ -100,6 +124,9 @@ class TestLogSumExp(OpSweep):
         {"X": (2, 2, 3, 2, 2), "axis": [1, 3]},
     ]
 
+    def python_api(x, axis, keepdim=False, reduce_all=False):
+        return paddle.logsumexp(x, None if reduce_all else axis, keepdim)
+
     def reference(x, axis, keepdim=False, reduce_all=False):
         x.max(tuple(axis))  # refuses an empty sum, on which versions of SciPy differ
         return special.logsumexp(x, None if reduce_all else tuple(axis), keepdims=keepdim)
@@ -112,6 +139,7 @@ class TestCumsum(OpSweep):
         {"X": (3, 4), "axis": 0, "reverse": True},
         {"X": (2, 3, 4), "axis": 1, "exclusive": True},
         {"X": (3, 4), "axis": -1, "flatten": True, "exclusive": True, "reverse": True},
+        {"X": (1,), "axis": -1, "exclusive": True},
     ]
 
     def reference(x, **attrs):
@@ -139,6 +167,7 @@ class TestCumprod(OpSweep):
 
 class TestLogCumSumExp(OpSweep):
     op_type = "logcumsumexp"
+    prepare = {"X": infinities_in_pairs}
     samples = [
         {"X": (10, 10), "axis": 1},
         {"X": (2, 3, 4), "axis": 1, "reverse": True},
