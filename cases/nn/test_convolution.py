@@ -56,6 +56,7 @@ class TestConv2d(OpSweep):
         {**grouped, "dilations": [2, 3]},
         {**grouped, "Input": (2, 7, 6, 4), "paddings": [1, 0], "data_format": "NHWC"},
         {**plain, "Filter": (5, 4, 1, 1)},
+        {**plain, "paddings": [1, 1]},
         {"Input": (2, 4, 2, 1), "Filter": (5, 4, 3, 3), "paddings": [1, 1]},
     ]
 
@@ -129,6 +130,7 @@ class TestConv2dTranspose(OpSweep):
         {**oblong, "padding_algorithm": "SAME"},
         {**last, "strides": [2, 1]},
         {**last, "groups": 2},
+        {**last, "paddings": [1, 1]},
     ]
 
 
