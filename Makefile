@@ -2,6 +2,7 @@
 PADDLE ?= 3.3.1
 PYTHON ?= python3
 ARGS ?=
+RESULTS ?= .optest/results.jsonl
 
 EXTRA_3.3.1 := paddle
 EXTRA_2.6.2 := paddle2
@@ -9,13 +10,16 @@ EXTRA := $(or $(EXTRA_$(PADDLE)),$(error PADDLE must be 3.3.1 or 2.6.2))
 VENV := .venv-$(PADDLE)
 BIN := $(VENV)/bin
 
-.PHONY: cases test lint install
+.PHONY: cases gate test lint install
 
 cases: install
-	$(BIN)/pytest cases/ -n auto $(ARGS)
+	$(BIN)/pytest cases/ --optest-timeout=120 --optest-results=$(RESULTS) $(ARGS)
+
+gate: install
+	$(BIN)/optest gate $(RESULTS)
 
 test: install
-	$(BIN)/pytest tests/ -n auto $(ARGS)
+	$(BIN)/pytest tests/ $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

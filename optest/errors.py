@@ -33,6 +33,10 @@ class BadFile(Exception):
     """A list or results file cannot be read or written. The message names the file."""
 
 
+class BadUsage(Exception):
+    """A command was asked for something that it cannot do."""
+
+
 def nearest(name: str, valid: Iterable[str], cutoff: float = 0.6) -> str | None:
     by_lower_case = {candidate.lower(): candidate for candidate in valid}
     matches = difflib.get_close_matches(name.lower(), by_lower_case, n=1, cutoff=cutoff)

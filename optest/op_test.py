@@ -13,12 +13,11 @@ from optest.case import Case, as_list
 from optest.checks import output
 from optest.checks.further import AFTER_GRAD, AFTER_OUTPUT, further_checks
 from optest.checks.grad import GradCheck, GradRequest
-from optest.checks.outcome import CheckResult, unsupported
+from optest.checks.outcome import CheckResult, on_no_path
 from optest.checks.recording import record, subject_of
 from optest.checks.routes import Routes, after_output_check, choose_routes
 from optest.checks.switches import Switches
 from optest.errors import CaseError
-from optest.runtime.kernels import describe_build
 from optest.runtime.places import place_name
 from optest.runtime.state import preserved, seeded
 from optest.runtime.validation import lacked_before, require_well_formed, unknown_names
@@ -148,7 +147,6 @@ class OpTest(unittest.TestCase):
 
     _is_running = False
     _off_by_default: Collection[str] = ()
-    _describe_build = staticmethod(describe_build)
 
     @cached_property
     def _trial(self) -> Trial:
@@ -189,7 +187,10 @@ class OpTest(unittest.TestCase):
             subject = subject_of(self._trial, case)
             routes = choose_routes(self._trial, subject, switches.paths_off())
             lacked = lacked_before(case, self.since)
-            results = [unsupported(lacked)] if lacked else judge(case, routes, switches)
+            results = (
+                [on_no_path("unsupported", lacked)] if lacked else judge(case, routes, switches)
+            )
+            self._trial.announce(None, False)
             record(
                 self._trial, subject, routes, [*results, switches.not_acted_on(results[0].check)]
             )

@@ -1,7 +1,9 @@
 """What a check reports: one record per path."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
+
+import msgspec
 
 PathName = Literal["legacy", "translated", "pir", "eager", "prim"]
 CheckName = Literal["output", "grad", "grad2", "meta", "inplace"]
@@ -10,6 +12,15 @@ Status = Literal["passed", "failed", "known", "unchecked", "off", "unsupported",
 PATHS: tuple[PathName, ...] = get_args(PathName)
 CHECKS: tuple[CheckName, ...] = get_args(CheckName)
 STATUSES: tuple[Status, ...] = get_args(Status)
+WORST_FIRST: tuple[Status, ...] = (
+    "crashed",
+    "failed",
+    "known",
+    "passed",
+    "unchecked",
+    "off",
+    "unsupported",
+)
 DTYPES: tuple[str, ...] = ("bool", "uint8", "int8", "int16", "int32", "int64", "bfloat16")
 DTYPES += ("float16", "float32", "float64", "complex64", "complex128")
 LIMITATION = "limitation: "  # starts the reason of a record that `limitations.toml` turned off
@@ -23,8 +34,7 @@ class Problem:
     text: str
 
 
-@dataclass(frozen=True)
-class Record:
+class Record(msgspec.Struct, tag="check", frozen=True, gc=False):
     """A line of the results file."""
 
     test: str
@@ -41,6 +51,13 @@ class Record:
     finding: str = ""  # compat mode: the kind of thing that only optest objects to
     elements: int = 0  # gradient checks: the size of the largest input that was checked
     exemptions: tuple[str, ...] = ()  # the rules that this check's arguments stepped around
+
+    def but(self, **changes: Any) -> "Record":
+        return msgspec.structs.replace(self, **changes)
+
+    @property
+    def is_gating_failure(self) -> bool:
+        return self.gating and self.status in ("failed", "crashed")
 
     @property
     def fails_as_listed(self) -> bool:

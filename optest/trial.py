@@ -1,6 +1,7 @@
 """One run of one test: its settings, its random numbers, and the records that it gathers."""
 
 import hashlib
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Literal
@@ -21,6 +22,9 @@ class Settings:
     exhaustive: bool = False
     strict: bool = False
     compat: bool = False
+    run_crashes: bool = False
+    timeout: float = 0.0  # seconds for each test; 0 is no limit
+    lists_folder: str = ""  # as the results file names it
 
 
 @dataclass
@@ -31,6 +35,9 @@ class Trial:
     last_call: list[Record] = field(default_factory=list)
     failures: list[CheckFailed] = field(default_factory=list)
     checks_started: int = 0
+    crashes: Sequence[Record] = ()  # in earlier attempts at this test
+    # Gets the record to write if the process dies next, and whether the test could bear that.
+    announce: Callable[[Record | None, bool], None] = lambda record, bearable: None
 
     def seed_for(self, purpose: str) -> int:
         return _seed(self.settings.seed, self.test, purpose)

@@ -67,8 +67,8 @@ def test_run_writes_results_and_one_screen_per_failure(cases):
 
     run, *_, end = cases.results()
     assert (run["type"], run["format"], run["seed"]) == ("run", 1, 4)
-    assert (run["paddle"], end) == (paddle.__version__, {"type": "end", "complete": True})
-    assert "float64" in run["inventory"]["tanh"]
+    assert (run["paddle"], end["type"], end["complete"]) == (paddle.__version__, "end", True)
+    assert "float64" in run["inventory"]["tanh"]["dtypes"]
     assert {
         "type": "check",
         "test": "test_cases.py::TestTanh::test_right",

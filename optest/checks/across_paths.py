@@ -50,8 +50,8 @@ def lazy_runs(
     done: dict[PathName, Run | NotRun] = {}
 
     def attempt(name: PathName) -> Run | NotRun:
-        if crash := routes.known_crash(check, case.variant.name, name):
-            return NotRun(f"{crash}\nnot run, as it would crash", "known")
+        if crash := routes.enter(check, case.variant.name, name):
+            return NotRun(crash[1], crash[0])
         try:
             reason = (
                 unknown

@@ -47,7 +47,7 @@ class Checked:
         plain = next(each for each in self.result.outcomes if each.path == path)
         if variant.forward_rule:
             return None  # it does not go through the rule that the plain check does
-        if plain.status in ("failed", "known"):
+        if plain.status in ("failed", "known", "crashed"):
             return not_run(path, "off", f"the plain {self.result.check} check fails here")
         if path == "translated" and self.routes.translation == "unchecked":
             return not_run(path, "off", "on the no-check list")

@@ -90,6 +90,6 @@ def _where_it_passed(check: GradCheck) -> Routes:
     failing = {
         each.path: "the plain grad check fails here"
         for each in check.checked.result.outcomes
-        if each.status in ("failed", "known")
+        if each.status in ("failed", "known", "crashed")
     }
     return replace(check.routes, off={**check.routes.off, **failing})

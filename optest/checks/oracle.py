@@ -1,7 +1,8 @@
 """Choose the forward pass that a gradient check takes its differences from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -25,12 +26,14 @@ class Oracle:
     case: Case  # in the widest dtype that has a kernel
     forward: Forward
     outputs: Values  # those that are differentiated
+    announce: Callable[[], object]
 
     def loss(self, input_name: str, cotangents: Values) -> Loss:
         inputs = self.case.inputs.values
 
         def function(array: Array) -> list[Array]:
             moved = {**inputs, input_name: replace(inputs[input_name], array=array)}
+            self.announce()
             outputs = self.forward(moved).outputs
             return [outputs[name].array for name in cotangents]
 
@@ -76,7 +79,9 @@ def _oracles(
     runs = lazy_runs(case, routes, "output", run, backward=False)
     for name in paths:
         if isinstance(result := runs(name), Run) and result.values.keys() >= set(output_names):
-            yield Oracle(case, compiled[-1], {name: result.values[name] for name in output_names})
+            outputs = {output: result.values[output] for output in output_names}
+            announce = partial(routes.enter, "grad", case.variant.name, name)
+            yield Oracle(case, compiled[-1], outputs, announce)
 
 
 def _computes(outputs: Values, stated: Values) -> bool:

@@ -43,6 +43,5 @@ class CheckResult:
     exemptions: list[str] = field(default_factory=list)
 
 
-def unsupported(reason: str) -> CheckResult:
-    """For a case that this Paddle can run on no path."""
-    return CheckResult("output", [not_run(path, "unsupported", reason) for path in PATHS])
+def on_no_path(status: Status, reason: str) -> CheckResult:
+    return CheckResult("output", [not_run(path, status, reason) for path in PATHS])

@@ -1,7 +1,6 @@
 """Turn a check's outcomes into records, and fail the test if one of them gates."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from optest.case import Case
 from optest.checks.outcome import CheckResult, Outcome
@@ -37,8 +36,7 @@ def record(trial: Trial, template: Record, routes: Routes, results: Sequence[Che
     records: list[Record] = []
     failed: list[tuple[CheckResult, Outcome]] = []
     for result in results:
-        shared = replace(
-            template,
+        shared = template.but(
             check=result.check,
             elements=result.elements,
             exemptions=tuple(result.exemptions),
@@ -57,13 +55,11 @@ def record(trial: Trial, template: Record, routes: Routes, results: Sequence[Che
 
 
 def _record(trial: Trial, template: Record, routes: Routes, outcome: Outcome) -> Record:
-    gating = outcome.path != "translated" or routes.translation_gates
-    made = replace(
-        template,
+    made = template.but(
         path=outcome.path,
         variant=outcome.variant,
         status=outcome.status,
-        gating=gating and (not outcome.finding or trial.settings.strict),
+        gating=routes.gates(outcome.path) and (not outcome.finding or trial.settings.strict),
         reason=outcome.reason,
         finding=outcome.finding,
     )
@@ -78,9 +74,9 @@ def _as_listed(lists: Lists, failed: Record, problems: Sequence[Problem]) -> Rec
     if known := explaining(entries, problems):
         reason = "\n".join([*(entry.reason.strip() for entry in known), failed.reason])
         if all(isinstance(entry, Limitation) for entry in known):
-            return replace(failed, status="off", reason=LIMITATION + reason)
-        return replace(failed, status="known", reason=reason)
+            return failed.but(status="off", reason=LIMITATION + reason)
+        return failed.but(status="known", reason=reason)
     if entries:
         expected = " or ".join(repr(entry.error) for entry in entries)
-        return replace(failed, reason=f"{failed.reason}\n{entries[0].file} expects only {expected}")
+        return failed.but(reason=f"{failed.reason}\n{entries[0].file} expects only {expected}")
     return failed

@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from optest.lists.known import KnownFailure
-from optest.records import PATHS, CheckName, PathName, Record
-from optest.runtime.kernels import paddle_version
+from optest.checks.crashes import Crashes
+from optest.records import PATHS, CheckName, PathName, Record, Status
 from optest.trial import Trial
 
 Translation = Literal["bits", "close", "unchecked"]
@@ -15,18 +14,21 @@ Translation = Literal["bits", "close", "unchecked"]
 @dataclass(frozen=True)
 class Routes:
     off: Mapping[PathName, str]  # with the reason
+    crashes: Crashes
     translation: Translation = "bits"
     translation_gates: bool = True
     shape_is_waived: bool = False
-    crashes: Sequence[KnownFailure] = ()  # those that are about this test, operator and dtype
+
+    def gates(self, path: PathName) -> bool:
+        return path != "translated" or self.translation_gates
 
     def only(self, *paths: PathName) -> "Routes":
         others: dict[PathName, str] = {path: "" for path in PATHS if path not in paths}
         return replace(self, off={**self.off, **others})
 
-    def known_crash(self, check: CheckName, variant: str, path: PathName) -> str:
-        """The reason of the entry that says so, or ""."""
-        return next((e.reason for e in self.crashes if e.is_for(check, variant, path)), "")
+    def enter(self, check: CheckName, variant: str, path: PathName) -> tuple[Status, str] | None:
+        """Call it before the operator runs. If it must not, this gives the status and reason."""
+        return self.crashes.enter(check, variant, path, self.gates(path))
 
 
 def choose_routes(trial: Trial, subject: Record, turned_off: Mapping[PathName, str]) -> Routes:
@@ -41,17 +43,13 @@ def choose_routes(trial: Trial, subject: Record, turned_off: Mapping[PathName, s
         off["translated"] = "not on pir_op_test_white_list"
     off |= {path: "not in --optest-paths" for path in PATHS if path not in settings.paths}
     translation: Translation = "close" if lists.precision.has(trial.test, op_names) else "bits"
-    meta = replace(subject, check="meta")
+    meta = subject.but(check="meta")
     return Routes(
         off,
+        Crashes(trial, subject),
         translation="unchecked" if lists.no_check.has(trial.test, op_names) else translation,
         translation_gates=listed,
         shape_is_waived=any(each.covers("declared_shape", meta) for each in lists.waivers or ()),
-        crashes=[
-            entry
-            for entry in lists.known_failures
-            if entry.is_crash and entry.is_about_case(subject, paddle_version())
-        ],
     )
 
 
@@ -59,7 +57,10 @@ def after_output_check(routes: Routes, last_call: Sequence[Record]) -> Routes:
     """Where the forward pass is known to be wrong, its gradient would only say so again."""
     wrong = {
         record.path: "the output is a known failure here"
+        if record.fails_as_listed
+        else "the output check crashed here"
         for record in last_call
-        if (record.check, record.variant) == ("output", "") and record.fails_as_listed
+        if (record.check, record.variant) == ("output", "")
+        and (record.fails_as_listed or record.status == "crashed")
     }
     return replace(routes, off={**wrong, **routes.off})

@@ -1,38 +1,125 @@
 """`optest lists`."""
 
+import difflib
 from argparse import Namespace
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+from optest.cli.common import DEFAULT_LISTS, add_lists, add_results, lists_folder, say
 from optest.errors import BadFile
+from optest.lists import FILE_NAMES, WHITE_LIST, editing, read_lists
 from optest.lists.files import read_text, write_text
 from optest.lists.importing import converted
+from optest.lists.selectors import TextList
+from optest.lists.stale import idle_no_check_lines
+from optest.report.gate import stale_entries
+from optest.report.promotion import promotion
+from optest.report.reading import read_results
+from optest.report.results import Results
+from optest.report.text import first_line
 
 
 def add_commands(commands: Any) -> None:
     parser = commands.add_parser("lists", help="check and edit the lists")
     actions = parser.add_subparsers(required=True, metavar="ACTION")
 
+    checking = actions.add_parser("check", help="validate the files without running anything")
+    add_lists(checking, str(DEFAULT_LISTS))
+    checking.set_defaults(run=check)
+
+    promoting = actions.add_parser("promote", help="white-list what passed on translated")
+    pruning = actions.add_parser("prune", help="remove the entries that a run shows to be stale")
     importing = actions.add_parser("import", help="convert Paddle's test/white_list to optest's")
     importing.add_argument("source", type=Path, metavar="DIR")
-    importing.add_argument(
-        "--lists",
-        type=Path,
-        default=Path("white_lists"),
-        metavar="DIR",
-        help="the folder to write to (default: white_lists)",
-    )
-    importing.add_argument("--dry-run", action="store_true", help="write nothing")
-    importing.set_defaults(run=import_lists)
+    add_lists(importing, str(DEFAULT_LISTS))
+    for action in (promoting, pruning):
+        add_results(action)
+        add_lists(action)
+    for action, run in ((promoting, promote), (pruning, prune), (importing, import_lists)):
+        action.add_argument("--dry-run", action="store_true", help="write nothing")
+        action.set_defaults(run=run)
+
+
+def check(options: Namespace) -> int:
+    folder = lists_folder(options)
+    say(f"warning: {line}" for line in idle_no_check_lines(read_lists(folder)))
+    present = [name for name in FILE_NAMES if (folder / name).exists()]
+    say([f"{folder}: valid: {', '.join(present) or 'it holds none of the lists'}"])
+    return 0
+
+
+def promote(options: Namespace) -> int:
+    results = _complete_results(options)
+    path = lists_folder(options, results) / WHITE_LIST
+    white = read_lists(path.parent).white
+    if white is None and "--optest-compat" not in results.run.options:
+        say([f"There is no {path}, so everything is listed already."])
+        return 0
+    found = promotion(results.evidence, white or TextList())
+    for op, record in found.failing.items():
+        say([f"not promoted: {op} fails in {record.test}: {first_line(record.reason)}"])
+    if found.entries:
+        _apply(options, {path: editing.with_lines(_text_of(path), found.entries)})
+    else:
+        tried = any(shard.run.pir == "all" for shard in results.shards)
+        say(["Nothing to promote." + ("" if tried else " Run pytest with --optest-pir all.")])
+    return 0
+
+
+def prune(options: Namespace) -> int:
+    results = _complete_results(options)
+    folder = lists_folder(options, results)
+    stale = stale_entries(results, read_lists(folder))
+    left = [each for each in stale if each.file.endswith(".toml") and not each.key]
+    by_file = defaultdict(list)
+    for each in stale:
+        if each not in left:
+            by_file[folder / each.file].append(each)
+    say(f"stale: {each}" for each in stale if each not in left)
+    edits = {
+        path: editing.without_values(_text_of(path), found)
+        if path.suffix == ".toml"
+        else editing.without_lines(_text_of(path), {each.number for each in found})
+        for path, found in by_file.items()
+    }
+    _apply(options, edits)
+    say(f"edit by hand: {each}" for each in left)
+    if not stale:
+        say(["Nothing is stale, as far as this run covered the lists."])
+    return int(bool(left))
 
 
 def import_lists(options: Namespace) -> int:
-    files = {options.lists / name: text for name, text in converted(options.source).items()}
+    folder = options.lists or DEFAULT_LISTS
+    files = {folder / name: text for name, text in converted(options.source).items()}
     for path, text in files.items():
         if path.exists() and read_text(path) != text:
             raise BadFile(f"{path} exists, so nothing was written. Name a new folder with --lists")
+    _write(options, files)
+    return 0
+
+
+def _complete_results(options: Namespace) -> Results:
+    results = read_results(options.results)
+    for why in results.why_incomplete():
+        raise BadFile(f"{why}. Nothing was changed")
+    return results
+
+
+def _text_of(path: Path) -> str:
+    return read_text(path, newline="") if path.exists() else ""
+
+
+def _apply(options: Namespace, edits: dict[Path, str]) -> None:
+    for path, text in edits.items():
+        old, new = _text_of(path).splitlines(), text.splitlines()
+        say(difflib.unified_diff(old, new, str(path), str(path), n=0, lineterm=""))
+    _write(options, edits)
+
+
+def _write(options: Namespace, files: dict[Path, str]) -> None:
     for path, text in files.items():
         if not options.dry_run:
             write_text(path, text)
-        print(f"{'would write' if options.dry_run else 'wrote'} {path}")
-    return 0
+        say([f"{'would write' if options.dry_run else 'wrote'} {path}"])

@@ -74,8 +74,8 @@ def as_caught(record: Record, expected: bool, strict: bool) -> Record:
     if record.status != "failed" or record.finding:
         return record
     if expected:
-        return replace(record, status="unchecked", reason="it fails, as the test expects")
-    return replace(record, finding="failure caught by the test", gating=record.gating and strict)
+        return record.but(status="unchecked", reason="it fails, as the test expects")
+    return record.but(finding="failure caught by the test", gating=record.gating and strict)
 
 
 def _split(outcome: Outcome, kinds: Collection[str]) -> tuple[Outcome, list[Outcome]]:

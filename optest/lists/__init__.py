@@ -31,6 +31,7 @@ class Lists:
     known_failures: Sequence[KnownFailure] = ()
     limitations: Sequence[Limitation] = ()
     static_mode: TextList = field(default_factory=TextList)  # compat: modules that start in it
+    own_waivers: int = 0  # how many of them are from waivers.toml; the rest are from Paddle's lists
     stated_half: Collection[tuple[str, str]] = ()  # compat: see `PaddleLists`
 
 
@@ -60,5 +61,6 @@ def read_lists(folder: Path) -> Lists:
         static_mode=text_list(STATIC_MODE_LIST)
         if STATIC_MODE_LIST in present
         else TextList(map(Selector, paddles.static_mode)),
+        own_waivers=len(waivers or ()),
         stated_half=paddles.stated_half,
     )

@@ -1,5 +1,7 @@
 """Reading and writing a file as text."""
 
+import os
+import shutil
 from pathlib import Path
 
 from optest.errors import BadFile
@@ -7,11 +9,12 @@ from optest.errors import BadFile
 MAX_BYTES = 8 * 2**20
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, newline: str | None = None) -> str:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise BadFile(f"{path}: larger than the limit of {MAX_BYTES // 2**20} MB for a list")
-        return path.read_text(encoding="utf-8-sig")
+        with path.open(encoding="utf-8-sig", newline=newline) as file:
+            return file.read()
     except OSError as error:
         raise BadFile(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError as error:
@@ -21,10 +24,16 @@ def read_text(path: Path) -> str:
 
 def write_text(path: Path, text: str) -> None:
     """All or nothing: a reader sees the old file or the new one."""
-    scratch = path.with_name(f".{path.name}.new")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        scratch.write_text(text, encoding="utf-8")
-        scratch.replace(path)
+        target = path.resolve()  # a link stays one
+        if path.exists() and not path.is_file():  # such as /dev/stdout
+            path.write_text(text, encoding="utf-8", newline="")
+            return
+        scratch = target.with_name(f".{target.name}.{os.getpid()}.new")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        scratch.write_text(text, encoding="utf-8", newline="")
+        if target.exists():
+            shutil.copymode(target, scratch)
+        scratch.replace(target)
     except OSError as error:
         raise BadFile(f"cannot write {path}: {error.strerror}") from None

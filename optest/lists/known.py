@@ -1,12 +1,10 @@
 """Failures that are expected: Paddle's defects, and its limitations."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import ClassVar
 
 from packaging.specifiers import SpecifierSet
 
-from optest.lists.selectors import Selector
 from optest.lists.tables import Entry, Text, as_tuple, require_among
 from optest.records import CHECKS, DTYPES, PATHS, Problem, Record
 from optest.versions import is_in_range
@@ -83,47 +81,5 @@ def explaining(entries: Sequence[KnownFailure], problems: Sequence[Problem]) -> 
     return [entry for entry in entries if any(entry.describes(each.text) for each in problems)]
 
 
-def stale_entries(
-    entries: Sequence[KnownFailure],
-    records: Sequence[Record],
-    paddle_version: str,
-    all_tests: bool,
-    all_paths: bool = True,
-) -> list[str]:
-    """A line for each entry and operator whose checks now pass, or do on a path that it names."""
-    by_op = defaultdict(list)
-    for record in records:
-        for name in {record.op, record.kernel}:
-            by_op[name].append(record)
-    lines = []
-    for number, entry in enumerate(entries, start=1):
-        covered = (all_tests or _names_one_test(entry)) and (all_paths or entry.paths)
-        if entry.varies or not covered:
-            continue  # what still fails may have been left out
-        for op in as_tuple(entry.op):
-            selected = [each for each in by_op[op.strip()] if entry.selects(each, paddle_version)]
-            if fixed := _fixed_paths(entry, selected):
-                lines.append(
-                    f"{entry.file}: entry {number} ({op}) now passes on {', '.join(fixed)} "
-                    f"with Paddle {paddle_version}: remove it, or narrow it"
-                )
-    return lines
-
-
-def _fixed_paths(entry: KnownFailure, selected: Sequence[Record]) -> list[str]:
-    passing = {record.path for record in selected if record.status == "passed"}
-    failing = {
-        record.path
-        for record in selected
-        if record.status == "failed" or (record.fails_as_listed and entry.describes(record.reason))
-    }
-    return [path for path in PATHS if path in passing - failing and (entry.paths or not failing)]
-
-
 def _spaced(text: str) -> str:
     return " ".join(text.split())
-
-
-def _names_one_test(entry: KnownFailure) -> bool:
-    tests = as_tuple(entry.test)
-    return len(tests) == 1 and Selector.parse(tests[0]).node.count("::") == 2

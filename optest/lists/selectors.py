@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import count
 from pathlib import Path, PurePosixPath
 
 from optest.errors import BadFile
@@ -22,6 +24,7 @@ class Selector:
     node: str = ""  # "::Class", "::Class::test" or "::Class::test[id]"
 
     @classmethod
+    @cache
     def parse(cls, text: str) -> "Selector":
         path, separator, node = text.strip().partition("::")
         match = _ENTRY.fullmatch(path.replace("\\", "/") + separator + node)
@@ -29,8 +32,26 @@ class Selector:
             raise ValueError(f"{text!r} is not one test module, operator type or node id")
         return cls(match["name"], PurePosixPath(match["folder"]).parts, match["node"])
 
+    @classmethod
+    def is_valid(cls, text: str) -> bool:
+        """Whether a line of a text list would be read back as `text`."""
+        return bool(_ENTRY.fullmatch(text) and _UP_TO_COMMENT.fullmatch(text))
+
+    def __str__(self) -> str:
+        return self.name if self.may_be_op else self.as_test_id()
+
+    @property
+    def may_be_op(self) -> bool:
+        return not self.folders and not self.node
+
+    def as_test_id(self) -> str:
+        return f"{PurePosixPath(*self.folders, self.name)}.py{self.node}"
+
+    def is_exactly(self, test: str) -> bool:
+        return test.endswith(f".py{self.node}") and self.selects(test)
+
     def selects(self, test: str, op_names: Iterable[str] = ()) -> bool:
-        if not self.folders and not self.node and self.name in op_names:
+        if self.may_be_op and self.name in op_names:
             return True
         file, separator, node = test.partition("::")
         path, node = PurePosixPath(file), separator + node
@@ -44,22 +65,23 @@ class Selector:
 class TextList:
     """A list in Paddle's format: one entry a line, and `#` starts a comment."""
 
-    def __init__(self, selectors: Iterable[Selector] = ()) -> None:
+    def __init__(self, selectors: Iterable[Selector] = (), lines: Sequence[int] = ()) -> None:
+        self.by_line = dict(zip(lines or count(1), selectors, strict=False))
         self._by_name: dict[str, list[Selector]] = defaultdict(list)
-        for selector in selectors:
+        for selector in self.by_line.values():
             self._by_name[selector.name].append(selector)
 
     @classmethod
     def read(cls, path: Path) -> "TextList":
-        selectors = []
+        selectors = {}
         for number, line in enumerate(read_text(path).split("\n"), start=1):
             match = _UP_TO_COMMENT.match(line)
             if match and (entry := match[0].strip()):
                 try:
-                    selectors.append(Selector.parse(entry))
+                    selectors[number] = Selector.parse(entry)
                 except ValueError as error:
                     raise BadFile(f"{path}:{number}: {error}") from None
-        return cls(selectors)
+        return cls(selectors.values(), list(selectors))
 
     def has(self, test: str, op_names: Iterable[str] = ()) -> bool:
         ops = list(op_names)

@@ -27,10 +27,17 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True):
         for test in as_tuple(self.test):
             Selector.parse(test)
 
+    @property
+    def ops(self) -> list[str]:
+        return [op.strip() for op in as_tuple(self.op)]
+
+    def is_for_place(self, place: str) -> bool:
+        return self.place in (None, place, place.partition(":")[0])
+
     def is_about(self, record: Record) -> bool:
         return (
-            any(op.strip() in (record.op, record.kernel) for op in as_tuple(self.op))
-            and self.place in (None, record.place, record.place.partition(":")[0])
+            any(op in (record.op, record.kernel) for op in self.ops)
+            and self.is_for_place(record.place)
             and (
                 not self.test
                 or any(Selector.parse(t).selects(record.test) for t in as_tuple(self.test))

@@ -28,13 +28,12 @@ class Waiver(Entry, frozen=True, kw_only=True):
         return self.rule == rule and self.check in (None, record.check) and self.is_about(record)
 
 
-def unwaived(waivers: Sequence[Waiver], records: Sequence[Record]) -> list[str]:
+def unwaived(waivers: Sequence[Waiver], needs: Sequence[tuple[str, Record]]) -> list[str]:
     """A line for each operator and rule that a check stepped around with no waiver."""
     first_test: dict[tuple[str, str], str] = {}
-    for record in records:
-        for rule in record.exemptions:
-            if not any(waiver.covers(rule, record) for waiver in waivers):
-                first_test.setdefault((record.op, rule), record.test)
+    for rule, record in needs:
+        if not any(waiver.covers(rule, record) for waiver in waivers):
+            first_test.setdefault((record.op, rule), record.test)
     return [
         f"waivers.toml: no {rule} waiver for {op}, which {test} needs"
         for (op, rule), test in sorted(first_test.items())

@@ -1,10 +1,14 @@
-"""The pytest plugin. It loads in every run, and does nothing until an `OpTest` is run."""
+"""The pytest plugin. It loads in every run, and does nothing until an `OpTest` is collected."""
 
 import pytest
 
 from optest.plugin.compat_modules import CompatModules
 from optest.plugin.controller import Controller
+from optest.plugin.links import WORKER_INPUT, LocalLink, RemoteLink
 from optest.plugin.options import add_options, read_settings
+from optest.plugin.recovery import Recovery
+from optest.plugin.selection import Selection
+from optest.plugin.timeout import Timeout
 from optest.plugin.worker import Worker
 
 
@@ -13,9 +17,20 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    settings = read_settings(config)
-    config.pluginmanager.register(Worker(config, settings), "optest-worker")
+    register = config.pluginmanager.register
+    link: LocalLink | RemoteLink
+    if handed_over := getattr(config, "workerinput", {}).pop(WORKER_INPUT, None):
+        link = RemoteLink(*handed_over)
+        settings = link.settings
+    else:
+        settings = read_settings(config)
+        controller = Controller(config, settings)
+        link = LocalLink(config, controller)
+        register(controller, "optest-controller")
+        register(Recovery(config, controller), "optest-recovery")
+    register(Selection(config, settings, link), "optest-selection")
+    register(Worker(config, settings, link), "optest-worker")
+    if settings.timeout:
+        register(Timeout(config, settings.timeout), "optest-timeout")
     if settings.compat:
-        config.pluginmanager.register(CompatModules(config, settings), "optest-compat")
-    if not hasattr(config, "workerinput"):
-        config.pluginmanager.register(Controller(config, settings), "optest-controller")
+        register(CompatModules(config, settings), "optest-compat")

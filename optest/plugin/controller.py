@@ -1,93 +1,115 @@
 """Where reports arrive: write the results file, judge the lists, and print the summary."""
 
-import platform
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, cast
 
 import msgspec
 import pytest
 
-from optest import __version__
 from optest.errors import BadFile
-from optest.lists.known import stale_entries
+from optest.lists.stale import passing_failures
 from optest.lists.waivers import unwaived
+from optest.plugin.left_out import left_out
 from optest.plugin.options import results_path
-from optest.records import PATHS, Record
-from optest.report.results import ResultsWriter
+from optest.records import Record
+from optest.report.lines import Collected, Run, Tested, TestOutcome
+from optest.report.results import Results, Shard
+from optest.report.rules import exemptions
 from optest.report.summary import findings_table, status_table
+from optest.report.text import first_line, some
+from optest.report.writing import ResultsWriter
 from optest.trial import Settings
+
+_RAN_TO_THE_END = (
+    pytest.ExitCode.OK,
+    pytest.ExitCode.TESTS_FAILED,
+    pytest.ExitCode.NO_TESTS_COLLECTED,
+)
 
 
 class Controller:
     def __init__(self, config: pytest.Config, settings: Settings) -> None:
         self.config = config
         self.settings = settings
-        self.records: list[Record] = []
-        self.writer: ResultsWriter | None = None  # until the first OpTest reports
-        self.paddle_version = ""
+        self.shard: Shard | None = None  # until an OpTest is collected
+        self.load_errors: list[Tested] = []
+        self.outcomes: set[tuple[str, str]] = set()
         self.errors: list[str] = []
         self.warnings: list[str] = []
+
+    def pytest_sessionstart(self) -> None:
+        """If the run dies before it collects, an older file must not pass a gate in its place."""
+        path, option = results_path(self.config), self.config.option
+        if option.optest_results and not option.collectonly and path.is_file():
+            path.unlink()
+
+    def begin(self, run: Run, collected: Collected) -> None:
+        with _stopping_on_a_bad_file():
+            self.writer = ResultsWriter(results_path(self.config), run, collected)
+        self.shard = Shard(self.writer.path, run, collected)
+        self.add(self.load_errors)
+
+    def add(self, lines: Sequence[Record | Tested]) -> None:
+        if self.shard is None or not lines:
+            return
+        self.shard.records += (line for line in lines if isinstance(line, Record))
+        self.shard.tests += (line for line in lines if isinstance(line, Tested))
+        with _stopping_on_a_bad_file():
+            self.writer.add(lines)
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            cause = report.longreprtext.strip().rpartition("\n")[2].removeprefix("E ").strip()
+            self.load_errors.append(Tested(report.nodeid, "failed", reason=f"not loaded: {cause}"))
+            self.add(self.load_errors[-1:])
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if (attached := getattr(report, "optest", None)) is None:
             return
-        records = msgspec.json.decode(attached["records"], type=list[Record])
-        self.records += records
-        lines = [{"type": "check", **vars(record)} for record in records]
-        if report.when == "call" or not report.passed:
-            lines.append({"type": "test", "test": attached["test"], "outcome": _outcome(report)})
-        try:
-            if self.writer is None:
-                self.paddle_version = attached["build"]["paddle"]
-                self.writer = ResultsWriter(results_path(self.config), self.run(attached["build"]))
-            if lines:
-                self.writer.add(lines)
-        except BadFile as error:
-            pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
-
-    def run(self, build: dict[str, Any]) -> dict[str, Any]:
-        settings = self.settings
-        return {
-            "optest": __version__,
-            "python": platform.python_version(),
-            "seed": settings.seed,
-            "place": settings.place,
-            "pir": settings.pir,
-            "paths": settings.paths,
-            **build,
-        }
+        lines: list[Record | Tested] = [
+            *msgspec.json.decode(attached["records"], type=list[Record])
+        ]
+        key = attached["test"], _outcome(report)
+        ends_the_test = report.when == "call" or report.failed or report.skipped
+        if ends_the_test and key[1] != "rerun" and key not in self.outcomes:
+            self.outcomes.add(key)
+            op = attached["op"] if report.failed or not lines else ""
+            reason = first_line(attached["error"]) if report.failed else ""
+            lines.append(Tested(key[0], cast(TestOutcome, key[1]), op, reason))
+        self.add(lines)
 
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
-        if self.writer is None:
+        if (shard := self.shard) is None:
             return
-        ended = exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
-        complete = ended and not (session.shouldfail or session.shouldstop)
-        self.writer.finish(complete)
-        self.judge_lists(all_tests=complete and not self.is_filtered())
+        stopped = exitstatus not in _RAN_TO_THE_END or session.shouldfail or session.shouldstop
+        missed = shard.never_reported()
+        if missed and not stopped:
+            self.errors.append(f"collected, and never run: {some(missed)}")
+        ops = {record.op for record in shard.records}
+        with _stopping_on_a_bad_file():
+            shard.end = self.writer.finish(
+                not (stopped or missed), left_out(self.config, shard.selection, ops)
+            )
+        self.judge_lists(Results([shard]))
         if self.errors and exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
-    def judge_lists(self, all_tests: bool) -> None:
+    def judge_lists(self, results: Results) -> None:
+        """The rest of the judging is `optest gate`'s, which sees all the shards."""
         lists = self.settings.lists
-        all_paths = set(self.settings.paths) == set(PATHS) and self.settings.pir != "off"
         for entries in (lists.known_failures, lists.limitations):
-            self.errors += stale_entries(
-                entries, self.records, self.paddle_version, all_tests, all_paths
-            )
+            self.errors += map(str, passing_failures(entries, results.evidence))
         if lists.waivers is not None:
             lines = self.errors if self.settings.strict else self.warnings
-            lines += unwaived(lists.waivers, self.records)
-
-    def is_filtered(self) -> bool:
-        filters = ("keyword", "markexpr", "deselect", "lf", "stepwise")
-        names_tests = any("::" in argument for argument in self.config.args)
-        return names_tests or any(self.config.getoption(name, None) for name in filters)
+            lines += unwaived(lists.waivers, exemptions(results.records))
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        if self.writer is None:
+        if (shard := self.shard) is None:
             return
-        terminalreporter.section(f"optest: Paddle {self.paddle_version} on {self.settings.place}")
-        terminalreporter.line(status_table(self.records) if self.records else "No check ran.")
-        if findings := findings_table(self.records):
+        terminalreporter.section(f"optest: {Results([shard]).title}")
+        terminalreporter.line(status_table(shard.records) if shard.records else "No check ran.")
+        if findings := findings_table(shard.records):
             effect = "they gate" if self.settings.strict else "--optest-strict makes them gate"
             terminalreporter.line(f"\nFindings that Paddle's own harness passes ({effect}):")
             terminalreporter.line(findings)
@@ -95,7 +117,15 @@ class Controller:
             terminalreporter.line(f"warning: {warning}", yellow=True)
         for error in self.errors:
             terminalreporter.line(f"error: {error}", red=True)
-        terminalreporter.line(f"Results: {self.writer.path}")
+        terminalreporter.line(f"Results: {shard.path}")
+
+
+@contextmanager
+def _stopping_on_a_bad_file() -> Iterator[None]:
+    try:
+        yield
+    except BadFile as error:
+        pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
 
 
 def _outcome(report: pytest.TestReport) -> str:

@@ -9,9 +9,11 @@ from typing import Any, cast
 import pytest
 
 from optest.errors import BadFile, hint
-from optest.lists import Lists, read_lists
+from optest.lists import read_lists
 from optest.records import PATHS, PathName
 from optest.trial import Settings
+
+MAX_TIMEOUT = 1_000_000
 
 
 def _paths(text: str) -> tuple[PathName, ...]:
@@ -20,6 +22,12 @@ def _paths(text: str) -> tuple[PathName, ...]:
         if name not in PATHS:
             raise argparse.ArgumentTypeError(f"there is no path {name!r}. {hint(name, PATHS)}")
     return cast(tuple[PathName, ...], tuple(names))
+
+
+def _seconds(text: str) -> float:
+    if not 0 <= float(text) <= MAX_TIMEOUT:
+        raise argparse.ArgumentTypeError(f"{text} is not from 0 to {MAX_TIMEOUT:,} seconds")
+    return float(text)
 
 
 OPTIONS: dict[str, dict[str, Any]] = {
@@ -43,6 +51,17 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "default": "fast",
         "help": "test gradients along random directions, or element by element (default: fast)",
     },
+    "timeout": {
+        "type": _seconds,
+        "default": 0.0,
+        "metavar": "SECONDS",
+        "help": "end a test that takes longer, and record it as crashed (default: no limit)",
+    },
+    "run-crashes": {
+        "action": "store_true",
+        "default": False,
+        "help": "also run the checks that are known to crash",
+    },
     "compat": {
         "action": "store_true",
         "default": False,
@@ -65,7 +84,8 @@ def add_options(parser: pytest.Parser) -> None:
 def read_settings(config: pytest.Config) -> Settings:
     option = config.option
     try:
-        lists = _read_lists(config)
+        folder = _lists_folder(config)
+        lists = read_lists(folder)
     except BadFile as error:
         raise pytest.UsageError(str(error)) from None
     return Settings(
@@ -77,6 +97,11 @@ def read_settings(config: pytest.Config) -> Settings:
         exhaustive=option.optest_grad == "exhaustive",
         compat=option.optest_compat,
         strict=option.optest_strict,
+        run_crashes=option.optest_run_crashes,
+        timeout=option.optest_timeout,
+        lists_folder=os.path.relpath(folder, config.invocation_params.dir)
+        if folder.is_dir()
+        else "",
     )
 
 
@@ -88,20 +113,26 @@ def rerun_command(item: pytest.Item) -> str:
     """The command that repeats one test, from the folder that pytest was started in."""
     config = item.config
     file = os.path.relpath(item.path, config.invocation_params.dir)
-    words = ["pytest", f"{file}::{item.nodeid.partition('::')[2]}"]
+    return shlex.join(
+        ["pytest", f"{file}::{item.nodeid.partition('::')[2]}", *rerun_options(config)]
+    )
+
+
+def rerun_options(config: pytest.Config) -> list[str]:
+    words = []
     for name, keywords in OPTIONS.items():
-        value = config.getoption(f"optest_{name}")
+        value = config.getoption(f"--optest-{name}")
         if name != "results" and value != keywords.get("default"):
             text = ",".join(value) if isinstance(value, tuple) else value
             words.append(f"--optest-{name}" if value is True else f"--optest-{name}={text}")
-    return shlex.join(words)
+    return words
 
 
-def _read_lists(config: pytest.Config) -> Lists:
+def _lists_folder(config: pytest.Config) -> Path:
     folder = _given_path(config, "lists")
     if folder is not None and not folder.is_dir():
         raise BadFile(f"--optest-lists: {folder} is not a folder")
-    return read_lists(folder or config.rootpath / "white_lists")
+    return folder or config.rootpath / "white_lists"
 
 
 def _given_path(config: pytest.Config, name: str) -> Path | None:

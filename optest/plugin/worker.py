@@ -8,7 +8,10 @@ import msgspec
 import pytest
 
 from optest.errors import CaseError, CheckFailed
+from optest.plugin.links import Link
 from optest.plugin.options import rerun_command
+from optest.records import Record
+from optest.report.crash import Position
 from optest.trial import Settings, Trial
 
 _TRIAL = pytest.StashKey[Trial]()
@@ -20,7 +23,7 @@ _PADDLE_LOG_LINE = re.compile(
 def op_test_class(item: pytest.Item) -> Any:
     """The item's class if it is an OpTest. `issubclass` would need Paddle to be imported."""
     cls = getattr(item, "cls", None)
-    return cls if hasattr(cls, "_describe_build") else None
+    return cls if hasattr(cls, "_around_class_setup") else None
 
 
 def test_id(item: pytest.Item) -> str:
@@ -29,19 +32,44 @@ def test_id(item: pytest.Item) -> str:
 
 
 class Worker:
-    def __init__(self, config: pytest.Config, settings: Settings) -> None:
+    def __init__(self, config: pytest.Config, settings: Settings, link: Link) -> None:
         self.config = config
         self.settings = settings
-        self.build_sent = False
+        self.link = link
+        self.position = Position()
+
+    def move_to(self, position: Position) -> None:
+        if self.link.is_open and position != self.position:
+            self.position = position
+            self.link.tell(position)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> Any:
+        """`--dist loadscope` and `loadfile` would hand a crashed test out again, for ever."""
+        if test_id(item) not in self.link.dead_tests:
+            return None
+        item.session._setupstate.teardown_exact(nextitem)
+        return True
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, None, None]:
+        test, timeout = test_id(item), self.settings.timeout
+
+        def announce(record: Record | None, bearable: bool) -> None:
+            self.move_to(Position(test, timeout, record, bearable))
+
+        announce(None, False)
         if op_test_class(item) is None:
             return (yield)
         case = item.instance  # type: ignore[attr-defined]
-        case._trial = item.stash[_TRIAL] = Trial(test_id(item), self.settings)
+        crashes = self.link.crashes.get(test, ())
+        case._trial = Trial(test, self.settings, crashes=crashes, announce=announce)
+        item.stash[_TRIAL] = case._trial
         with case._around_class_setup():
             return (yield)
+
+    def pytest_runtest_logfinish(self) -> None:
+        self.move_to(Position())
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(
@@ -49,19 +77,23 @@ class Worker:
     ) -> Generator[None, Any, Any]:
         report = yield
         is_subtest = call.start == 0  # pytest makes a report of each `self.subTest`, untimed
-        if (cls := op_test_class(item)) is None or is_subtest:
+        if not self.link.is_open or (is_subtest and not report.failed):
             return report
         trial = item.stash.get(_TRIAL, None) or Trial(test_id(item))
         if report.failed:
             self.shorten(report, item, call)
         elif report.passed and call.when == "call":
             _mark_known(report, trial)
-        records = msgspec.json.encode(trial.records).decode()  # xdist sends one string fastest
-        report.optest = {"test": trial.test, "records": records}
-        trial.records.clear()
-        trial.failures.clear()  # their tracebacks hold the tensors
-        if not self.build_sent:
-            report.optest["build"], self.build_sent = cls._describe_build(self.settings.place), True
+        report.optest = {
+            "test": trial.test,
+            "op": _operator_of(item, trial),
+            "error": call.excinfo.exconly() if call.excinfo and report.failed else "",
+            # xdist sends one string fastest.
+            "records": msgspec.json.encode([] if is_subtest else trial.records).decode(),
+        }
+        if not is_subtest:
+            trial.records.clear()
+            trial.failures.clear()  # their tracebacks hold the tensors
         return report
 
     def shorten(self, report: Any, item: pytest.Item, call: pytest.CallInfo[None]) -> None:
@@ -71,6 +103,13 @@ class Worker:
             report.longrepr = f"{kind}{error}\n\nRerun: {rerun_command(item)}"
             sections = ((title, _PADDLE_LOG_LINE.sub("", text)) for title, text in report.sections)
             report.sections = [(title, text) for title, text in sections if text.strip()]
+
+
+def _operator_of(item: pytest.Item, trial: Trial) -> str:
+    if trial.records:
+        return trial.records[-1].op
+    case = op_test_class(item) and (getattr(item, "_instance", None) or op_test_class(item))
+    return op if isinstance(op := getattr(case, "op_type", ""), str) else ""
 
 
 def _mark_known(report: Any, trial: Trial) -> None:

@@ -1,42 +1,105 @@
-"""Writing the results file: JSON Lines, format 1."""
+"""The results of one run, or of the shards of one."""
 
-import json
-from collections.abc import Iterable, Mapping, Sequence
+import shlex
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-from optest.errors import BadFile
-
-FORMAT = 1
-
-Line = Mapping[str, Any]
+from optest.lists.evidence import Evidence
+from optest.records import PATHS, Record
+from optest.report.lines import Collected, End, Run, Tested
 
 
-class ResultsWriter:
-    """Lines reach the disk as they come, so a killed run keeps them; it has no "end" line."""
+@dataclass
+class Shard:
+    """One results file."""
 
-    def __init__(self, path: Path, run: Line) -> None:
-        self.path = path
-        self._run = {"type": "run", "format": FORMAT, **run}
-        self._lines: list[Line] = []
-        self._write(path, "w", [self._run])
+    path: Path
+    run: Run
+    collected: Collected | None = None
+    records: list[Record] = field(default_factory=list)
+    tests: list[Tested] = field(default_factory=list)
+    end: End | None = None
+    last_line: int = 0
 
-    def add(self, lines: Sequence[Line]) -> None:
-        self._lines += lines
-        self._write(self.path, "a", lines)
+    @property
+    def build(self) -> str:
+        return f"Paddle {self.run.paddle} ({self.run.paddle_commit[:10]}) on {self.run.place}"
 
-    def finish(self, complete: bool) -> None:
-        """Put the lines in order of test, so that the file is the same for any set of workers."""
-        ordered = sorted(self._lines, key=lambda line: line["test"])
-        scratch = self.path.with_name(f"{self.path.name}.sorted")
-        self._write(scratch, "w", [self._run, *ordered, {"type": "end", "complete": complete}])
-        scratch.replace(self.path)
+    def why_incomplete(self) -> str:
+        if self.end and self.end.complete:
+            return ""
+        cause = "it stopped early" if self.end else "it was killed, or is still going"
+        return f"{self.path}:{self.last_line}: the run is incomplete: {cause}"
 
-    @staticmethod
-    def _write(path: Path, mode: str, lines: Iterable[Line]) -> None:
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open(mode, encoding="utf-8") as file:
-                file.writelines(json.dumps(line) + "\n" for line in lines)
-        except OSError as error:
-            raise BadFile(f"cannot write the results to {path}: {error.strerror}") from None
+    def never_reported(self) -> list[str]:
+        reported = {each.test for each in self.tests}
+        return [test for test in self.selection.tests if test not in reported]
+
+    @property
+    def selection(self) -> Collected:
+        return self.collected or Collected([], [], [])
+
+    def rerun_command(self, test: str) -> str:
+        return shlex.join(["pytest", f"./{test}" if test[:1] in "-@" else test, *self.run.options])
+
+
+@dataclass(frozen=True)
+class Results:
+    shards: Sequence[Shard]  # of one Paddle build and place
+
+    @property
+    def run(self) -> Run:
+        return self.shards[0].run
+
+    @property
+    def title(self) -> str:
+        return f"Paddle {self.run.paddle} on {self.run.place}"
+
+    @cached_property
+    def records(self) -> list[Record]:
+        return [record for shard in self.shards for record in shard.records]
+
+    @cached_property
+    def tests(self) -> list[Tested]:
+        return [each for shard in self.shards for each in shard.tests]
+
+    def why_incomplete(self) -> list[str]:
+        return [why for shard in self.shards if (why := shard.why_incomplete())]
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        ran = {each.test for each in self.tests}
+        deselected = {test for shard in self.shards for test in shard.selection.deselected} - ran
+        whole = {file for shard in self.shards for file in shard.selection.files}
+        whole -= {test.partition("::")[0] for test in deselected}
+        left_out = defaultdict(set)
+        for shard in self.shards:
+            for file, ops in shard.end.left_out.items() if shard.end else ():
+                left_out[file].update(ops)
+        return Evidence(
+            paddle=self.run.paddle,
+            place=self.run.place,
+            records=self.records,
+            tests=ran,
+            unchecked_ops={each.op for each in self.tests if each.op},
+            broken_ops={each.op for each in self.tests if each.outcome in ("failed", "crashed")},
+            complete=not any(
+                each.why_incomplete() or each.never_reported() for each in self.shards
+            ),
+            deselected=deselected,
+            collected_files={file for shard in self.shards for file in shard.selection.files},
+            left_out={file: ops for file, ops in left_out.items() if file not in whole},
+            paths=self._paths_of_every_test(),
+        )
+
+    def _paths_of_every_test(self) -> set[str]:
+        """Shards may split the tests, or the paths."""
+        by_test = defaultdict(set)
+        for shard in self.shards:
+            paths = set(shard.run.paths) - ({"translated"} if shard.run.pir == "off" else set())
+            for test in shard.selection.tests:
+                by_test[test].update(paths)
+        return set[str](PATHS).intersection(*by_test.values())

@@ -1,8 +1,10 @@
 """Decompose a PIR program, and make sure that it happened: Paddle may skip it without a word."""
 
+import ctypes
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import paddle
@@ -60,6 +62,19 @@ def require_gradient_gone(case: Case, whole: Graph, decomposed: Graph) -> None:
         raise NotSupported(f"{case.name} has no gradient operator to decompose")
     if targets <= set(decomposed.op_names()):
         raise NotSupported(f"decomposition left {', '.join(sorted(targets))} in the program")
+
+
+def has_forward_rule(kernel: str) -> bool:
+    """Paddle's own query takes a built operator. This looks for the rule's function instead."""
+    name = "".join(word.capitalize() for word in kernel.split("_")) + "Op"
+    symbol = f"_ZN6paddle7dialect{len(name)}{name}6DecompEPN3pir9OperationE"
+    in_python = decomposition.register.get_decomp_rule(f"pd_op.{kernel}")
+    return hasattr(_library(), symbol) or bool(in_python)
+
+
+@cache
+def _library() -> ctypes.CDLL:
+    return ctypes.CDLL(paddle.base.libpaddle.__file__)
 
 
 def _pir_name(case: Case) -> str:

@@ -100,25 +100,17 @@ def is_always_in_place(op_type: str) -> bool:
     return entry is not None and entry.in_place
 
 
-def describe_build(place: str) -> dict[str, Any]:
-    """What a results file says about the Paddle that it was made with."""
-    return {
-        "paddle": paddle_version(),
-        "paddle_commit": str(paddle.version.commit),
-        "numpy": np.__version__,
-        "inventory": inventory(place),
-    }
-
-
-def inventory(place: str) -> dict[str, list[str]]:
-    """Every kernel of a place, with its dtypes."""
+def dtypes_by_kernel(place: str) -> dict[str, set[str]]:
+    """Every kernel of a place. Paddle 2 keeps some under their legacy names alone."""
     kind = place.partition(":")[0]
-    parsed = {name: _parse(_MODERN_KEY, keys) for name, keys in sorted(_modern_registry().items())}
+    legacy = (name for name in _legacy_registry() if kernel_name(name) not in _modern_registry())
+    kernels = {kernel_name(name): _kernels(name) for name in legacy}
+    kernels |= {name: _parse(_MODERN_KEY, keys) for name, keys in _modern_registry().items()}
     dtypes = {
-        name: kernels.get(kind, set()) | kernels.get(f"{kind} view", set())
-        for name, kernels in parsed.items()
+        name: each.get(kind, set()) | each.get(f"{kind} view", set())
+        for name, each in kernels.items()
     }
-    return {name: sorted(each) for name, each in dtypes.items() if each}
+    return {name: each for name, each in dtypes.items() if each}
 
 
 def _missing_dtype(case: Case, op_type: str, eager: bool) -> str:

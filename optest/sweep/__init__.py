@@ -5,7 +5,7 @@ from typing import Any
 
 from optest import arguments
 from optest.case import parse_slots
-from optest.checks.outcome import unsupported
+from optest.checks.outcome import CheckResult, on_no_path
 from optest.dtypes import Array, is_inexact
 from optest.errors import CaseError, hint
 from optest.op_test import OpTest
@@ -64,24 +64,30 @@ class OpSweep(OpTest):
             setattr(cls, name, _test_of(item))
 
     def _sweep(self, item: Item) -> None:
-        for start, reason in self.undefined.items():
-            if item.name == start or item.name.startswith(f"{start}-"):
-                self.skipTest(f"not defined: {reason}")
         reference = arguments.plain_function(self, "reference")
         assert reference is not None
         self.inputs = item.sample.draw(self.rng, item.dtype, self.domain)
         self.attrs = item.sample.attrs
         results = evaluate(reference, self.inputs, self.attrs, item.dtype)
         self.outputs = dict(zip(self._output_names(len(results)), results, strict=True))
-        if any(0 in shape for shape in item.sample.shapes) and not has_empty_tensors():
-            why = "this Paddle takes an empty tensor for an uninitialised one"
-            self._check(self._trial.settings.place, {}, lambda *_: [unsupported(why)])
+        if obstacle := self._obstacle(item):
+            self._check(self._trial.settings.place, {}, lambda *_: [obstacle])
             return
         self._off_by_default = item.adds_nothing_to
         self.check_output(equal_nan=True, **self.switches)
         wrt, outputs = self._differentiable(self.inputs), self._differentiable(self.outputs)
         if wrt and outputs and item.sample.has_gradient:
             self.check_grad(wrt, outputs, **self.switches)
+
+    def _obstacle(self, item: Item) -> CheckResult | None:
+        for start, reason in self.undefined.items():
+            if item.name == start or item.name.startswith(f"{start}-"):
+                return on_no_path("off", f"not defined: {reason}")
+        if any(0 in shape for shape in item.sample.shapes) and not has_empty_tensors():
+            return on_no_path(
+                "unsupported", "this Paddle takes an empty tensor for an uninitialised one"
+            )
+        return None
 
     def _differentiable(self, written: Mapping[str, Any]) -> list[str]:
         slots = parse_slots(written, "samples")

@@ -1,0 +1,45 @@
+"""Arguments and output that several commands share."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
+from pathlib import Path
+
+from optest.errors import BadFile
+from optest.report.results import Results
+from optest.report.text import printable
+
+DEFAULT_LISTS = Path("white_lists")
+
+
+def add_results(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "results", nargs="+", type=Path, metavar="RESULTS", help="results files, or folders of them"
+    )
+
+
+def add_lists(parser: ArgumentParser, default: str = "the one that the run used") -> None:
+    parser.add_argument(
+        "--lists", type=Path, metavar="DIR", help=f"the lists folder (default: {default})"
+    )
+
+
+def lists_folder(options: Namespace, results: Results | None = None) -> Path:
+    """It must exist, unless the run had none either."""
+    used = {shard.run.lists for shard in results.shards} if results else set()
+    if options.lists is None and len(used) > 1:
+        raise BadFile("the runs used different lists folders. Name one with --lists")
+    folder = Path(options.lists or min(used, default="") or DEFAULT_LISTS)
+    if not folder.is_dir() and (options.lists or used != {""}):
+        raise BadFile(f"there is no lists folder {folder}. Name it with --lists")
+    return folder
+
+
+def say(lines: Iterable[str]) -> None:
+    for line in lines:
+        emit(printable(line) + "\n")
+
+
+def emit(text: str) -> None:
+    """UTF-8 whatever the locale, as a report that is redirected to a file must be."""
+    sys.stdout.buffer.write(text.encode("utf-8", "backslashreplace"))

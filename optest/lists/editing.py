@@ -1,0 +1,61 @@
+"""Edits to the lists that leave everything else, comments and order included, as it is."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import tomlkit
+from tomlkit.items import AoT
+
+from optest.lists.stale import Stale
+
+_GONE = "__removed_by_optest__"
+_EMPTIED_TABLE = re.compile(
+    rf"^[ \t]*\[\[.*\n(?P<comments>(?:[ \t]*(?:#.*)?\r?\n)*){_GONE}.*\n?", re.M
+)
+
+
+def with_lines(text: str, entries: Sequence[str]) -> str:
+    newline = "\r\n" if "\r\n" in text else "\n"
+    ending = newline if text and not text.endswith(("\n", "\r")) else ""
+    return text + ending + "".join(entry + newline for entry in entries)
+
+
+def without_lines(text: str, numbers: Collection[int]) -> str:
+    lines = re.findall(r"[^\r\n]*(?:\r\n|\r|\n|$)", text)
+    return "".join(line for number, line in enumerate(lines, start=1) if number not in numbers)
+
+
+def without_values(text: str, stale: Sequence[Stale]) -> str:
+    """An entry goes with the last value of any key, as it would otherwise grow wider."""
+    document = tomlkit.parse(text.replace("\r\n", "\n"))
+    tables: Any = next(iter(document.values()))
+    for number in sorted({each.number for each in stale}, reverse=True):
+        table = tables[number - 1]
+        if all(_remove(table, each.key, each.value) for each in stale if each.number == number):
+            continue
+        if isinstance(tables, AoT):
+            _empty(table)
+        else:
+            del tables[number - 1]
+    edited = _EMPTIED_TABLE.sub(lambda match: match["comments"], tomlkit.dumps(document))
+    return edited.replace("\n", "\r\n") if "\r\n" in text else edited
+
+
+def _remove(table: Any, key: str, value: str) -> bool:
+    """Returns whether the key has other values."""
+    values = table[key]
+    if isinstance(values, str):
+        return False
+    for index in reversed(range(len(values))):
+        if values[index].strip() == value.strip():
+            del values[index]
+    return len(values) > 0
+
+
+def _empty(table: Any) -> None:
+    """tomlkit keeps the comments that lead up to the next entry inside this one, so it stays."""
+    keys = list(table)
+    table[_GONE] = True
+    for key in keys:
+        del table[key]

@@ -1,0 +1,169 @@
+"""Which entries of the lists no longer hold. Each is judged only if the run covered it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from optest.lists import (
+    NO_CHECK_LIST,
+    PRECISION_LIST,
+    WAIVERS,
+    WHITE_LIST,
+    Lists,
+)
+from optest.lists.evidence import Evidence
+from optest.lists.known import KnownFailure
+from optest.lists.selectors import Selector, TextList
+from optest.lists.tables import Entry, as_tuple
+from optest.records import PATHS, Record
+from optest.versions import is_in_range
+
+
+@dataclass(frozen=True)
+class Stale:
+    file: str
+    number: int  # of the line in a text list, or of the entry in a TOML one
+    message: str
+    # What to take out of a TOML entry: a value of one key. No key: it must be split by hand.
+    key: str = ""
+    value: str = ""
+
+    def __str__(self) -> str:
+        where = f": entry {self.number}" if self.file.endswith(".toml") else f":{self.number}:"
+        return f"{self.file}{where} {self.message}"
+
+
+def unmatched_lines(lists: Lists, evidence: Evidence) -> Iterator[Stale]:
+    files = {
+        WHITE_LIST: lists.white,
+        NO_CHECK_LIST: lists.no_check,
+        PRECISION_LIST: lists.precision,
+    }
+    for file, text_list in files.items() if evidence.has_every_test else ():
+        for number, selector in (text_list or TextList()).by_line.items():
+            names_a_test = any(map(selector.selects, evidence.tests_in(selector.name)))
+            if not (names_a_test or (selector.may_be_op and _is_tested(selector.name, evidence))):
+                yield Stale(file, number, f"{selector} matches no operator and no test")
+
+
+def unmatched_failures(entries: Sequence[KnownFailure], evidence: Evidence) -> Iterator[Stale]:
+    for number, entry in _that_apply(entries, evidence):
+        if not (evidence.has_every_test and evidence.has_paths(as_tuple(entry.paths))):
+            continue
+        if any(op in evidence.unchecked_ops for op in entry.ops) and not _selected(entry, evidence):
+            continue  # its tests were skipped, or ended early
+        for key, value, records in _parts(entry, _selected(entry, evidence)):
+            if not records and key != "paths" and value not in evidence.unchecked_ops:
+                yield Stale(entry.file, number, f"({value}) matches no check", key, value)
+
+
+def passing_failures(entries: Sequence[KnownFailure], evidence: Evidence) -> Iterator[Stale]:
+    """The operators, tests and paths that an entry names, and whose checks now pass."""
+    for number, entry in _that_apply(entries, evidence):
+        if entry.varies or not evidence.has_paths(as_tuple(entry.paths)):
+            continue
+        for key, value, name, paths in _passing_parts(entry, evidence):
+            where = f"on {', '.join(paths)} with Paddle {evidence.paddle}"
+            message = f"({name}) now passes {where}: remove it, or narrow it"
+            yield Stale(entry.file, number, message, key, value)
+
+
+def needless_waivers(
+    lists: Lists, needs: Sequence[tuple[str, Record]], evidence: Evidence
+) -> Iterator[Stale]:
+    """`needs` are the rules that were stepped around, each with a record that did."""
+    for number, waiver in enumerate((lists.waivers or ())[: lists.own_waivers], start=1):
+        if not (waiver.is_for_place(evidence.place) and evidence.has_paths()):
+            continue
+        used = [record for rule, record in needs if waiver.covers(rule, record)]
+        for op in waiver.ops:
+            ran = [record for record in evidence.by_op.get(op, ()) if waiver.is_about(record)]
+            if op in evidence.unchecked_ops or any(op in (r.op, r.kernel) for r in used):
+                continue
+            if not ran and evidence.has_every_test:
+                yield Stale(WAIVERS, number, f"({op}) matches no check", "op", op)
+            elif evidence.covers_op(op) and any(record.status == "passed" for record in ran):
+                yield Stale(WAIVERS, number, f"({op}) no longer needs {waiver.rule}", "op", op)
+
+
+def idle_no_check_lines(lists: Lists, evidence: Evidence | None = None) -> Iterator[str]:
+    """Without a run, an operator cannot be traced to a module that is on the white list."""
+    if (white := lists.white) is None:
+        return
+    for number, selector in lists.no_check.by_line.items():
+        records = evidence.records_of(selector) if evidence else []
+        subjects = {(record.test, record.op, record.kernel) for record in records}
+        if evidence and not subjects:
+            continue
+        subjects = subjects or {(selector.as_test_id(), selector.name, "")}
+        if not any(white.has(test, ops) for test, *ops in subjects):
+            yield f"{NO_CHECK_LIST}:{number}: {selector} has no effect: it is not on {WHITE_LIST}"
+
+
+def _is_tested(op: str, evidence: Evidence) -> bool:
+    return op in evidence.by_op or op in evidence.unchecked_ops
+
+
+def _that_apply(
+    entries: Sequence[KnownFailure], evidence: Evidence
+) -> Iterator[tuple[int, KnownFailure]]:
+    for number, entry in enumerate(entries, start=1):
+        if is_in_range(evidence.paddle, entry.paddle) and entry.is_for_place(evidence.place):
+            yield number, entry
+
+
+def _selected(entry: KnownFailure, evidence: Evidence) -> list[Record]:
+    records = (record for op in entry.ops for record in evidence.by_op.get(op, ()))
+    return [record for record in records if entry.selects(record, evidence.paddle)]
+
+
+def _parts(entry: KnownFailure, records: list[Record]) -> Iterator[tuple[str, str, list[Record]]]:
+    for op in entry.ops:
+        yield "op", op, [record for record in records if op in (record.op, record.kernel)]
+    if not records:
+        return  # its operators say it all
+    for test in as_tuple(entry.test):
+        yield "test", test, [each for each in records if Selector.parse(test).selects(each.test)]
+    for path in as_tuple(entry.paths):
+        yield "paths", path, [record for record in records if record.path == path]
+
+
+def _passing_parts(
+    entry: KnownFailure, evidence: Evidence
+) -> list[tuple[str, str, str, list[str]]]:
+    """Key, value, what to call it, and the paths that pass."""
+    ops = [op for op in entry.ops if _is_covered(entry, op, evidence)]
+    parts = list(_parts(entry, _selected(entry, evidence)))
+
+    def is_covered(key: str, value: str) -> bool:
+        by_test = key == "test" and evidence.covers_tests(Selector.parse(value))
+        return by_test or (value in ops if key == "op" else len(ops) == len(entry.ops))
+
+    for wanted in ("op", "test", "paths"):
+        found = [
+            (key, value, ", ".join(entry.ops) if key == "paths" else value, paths)
+            for key, value, records in parts
+            if key == wanted and is_covered(key, value) and (paths := _now_pass(entry, records))
+        ]
+        if found:
+            return found
+    return [
+        ("", "", op, [path])
+        for key, op, records in parts
+        for path in as_tuple(entry.paths)
+        if key == "op" and op in ops and _now_pass(entry, [r for r in records if r.path == path])
+    ]
+
+
+def _is_covered(entry: Entry, op: str, evidence: Evidence) -> bool:
+    tests = [Selector.parse(test) for test in as_tuple(entry.test)]
+    return evidence.covers_op(op) or (bool(tests) and all(map(evidence.covers_tests, tests)))
+
+
+def _now_pass(entry: KnownFailure, records: Sequence[Record]) -> list[str]:
+    """The paths that pass, if nothing fails as the entry says any more."""
+    for record in records:
+        as_listed = record.fails_as_listed and entry.describes(record.reason)
+        if as_listed or record.status in ("failed", "crashed"):
+            return []
+    passing = {record.path for record in records if record.status == "passed"}
+    return [path for path in PATHS if path in passing]

@@ -1,0 +1,87 @@
+"""How the process that runs tests reaches the one that records them, apart from its reports."""
+
+import pickle
+import subprocess
+import sys
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pytest
+
+import optest
+from optest.plugin.controller import Controller
+from optest.plugin.options import results_path
+from optest.records import Record
+from optest.report.crash import Position
+from optest.report.lines import Collected, Run
+from optest.trial import Settings
+
+WORKER_INPUT = "optest"
+
+
+class Link:
+    def __init__(self) -> None:
+        self.is_open = False  # the run has an OpTest
+        self.crashes: dict[str, list[Record]] = defaultdict(list)  # bearable ones, by test
+        self.dead_tests: set[str] = set()
+
+    def open(self, run: Run, collected: Collected) -> None:
+        raise NotImplementedError
+
+    def tell(self, position: Position) -> None:
+        raise NotImplementedError
+
+
+class LocalLink(Link):
+    """No workers: the controller is in this process, and a witness outlives it."""
+
+    def __init__(self, config: pytest.Config, controller: Controller) -> None:
+        super().__init__()
+        self.config, self.controller = config, controller
+
+    def open(self, run: Run, collected: Collected) -> None:
+        self.controller.begin(run, collected)
+        self.witness = subprocess.Popen(
+            [sys.executable, "-m", "optest.report.witness", results_path(self.config)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            bufsize=0,
+            cwd=Path(optest.__file__).parents[1],
+            start_new_session=True,  # out of the reach of Ctrl-C
+        )
+        self.config.add_cleanup(self.close)
+        self.is_open = True
+
+    def tell(self, position: Position) -> None:
+        assert self.witness.stdin is not None
+        self.witness.stdin.write(msgspec.json.encode(position) + b"\n")
+
+    def close(self) -> None:
+        self.witness.kill()  # a test's forked child may still hold the pipe open
+        self.witness.communicate()
+
+
+class RemoteLink(Link):
+    """An xdist worker. All goes over its connection, so it needs none of the controller's files."""
+
+    def __init__(self, channel: Any, settings: bytes) -> None:
+        super().__init__()
+        self.channel = channel
+        self.settings: Settings = pickle.loads(settings)
+        channel.setcallback(self.hear_of_crash)
+
+    def open(self, run: Run, collected: Collected) -> None:
+        self.channel.send([msgspec.json.encode((run, collected))])
+        self.is_open = True
+
+    def tell(self, position: Position) -> None:
+        self.channel.send(msgspec.json.encode(position))
+
+    def hear_of_crash(self, message: bytes) -> None:
+        test, bearable = msgspec.json.decode(message, type=tuple[str, Record | None])
+        if bearable is None:
+            self.dead_tests.add(test)
+        else:
+            self.crashes[test].append(bearable)

@@ -1,0 +1,115 @@
+"""Under xdist: record a worker's death as its test's, and keep the run going."""
+
+import pickle
+import signal
+import subprocess
+from collections.abc import Generator
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+import pytest
+from xdist.scheduler import LoadScopeScheduling
+
+from optest.plugin.controller import Controller
+from optest.plugin.links import WORKER_INPUT
+from optest.report.crash import Crash, Listener
+from optest.report.lines import Collected, Run
+
+RERUN = "rerun"  # an outcome that pytest does not count as a failure
+
+
+class Line:
+    """The controller's end of a worker's link. execnet calls `hear` in a thread of its own."""
+
+    def __init__(self, node: Any) -> None:
+        self.channel = node.gateway.newchannel()
+        self.listener = Listener()
+        self.opening: bytes | None = None
+        self.crash: Crash | None = None
+        self.channel.setcallback(self.hear)
+
+    def hear(self, message: bytes | list[bytes]) -> None:
+        if isinstance(message, list):
+            (self.opening,) = message
+        else:
+            self.listener.hear(message)
+
+
+class Recovery:
+    def __init__(self, config: pytest.Config, controller: Controller) -> None:
+        self.config, self.controller = config, controller
+        self.lines: dict[Any, Line] = {}
+        self.crashes_told: list[bytes] = []
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        line = self.lines[node] = Line(node)
+        node.workerinput[WORKER_INPUT] = line.channel, pickle.dumps(self.controller.settings)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodeready(self, node: Any) -> None:
+        self.send(self.lines[node], self.crashes_told)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_node_collection_finished(self, node: Any) -> None:
+        if (opening := self.lines[node].opening) and self.controller.shard is None:
+            self.controller.begin(*msgspec.json.decode(opening, type=tuple[Run, Collected]))
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any, error: object) -> None:
+        """The others must know before xdist hands them the dead worker's tests."""
+        line = self.lines[node]
+        if error and (crash := line.listener.crash(_cause_of_death(node))):
+            record = crash.record and crash.record.but(reason=crash.cause)
+            message = msgspec.json.encode((crash.test, record if crash.bearable else None))
+            line.crash = crash
+            self.crashes_told.append(message)
+            for other in self.lines.values():
+                self.send(other, [message])
+
+    @pytest.hookimpl(optionalhook=True, tryfirst=True)
+    def pytest_handlecrashitem(self, crashitem: str, report: Any, sched: Any) -> None:
+        if (shard := self.controller.shard) is None:
+            return
+        crash = self.lines[report.node].crash or Crash(crashitem, "the process died", None, False)
+        self.allow_one_more_restart()
+        report.longrepr = f"{crash}\n\nRerun: {shard.rerun_command(crash.test)}"
+        report.location = (*report.location[:2], crashitem.partition("::")[2].replace("::", "."))
+        if not crash.bearable:
+            self.controller.add(crash.lines)
+            return
+        report.outcome = RERUN  # without the run that crashed, so that the other paths get a turn
+        if not isinstance(sched, LoadScopeScheduling):  # that one runs it again anyway
+            sched.mark_test_pending(crashitem)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_report_teststatus(self, report: Any) -> Generator[None, Any, Any]:
+        status = yield
+        is_ours = report.outcome == RERUN and report.when == "???"
+        return (RERUN, "R", "CRASHED, RUN AGAIN") if is_ours else status
+
+    def allow_one_more_restart(self) -> None:
+        """xdist's limit is for workers that die while collecting. Past it, tests never run."""
+        session: Any = self.config.pluginmanager.getplugin("dsession")
+        if self.config.option.maxworkerrestart is None and session._max_worker_restart is not None:
+            session._max_worker_restart += 1
+
+    @staticmethod
+    def send(line: Line, messages: list[bytes]) -> None:
+        with suppress(OSError):  # that worker is gone too
+            for message in messages:
+                line.channel.send(message)
+
+
+def _cause_of_death(node: Any) -> str:
+    """Only a local worker has an exit status to ask for."""
+    status = None
+    if process := getattr(node.gateway._io, "popen", None):
+        with suppress(subprocess.TimeoutExpired):
+            status = process.wait(timeout=5)
+    if status is None:
+        return "the process died"
+    if status < 0:
+        return f"the process died of signal {-status} ({signal.strsignal(-status)})"
+    return f"the process exited with status {status}"

@@ -1,0 +1,178 @@
+"""Operator by check by path by dtype, against the registry of the Paddle that ran."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from optest.inventory import Operator, counted_under
+from optest.records import DTYPES, PATHS, WORST_FIRST, CheckName, PathName, Record, Status
+from optest.report.results import Results, Shard
+from optest.report.rules import INEXACT
+
+NEVER_TESTED = "never tested"
+STATES = (*WORST_FIRST, NEVER_TESTED)
+PIR_STAGES = ("listed", "ready to promote", "failing", "untested")
+MAX_EXAMPLES = 8  # of each status that says that something is wrong; one of any other
+
+Column = tuple[CheckName, PathName]
+_PATHS_OF: dict[CheckName, tuple[PathName, ...]] = {
+    "output": PATHS,
+    "grad": PATHS,
+    "grad2": ("legacy", "pir", "eager"),
+    "meta": ("legacy", "pir"),
+    "inplace": ("legacy", "translated", "pir", "eager"),
+}
+COLUMNS: list[Column] = [(check, path) for check, paths in _PATHS_OF.items() for path in paths]
+
+
+@dataclass
+class Cell:
+    counts: Counter[Status] = field(default_factory=Counter)
+    examples: list[tuple[Record, Shard]] = field(default_factory=list)
+
+    def add(self, record: Record, shard: Shard) -> None:
+        self.counts[record.status] += 1
+        is_wrong = record.status in ("failed", "crashed", "known")
+        if self.counts[record.status] <= (MAX_EXAMPLES if is_wrong else 1):
+            self.examples.append((record, shard))
+
+
+@dataclass
+class Row:
+    name: str
+    operator: Operator | None  # None for a Python API, or an operator that this build lacks
+    cells: dict[Column, dict[str, Cell]] = field(default_factory=dict)  # and then by dtype
+    tried_unlisted: bool = False  # `translated` ran without gating
+
+    @property
+    def group(self) -> str:
+        if self.operator:
+            return self.operator.group
+        return "Python API" if self.name.startswith("api.") else "not in the registry"
+
+    @property
+    def is_differentiable(self) -> bool:
+        return bool(self.operator and self.operator.gradient) or self.has_passed("grad")
+
+    def counts(self, columns: Iterable[Column]) -> Counter[Status]:
+        total: Counter[Status] = Counter()
+        for column in columns:
+            for cell in self.cells.get(column, {}).values():
+                total.update(cell.counts)
+        return total
+
+    def has_passed(self, check: CheckName) -> bool:
+        return self.counts((check, path) for path in PATHS)["passed"] > 0
+
+    def state(self, column: Column) -> str:
+        return worst(self.counts([column])) or self._untried(column)
+
+    def by_dtype(self, column: Column) -> Iterator[tuple[str, str, Cell]]:
+        """Dtype, state and cell, for those that ran and those that the kernel registers."""
+        cells = self.cells.get(column, {})
+        dtypes = {*cells, *self._registered_dtypes(column[0])}
+        for dtype in [*(name for name in DTYPES if name in dtypes), *sorted(dtypes - {*DTYPES})]:
+            cell = cells.get(dtype) or Cell()
+            yield dtype, worst(cell.counts) or self._untried(column), cell
+
+    @property
+    def pir_stage(self) -> str:
+        counts = self.counts((check, "translated") for check in _PATHS_OF)
+        works = counts["passed"] or counts["unchecked"]
+        if counts["failed"] or counts["crashed"] or (counts["known"] and not works):
+            return "failing"
+        return "untested" if not works else "ready to promote" if self.tried_unlisted else "listed"
+
+    def _registered_dtypes(self, check: CheckName) -> set[str]:
+        if self.operator is None:
+            return set()
+        if check in ("grad", "grad2"):
+            return INEXACT.intersection(self.operator.gradient_dtypes or self.operator.dtypes)
+        return set(self.operator.dtypes)
+
+    def _untried(self, column: Column) -> str:
+        """No check was made. The registry may say that none could be."""
+        (check, path), operator = column, self.operator
+        lacks = operator and (
+            (check == "grad" and not self.is_differentiable)
+            or (check == "grad2" and not operator.double_gradient)
+            or (path in ("legacy", "translated") and not operator.legacy)
+            or (column == ("output", "prim") and not operator.decomposition)
+            or (column == ("inplace", "eager") and not operator.in_place)
+        )
+        return "unsupported" if lacks else NEVER_TESTED
+
+
+def worst(counts: Counter[Status]) -> str:
+    return next((status for status in WORST_FIRST if counts[status]), "")
+
+
+class Coverage:
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        inventory = results.run.inventory
+        names = counted_under(inventory)
+        rows = {name: Row(name, operator) for name, operator in inventory.items()}
+        for shard in results.shards:
+            for record in shard.records:
+                name = names.get(record.kernel) or record.kernel or record.op
+                row = rows.get(name) or rows.setdefault(name, Row(name, None))
+                _add(row, record, shard)
+        # Of the kernels that are set apart, only those with a case get a row.
+        self.rows = [row for _, row in sorted(rows.items()) if row.cells or row.group == "dense"]
+        self.counted = [row for row in self.rows if row.group == "dense"]
+
+    def covered(self, check: CheckName) -> set[str]:
+        """Only a comparison that came out right counts."""
+        return {row.name for row in self.counted if row.has_passed(check)}
+
+    @cached_property
+    def totals(self) -> dict[str, tuple[int, int]]:
+        """How many operators are covered, and how many could be."""
+        differentiable = sum(row.is_differentiable for row in self.counted)
+        return {
+            "forward": (len(self.covered("output")), len(self.counted)),
+            "backward": (len(self.covered("grad")), differentiable),
+        }
+
+    @cached_property
+    def states(self) -> dict[Column, Counter[str]]:
+        """Each operator counts once in a column, under its worst result there."""
+        return {column: Counter(row.state(column) for row in self.counted) for column in COLUMNS}
+
+    @cached_property
+    def pir_progress(self) -> dict[str, int]:
+        """Of the operators that have a legacy definition to translate."""
+        legacy = (row for row in self.counted if row.operator and row.operator.legacy)
+        stages = Counter(row.pir_stage for row in legacy)
+        return {stage: stages[stage] for stage in PIR_STAGES}
+
+    @cached_property
+    def set_apart(self) -> dict[str, int]:
+        groups = Counter[str](each.group for each in self.results.run.inventory.values())
+        groups.update(row.group for row in self.rows if row.operator is None)
+        return {group: count for group, count in sorted(groups.items()) if group != "dense"}
+
+    @property
+    def without_a_case(self) -> list[str]:
+        return [row.name for row in self.counted if not row.cells]
+
+    def headlines(self) -> list[str]:
+        lines = [
+            f"{label.capitalize()}: {done} of {total} operators ({done / max(total, 1):.0%})"
+            for label, (done, total) in self.totals.items()
+        ]
+        lines.append("PIR: " + ", ".join(f"{n} {stage}" for stage, n in self.pir_progress.items()))
+        if self.set_apart:
+            groups = ", ".join(f"{count} {group}" for group, count in self.set_apart.items())
+            lines.append(f"Not counted: {groups}")
+        return lines
+
+
+def _add(row: Row, record: Record, shard: Shard) -> None:
+    column = record.check, record.path
+    cells = row.cells.get(column) or row.cells.setdefault(column, defaultdict(Cell))
+    cells[record.dtype].add(record, shard)
+    if record.path == "translated" and not record.gating and not record.finding:
+        row.tried_unlisted = True

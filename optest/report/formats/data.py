@@ -1,0 +1,60 @@
+"""The report for programs and spreadsheets: one item per operator, check, path and dtype."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import msgspec
+
+from optest.records import STATUSES
+from optest.report.coverage import COLUMNS, Coverage, Row
+from optest.report.text import spreadsheet_text
+
+FIELDS = ("check", "path", "dtype", "state", *STATUSES, "reason")
+
+
+def as_json(coverage: Coverage) -> str:
+    results = coverage.results
+    report = {
+        "paddle": results.run.paddle,
+        "place": results.run.place,
+        "complete": not results.why_incomplete(),
+        **{key: {"covered": done, "of": total} for key, (done, total) in coverage.totals.items()},
+        "pir": coverage.pir_progress,
+        "not_counted": coverage.set_apart,
+        "operators": [
+            {
+                "name": row.name,
+                "group": row.group,
+                "legacy": row.operator.legacy if row.operator else (),
+                "forward": row.has_passed("output"),
+                "backward": row.has_passed("grad"),
+                "pir": row.pir_stage,
+                "cells": [{key: v for key, v in each.items() if v} for each in _cells(row)],
+            }
+            for row in coverage.rows
+        ],
+    }
+    return msgspec.json.encode(report).decode() + "\n"
+
+
+def as_csv(coverage: Coverage) -> str:
+    lines = ([row.name, row.group, *each.values()] for row in coverage.rows for each in _cells(row))
+    return csv_text(["operator", "group", *FIELDS], lines)
+
+
+def csv_text(header: Sequence[str], lines: Iterable[Sequence[object]]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(header)
+    writer.writerows([spreadsheet_text(str(value)) for value in line] for line in lines)
+    return text.getvalue()
+
+
+def _cells(row: Row) -> Iterator[dict[str, Any]]:
+    for column in COLUMNS:
+        for dtype, state, cell in row.by_dtype(column):
+            reason = next((each.reason for each, _ in cell.examples if each.status == state), "")
+            counts = (cell.counts[status] for status in STATUSES)
+            yield dict(zip(FIELDS, (*column, dtype, state, *counts, reason), strict=True))

@@ -1,0 +1,100 @@
+"""The report for a terminal, and for a pull request."""
+
+from collections.abc import Iterable, Iterator
+
+from tabulate import tabulate
+
+from optest.records import CHECKS, PATHS
+from optest.report.coverage import NEVER_TESTED, STATES, Coverage, Row, worst
+from optest.report.results import Results
+from optest.report.text import first_line, markdown_code, printable
+
+# GitHub takes 65,536 characters in a comment. Each of three lists may have this many.
+MAX_LIST_CHARACTERS = 15_000
+MAX_NAME = 300
+BY_WORST = "Operators by their worst result:"
+
+
+def as_table(coverage: Coverage) -> str:
+    results = coverage.results
+    tested = [row for row in coverage.rows if row.cells]
+    parts = [
+        tabulate(map(_operator_line, tested), ["operator", *CHECKS, "dtypes that passed"]),
+        f"{BY_WORST}\n{_states_table(coverage, 'simple')}",
+        "\n".join(f"{test}: {what}" for test, what in _failures(results)),
+        "\n".join([results.title, *coverage.headlines(), *results.why_incomplete()]),
+    ]
+    return printable("\n\n".join(filter(None, parts))) + "\n"
+
+
+def as_markdown(coverage: Coverage) -> str:
+    results = coverage.results
+    known = [row.name for row in coverage.rows if row.counts(row.cells)["known"]]
+    failures = [f"- {_code(test)}: {_code(what)}" for test, what in _failures(results)]
+    parts = [
+        f"### optest: {_code(results.title)}",
+        "**The run is incomplete.**" if results.why_incomplete() else "",
+        "\n".join(f"- {line}" for line in coverage.headlines()),
+        f"**{len(failures):,} failures**\n\n{_fitted(failures, chr(10))}" if failures else "",
+        _folded(BY_WORST.rstrip(":"), _states_table(coverage, "github")),
+        _folded_names("operators with known defects", known),
+        _folded_names("operators without a case", coverage.without_a_case),
+    ]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _operator_line(row: Row) -> list[str]:
+    passed = {
+        dtype
+        for column in row.cells
+        for dtype, _, cell in row.by_dtype(column)
+        if column[0] == "output" and cell.counts["passed"]
+    }
+    counts = [row.counts((check, path) for path in PATHS) for check in CHECKS]
+    states = [
+        worst(each) or row.state((check, "pir")) for check, each in zip(CHECKS, counts, strict=True)
+    ]
+    return [printable(" ".join(row.name.split())), *states, " ".join(sorted(passed))]
+
+
+def _states_table(coverage: Coverage, style: str) -> str:
+    seen = {"passed", NEVER_TESTED}.union(*coverage.states.values())
+    states = [state for state in STATES if state in seen]
+    rows = [[*key, *(each[state] for state in states)] for key, each in coverage.states.items()]
+    return tabulate(rows, ["check", "path", *states], tablefmt=style)
+
+
+def _failures(results: Results) -> Iterator[tuple[str, str]]:
+    """One for each test, with those that gate first."""
+    wrong = [record for record in results.records if record.status in ("failed", "crashed")]
+    by_test: dict[str, str] = {}
+    for record in sorted(wrong, key=lambda record: not record.gating):
+        status = record.status + ("" if record.gating else " (not gating)")
+        what = f"{record.op} {record.check} {status} on {record.path}: {first_line(record.reason)}"
+        by_test.setdefault(record.test, what)
+    for each in results.tests:
+        if each.outcome in ("failed", "crashed") and each.test not in by_test:
+            yield each.test, f"{each.outcome}: {first_line(each.reason)}"
+    yield from by_test.items()
+
+
+def _code(text: str) -> str:
+    return markdown_code(text if len(text) <= MAX_NAME else f"{text[:MAX_NAME]}...")
+
+
+def _folded_names(what: str, names: list[str]) -> str:
+    return _folded(f"{len(names):,} {what}", _fitted(map(_code, names), ", ")) if names else ""
+
+
+def _folded(summary: str, body: str) -> str:
+    return f"<details><summary>{summary}</summary>\n\n{body}\n\n</details>"
+
+
+def _fitted(items: Iterable[str], separator: str) -> str:
+    every, kept, room = list(items), [], MAX_LIST_CHARACTERS
+    for item in every:
+        if (room := room - len(item) - len(separator)) < 0:
+            break
+        kept.append(item)
+    rest = f"\n\nand {len(every) - len(kept):,} more" if len(kept) < len(every) else ""
+    return separator.join(kept) + rest

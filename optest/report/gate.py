@@ -1,0 +1,93 @@
+"""Whether a run may ship."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+from optest.lists import WAIVERS, Lists, stale
+from optest.lists.stale import Stale
+from optest.lists.waivers import unwaived
+from optest.report import rules
+from optest.report.diff import describe_changes, lost_passes
+from optest.report.results import Results
+from optest.report.text import first_line, some
+
+
+@dataclass(frozen=True)
+class Verdict:
+    reasons: list[str]  # the gate passes if there is none
+    warnings: list[str]
+
+
+def judge(results: Results, lists: Lists, baseline: Results | None = None) -> Verdict:
+    reasons = [*_failures(results), *_holes(results)]
+    reasons += map(str, stale_entries(results, lists))
+    reasons += _gradient_rules(results, lists)
+    warnings = [*stale.idle_no_check_lines(lists, results.evidence), *_not_judged(results)]
+    options = results.run.options
+    is_lenient = "--optest-compat" in options and "--optest-strict" not in options
+    missing = unwaived(lists.waivers or (), rules.exemptions(results.records))
+    (warnings if is_lenient else reasons).extend(missing)
+    if baseline is not None:
+        lost = describe_changes(lost_passes(baseline, results))
+        reasons += (f"passed in the baseline, and no longer does: {line}" for line in lost)
+    return Verdict(reasons, warnings)
+
+
+def stale_entries(results: Results, lists: Lists) -> list[Stale]:
+    evidence = results.evidence
+    needs = rules.exemptions(results.records)
+    needs += ((rule, each) for rule, records in rules.gradient_gaps(results) for each in records)
+    return [
+        *stale.unmatched_lines(lists, evidence),
+        *chain.from_iterable(
+            find(entries, evidence)
+            for entries in (lists.known_failures, lists.limitations)
+            for find in (stale.unmatched_failures, stale.passing_failures)
+        ),
+        *stale.needless_waivers(lists, needs, evidence),
+    ]
+
+
+def _failures(results: Results) -> Iterator[str]:
+    by_test = defaultdict(list)
+    for record in results.records:
+        if record.is_gating_failure:
+            by_test[record.test].append(record)
+    for test, (first, *more) in by_test.items():
+        paths = ", ".join(dict.fromkeys(record.path for record in (first, *more)))
+        what = f"{first.op} {first.check} {first.status} on {paths}"
+        yield f"{test}: {what}: {first_line(first.reason)}"
+    for each in results.tests:
+        if each.outcome in ("failed", "crashed") and each.test not in by_test:
+            yield f"{each.test}: {each.outcome}: {first_line(each.reason)}"
+
+
+def _holes(results: Results) -> Iterator[str]:
+    yield from results.why_incomplete()
+    for shard in results.shards:
+        if tests := shard.never_reported():
+            yield f"{shard.path}: collected, and never reported: {some(tests)}"
+    if not any(record.status in ("passed", "failed") for record in results.records):
+        yield "the run compared nothing"
+
+
+def _gradient_rules(results: Results, lists: Lists) -> Iterator[str]:
+    for rule, records in rules.gradient_gaps(results):
+        ops = sorted({record.op for record in records})
+        is_covered = results.evidence.has_paths() and all(map(results.evidence.covers_op, ops))
+        waived = (each.covers(rule, record) for each in lists.waivers or () for record in records)
+        if is_covered and not any(waived):
+            yield f"{ops[0]} {rules.BROKEN[rule]}: add one, or a {rule} waiver to {WAIVERS}"
+
+
+def _not_judged(results: Results) -> Iterator[str]:
+    evidence = results.evidence
+    if evidence.left_out:
+        yield (
+            "the lists and rules were judged only where the run covered them. "
+            f"It left out tests of {some(sorted(evidence.left_out))}"
+        )
+    if not evidence.has_paths():
+        yield "the rules, and entries for the paths that did not run, were not judged"

@@ -1,0 +1,51 @@
+"""The lines of a results file, format 1. Those of type "check" are `Record`."""
+
+from typing import Literal
+
+import msgspec
+
+from optest.inventory import Inventory
+from optest.records import PathName, Record
+
+FORMAT = 1
+
+TestOutcome = Literal["passed", "failed", "skipped", "xfailed", "crashed"]
+
+
+class Run(msgspec.Struct, tag="run", frozen=True, kw_only=True):
+    format: int = FORMAT
+    finished: bool = False  # set as the last line is written, so a file without one was cut
+    optest: str
+    python: str
+    numpy: str
+    paddle: str
+    paddle_commit: str
+    place: str
+    seed: int
+    pir: Literal["listed", "all", "off"]
+    paths: tuple[PathName, ...]
+    lists: str = ""  # the folder, seen from where pytest was started; empty if there was none
+    options: tuple[str, ...] = ()  # the --optest-* options that a rerun needs
+    inventory: Inventory
+
+
+class Collected(msgspec.Struct, tag="collected", frozen=True):
+    tests: list[str]  # those that were to run
+    deselected: list[str]
+    files: list[str]  # those whose every test is among the two
+
+
+class Tested(msgspec.Struct, tag="test", frozen=True, omit_defaults=True):
+    test: str  # or a file that could not be collected
+    outcome: TestOutcome
+    op: str = ""  # as far as it is known of a test that made no check
+    reason: str = ""
+
+
+class End(msgspec.Struct, tag="end", frozen=True):
+    complete: bool
+    lines: int  # of type "check" and "test"
+    left_out: dict[str, list[str]]  # files that did not run whole: this run's operators in each
+
+
+Line = Run | Collected | Record | Tested | End

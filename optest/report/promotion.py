@@ -1,0 +1,62 @@
+"""Which entries a run earns for the white list."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from optest.lists.evidence import Evidence
+from optest.lists.selectors import Selector, TextList
+from optest.records import Record
+
+
+@dataclass
+class Promotion:
+    entries: list[str] = field(default_factory=list)
+    failing: dict[str, Record] = field(default_factory=dict)  # by operator
+
+
+def promotion(evidence: Evidence, white: TextList) -> Promotion:
+    """An operator is listed whole only if all its tests ran. Otherwise those that did are."""
+    unlisted = defaultdict(list)
+    for record in _tried(evidence.records):
+        if not white.has(record.test, (record.op, record.kernel)):
+            unlisted[record.op].append(record)
+    found = Promotion()
+    for op, records in sorted(unlisted.items()):
+        if failure := _failure(records):
+            found.failing[op] = failure
+        elif _is_earned(Selector(op), evidence) and evidence.covers_op(op):
+            found.entries.append(op)
+        else:
+            found.entries += (e for e in _by_test(records, evidence) if e not in found.entries)
+    return found
+
+
+def _by_test(records: Sequence[Record], evidence: Evidence) -> Iterator[str]:
+    for test in dict.fromkeys(record.test for record in records):
+        for entry in filter(Selector.is_valid, ("::".join(test.split("::")[:2]), test)):
+            selector = Selector.parse(entry)
+            if evidence.covers_tests(selector) and _is_earned(selector, evidence):
+                yield entry
+                break
+
+
+def _is_earned(selector: Selector, evidence: Evidence) -> bool:
+    """The entry may apply to more than it was made for: `sum` is an operator and a kernel."""
+    selected = evidence.records_of(selector)
+    tried = _tried(selected)
+    is_cut_short = any(record.op in evidence.broken_ops for record in selected)
+    return bool(tried) and not is_cut_short and _failure(tried) is None
+
+
+def _tried(records: Sequence[Record]) -> list[Record]:
+    return [r for r in records if r.path == "translated" and r.status not in ("off", "unsupported")]
+
+
+def _failure(tried: Sequence[Record]) -> Record | None:
+    """A known failure is no obstacle, unless nothing else was seen."""
+    if wrong := [
+        each for each in tried if each.status in ("failed", "crashed") and not each.finding
+    ]:
+        return wrong[0]
+    return None if any(each.status in ("passed", "unchecked") for each in tried) else tried[0]

@@ -1,0 +1,63 @@
+"""The rules that a run's checks must meet, and where they do not."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from optest.inventory import Operator, counted_under
+from optest.records import Record
+from optest.report.results import Results
+
+MIN_ELEMENTS = 100
+DOUBLE = {"float64", "complex128"}
+INEXACT = {"bfloat16", "float16", "float32", "complex64", *DOUBLE}
+BROKEN = {
+    "float64_grad": "is differentiable, and has no float64 gradient check",
+    "small_input": f"has no float64 gradient check on at least {MIN_ELEMENTS} elements",
+}
+
+Need = tuple[str, Record]  # a rule that is broken unless it is waived, and a record to show for it
+
+
+def exemptions(records: Sequence[Record]) -> list[Need]:
+    """The rules that a check's own arguments stepped around."""
+    first = {(rule, r.op, r.test, r.check): r for r in records for rule in r.exemptions}
+    return [(rule, record) for (rule, *_), record in first.items()]
+
+
+def gradient_gaps(results: Results) -> Iterator[tuple[str, list[Record]]]:
+    """For each operator whose gradient is checked too weakly: the rule, and a record per test."""
+    inventory = results.run.inventory
+    names = counted_under(inventory)
+    by_operator = defaultdict(list)
+    for record in results.records:
+        if record.check in ("output", "grad"):
+            by_operator[names.get(record.kernel, record.op)].append(record)
+    for name, records in by_operator.items():
+        if rule := _gap(inventory.get(name), records):
+            yield rule, list({each.test: each.but(check="grad") for each in records}.values())
+
+
+def _gap(operator: Operator | None, records: Sequence[Record]) -> str:
+    asked = [record for record in records if record.check == "grad"]
+    # A failure is the gate's business already, and a listed one shows that the check exists.
+    made = [each for each in asked if each.status in ("passed", "failed") or each.fails_as_listed]
+    if not made and not _needs_gradient(operator, records, asked):
+        return ""
+    dtypes = operator.gradient_dtypes or operator.dtypes if operator else DOUBLE
+    if not DOUBLE.isdisjoint(dtypes):  # or else the widest kernel has to do
+        made = [record for record in made if record.dtype in DOUBLE]
+    if not made:
+        return "float64_grad"
+    return "small_input" if max(record.elements for record in made) < MIN_ELEMENTS else ""
+
+
+def _needs_gradient(
+    operator: Operator | None, records: Sequence[Record], asked: Sequence[Record]
+) -> bool:
+    if not any(record.status == "passed" for record in records):
+        return False  # this Paddle cannot run it
+    if any(record.status == "unsupported" and record.dtype in DOUBLE for record in asked):
+        return False  # it was tried
+    if operator is None:
+        return bool(asked)
+    return bool(operator.gradient) and not INEXACT.isdisjoint(operator.dtypes)

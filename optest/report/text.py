@@ -1,0 +1,35 @@
+"""Names and messages come from tests and kernels. These keep them text, wherever they are put."""
+
+import re
+from collections.abc import Sequence
+
+MAX_LINE = 240
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """Nothing that a terminal would act on."""
+    return _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
+
+
+def first_line(text: str) -> str:
+    line = text.strip().partition("\n")[0]
+    return line if len(line) <= MAX_LINE else f"{line[:MAX_LINE]}..."
+
+
+def some(names: Sequence[str], shown: int = 5) -> str:
+    more = f" and {len(names) - shown:,} more" if len(names) > shown else ""
+    return ", ".join(names[:shown]) + more
+
+
+def markdown_code(text: str) -> str:
+    """A code span, in which no markup, link or mention acts. Not for a table's cell."""
+    text = printable(" ".join(text.split()))
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    space = " " if "`" in text or not text else ""
+    return f"{fence}{space}{text}{space}{fence}"
+
+
+def spreadsheet_text(text: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{text}" if text.lstrip()[:1] in tuple("=+-@") else text

@@ -1,0 +1,58 @@
+"""Ask this Paddle which operators a place has."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+import paddle
+from paddle.base import core
+
+from optest.inventory import Inventory, Operator, folded_name, group_of, is_gradient
+from optest.runtime import c_ops
+from optest.runtime.decomposition import has_forward_rule
+from optest.runtime.definitions import legacy_names
+from optest.runtime.kernels import dtypes_by_kernel, kernel_name, paddle_version
+
+
+def describe_build(place: str) -> dict[str, Any]:
+    """What a results file says about the Paddle that it was made with."""
+    return {
+        "paddle": paddle_version(),
+        "paddle_commit": str(paddle.version.commit),
+        "numpy": np.__version__,
+        "inventory": inventory(place),
+    }
+
+
+def inventory(place: str) -> Inventory:
+    dtypes = dtypes_by_kernel(place)
+    forward = {name for name in dtypes if not is_gradient(name)}
+    families = defaultdict(list)
+    for name in sorted(forward):
+        families[folded_name(name, forward)].append(name)
+    legacy = defaultdict(list)
+    for name in sorted(legacy_names()):
+        legacy[folded_name(kernel_name(name), forward)].append(name)
+    return {
+        name: _operator(name, kernels, legacy[name], dtypes) for name, kernels in families.items()
+    }
+
+
+def _operator(
+    name: str, kernels: list[str], legacy: list[str], dtypes: dict[str, set[str]]
+) -> Operator:
+    gradients = {f"{name}_grad", *(kernel_name(f"{op_type}_grad") for op_type in legacy)}
+    gradient_dtypes = {dtype for each in gradients for dtype in dtypes.get(each, ())}
+    is_composed = any(map(core.has_non_empty_grad_op_maker, legacy))
+    twin = c_ops.entry(f"{name}_")
+    return Operator(
+        dtypes=tuple(sorted({dtype for kernel in kernels for dtype in dtypes[kernel]})),
+        group=group_of(name),
+        legacy=tuple(legacy),
+        twins=tuple(kernel for kernel in kernels if kernel != name),
+        gradient="kernel" if gradient_dtypes else "composed" if is_composed else "",
+        gradient_dtypes=tuple(sorted(gradient_dtypes)),
+        double_gradient=f"{name}_double_grad" in dtypes,
+        decomposition=has_forward_rule(name),
+        in_place=twin.name if twin and twin.is_defined(pir=False) else "",
+    )
