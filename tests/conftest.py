@@ -3,6 +3,8 @@ import json
 import pytest
 from hypothesis import settings
 
+from tests.runs import Command
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -29,3 +31,9 @@ class Project:
 @pytest.fixture
 def project(pytester):
     return Project(pytester)
+
+
+@pytest.fixture
+def optest(tmp_path, monkeypatch, capsysbinary):
+    monkeypatch.chdir(tmp_path)
+    return Command(tmp_path, capsysbinary)

@@ -3,7 +3,6 @@ import pytest
 from optest.errors import BadFile
 from optest.lists import KNOWN_FAILURES, WAIVERS, WHITE_LIST, read_lists
 from optest.lists.files import MAX_BYTES
-from optest.lists.known import stale_entries
 from optest.lists.waivers import unwaived
 from optest.records import Record
 
@@ -103,27 +102,8 @@ def test_known_failure_is_narrow(tmp_path, field, selected):
     assert entry.selects(record(), "3.3.1") == selected
 
 
-def test_stale_entries(tmp_path):
-    text = FAILURE + 'paths = ["pir", "eager"]'
-    entries = lists_with(tmp_path, KNOWN_FAILURES, text).known_failures
-    known = [record(path=path, status="known", reason="differ") for path in ("pir", "eager")]
-    assert not stale_entries(entries, [*known, record()], "3.3.1", all_tests=True)
-    assert not stale_entries(entries, [record()], "3.3.1", all_tests=False)
-    (line,) = stale_entries(entries, [known[1], record()], "3.3.1", all_tests=True)
-    assert "now passes on pir with" in line
-
-
-def test_each_operator_of_an_entry_is_judged_apart(tmp_path):
-    text = FAILURE.replace('"relu"', '["relu", "tanh"]')
-    entries = lists_with(tmp_path, KNOWN_FAILURES, text).known_failures
-    records = [record(status="known", reason="differ"), record(op="tanh", kernel="tanh")]
-    (line,) = stale_entries(entries, records, "3.3.1", all_tests=True)
-    assert "(tanh) now passes" in line
-    assert not stale_entries(entries, records, "3.3.1", all_tests=True, all_paths=False)
-
-
 def test_exemption_needs_its_own_waiver(tmp_path):
     text = '[[waiver]]\nop = "relu"\nrule = "tolerance"\nreason = "why"'
     waivers = lists_with(tmp_path, WAIVERS, text).waivers
-    (line,) = unwaived(waivers, [record(exemptions=("tolerance", "no_grad_set"))])
+    (line,) = unwaived(waivers, [("tolerance", record()), ("no_grad_set", record())])
     assert "no no_grad_set waiver for relu" in line

@@ -1,0 +1,69 @@
+"""Results files written by hand, and the `optest` command run on them."""
+
+from optest.cli import main
+from optest.inventory import Operator
+from optest.records import PATHS, Record
+from optest.report import lines
+from optest.report.writing import ResultsWriter
+
+FLOATS = ("float32", "float64")
+DIFFERENTIABLE = {"dtypes": FLOATS, "gradient": "kernel", "gradient_dtypes": FLOATS}
+INVENTORY = {
+    "relu": Operator(legacy=("relu",), **DIFFERENTIABLE),
+    "tanh": Operator(legacy=("tanh",), **DIFFERENTIABLE),
+    "max": Operator(legacy=("reduce_max",), twins=("max_raw",), **DIFFERENTIABLE),
+    "equal": Operator(FLOATS, legacy=("equal",)),
+    "relu_coo": Operator(FLOATS, "sparse"),
+}
+
+
+def check(op="relu", check="output", path="eager", status="passed", **changes):
+    test = f"cases/test_{op}.py::Test::test_a"
+    record = Record(test, op, op, check, path, "cpu", "float64", "", status, True, "")
+    return record.but(**{"elements": 100 * (check == "grad"), **changes})
+
+
+def sound(op="relu", **changes):
+    """The checks of an operator that meets the rules."""
+    return [check(op, name, path, **changes) for name in ("output", "grad") for path in PATHS]
+
+
+def write(path, records, *, tests=None, collected=(), deselected=(), left_out=None, **run):
+    """`tests` are further lines of type "test". `complete=None` is a run that was killed."""
+    complete = run.pop("complete", True)
+    reported = [lines.Tested(test, "passed") for test in dict.fromkeys(r.test for r in records)]
+    reported += tests or []
+    names = [*dict.fromkeys(each.test for each in reported), *collected]
+    files = sorted({test.partition("::")[0] for test in [*names, *deselected]})
+    fields = {"optest": "0", "python": "3", "numpy": "2", "paddle": "3.3.1", "paddle_commit": "a"}
+    fields |= {"place": "cpu", "seed": 0, "pir": "listed", "paths": PATHS, "inventory": INVENTORY}
+    selection = lines.Collected(names, list(deselected), files)
+    writer = ResultsWriter(path, lines.Run(**fields | run), selection)
+    writer.add([*records, *reported])
+    if complete is not None:
+        in_part = {test.partition("::")[0]: [] for test in deselected}
+        writer.finish(complete, in_part | (left_out or {}))
+    return path
+
+
+class Command:
+    """Runs in an empty folder, which `lists` fills."""
+
+    def __init__(self, folder, capsysbinary):
+        self.folder, self.captured = folder, capsysbinary
+
+    def __call__(self, *arguments):
+        status = main(list(map(str, arguments)))
+        return status, b"".join(self.captured.readouterr()).decode()
+
+    def lists(self, name, text):
+        path = self.folder / "white_lists" / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(text.encode())
+        return path
+
+    def results(self, records, name="run.jsonl", **keywords):
+        return write(self.folder / name, records, **keywords)
+
+    def gate(self, records, *arguments, **keywords):
+        return self("gate", self.results(records, **keywords), *arguments)

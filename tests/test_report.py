@@ -1,0 +1,152 @@
+"""`optest report`, `diff` and `ops`."""
+
+import csv
+import io
+import json
+import subprocess
+import sys
+
+import pytest
+from markdown_it import MarkdownIt
+
+from optest.inventory import folded_name, group_of, is_gradient
+from tests.runs import check, sound
+
+MARKUP = "`` <img src=x onerror=alert(1)> [a](b) | **c** @team\x1b[2J </details>"
+
+
+def report(optest, records, form, **run):
+    status, text = optest("report", optest.results(records, **run), "--format", form)
+    assert status == 0
+    return json.loads(text) if form == "json" else text
+
+
+def test_only_a_passed_comparison_is_coverage(optest):
+    statuses = ("known", "unchecked", "off", "unsupported", "failed", "crashed")
+    records = [*sound(), *(check("tanh", status=status) for status in statuses)]
+    records += [check("reduce_max", kernel="max_raw"), check("equal", "meta", "pir")]
+    records += [check("api.take", kernel=""), check("relu_coo")]
+    found = report(optest, records, "json")
+    assert found["forward"] == {"covered": 2, "of": 4}
+    assert found["backward"] == {"covered": 1, "of": 3}
+    assert found["not_counted"] == {"Python API": 1, "sparse": 1}
+
+
+def test_states_are_kept_apart(optest):
+    by_path = {"legacy": "known", "translated": "unchecked", "pir": "off", "eager": "passed"}
+    records = [check(path=path, status=status) for path, status in by_path.items()]
+    rows = csv.DictReader(io.StringIO(report(optest, records, "csv")))
+    states = {(r["operator"], r["check"], r["path"], r["dtype"]): r["state"] for r in rows}
+    assert {path: states["relu", "output", path, "float64"] for path in by_path} == by_path
+    assert states["relu", "output", "eager", "float32"] == "never tested"
+    assert states["tanh", "grad", "pir", "float64"] == "never tested"
+    assert states["equal", "grad", "pir", "float64"] == "unsupported"
+
+
+def test_pir_progress(optest):
+    records = [
+        check(path="translated"),
+        check("tanh", path="translated", gating=False),
+        check("max", path="translated", status="failed", gating=False),
+        check("equal", path="translated", status="off", gating=False),
+    ]
+    assert "PIR: 1 listed, 1 ready to promote, 1 failing, 1 untested" in report(
+        optest, records, "table"
+    )
+
+
+def test_names_and_messages_stay_text(optest):
+    records = [check(MARKUP, status="failed", reason=MARKUP), check("=1+1", reason="@SUM(A1)")]
+    records.append(check(MARKUP, status="known"))
+    markdown = report(optest, records, "markdown", paddle=MARKUP)
+    html = MarkdownIt().enable("table").render(markdown)
+    assert "&lt;img src=x onerror=alert(1)&gt; [a](b) | **c** @team" in html
+    assert not any(tag in html for tag in ("<img", "<a ", "<strong>c"))
+    assert html.count("<details>") == html.count("</details>")
+    assert "\x1b" not in report(optest, records, "table") + optest.gate(records)[1]
+    cells = [
+        cell for row in csv.reader(io.StringIO(report(optest, records, "csv"))) for cell in row
+    ]
+    assert {MARKUP, "'=1+1", "'@SUM(A1)"} <= set(cells)
+
+
+def test_markdown_fits_a_comment(optest):
+    records = [
+        check(f"op{number}" * 20, status=status, reason="x" * 999)
+        for number in range(1000)
+        for status in ("failed", "known")
+    ]
+    text = report(optest, records, "markdown")
+    assert len(text) < 65_536
+    assert "1,000 failures" in text
+
+
+def test_report_needs_no_paddle(optest):
+    hidden = "import sys; sys.modules['paddle'] = sys.modules['numpy'] = None\n"
+    program = hidden + "from optest.cli import main; sys.exit(main())"
+    results = optest.results(sound())
+    subprocess.run([sys.executable, "-c", program, "report", results, "-o", "r.html"], check=True)
+    assert (optest.folder / "r.html").read_text().startswith("<!doctype html>")
+
+
+def test_diff(optest):
+    old = [check(), check("tanh", status="known", reason="NaN"), check("max")]
+    new = [check(status="failed", reason="wrong"), check("tanh"), check("equal")]
+    files = optest.results(old, "old.jsonl", paddle="2.6.2"), optest.results(new)
+    status, text = optest("diff", *files)
+    assert status == 1
+    assert [line.strip() for line in text.splitlines() if line] == [
+        "From Paddle 2.6.2 on cpu to Paddle 3.3.1 on cpu",
+        "Regressions: 1 checks of 1 operators",
+        "relu output on eager: passed -> failed, in cases/test_relu.py::Test::test_a: wrong",
+        "Fixes: 1 checks of 1 operators",
+        "tanh output on eager: known -> passed, in cases/test_tanh.py::Test::test_a: NaN",
+        "No longer compared: 1 checks of 1 operators",
+        "max output on eager: passed -> absent, in cases/test_max.py::Test::test_a",
+        "Newly compared: 1 checks of 1 operators",
+        "Coverage",
+        "operators: 4 -> 4",
+        "forward: 2 -> 2",
+        "gained: equal, tanh",
+        "lost: max, relu",
+        "backward: 0 -> 0",
+    ]
+    assert optest("diff", files[1], files[1])[0] == 0
+
+
+def test_ops_of_the_installed_paddle(optest):
+    ops = {each["kernel"]: each for each in json.loads(optest("ops", "--format=json")[1])}
+    assert 450 < len(ops) < 750
+    assert not {"max_raw", "relu_coo", "relu_grad", "det"} & ops.keys()
+    assert ("fill_any" in ops["fill"]["legacy"], ops["fill"]["in_place"]) == (True, "fill_")
+    assert ops["determinant"]["legacy"] == ["determinant"]
+    assert [ops[name]["gradient"] for name in ("tanh", "scale", "equal")] == [
+        "kernel",
+        "composed",
+        "",
+    ]
+    assert (ops["softmax"]["decomposition"], ops["svd"]["decomposition"]) == (True, False)
+    status, text = optest("ops", "--place=nowhere")
+    assert (status, "It has: cpu" in text) == (2, True)
+
+
+def test_ops_without_a_case(optest):
+    results = optest.results([check(status="failed"), check("reduce_max", kernel="max_raw")])
+    listed = json.loads(optest("ops", "--format=json", "--missing", results)[1])
+    assert [each["kernel"] for each in listed] == ["equal", "tanh"]
+
+
+@pytest.mark.parametrize(
+    ("kernel", "counted_as"),
+    [
+        ("max_raw", "max"),
+        ("grad_add", "grad_add"),
+        ("full_int_array", "full_int_array"),
+        ("max_double_grad", "gradient"),
+        ("add_coo_coo", "sparse"),
+        ("slice_array", "tensor array"),
+    ],
+)
+def test_counting_rule(kernel, counted_as):
+    group = "gradient" if is_gradient(kernel) else group_of(kernel)
+    assert (folded_name(kernel, ["max"]) if group == "dense" else group) == counted_as

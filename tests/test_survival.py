@@ -1,0 +1,173 @@
+"""Kernels that take the process with them, and runs that are cut short."""
+
+import signal
+import socket
+import subprocess
+import sys
+
+import pytest
+
+CASES = """
+import ctypes, os, signal
+import numpy as np
+import paddle
+from optest import OpTest
+
+libc = ctypes.PyDLL(None)  # its functions hold the GIL
+
+class Tanh(OpTest):
+    op_type = "tanh"
+
+    def check(self, in_eager=lambda: None):
+        def tanh(x):
+            if paddle.in_dynamic_mode():
+                in_eager()
+            return paddle.tanh(x)
+
+        x = self.rng.normal(size=100)
+        self.inputs, self.outputs, self.python_api = {"X": x}, {"Out": np.tanh(x)}, tanh
+        self.check_output()
+        self.check_grad(["X"], "Out")
+"""
+SEGFAULT = "self.check(lambda: ctypes.string_at(0))"
+KNOWN = '[[failure]]\nop = "tanh"\ncheck = "output"\npaths = "eager"\nvariant = ""\n'
+KNOWN += 'error = "crashed"\nreason = "planted"\n'
+
+
+def write_tests(project, **bodies):
+    tests = "".join(
+        f"\n    def test_{name}(self):\n        {body}\n" for name, body in bodies.items()
+    )
+    project.write("test_cases.py", CASES + tests)
+
+
+def checks(project, status):
+    lines = (line for line in project.results("check") if line["status"] == status)
+    return {line["test"].rpartition("test_")[2]: line for line in lines}
+
+
+def gate(project):
+    command = [sys.executable, "-c", "import sys, optest.cli; sys.exit(optest.cli.main())"]
+    done = subprocess.run([*command, "gate", ".optest"], cwd=project.path, capture_output=True)
+    return done.returncode, done.stdout.decode()
+
+
+def test_each_death_costs_one_test(project):
+    """There are more of them than the four restarts that xdist allows a worker."""
+    write_tests(
+        project,
+        a_segfault=SEGFAULT,
+        b_abort="self.check(libc.abort)",
+        c_exit="self.check(lambda: libc._exit(0))",
+        d_hang="self.check(lambda: libc.sleep(600))",
+        e_outside="self.check(); os.kill(os.getpid(), signal.SIGKILL)",
+        f_right="self.check()",
+    )
+    result = project.pytest("-n", "1", "--optest-timeout=10")
+    result.assert_outcomes(failed=5, passed=1)
+    crashed = checks(project, "crashed")
+    assert {name: line["reason"] for name, line in crashed.items()} == {
+        "a_segfault": "the process died of signal 11 (Segmentation fault)",
+        "b_abort": "the process died of signal 6 (Aborted)",
+        "c_exit": "the process exited with status 0",
+        "d_hang": "timed out after 10 s",
+    }
+    assert {(line["op"], line["path"]) for line in crashed.values()} == {("tanh", "eager")}
+    assert [line["outcome"] for line in project.results("test")] == ["crashed"] * 5 + ["passed"]
+    assert project.results("end")[0]["complete"]
+    status, text = gate(project)
+    assert (status, text.count("FAIL")) == (1, 5)
+
+
+def test_crash_is_not_repeated_by_loadscope(project):
+    write_tests(project, a_segfault=SEGFAULT, b_right="self.check()", c_right="self.check()")
+    project.pytest("-n", "1", "--dist=loadscope").assert_outcomes(failed=1, passed=2)
+
+
+def test_crash_that_does_not_gate_leaves_the_other_paths_to_run(project):
+    write_tests(project, a="paddle.pir.translate_to_pir = lambda _: libc.abort(); self.check()")
+    project.write("white_lists/pir_op_test_white_list", "")
+    assert project.pytest("-n", "1", "--optest-pir=all").ret == 0
+    crash = checks(project, "crashed")["a"]
+    assert (crash["path"], crash["gating"]) == ("translated", False)
+    passed = {(r["check"], r["path"]) for r in project.results("check") if r["status"] == "passed"}
+    assert {("output", "eager"), ("grad", "eager"), ("grad", "pir")} <= passed
+    assert gate(project)[0] == 0
+
+
+def test_known_crash_runs_only_when_asked(project):
+    write_tests(project, a=SEGFAULT)
+    project.write("white_lists/known_failures.toml", KNOWN)
+    project.pytest().assert_outcomes(xfailed=1)
+    assert "not run" in checks(project, "known")["a"]["reason"]
+    assert project.pytest("-n", "1", "--optest-run-crashes").ret == 0
+    assert "signal 11" in checks(project, "known")["a"]["reason"]
+
+
+def test_without_workers_a_crash_names_its_test(project):
+    write_tests(project, a_right="self.check()", b_exit="self.check(lambda: libc._exit(0))")
+    done = subprocess.run([sys.executable, "-m", "pytest"], capture_output=True, text=True)
+    assert "CRASHED test_cases.py::Tanh::test_b_exit\ntanh: output check crashed" in done.stderr
+    assert (list(checks(project, "passed")), list(checks(project, "crashed"))) == (
+        ["a_right"],
+        ["b_exit"],
+    )
+    assert "the run is incomplete" in gate(project)[1]
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_stopped_run_keeps_what_it_had(project, number):
+    stop = f"""
+        import time
+        while "test_a" not in open(".optest/results.jsonl").read().partition('"check"')[2]:
+            time.sleep(0.05)
+        os.kill(os.getppid(), {int(number)})
+        time.sleep(1)
+    """
+    write_tests(project, a="self.check()", b=stop, c="self.check()")
+    assert project.pytest("-n", "1").ret != 0
+    assert list(checks(project, "passed")) == ["a"]
+    status, text = gate(project)
+    assert (status, "the run is incomplete" in text, "never reported" in text) == (1, True, True)
+
+
+def test_case_that_no_longer_loads_replaces_the_old_results(project):
+    write_tests(project, a="self.check()")
+    project.pytest()
+    assert gate(project)[0] == 0
+    project.write("test_cases.py", CASES + "\nimport no_such_module")
+    project.pytest()
+    status, text = gate(project)
+    assert (status, "test_cases.py: failed: not loaded: ModuleNotFoundError" in text) == (1, True)
+
+
+def test_shards_add_up_to_a_run_that_judges_the_lists(project):
+    write_tests(project, a="self.check()", b="self.check()")
+    project.write("more/test_more.py", CASES + "\n    def test_c(self):\n        self.check()")
+    project.write("test_unrelated.py", "def test_nothing_to_do_with_it(): ...")
+    project.write("white_lists/pir_op_test_white_list", "tanh\ngone")
+    shards = [["test_cases.py::Tanh::test_a"], ["test_cases.py", "-k", "test_b"], ["more"]]
+    for number, shard in enumerate(shards):
+        project.pytest(*shard, f"--optest-results=.optest/{number}.jsonl")
+        status, text = gate(project)
+        assert (status, "gone matches no operator" in text) == (number == 2, number == 2)
+
+
+def test_socket_worker_shares_no_files(project, tmp_path):
+    """The worker has the cases and nothing else: no lists, and no place for results."""
+    write_tests(project, a="self.check()")
+    project.write("white_lists/known_failures.toml", KNOWN)
+    (tmp_path / "test_cases.py").write_text((project.path / "test_cases.py").read_text())
+    with socket.create_server(("127.0.0.1", 0)) as listening:
+        serve = "import socket, sys, execnet, execnet.script.socketserver as s\n"
+        serve += "s.execmodel = execnet.gateway_base.get_execmodel('main_thread_only')\n"
+        serve += "s.startserver(socket.socket(fileno=int(sys.argv[1])))"
+        command = [sys.executable, "-c", serve, str(listening.fileno())]
+        with subprocess.Popen(command, cwd=tmp_path, pass_fds=[listening.fileno()]) as server:
+            try:
+                address = f"socket=127.0.0.1:{listening.getsockname()[1]}"
+                project.pytest("--dist=load", "--tx", address).assert_outcomes(xfailed=1)
+            finally:
+                server.kill()
+    assert checks(project, "passed").keys() == checks(project, "known").keys() == {"a"}
+    assert not (tmp_path / ".optest").exists()
