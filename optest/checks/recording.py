@@ -10,7 +10,7 @@ from optest.lists import Lists
 from optest.lists.known import Limitation, explaining
 from optest.records import LIMITATION, Problem, Record
 from optest.report.failure import describe_failure
-from optest.runtime.kernels import kernel_name, paddle_version, principal_dtype
+from optest.runtime.kernels import paddle_version, principal_dtype, registered_name
 from optest.trial import Trial
 
 
@@ -19,7 +19,7 @@ def subject_of(trial: Trial, case: Case) -> Record:
     return Record(
         test=trial.test,
         op=case.name,
-        kernel=kernel_name(case.op_type) if case.op_type else "",
+        kernel=registered_name(case.op_type) if case.op_type else "",
         check="output",
         path="legacy",
         place=case.place,

@@ -55,12 +55,12 @@ def choose_routes(trial: Trial, subject: Record, turned_off: Mapping[PathName, s
 
 def after_output_check(routes: Routes, last_call: Sequence[Record]) -> Routes:
     """Where the forward pass is known to be wrong, its gradient would only say so again."""
+    plain = [record for record in last_call if (record.check, record.variant) == ("output", "")]
     wrong = {
-        record.path: "the output is a known failure here"
-        if record.fails_as_listed
-        else "the output check crashed here"
-        for record in last_call
-        if (record.check, record.variant) == ("output", "")
-        and (record.fails_as_listed or record.status == "crashed")
+        record.path: "the output " + ("is a known failure" if record.fails_as_listed else "crashed")
+        for record in plain
+        if record.fails_as_listed or record.status == "crashed"
     }
+    if "pir" in wrong and not any(r.status == "passed" and r.path != "prim" for r in plain):
+        wrong.setdefault("prim", "no undecomposed output is right, to take differences of")
     return replace(routes, off={**wrong, **routes.off})

@@ -96,6 +96,16 @@ def legacy_entry(op_type: str) -> Any:
     return getattr(paddle._legacy_C_ops, op_type, None)
 
 
+def legacy_returns(op_type: str) -> list[str]:
+    """The outputs that the legacy eager function returns."""
+    return list(_legacy_returns().get(op_type, ()))
+
+
+@cache
+def _legacy_returns() -> Any:
+    return paddle._legacy_C_ops.get_core_ops_returns_info()
+
+
 @cache
 def _declarations() -> dict[str, str]:
     header = (Path(paddle.__file__).parent / _HEADER).read_text(encoding="utf-8")

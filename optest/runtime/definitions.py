@@ -18,6 +18,7 @@ class SlotDefinition:
     variadic: bool
     optional: bool
     scratch: bool  # for the operator's own use; its kernel may need it even if it is optional
+    intermediate: bool  # kept for the backward pass
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,12 @@ def legacy_names() -> list[str]:
 def _definition(op_type: str) -> Definition:
     proto = _protos()[op_type]
     inputs, outputs = (
-        {slot.name: SlotDefinition(slot.duplicable, slot.dispensable, slot.extra) for slot in slots}
+        {
+            slot.name: SlotDefinition(
+                slot.duplicable, slot.dispensable, slot.extra, slot.intermediate
+            )
+            for slot in slots
+        }
         for slots in (proto.inputs, proto.outputs)
     )
     extras = core.get_op_extra_attrs(op_type)

@@ -11,7 +11,7 @@ from optest.inventory import Inventory, Operator, folded_name, group_of, is_grad
 from optest.runtime import c_ops
 from optest.runtime.decomposition import has_forward_rule
 from optest.runtime.definitions import legacy_names
-from optest.runtime.kernels import dtypes_by_kernel, kernel_name, paddle_version
+from optest.runtime.kernels import dtypes_by_kernel, kernel_name, paddle_version, registered_name
 
 
 def describe_build(place: str) -> dict[str, Any]:
@@ -32,7 +32,7 @@ def inventory(place: str) -> Inventory:
         families[folded_name(name, forward)].append(name)
     legacy = defaultdict(list)
     for name in sorted(legacy_names()):
-        legacy[folded_name(kernel_name(name), forward)].append(name)
+        legacy[folded_name(registered_name(name), forward)].append(name)
     return {
         name: _operator(name, kernels, legacy[name], dtypes) for name, kernels in families.items()
     }
@@ -41,10 +41,11 @@ def inventory(place: str) -> Inventory:
 def _operator(
     name: str, kernels: list[str], legacy: list[str], dtypes: dict[str, set[str]]
 ) -> Operator:
-    gradients = {f"{name}_grad", *(kernel_name(f"{op_type}_grad") for op_type in legacy)}
+    gradients = {f"{name}_grad", *(registered_name(f"{op_type}_grad") for op_type in legacy)}
     gradient_dtypes = {dtype for each in gradients for dtype in dtypes.get(each, ())}
     is_composed = any(map(core.has_non_empty_grad_op_maker, legacy))
-    twin = c_ops.entry(f"{name}_")
+    function = kernel_name(name) if name in legacy else name
+    twin = c_ops.entry(f"{function}_")
     return Operator(
         dtypes=tuple(sorted({dtype for kernel in kernels for dtype in dtypes[kernel]})),
         group=group_of(name),
@@ -53,6 +54,6 @@ def _operator(
         gradient="kernel" if gradient_dtypes else "composed" if is_composed else "",
         gradient_dtypes=tuple(sorted(gradient_dtypes)),
         double_gradient=f"{name}_double_grad" in dtypes,
-        decomposition=has_forward_rule(name),
+        decomposition=has_forward_rule(function),
         in_place=twin.name if twin and twin.is_defined(pir=False) else "",
     )

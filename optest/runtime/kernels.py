@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from functools import cache
 from typing import Any
 
@@ -13,7 +14,7 @@ from optest.case import Case
 from optest.dtypes import DType, is_inexact
 from optest.records import DTYPES
 from optest.runtime import c_ops
-from optest.runtime.definitions import definition, legacy_attrs
+from optest.runtime.definitions import definition, legacy_attrs, legacy_names
 from optest.runtime.tensors import read_dtype
 
 _MODERN_KEY = re.compile(r"\((?P<place>\w+), (?P<layout>.+), (?P<dtype>\w+)\)")
@@ -41,6 +42,12 @@ def kernel_name(op_type: str) -> str:
     """The modern name: `fill` for `fill_any`. An operator that has none keeps its own."""
     name = core._get_phi_kernel_name(op_type)
     return op_type if name == "deprecated" else str(name).removesuffix("_with_xshape")
+
+
+def registered_name(op_type: str) -> str:
+    """The name in the registry. A few kernels, such as `determinant`, kept their legacy one."""
+    name = kernel_name(op_type)
+    return op_type if name not in _modern_registry() and op_type in _modern_registry() else name
 
 
 def kernel_names() -> list[str]:
@@ -77,8 +84,13 @@ def missing_kernel(case: Case, *, eager: bool, backward: bool = False) -> str:
     if case.first_order is not None:
         return _missing_dtype(case, f"{kernel_name(case.op_type)}_double_grad", eager)
     gradient = f"{case.op_type}_grad"
-    if _kernels(gradient):
-        return _missing_dtype(case, gradient, eager)
+    if _kernels(gradient):  # that of a real FFT goes by the cotangent's dtype
+        is_complex = principal_dtype(case).kind == "c"
+        outputs = (case.outputs.values[name].array.dtype for name in case.checked_outputs)
+        twins = {
+            each.name for each in outputs if is_inexact(each) and is_complex != (each.kind == "c")
+        }
+        return _missing_dtype(case, gradient, eager, twins)
     if definition(case.op_type) and not core.has_non_empty_grad_op_maker(case.op_type):
         return f"{case.op_type} has no gradient"
     return ""  # its gradient is made of other operators
@@ -103,8 +115,8 @@ def is_always_in_place(op_type: str) -> bool:
 def dtypes_by_kernel(place: str) -> dict[str, set[str]]:
     """Every kernel of a place. Paddle 2 keeps some under their legacy names alone."""
     kind = place.partition(":")[0]
-    legacy = (name for name in _legacy_registry() if kernel_name(name) not in _modern_registry())
-    kernels = {kernel_name(name): _kernels(name) for name in legacy}
+    legacy = (name for op_type in legacy_names() for name in (op_type, f"{op_type}_grad"))
+    kernels = {registered_name(name): _kernels(name) for name in legacy}
     kernels |= {name: _parse(_MODERN_KEY, keys) for name, keys in _modern_registry().items()}
     dtypes = {
         name: each.get(kind, set()) | each.get(f"{kind} view", set())
@@ -113,7 +125,7 @@ def dtypes_by_kernel(place: str) -> dict[str, set[str]]:
     return {name: each for name, each in dtypes.items() if each}
 
 
-def _missing_dtype(case: Case, op_type: str, eager: bool) -> str:
+def _missing_dtype(case: Case, op_type: str, eager: bool, also: Collection[str] = ()) -> str:
     kernels, kind = _kernels(op_type), case.place.partition(":")[0]
     dtypes = kernels.get(kind, set()) | kernels.get("custom" if kind != "cpu" else "", set())
     if kind == "cpu" and any(case.attrs.get(name) for name in _ONEDNN_ATTRS):
@@ -121,7 +133,7 @@ def _missing_dtype(case: Case, op_type: str, eager: bool) -> str:
     if eager:  # only the dynamic graph has views
         dtypes |= kernels.get(f"{kind} view", set())
     dtype = principal_dtype(case).name
-    if dtype in dtypes:
+    if not dtypes.isdisjoint({dtype, *also}):
         return ""
     return f"{kernel_name(op_type)} has no {f'{dtype} ' if dtypes else ''}kernel on {case.place}"
 

@@ -11,7 +11,7 @@ from paddle.base import framework
 from optest.case import Case, FirstOrder, Slots, Value, Values
 from optest.dtypes import DType
 from optest.runtime.binding import call_function
-from optest.runtime.definitions import definition, legacy_attrs
+from optest.runtime.definitions import definition, legacy_attrs, updated_inputs
 from optest.runtime.tensors import cotangent_for, legacy_dtype, pir_input, read_dtype
 
 
@@ -44,8 +44,6 @@ class Graph:
 def legacy_graph(case: Case, differentiable: Sequence[str] = ()) -> Graph:
     if case.first_order is not None:
         return _legacy_gradient_graph(case, case.first_order)
-    known = definition(case.op_type)
-    assert known is not None
     program = framework.Program()
     block = program.global_block()
     inputs = {
@@ -61,12 +59,10 @@ def legacy_graph(case: Case, differentiable: Sequence[str] = ()) -> Graph:
         else block.create_var(name=name, dtype=legacy_dtype(value.array.dtype))
         for name, value in case.outputs.values.items()
     }
-    unstated = [name for name in known.needed_outputs if name not in case.outputs.members]
     block.append_op(
         type=case.op_type,
         inputs=_by_slot(case.inputs, operands),
-        outputs=_by_slot(case.outputs, outputs)
-        | {name: [block.create_var(name=f"{name}.unstated")] for name in unstated},
+        outputs=_by_slot(case.outputs, outputs) | _unstated_outputs(case, block, operands),
         attrs=legacy_attrs(case),
     )
     return Graph(program, inputs, {name: outputs[name] for name in case.checked_outputs})
@@ -137,6 +133,25 @@ def _legacy_gradient_graph(case: Case, first: FirstOrder) -> Graph:
     inputs = [graph.inputs[name] for name in first.wrt.values()]
     gradients = paddle.static.gradients(targets, inputs, list(seeds.values()))
     return Graph(graph.program, graph.inputs | seeds, dict(zip(first.wrt, gradients, strict=True)))
+
+
+def _unstated_outputs(case: Case, block: Any, inputs: Mapping[str, Any]) -> dict[str, list[Any]]:
+    """Those that the operator needs all the same."""
+    known = definition(case.op_type)
+    assert known is not None
+    updates = {output: slot for slot, output in updated_inputs(case.op_type).items()}
+    operands = _by_slot(case.inputs, inputs)
+    longest = max(map(len, operands.values()), default=1)
+
+    def variables(slot: str) -> list[Any]:
+        if updates.get(slot) in operands:  # `batch_norm` insists that MeanOut is Mean
+            return operands[updates[slot]]
+        count = longest if known.outputs[slot].variadic else 1
+        return [block.create_var(name=f"{slot}.unstated{index}") for index in range(count)]
+
+    return {
+        slot: variables(slot) for slot in known.needed_outputs if slot not in case.outputs.members
+    }
 
 
 def _by_slot(slots: Slots, variables: Mapping[str, Any]) -> dict[str, list[Any]]:

@@ -21,7 +21,10 @@ def candidates(case: Case) -> dict[str, str]:
     return {
         name: modern[name]
         for name, value in case.attrs.items()
-        if modern.get(name) in able and np.size(value) and np.asarray(value).dtype.kind in "if"
+        if modern.get(name) in able
+        and not (name == "dim" and case.attrs.get("reduce_all"))
+        and np.size(value)
+        and np.asarray(value).dtype.kind in "if"
     }
 
 

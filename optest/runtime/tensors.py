@@ -10,10 +10,12 @@ from paddle.base import core, framework
 
 from optest.case import Value
 from optest.dtypes import BFLOAT16, DType, from_bits, to_bits
+from optest.errors import NotSupported
 from optest.records import DTYPES
 from optest.runtime.places import to_place
 from optest.versions import is_in_range
 
+MAX_SLICED_RANK = 6
 _DenseTensor = getattr(core, "DenseTensor", None) or core.LoDTensor
 _DTYPES = [np.dtype(name) for name in DTYPES]
 
@@ -39,6 +41,8 @@ def to_eager_view(value: Value, place: str, *, differentiable: bool = False) -> 
     array = value.array
     if array.size < 2 or value.lod:
         return to_eager(value, place, differentiable=differentiable)
+    if array.ndim >= MAX_SLICED_RANK:
+        raise NotSupported(f"Paddle slices out no view of {array.ndim} axes")
     buffer = np.stack([np.full_like(array.T, 77), array.T], axis=-1)
     odd = paddle._C_ops.slice(
         to_eager(Value(buffer), place), [array.ndim], [1], [2], [1], [array.ndim]

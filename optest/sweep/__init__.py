@@ -31,6 +31,7 @@ class OpSweep(OpTest):
     prepare: Mapping[str, Callable[[Array], Array]] = {}
     no_gradient: Collection[str] = ()
     dtypes: Sequence[str] = ()
+    edges: bool = True
     output_names: Sequence[str] = ()
     undefined: Mapping[str, str] = {}
     switches: Mapping[str, bool] = {}
@@ -57,7 +58,8 @@ class OpSweep(OpTest):
         reference = arguments.plain_function(cls(), "reference")
         assert reference is not None
         samples = [Sample(arguments, cls.prepare) for arguments in cls.samples]
-        for item in Expansion(reference, samples, dtypes, cls.domain).items():
+        expansion = Expansion(reference, samples, dtypes, cls.domain)
+        for item in [*expansion.items(), *(expansion.edge_items() if cls.edges else ())]:
             name = f"test[{item.name}]"
             while getattr(cls, name, None):  # two samples that differ only in an array's values
                 name = f"{name[:-1]}+]"

@@ -43,9 +43,11 @@ class Expansion:
         for dtype in map(np.dtype, self.dtypes):
             if dtype != main and first.shapes:
                 yield Item(dtype.name, first, dtype, GRAPH_CHECKS)
-        yield from (item for item in self.edge_items() if self.trial_run(item.sample))
 
     def edge_items(self) -> Iterator[Item]:
+        return (item for item in self.possible_edges() if self.trial_run(item.sample))
+
+    def possible_edges(self) -> Iterator[Item]:
         first, main = self.samples[0], self.main_dtype
         for name, sample in [*edges.shape_edges(first), *self.negative_axes()]:
             # Only where inputs differ in size may the in-place pass pick another buffer.

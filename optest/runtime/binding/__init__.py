@@ -22,7 +22,9 @@ from optest.versions import is_in_range
 def bind(case: Case, *, pir: bool) -> Call | str:
     """The call for the `pir` or the `eager` path, or why this Paddle has none."""
     if case.first_order is not None:
-        return bind(case.operator_alone, pir=pir)
+        call = bind(case.operator_alone, pir=pir)
+        is_legacy = isinstance(call, Call) and call.is_legacy
+        return "a legacy eager function records no second order" if is_legacy else call
     if case.api is not None and not case.variant.tensor_attr:
         api = api_twin(case.api) if case.variant.twin else case.api
         if api is not None:
@@ -66,6 +68,8 @@ def call_function(case: Case, tensors: Tensors, *, pir: bool) -> dict[str, Any]:
     assert isinstance(call, Call), call
     result = call.run(tensors)
     returned = _by_slot(case, call, result) if result is not None else _updated(case, tensors)
+    if call.in_place:  # PIR hands back True for an optional input that it has written to
+        returned |= {s: v for s, v in _updated(case, tensors).items() if returned.get(s) is True}
     outputs: dict[str, Any] = {}
     for slot, content in returned.items():
         if slot not in case.outputs.members and slot not in case.outputs.values:
@@ -99,7 +103,8 @@ def _by_slot(case: Case, call: Call, result: Any) -> dict[str, Any]:
     results = list(result) if isinstance(result, list | tuple) else [result]
     if call.returns and _fills_one_slot(case, call, results):
         results = [results]
-    return dict(zip(call.returns, results, strict=False))
+    public = [slot for slot in call.returns if slot not in call.intermediate]
+    return dict(zip(public if len(public) == len(results) else call.returns, results, strict=False))
 
 
 def _updated(case: Case, tensors: Tensors) -> dict[str, Any]:

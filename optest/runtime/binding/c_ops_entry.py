@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import paddle
 from paddle.base import core
 
 from optest.case import Case
@@ -58,7 +59,23 @@ def bind_entry(case: Case, *, pir: bool) -> Call | str:
         if argument is REQUIRED:
             return f"no legacy argument stands for {parameter.name!r} of _C_ops.{entry.name}"
     returns = signature.outputs if signature else list(case.outputs.members)
-    return Call(deferred(case, entry.function, arguments, {}), returns, entry.in_place)
+    intermediate = (
+        [name for name, slot in known.outputs.items() if slot.intermediate] if known else []
+    )
+    run = deferred(case, entry.function, _for_public_signature(entry, arguments), {})
+    return Call(run, returns, entry.in_place, intermediate)
+
+
+def _for_public_signature(entry: Entry, arguments: list[Any]) -> list[Any]:
+    """Paddle 3.3 made some entries the public functions, where `axis=None` says "all axes"."""
+    named = dict(zip((each.name for each in entry.parameters), arguments, strict=True))
+    flags = named.keys() & {"flatten", "reduce_all"}
+    home = getattr(getattr(paddle, entry.name, None), "__module__", "")
+    if not flags or not home.endswith("generated_tensor_methods_patch"):
+        return arguments
+    if named.pop(flags.pop()):
+        named["axis"] = None
+    return list(named.values())
 
 
 def entry_for(case: Case, signature: Signature | None) -> Entry | None:
@@ -137,6 +154,8 @@ def _argument(case: Case, parameter: Parameter, given: Mapping[str, Any]) -> Any
         return None if value is None else read_dtype(value)
     if isinstance(value, core.Scalar):
         return value.value()
+    if parameter.kind == "scalar" and isinstance(value, str):  # as the tolerances of `isclose` are
+        return float(value)
     if parameter.kind == "bool":
         return bool(value)
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
@@ -148,6 +167,8 @@ def bind_legacy_entry(case: Case) -> Call:
     assert known is not None
     counts = dict.fromkeys(known.needed_outputs, 1)
     counts |= {slot: len(case.outputs.names_in(slot)) for slot in case.outputs.members}
+    returned = c_ops.legacy_returns(case.op_type)
+    counts = {slot: count for slot, count in counts.items() if slot in (returned or counts)}
 
     def run(tensors: Tensors) -> list[Any]:
         inputs = {
@@ -158,4 +179,4 @@ def bind_legacy_entry(case: Case) -> Call:
         tracer().eager_legacy_trace_op(case.op_type, inputs, outputs, legacy_attrs(case))
         return list(outputs.values())
 
-    return Call(run, list(counts))
+    return Call(run, list(counts), is_legacy=True)

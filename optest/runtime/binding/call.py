@@ -1,7 +1,7 @@
 """A call that is worked out once per case, and then made with each path's own tensors."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +26,8 @@ class Call:
     run: Callable[[Tensors], Any]
     returns: Sequence[str]  # output slots, in the order of the result
     in_place: bool = False
+    intermediate: Collection[str] = ()  # the slots among `returns` that may be left out
+    is_legacy: bool = False
 
 
 @dataclass(frozen=True)
