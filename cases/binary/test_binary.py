@@ -64,7 +64,7 @@ class TestFloorDivide(Binary):
 class TestRemainder(Binary):
     op_type = "elementwise_mod"
     prepare = {"Y": no_integer_zero}
-    undefined = dict.fromkeys(["complex64", "complex128"], "no complex remainder is documented")
+    dtypes = ["float64", "float32", "int64", "int32"]  # no complex remainder is documented
     reference = np.remainder
 
 

@@ -36,7 +36,7 @@ class TestWhere(OpTest):
 
     def test_the_function_broadcasts(self):
         self.op_type, self.python_api = "", paddle.where
-        x, y = self.rng.normal(size=(2, 1, 4)), self.rng.normal(size=4)
+        x, y = self.rng.normal(size=(10, 1, 12)), self.rng.normal(size=12)
         self.where(x, y, np.array([[True], [False], [True]]))
         self.check_grad(["X", "Y"], "Out")
 

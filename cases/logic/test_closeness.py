@@ -1,7 +1,6 @@
 """Whole tensors compared, exactly or within a tolerance."""
 
 import numpy as np
-import paddle
 
 from optest import OpTest
 
@@ -35,10 +34,6 @@ class TestEqualAll(OpTest):
 
 
 class Closeness:
-    def python_api(self, x, y, rtol, atol, equal_nan):
-        """The legacy operator takes its tolerances as text."""
-        return getattr(paddle, self.op_type)(x, y, float(rtol), float(atol), equal_nan)
-
     def compare(self, x, y, rtol=1e-5, atol=1e-8, equal_nan=False):
         x, y = np.asarray(x), np.asarray(y)
         self.inputs = {"Input": x, "Other": y}
@@ -55,6 +50,12 @@ class Closeness:
 
     def test_rtol_scales_the_second_operand(self):
         self.compare([3.0, 4.0], [4.0, 3.0], rtol=0.25, atol=0.0)
+
+    def test_tolerances_as_inputs(self):
+        x, y = np.array([2.5, 5.5]), np.array([4.0, 4.0])
+        self.inputs = {"Input": x, "Other": y, "Rtol": np.array([0.25]), "Atol": np.array([0.5])}
+        self.outputs = {"Out": np.asarray(type(self).reference(x, y, 0.25, 0.5))}
+        self.check_output()
 
     def test_nan_differs_from_itself(self):
         self.compare([1, np.nan], [1, np.nan])

@@ -2,7 +2,6 @@
 
 import ml_dtypes
 import numpy as np
-import paddle
 from scipy import special
 
 from optest import OpSweep
@@ -123,9 +122,6 @@ class TestLogSumExp(OpSweep):
         {"X": (3, 4), "axis": [0], "reduce_all": True},
         {"X": (2, 2, 3, 2, 2), "axis": [1, 3]},
     ]
-
-    def python_api(x, axis, keepdim=False, reduce_all=False):
-        return paddle.logsumexp(x, None if reduce_all else axis, keepdim)
 
     def reference(x, axis, keepdim=False, reduce_all=False):
         x.max(tuple(axis))  # refuses an empty sum, on which versions of SciPy differ

@@ -1,7 +1,6 @@
 """Where an element is, or where it would go."""
 
 import numpy as np
-import paddle
 
 from optest import OpSweep, OpTest
 
@@ -11,15 +10,6 @@ def position(function):
         return np.asarray(function(x, None if flatten else axis, keepdims=keepdims), dtype)
 
     return reference
-
-
-def public(function):
-    """The public functions say `flatten` with no axis."""
-
-    def call(x, axis, keepdims=False, flatten=False, dtype="int64"):
-        return function(x, None if flatten else axis, keepdims, str(dtype)[-5:].lower())
-
-    return call
 
 
 class Position(OpSweep):
@@ -33,14 +23,12 @@ class Position(OpSweep):
 
 class TestArgmax(Position):
     op_type = "arg_max"
-    python_api = public(paddle.argmax)
     reference = position(np.argmax)
 
 
 class TestArgmin(Position):
     op_type = "arg_min"
     dtypes = ["float64", "int64"]
-    python_api = public(paddle.argmin)
     reference = position(np.argmin)
 
 
