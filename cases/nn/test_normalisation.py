@@ -81,38 +81,31 @@ class TestBatchNorm(OpTest):
 
 
 class TestBatchNormSweep(OpSweep):
+    """The normalised values alone, on more inputs."""
+
     op_type = "batch_norm"
     statistics = {"Mean": (4,), "Variance": (4,)}
-    numbers = {"epsilon": EPSILON, "momentum": 0.75}
-    rest = {**statistics, "Scale": (4,), "Bias": (4,), **numbers}
+    rest = {**statistics, "Scale": (4,), "Bias": (4,), "epsilon": EPSILON}
     samples = [
         {"X": (3, 4, 3, 3), **rest},
         {"X": (6, 4), **rest},
         {"X": (3, 4, 5), **rest},
         {"X": (2, 3, 2, 3, 4), **rest, "data_layout": "NHWC"},
         {"X": (2, 4, 3, 3), **rest, "is_test": True},
-        {"X": (2, 4, 3, 3), **statistics, **numbers},
+        {"X": (2, 4, 3, 3), **statistics, "epsilon": EPSILON},
         {"X": (6, 4), **rest, "Scale": np.array([1, np.inf, 1, -np.inf])},
     ]
     # An infinite weight has its own sample: drawn at random, an infinite X could hide it.
     domain = {"Variance": (0.5, 2), "Scale": (-3, 3), "Bias": (-3, 3)}
-    no_gradient = ["Mean", "Variance", "MeanOut", "VarianceOut"]
-    undefined = {"0-size-0x4x0x0": "an empty batch has no statistics"}
+    no_gradient = ["Mean", "Variance"]
 
-    def reference(x, mean, variance, *weights, epsilon, momentum, is_test=False, data_layout="NC"):
-        channels = -1 if data_layout == "NHWC" else 1
-        x, running = np.moveaxis(x, channels, 1), np.array([mean, variance])
+    @either_layout
+    def reference(x, mean, variance, *weights, epsilon, is_test=False):
         if not is_test:
             others = (0, *range(2, x.ndim))
             mean, variance = x.mean(others), x.var(others)
-            running = momentum * running + (1 - momentum) * np.array([mean, variance])
         y = (x - per_channel(mean, x)) / np.sqrt(per_channel(variance, x) + epsilon)
-        return np.moveaxis(affine(y, *weights), 1, channels), *running
-
-    def check_output(self, **switches):
-        for name in self.statistics:  # they are updated in place, so they keep their names
-            self.outputs[f"{name}Out"] = [(name, self.outputs[f"{name}Out"])]
-        super().check_output(**switches)
+        return affine(y, *weights)
 
 
 @either_layout

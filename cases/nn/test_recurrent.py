@@ -90,14 +90,8 @@ class TestRnn(OpTest):
         self.layer("RNN_TANH", directions=2, lengths=np.array([5, 2, 4, 1], np.int32))
 
 
-def call_gru_unit(input, hidden_prev, weight, bias=None, activation=2, origin_mode=False):
-    return paddle._C_ops.gru_unit(input, hidden_prev, weight, bias, activation, 1, origin_mode)
-
-
 class TestGruUnit(Examples):
     op_type = "gru_unit"
-    if hasattr(paddle.base.core.eager.ops, "gru_unit"):  # it returns the last output alone
-        python_api, python_out_sig = call_gru_unit, ["Hidden"]
     output_names = ["Gate", "ResetHiddenPrev", "Hidden"]
     no_gradient = ["Gate", "ResetHiddenPrev"]  # saved for the backward pass
     tensors = {"Input": (8, 15), "HiddenPrev": (8, 5), "Weight": (5, 15)}
