@@ -1,5 +1,4 @@
 import numpy as np
-import paddle
 
 from cases.shape.chosen import ChosenInputs
 
@@ -39,6 +38,7 @@ class TestMaskedFill(ChosenInputs):
 
     def test_same_shape(self):
         self.check({"x": self.normal(10, 12), "mask": mask(10, 12), "value": self.normal()})
+        self.check_grad(["x"], "out")
 
     def test_mask_broadcasts(self):
         self.check({"x": self.normal(3, 5), "mask": mask(5), "value": self.normal(1)})
@@ -51,7 +51,7 @@ class TestMaskedFill(ChosenInputs):
 
 
 class TestMaskedScatter(ChosenInputs):
-    python_api = paddle.masked_scatter
+    python_api = "paddle.masked_scatter"
 
     def reference(x, mask, value):
         mask = np.broadcast_to(mask, x.shape)

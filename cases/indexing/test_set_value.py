@@ -100,7 +100,7 @@ class TestFillDiagonal(ChosenInputs):
         self.fill((7, 3), wrap=True)
 
     def test_cube(self):
-        self.fill((3, 3, 3))
+        self.fill((3, 3, 3), wrap=True)  # as fill_diagonal_ always has it for more than two axes
 
 
 class TestFillDiagonalTensor(ChosenInputs):
@@ -117,6 +117,7 @@ class TestFillDiagonalTensor(ChosenInputs):
 
     def test_batch(self):
         self.fill((4, 5, 6), 1, 0, 2)
+        self.check_grad(["X"], "Out")
 
     def test_below(self):
         self.fill((5, 3), -1, 0, 1)

@@ -1,4 +1,4 @@
-"""`x[key]` and `x[key] = value`, which mean what they do in NumPy."""
+"""`x[key]` and `x[key] = value`, which mean what they do in NumPy but for one rule."""
 
 import numpy as np
 import paddle
@@ -70,6 +70,8 @@ class TestRead(Keys, OpTest):
             return x[with_arrays(key, arrays)]
 
         self.python_api = subscript
+        if isinstance(key[0], int):  # Paddle applies integers before arrays, as NumPy does not
+            return {"x": x}, x[key[0]][key[1:]]
         return {"x": x}, x[key]
 
     def test_repeats(self):
@@ -111,3 +113,16 @@ class TestWriteNumber(Keys, OpTest):
         result = x.copy()
         result[key] = 1.5
         return {"x": x}, result
+
+
+class TestStaticSetItem(OpTest):
+    def test_input_is_left_alone(self):
+        def static_setitem(x):
+            if paddle.in_dynamic_mode():
+                return written(x, 1, 1.5)
+            return paddle.static.setitem(x, 1, 1.5)
+
+        self.python_api = static_setitem
+        self.inputs = {"x": np.float32([4, 5, 6])}
+        self.outputs = {"Out": np.float32([4, 1.5, 6])}
+        self.check_output()

@@ -1,3 +1,5 @@
+import paddle
+
 from cases.shape.chosen import FEW_DTYPES, ChosenInputs
 from optest import OpSweep
 
@@ -24,6 +26,7 @@ class TestSlice(OpSweep):
 
 class TestStridedSlice(ChosenInputs):
     op_type = "strided_slice"
+    python_api = paddle.strided_slice  # the modern function has no infer_flags
 
     def reference(x, axes, starts, ends, strides, infer_flags):
         return sliced(x, axes, starts, ends, strides)
