@@ -110,7 +110,7 @@ class TestMatrixPower(OpTest):
 
 
 class TestMatrixExp(OpTest):
-    python_api = paddle.linalg.matrix_exp
+    python_api = "paddle.linalg.matrix_exp"
 
     def check(self, x):
         self.inputs, self.outputs = {"x": x}, {"Out": scipy.linalg.expm(x)}

@@ -10,8 +10,11 @@ class Rank(OpTest):
         return with_singular_values(self.rng, (2, 4, 6), values, dtype)
 
     def check(self, inputs, ranks, output="Out", **attrs):
+        """The documentation names no dtype: it is int32 on Paddle 2, and int64 on Paddle 3."""
         self.inputs, self.attrs, self.outputs = inputs, attrs, {output: np.array(ranks)}
-        self.check_output()
+        self.check_output_customized(
+            lambda got: got[output].dtype.kind == "i" and np.array_equal(got[output], ranks)
+        )
 
 
 class TestMatrixRank(Rank):

@@ -152,8 +152,11 @@ class TestRenorm(OpTest):
     def test_euclidean(self):
         self.check(p=2.0, axis=1)
 
-    def test_negative_axis_in_float32(self):
-        self.check(p=1.0, axis=-1, dtype="float32")
+    def test_sum_of_sizes_in_float32(self):
+        self.check(p=1.0, axis=2, dtype="float32")
+
+    def test_negative_axis(self):
+        self.check(p=2.0, axis=-1)
 
 
 class TestClipByNorm(OpTest):

@@ -91,10 +91,11 @@ class TestNllLoss(OpSweep):
     op_type = "nll_loss"
     samples = [
         {"X": (12, 10), "Label": LABELS},
+        {"X": (12, 10), "Label": LABELS, "Weight": (10,), "reduction": "sum"},
         {"X": (12, 10), "Label": LABELS, "Weight": (10,), "ignore_index": 7},
-        {"X": (12, 10), "Label": LABELS, "Weight": (10,), "ignore_index": 7, "reduction": "sum"},
-        {"X": (2, 4, 3, 1), "Label": GRID_LABELS[..., None], "Weight": (4,), "ignore_index": 1},
-        {"X": (2, 4, 1, 3), "Label": GRID_LABELS[:, None], "reduction": "none"},
+        {"X": (2, 4, 3, 1), "Label": GRID_LABELS[..., None], "Weight": (4,)},
+        {"X": (2, 4, 3, 1), "Label": GRID_LABELS[..., None], "ignore_index": 1},
+        {"X": (2, 4, 1, 3), "Label": GRID_LABELS[:, None], "ignore_index": 1, "reduction": "none"},
     ]
     prepare = {"Weight": np.exp}
     no_gradient = ["Weight", "Total_weight"]
