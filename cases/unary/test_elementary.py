@@ -70,7 +70,7 @@ class TestAtanh(ComplexCurve, OpTest):
 
 class TestSinc(OpSweep):
     python_api = "paddle.sinc"
-    samples = [{"x": (120,)}]
+    samples = [{"x": (120,)}, {"x": np.array([-1.001, 0.999, 2.001])}]  # near its zeros
     reference = np.sinc
 
 
