@@ -10,6 +10,7 @@ class Examples(OpTest):
 
     output_names = ("Out",)
     no_gradient = ()
+    stated_gradients = None
 
     def check(self, dtype=np.float64, **arguments):
         """A tuple is the shape of a tensor to draw, an array is fixed, the rest are attributes."""
@@ -35,4 +36,16 @@ class Examples(OpTest):
         self.outputs = dict(zip(self.output_names, map(rounded, results), strict=True))
         self.check_output(equal_nan=True)
         if (wrt := differentiable(self.inputs)) and (outputs := differentiable(self.outputs)):
-            self.check_grad(wrt, outputs)
+            self.check_grad(wrt, outputs, user_defined_grads=self.stated_gradients)
+
+
+class SinglePrecisionExamples(Examples):
+    """One input and one output, and a kernel whose own differences are only as good as float32."""
+
+    def stated_gradients(self, cotangents, _):
+        (x,), step = self.inputs.values(), 1e-20
+        moves = (
+            1j * step * np.eye(x.size).reshape(x.size, *x.shape)
+        )  # a complex step cancels nothing
+        slopes = [type(self).reference(x + move, **self.attrs).imag / step for move in moves]
+        return [np.tensordot(slopes, cotangents[0], cotangents[0].ndim).reshape(x.shape)]

@@ -1,7 +1,7 @@
 import numpy as np
 import paddle
 
-from cases.nn.examples import Examples
+from cases.nn.examples import Examples, SinglePrecisionExamples
 from cases.nn.windows import either_layout, reduce_spans
 
 
@@ -12,7 +12,7 @@ def across_channels(x, n, k, alpha, beta):
     return x / (k + alpha * squares) ** beta
 
 
-class TestLrn(Examples):
+class TestLrn(SinglePrecisionExamples):
     op_type = "lrn"  # its only kernel is float32
     reference = across_channels
 
@@ -25,7 +25,7 @@ class TestLrn(Examples):
         self.check(np.float32, X=(2, 3, 3, 6), n=3, k=1.0, alpha=0.5, beta=0.5, data_format="NHWC")
 
 
-class TestLocalResponseNorm(Examples):
+class TestLocalResponseNorm(SinglePrecisionExamples):
     python_api = paddle.nn.functional.local_response_norm
 
     def reference(x, size, **attrs):

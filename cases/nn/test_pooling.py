@@ -1,7 +1,7 @@
 import numpy as np
 import paddle
 
-from cases.nn.examples import Examples
+from cases.nn.examples import Examples, SinglePrecisionExamples
 from cases.nn.pooling import pooling_spans
 from cases.nn.windows import adaptive_spans, either_layout, reduce_spans
 from optest import OpSweep
@@ -74,7 +74,7 @@ class TestPool3d(Examples):
         self.check(X=(1, 4, 5, 3, 2), **MAX, ksize=[3, 2, 2], strides=[2, 2, 1], **attrs)
 
 
-class TestLpPool2d(Examples):
+class TestLpPool2d(SinglePrecisionExamples):
     op_type = "lp_pool2d"
     output_names = ["out"]
     attributes = {"pooling_type": "lp", "kernel_size": [3, 2], "strides": [2, 1]}
