@@ -37,11 +37,12 @@ class TestSegmentPool(OpSweep):
 class TestSendURecv(OpSweep):
     op_type = "graph_send_recv"
     edges = {"Src_index": SOURCES, "Dst_index": TARGETS}
+    distinct_edges = {name: nodes[2:] for name, nodes in edges.items()}
     samples = [
         {"X": (5, 20), **edges, "reduce_op": "SUM"},
         {"X": (5, 2, 3), **edges, "reduce_op": "MEAN"},
-        {"X": (5, 3), **edges, "reduce_op": "MAX", "out_size": [4]},
-        {"X": (5,), **edges, "reduce_op": "MIN", "out_size": [7]},
+        {"X": (5, 30), **edges, "reduce_op": "MAX", "out_size": [4]},
+        {"X": (5,), **distinct_edges, "reduce_op": "MIN", "out_size": [7]},
     ]
 
     def reference(x, sources, targets, reduce_op, out_size=None):

@@ -22,7 +22,7 @@ class TestPNorm(OpSweep):
         {"X": (10, 12), "axis": 1},
         {"X": (3, 4, 5), "axis": -2, "porder": 1.0, "keepdim": True},
         {"X": (3, 4), "porder": 2.5, "asvector": True},
-        *({"X": (3, 4), "porder": p} for p in (0.0, 0.5, -1.0, np.inf, -np.inf)),
+        *({"X": (30, 4), "porder": p} for p in (0.0, 0.5, -1.0, np.inf, -np.inf)),
     ]
 
     def reference(x, porder=2.0, axis=-1, keepdim=False, asvector=False):
@@ -105,7 +105,7 @@ class TestCdist(OpTest):
         self.check(normal(self.rng, (2, 3, 4)), normal(self.rng, (1, 5, 4)), p=1.5)
 
     def test_largest_difference(self):
-        self.check(normal(self.rng, (3, 4)), normal(self.rng, (5, 4)), p=np.inf)
+        self.check(normal(self.rng, (20, 4)), normal(self.rng, (15, 4)), p=np.inf)
 
 
 class TestNorm(OpTest):
