@@ -10,13 +10,16 @@ EXTRA := $(or $(EXTRA_$(PADDLE)),$(error PADDLE must be 3.3.1 or 2.6.2))
 VENV := .venv-$(PADDLE)
 BIN := $(VENV)/bin
 
-.PHONY: cases gate test lint install
+.PHONY: cases gate defects test lint install
 
 cases: install
 	$(BIN)/pytest cases/ --optest-timeout=120 --optest-results=$(RESULTS) $(ARGS)
 
 gate: install
 	$(BIN)/optest gate $(RESULTS)
+
+defects: install
+	$(BIN)/python white_lists/document.py
 
 test: install
 	$(BIN)/pytest tests/ $(ARGS)

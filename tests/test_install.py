@@ -59,4 +59,5 @@ def test_installed_copy_runs_a_case(package, tmp_path, pytestconfig):
     work.mkdir()
     (work / "test_case.py").write_text(CASE)
     assert "1 passed" in call(python, "-m", "pytest", cwd=work)
-    assert '"status": "passed"' in (work / ".optest" / "results.jsonl").read_text()
+    assert "Forward: 1 of" in call(venv / "bin" / "optest", "report", ".optest", cwd=work)
+    assert "<style>:root" in call(venv / "bin" / "optest", "report", ".optest", "--format=html", cwd=work)

@@ -1,0 +1,63 @@
+"""Write docs/defects.md from known_failures.toml: `make defects`."""
+
+from pathlib import Path
+
+from optest.lists import read_lists
+from optest.lists.known import KnownFailure
+from optest.lists.tables import as_tuple
+from optest.report.text import markdown_code
+from optest.versions import is_in_range
+
+LISTS = Path(__file__).parent
+PAGE = LISTS.parent / "docs" / "defects.md"
+WHEELS = ("3.3.1", "2.6.2")
+SECTIONS = {
+    "In 3.3.1 and 2.6.2": WHEELS,
+    "In 3.3.1 only": WHEELS[:1],
+    "In 2.6.2 only": WHEELS[1:],
+}
+INTRODUCTION = """\
+# Defects in Paddle
+
+What `cases/` finds in the Linux CPU wheels: {counts}. `make defects` writes this page from
+[known_failures.toml](../white_lists/known_failures.toml). Documented behaviour and clean refusals are
+in [limitations.toml](../white_lists/limitations.toml) instead.
+
+Each reproduction needs only Paddle, NumPy and the few helpers of
+[reproduce.py](../white_lists/reproduce.py), and `make test` runs it without optest. It raises, kills the
+process, or leaves Paddle's answer in `got` and the right one in `right`. A defect that is listed for one
+wheel may be out of reach on the other, as when that one lacks the operator or empty tensors.
+"""
+
+
+def page() -> str:
+    entries = sorted(read_lists(LISTS).known_failures, key=lambda entry: entry.ops)
+    counts = " and ".join(
+        f"{sum(wheel in _wheels(entry) for entry in entries)} entries for {wheel}"
+        for wheel in WHEELS
+    )
+    parts = [INTRODUCTION.format(counts=counts)]
+    for title, wheels in SECTIONS.items():
+        parts += [f"## {title}\n", *(_item(each) for each in entries if _wheels(each) == wheels)]
+    return "\n".join(parts)
+
+
+def _wheels(entry: KnownFailure) -> tuple[str, ...]:
+    return tuple(wheel for wheel in WHEELS if is_in_range(wheel, entry.paddle))
+
+
+def _item(entry: KnownFailure) -> str:
+    where = [", ".join(as_tuple(value)) for value in (entry.check, entry.paths, entry.dtype)]
+    where += ["kills the process"] * entry.is_crash + ["not in every run"] * entry.varies
+    reason = "".join(f"\\{char}" if char in "\\*_<[`" else char for char in entry.reason)
+    others = f"  # or any of the other {len(entry.ops) - 1}" if len(entry.ops) > 1 else ""
+    names_op = "op" in compile(entry.repro, "repro", "exec").co_names or "op" in entry.repro.split()
+    code = f'op = "{entry.ops[0]}"{others}\n' * names_op + entry.repro.strip()
+    return (
+        f"{', '.join(map(markdown_code, entry.ops))} ({'; '.join(filter(None, where))}). "
+        f"{' '.join(reason.split())}\n\n```python\n{code}\n```\n"
+    )
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")
