@@ -51,3 +51,7 @@ def hint(name: str, valid: Iterable[str]) -> str:
     listing = f"Valid names: {', '.join(names)}."
     match = nearest(name, names, cutoff=0.4)
     return f"Did you mean {match!r}? {listing}" if match else listing
+
+
+def nearest_few(name: str, valid: Iterable[str]) -> list[str]:
+    return difflib.get_close_matches(name.lower(), sorted(set(valid)), n=3)

@@ -6,7 +6,7 @@ from typing import Literal
 
 import msgspec
 
-Group = Literal["dense", "sparse", "tensor array", "strings"]
+Group = Literal["dense", "sparse", "tensor array", "strings", "custom"]
 
 _GRADIENT = re.compile(r"_grad\d*(_|$)")
 _TWIN = re.compile(r"(_raw|_with_xshape|_infer|_strided|_)$")

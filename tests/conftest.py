@@ -21,6 +21,7 @@ class Project:
         (self.path / name).write_text(text, encoding="utf-8")
 
     def pytest(self, *arguments):
+        self.pytester.chdir()
         return self.pytester.runpytest_subprocess(*arguments, timeout=240)
 
     def results(self, kind=None, file=".optest/results.jsonl"):

@@ -1,12 +1,12 @@
 """The HTML report, in a real browser."""
 
 import os
-import shutil
 
 import pytest
 from selenium import webdriver
 from selenium.webdriver.support.select import Select
 
+from tests.builds import need_program
 from tests.runs import check, sound
 
 MARKUP = "</script><img src=x onerror=\"document.title='run'\"><!-- $data"
@@ -16,9 +16,7 @@ FLAGS += " disable-component-update disable-sync disable-dev-shm-usage window-si
 
 @pytest.fixture
 def browser(tmp_path):
-    program, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (program and driver):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs chromium and chromedriver")
+    program, driver = need_program("chromium"), need_program("chromedriver")
     options = webdriver.ChromeOptions()
     options.binary_location = program
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})

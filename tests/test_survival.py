@@ -165,7 +165,7 @@ def test_socket_worker_shares_no_files(project, tmp_path):
         command = [sys.executable, "-c", serve, str(listening.fileno())]
         with subprocess.Popen(command, cwd=tmp_path, pass_fds=[listening.fileno()]) as server:
             try:
-                address = f"socket=127.0.0.1:{listening.getsockname()[1]}"
+                address = f"socket=127.0.0.1:{listening.getsockname()[1]}//chdir={tmp_path}"
                 project.pytest("--dist=load", "--tx", address).assert_outcomes(xfailed=1)
             finally:
                 server.kill()

@@ -19,14 +19,14 @@ SECTIONS = {
 INTRODUCTION = """\
 # Defects in Paddle
 
-What `cases/` finds in the Linux CPU wheels: {counts}. `make defects` writes this page from
-[known_failures.toml](../white_lists/known_failures.toml). Documented behaviour and clean refusals are
-in [limitations.toml](../white_lists/limitations.toml) instead.
+What `cases/` finds in the Linux CPU wheels: {counts}.
+`make defects` writes this page from [known_failures.toml](../white_lists/known_failures.toml).
+Documented behaviour and clean refusals are in [limitations.toml](../white_lists/limitations.toml).
 
 Each reproduction needs only Paddle, NumPy and the few helpers of
-[reproduce.py](../white_lists/reproduce.py), and `make test` runs it without optest. It raises, kills the
-process, or leaves Paddle's answer in `got` and the right one in `right`. A defect that is listed for one
-wheel may be out of reach on the other, as when that one lacks the operator or empty tensors.
+[reproduce.py](../white_lists/reproduce.py), and `make test` runs it without optest. It raises,
+kills the process, or leaves Paddle's answer in `got` and the right one in `right`. A defect that is
+listed for one wheel may be out of reach on the other, which may lack the operator or empty tensors.
 """
 
 

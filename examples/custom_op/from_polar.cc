@@ -28,7 +28,9 @@ std::vector<Tensor> Backward(const Tensor& radius, const Tensor& angle, const Te
     for (int64_t i = 0; i < radius.numel(); ++i) {
       data_t turned = angle.data<data_t>()[i] + offset;
       data_t cos = std::cos(turned), sin = std::sin(turned);
-      data_t along_x = dx.data<data_t>()[i], along_y = dy.data<data_t>()[i];
+      // For a 0-D output that nothing uses, Paddle passes no tensor instead of a zero.
+      data_t along_x = dx.initialized() ? dx.data<data_t>()[i] : 0;
+      data_t along_y = dy.initialized() ? dy.data<data_t>()[i] : 0;
       dradius.data<data_t>()[i] = along_x * cos + along_y * sin;
       dangle.data<data_t>()[i] = radius.data<data_t>()[i] * (along_y * cos - along_x * sin);
     }

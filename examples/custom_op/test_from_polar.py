@@ -1,4 +1,4 @@
-"""A custom operator is tested like any other: `pytest examples/custom_op -n0`."""
+"""A custom operator is tested like any other: `pytest examples/custom_op`."""
 
 from pathlib import Path
 

@@ -16,6 +16,7 @@ from optest.paths import ALL_PATHS, Path
 from optest.records import CheckName, PathName, Problem, Status
 from optest.runtime.kernels import missing_kernel
 from optest.runtime.messages import describe_error
+from optest.runtime.translation import missing_piece
 from optest.runtime.validation import unknown_operator
 from optest.tolerance import OutputTolerance
 
@@ -50,8 +51,10 @@ def lazy_runs(
     done: dict[PathName, Run | NotRun] = {}
 
     def attempt(name: PathName) -> Run | NotRun:
-        if crash := routes.enter(check, case.variant.name, name):
-            return NotRun(crash[1], crash[0])
+        with routes.running(check, case.variant.name, name) as crash:
+            return NotRun(crash[1], crash[0]) if crash else run_if_possible(name)
+
+    def run_if_possible(name: PathName) -> Run | NotRun:
         try:
             reason = (
                 unknown
@@ -64,7 +67,9 @@ def lazy_runs(
         except CaseError:
             raise
         except Exception as error:  # an operator that raises has failed
-            return Run({}, (Problem("raised", f"raised {describe_error(error)}"),), error)
+            text = f"raised {describe_error(error)}"
+            text += missing_piece(case.op_type, text) if name == "translated" else ""
+            return Run({}, (Problem("raised", text),), error)
 
     return lambda name: done[name] if name in done else done.setdefault(name, attempt(name))
 

@@ -1,6 +1,7 @@
 """Choose the forward pass that a gradient check takes its differences from."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -26,15 +27,15 @@ class Oracle:
     case: Case  # in the widest dtype that has a kernel
     forward: Forward
     outputs: Values  # those that are differentiated
-    announce: Callable[[], object]
+    running: Callable[[], AbstractContextManager[object]]
 
     def loss(self, input_name: str, cotangents: Values) -> Loss:
         inputs = self.case.inputs.values
 
         def function(array: Array) -> list[Array]:
             moved = {**inputs, input_name: replace(inputs[input_name], array=array)}
-            self.announce()
-            outputs = self.forward(moved).outputs
+            with self.running():
+                outputs = self.forward(moved).outputs
             return [outputs[name].array for name in cotangents]
 
         outputs = [self.outputs[name].array for name in cotangents]
@@ -76,12 +77,14 @@ def _oracles(
         compiled.append(path.compile(case))
         return Run(compiled[-1](case.inputs.values).outputs)
 
-    runs = lazy_runs(case, routes, "output", run, backward=False)
+    runs = lazy_runs(case, routes, "grad2" if case.first_order else "output", run, backward=False)
     for name in paths:
         if isinstance(result := runs(name), Run) and result.values.keys() >= set(output_names):
             outputs = {output: result.values[output] for output in output_names}
-            announce = partial(routes.enter, "grad", case.variant.name, name)
-            yield Oracle(case, compiled[-1], outputs, announce)
+            running = partial(
+                routes.running, "grad2" if case.first_order else "grad", case.variant.name, name
+            )
+            yield Oracle(case, compiled[-1], outputs, running)
 
 
 def _computes(outputs: Values, stated: Values) -> bool:

@@ -1,11 +1,12 @@
 """Which paths a check takes, from the options, the lists and the test's arguments."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from optest.checks.crashes import Crashes
-from optest.records import PATHS, CheckName, PathName, Record, Status
+from optest.checks.crashes import Crashes, Foreseen
+from optest.records import PATHS, CheckName, PathName, Record
 from optest.trial import Trial
 
 Translation = Literal["bits", "close", "unchecked"]
@@ -26,9 +27,11 @@ class Routes:
         others: dict[PathName, str] = {path: "" for path in PATHS if path not in paths}
         return replace(self, off={**self.off, **others})
 
-    def enter(self, check: CheckName, variant: str, path: PathName) -> tuple[Status, str] | None:
-        """Call it before the operator runs. If it must not, this gives the status and reason."""
-        return self.crashes.enter(check, variant, path, self.gates(path))
+    def running(
+        self, check: CheckName, variant: str, path: PathName
+    ) -> AbstractContextManager[Foreseen | None]:
+        """Every run of an operator goes inside this, and only if it yields None."""
+        return self.crashes.running(check, variant, path, self.gates(path))
 
 
 def choose_routes(trial: Trial, subject: Record, turned_off: Mapping[PathName, str]) -> Routes:

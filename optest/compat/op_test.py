@@ -26,7 +26,7 @@ from optest.errors import CheckFailed
 from optest.paths import ALL_PATHS
 from optest.records import PathName
 from optest.runtime.kernels import principal_dtype
-from optest.runtime.places import place_name, to_place
+from optest.runtime.places import default_place, place_name, to_place
 from optest.runtime.state import preserved, seeded
 from optest.runtime.tensors import to_dense
 from optest.runtime.validation import unknown_names
@@ -147,8 +147,10 @@ class OpTest(op_test.OpTest):
             return [to_dense(value, case.place) for value in outputs.values()], list(outputs)
 
     def _get_places(self) -> list[Any]:
-        on_cpu = getattr(self, "_cpu_only", False)
-        return [to_place("cpu" if on_cpu else place_name(self._trial.settings.place))]
+        place = place_name(self._trial.settings.place)
+        if place == "cpu" and getattr(self, "use_custom_device", False):
+            place = default_place()  # loading a plug-in makes its device the default
+        return [to_place("cpu" if getattr(self, "_cpu_only", False) else place)]
 
     def is_bfloat16_op(self) -> bool:
         return self._is_of_dtype(np.uint16, "bfloat16")

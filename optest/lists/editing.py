@@ -29,7 +29,7 @@ def without_lines(text: str, numbers: Collection[int]) -> str:
 def without_values(text: str, stale: Sequence[Stale]) -> str:
     """An entry goes with the last value of any key, as it would otherwise grow wider."""
     document = tomlkit.parse(text.replace("\r\n", "\n"))
-    tables: Any = next(iter(document.values()))
+    tables: Any = next(value for value in document.values() if isinstance(value, list))
     for number in sorted({each.number for each in stale}, reverse=True):
         table = tables[number - 1]
         if all(_remove(table, each.key, each.value) for each in stale if each.number == number):

@@ -54,11 +54,16 @@ def read_entries(path: Path, table: str, schema: type[EntryType]) -> list[EntryT
     except (msgspec.DecodeError, RecursionError) as error:
         raise BadFile(f"{path}: {error}") from None
     tables = document.pop(table, [])
+    shared = {"place": document.pop("place")} if "place" in document else {}
     if document or not isinstance(tables, list):
         found = next(iter(document), f"[{table}]")
         raise BadFile(f"{path}: every entry must start with [[{table}]], but there is {found!r}")
     return [
-        _convert(fields, schema, f"{path}: entry {number}")
+        _convert(
+            shared | fields if isinstance(fields, dict) else fields,
+            schema,
+            f"{path}: entry {number}",
+        )
         for number, fields in enumerate(tables, start=1)
     ]
 

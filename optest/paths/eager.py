@@ -9,7 +9,9 @@ from optest.case import Case, Value, Values
 from optest.errors import NotSupported
 from optest.paths.base import Backward, Forward, Gradients, Overwrite, Path, Result
 from optest.records import PathName
-from optest.runtime.binding import call_function, is_in_place, missing_function
+from optest.runtime.binding import call_function, is_in_place, is_legacy_function, missing_function
+from optest.runtime.fallback import eager_on_device
+from optest.runtime.kernels import dtypes_on, registered_name
 from optest.runtime.state import eager_mode, seed_paddle
 from optest.runtime.tensors import cotangent_for, from_eager, is_absent, to_eager, to_eager_view
 
@@ -25,7 +27,7 @@ class EagerPath(Path):
 
     def compile(self, case: Case) -> Forward:
         def forward(inputs: Values) -> Result:
-            with eager_mode(case.place):
+            with eager_mode(case.place), eager_on_device(case.place):
                 tensors = {name: _tensor(case, value) for name, value in inputs.items()}
                 seed_paddle(case.seed)
                 outputs = call_function(case, tensors, pir=False)
@@ -36,7 +38,10 @@ class EagerPath(Path):
         return forward
 
     def vjp(self, case: Case, backward: Backward) -> Gradients:
-        with eager_mode(case.place):
+        gradient = registered_name(f"{case.op_type}_grad")
+        if case.place != "cpu" and is_legacy_function(case) and not dtypes_on(case.place, gradient):
+            raise NotSupported("the gradient of a legacy eager function may fall back to the CPU")
+        with eager_mode(case.place), eager_on_device(case.place):
             leaves = {
                 name: _tensor(case, value, name in backward.differentiable)
                 for name, value in case.inputs.values.items()

@@ -8,10 +8,12 @@ from optest.case import Case
 from optest.paths.base import Backward
 from optest.paths.static import StaticPath
 from optest.records import PathName
-from optest.runtime.definitions import definition
+from optest.runtime.definitions import definition, is_custom
 from optest.runtime.executor import executor_flags, missing_legacy_in_place_pass
+from optest.runtime.kernels import paddle_version
 from optest.runtime.programs import Graph, legacy_gradients, legacy_graph
 from optest.runtime.state import static_mode
+from optest.versions import is_in_range
 
 
 class LegacyPath(StaticPath):
@@ -23,6 +25,8 @@ class LegacyPath(StaticPath):
             return "the case names only a Python API"
         if definition(case.op_type) is None:
             return f"{case.op_type} has no legacy definition"
+        if self.translates and is_custom(case.op_type) and is_in_range(paddle_version(), "<3"):
+            return "PIR of Paddle 2 has no custom operators"
         if case.variant.reuse_buffers and not self.translates:
             return missing_legacy_in_place_pass(case.op_type)
         return ""

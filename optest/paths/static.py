@@ -6,8 +6,10 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from optest.case import Case, Values
+from optest.errors import NotSupported
 from optest.paths.base import Backward, Forward, Gradients, Path, Result
 from optest.runtime.executor import Runner
+from optest.runtime.kernels import dtypes_on, principal_dtype
 from optest.runtime.programs import Graph
 from optest.runtime.state import seed_paddle
 from optest.runtime.tensors import from_dense
@@ -29,6 +31,7 @@ class StaticPath(Path):
         return graph, self.append_backward(graph, backward)
 
     def compile(self, case: Case) -> Forward:
+        _require_copies(case)
         with self.mode(case):
             graph = self.build(case)
             declared = graph.declared()
@@ -43,6 +46,7 @@ class StaticPath(Path):
         return forward
 
     def vjp(self, case: Case, backward: Backward) -> Gradients:
+        _require_copies(case)
         with self.mode(case):
             graph, gradients = self.build_backward(case, backward)
             outputs = graph.outputs if backward.keep_outputs else {}
@@ -51,3 +55,10 @@ class StaticPath(Path):
             found = Runner(graph, fetch, case).run(case.inputs.values)[0]
         by_input = {name: found.pop(f"{name}@GRAD") for name in gradients}
         return Gradients(by_input, outputs=found)
+
+
+def _require_copies(case: Case) -> None:
+    """The in-place pass is given copies of the inputs to overwrite."""
+    on_device = case.variant.reuse_buffers and case.place != "cpu"
+    if on_device and principal_dtype(case).name not in dtypes_on(case.place, "assign"):
+        raise NotSupported(f"{case.place} has no assign kernel to copy the inputs with")

@@ -9,6 +9,7 @@ from typing import Any
 import pytest
 
 from optest import __version__
+from optest.errors import CaseError
 from optest.plugin.links import Link
 from optest.plugin.options import rerun_options
 from optest.plugin.worker import op_test_class, test_id
@@ -45,14 +46,18 @@ class Selection:
             deselected = [test_id(item) for item in self.items if item not in chosen]
             tests = list(map(test_id, session.items))
             self.link.open(self.run(), Collected(tests, deselected, self.whole_files()))
+            if self.config.getoption("capture", "no") != "no":  # or its C++ traceback is of use
+                import_module("optest.runtime.state").die_plainly()
 
     def run(self) -> Run:
         settings = self.settings
-        build: Any = import_module("optest.runtime.inventory").describe_build(settings.place)
+        try:
+            build: Any = import_module("optest.runtime.inventory").describe_build(settings.place)
+        except CaseError as error:
+            raise pytest.UsageError(f"--optest-place: {error}") from None
         return Run(
             optest=__version__,
             python=platform.python_version(),
-            place=settings.place,
             seed=settings.seed,
             pir=settings.pir,
             paths=settings.paths,

@@ -12,6 +12,7 @@ from optest.report.rules import INEXACT
 
 NEVER_TESTED = "never tested"
 STATES = (*WORST_FIRST, NEVER_TESTED)
+CPU_ONLY = "only on the CPU"
 PIR_STAGES = ("listed", "ready to promote", "failing", "untested")
 MAX_EXAMPLES = 8  # of each status that says that something is wrong; one of any other
 
@@ -41,15 +42,14 @@ class Cell:
 @dataclass
 class Row:
     name: str
-    operator: Operator | None  # None for a Python API, or an operator that this build lacks
+    operator: Operator | None  # None if the registry has none of that name
     cells: dict[Column, dict[str, Cell]] = field(default_factory=dict)  # and then by dtype
+    other_group: str = ""  # why it has no operator
     tried_unlisted: bool = False  # `translated` ran without gating
 
     @property
     def group(self) -> str:
-        if self.operator:
-            return self.operator.group
-        return "Python API" if self.name.startswith("api.") else "not in the registry"
+        return self.operator.group if self.operator else self.other_group
 
     @property
     def is_differentiable(self) -> bool:
@@ -101,7 +101,7 @@ class Row:
             or (column == ("output", "prim") and not operator.decomposition)
             or (column == ("inplace", "eager") and not operator.in_place)
         )
-        return "unsupported" if lacks else NEVER_TESTED
+        return "unsupported" if lacks or self.other_group == CPU_ONLY else NEVER_TESTED
 
 
 def worst(counts: Counter[Status]) -> str:
@@ -111,16 +111,22 @@ def worst(counts: Counter[Status]) -> str:
 class Coverage:
     def __init__(self, results: Results) -> None:
         self.results = results
-        inventory = results.run.inventory
+        inventory = results.inventory
         names = counted_under(inventory)
         rows = {name: Row(name, operator) for name, operator in inventory.items()}
+        rows |= {name: Row(name, None, other_group=CPU_ONLY) for name in results.run.cpu_only}
         for shard in results.shards:
             for record in shard.records:
                 name = names.get(record.kernel) or record.kernel or record.op
-                row = rows.get(name) or rows.setdefault(name, Row(name, None))
-                _add(row, record, shard)
+                if record.place != results.run.place:  # the test named a place of its own
+                    name = f"{name} on {record.place}"
+                if name not in rows:
+                    rows[name] = Row(name, None, other_group=_why_uncounted(record, results))
+                _add(rows[name], record, shard)
         # Of the kernels that are set apart, only those with a case get a row.
-        self.rows = [row for _, row in sorted(rows.items()) if row.cells or row.group == "dense"]
+        self.rows = [
+            row for _, row in sorted(rows.items()) if row.cells or row.group in ("dense", CPU_ONLY)
+        ]
         self.counted = [row for row in self.rows if row.group == "dense"]
 
     def covered(self, check: CheckName) -> set[str]:
@@ -150,7 +156,7 @@ class Coverage:
 
     @cached_property
     def set_apart(self) -> dict[str, int]:
-        groups = Counter[str](each.group for each in self.results.run.inventory.values())
+        groups = Counter[str](each.group for each in self.results.inventory.values())
         groups.update(row.group for row in self.rows if row.operator is None)
         return {group: count for group, count in sorted(groups.items()) if group != "dense"}
 
@@ -168,6 +174,12 @@ class Coverage:
             groups = ", ".join(f"{count} {group}" for group, count in self.set_apart.items())
             lines.append(f"Not counted: {groups}")
         return lines
+
+
+def _why_uncounted(record: Record, results: Results) -> str:
+    if record.place != results.run.place:
+        return "on another place"
+    return "not in the registry" if record.kernel else "Python API"
 
 
 def _add(row: Row, record: Record, shard: Shard) -> None:

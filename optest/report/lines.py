@@ -27,6 +27,7 @@ class Run(msgspec.Struct, tag="run", frozen=True, kw_only=True):
     lists: str = ""  # the folder, seen from where pytest was started; empty if there was none
     options: tuple[str, ...] = ()  # the --optest-* options that a rerun needs
     inventory: Inventory
+    cpu_only: tuple[str, ...] = ()  # the operators that the CPU has, and this place lacks
 
 
 class Collected(msgspec.Struct, tag="collected", frozen=True):

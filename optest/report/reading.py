@@ -25,7 +25,7 @@ def read_results(paths: Sequence[Path]) -> Results:
     files = {file.resolve(): file for path in paths for file in _files(path)}
     shards = [_read_shard(file) for file in files.values()]
     for shard in shards[1:]:
-        if (shard.build, shard.run.inventory) != (shards[0].build, shards[0].run.inventory):
+        if (shard.build, shard.built_in) != (shards[0].build, shards[0].built_in):
             other = shards[0].build if shard.build != shards[0].build else "other kernels"
             raise BadFile(
                 f"{shard.path}:1: made with {shard.build}, but {shards[0].path} with {other}. "

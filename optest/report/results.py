@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from optest.inventory import Inventory
 from optest.lists.evidence import Evidence
 from optest.records import PATHS, Record
 from optest.report.lines import Collected, End, Run, Tested
@@ -27,6 +28,11 @@ class Shard:
     @property
     def build(self) -> str:
         return f"Paddle {self.run.paddle} ({self.run.paddle_commit[:10]}) on {self.run.place}"
+
+    @property
+    def built_in(self) -> Inventory:
+        """Which custom operators are loaded depends on the tests."""
+        return {name: op for name, op in self.run.inventory.items() if op.group != "custom"}
 
     def why_incomplete(self) -> str:
         if self.end and self.end.complete:
@@ -57,6 +63,10 @@ class Results:
     @property
     def title(self) -> str:
         return f"Paddle {self.run.paddle} on {self.run.place}"
+
+    @cached_property
+    def inventory(self) -> Inventory:
+        return {name: op for shard in self.shards for name, op in shard.run.inventory.items()}
 
     @cached_property
     def records(self) -> list[Record]:

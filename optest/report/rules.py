@@ -26,11 +26,11 @@ def exemptions(records: Sequence[Record]) -> list[Need]:
 
 def gradient_gaps(results: Results) -> Iterator[tuple[str, list[Record]]]:
     """For each operator whose gradient is checked too weakly: the rule, and a record per test."""
-    inventory = results.run.inventory
+    inventory = results.inventory
     names = counted_under(inventory)
     by_operator = defaultdict(list)
     for record in results.records:
-        if record.check in ("output", "grad"):
+        if record.check in ("output", "grad") and record.place == results.run.place:
             by_operator[names.get(record.kernel, record.op)].append(record)
     for name, records in by_operator.items():
         if rule := _gap(inventory.get(name), records):
@@ -43,8 +43,11 @@ def _gap(operator: Operator | None, records: Sequence[Record]) -> str:
     made = [each for each in asked if each.status in ("passed", "failed") or each.fails_as_listed]
     if not made and not _needs_gradient(operator, records, asked):
         return ""
-    dtypes = operator.gradient_dtypes or operator.dtypes if operator else DOUBLE
-    if not DOUBLE.isdisjoint(dtypes):  # or else the widest kernel has to do
+    dtypes = (operator and (operator.gradient_dtypes or operator.dtypes)) or DOUBLE
+    tried = {record.status for record in records if record.dtype in DOUBLE} - {"off"}
+    if tried != {"unsupported"} and not DOUBLE.isdisjoint(
+        dtypes
+    ):  # or else the widest kernel has to do
         made = [record for record in made if record.dtype in DOUBLE]
     if not made:
         return "float64_grad"
@@ -56,8 +59,8 @@ def _needs_gradient(
 ) -> bool:
     if not any(record.status == "passed" for record in records):
         return False  # this Paddle cannot run it
-    if any(record.status == "unsupported" and record.dtype in DOUBLE for record in asked):
+    if any(record.status == "unsupported" for record in asked):
         return False  # it was tried
     if operator is None:
         return bool(asked)
-    return bool(operator.gradient) and not INEXACT.isdisjoint(operator.dtypes)
+    return bool(operator.gradient) and not INEXACT.isdisjoint(operator.dtypes or DOUBLE)

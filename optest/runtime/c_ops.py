@@ -4,15 +4,16 @@ Those functions take positional arguments, and read past the end of a list that 
 Python cannot see their parameters, but every build ships the C++ header that they mirror.
 """
 
-import ast
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Literal
 
 import paddle
 from paddle.base import core
+
+from optest.opdefs.syntax import python_value
 
 Kind = Literal[
     "tensor", "tensors", "scalar", "bool", "number", "list", "integers", "text", "dtype", "place"
@@ -20,7 +21,7 @@ Kind = Literal[
 
 REQUIRED = object()
 _HEADER = "include/paddle/phi/api/include/api.h"
-_DECLARATION = re.compile(r"^PADDLE_API .*? (\w+)\((.*)\);$", re.MULTILINE)
+_DECLARATION = re.compile(r"^PADDLE_API (.*?) (\w+)\((.*)\);$", re.MULTILINE)
 _PARAMETER = re.compile(r"(?P<type>.+?) (?P<name>\w+)(?: = (?P<default>.+))?")
 _TOP_LEVEL_COMMA = re.compile(r", (?![^{]*\})")
 _KINDS: list[tuple[str, Kind]] = [
@@ -81,9 +82,13 @@ def entry(kernel: str) -> Entry | None:
         return None
     # 3.x appends an `out=` parameter, which Python passes by keyword.
     written = re.sub(
-        r"(, )?paddle::optional<[^=&]*> predefined_out = .*", "", _declarations()[name]
+        r"(, )?paddle::optional<[^=&]*> predefined_out = .*", "", _declarations()[name][1]
     )
     return Entry(name, tuple(map(_parameter, filter(None, _TOP_LEVEL_COMMA.split(written)))))
+
+
+def output_count(function: Entry) -> int:
+    return _declarations().get(function.name, ("Tensor", ""))[0].count("Tensor")
 
 
 def in_place_twin(out_of_place: Entry) -> Entry | None:
@@ -94,6 +99,11 @@ def in_place_twin(out_of_place: Entry) -> Entry | None:
 def legacy_entry(op_type: str) -> Any:
     """The eager function that takes a legacy operator's own names, or None."""
     return getattr(paddle._legacy_C_ops, op_type, None)
+
+
+def custom_entry(op_type: str) -> Any:
+    run = getattr(paddle._C_ops, "_run_custom_op", None) or core.eager._run_custom_op
+    return partial(run, op_type)
 
 
 def legacy_returns(op_type: str) -> list[str]:
@@ -107,9 +117,10 @@ def _legacy_returns() -> Any:
 
 
 @cache
-def _declarations() -> dict[str, str]:
+def _declarations() -> dict[str, tuple[str, str]]:
+    """The return type and the parameters, by name."""
     header = (Path(paddle.__file__).parent / _HEADER).read_text(encoding="utf-8")
-    return dict(_DECLARATION.findall(header))
+    return {name: (returns, rest) for returns, name, rest in _DECLARATION.findall(header)}
 
 
 def _parameter(written: str) -> Parameter:
@@ -122,12 +133,6 @@ def _parameter(written: str) -> Parameter:
 
 
 def _default(written: str | None) -> Any:
-    if written is None:
-        return REQUIRED
-    if "DataType::" in written:
-        return written.rpartition("::")[2].lower()
-    literal = re.sub(r"(?<=[\d.])f\b", "", written).replace("{", "[").replace("}", "]")
-    try:
-        return ast.literal_eval(re.sub(r"\btrue\b", "True", re.sub(r"\bfalse\b", "False", literal)))
-    except (SyntaxError, ValueError):
-        return REQUIRED  # a C++ expression
+    if written and "UNDEFINED" in written:
+        return "undefined"
+    return REQUIRED if (value := python_value(written)) is None else value

@@ -1,10 +1,8 @@
 """Decompose a PIR program, and make sure that it happened: Paddle may skip it without a word."""
 
-import ctypes
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache
 from typing import Any
 
 import paddle
@@ -16,6 +14,7 @@ from optest.errors import NotSupported
 from optest.runtime.kernels import kernel_name
 from optest.runtime.programs import Graph
 from optest.runtime.state import set_flags, set_prim
+from optest.runtime.symbols import pir_op_has
 
 _SKIP_SOME = "FLAGS_comp_skip_default_ops"  # Paddle 3 leaves dropout and embedding whole by default
 
@@ -65,16 +64,8 @@ def require_gradient_gone(case: Case, whole: Graph, decomposed: Graph) -> None:
 
 
 def has_forward_rule(kernel: str) -> bool:
-    """Paddle's own query takes a built operator. This looks for the rule's function instead."""
-    name = "".join(word.capitalize() for word in kernel.split("_")) + "Op"
-    symbol = f"_ZN6paddle7dialect{len(name)}{name}6DecompEPN3pir9OperationE"
     in_python = decomposition.register.get_decomp_rule(f"pd_op.{kernel}")
-    return hasattr(_library(), symbol) or bool(in_python)
-
-
-@cache
-def _library() -> ctypes.CDLL:
-    return ctypes.CDLL(paddle.base.libpaddle.__file__)
+    return pir_op_has(kernel, "6DecompEPN3pir9OperationE") or bool(in_python)
 
 
 def _pir_name(case: Case) -> str:

@@ -12,6 +12,15 @@ from optest.case import Case, Slots, Value
 from optest.runtime.state import eager_mode, tracer
 from optest.runtime.tensors import legacy_dtype, read_dtype, to_eager
 
+_FRAMEWORK_ATTRS = [
+    "op_role",
+    "op_role_var",
+    "op_namescope",
+    "op_callstack",
+    "op_device",
+    "with_quant_attr",
+]
+
 
 @dataclass(frozen=True)
 class SlotDefinition:
@@ -29,6 +38,9 @@ class Definition:
     accepted_attrs: frozenset[str]  # with the framework's and the back ends' (`use_cudnn`)
     dtype_attrs: frozenset[str]  # integers that stand for a dtype
     defaults: Mapping[str, Any]
+    attr_order: tuple[str, ...]  # the operator's own
+    is_custom: bool
+    spellings: Mapping[str, str]  # a custom operator's slot `X` may be `X@VECTOR` to Paddle
 
     @property
     def needed_outputs(self) -> list[str]:
@@ -53,7 +65,7 @@ def _definition(op_type: str) -> Definition:
     proto = _protos()[op_type]
     inputs, outputs = (
         {
-            slot.name: SlotDefinition(
+            _plain(slot.name): SlotDefinition(
                 slot.duplicable, slot.dispensable, slot.extra, slot.intermediate
             )
             for slot in slots
@@ -69,11 +81,22 @@ def _definition(op_type: str) -> Definition:
         accepted_attrs=frozenset(attr.name for attr in proto.attrs) | frozenset(extras),
         dtype_attrs=frozenset(name for name in integers if name.endswith("dtype")),
         defaults={**extras, **core.get_op_attrs_default_value(op_type.encode())},
+        attr_order=tuple(a.name for a in proto.attrs if a.name not in _FRAMEWORK_ATTRS),
+        is_custom="Custom Operator" in proto.comment,
+        spellings={_plain(slot.name): slot.name for slot in (*proto.inputs, *proto.outputs)},
     )
+
+
+def _plain(slot: str) -> str:
+    return slot.replace("@VECTOR", "").replace("@OPTIONAL", "")
 
 
 def definition(op_type: str) -> Definition | None:
     return _definition(op_type) if op_type in _protos() else None
+
+
+def is_custom(op_type: str) -> bool:
+    return op_type in _protos() and _definition(op_type).is_custom
 
 
 @cache
@@ -102,7 +125,7 @@ def legacy_attrs(case: Case) -> dict[str, Any]:
 
 def kernel_signature(case: Case) -> Signature | None:
     """It depends on which inputs are present, and on the attributes' values."""
-    if definition(case.op_type) is None:
+    if definition(case.op_type) is None or is_custom(case.op_type):
         return None
     attrs = framework.canonicalize_attrs(legacy_attrs(case), _protos()[case.op_type])
     attrs = {name: attrs[name] for name in attrs.keys() & _definition(case.op_type).accepted_attrs}

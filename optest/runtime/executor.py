@@ -11,6 +11,7 @@ import paddle
 from paddle.base import core, executor, framework
 
 from optest.case import Case, Value, Values
+from optest.runtime.fallback import require_on_device
 from optest.runtime.places import to_place
 from optest.runtime.programs import Graph
 from optest.runtime.tensors import from_dense, to_dense
@@ -39,6 +40,7 @@ class Runner:
     """Runs one graph, which it uses up, many times. Build and call it in the graph's mode."""
 
     def __init__(self, graph: Graph, fetch: Mapping[str, Any], case: Case) -> None:
+        require_on_device(graph.program, case.place)
         self._graph = graph
         self._place = case.place
         self._is_pir = core.globals()[_USE_PIR]

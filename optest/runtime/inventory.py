@@ -7,20 +7,24 @@ import numpy as np
 import paddle
 from paddle.base import core
 
-from optest.inventory import Inventory, Operator, folded_name, group_of, is_gradient
+from optest.inventory import Inventory, Operator, counted_under, folded_name, group_of, is_gradient
 from optest.runtime import c_ops
 from optest.runtime.decomposition import has_forward_rule
-from optest.runtime.definitions import legacy_names
+from optest.runtime.definitions import is_custom, legacy_names
 from optest.runtime.kernels import dtypes_by_kernel, kernel_name, paddle_version, registered_name
+from optest.runtime.places import place_name
 
 
 def describe_build(place: str) -> dict[str, Any]:
     """What a results file says about the Paddle that it was made with."""
+    place = place_name(place)
     return {
         "paddle": paddle_version(),
         "paddle_commit": str(paddle.version.commit),
         "numpy": np.__version__,
-        "inventory": inventory(place),
+        "place": place,
+        "inventory": (here := inventory(place)),
+        "cpu_only": () if place == "cpu" else _dense_beyond(inventory("cpu"), here),
     }
 
 
@@ -33,9 +37,20 @@ def inventory(place: str) -> Inventory:
     legacy = defaultdict(list)
     for name in sorted(legacy_names()):
         legacy[folded_name(registered_name(name), forward)].append(name)
-    return {
+    built_in = {
         name: _operator(name, kernels, legacy[name], dtypes) for name, kernels in families.items()
     }
+    return built_in | {name: _custom(name) for name in sorted(filter(is_custom, legacy_names()))}
+
+
+def _dense_beyond(larger: Inventory, smaller: Inventory) -> tuple[str, ...]:
+    known = counted_under(smaller)
+    return tuple(name for name, op in larger.items() if op.group == "dense" and name not in known)
+
+
+def _custom(name: str) -> Operator:
+    has_gradient = core.has_non_empty_grad_op_maker(name)
+    return Operator((), "custom", legacy=(name,), gradient="kernel" if has_gradient else "")
 
 
 def _operator(

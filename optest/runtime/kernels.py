@@ -14,7 +14,7 @@ from optest.case import Case
 from optest.dtypes import DType, is_inexact
 from optest.records import DTYPES
 from optest.runtime import c_ops
-from optest.runtime.definitions import definition, legacy_attrs, legacy_names
+from optest.runtime.definitions import definition, is_custom, legacy_attrs, legacy_names
 from optest.runtime.tensors import read_dtype
 
 _MODERN_KEY = re.compile(r"\((?P<place>\w+), (?P<layout>.+), (?P<dtype>\w+)\)")
@@ -78,6 +78,9 @@ def missing_kernel(case: Case, *, eager: bool, backward: bool = False) -> str:
     """Why this Paddle cannot run the case on its place, or "" if it can."""
     if not case.op_type:
         return ""  # a Python API: there is no one kernel to ask about
+    if is_custom(case.op_type):  # one function serves every place and dtype, or raises
+        has_gradient = core.has_non_empty_grad_op_maker(case.op_type)
+        return f"{case.op_type} has no gradient" if backward and not has_gradient else ""
     missing = _missing_dtype(case, case.op_type, eager)
     if missing or not backward:
         return missing
@@ -98,7 +101,7 @@ def missing_kernel(case: Case, *, eager: bool, backward: bool = False) -> str:
 
 def registered_dtypes(op_type: str) -> set[str]:
     """On any place."""
-    kernels = _kernels(op_type)
+    kernels = {} if is_custom(op_type) else _kernels(op_type)
     return set().union(*(kernels[kind] for kind in kernels if kind != "onednn"))
 
 
@@ -112,30 +115,41 @@ def is_always_in_place(op_type: str) -> bool:
     return entry is not None and entry.in_place
 
 
+def dtypes_on(place: str, kernel: str, *, views: bool = False) -> set[str]:
+    return _on(place, _all_kernels().get(kernel, {}), views)
+
+
 def dtypes_by_kernel(place: str) -> dict[str, set[str]]:
-    """Every kernel of a place. Paddle 2 keeps some under their legacy names alone."""
-    kind = place.partition(":")[0]
-    legacy = (name for op_type in legacy_names() for name in (op_type, f"{op_type}_grad"))
-    kernels = {registered_name(name): _kernels(name) for name in legacy}
-    kernels |= {name: _parse(_MODERN_KEY, keys) for name, keys in _modern_registry().items()}
-    dtypes = {
-        name: each.get(kind, set()) | each.get(f"{kind} view", set())
-        for name, each in kernels.items()
-    }
+    dtypes = {name: dtypes_on(place, name, views=True) for name in _all_kernels()}
     return {name: each for name, each in dtypes.items() if each}
 
 
+def _on(place: str, kernels: Kernels, views: bool) -> set[str]:
+    """Paddle has some kernels, such as `reshape`, that serve every custom device."""
+    kind = place.partition(":")[0].lower()
+    kinds = [kind] if kind in ("cpu", "gpu", "xpu") else [kind, "custom"]
+    kinds += [f"{each} view" for each in kinds if views]
+    return set().union(*(kernels.get(each, ()) for each in kinds))
+
+
 def _missing_dtype(case: Case, op_type: str, eager: bool, also: Collection[str] = ()) -> str:
-    kernels, kind = _kernels(op_type), case.place.partition(":")[0]
-    dtypes = kernels.get(kind, set()) | kernels.get("custom" if kind != "cpu" else "", set())
-    if kind == "cpu" and any(case.attrs.get(name) for name in _ONEDNN_ATTRS):
+    kernels = _kernels(op_type)
+    dtypes = _on(case.place, kernels, views=eager)  # only the dynamic graph has views
+    if case.place == "cpu" and any(case.attrs.get(name) for name in _ONEDNN_ATTRS):
         dtypes |= kernels.get("onednn", set())
-    if eager:  # only the dynamic graph has views
-        dtypes |= kernels.get(f"{kind} view", set())
     dtype = principal_dtype(case).name
     if not dtypes.isdisjoint({dtype, *also}):
         return ""
     return f"{kernel_name(op_type)} has no {f'{dtype} ' if dtypes else ''}kernel on {case.place}"
+
+
+@cache
+def _all_kernels() -> dict[str, Kernels]:
+    """By registered name. Paddle 2 keeps some in its legacy registry alone."""
+    built_in = (op_type for op_type in legacy_names() if not is_custom(op_type))
+    legacy = (name for op_type in built_in for name in (op_type, f"{op_type}_grad"))
+    kernels = {registered_name(name): _kernels(name) for name in legacy}
+    return kernels | {name: _parse(_MODERN_KEY, keys) for name, keys in _modern_registry().items()}
 
 
 @cache

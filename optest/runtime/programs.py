@@ -59,10 +59,11 @@ def legacy_graph(case: Case, differentiable: Sequence[str] = ()) -> Graph:
         else block.create_var(name=name, dtype=legacy_dtype(value.array.dtype))
         for name, value in case.outputs.values.items()
     }
+    results = _by_slot(case.outputs, outputs) | _unstated_outputs(case, block, operands)
     block.append_op(
         type=case.op_type,
-        inputs=_by_slot(case.inputs, operands),
-        outputs=_by_slot(case.outputs, outputs) | _unstated_outputs(case, block, operands),
+        inputs=_as_spelt(case, _by_slot(case.inputs, operands)),
+        outputs=_as_spelt(case, results),
         attrs=legacy_attrs(case),
     )
     return Graph(program, inputs, {name: outputs[name] for name in case.checked_outputs})
@@ -152,6 +153,12 @@ def _unstated_outputs(case: Case, block: Any, inputs: Mapping[str, Any]) -> dict
     return {
         slot: variables(slot) for slot in known.needed_outputs if slot not in case.outputs.members
     }
+
+
+def _as_spelt(case: Case, slots: Mapping[str, Any]) -> dict[str, Any]:
+    known = definition(case.op_type)
+    assert known is not None
+    return {known.spellings.get(slot, slot): content for slot, content in slots.items()}
 
 
 def _by_slot(slots: Slots, variables: Mapping[str, Any]) -> dict[str, list[Any]]:

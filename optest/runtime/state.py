@@ -139,6 +139,11 @@ def set_prim(forward: bool = False, backward: bool = False, eager: bool = False)
         getattr(core, f"__set_{kind}_prim_enabled")(enabled)
 
 
+def die_plainly() -> None:
+    """Paddle's crash handler allocates memory, and so hangs if a kernel has corrupted the heap."""
+    paddle.disable_signal_handler()
+
+
 def seed_paddle(seed: int) -> None:
     for generator in _generators():
         generator.manual_seed(seed)

@@ -3,15 +3,17 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from optest import arguments
 from optest.case import parse_slots
 from optest.checks.outcome import CheckResult, on_no_path
-from optest.dtypes import Array, is_inexact
+from optest.dtypes import Array, DType, is_inexact
 from optest.errors import CaseError, hint
 from optest.op_test import OpTest
 from optest.records import DTYPES
 from optest.runtime.definitions import definition
-from optest.runtime.kernels import registered_dtypes
+from optest.runtime.kernels import dtypes_on, registered_dtypes, registered_name
 from optest.runtime.tensors import has_empty_tensors
 from optest.sweep.items import Expansion, Item
 from optest.sweep.reference import evaluate
@@ -68,18 +70,31 @@ class OpSweep(OpTest):
     def _sweep(self, item: Item) -> None:
         reference = arguments.plain_function(self, "reference")
         assert reference is not None
-        self.inputs = item.sample.draw(self.rng, item.dtype, self.domain)
+        dtype = self._dtype_here(item)
+        self.inputs = item.sample.draw(self.rng, dtype, self.domain)
         self.attrs = item.sample.attrs
-        results = evaluate(reference, self.inputs, self.attrs, item.dtype)
-        self.outputs = dict(zip(self._output_names(len(results)), results, strict=True))
         if obstacle := self._obstacle(item):
+            self.outputs = {self._output_names(len(self.output_names) or 1)[0]: np.zeros((), dtype)}
             self._check(self._trial.settings.place, {}, lambda *_: [obstacle])
             return
+        try:
+            results = evaluate(reference, self.inputs, self.attrs, dtype)
+        except NotImplementedError as error:
+            raise CaseError(f"the reference is not written yet: {error}") from None
+        self.outputs = dict(zip(self._output_names(len(results)), results, strict=True))
         self._off_by_default = item.adds_nothing_to
         self.check_output(equal_nan=True, **self.switches)
         wrt, outputs = self._differentiable(self.inputs), self._differentiable(self.outputs)
         if wrt and outputs and item.sample.has_gradient:
             self.check_grad(wrt, outputs, **self.switches)
+
+    def _dtype_here(self, item: Item) -> DType:
+        """Few devices have float64. A Python API is tried in a dtype that the device can add."""
+        place = self._trial.settings.place
+        if place == "cpu":
+            return item.dtype
+        here = dtypes_on(place, registered_name(getattr(self, "op_type", "")) or "add", views=True)
+        return np.dtype(next((name for name in item.stand_ins if name in here), item.dtype))
 
     def _obstacle(self, item: Item) -> CheckResult | None:
         for start, reason in self.undefined.items():

@@ -33,7 +33,7 @@ def negative_axes(sample: Sample) -> Iterator[Sample]:
     """Counted from the input's end, and from that of an output with more axes, as `stack` has."""
     axes = {name: value for name, value in sample.attrs.items() if name in AXIS_NAMES}
     numbers = np.hstack([[], *axes.values()])
-    if sample.shapes and numbers.size and (numbers >= 0).all():
+    if sample.shapes and numbers.size and numbers.dtype.kind == "f" and (numbers >= 0).all():
         for rank in (len(sample.shapes[0]), len(sample.shapes[0]) + numbers.size):
             changes = {name: (np.array(value) - rank).tolist() for name, value in axes.items()}
             yield replace(sample, arguments={**sample.arguments, **changes})

@@ -23,6 +23,7 @@ class Item:
     sample: Sample
     dtype: DType
     adds_nothing_to: tuple[str, ...] = ()  # further checks that the samples have already made
+    stand_ins: tuple[str, ...] = ()  # the dtypes, best first, for a place that lacks `dtype`
 
 
 @dataclass(frozen=True)
@@ -36,10 +37,16 @@ class Expansion:
     def main_dtype(self) -> DType:
         return np.dtype(next((name for name in BEST_FIRST if name in self.dtypes), self.dtypes[0]))
 
+    def main_item(self, name: str, sample: Sample, adds_nothing_to: tuple[str, ...] = ()) -> Item:
+        main = self.main_dtype
+        others = (each for each in (*BEST_FIRST, "float16", "bfloat16") if each in self.dtypes)
+        alike = tuple(each for each in others if is_inexact(np.dtype(each)) == is_inexact(main))
+        return Item(name, sample, main, adds_nothing_to, alike)
+
     def items(self) -> Iterator[Item]:
         first, main = self.samples[0], self.main_dtype
         for sample in self.samples:
-            yield Item(sample.label(), sample, main)
+            yield self.main_item(sample.label(), sample)
         for dtype in map(np.dtype, self.dtypes):
             if dtype != main and first.shapes:
                 yield Item(dtype.name, first, dtype, GRAPH_CHECKS)
@@ -51,9 +58,11 @@ class Expansion:
         first, main = self.samples[0], self.main_dtype
         for name, sample in [*edges.shape_edges(first), *self.negative_axes()]:
             # Only where inputs differ in size may the in-place pass pick another buffer.
-            yield Item(name, sample, main, () if "broadcast" in name else ("check_inplace_pass",))
+            yield self.main_item(
+                name, sample, () if "broadcast" in name else ("check_inplace_pass",)
+            )
         for name, sample in edges.value_edges(first, self.domain) if is_inexact(main) else ():
-            yield Item(name, sample, main, GRAPH_CHECKS + LAYOUT_CHECKS)
+            yield self.main_item(name, sample, GRAPH_CHECKS + LAYOUT_CHECKS)
 
     def negative_axes(self) -> Iterator[tuple[str, Sample]]:
         for sample in self.samples:
@@ -67,7 +76,7 @@ class Expansion:
         try:
             inputs = sample.draw(np.random.default_rng(0), self.main_dtype, self.domain)
             return evaluate(self.reference, inputs, sample.attrs, self.main_dtype)
-        except REFUSALS:
+        except (*REFUSALS, NotImplementedError):  # a new case has no reference yet
             return []
 
 

@@ -1,26 +1,29 @@
 """The report for a terminal, and for a pull request."""
 
+import textwrap
 from collections.abc import Iterable, Iterator
 
 from tabulate import tabulate
 
 from optest.records import CHECKS, PATHS
-from optest.report.coverage import NEVER_TESTED, STATES, Coverage, Row, worst
+from optest.report.coverage import CPU_ONLY, NEVER_TESTED, STATES, Coverage, Row, worst
 from optest.report.results import Results
 from optest.report.text import first_line, markdown_code, printable
 
-# GitHub takes 65,536 characters in a comment. Each of three lists may have this many.
-MAX_LIST_CHARACTERS = 15_000
+# GitHub takes 65,536 characters in a comment. Each of four lists may have this many.
+MAX_LIST_CHARACTERS = 12_000
 MAX_NAME = 300
 BY_WORST = "Operators by their worst result:"
 
 
 def as_table(coverage: Coverage) -> str:
     results = coverage.results
-    tested = [row for row in coverage.rows if row.cells]
+    tested = [row for row in coverage.rows if row.cells and row.group != CPU_ONLY]
+    lacking = results.run.cpu_only
     parts = [
         tabulate(map(_operator_line, tested), ["operator", *CHECKS, "dtypes that passed"]),
         f"{BY_WORST}\n{_states_table(coverage, 'simple')}",
+        textwrap.fill(f"Only the CPU has: {', '.join(lacking)}", 100) if lacking else "",
         "\n".join(f"{test}: {what}" for test, what in _failures(results)),
         "\n".join([results.title, *coverage.headlines(), *results.why_incomplete()]),
     ]
@@ -39,6 +42,7 @@ def as_markdown(coverage: Coverage) -> str:
         _folded(BY_WORST.rstrip(":"), _states_table(coverage, "github")),
         _folded_names("operators with known defects", known),
         _folded_names("operators without a case", coverage.without_a_case),
+        _folded_names("operators that only the CPU has", list(results.run.cpu_only)),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
 

@@ -11,6 +11,7 @@ from optest.dtypes import is_inexact
 from optest.runtime import c_ops
 from optest.runtime.binding.c_ops_entry import bind_entry, bind_legacy_entry
 from optest.runtime.binding.call import Call, Tensors
+from optest.runtime.binding.custom_operator import bind_custom
 from optest.runtime.binding.python_api import api_twin, bind_api
 from optest.runtime.definitions import definition, updated_inputs
 from optest.runtime.kernels import paddle_version
@@ -25,6 +26,13 @@ def bind(case: Case, *, pir: bool) -> Call | str:
         call = bind(case.operator_alone, pir=pir)
         is_legacy = isinstance(call, Call) and call.is_legacy
         return "a legacy eager function records no second order" if is_legacy else call
+    if (known := definition(case.op_type)) and known.is_custom:
+        if pir and is_in_range(paddle_version(), "<3"):
+            return "PIR of Paddle 2 has no custom operators"
+        if case.variant.twin:
+            return f"{case.op_type} has no in-place twin"
+        if custom := bind_custom(case, known):
+            return custom
     if case.api is not None and not case.variant.tensor_attr:
         api = api_twin(case.api) if case.variant.twin else case.api
         if api is not None:
@@ -53,6 +61,11 @@ def _bind_operator(case: Case, *, pir: bool) -> Call | str:
 def missing_function(case: Case, *, pir: bool) -> str:
     call = bind(case, pir=pir)
     return call if isinstance(call, str) else ""
+
+
+def is_legacy_function(case: Case) -> bool:
+    call = bind(case, pir=False)
+    return isinstance(call, Call) and call.is_legacy
 
 
 def is_in_place(case: Case, *, pir: bool) -> bool:

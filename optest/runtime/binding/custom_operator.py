@@ -14,7 +14,9 @@ def bind_custom(case: Case, known: Definition) -> Call | None:
     given = given_arguments(case)
     arguments = [given.get(name) for name in names]
     if case.api is None:
-        return Call(deferred(case, custom_entry(case.op_type), arguments, {}), _returns(case, known))
+        return Call(
+            deferred(case, custom_entry(case.op_type), arguments, {}), _returns(case, known)
+        )
     if list(inspect.signature(case.api.function).parameters) != [name.lower() for name in names]:
         return None
     run = deferred(case, case.api.function, arguments, {})
@@ -24,4 +26,8 @@ def bind_custom(case: Case, known: Definition) -> Call | None:
 def _returns(case: Case, known: Definition) -> list[str]:
     """The bare entry returns one flat list."""
     stated = case.outputs.members
-    return [n for slot in known.outputs for n in (case.outputs.names_in(slot) if slot in stated else [slot])]
+    return [
+        n
+        for slot in known.outputs
+        for n in (case.outputs.names_in(slot) if slot in stated else [slot])
+    ]

@@ -1,0 +1,23 @@
+"""What an audit says about one operator."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Item:
+    topic: str
+    verdict: Literal["ok", "gap", "note"]
+    text: str
+    where: str = ""  # the file to edit, with the line if there is one
+
+
+@dataclass
+class Checklist:
+    name: str
+    legacy: str = ""
+    items: list[Item] = field(default_factory=list)
+
+    @property
+    def gaps(self) -> list[Item]:
+        return [item for item in self.items if item.verdict == "gap"]

@@ -1,0 +1,128 @@
+"""Where a Paddle checkout keeps its operator definitions, and what they say."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from optest.errors import BadFile
+from optest.lists.files import read_text
+from optest.opdefs.entries import Compat, Definition, read_compat, read_definitions
+
+_PIR = "paddle/fluid/pir/dialect"
+_MANUAL_OPS = f"{_PIR}/operator/ir/manual_op.h"
+_TRANSLATOR = "paddle/fluid/ir_adaptor/translator/op_translator.cc"
+_BUILD_FILES = (_PIR, f"{_PIR}/operator/ir", "paddle/fluid/ir/dialect")
+_SIGNATURE_FOLDERS = ("paddle/phi/ops/compat", "paddle/fluid/operators/ops_signature")
+
+
+@dataclass(frozen=True)
+class Layout:
+    folder: str
+    for_pir: tuple[str, ...]  # PIR's own forward and backward files come first
+    others: tuple[str, ...]
+
+    @property
+    def compat(self) -> str:
+        return f"{self.folder}/op_compat.yaml"
+
+
+def _files(folder: str, names: str) -> tuple[str, ...]:
+    return tuple(f"{folder}/{name}.yaml" for name in names.split())
+
+
+_NEW, _OLD = "paddle/phi/ops/yaml", "paddle/phi/api/yaml"
+_SHARED = "ops backward fused_ops fused_backward"
+LAYOUTS = (
+    Layout(
+        _NEW,
+        _files(f"{_NEW}/inconsistent", "static_ops static_backward update_ops onednn_static")
+        + _files(_NEW, _SHARED),
+        _files(f"{_NEW}/inconsistent", "dygraph_ops dygraph_backward")
+        + _files(f"{_NEW}/legacy", "static_ops static_backward"),
+    ),
+    Layout(
+        _OLD,
+        _files(f"{_PIR}/operator/ir", "ops ops_backward update_ops onednn") + _files(_OLD, _SHARED),
+        _files(_OLD, "legacy_ops legacy_backward static_ops static_backward"),
+    ),
+)
+
+
+class Checkout:
+    """Sparse and string operators have a namespace of their own, and are left out."""
+
+    def __init__(self, root: Path) -> None:
+        layout = next(
+            (each for each in LAYOUTS if (root / each.folder / "ops.yaml").is_file()), None
+        )
+        if layout is None:
+            raise BadFile(f"{root} is no Paddle checkout: it has no ops.yaml in {_NEW} or {_OLD}")
+        self.root, self.layout = root, layout
+        self.definitions: dict[str, list[Definition]] = defaultdict(list)
+        for file in (*layout.for_pir, *layout.others):
+            if (root / file).is_file():
+                for each in read_definitions(root, file, self._pir_reads(file)):
+                    self.definitions[each.signature.name].append(each)
+        self.definitions = dict(self.definitions)
+        self.compat = {each.name: each for each in read_compat(root, layout.compat)}
+
+    @cached_property
+    def operators(self) -> list[str]:
+        return sorted(
+            name for name, (first, *_) in self.definitions.items() if not first.is_backward
+        )
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.operators, *(each.legacy for each in self.compat.values())]
+
+    def modern_names(self, name: str) -> list[str]:
+        """`sum` is one operator's name, and another's legacy name."""
+        mapped = [each.name for each in self.compat.values() if each.legacy == name]
+        in_cpp = [kernel for legacy, kernel in self.kernels_in_cpp.items() if legacy == name]
+        candidates = [name, *mapped, *([] if mapped else in_cpp)]
+        spellings = (next(self._spellings(each), None) for each in candidates)
+        return list(dict.fromkeys(filter(None, spellings)))
+
+    def is_shared(self, definition: Definition) -> bool:
+        return definition.where.startswith(_files(self.layout.folder, _SHARED))
+
+    def compat_of(self, name: str) -> Compat | None:
+        return self.compat.get(name) or self.compat.get(name.removesuffix("_"))
+
+    @cached_property
+    def made_by_hand(self) -> set[str]:
+        """The generator's list of operators that get an API without an `infer_meta`."""
+        text = "".join(self._text(f"{_PIR}/op_generator/{name}_gen.py") for name in ("op", "api"))
+        found = re.search(r"^PD_MANUAL_OP_LIST\s*=\s*[{\[]([^}\]]*)", text, re.M)
+        return set(re.findall(r"['\"](\w+)['\"]", found[1] if found else ""))
+
+    @cached_property
+    def kernels_in_cpp(self) -> dict[str, str]:
+        """By legacy operator, where a hand-written signature names another kernel."""
+        pattern = re.compile(r"PD_REGISTER_BASE_KERNEL_NAME\(\s*(\w+)\s*,\s*(\w+)\s*\)")
+        files = (file for each in _SIGNATURE_FOLDERS for file in (self.root / each).glob("*.cc"))
+        return dict(pair for file in sorted(files) for pair in pattern.findall(read_text(file)))
+
+    def special_case(self, name: str) -> str:
+        """The C++ file that defines or translates the operator by hand, or ""."""
+        legacy = compat.legacy if (compat := self.compat_of(name)) else name
+        marks = {_MANUAL_OPS: f'"pd_op.{name}"', _TRANSLATOR: f'special_handlers["{legacy}"]'}
+        return next((file for file, mark in marks.items() if mark in self._text(file)), "")
+
+    def _text(self, file: str) -> str:
+        return read_text(self.root / file) if (self.root / file).is_file() else ""
+
+    def _spellings(self, name: str) -> Iterator[str]:
+        """An optimiser step is defined only in place, as `adam_`."""
+        return (each for each in (name, f"{name}_") if each in self.operators)
+
+    def _pir_reads(self, file: str) -> bool:
+        """Before 2.6, PIR's build also read the files of the other two graphs."""
+        if file in self.layout.for_pir or self.layout.folder == _NEW:
+            return file in self.layout.for_pir
+        parsed = re.compile(rf"parsed_ops/{Path(file).stem}(_ops)?\.parsed\.yaml")
+        return any(parsed.search(self._text(f"{each}/CMakeLists.txt")) for each in _BUILD_FILES)

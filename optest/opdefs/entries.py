@@ -1,0 +1,179 @@
+"""The entries of Paddle's YAML files, each with its line. Nothing in them is executed."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import yaml
+
+from optest.errors import BadFile
+from optest.lists.files import read_text
+from optest.opdefs import syntax
+from optest.opdefs.syntax import Signature
+
+MAX_DEPTH = 20
+Parsed = TypeVar("Parsed")
+_LOADER = (
+    yaml.CBaseLoader
+)  # every scalar stays text, so an argument named `y` or `on` is no boolean
+
+
+@dataclass(frozen=True)
+class Definition:
+    signature: Signature
+    where: str  # file and line, within the checkout
+    is_for_pir: bool
+    is_backward: bool
+    forward: Signature | None  # what a backward says of its operator
+    backward: str
+    optional: list[str]
+    intermediate: list[str]
+    inplace: list[tuple[str, str]]
+    invoke: str
+    infer_meta: str
+    kernels: list[str]
+
+
+@dataclass(frozen=True)
+class Compat:
+    """An entry of op_compat.yaml."""
+
+    name: str
+    legacy: str
+    where: str
+    backwards: dict[str, str]
+    inputs: dict[str, str]
+    outputs: dict[str, str]
+    attrs: dict[str, str]
+    tensor_attrs: list[str]  # Scalar and IntArray attributes that may also be tensors
+    extra_attrs: set[str]  # the back ends' own, which no definition lists
+
+
+class Entry:
+    """One item of a file's list. Its errors name the file, and the line of the key."""
+
+    def __init__(self, path: Path, node: yaml.MappingNode, lines: Sequence[str] = ()) -> None:
+        self.lines = lines  # of the file
+        self.path, self.line = path, node.start_mark.line + 1
+        self.nodes = {str(key.value): value for key, value in node.value}
+
+    def text(self, key: str, parse: Callable[[str], Parsed], required: bool = False) -> Parsed:
+        if required and key not in self.nodes:
+            raise BadFile(f"{self.path}:{self.line}: the entry has no {key!r}")
+        node = self.nodes.get(key)
+        try:
+            if node is not None and not isinstance(node, yaml.ScalarNode):
+                raise ValueError("expected text")
+            return parse("" if node is None else node.value)
+        except ValueError as error:
+            raise self._error(key, error) from None
+
+    def table(self, key: str) -> "Entry":
+        node = self.nodes.get(key)
+        if node is None or node.value == "":
+            node = yaml.MappingNode("", [], start_mark=yaml.Mark("", 0, self.line - 1, 0, None, 0))
+        if not isinstance(node, yaml.MappingNode):
+            raise self._error(key, "expected keys and values")
+        return Entry(self.path, node)
+
+    def names(self, key: str) -> dict[str, str]:
+        table = self.table(key)
+        return {name: table.text(name, str.strip) for name in table.nodes}
+
+    def words(self, key: str) -> set[str]:
+        """All those under the key, whatever its form."""
+        node = self.nodes.get(key)
+        lines = self.lines[node.start_mark.line : node.end_mark.line + 1] if node else []
+        return set(re.findall(r"\w+", " ".join(lines)))
+
+    def _error(self, key: str, cause: object) -> BadFile:
+        return BadFile(f"{self.path}:{self.nodes[key].start_mark.line + 1}: {key}: {cause}")
+
+
+def read_definitions(root: Path, file: str, is_for_pir: bool) -> Iterator[Definition]:
+    for entry in _entries(root / file):
+        is_backward = "backward_op" in entry.nodes
+        signature = Signature(
+            entry.text("backward_op" if is_backward else "op", str.strip, required=True),
+            entry.text("args", syntax.arguments, required=True),
+            entry.text("output", syntax.outputs),
+        )
+        kernels = entry.table("kernel").text("func", _kernel_names)
+        yield Definition(
+            signature,
+            f"{file}:{entry.line}",
+            is_for_pir,
+            is_backward,
+            forward=entry.text("forward", syntax.forward) if "forward" in entry.nodes else None,
+            backward=entry.text("backward", str.strip),
+            optional=entry.text("optional", syntax.split),
+            intermediate=entry.text("intermediate", syntax.split),
+            inplace=entry.text("inplace", syntax.arrows),
+            invoke=entry.text("invoke", lambda text: text.partition("(")[0].strip()),
+            infer_meta=entry.table("infer_meta").text("func", str.strip),
+            kernels=kernels,
+        )
+
+
+def read_compat(root: Path, file: str) -> Iterator[Compat]:
+    for entry in _entries(root / file):
+        name, legacy = entry.text("op", _one_pair, required=True)
+        yield Compat(
+            name,
+            legacy,
+            f"{file}:{entry.line}",
+            backwards=entry.text("backward", syntax.name_pairs),
+            inputs=entry.names("inputs"),
+            outputs=entry.names("outputs"),
+            attrs=entry.names("attrs"),
+            tensor_attrs=[*entry.table("scalar").nodes, *entry.table("int_array").nodes],
+            extra_attrs=entry.words("extra"),
+        )
+
+
+def _one_pair(text: str) -> tuple[str, str]:
+    if len(pairs := syntax.name_pairs(text)) != 1:
+        raise ValueError("expected one name")
+    return next(iter(pairs.items()))
+
+
+def _kernel_names(text: str) -> list[str]:
+    """`add {dense, dense -> dense}, add_sr {...}`"""
+    return [part.partition("{")[0].strip() for part in syntax.split(text)]
+
+
+def _entries(path: Path) -> Iterator[Entry]:
+    text = read_text(path)
+    try:
+        _require_shallow(path, text)
+        root = yaml.compose(text, _LOADER)
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        line = mark.line + 1 if mark else 1
+        raise BadFile(f"{path}:{line}: not valid YAML: {error.problem}") from None
+    except yaml.reader.ReaderError as error:
+        line = text.encode()[: error.position].count(b"\n") + 1
+        raise BadFile(f"{path}:{line}: not valid YAML: {error.reason}") from None
+    lines = text.split("\n")
+    if root is None:
+        return
+    for node in root.value if isinstance(root, yaml.SequenceNode) else [None]:
+        if not isinstance(node, yaml.MappingNode):
+            line = (node or root).start_mark.line + 1
+            raise BadFile(f"{path}:{line}: expected a list of entries, each like `- op : name`")
+        yield Entry(path, node, lines)
+
+
+def _require_shallow(path: Path, text: str) -> None:
+    """Depth would overflow the C parser's stack, and aliases multiply a small file."""
+    depth = 0
+    for event in yaml.parse(text, _LOADER):
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        line = event.start_mark.line + 1 if event.start_mark else 1
+        if isinstance(event, yaml.AliasEvent):
+            raise BadFile(f"{path}:{line}: aliases are not read; Paddle's files have none")
+        if depth > MAX_DEPTH:
+            raise BadFile(f"{path}:{line}: nested over {MAX_DEPTH} deep")

@@ -1,0 +1,133 @@
+"""The text of a new case."""
+
+import json
+import keyword
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from textwrap import wrap
+from typing import Any
+
+from optest.opdefs.checkout import Checkout
+from optest.opdefs.syntax import python_value
+
+WIDTH = 80
+SHAPE = "(10, 12)"  # over the 100 elements that the gate asks of a gradient check
+
+
+@dataclass(frozen=True)
+class Slot:
+    name: str
+    variadic: bool
+    optional: bool
+
+
+@dataclass(frozen=True)
+class Sketch:
+    """An operator, under the names that a case uses."""
+
+    op_type: str
+    inputs: Sequence[Slot]
+    outputs: Sequence[Slot]  # without those that only its backward needs
+    attrs: Mapping[str, Any]  # the defaults, or None
+    dtypes: Sequence[str]
+    has_gradient: bool
+
+
+def sketch_from_source(checkout: Checkout, name: str) -> Sketch:
+    definitions, compat = checkout.definitions[name], checkout.compat_of(name)
+    # The legacy graph's own definition, where it has one, is the one that `op_type` stands for.
+    definition = next(
+        (d for d in definitions if "static_ops" in d.where and not d.is_for_pir), definitions[0]
+    )
+    signature = definition.signature
+    inputs, outputs, attrs = (
+        (compat.inputs, compat.outputs, compat.attrs) if compat else ({}, {}, {})
+    )
+
+    def slots(arguments: Any, legacy: Mapping[str, str]) -> list[Slot]:
+        return [
+            Slot(legacy.get(a.name, a.name), a.type == "Tensor[]", a.name in definition.optional)
+            for a in arguments
+        ]
+
+    public = [each for each in signature.outputs if each.name not in definition.intermediate]
+    return Sketch(
+        (compat.legacy if compat else name).removesuffix("_"),
+        slots(signature.inputs, inputs),
+        slots(public, outputs),
+        {
+            attrs.get(a.name, a.name): python_value(a.default)
+            for a in signature.attrs
+            if a.type != "Place"
+        },
+        dtypes=(),
+        has_gradient=any(each.backward for each in definitions),
+    )
+
+
+def case_text(sketch: Sketch) -> str:
+    title = "".join(word.capitalize() for word in re.split(r"[\W_]+", sketch.op_type))
+    body = "".join(f"    {line}\n" if line else "\n" for line in _class_body(sketch))
+    return f"from optest import OpSweep\n\n\nclass Test{title}(OpSweep):\n{body}"
+
+
+def _class_body(sketch: Sketch) -> Iterator[str]:
+    outputs = [slot.name for slot in sketch.outputs if not slot.optional]
+    yield f"op_type = {_literal(sketch.op_type)}"
+    if sketch.dtypes:
+        yield f"dtypes = {_literal(list(sketch.dtypes))}"
+    yield f"output_names = {_literal(outputs)}"
+    if sketch.has_gradient:
+        yield "# It has a gradient, which is checked for every floating input and output."
+        yield "no_gradient = []"
+    else:
+        yield "no_gradient = output_names"
+    yield "# A tuple is the shape of a tensor to draw. Give indices and labels as arrays."
+    yield from (
+        "samples = [",
+        "    {",
+        *(f"        {line}" for line in _sample(sketch)),
+        "    },",
+        "]",
+    )
+    yield ""
+    parameters = ", ".join(_parameters(sketch))
+    if len(parameters) < WIDTH:
+        yield f"def reference({parameters}):"
+    else:
+        yield from ("def reference(", *(f"    {line}" for line in wrap(parameters, WIDTH)), "):")
+    returns = ", ".join(outputs) or "its outputs"
+    advice = f"return {returns}, computed in NumPy"
+    yield f"    raise NotImplementedError({_literal(advice)})"
+
+
+def _sample(sketch: Sketch) -> Iterator[str]:
+    for slot in sketch.inputs:
+        line = f"{_literal(slot.name)}: {f'[{SHAPE}, {SHAPE}]' if slot.variadic else SHAPE},"
+        yield f"# {line}  # optional" if slot.optional else line
+    for name, default in sketch.attrs.items():
+        yield f"{_literal(name)}: {_literal(default)}," + "  # it has no default" * (
+            default is None
+        )
+
+
+def _parameters(sketch: Sketch) -> list[str]:
+    """Inputs come by position, so any name will do. Attributes come by name."""
+    attrs = [name for name in sketch.attrs if name.isidentifier() and not keyword.iskeyword(name)]
+    names: list[str] = []
+    for slot in (slot for slot in sketch.inputs if not slot.optional):
+        name = re.sub(r"\W|^(?=\d)", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", slot.name)).lower()
+        while keyword.iskeyword(name) or name in (*names, *attrs, "self"):
+            name += "_"
+        names.append(name)
+    return [*names, *attrs, *["**other_attrs"] * (len(attrs) < len(sketch.attrs))]
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_literal, value))}]"
+    if isinstance(value, float) and not math.isfinite(value):
+        return f'float("{value}")'
+    return json.dumps(value) if isinstance(value, str) else repr(value)

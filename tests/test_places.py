@@ -1,0 +1,139 @@
+"""A real device plug-in: tanh is right, sigmoid's gradient is wrong, and sin is missing."""
+
+import json
+
+import pytest
+
+from tests.builds import as_plug_in, built
+from tests.harness import FOUR_PATHS, PADDLE_3
+
+CASES = """
+import numpy as np
+import paddle
+from scipy.special import expit
+from optest import OpSweep
+
+def tanh_twice(x):
+    return paddle.tanh(paddle.tanh(x))
+
+def tanh_of_sin(x):
+    return paddle.tanh(paddle.sin(x))
+
+class Unary(OpSweep):
+    samples, dtypes, edges = [{"X": (10, 12)}], ["float64", "float32"], False
+
+class TestTanh(Unary):
+    op_type, reference = "tanh", np.tanh
+
+class TestSigmoid(Unary):
+    op_type, reference = "sigmoid", expit
+
+class TestExp(Unary):
+    op_type, reference = "exp", np.exp
+
+class TestSin(Unary):
+    op_type, reference = "sin", np.sin
+
+class TestAllOnTheDevice(Unary):
+    python_api, reference = tanh_twice, lambda x: np.tanh(np.tanh(x))
+
+class TestPartlyOnTheCpu(Unary):
+    python_api, reference = tanh_of_sin, lambda x: np.tanh(np.sin(x))
+"""
+VENDORS_TESTS = """
+import numpy as np
+import paddle
+from tests.op_test import OpTest
+
+class TestTanh(OpTest):
+    use_custom_device = True
+
+    def setUp(self):
+        x = np.random.rand(10, 12).astype("float32")
+        self.op_type, self.inputs, self.outputs = "tanh", {"X": x}, {"Out": np.tanh(x)}
+
+    def test_it(self):
+        self.check_output()
+        self.check_grad(["X"], "Out")
+
+class TestSin(TestTanh):
+    use_custom_device = False
+
+    def _get_places(self):
+        return [paddle.CustomPlace("toy_npu", 0)]
+
+    def setUp(self):
+        super().setUp()
+        self.op_type, self.outputs = "sin", {"Out": np.sin(self.inputs["X"])}
+"""
+KNOWN = """
+place = "toy_npu"
+
+[[failure]]
+op = "sigmoid"
+check = "grad"
+error = "elements differ"
+reason = "planted"
+"""
+
+
+@pytest.fixture
+def device(pytestconfig, monkeypatch):
+    if not PADDLE_3:
+        pytest.skip("the plug-in is written against the headers of Paddle 3.3")
+    monkeypatch.setenv("CUSTOM_DEVICE_ROOT", str(built(pytestconfig, "toy_npu.cc", as_plug_in)))
+
+
+def test_report_shows_right_wrong_and_missing(device, project, optest):
+    project.write("test_cases.py", CASES)
+    project.write("vendor/known_failures.toml", KNOWN)
+    cpu, toy = project.path / "cpu.jsonl", project.path / "toy.jsonl"
+    options = ["--optest-lists=vendor", "--optest-results"]
+    assert project.pytest(*options, cpu).ret == 0  # though the plug-in is the default device
+    assert project.pytest("--optest-place=toy_npu", *options, toy).ret == 0
+    assert optest("gate", toy, "--lists", project.path / "vendor")[0] == 0
+
+    report = json.loads(optest("report", toy, "--format=json")[1])
+    rows = {row["name"]: row for row in report["operators"]}
+
+    def states(name, check, paths=FOUR_PATHS):
+        wanted = {(check, path, "float32") for path in paths}
+        cells = rows[name]["cells"]
+        return {c["state"] for c in cells if (c["check"], c["path"], c["dtype"]) in wanted}
+
+    expected = {
+        "tanh": ("passed", "passed"),
+        "sigmoid": ("passed", "known"),
+        "exp": ("passed", "unsupported"),
+        "sin": ("unsupported", "unsupported"),
+        "api.tanh_twice": ("passed", "passed"),
+        "api.tanh_of_sin": ("unsupported", "unsupported"),
+    }
+    for name, (forward, backward) in expected.items():
+        paths = ("pir", "eager") if name.startswith("api.") else FOUR_PATHS
+        assert (states(name, "output", paths), states(name, "grad", paths)) == (
+            {forward},
+            {backward},
+        ), name
+    assert (report["forward"]["covered"], report["backward"]["covered"]) == (3, 1)
+    assert report["forward"]["of"] < 100 < report["not_counted"]["only on the CPU"]
+    assert rows["sin"]["group"] == "only on the CPU"
+
+    status, text = optest("diff", cpu, toy)
+    regressions = text.partition("Regressions")[2].partition("Fixes")[0]
+    assert (status, "sigmoid grad" in regressions, "tanh" in regressions) == (1, True, False)
+    assert optest("report", cpu, toy)[0] == 2
+
+
+def test_vendors_tests_choose_their_own_place(device, project):
+    project.write("test_vendor.py", VENDORS_TESTS)
+    project.pytest("--optest-compat").assert_outcomes(passed=1, skipped=1)
+    assert {line["place"] for line in project.results("check")} == {"toy_npu:0"}
+
+
+@pytest.mark.parametrize("workers", ["0", "1"])
+def test_place_that_does_not_exist_stops_the_run(project, workers):
+    project.write("test_cases.py", CASES)
+    result = project.pytest("--optest-place=npu:3", "-n", workers)
+    assert result.ret == pytest.ExitCode.USAGE_ERROR
+    result.stderr.fnmatch_lines(["*--optest-place: this Paddle has no place 'npu:3'. It has: cpu"])
