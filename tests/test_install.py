@@ -60,4 +60,6 @@ def test_installed_copy_runs_a_case(package, tmp_path, pytestconfig):
     (work / "test_case.py").write_text(CASE)
     assert "1 passed" in call(python, "-m", "pytest", cwd=work)
     assert "Forward: 1 of" in call(venv / "bin" / "optest", "report", ".optest", cwd=work)
-    assert "<style>:root" in call(venv / "bin" / "optest", "report", ".optest", "--format=html", cwd=work)
+    assert "<style>:root" in call(
+        venv / "bin" / "optest", "report", ".optest", "--format=html", cwd=work
+    )

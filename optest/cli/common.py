@@ -3,9 +3,12 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
-from optest.errors import BadFile
+from optest.errors import PADDLE_MISSING, BadFile, BadUsage
 from optest.report.results import Results
 from optest.report.text import printable
 
@@ -33,6 +36,13 @@ def lists_folder(options: Namespace, results: Results | None = None) -> Path:
     if not folder.is_dir() and (options.lists or used != {""}):
         raise BadFile(f"there is no lists folder {folder}. Name it with --lists")
     return folder
+
+
+def runtime(module: str) -> Any:
+    """By name, since it brings Paddle, which most commands do without."""
+    if find_spec("paddle") is None:
+        raise BadUsage(PADDLE_MISSING)
+    return import_module(f"optest.runtime.{module}")
 
 
 def say(lines: Iterable[str]) -> None:

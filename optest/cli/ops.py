@@ -1,16 +1,14 @@
 """`optest ops`."""
 
 from argparse import Namespace
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from tabulate import tabulate
 
-from optest.cli.common import emit, say
-from optest.errors import PADDLE_MISSING, BadUsage, CaseError
+from optest.cli.common import emit, runtime, say
+from optest.errors import BadUsage, CaseError
 from optest.inventory import Inventory, Operator
 from optest.report.coverage import Coverage
 from optest.report.formats.data import csv_text
@@ -51,19 +49,17 @@ def list_operators(options: Namespace) -> int:
 
 
 def _installed(place: str) -> Inventory:
-    if find_spec("paddle") is None:
-        raise BadUsage(PADDLE_MISSING)
     try:
-        name = import_module("optest.runtime.places").place_name(place)
+        name = runtime("places").place_name(place)
     except CaseError as error:
         raise BadUsage(str(error)) from None
-    return import_module("optest.runtime.inventory").inventory(name)  # type: ignore[no-any-return]
+    return runtime("inventory").inventory(name)  # type: ignore[no-any-return]
 
 
 def _without_a_case(files: list[Path]) -> Inventory:
     results = read_results(files)
     tested = {row.name for row in Coverage(results).rows if row.cells}
-    return {name: op for name, op in results.run.inventory.items() if name not in tested}
+    return {name: op for name, op in results.inventory.items() if name not in tested}
 
 
 def _line(name: str, operator: Operator) -> list[str]:

@@ -1,0 +1,75 @@
+"""`optest audit` and `optest new`, asking the real Paddle."""
+
+import json
+
+import pytest
+
+from optest.opdefs.scaffold import case_text
+from optest.runtime.installed import Installed
+from tests.harness import PADDLE_3, normal, output_of
+
+UNTRANSLATED = "flatten2" if PADDLE_3 else "shuffle_channel"
+
+
+def audit(optest, *names):
+    status, text = optest("audit", *names, "--json")
+    return status, json.loads(text)
+
+
+def test_audit_of_one_operator(optest):
+    status, report = audit(optest, "reduce_mean")
+    (operator,) = report["operators"]
+    facts = {item["topic"]: item["text"] for item in operator["items"]}
+    assert (status, operator["name"], operator["legacy"]) == (0, "mean", "reduce_mean")
+    assert (facts["gradient"], facts["decomposition"]) == ("a kernel", "a forward rule")
+    assert (facts["in-place twin"], facts["_C_ops"]) == ("absent", "mean: eager and static")
+    assert (len(report["gradient_entries"]) > 200) == PADDLE_3
+
+
+def test_audit_of_all(optest):
+    status, report = audit(optest)
+    gaps = {
+        each["legacy"]
+        for each in report["operators"]
+        if any(item["verdict"] == "gap" for item in each["items"])
+    }
+    assert status == 1
+    assert UNTRANSLATED in gaps
+    assert gaps.isdisjoint({"adam", "tanh", "isinf_v2", "fill_any", "tril_triu", "determinant"})
+
+
+def test_failed_translation_names_the_missing_piece():
+    x = normal(2, 1, 3, 4)
+    out = x.reshape(2, 12) if PADDLE_3 else x
+    ran = output_of(op_type=UNTRANSLATED, inputs={"X": x}, outputs={"Out": out})
+    assert "legacy" in ran.paths("passed")
+    assert f"PIR has no definition of {UNTRANSLATED}" in ran.select()["translated"].reason
+
+
+@pytest.mark.parametrize("command", ["audit", "new"])
+def test_unknown_name_gets_the_nearest(optest, command):
+    status, text = optest(command, "sofmax")
+    assert (status > 0, "Similar names: softmax" in text) == (True, True)
+
+
+def test_new_case_fails_until_its_reference_is_written(optest, project):
+    path = project.path / "test_new.py"
+    optest("new", "leaky_relu", "-o", path)
+    result = project.pytest("-k", "10x12")
+    assert result.ret == 1
+    result.stdout.fnmatch_lines(["*the reference is not written yet: return Out*"])
+    start = path.read_text().partition("raise NotImplementedError")[0]
+    path.write_text(f"import numpy as np\n{start}return np.where(x > 0, x, alpha * x)\n")
+    assert project.pytest("-k", "10x12").ret == 0
+    assert "grad" in {c["check"] for c in project.results("check") if c["status"] == "passed"}
+
+
+def test_every_operators_case_is_collected(project):
+    paddle = Installed()
+    texts = [case_text(paddle.sketch(name)) for name in paddle.operators]
+    numbered = (text.replace("class Test", f"class Test{n}_") for n, text in enumerate(texts))
+    project.write("test_all.py", "\n".join(numbered))
+    result = project.pytest("--collect-only", "-q")
+    classes = {line.split("::")[1] for line in result.outlines if line.startswith("test_all.py::")}
+    assert (result.ret, len(classes)) == (0, len(texts))
+    assert len(texts) > 700
