@@ -5,7 +5,16 @@ import paddle
 import pytest
 
 from optest import OpTest
-from tests.harness import FOUR_PATHS, FUNCTION_PATHS, grad_of, normal, output_of, run, tanh_case
+from tests.harness import (
+    FOUR_PATHS,
+    FUNCTION_PATHS,
+    PADDLE_3,
+    grad_of,
+    normal,
+    output_of,
+    run,
+    tanh_case,
+)
 
 X = normal(4, 6)
 Y = normal(4, 6, seed=1)
@@ -174,3 +183,16 @@ def test_misspelt_operator_names_the_nearest():
     ran = output_of(**tanh_case() | {"op_type": "sofmax"})
     assert ran.outcome != "passed"
     assert "'softmax'" in ran.message
+
+
+def test_function_given_by_name():
+    assert output_of(**tanh_case(), python_api="paddle.tanh").outcome == "passed"
+    ran = output_of(**tanh_case(), python_api="paddle.tanhh")
+    assert ran.outcome == ("error" if PADDLE_3 else "skipped")
+    assert "has no function paddle.tanhh" in ran.message
+
+
+@pytest.mark.parametrize(("since", "outcome"), [("99", "skipped"), ("2", "error")])
+def test_name_that_only_a_newer_paddle_has(since, outcome):
+    assert output_of(**tanh_case(), attrs={"later": 1}, since=since).outcome == outcome
+    assert output_of(**tanh_case(), since=since).outcome == "passed"

@@ -39,6 +39,13 @@ class TestPlanted(OpTest):
 """
 
 
+def without_egg(cases, site):
+    """Paddle 2 writes the Python module only into an egg, which setuptools no longer installs."""
+    load = "from paddle.utils.cpp_extension.extension_utils import _import_module_from_library\n"
+    load += f"planted_ops = _import_module_from_library('planted_ops', {str(site)!r})"
+    return cases.replace("import planted_ops", load)
+
+
 def paths(project, op, check, status):
     wanted = {"op": op, "check": check, "status": status, "variant": ""}.items()
     return {line["path"] for line in project.results("check") if wanted <= line.items()}
@@ -64,7 +71,7 @@ def test_example_passes_and_is_reported(project, pytestconfig, optest):
 
 def test_backward_that_reads_one_element_is_caught(project, pytestconfig):
     site = built(pytestconfig, "planted_ops.cc", as_package) / "site"
-    project.write("test_planted.py", CASES)
+    project.write("test_planted.py", CASES if PADDLE_3 else without_egg(CASES, site))
     project.pytest("-o", f"pythonpath={site}").assert_outcomes(failed=1, passed=2)
     assert paths(project, "careless_double", "output", "passed") == PATHS
     assert paths(project, "careless_double", "grad", "failed") == PATHS

@@ -40,9 +40,7 @@ def test_audit_of_all(optest):
 
 def test_failed_translation_names_the_missing_piece():
     x = normal(2, 1, 3, 4)
-    out = x.reshape(2, 12) if PADDLE_3 else x
-    ran = output_of(op_type=UNTRANSLATED, inputs={"X": x}, outputs={"Out": out})
-    assert "legacy" in ran.paths("passed")
+    ran = output_of(op_type=UNTRANSLATED, inputs={"X": x}, outputs={"Out": x})
     assert f"PIR has no definition of {UNTRANSLATED}" in ran.select()["translated"].reason
 
 

@@ -109,6 +109,15 @@ def test_known_failure(cases):
     assert "known" in {line["status"] for line in cases.results("check")}
 
 
+def test_limitation_is_neither_a_failure_nor_coverage(cases):
+    text = KNOWN.format(test="test_wrong", error="elements differ", varies="false")
+    cases.write("white_lists/limitations.toml", text.replace("[failure]", "[limitation]"))
+    assert cases.pytest("-k", "wrong").ret == 0
+    outputs = [line for line in cases.results("check") if line["check"] == "output"]
+    assert {line["status"] for line in outputs} == {"off", "unsupported"}
+    assert outputs[0]["reason"].startswith("limitation: planted")
+
+
 def test_failing_in_another_way_is_a_failure(cases):
     know(cases, error="raised")
     result = cases.pytest()

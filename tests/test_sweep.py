@@ -83,7 +83,23 @@ def test_fault_at_an_edge_fails_that_item(function, reference, wrong):
 
 def test_undefined_item_is_skipped_with_its_reason():
     cls = sweep(op_type="tanh", reference=np.sin, samples=[{"X": (2,)}], undefined={"nan": "why"})
-    assert cls("test[nan]").run().skipped[0][1] == "not defined: why"
+    assert cls("test[nan]").run().skipped[0][1] == "nothing was compared: not defined: why"
+
+
+def test_prepared_fixed_and_constant_inputs():
+    def scaled_root(x, scale):
+        return paddle.sqrt(x) * scale.detach()
+
+    attributes = {
+        "python_api": scaled_root,
+        "reference": lambda x, scale: np.sqrt(x) * scale,
+        "samples": [{"x": (3,), "scale": np.array([0.5, 2, 3])}],
+        "prepare": {"x": np.exp},
+        "switches": {"check_pir": False},
+        "edges": False,
+    }
+    assert failing(sweep(**attributes)) == items(sweep(**attributes)) == {"3-3", "float32"}
+    assert not failing(sweep(**attributes, no_gradient=["scale"]))
 
 
 @pytest.mark.parametrize(
