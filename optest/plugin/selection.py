@@ -1,5 +1,6 @@
 """Which of the suite's tests a run collects, and which it leaves out."""
 
+import gc
 import platform
 import sys
 from importlib import import_module
@@ -46,6 +47,7 @@ class Selection:
             deselected = [test_id(item) for item in self.items if item not in chosen]
             tests = list(map(test_id, session.items))
             self.link.open(self.run(), Collected(tests, deselected, self.whole_files()))
+            gc.freeze()  # thousands of items live to the end; keep the collector off them
             if self.config.getoption("capture", "no") != "no":  # or its C++ traceback is of use
                 import_module("optest.runtime.state").die_plainly()
 

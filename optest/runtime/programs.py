@@ -11,8 +11,10 @@ from paddle.base import framework
 from optest.case import Case, FirstOrder, Slots, Value, Values
 from optest.dtypes import DType
 from optest.runtime.binding import call_function
-from optest.runtime.definitions import definition, legacy_attrs, updated_inputs
+from optest.runtime.definitions import definition, legacy_attrs
 from optest.runtime.tensors import cotangent_for, legacy_dtype, pir_input, read_dtype
+
+_SAME_VARIABLE = {"MeanOut": "Mean", "VarianceOut": "Variance"}  # `batch_norm` insists on it
 
 
 @dataclass
@@ -140,13 +142,12 @@ def _unstated_outputs(case: Case, block: Any, inputs: Mapping[str, Any]) -> dict
     """Those that the operator needs all the same."""
     known = definition(case.op_type)
     assert known is not None
-    updates = {output: slot for slot, output in updated_inputs(case.op_type).items()}
     operands = _by_slot(case.inputs, inputs)
     longest = max(map(len, operands.values()), default=1)
 
     def variables(slot: str) -> list[Any]:
-        if updates.get(slot) in operands:  # `batch_norm` insists that MeanOut is Mean
-            return operands[updates[slot]]
+        if _SAME_VARIABLE.get(slot) in operands:
+            return operands[_SAME_VARIABLE[slot]]
         count = longest if known.outputs[slot].variadic else 1
         return [block.create_var(name=f"{slot}.unstated{index}") for index in range(count)]
 

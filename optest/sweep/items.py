@@ -13,7 +13,8 @@ from optest.sweep.samples import Sample
 
 BEST_FIRST = ("float64", "float32", "complex128", "int64", "int32")
 # How a graph is built does not depend on the dtype or the values, nor layout on the values.
-GRAPH_CHECKS = ("check_inplace_pass", "check_unknown_sizes", "check_tensor_attrs")
+IN_PLACE_PASS = ("check_inplace_pass",)
+GRAPH_CHECKS = ("check_unknown_sizes", "check_tensor_attrs")
 LAYOUT_CHECKS = ("check_views", "check_each_input")
 
 
@@ -49,7 +50,9 @@ class Expansion:
             yield self.main_item(sample.label(), sample)
         for dtype in map(np.dtype, self.dtypes):
             if dtype != main and first.shapes:
-                yield Item(dtype.name, first, dtype, GRAPH_CHECKS)
+                # An integer's result may be a float, which the in-place pass must notice.
+                repeated = GRAPH_CHECKS + IN_PLACE_PASS * is_inexact(dtype)
+                yield Item(dtype.name, first, dtype, repeated)
 
     def edge_items(self) -> Iterator[Item]:
         return (item for item in self.possible_edges() if self.trial_run(item.sample))
@@ -58,11 +61,9 @@ class Expansion:
         first, main = self.samples[0], self.main_dtype
         for name, sample in [*edges.shape_edges(first), *self.negative_axes()]:
             # Only where inputs differ in size may the in-place pass pick another buffer.
-            yield self.main_item(
-                name, sample, () if "broadcast" in name else ("check_inplace_pass",)
-            )
+            yield self.main_item(name, sample, () if "broadcast" in name else IN_PLACE_PASS)
         for name, sample in edges.value_edges(first, self.domain) if is_inexact(main) else ():
-            yield self.main_item(name, sample, GRAPH_CHECKS + LAYOUT_CHECKS)
+            yield self.main_item(name, sample, IN_PLACE_PASS + GRAPH_CHECKS + LAYOUT_CHECKS)
 
     def negative_axes(self) -> Iterator[tuple[str, Sample]]:
         for sample in self.samples:
