@@ -13,7 +13,7 @@ BIN := $(VENV)/bin
 .PHONY: cases gate defects test lint install
 
 cases: install
-	$(BIN)/pytest cases/ --optest-timeout=120 --optest-results=$(RESULTS) $(ARGS)
+	$(BIN)/pytest cases/ --optest-pir=all --optest-timeout=120 --optest-results=$(RESULTS) $(ARGS)
 
 gate: install
 	$(BIN)/optest gate $(RESULTS)

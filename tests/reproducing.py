@@ -18,6 +18,8 @@ import sys
 assert "optest" not in sys.modules
 result = np.asarray(got), np.asarray(right)
 """
+# Paddle's crash handler hangs on a corrupt heap.
+SAFEGUARDS = "import signal; paddle.disable_signal_handler(); signal.alarm(120)"
 
 
 def entries_for_this_paddle(folder):
@@ -28,7 +30,7 @@ def entries_for_this_paddle(folder):
 
 def assert_reproduces(entry, op, preamble=""):
     helpers = (LISTS / "reproduce.py").read_text()
-    code = "\n".join([helpers, "paddle.disable_signal_handler()", preamble, entry.repro, RESULT])
+    code = "\n".join([helpers, SAFEGUARDS, preamble, entry.repro, RESULT])
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["paddle"])
     with ProcessPoolExecutor(1, context) as pool:
