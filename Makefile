@@ -16,7 +16,7 @@ cases: install
 	$(BIN)/pytest cases/ --optest-pir=all --optest-timeout=120 --optest-results=$(RESULTS) $(ARGS)
 
 gate: install
-	$(BIN)/optest gate $(RESULTS)
+	$(BIN)/optest gate --whole $(RESULTS)
 
 defects: install
 	$(BIN)/python white_lists/document.py

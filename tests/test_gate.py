@@ -38,6 +38,8 @@ def test_sound_run_passes(optest):
         ([check()], {}, "relu is differentiable, and has no float64 gradient"),
         (sound(dtype="float32"), {}, "relu is differentiable, and has no float64 gradient"),
         ([check(), check(check="grad", status="off")], {}, "has no float64 gradient"),
+        ([check(), check(check="grad", dtype="float16", status="unsupported")], {}, "no float64"),
+        ([*sound(), check(**KNOWN)], {}, "excused a failure of relu that these lists do not"),
         ([*sound(elements=99), *sound(dtype="float32")], {}, "on at least 100 elements"),
         (sound(exemptions=("tolerance",)), {}, "no tolerance waiver for relu"),
     ],
@@ -107,7 +109,9 @@ def test_entry_that_this_run_cannot_refute(optest, key):
 
 def test_operator_whose_test_was_skipped_is_no_orphan(optest):
     optest.lists(WHITE_LIST, "relu\ntanh")
-    assert optest.gate(sound(), tests=[lines.Tested("t", "skipped", "tanh")])[0] == 0
+    optest.lists(KNOWN_FAILURES, FAILURE)
+    skipped = [lines.Tested("t", "skipped", "tanh"), lines.Tested(OTHER_TEST, "skipped", "relu")]
+    assert optest.gate(sound(), tests=skipped)[0] == 0
 
 
 @pytest.mark.parametrize(
@@ -135,7 +139,7 @@ def test_no_check_entry_off_the_white_list_is_a_warning(optest):
     assert "no_check_list:2: tanh has no effect" in text
 
 
-@pytest.mark.parametrize("now", ["unchecked", "off", "known", "unsupported", "absent"])
+@pytest.mark.parametrize("now", ["unchecked", "off", "unsupported", "absent"])
 def test_baseline_shows_any_loss(optest, now):
     baseline = optest.results([*sound(), check("equal")], "old.jsonl", paddle="2.6.2")
     records = sound() + ([] if now == "absent" else [check("equal", status=now)])
@@ -143,6 +147,24 @@ def test_baseline_shows_any_loss(optest, now):
     status, text = optest.gate(records, "--baseline", baseline)
     assert (status, f"equal output on eager: passed -> {now}" in text) == (1, True)
     assert optest("gate", baseline, "--baseline", optest.results(records))[0] == 0
+
+
+def test_baseline_must_be_another_and_a_complete_run(optest):
+    killed = optest.results([], "out/old.jsonl", complete=None)
+    assert "the baseline is no measure" in optest.gate(sound(), "--baseline", killed)[1]
+    optest.results(sound(), "out/new.jsonl")
+    assert optest("gate", "out", "--baseline", killed)[0] == 2
+
+
+def test_whole_misses_no_shard(optest):
+    assert optest.gate(sound(), "--whole")[0] == 0
+    assert optest.gate(sound(), "--whole", left_out={"cases/test_more.py": []})[0] == 1
+
+
+def test_place_without_float64_leaves_that_waiver_alone(optest):
+    optest.lists(WAIVERS, waiver("float64_grad"))
+    inventory = {"relu": Operator(("float32",), gradient="kernel")}
+    assert optest.gate(sound(dtype="float32"), inventory=inventory)[0] == 0
 
 
 def test_baseline_counts_repeated_checks(optest):

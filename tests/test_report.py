@@ -58,7 +58,7 @@ def test_pir_progress(optest):
 def test_names_and_messages_stay_text(optest):
     records = [check(MARKUP, status="failed", reason=MARKUP), check("=1+1", reason="@SUM(A1)")]
     records.append(check(MARKUP, status="known"))
-    markdown = report(optest, records, "markdown", paddle=MARKUP)
+    markdown = report(optest, records, "markdown", paddle_commit=MARKUP)
     html = MarkdownIt().enable("table").render(markdown)
     assert "&lt;img src=x onerror=alert(1)&gt; [a](b) | **c** @team" in html
     assert not any(tag in html for tag in ("<img", "<a ", "<strong>c"))

@@ -29,6 +29,15 @@ class Tanh(OpTest):
         self.check_output()
         self.check_grad(["X"], "Out")
 """
+SKIPPED = """
+import unittest
+from optest import OpTest
+
+@unittest.skip("needs a GPU")
+class Sin(OpTest):
+    def test_it(self):
+        self.op_type = "sin"
+"""
 SEGFAULT = "self.check(lambda: ctypes.string_at(0))"
 KNOWN = '[[failure]]\nop = "tanh"\ncheck = "output"\npaths = "eager"\nvariant = ""\n'
 KNOWN += 'error = "crashed"\nreason = "planted"\n'
@@ -131,10 +140,17 @@ def test_stopped_run_keeps_what_it_had(project, number):
     assert (status, "the run is incomplete" in text, "never reported" in text) == (1, True, True)
 
 
-def test_case_that_no_longer_loads_replaces_the_old_results(project):
+def test_old_results_do_not_stand_for_a_run_that_fails_to_load(project):
     write_tests(project, a="self.check()")
     project.pytest()
     assert gate(project)[0] == 0
+    project.write("other/test_other.py", "def test_nothing_to_do_with_it(): ...")
+    project.pytest("other", "--rootdir=.")
+    assert gate(project)[0] == 0
+    project.write("other/conftest.py", "import no_such_module")
+    project.pytest("other", "--rootdir=.")
+    assert gate(project)[0] == 2
+    project.write("other/conftest.py", "")
     project.write("test_cases.py", CASES + "\nimport no_such_module")
     project.pytest()
     status, text = gate(project)
@@ -145,12 +161,14 @@ def test_shards_add_up_to_a_run_that_judges_the_lists(project):
     write_tests(project, a="self.check()", b="self.check()")
     project.write("more/test_more.py", CASES + "\n    def test_c(self):\n        self.check()")
     project.write("test_unrelated.py", "def test_nothing_to_do_with_it(): ...")
-    project.write("white_lists/pir_op_test_white_list", "tanh\ngone")
+    project.write("more/test_skipped.py", SKIPPED)
+    project.write("white_lists/pir_op_test_white_list", "tanh\ngone\nsin")
     shards = [["test_cases.py::Tanh::test_a"], ["test_cases.py", "-k", "test_b"], ["more"]]
     for number, shard in enumerate(shards):
         project.pytest(*shard, f"--optest-results=.optest/{number}.jsonl")
         status, text = gate(project)
         assert (status, "gone matches no operator" in text) == (number == 2, number == 2)
+        assert "sin matches" not in text
 
 
 def test_socket_worker_shares_no_files(project, tmp_path):

@@ -50,7 +50,7 @@ def _item(entry: KnownFailure) -> str:
     where = [", ".join(as_tuple(value)) for value in (entry.check, entry.paths, entry.dtype)]
     where += ["kills the process"] * entry.is_crash + ["not in every run"] * entry.varies
     reason = "".join(f"\\{char}" if char in "\\*_<[`" else char for char in entry.reason)
-    others = f"  # or any of the other {len(entry.ops) - 1}" if len(entry.ops) > 1 else ""
+    others = "  # or another of those named" if len(entry.ops) > 1 else ""
     names_op = "op" in compile(entry.repro, "repro", "exec").co_names or "op" in entry.repro.split()
     code = f'op = "{entry.ops[0]}"{others}\n' * names_op + entry.repro.strip()
     return (

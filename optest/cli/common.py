@@ -50,6 +50,12 @@ def say(lines: Iterable[str]) -> None:
         emit(printable(line) + "\n")
 
 
+def warn(lines: Iterable[str]) -> None:
+    """On standard error, where the output itself is for a program or a file."""
+    for line in lines:
+        print(printable(f"warning: {line}"), file=sys.stderr)
+
+
 def emit(text: str) -> None:
     """UTF-8 whatever the locale, as a report that is redirected to a file must be."""
     sys.stdout.buffer.write(text.encode("utf-8", "backslashreplace"))

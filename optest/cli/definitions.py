@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from optest.cli.common import DEFAULT_LISTS, add_lists, emit, lists_folder, runtime, say
+from optest.cli.common import DEFAULT_LISTS, add_lists, emit, lists_folder, runtime, say, warn
 from optest.errors import BadFile, BadUsage, nearest_few
 from optest.opdefs.audit import audit as audit_source
 from optest.opdefs.checklist import Checklist, Item
@@ -90,6 +90,7 @@ def new(options: Namespace) -> int:
 def _one_of(found: Sequence[str], name: str, names: Sequence[str]) -> str:
     if not found:
         raise BadUsage(_no_such(name, names))
+    warn(f"{name} may also mean {other}; this is {found[0]}" for other in found[1:])
     return found[0]
 
 

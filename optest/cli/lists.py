@@ -17,7 +17,6 @@ from optest.report.gate import stale_entries
 from optest.report.promotion import promotion
 from optest.report.reading import read_results
 from optest.report.results import Results
-from optest.report.text import first_line
 
 
 def add_commands(commands: Any) -> None:
@@ -57,8 +56,7 @@ def promote(options: Namespace) -> int:
         say([f"There is no {path}, so everything is listed already."])
         return 0
     found = promotion(results.evidence, white or TextList())
-    for op, record in found.failing.items():
-        say([f"not promoted: {op} fails in {record.test}: {first_line(record.reason)}"])
+    say(f"not promoted: {op}: {why}" for op, why in found.refused.items())
     if found.entries:
         _apply(options, {path: editing.with_lines(_text_of(path), found.entries)})
     else:

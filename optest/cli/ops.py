@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from tabulate import tabulate
 
-from optest.cli.common import emit, runtime, say
+from optest.cli.common import emit, runtime, say, warn
 from optest.errors import BadUsage, CaseError
 from optest.inventory import Inventory, Operator
 from optest.report.coverage import Coverage
@@ -58,6 +58,7 @@ def _installed(place: str) -> Inventory:
 
 def _without_a_case(files: list[Path]) -> Inventory:
     results = read_results(files)
+    warn(results.why_incomplete())
     tested = {row.name for row in Coverage(results).rows if row.cells}
     return {name: op for name, op in results.inventory.items() if name not in tested}
 

@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from optest.cli.common import add_lists, add_results, emit, lists_folder, say
+from optest.cli.common import add_lists, add_results, emit, lists_folder, say, warn
 from optest.errors import BadUsage
 from optest.lists import read_lists
 from optest.lists.files import write_text
@@ -13,6 +13,7 @@ from optest.report.diff import changes, describe_diff
 from optest.report.formats import FORMATS
 from optest.report.gate import judge
 from optest.report.reading import read_results
+from optest.report.results import Results
 
 SUFFIXES = {".md": "markdown", ".json": "json", ".csv": "csv", ".html": "html"}
 
@@ -23,6 +24,9 @@ def add_commands(commands: Any) -> None:
     add_lists(parser)
     parser.add_argument(
         "--baseline", type=Path, metavar="OLD", help="all that passed in these results must still"
+    )
+    parser.add_argument(
+        "--whole", action="store_true", help="fail if tests or paths of the suite were left out"
     )
     parser.set_defaults(run=gate)
 
@@ -41,7 +45,9 @@ def add_commands(commands: Any) -> None:
 def gate(options: Namespace) -> int:
     results = read_results(options.results)
     baseline = read_results([options.baseline]) if options.baseline else None
-    verdict = judge(results, read_lists(lists_folder(options, results)), baseline)
+    if baseline and (both := _files_of(results) & _files_of(baseline)):
+        raise BadUsage(f"{min(both)} is the baseline, and also among the results")
+    verdict = judge(results, read_lists(lists_folder(options, results)), baseline, options.whole)
     say(f"warning: {warning}" for warning in verdict.warnings)
     say(f"FAIL: {reason}" for reason in verdict.reasons)
     if count := len(verdict.reasons):
@@ -55,10 +61,12 @@ def gate(options: Namespace) -> int:
 
 def report(options: Namespace) -> int:
     results, output = read_results(options.results), options.output
-    if output and any(output.resolve() == shard.path.resolve() for shard in results.shards):
+    if output and output.resolve() in _files_of(results):
         raise BadUsage(f"{output} is one of the results files")
     form = options.format or SUFFIXES.get(output.suffix.lower() if output else "", "table")
     text = FORMATS[form](Coverage(results))
+    if form == "csv":  # the other forms say so themselves
+        warn(results.why_incomplete())
     if output:
         write_text(output, text)
     else:
@@ -72,3 +80,7 @@ def diff(options: Namespace) -> int:
     say(f"warning: {why}" for each in (old, new) for why in each.why_incomplete())
     say(describe_diff(old, new, found))
     return int(any(change.is_regression for change in found))
+
+
+def _files_of(results: Results) -> set[Path]:
+    return {shard.path.resolve() for shard in results.shards}

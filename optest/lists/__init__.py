@@ -34,6 +34,14 @@ class Lists:
     own_waivers: int = 0  # how many of them are from waivers.toml; the rest are from Paddle's lists
     stated_half: Collection[tuple[str, str]] = ()  # compat: see `PaddleLists`
 
+    @property
+    def names(self) -> set[str]:
+        """Of the operators and modules that the entries name."""
+        texts = (self.white or TextList(), self.no_check, self.precision)
+        entries = (*self.known_failures, *self.limitations, *(self.waivers or ()))
+        modules = {selector.name for each in texts for selector in each.by_line.values()}
+        return modules | {op for entry in entries for op in entry.ops}
+
 
 def read_lists(folder: Path) -> Lists:
     present = {path.name for path in folder.iterdir()} if folder.is_dir() else set()

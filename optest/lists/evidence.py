@@ -47,7 +47,10 @@ class Evidence:
 
     def covers_tests(self, selector: Selector) -> bool:
         """Whether every test that the selector names ran."""
-        if any(selector.is_exactly(test) for test in self.tests_in(selector.name)):
+        ran = list(filter(selector.selects, self.tests_in(selector.name)))
+        if not all(test in self._by_test for test in ran):
+            return False  # it was skipped, or ended, before its first check
+        if any(map(selector.is_exactly, ran)):
             return True
         uncollected = (file for file in self.left_out if file not in self.collected_files)
         return (

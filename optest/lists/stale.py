@@ -14,7 +14,8 @@ from optest.lists.evidence import Evidence
 from optest.lists.known import KnownFailure
 from optest.lists.selectors import Selector, TextList
 from optest.lists.tables import Entry, as_tuple
-from optest.records import PATHS, Record
+from optest.lists.waivers import Waiver
+from optest.records import DOUBLE, PATHS, Record
 from optest.versions import is_in_range
 
 
@@ -52,7 +53,8 @@ def unmatched_failures(entries: Sequence[KnownFailure], evidence: Evidence) -> I
         if any(op in evidence.unchecked_ops for op in entry.ops) and not _selected(entry, evidence):
             continue  # its tests were skipped, or ended early
         for key, value, records in _parts(entry, _selected(entry, evidence)):
-            if not records and key != "paths" and value not in evidence.unchecked_ops:
+            ran = key == "op" or (key == "test" and evidence.covers_tests(Selector.parse(value)))
+            if ran and not records and value not in evidence.unchecked_ops:
                 yield Stale(entry.file, number, f"({value}) matches no check", key, value)
 
 
@@ -75,13 +77,17 @@ def needless_waivers(
         if not (waiver.is_for_place(evidence.place) and evidence.has_paths()):
             continue
         used = [record for rule, record in needs if waiver.covers(rule, record)]
+        for test in as_tuple(waiver.test) if evidence.has_every_test and used else ():
+            selector = Selector.parse(test)
+            if not any(map(selector.selects, evidence.tests_in(selector.name))):
+                yield Stale(WAIVERS, number, f"({test}) matches no test", "test", test)
         for op in waiver.ops:
             ran = [record for record in evidence.by_op.get(op, ()) if waiver.is_about(record)]
             if op in evidence.unchecked_ops or any(op in (r.op, r.kernel) for r in used):
                 continue
             if not ran and evidence.has_every_test:
                 yield Stale(WAIVERS, number, f"({op}) matches no check", "op", op)
-            elif evidence.covers_op(op) and any(record.status == "passed" for record in ran):
+            elif evidence.covers_op(op) and _could_do_without(waiver, ran):
                 yield Stale(WAIVERS, number, f"({op}) no longer needs {waiver.rule}", "op", op)
 
 
@@ -97,6 +103,14 @@ def idle_no_check_lines(lists: Lists, evidence: Evidence | None = None) -> Itera
         subjects = subjects or {(selector.as_test_id(), selector.name, "")}
         if not any(white.has(test, ops) for test, *ops in subjects):
             yield f"{NO_CHECK_LIST}:{number}: {selector} has no effect: it is not on {WHITE_LIST}"
+
+
+def _could_do_without(waiver: Waiver, records: Sequence[Record]) -> bool:
+    """A place with no float64 kernel says nothing about that rule."""
+    passed = [record for record in records if record.status == "passed"]
+    if waiver.rule == "float64_grad":
+        return any(each.check == "grad" and each.dtype in DOUBLE for each in passed)
+    return bool(passed)
 
 
 def _is_tested(op: str, evidence: Evidence) -> bool:
@@ -156,7 +170,8 @@ def _passing_parts(
 
 def _is_covered(entry: Entry, op: str, evidence: Evidence) -> bool:
     tests = [Selector.parse(test) for test in as_tuple(entry.test)]
-    return evidence.covers_op(op) or (bool(tests) and all(map(evidence.covers_tests, tests)))
+    ran_all = evidence.covers_op(op) and op not in evidence.unchecked_ops
+    return ran_all or (bool(tests) and all(map(evidence.covers_tests, tests)))
 
 
 def _now_pass(entry: KnownFailure, records: Sequence[Record]) -> list[str]:

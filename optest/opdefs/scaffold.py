@@ -85,6 +85,8 @@ def _class_body(sketch: Sketch) -> Iterator[str]:
     else:
         yield "no_gradient = output_names"
     yield "# A tuple is the shape of a tensor to draw. Give indices and labels as arrays."
+    if any(isinstance(value, float) for value in sketch.attrs.values()):
+        yield "# Most float attributes are stored as float32: prefer values that it holds exactly."
     yield from (
         "samples = [",
         "    {",

@@ -3,9 +3,10 @@
 import pytest
 
 from optest.plugin.compat_modules import CompatModules
-from optest.plugin.controller import Controller
+from optest.plugin.controller import SET_ASIDE, Controller
 from optest.plugin.links import WORKER_INPUT, LocalLink, RemoteLink
-from optest.plugin.options import add_options, read_settings
+from optest.plugin.old_results import set_aside
+from optest.plugin.options import add_options, read_settings, results_path
 from optest.plugin.recovery import Recovery
 from optest.plugin.selection import Selection
 from optest.plugin.timeout import Timeout
@@ -14,6 +15,16 @@ from optest.plugin.worker import Worker
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     add_options(parser)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    """Before a conftest can fail to import Paddle."""
+    option = early_config.known_args_namespace
+    if not (option.help or option.version or option.collectonly or option.markers):
+        results = results_path(early_config, option.optest_results)
+        early_config.stash[SET_ASIDE] = results.is_file()
+        set_aside(results)
 
 
 def pytest_configure(config: pytest.Config) -> None:

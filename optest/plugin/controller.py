@@ -10,7 +10,8 @@ import pytest
 from optest.errors import BadFile
 from optest.lists.stale import passing_failures
 from optest.lists.waivers import unwaived
-from optest.plugin.left_out import left_out
+from optest.plugin import old_results
+from optest.plugin.left_out import left_out, mentioned
 from optest.plugin.options import results_path
 from optest.records import Record
 from optest.report.lines import Collected, Run, Tested, TestOutcome
@@ -21,6 +22,7 @@ from optest.report.text import first_line, some
 from optest.report.writing import ResultsWriter
 from optest.trial import Settings
 
+SET_ASIDE = pytest.StashKey[bool]()
 _RAN_TO_THE_END = (
     pytest.ExitCode.OK,
     pytest.ExitCode.TESTS_FAILED,
@@ -32,21 +34,27 @@ class Controller:
     def __init__(self, config: pytest.Config, settings: Settings) -> None:
         self.config = config
         self.settings = settings
+        self.path = results_path(config, config.option.optest_results)
         self.shard: Shard | None = None  # until an OpTest is collected
         self.load_errors: list[Tested] = []
         self.outcomes: set[tuple[str, str]] = set()
         self.errors: list[str] = []
         self.warnings: list[str] = []
 
-    def pytest_sessionstart(self) -> None:
-        """If the run dies before it collects, an older file must not pass a gate in its place."""
-        path, option = results_path(self.config), self.config.option
-        if option.optest_results and not option.collectonly and path.is_file():
-            path.unlink()
+    def pytest_runtest_logstart(self) -> None:
+        self.bring_back_old_results()
+
+    def bring_back_old_results(self) -> None:
+        """Only if all was collected, and none of it was a case."""
+        is_ours = self.shard or self.load_errors or self.config.option.optest_results
+        if not is_ours and self.config.stash.get(SET_ASIDE, False):
+            self.config.stash[SET_ASIDE] = False
+            old_results.bring_back(self.path)
 
     def begin(self, run: Run, collected: Collected) -> None:
         with _stopping_on_a_bad_file():
-            self.writer = ResultsWriter(results_path(self.config), run, collected)
+            self.writer = ResultsWriter(self.path, run, collected)
+        old_results.discard(self.path)
         self.shard = Shard(self.writer.path, run, collected)
         self.add(self.load_errors)
 
@@ -81,19 +89,32 @@ class Controller:
 
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         if (shard := self.shard) is None:
+            if exitstatus in _RAN_TO_THE_END:
+                self.bring_back_old_results()
             return
         stopped = exitstatus not in _RAN_TO_THE_END or session.shouldfail or session.shouldstop
         missed = shard.never_reported()
         if missed and not stopped:
             self.errors.append(f"collected, and never run: {some(missed)}")
         ops = {record.op for record in shard.records}
+        unrun = left_out(self.config, shard.selection, ops)
         with _stopping_on_a_bad_file():
             shard.end = self.writer.finish(
-                not (stopped or missed), left_out(self.config, shard.selection, ops)
+                not (stopped or missed), unrun, self.maybe_skipped(shard)
             )
         self.judge_lists(Results([shard]))
         if self.errors and exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    def maybe_skipped(self, shard: Shard) -> list[str]:
+        """A case that is skipped before its `setUp` may not have named its operator yet."""
+        checked = {record.test for record in shard.records}
+        unnamed = (each for each in shard.tests if each.outcome == "skipped" and not each.op)
+        files = {each.test.partition("::")[0] for each in unnamed if each.test not in checked}
+        names = self.settings.lists.names
+        return sorted(
+            {op for file in files for op in mentioned(self.config.rootpath / file, names)}
+        )
 
     def judge_lists(self, results: Results) -> None:
         """The rest of the judging is `optest gate`'s, which sees all the shards."""

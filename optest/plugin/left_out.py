@@ -11,7 +11,10 @@ import pytest
 from optest.report.lines import Collected
 
 MAX_FOLDERS = 50_000
-_HOLDS_CASES = re.compile(rb"optest|op_test|OpTest|OpSweep|op_type|python_api")
+_HOLDS_CASES = re.compile(
+    rb"optest|op_test|OpTest|OpSweep|op_type|python_api"
+    rb"|class \w+\((?!(unittest\.)?TestCase\)|object\))"  # its base may be a case
+)
 
 
 def left_out(
@@ -24,13 +27,23 @@ def left_out(
     found: dict[str, list[str]] = {name: [] for name in in_part}
     for path in _suite_files(config):
         name = Path(os.path.relpath(path, config.rootpath)).as_posix()
-        if name in whole:
-            continue
-        if not (path.is_file() and os.access(path, os.R_OK)):
-            found[name] = sorted(ops)  # nothing can be ruled out
-        elif _HOLDS_CASES.search(text := path.read_bytes()) or name in in_part:
-            found[name] = sorted(op for op in ops if _mentions(text, op))
+        if name not in whole and (name in in_part or _may_hold_cases(path)):
+            found[name] = mentioned(path, ops)
     return dict(sorted(found.items()))
+
+
+def mentioned(path: Path, ops: Collection[str]) -> list[str]:
+    """All of them, if the file cannot be read."""
+    text = _text(path)
+    return sorted(op for op in ops if text is None or _mentions(text, op))
+
+
+def _may_hold_cases(path: Path) -> bool:
+    return (text := _text(path)) is None or bool(_HOLDS_CASES.search(text))
+
+
+def _text(path: Path) -> bytes | None:
+    return path.read_bytes() if path.is_file() and os.access(path, os.R_OK) else None
 
 
 def _mentions(text: bytes, op: str) -> bool:

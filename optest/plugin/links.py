@@ -12,7 +12,6 @@ import pytest
 
 import optest
 from optest.plugin.controller import Controller
-from optest.plugin.options import results_path
 from optest.records import Record
 from optest.report.crash import Position
 from optest.report.lines import Collected, Run
@@ -44,7 +43,7 @@ class LocalLink(Link):
     def open(self, run: Run, collected: Collected) -> None:
         self.controller.begin(run, collected)
         self.witness = subprocess.Popen(
-            [sys.executable, "-m", "optest.report.witness", results_path(self.config)],
+            [sys.executable, "-m", "optest.report.witness", self.controller.path],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             bufsize=0,

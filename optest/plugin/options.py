@@ -105,8 +105,8 @@ def read_settings(config: pytest.Config) -> Settings:
     )
 
 
-def results_path(config: pytest.Config) -> Path:
-    return _given_path(config, "results") or config.rootpath / ".optest" / "results.jsonl"
+def results_path(config: pytest.Config, given: str | None) -> Path:
+    return _given_path(config, given) or config.rootpath / ".optest" / "results.jsonl"
 
 
 def rerun_command(item: pytest.Item) -> str:
@@ -129,12 +129,11 @@ def rerun_options(config: pytest.Config) -> list[str]:
 
 
 def _lists_folder(config: pytest.Config) -> Path:
-    folder = _given_path(config, "lists")
+    folder = _given_path(config, config.option.optest_lists)
     if folder is not None and not folder.is_dir():
         raise BadFile(f"--optest-lists: {folder} is not a folder")
     return folder or config.rootpath / "white_lists"
 
 
-def _given_path(config: pytest.Config, name: str) -> Path | None:
-    given = config.getoption(f"optest_{name}")
+def _given_path(config: pytest.Config, given: str | None) -> Path | None:
     return None if given is None else config.invocation_params.dir / Path(given).expanduser()

@@ -1,6 +1,6 @@
 """Whether a run may ship."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -20,16 +20,21 @@ class Verdict:
     warnings: list[str]
 
 
-def judge(results: Results, lists: Lists, baseline: Results | None = None) -> Verdict:
-    reasons = [*_failures(results), *_holes(results)]
+def judge(
+    results: Results, lists: Lists, baseline: Results | None = None, whole: bool = False
+) -> Verdict:
+    """`whole` asks that no test of the suite was left out."""
+    reasons = [*_failures(results), *_holes(results), *_unlisted(results, lists)]
     reasons += map(str, stale_entries(results, lists))
     reasons += _gradient_rules(results, lists)
-    warnings = [*stale.idle_no_check_lines(lists, results.evidence), *_not_judged(results)]
+    warnings = [*stale.idle_no_check_lines(lists, results.evidence), *_overlaps(results)]
+    (reasons if whole else warnings).extend(_not_judged(results))
     options = results.run.options
     is_lenient = "--optest-compat" in options and "--optest-strict" not in options
     missing = unwaived(lists.waivers or (), rules.exemptions(results.records))
     (warnings if is_lenient else reasons).extend(missing)
     if baseline is not None:
+        reasons += (f"the baseline is no measure: {hole}" for hole in _holes(baseline))
         lost = describe_changes(lost_passes(baseline, results))
         reasons += (f"passed in the baseline, and no longer does: {line}" for line in lost)
     return Verdict(reasons, warnings)
@@ -71,6 +76,31 @@ def _holes(results: Results) -> Iterator[str]:
             yield f"{shard.path}: collected, and never reported: {some(tests)}"
     if not any(record.status in ("passed", "failed") for record in results.records):
         yield "the run compared nothing"
+
+
+def _unlisted(results: Results, lists: Lists) -> Iterator[str]:
+    """The run may have been made with other lists than the gate is given."""
+    entries = defaultdict(list)
+    for entry in (*lists.known_failures, *lists.limitations):
+        for op in entry.ops:
+            entries[op].append(entry)
+    tests = {
+        record.test: record.op
+        for record in results.records
+        if record.fails_as_listed
+        and not any(
+            entry.selects(record, results.run.paddle)
+            for entry in entries[record.op] + entries[record.kernel]
+        )
+    }
+    for test, op in tests.items():
+        yield f"{test}: the run excused a failure of {op} that these lists do not"
+
+
+def _overlaps(results: Results) -> Iterator[str]:
+    files = Counter(test for shard in results.shards for test in set(shard.selection.tests))
+    if repeated := [test for test, count in files.items() if count > 1]:
+        yield f"in more than one results file, of which one may be old: {some(repeated, 2)}"
 
 
 def _gradient_rules(results: Results, lists: Lists) -> Iterator[str]:

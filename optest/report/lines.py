@@ -47,6 +47,7 @@ class End(msgspec.Struct, tag="end", frozen=True):
     complete: bool
     lines: int  # of type "check" and "test"
     left_out: dict[str, list[str]]  # files that did not run whole: this run's operators in each
+    maybe_skipped: tuple[str, ...] = ()  # listed operators that skipped tests' files mention
 
 
 Line = Run | Collected | Record | Tested | End

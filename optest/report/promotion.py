@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from optest.lists.evidence import Evidence
 from optest.lists.selectors import Selector, TextList
 from optest.records import Record
+from optest.report.text import first_line
 
 
 @dataclass
 class Promotion:
     entries: list[str] = field(default_factory=list)
-    failing: dict[str, Record] = field(default_factory=dict)  # by operator
+    refused: dict[str, str] = field(default_factory=dict)  # why, by operator
 
 
 def promotion(evidence: Evidence, white: TextList) -> Promotion:
@@ -24,7 +25,9 @@ def promotion(evidence: Evidence, white: TextList) -> Promotion:
     found = Promotion()
     for op, records in sorted(unlisted.items()):
         if failure := _failure(records):
-            found.failing[op] = failure
+            found.refused[op] = f"it fails in {failure.test}: {first_line(failure.reason)}"
+        elif op in evidence.broken_ops:
+            found.refused[op] = "one of its tests failed, and so may have left checks out"
         elif _is_earned(Selector(op), evidence) and evidence.covers_op(op):
             found.entries.append(op)
         else:

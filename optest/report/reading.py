@@ -7,6 +7,7 @@ from sys import intern
 from typing import Any
 
 import msgspec
+from packaging.version import InvalidVersion, Version
 
 from optest.errors import BadFile
 from optest.records import Record
@@ -91,9 +92,11 @@ def _read_run(text: bytes, where: str) -> Run:
             f"format {FORMAT}. Upgrade optest"
         )
     try:
-        return msgspec.convert(fields, Run)
-    except msgspec.ValidationError as error:
+        run = msgspec.convert(fields, Run)
+        Version(run.paddle)
+    except (msgspec.ValidationError, InvalidVersion) as error:
         raise BadFile(f"{where}: {error}") from None
+    return run
 
 
 def _add(shard: Shard, line: Line) -> None:

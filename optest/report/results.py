@@ -94,7 +94,8 @@ class Results:
             place=self.run.place,
             records=self.records,
             tests=ran,
-            unchecked_ops={each.op for each in self.tests if each.op},
+            unchecked_ops={each.op for each in self.tests if each.op}
+            | {op for shard in self.shards if shard.end for op in shard.end.maybe_skipped},
             broken_ops={each.op for each in self.tests if each.outcome in ("failed", "crashed")},
             complete=not any(
                 each.why_incomplete() or each.never_reported() for each in self.shards

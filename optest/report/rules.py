@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from optest.inventory import Operator, counted_under
-from optest.records import Record
+from optest.records import DOUBLE, Record
 from optest.report.results import Results
 
 MIN_ELEMENTS = 100
-DOUBLE = {"float64", "complex128"}
 INEXACT = {"bfloat16", "float16", "float32", "complex64", *DOUBLE}
 BROKEN = {
     "float64_grad": "is differentiable, and has no float64 gradient check",
@@ -59,7 +58,9 @@ def _needs_gradient(
 ) -> bool:
     if not any(record.status == "passed" for record in records):
         return False  # this Paddle cannot run it
-    if any(record.status == "unsupported" for record in asked):
+    dtypes = {record.dtype for record in records if record.status == "passed"}
+    widest = (DOUBLE & {*dtypes, *(operator.dtypes if operator else ())}) or INEXACT
+    if any(record.status == "unsupported" and record.dtype in widest for record in asked):
         return False  # it was tried
     if operator is None:
         return bool(asked)

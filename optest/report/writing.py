@@ -23,11 +23,13 @@ class ResultsWriter:
         self._lines += lines
         write_lines(self.path, "ab", lines)
 
-    def finish(self, complete: bool, left_out: dict[str, list[str]]) -> End:
+    def finish(
+        self, complete: bool, left_out: dict[str, list[str]], maybe_skipped: Sequence[str] = ()
+    ) -> End:
         """Put the lines in order of test, so that the file is the same for any set of workers."""
         ordered = sorted(self._lines, key=lambda line: line.test)
         run = msgspec.structs.replace(self._run, finished=True)
-        end = End(complete, len(ordered), left_out)
+        end = End(complete, len(ordered), left_out, tuple(maybe_skipped))
         scratch = self.path.with_name(f"{self.path.name}.sorted")
         write_lines(scratch, "wb", [run, self._collected, *ordered, end])
         scratch.replace(self.path)

@@ -38,11 +38,11 @@ class Installed:
         self.names = sorted({*self.operators, *map(kernel_name, self.operators)})
 
     def op_types(self, name: str) -> list[str]:
-        """`sum` is one operator's legacy name, and another's kernel."""
+        """`sum` is one operator's legacy name, and another's kernel. That one comes first."""
         found = (
             each for each in self.operators if name.removesuffix("_") in (each, kernel_name(each))
         )
-        return sorted(found, key=lambda each: each != name)
+        return sorted(found, key=lambda each: each == name)
 
     def gradient_entries(self) -> list[str]:
         return [name for name in dir(paddle._C_ops) if name.endswith(("_grad", "_grad_"))]
