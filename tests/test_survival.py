@@ -113,6 +113,15 @@ def test_known_crash_runs_only_when_asked(project):
     assert "signal 11" in checks(project, "known")["a"]["reason"]
 
 
+def test_known_crash_of_a_graph_is_one_failure_and_passes_the_gate(project):
+    write_tests(project, a="self.check()")
+    project.write("white_lists/known_failures.toml", KNOWN.replace("eager", "pir"))
+    project.pytest().assert_outcomes(xfailed=1)
+    known = [line for line in project.results("check") if line["status"] == "known"]
+    assert [(line["check"], line["path"]) for line in known] == [("output", "pir")]
+    assert gate(project)[0] == 0
+
+
 def test_without_workers_a_crash_names_its_test(project):
     write_tests(project, a_right="self.check()", b_exit="self.check(lambda: libc._exit(0))")
     done = subprocess.run([sys.executable, "-m", "pytest"], capture_output=True, text=True)

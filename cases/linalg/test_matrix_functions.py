@@ -19,9 +19,16 @@ class TestTrace(OpSweep):
         {"Input": (3, 5), "offset": -1},
         {"Input": (3, 5), "offset": 6},
     ]
+    # Sums of eighths are exact in float16, so only the test below depends on how they add up.
+    prepare = {"Input": lambda x: np.round(8 * x) / 8}
 
     def reference(x, offset=0, axis1=0, axis2=1):
         return np.trace(x, offset, axis1, axis2, dtype=x.dtype)
+
+    def test_small_float16_terms_after_a_large_one(self):
+        self.inputs = {"Input": np.diag(np.float16([2048] + 16 * [1]))}
+        self.outputs = {"Out": np.float16(2064)}
+        self.check_output()
 
 
 class OfInvertible(OpSweep):

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from optest.case import Case, Variant
-from optest.checks.across_paths import Run, judge_run
+from optest.checks.across_paths import NotRun, Run, judge_run
 from optest.checks.again import Checked
 from optest.checks.outcome import CheckResult, Judgement, Outcome, not_run
 from optest.records import PathName, Problem
@@ -18,7 +18,7 @@ def check_meta(checked: Checked) -> list[CheckResult]:
     for path in META_PATHS:
         if path in checked.routes.off:
             outcomes.append(not_run(path, "off", checked.routes.off[path]))
-        elif isinstance(run := checked.runs(path), Run) and not run.values:
+        elif _raised_or_crashed(run := checked.runs(path)):
             outcomes.append(not_run(path, "off", "the plain output check fails here"))
         else:
             outcomes.append(
@@ -58,6 +58,10 @@ def check_unknown_sizes(checked: Checked) -> list[CheckResult]:
         for each in plain.outcomes
     ]
     return [_waived(checked, CheckResult("meta", outcomes))]
+
+
+def _raised_or_crashed(run: Run | NotRun) -> bool:
+    return not run.values if isinstance(run, Run) else run.status in ("known", "crashed")
 
 
 def _judge_declared(case: Case, run: Run) -> Judgement:
