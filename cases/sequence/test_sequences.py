@@ -93,20 +93,44 @@ def contexts(rows, start, length, padding):
     return padded[np.arange(len(rows))[:, None] + np.arange(length) + start + before]
 
 
+def exact_gradients(reference, inputs):
+    """For a reference that is affine in each input, a unit step gives the slope. Differences of a
+    float32 kernel would be fifty times coarser."""
+
+    def gradients(cotangents, outputs):
+        def slope(which, index):
+            stepped = [array.astype(np.float64) for array in inputs]
+            before = reference(*stepped)
+            stepped[which][index] += 1
+            return np.sum(cotangents["Out"] * (reference(*stepped) - before))
+
+        return [
+            np.reshape([slope(which, index) for index in np.ndindex(array.shape)], array.shape)
+            for which, array in enumerate(inputs)
+        ]
+
+    return gradients
+
+
 class TestSequenceConv(OpTest):
     op_type = "sequence_conv"
 
     def convolve(self, start, length, trainable=False, dtype=np.float32):
         extra = max(0, -start) + max(0, start + length - 1)
-        shapes = [(sum(LENGTHS), 2), (length * 2, 3), (extra, 2)]
-        x, weights, padding = (self.rng.normal(size=shape).astype(dtype) for shape in shapes)
-        windows = [contexts(rows, start, length, trainable * padding) for rows in sequences(x)]
-        self.inputs = {"X": (x, [LENGTHS]), "Filter": weights}
-        self.inputs |= {"PaddingData": padding} if trainable else {}
+        zeros = np.zeros((extra, 2), dtype)
+
+        def reference(x, weights, padding=zeros):
+            windows = [contexts(rows, start, length, padding) for rows in sequences(x)]
+            return np.concatenate(windows).reshape(len(x), -1) @ weights
+
+        shapes = {"X": (sum(LENGTHS), 2), "Filter": (length * 2, 3)}
+        shapes |= {"PaddingData": zeros.shape} if trainable else {}
+        arrays = [self.rng.normal(size=shape).astype(dtype) for shape in shapes.values()]
+        self.inputs = dict(zip(shapes, arrays, strict=True)) | {"X": (arrays[0], [LENGTHS])}
         self.attrs = {"contextStart": start, "contextLength": length, "paddingTrainable": trainable}
-        self.outputs = {"Out": (np.concatenate(windows).reshape(len(x), -1) @ weights, [LENGTHS])}
+        self.outputs = {"Out": (reference(*arrays), [LENGTHS])}
         self.check_output()
-        self.check_grad(list(self.inputs), "Out")
+        self.check_grad(list(shapes), "Out", user_defined_grads=exact_gradients(reference, arrays))
 
     def test_float64(self):
         self.convolve(-1, 3, dtype=np.float64)
@@ -129,20 +153,20 @@ class TestRowConv(OpTest):
 
     op_type = "row_conv"
 
-    def convolve(self, shape, split):
-        x, weights = (self.rng.normal(size=size).astype(np.float32) for size in (shape, (4, 3)))
-        parts = [(contexts(rows, 0, 4, np.zeros((3, 3))) * weights).sum(1) for rows in split(x)]
-        return x, weights, np.concatenate(parts).reshape(shape).astype(np.float32)
+    def convolve(self, shape, split, with_lod):
+        def reference(x, weights):
+            windows = [contexts(rows, 0, 4, np.zeros((3, 3))) for rows in split(x)]
+            return (np.concatenate(windows) * weights).sum(1).reshape(shape)
 
-    def check(self, x, weights, expected):
-        self.inputs = {"X": x, "Filter": weights}
-        self.outputs = {"Out": expected}
+        x, weights = (self.rng.normal(size=size).astype(np.float32) for size in (shape, (4, 3)))
+        self.inputs = {"X": with_lod(x), "Filter": weights}
+        self.outputs = {"Out": with_lod(reference(x, weights).astype(np.float32))}
         self.check_output()
-        self.check_grad(["X", "Filter"], "Out")
+        gradients = exact_gradients(reference, [x, weights])
+        self.check_grad(["X", "Filter"], "Out", user_defined_grads=gradients)
 
     def test_sequences(self):
-        x, weights, expected = self.convolve((sum(LENGTHS), 3), sequences)
-        self.check((x, [LENGTHS]), weights, (expected, [LENGTHS]))
+        self.convolve((sum(LENGTHS), 3), sequences, lambda rows: (rows, [LENGTHS]))
 
     def test_batch(self):
-        self.check(*self.convolve((5, 7, 3), list))
+        self.convolve((5, 7, 3), list, lambda rows: rows)
