@@ -55,6 +55,12 @@ def test_pir_progress(optest):
     )
 
 
+def test_unlisted_name_that_does_not_translate_is_not_ready_through_a_listed_one(optest):
+    first_version = check("relu_v1", path="translated", status="known", kernel="relu", gating=False)
+    table = report(optest, [check(path="translated"), first_version], "table")
+    assert "PIR: 1 listed, 0 ready to promote" in table
+
+
 def test_names_and_messages_stay_text(optest):
     records = [check(MARKUP, status="failed", reason=MARKUP), check("=1+1", reason="@SUM(A1)")]
     records.append(check(MARKUP, status="known"))

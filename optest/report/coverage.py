@@ -45,7 +45,7 @@ class Row:
     operator: Operator | None  # None if the registry has none of that name
     cells: dict[Column, dict[str, Cell]] = field(default_factory=dict)  # and then by dtype
     other_group: str = ""  # why it has no operator
-    tried_unlisted: bool = False  # `translated` ran without gating
+    works_unlisted: bool = False  # `translated` worked where it did not gate
 
     @property
     def group(self) -> str:
@@ -82,7 +82,7 @@ class Row:
         works = counts["passed"] or counts["unchecked"]
         if counts["failed"] or counts["crashed"] or (counts["known"] and not works):
             return "failing"
-        return "untested" if not works else "ready to promote" if self.tried_unlisted else "listed"
+        return "untested" if not works else "ready to promote" if self.works_unlisted else "listed"
 
     def _registered_dtypes(self, check: CheckName) -> set[str]:
         if self.operator is None:
@@ -187,4 +187,4 @@ def _add(row: Row, record: Record, shard: Shard) -> None:
     cells = row.cells.get(column) or row.cells.setdefault(column, defaultdict(Cell))
     cells[record.dtype].add(record, shard)
     if record.path == "translated" and not record.gating and not record.finding:
-        row.tried_unlisted = True
+        row.works_unlisted |= record.status in ("passed", "unchecked")
