@@ -42,6 +42,9 @@ class TestBaddbmm(Product):
     def test_broadcast_addend(self):
         self.add((1, 5, 1))
 
+    def test_one_matrix_for_the_whole_batch(self):
+        self.add((5, 3))
+
 
 class TestLegacyMatmul(Product):
     op_type = "matmul"

@@ -24,10 +24,11 @@ class TestSolve(OpSweep):
 class TestCholeskySolve(OpTest):
     op_type = "cholesky_solve"
 
-    def check(self, factor_shape, b_shape, upper, dtype="float64"):
+    def check(self, factor_shape, b_shape, upper, dtype="float64", other_triangle=0):
         lower = np.tril(dominant(normal(self.rng, factor_shape))).astype(dtype)
         b = normal(self.rng, b_shape, dtype)
-        factor = adjoint(lower) if upper else lower
+        stored = lower + other_triangle * np.triu(np.ones_like(lower), 1)
+        factor = adjoint(stored) if upper else stored
         self.inputs, self.attrs = {"X": b, "Y": factor}, {"upper": upper}
         self.outputs = {"Out": np.linalg.solve(lower @ adjoint(lower), b)}
         self.check_output()
@@ -38,6 +39,9 @@ class TestCholeskySolve(OpTest):
 
     def test_upper_and_broadcast_in_float32(self):
         self.check((4, 4), (2, 4, 3), upper=True, dtype="float32")
+
+    def test_other_triangle_is_ignored(self):
+        self.check((4, 4), (4, 2), upper=False, other_triangle=9)
 
 
 class TestLuSolve(OpTest):
