@@ -21,6 +21,7 @@ WORST_FIRST: tuple[Status, ...] = (
     "off",
     "unsupported",
 )
+WRONG: tuple[Status, ...] = ("failed", "crashed", "known")
 DTYPES: tuple[str, ...] = ("bool", "uint8", "int8", "int16", "int32", "int64", "bfloat16")
 DTYPES += ("float16", "float32", "float64", "complex64", "complex128")
 DOUBLE = {"float64", "complex128"}

@@ -36,12 +36,12 @@ class TestSegmentPool(OpSweep):
 
 class TestSendURecv(OpSweep):
     op_type = "graph_send_recv"
-    edges = {"Src_index": SOURCES, "Dst_index": TARGETS}
-    distinct_edges = {name: nodes[2:] for name, nodes in edges.items()}
+    all_edges = {"Src_index": SOURCES, "Dst_index": TARGETS}
+    distinct_edges = {name: nodes[2:] for name, nodes in all_edges.items()}
     samples = [
-        {"X": (5, 20), **edges, "reduce_op": "SUM"},
-        {"X": (5, 2, 3), **edges, "reduce_op": "MEAN"},
-        {"X": (5, 30), **edges, "reduce_op": "MAX", "out_size": [4]},
+        {"X": (5, 20), **all_edges, "reduce_op": "SUM"},
+        {"X": (5, 2, 3), **all_edges, "reduce_op": "MEAN"},
+        {"X": (5, 30), **all_edges, "reduce_op": "MAX", "out_size": [4]},
         {"X": (5,), **distinct_edges, "reduce_op": "MIN", "out_size": [7]},
     ]
 

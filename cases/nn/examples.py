@@ -1,7 +1,10 @@
 """For operators that are checked on a few chosen inputs, without a sweep."""
 
+from functools import partial
+
 import numpy as np
 
+from cases.slopes import gradients_of
 from optest import OpTest
 
 
@@ -42,10 +45,6 @@ class Examples(OpTest):
 class SinglePrecisionExamples(Examples):
     """One input and one output, and a kernel whose own differences are only as good as float32."""
 
-    def stated_gradients(self, cotangents, _):
-        (x,), step = self.inputs.values(), 1e-20
-        moves = (
-            1j * step * np.eye(x.size).reshape(x.size, *x.shape)
-        )  # a complex step cancels nothing
-        slopes = [type(self).reference(x + move, **self.attrs).imag / step for move in moves]
-        return [np.tensordot(slopes, cotangents[0], cotangents[0].ndim).reshape(x.shape)]
+    def stated_gradients(self, cotangents, outputs):
+        reference = partial(type(self).reference, **self.attrs)
+        return gradients_of(reference, list(self.inputs.values()))(cotangents, outputs)

@@ -7,9 +7,8 @@ from optest import OpTest
 
 
 class Linear(OpTest):
-    averages = dict.fromkeys(
-        ["InAccum", "InState"], np.ones(1, np.float32)
-    )  # only training reads them
+    # Only training reads these.
+    averages = dict.fromkeys(["InAccum", "InState"], np.ones(1, np.float32))
 
     def convert(self, x, expected, scales, axis=None, **attrs):
         zero_points = np.zeros(scales.shape, np.float32)

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import softmax
 
+from cases.slopes import gradients_of
 from optest import OpTest
 
 LENGTHS = [40, 1, 25, 34]
@@ -93,25 +94,6 @@ def contexts(rows, start, length, padding):
     return padded[np.arange(len(rows))[:, None] + np.arange(length) + start + before]
 
 
-def exact_gradients(reference, inputs):
-    """For a reference that is affine in each input, a unit step gives the slope. Differences of a
-    float32 kernel would be fifty times coarser."""
-
-    def gradients(cotangents, outputs):
-        def slope(which, index):
-            stepped = [array.astype(np.float64) for array in inputs]
-            before = reference(*stepped)
-            stepped[which][index] += 1
-            return np.sum(cotangents["Out"] * (reference(*stepped) - before))
-
-        return [
-            np.reshape([slope(which, index) for index in np.ndindex(array.shape)], array.shape)
-            for which, array in enumerate(inputs)
-        ]
-
-    return gradients
-
-
 class TestSequenceConv(OpTest):
     op_type = "sequence_conv"
 
@@ -130,7 +112,7 @@ class TestSequenceConv(OpTest):
         self.attrs = {"contextStart": start, "contextLength": length, "paddingTrainable": trainable}
         self.outputs = {"Out": (reference(*arrays), [LENGTHS])}
         self.check_output()
-        self.check_grad(list(shapes), "Out", user_defined_grads=exact_gradients(reference, arrays))
+        self.check_grad(list(shapes), "Out", user_defined_grads=gradients_of(reference, arrays))
 
     def test_float64(self):
         self.convolve(-1, 3, dtype=np.float64)
@@ -162,7 +144,7 @@ class TestRowConv(OpTest):
         self.inputs = {"X": with_lod(x), "Filter": weights}
         self.outputs = {"Out": with_lod(reference(x, weights).astype(np.float32))}
         self.check_output()
-        gradients = exact_gradients(reference, [x, weights])
+        gradients = gradients_of(reference, [x, weights])
         self.check_grad(["X", "Filter"], "Out", user_defined_grads=gradients)
 
     def test_sequences(self):

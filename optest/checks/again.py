@@ -8,7 +8,7 @@ from optest.checks.across_paths import Run, Runs, judge_run, lazy_runs
 from optest.checks.outcome import CheckResult, Judgement, Outcome, not_run
 from optest.checks.routes import Routes
 from optest.paths import Path
-from optest.records import CheckName, PathName
+from optest.records import WRONG, CheckName, PathName
 
 RunOn = Callable[[Case, Path], Run]
 
@@ -47,7 +47,7 @@ class Checked:
         plain = next(each for each in self.result.outcomes if each.path == path)
         if variant.forward_rule:
             return None  # it does not go through the rule that the plain check does
-        if plain.status in ("failed", "known", "crashed"):
+        if plain.status in WRONG:
             return not_run(path, "off", f"the plain {self.result.check} check fails here")
         if path == "translated" and self.routes.translation == "unchecked":
             return not_run(path, "off", "on the no-check list")

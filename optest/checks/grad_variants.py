@@ -9,7 +9,7 @@ from optest.checks.grad import GradCheck, GradRequest, gradient_label
 from optest.checks.outcome import CheckResult, not_run
 from optest.checks.routes import Routes
 from optest.paths import ALL_PATHS
-from optest.records import PathName
+from optest.records import WRONG, PathName
 from optest.runtime.kernels import has_double_gradient
 from optest.runtime.tensors import as_dtype
 
@@ -90,6 +90,6 @@ def _where_it_passed(check: GradCheck) -> Routes:
     failing = {
         each.path: "the plain grad check fails here"
         for each in check.checked.result.outcomes
-        if each.status in ("failed", "known", "crashed")
+        if each.status in WRONG
     }
     return replace(check.routes, off={**check.routes.off, **failing})

@@ -111,7 +111,11 @@ class Checkout:
         """The C++ file that defines or translates the operator by hand, or ""."""
         legacy = compat.legacy if (compat := self.compat_of(name)) else name
         marks = {_MANUAL_OPS: f'"pd_op.{name}"', _TRANSLATOR: f'special_handlers["{legacy}"]'}
-        return next((file for file, mark in marks.items() if mark in self._text(file)), "")
+        return next((file for file, mark in marks.items() if mark in self._hand_written[file]), "")
+
+    @cached_property
+    def _hand_written(self) -> dict[str, str]:
+        return {file: self._text(file) for file in (_MANUAL_OPS, _TRANSLATOR)}
 
     def _text(self, file: str) -> str:
         return read_text(self.root / file) if (self.root / file).is_file() else ""

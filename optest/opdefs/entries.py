@@ -15,9 +15,8 @@ from optest.opdefs.syntax import Signature
 
 MAX_DEPTH = 20
 Parsed = TypeVar("Parsed")
-_LOADER = (
-    yaml.CBaseLoader
-)  # every scalar stays text, so an argument named `y` or `on` is no boolean
+# Every scalar stays text, so an argument named `y` or `on` is no boolean.
+_LOADER = yaml.CBaseLoader
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from optest.inventory import Operator, counted_under
-from optest.records import DTYPES, PATHS, WORST_FIRST, CheckName, PathName, Record, Status
+from optest.records import DTYPES, PATHS, WORST_FIRST, WRONG, CheckName, PathName, Record, Status
 from optest.report.results import Results, Shard
 from optest.report.rules import INEXACT
 
@@ -34,8 +34,7 @@ class Cell:
 
     def add(self, record: Record, shard: Shard) -> None:
         self.counts[record.status] += 1
-        is_wrong = record.status in ("failed", "crashed", "known")
-        if self.counts[record.status] <= (MAX_EXAMPLES if is_wrong else 1):
+        if self.counts[record.status] <= (MAX_EXAMPLES if record.status in WRONG else 1):
             self.examples.append((record, shard))
 
 

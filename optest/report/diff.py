@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from optest.records import PATHS, WORST_FIRST, Record
+from optest.records import PATHS, WORST_FIRST, WRONG, Record
 from optest.report.coverage import Coverage
 from optest.report.results import Results
 from optest.report.text import first_line, some
 
-WRONG = ("failed", "crashed", "known")
+UNEXCUSED = ("failed", "crashed")
 Key = tuple[str, ...]
 
 
@@ -34,7 +34,7 @@ class Change:
     @property
     def is_regression(self) -> bool:
         old, new = self.statuses
-        return new in WRONG if old == "passed" else new in WRONG[:2] and old not in WRONG[:2]
+        return new in WRONG if old == "passed" else new in UNEXCUSED and old not in UNEXCUSED
 
     @property
     def is_fix(self) -> bool:

@@ -44,9 +44,8 @@ def _gap(operator: Operator | None, records: Sequence[Record]) -> str:
         return ""
     dtypes = (operator and (operator.gradient_dtypes or operator.dtypes)) or DOUBLE
     tried = {record.status for record in records if record.dtype in DOUBLE} - {"off"}
-    if tried != {"unsupported"} and not DOUBLE.isdisjoint(
-        dtypes
-    ):  # or else the widest kernel has to do
+    # Without float64, the widest kernel has to do.
+    if tried != {"unsupported"} and not DOUBLE.isdisjoint(dtypes):
         made = [record for record in made if record.dtype in DOUBLE]
     if not made:
         return "float64_grad"
