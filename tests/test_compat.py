@@ -60,10 +60,35 @@ def test_only_check_prim_decomposes_the_public_api():
     assert findings(ran) == {"public_python_api is another function"}
 
 
+def test_both_apis_may_be_the_same_other_function():
+    silu = paddle.nn.functional.silu
+    test = output(only_check_prim=True, check_prim_pir=True)
+    ran = in_tree(test, python_api=silu, public_python_api=silu, **tanh_case())
+    assert findings(ran) == {"public_python_api is another function"}
+
+
+TANH_APIS = {"python_api": paddle.tanh, "public_python_api": paddle.tanh}
+
+
 def test_wrong_decomposition_gates(monkeypatch):
     plant_in_gradient(monkeypatch, lambda gradient, _: 2 * gradient, ["prim"])
-    case = tanh_case() | {"python_api": paddle.tanh, "public_python_api": paddle.tanh}
-    assert in_tree(grad(check_prim_pir=True), **case).outcome == "failed"
+    assert in_tree(grad(check_prim_pir=True), **tanh_case(), **TANH_APIS).outcome == "failed"
+
+
+@pytest.mark.parametrize("wrong_on", [["pir", "prim"], ["legacy", "pir", "eager", "prim"]])
+def test_wrong_kernel_is_not_taken_for_another_function(monkeypatch, wrong_on):
+    plant_in_gradient(monkeypatch, lambda gradient, _: 2 * gradient, wrong_on)
+    ran = in_tree(grad(only_check_prim=True, check_prim_pir=True), **tanh_case(), **TANH_APIS)
+    assert (ran.outcome, findings(ran)) == ("failed", set())
+
+
+def test_finding_on_pir_does_not_excuse_a_wrong_decomposition(monkeypatch):
+    plant_in_output(monkeypatch, lambda out: 2 * out, ["prim"])
+    silu = paddle.nn.functional.silu
+    narrowed = (X / (1 + np.exp(-X))).astype(np.float32)
+    case = {"op_type": "silu", "inputs": {"X": X}, "outputs": {"Out": narrowed}}
+    ran = in_tree(output(check_prim_pir=True), python_api=silu, public_python_api=silu, **case)
+    assert (ran.outcome, findings(ran)) == ("failed", {"dtype"})
 
 
 def test_attributes_that_tests_read_are_set():

@@ -1,7 +1,7 @@
 """The engine's checks with Paddle's tolerances, and Paddle's verdict where the two differ."""
 
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 
 from optest.case import Case, Value, Values
 from optest.checks import output
@@ -53,12 +53,12 @@ class PaddleChecks:
             restated = replace(case, outputs=case.outputs.with_values(expected))
             return output.check_output(restated, routes, runs, tolerance, equal_nan)
 
-        def against_float32() -> CheckResult:
+        def against_float32() -> list[CheckResult]:
             wide = output.forward_runs(widen(case, FLOAT32), routes)("legacy")
-            return against(wide.values if isinstance(wide, Run) else {}).result
+            return [against(wide.values if isinstance(wide, Run) else {}).result]
 
-        def integers_as_floats() -> CheckResult:
-            return against(_as_floats(case.outputs.values)).result
+        def integers_as_floats() -> list[CheckResult]:
+            return [against(_as_floats(case.outputs.values)).result]
 
         checked = against({})
         if half in OUTPUT_FLOORS and (case.op_type, half) not in self.lists.stated_half:
@@ -101,12 +101,8 @@ class PaddleChecks:
         )
         has_own_values = request.stated is not None or request.cotangents is not None
         finding = "gradient under the tolerance" if has_own_values else "random cotangent"
-        return [
-            soften(result, partial(lambda i: lenient()[i], index), finding)
-            for index, result in enumerate(
-                results(replace(request, tolerance=GradientTolerance(rtol)))
-            )
-        ]
+        strict = results(replace(request, tolerance=GradientTolerance(rtol)))
+        return [soften(result, lenient, finding) for result in strict]
 
     def is_loosened(self, check: CheckName) -> bool:
         return any(

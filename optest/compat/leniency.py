@@ -35,15 +35,20 @@ class PaddleGradientTolerance(GradientTolerance):
 
 
 def soften(
-    strict: CheckResult, retry: Callable[[], CheckResult] | None = None, finding: str = ""
+    strict: CheckResult, retry: Callable[[], list[CheckResult]] = list, finding: str = ""
 ) -> CheckResult:
     """`retry` repeats the check as Paddle's harness does it; `finding` names the difference."""
-    lenient = cache(lambda: {each.path: each for each in retry().outcomes} if retry else {})
+
+    @cache
+    def lenient() -> dict[tuple[str, PathName], Outcome]:
+        same_check = (result for result in retry() if result.check == strict.check)
+        return {(each.variant, each.path): each for r in same_check for each in r.outcomes}
+
     outcomes = []
     for outcome in strict.outcomes:
         gating, findings = _split(outcome, NEVER_LOOKED_AT)
-        if gating.status == "failed" and outcome.path in lenient():
-            second, _ = _split(lenient()[outcome.path], NEVER_LOOKED_AT)
+        if gating.status == "failed" and (again := lenient().get((outcome.variant, outcome.path))):
+            second, _ = _split(again, NEVER_LOOKED_AT)
             if second.status == "passed":
                 # That differences cannot reach a random operator is no fault of the operator's.
                 if problems := [p for p in gating.judgement.problems if p.kind != "random"]:

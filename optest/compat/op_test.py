@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from optest import arguments, op_test
-from optest.case import Case, Values, as_list
+from optest.case import Api, Case, Values, as_list
 from optest.checks import output
 from optest.checks.grad import GradRequest
 from optest.checks.outcome import CheckResult, not_run
@@ -24,7 +24,7 @@ from optest.compat.own_comparisons import noticing
 from optest.dtypes import to_bits
 from optest.errors import CheckFailed
 from optest.paths import ALL_PATHS
-from optest.records import PathName
+from optest.records import PathName, Status
 from optest.runtime.kernels import principal_dtype
 from optest.runtime.places import default_place, place_name, to_place
 from optest.runtime.state import preserved, seeded
@@ -226,10 +226,15 @@ class OpTest(op_test.OpTest):
         if getattr(self, "no_need_check_inplace", False):
             switches["check_inplace_pass"] = False
 
-        def differs_undecomposed(case: Case, routes: Routes, given: Switches) -> bool:
-            """Paddle's harness compares that function only with itself."""
+        def is_another_function(case: Case, routes: Routes, given: Switches) -> bool:
+            """Undecomposed, it is wrong where the operator alone is right."""
             undecomposed = replace(routes, off={}).only("legacy", "pir")
-            return _fails(judge(replace(case, api=case.prim_api), undecomposed, given), "pir")
+
+            def on_pir(api: Api | None) -> list[CheckResult]:
+                return judge(replace(case, api=api), undecomposed, given)[:1]
+
+            is_wrong = _has(on_pir(case.prim_api), "pir", "failed")
+            return is_wrong and _has(on_pir(None), "pir", "passed")
 
         def judge_with_mistakes(case: Case, routes: Routes, given: Switches) -> list[CheckResult]:
             if public := arguments.plain_function(self, "public_python_api"):
@@ -237,8 +242,8 @@ class OpTest(op_test.OpTest):
             results = judge(case, routes, given)
             if (
                 case.prim_api
-                and _fails(results, "prim")
-                and differs_undecomposed(case, routes, given)
+                and _has(results, "prim", "failed")
+                and is_another_function(case, routes, given)
             ):
                 kind = "public_python_api is another function"
                 results = [never_compared(each, ["prim"], kind) for each in results]
@@ -259,6 +264,6 @@ def _same_bits(first: Values, second: Values) -> bool:
     return same_names and not any(compare_bits(name, first[name], second[name]) for name in first)
 
 
-def _fails(results: list[CheckResult], path: PathName) -> bool:
-    outcomes = (outcome for result in results for outcome in result.outcomes)
-    return any((each.path, each.status) == (path, "failed") for each in outcomes)
+def _has(results: list[CheckResult], path: PathName, status: Status) -> bool:
+    outcomes = (each for result in results for each in result.outcomes if not each.finding)
+    return any((each.path, each.status) == (path, status) for each in outcomes)
