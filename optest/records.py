@@ -26,6 +26,8 @@ DTYPES: tuple[str, ...] = ("bool", "uint8", "int8", "int16", "int32", "int64", "
 DTYPES += ("float16", "float32", "float64", "complex64", "complex128")
 DOUBLE = {"float64", "complex128"}
 LIMITATION = "limitation: "  # starts the reason of a record that `limitations.toml` turned off
+VARIES = "varies: "  # starts the reason of a pass that a known failure says may fail the next time
+BLOCKED = "blocked: "  # starts the reason of a check that did not run because an earlier one fails
 
 
 @dataclass(frozen=True)
@@ -64,3 +66,7 @@ class Record(msgspec.Struct, tag="check", frozen=True, gc=False):
     @property
     def fails_as_listed(self) -> bool:
         return self.status == "known" or self.reason.startswith(LIMITATION)
+
+    @property
+    def passes_by_chance(self) -> bool:
+        return self.status == "passed" and self.reason.startswith(VARIES)

@@ -149,6 +149,39 @@ def test_baseline_shows_any_loss(optest, now):
     assert optest("gate", baseline, "--baseline", optest.results(records))[0] == 0
 
 
+@pytest.mark.parametrize(
+    ("reason", "now", "is_lost"),
+    [("varies: why", KNOWN, False), ("", KNOWN, True), ("varies: why", {"status": "off"}, True)],
+    ids=["listed in both runs", "newly listed", "no longer run"],
+)
+def test_failure_that_comes_and_goes_is_no_loss(optest, reason, now, is_lost):
+    optest.lists(KNOWN_FAILURES, FAILURE + "varies = true")
+    varying = {"check": "grad", "test": OTHER_TEST}
+    old = optest.results([*sound(), check(**varying, reason=reason)], "old.jsonl")
+    new = optest.results([*sound(), check(**varying, **now)], "new.jsonl")
+    assert optest("gate", new, "--baseline", old)[0] == is_lost
+    assert ("relu grad" in optest("diff", old, new)[1]) == is_lost
+    assert ("Fixes: 1" in optest("diff", new, old)[1]) == (reason == "")
+
+
+@pytest.mark.parametrize(
+    ("now", "why_off", "is_lost"),
+    [
+        (KNOWN, "blocked: it fails", False),
+        (KNOWN, "check_views=False", True),
+        ({}, "blocked: ", True),
+    ],
+    ids=["blocked by it", "turned off beside it", "blocked by something else"],
+)
+def test_failure_that_comes_and_goes_may_block_later_checks(optest, now, why_off, is_lost):
+    optest.lists(KNOWN_FAILURES, FAILURE + "varies = true")
+    plain = {"check": "grad", "test": OTHER_TEST}
+    later = plain | {"variant": "views"}
+    old = optest.results([*sound(), check(**plain, reason="varies: "), check(**later)], "old.jsonl")
+    new = [*sound(), check(**plain, **now), check(**later, status="off", reason=why_off)]
+    assert optest.gate(new, "--baseline", old)[0] == is_lost
+
+
 def test_baseline_must_be_another_and_a_complete_run(optest):
     killed = optest.results([], "out/old.jsonl", complete=None)
     assert "the baseline is no measure" in optest.gate(sound(), "--baseline", killed)[1]

@@ -133,6 +133,22 @@ def test_known_failure_that_now_passes(cases, varies, code):
     assert ("entry 1 (tanh) now passes" in result.stdout.str()) == bool(code)
 
 
+def test_checks_after_a_known_failure_say_that_it_blocks_them(cases):
+    know(cases)
+    cases.pytest("-k", "wrong")
+    reasons = {line["reason"] for line in cases.results("check") if line["status"] == "off"}
+    assert reasons == {"blocked: the plain output check fails here"}
+
+
+def test_pass_under_an_entry_that_varies_says_so(cases):
+    know(cases, test="test_right", varies="true")
+    cases.pytest("-k", "right")
+    passes = [line for line in cases.results("check") if line["status"] == "passed"]
+    marked = {(line["check"], line["reason"].startswith("varies: planted")) for line in passes}
+    assert {check for check, is_marked in marked if is_marked} == {"output"}
+    assert ("output", False) not in marked
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from optest.case import Case, Variant
 from optest.checks.across_paths import Run, Runs, judge_run, lazy_runs
-from optest.checks.outcome import CheckResult, Judgement, Outcome, not_run
+from optest.checks.outcome import CheckResult, Judgement, Outcome, blocked_by, not_run
 from optest.checks.routes import Routes
 from optest.paths import Path
 from optest.records import WRONG, CheckName, PathName
@@ -48,7 +48,7 @@ class Checked:
         if variant.forward_rule:
             return None  # it does not go through the rule that the plain check does
         if plain.status in WRONG:
-            return not_run(path, "off", f"the plain {self.result.check} check fails here")
+            return not_run(path, "off", blocked_by(self.result.check))
         if path == "translated" and self.routes.translation == "unchecked":
             return not_run(path, "off", "on the no-check list")
         return plain if plain.status == "unsupported" else None

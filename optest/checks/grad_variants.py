@@ -6,10 +6,10 @@ from functools import partial
 from optest.case import Case, FirstOrder, Slots, Variant
 from optest.checks.across_paths import Run
 from optest.checks.grad import GradCheck, GradRequest, gradient_label
-from optest.checks.outcome import CheckResult, not_run
+from optest.checks.outcome import CheckResult, blocked_by, not_run
 from optest.checks.routes import Routes
 from optest.paths import ALL_PATHS
-from optest.records import WRONG, PathName
+from optest.records import BLOCKED, WRONG, PathName
 from optest.runtime.kernels import has_double_gradient
 from optest.runtime.tensors import as_dtype
 
@@ -53,7 +53,8 @@ def check_second_order(check: GradCheck) -> list[CheckResult]:
     runs = [check.checked.runs(path) for path in SECOND_ORDER_PATHS if path not in routes.off]
     right = next((run for run in runs if isinstance(run, Run)), None)
     if not has_double_gradient(check.case.op_type) or right is None:
-        why = f"{check.case.name} has no double gradient" if runs else "no gradient was verified"
+        unverified = f"{BLOCKED}no gradient was verified"
+        why = f"{check.case.name} has no double gradient" if runs else unverified
         return [CheckResult("grad2", [not_run(p, "unsupported", why) for p in SECOND_ORDER_PATHS])]
     case, first = _first_order_case(check, right), check.request
     request = GradRequest(
@@ -88,7 +89,7 @@ def _first_order_case(check: GradCheck, right: Run) -> Case:
 
 def _where_it_passed(check: GradCheck) -> Routes:
     failing = {
-        each.path: "the plain grad check fails here"
+        each.path: blocked_by("grad")
         for each in check.checked.result.outcomes
         if each.status in WRONG
     }

@@ -6,7 +6,7 @@ from functools import partial
 from optest.case import Case, Variant
 from optest.checks.across_paths import NotRun, Run, judge_run
 from optest.checks.again import Checked
-from optest.checks.outcome import CheckResult, Judgement, Outcome, not_run
+from optest.checks.outcome import CheckResult, Judgement, Outcome, blocked_by, not_run
 from optest.records import PathName, Problem
 
 META_PATHS: tuple[PathName, ...] = ("legacy", "pir")
@@ -19,7 +19,7 @@ def check_meta(checked: Checked) -> list[CheckResult]:
         if path in checked.routes.off:
             outcomes.append(not_run(path, "off", checked.routes.off[path]))
         elif _raised_or_crashed(run := checked.runs(path)):
-            outcomes.append(not_run(path, "off", "the plain output check fails here"))
+            outcomes.append(not_run(path, "off", blocked_by("output")))
         else:
             outcomes.append(
                 judge_run(path, run, partial(_judge_declared, checked.case), only_that=True)
@@ -52,7 +52,7 @@ def check_unknown_sizes(checked: Checked) -> list[CheckResult]:
         return replace(batch, judgement=replace(batch.judgement, note=note))
 
     outcomes = [
-        not_run(each.path, "off", "the plain meta check fails here", UNKNOWN_SIZES)
+        not_run(each.path, "off", blocked_by("meta"), UNKNOWN_SIZES)
         if each.judgement.problems
         else attempt(each.path)
         for each in plain.outcomes

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from optest.records import PATHS, CheckName, PathName, Problem, Status
+from optest.records import BLOCKED, PATHS, CheckName, PathName, Problem, Status
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,10 @@ class Outcome:
 
 def not_run(path: PathName, status: Status, reason: str, variant: str = "") -> Outcome:
     return Outcome(path, status, Judgement(note=reason), variant)
+
+
+def blocked_by(check: CheckName) -> str:
+    return f"{BLOCKED}the plain {check} check fails here"
 
 
 @dataclass

@@ -8,7 +8,7 @@ from optest.checks.routes import Routes
 from optest.errors import CheckFailed
 from optest.lists import Lists
 from optest.lists.known import Limitation, explaining
-from optest.records import LIMITATION, Problem, Record
+from optest.records import LIMITATION, VARIES, Problem, Record
 from optest.report.failure import describe_failure
 from optest.runtime.kernels import paddle_version, principal_dtype, registered_name
 from optest.trial import Trial
@@ -63,9 +63,15 @@ def _record(trial: Trial, template: Record, routes: Routes, outcome: Outcome) ->
         reason=outcome.reason,
         finding=outcome.finding,
     )
-    if outcome.status != "failed":
-        return made
-    return _as_listed(trial.settings.lists, made, outcome.judgement.problems)
+    if outcome.status == "failed":
+        return _as_listed(trial.settings.lists, made, outcome.judgement.problems)
+    return _marked_if_it_varies(trial.settings.lists, made) if outcome.status == "passed" else made
+
+
+def _marked_if_it_varies(lists: Lists, passed: Record) -> Record:
+    """So that a later run in which it fails as listed is not taken for a loss."""
+    entry = next((each for each in lists.varying if each.selects(passed, paddle_version())), None)
+    return passed.but(reason=VARIES + entry.reason.strip()) if entry else passed
 
 
 def _as_listed(lists: Lists, failed: Record, problems: Sequence[Problem]) -> Record:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from optest.checks.crashes import Crashes, Foreseen
-from optest.records import PATHS, CheckName, PathName, Record
+from optest.records import BLOCKED, PATHS, CheckName, PathName, Record
 from optest.trial import Trial
 
 Translation = Literal["bits", "close", "unchecked"]
@@ -66,4 +66,5 @@ def after_output_check(routes: Routes, last_call: Sequence[Record]) -> Routes:
     }
     if "pir" in wrong and not any(r.status == "passed" and r.path != "prim" for r in plain):
         wrong.setdefault("prim", "no undecomposed output is right, to take differences of")
-    return replace(routes, off={**wrong, **routes.off})
+    blocked = {path: BLOCKED + why for path, why in wrong.items()}
+    return replace(routes, off={**blocked, **routes.off})

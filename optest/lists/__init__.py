@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from optest.errors import BadFile, nearest
@@ -33,6 +34,10 @@ class Lists:
     static_mode: TextList = field(default_factory=TextList)  # compat: modules that start in it
     own_waivers: int = 0  # how many of them are from waivers.toml; the rest are from Paddle's lists
     stated_half: Collection[tuple[str, str]] = ()  # compat: see `PaddleLists`
+
+    @cached_property
+    def varying(self) -> list[KnownFailure]:
+        return [entry for entry in self.known_failures if entry.varies]
 
     @property
     def names(self) -> set[str]:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from optest.records import PATHS, WORST_FIRST, WRONG, Record
+from optest.records import BLOCKED, PATHS, WORST_FIRST, WRONG, Record
 from optest.report.coverage import Coverage
 from optest.report.results import Results
 from optest.report.text import first_line, some
@@ -19,10 +19,13 @@ class Change:
     new: Record | None
 
     @property
+    def sides(self) -> list[Record]:
+        return [each for each in (self.new, self.old) if each]
+
+    @property
     def record(self) -> Record:
         """The one with something to tell."""
-        sides = [each for each in (self.new, self.old) if each]
-        return next((each for each in sides if each.status != "passed"), sides[0])
+        return next((each for each in self.sides if each.status != "passed"), self.sides[0])
 
     @property
     def statuses(self) -> tuple[str, str]:
@@ -30,6 +33,16 @@ class Change:
             self.old.status if self.old else "absent",
             self.new.status if self.new else "absent",
         )
+
+    @property
+    def is_chance(self) -> bool:
+        """A failure that is listed as coming and going, came or went."""
+        return "known" in self.statuses and any(each.passes_by_chance for each in self.sides)
+
+    @property
+    def is_blocked(self) -> bool:
+        is_unrun = any(each.reason.startswith(BLOCKED) for each in self.sides)
+        return is_unrun and "passed" in self.statuses
 
     @property
     def is_regression(self) -> bool:
@@ -45,7 +58,7 @@ def changes(old: Results, new: Results) -> list[Change]:
     """A test may make one check several times; the worst result speaks for them."""
     before, after = _worst(old.records), _worst(new.records)
     pairs = (Change(before.get(key), after.get(key)) for key in {**before, **after})
-    return [change for change in pairs if change.statuses[0] != change.statuses[1]]
+    return _not_by_chance([each for each in pairs if each.statuses[0] != each.statuses[1]])
 
 
 def lost_passes(old: Results, new: Results) -> list[Change]:
@@ -53,7 +66,7 @@ def lost_passes(old: Results, new: Results) -> list[Change]:
     lost = _passes(old) - _passes(new)
     before = {_key(each): each for each in old.records if each.status == "passed"}
     after = _worst(each for each in new.records if each.status != "passed" and _key(each) in lost)
-    return [Change(before[key], after.get(key)) for key in lost]
+    return _not_by_chance([Change(before[key], after.get(key)) for key in lost])
 
 
 def describe_changes(found: Iterable[Change]) -> list[str]:
@@ -86,6 +99,16 @@ def describe_diff(old: Results, new: Results, found: Sequence[Change]) -> Iterat
     yield f"\nNewly compared: {_counted(gained)}"
     yield "\nCoverage"
     yield from _coverage_changes(Coverage(old), Coverage(new))
+
+
+def _not_by_chance(found: Sequence[Change]) -> list[Change]:
+    """A failure that comes and goes takes with it the checks of its test that it blocks."""
+    tests = {each.record.test for each in found if each.is_chance}
+    return [
+        each
+        for each in found
+        if not (each.is_chance or (each.is_blocked and each.record.test in tests))
+    ]
 
 
 def _counted(group: Sequence[Change]) -> str:
