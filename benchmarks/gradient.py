@@ -23,10 +23,11 @@ LARGEST_ELEMENTWISE = 10**4
 
 
 def optest_harness(exhaustive: bool, runs: list[int]) -> tuple[type, dict[str, Any]]:
-    from optest import OpTest
     from optest.checks.switches import CHECK_SWITCHES
-    from optest.paths import ALL_PATHS
     from optest.trial import Settings, Trial
+
+    from optest import OpTest
+    from optest.paths import ALL_PATHS
 
     for path in ALL_PATHS.values():
         path.vjp = counted(path.vjp, runs)

@@ -27,7 +27,7 @@ RECORDS = 1_000_000
 def enlarge(source: Path, target: Path) -> None:
     results = read_results([source])
     copies = (
-        record.but(test=f"copy{number}/{record.test}")
+        record.replace(test=f"copy{number}/{record.test}")
         for number in itertools.count()
         for record in results.records
     )

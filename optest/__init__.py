@@ -1,6 +1,5 @@
 """A pytest harness for PaddlePaddle operators. These two classes are the whole Python API."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -10,11 +9,12 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = ["OpSweep", "OpTest"]
 
-_MODULES = {"OpTest": "optest.op_test", "OpSweep": "optest.sweep"}
-
 
 def __getattr__(name: str) -> object:
     # Lazy, because the plugin loads in every pytest run and must not bring Paddle with it.
-    if name not in _MODULES:
+    if name not in __all__:
         raise AttributeError(f"module 'optest' has no attribute {name!r}")
-    return getattr(import_module(_MODULES[name]), name)
+    from optest.op_test import OpTest
+    from optest.sweep import OpSweep
+
+    return OpTest if name == "OpTest" else OpSweep

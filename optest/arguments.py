@@ -83,6 +83,10 @@ def stated_gradients(case: Case, given: Any) -> Any:
     )
 
 
+def by_name(checker: Callable[[Any], object], case: Case) -> Callable[[Values], object]:
+    return lambda values: checker(NamedArrays(values, case.outputs.values))
+
+
 def tolerance(value: Any, argument: str, below: float = math.inf) -> float | None:
     """A tolerance so large that nothing could fail is refused."""
     if value is None:

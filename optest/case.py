@@ -1,9 +1,9 @@
-"""A case as plain data, and how the forms that tests write become one."""
+"""A case as a plain value, and how the forms that tests write become one."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -79,18 +79,18 @@ class AbsentFunction:
         raise LookupError(self.path)
 
 
-@dataclass(frozen=True)
-class Variant:
-    """Another way to run a case, which must not change its result."""
+@dataclass(frozen=True, eq=False)
+class Backward:
+    """Asks for gradients, where a case without it asks for outputs."""
 
-    name: str = ""
-    views: bool = False  # inputs and cotangents are not contiguous
-    unknown_sizes: Literal["", "all", "batch"] = ""  # which input sizes are declared as -1
-    tensor_attr: str = ""  # this attribute is passed as a tensor
-    twin: bool = False  # the in-place twin is called
-    # The in-place pass: on, with copies of the inputs for it to overwrite; off; or as it comes.
-    reuse_buffers: bool | None = None
-    forward_rule: bool = False  # the gradient is taken through the decomposed forward
+    wrt: Sequence[str]  # the inputs whose gradients are wanted
+    differentiable: Sequence[str]  # those and any others that are not frozen
+    cotangents: Values  # by output
+    keep_outputs: bool = False  # a random operator's gradient makes sense only beside them
+
+    def require_outputs(self, returned: Collection[str]) -> None:
+        if missing := [name for name in self.cotangents if name not in returned]:
+            raise LookupError(f"the function does not return {', '.join(missing)}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +104,8 @@ class FirstOrder:
 
 @dataclass(frozen=True, eq=False)
 class Case:
+    """All that a path needs to run an operator. It can be pickled if its function can."""
+
     op_type: str  # empty where the case names only a Python API
     inputs: Slots
     outputs: Slots
@@ -113,15 +115,24 @@ class Case:
     place: str = "cpu"
     seed: int = 0  # Paddle's generator gets it before every run
     unchecked: frozenset[str] = frozenset()  # outputs that are neither fetched nor compared
-    variant: Variant = Variant()
+    backward: Backward | None = None
     first_order: FirstOrder | None = None
+
+    # Other ways to run the case, which must not change its result. `variant` names the one taken.
+    variant: str = ""
+    views: bool = False  # inputs and cotangents are not contiguous
+    declared_shapes: Mapping[str, Sequence[int]] = field(default_factory=dict)  # -1 is unknown
+    tensor_attr: str = ""  # this attribute is passed as a tensor
+    in_place: bool = False  # the in-place twin is called
+    # The in-place pass: on, with copies of the inputs for it to overwrite; off; or as it comes.
+    reuse_buffers: bool | None = None
+    forward_rule: bool = False  # the gradient is taken through the decomposed forward
 
     @property
     def name(self) -> str:
         if self.op_type or self.api is None:
             return self.op_type
-        function = getattr(self.api.function, "func", self.api.function)  # a partial
-        return "api." + getattr(function, "__name__", type(function).__name__).lstrip("_")
+        return f"api.{function_name(self.api.function)}"
 
     @property
     def checked_outputs(self) -> list[str]:
@@ -137,8 +148,14 @@ class Case:
             inputs=self.inputs.only(slot for slot in self.inputs.members if slot not in cotangents),
             outputs=outputs,
             unchecked=frozenset(outputs.values.keys() - cotangents.values()),
+            backward=None,
             first_order=None,
         )
+
+
+def function_name(function: Callable[..., Any]) -> str:
+    function = getattr(function, "func", function)  # a partial
+    return getattr(function, "__name__", type(function).__name__).lstrip("_")
 
 
 def as_list(items: Any) -> list[Any]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from optest.case import Value
 from optest.dtypes import Array, as_double, is_inexact
-from optest.records import Problem
+from optest.records import Mismatch, Problem
 
 BLOCK = 2**15  # elements at a time, so that the temporaries stay in the cache
 
@@ -46,14 +46,15 @@ def compare_bits(name: str, got: Value, expected: Value) -> list[Problem]:
 
 def compare_form(name: str, got: Value, expected: Value) -> list[Problem]:
     forms = {
-        "shape": (list(got.array.shape), list(expected.array.shape)),
-        "dtype": (got.array.dtype.name, expected.array.dtype.name),
-        "LoD": (list(map(list, got.lod)), list(map(list, expected.lod))),
+        "shape": (got.array.shape, expected.array.shape),
+        "dtype": (got.array.dtype, expected.array.dtype),
+        "LoD": (got.lod, expected.lod),
     }
     return [
         Problem(
             "unstated LoD" if kind == "LoD" and not wanted else kind,
-            f"{name}: {kind} is {actual}, expected {wanted}",
+            name,
+            f"{kind} is {_as_lists(actual)}, expected {_as_lists(wanted)}",
         )
         for kind, (actual, wanted) in forms.items()
         if actual != wanted
@@ -91,14 +92,29 @@ def describe_mismatch(
         return []
     order = worst_first(got, expected, allowed, wrong)
     index = np.unravel_index(order[0], wrong.shape)
-    text = (
-        f"{name}: {'at least ' if at_least else ''}{order.size:,} of {wrong.size:,} elements "
-        f"differ; worst at {[int(i) for i in index]}: got {got[index]!s}, expected "
-        f"{expected[index]!s}, allowed {np.broadcast_to(allowed, wrong.shape)[index]:.2g}"
+    mine, theirs = as_double(got[wrong]), as_double(expected[wrong])
+    finite = np.isfinite(mine) & np.isfinite(theirs)
+    larger = np.maximum(np.abs(mine), np.abs(theirs))[finite]
+    with np.errstate(all="ignore"):  # JSON has no infinity, so an overflow is clipped
+        errors = np.nan_to_num(np.abs(mine[finite] - theirs[finite]))
+        relative = np.nan_to_num(errors / larger)
+    mismatch = Mismatch(
+        count=order.size,
+        size=wrong.size,
+        at_least=at_least,
+        not_finite=int(np.sum(~finite)),
+        error=float(errors.max(initial=0)),
+        relative_error=float(relative.max(initial=0)),
+        index=tuple(map(int, index)),
+        got=str(got[index]),
+        expected=str(expected[index]),
+        allowed=f"{np.broadcast_to(allowed, wrong.shape)[index]:.2g}",
     )
-    if got[index] != got[index] and expected[index] != expected[index]:
-        text += " (NaN matches NaN only with equal_nan=True)"
-    return [Problem("values", text)]
+    return [Problem("values", name, mismatch=mismatch)]
+
+
+def _as_lists(form: object) -> object:
+    return list(map(_as_lists, form)) if isinstance(form, tuple) else form
 
 
 def _bits(array: Array) -> Array:

@@ -1,6 +1,7 @@
 """NumPy dtypes as optest sees them: bfloat16 is a real dtype here, never `uint16` bits."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import ml_dtypes
@@ -24,14 +25,20 @@ def to_bits(array: Array) -> Array:
     return array.view(np.uint16) if array.dtype == BFLOAT16 else array
 
 
+def as_dtype(array: Array, dtype: DType) -> Array:
+    return np.asarray(array if dtype.kind == "c" else array.real).astype(dtype)
+
+
 def is_inexact(dtype: DType) -> bool:
     return dtype.kind in "fc" or dtype == BFLOAT16
 
 
+@cache
 def epsilon(dtype: DType) -> float:
     return 2.0**-7 if dtype == BFLOAT16 else float(np.finfo(dtype).eps)
 
 
+@cache
 def precision(dtype: DType) -> str:
     """The name of the real type behind an inexact dtype: float32 for complex64."""
     return np.finfo(dtype).dtype.name if dtype.kind == "c" else dtype.name

@@ -13,16 +13,9 @@ class CaseError(Exception):
 class CheckFailed(AssertionError):
     """A gating check failed on at least one path."""
 
-    def __init__(self, message: str, raised: BaseException | None = None) -> None:
+    def __init__(self, message: str, exception: str = "") -> None:
         Exception.__init__(self, message)
-        self.raised = raised  # what the operator raised, if it did
-
-    def also_as_its_cause(self) -> "CheckFailed":
-        """This failure, which `assertRaises` also takes for the operator's own exception."""
-        if self.raised is None or isinstance(self, type(self.raised)):
-            return self
-        both = type("CheckFailed", (CheckFailed, type(self.raised)), {"__str__": Exception.__str__})
-        return both(str(self), self.raised)  # type: ignore[no-any-return]
+        self.exception = exception  # the class of what the operator raised: see `Problem`
 
 
 class NotSupported(Exception):
@@ -55,3 +48,8 @@ def hint(name: str, valid: Iterable[str]) -> str:
 
 def nearest_few(name: str, valid: Iterable[str]) -> list[str]:
     return difflib.get_close_matches(name.lower(), sorted(set(valid)), n=3)
+
+
+def no_such_operator(name: str, valid: Iterable[str]) -> str:
+    near = nearest_few(name, valid)
+    return f"there is no operator {name!r}." + f" Similar names: {', '.join(near)}." * bool(near)

@@ -3,30 +3,27 @@
 import unittest
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from optest import arguments
+from optest import arguments, engine
 from optest.case import Case, as_list
-from optest.checks import output
-from optest.checks.further import AFTER_GRAD, AFTER_OUTPUT, further_checks
-from optest.checks.grad import GradCheck, GradRequest
-from optest.checks.outcome import CheckResult, on_no_path
-from optest.checks.recording import record, subject_of
-from optest.checks.routes import Routes, after_output_check, choose_routes
-from optest.checks.switches import Switches
+from optest.checks.context import Outcome
+from optest.checks.requests import GradientRequest, OutputRequest
+from optest.engine.plan import Plan, Switches
 from optest.errors import CaseError
+from optest.records import Record
+from optest.running_test import RunningTest
+from optest.runtime.kernels import operator_names
 from optest.runtime.places import place_name
 from optest.runtime.state import preserved, seeded
 from optest.runtime.validation import lacked_before, require_well_formed, unknown_names
 from optest.tolerance import GradientTolerance, OutputTolerance
-from optest.trial import Trial
 
 __unittest = True  # unittest and pytest then leave this module out of tracebacks
-
-Judge = Callable[[Case, Routes, Switches], list[CheckResult]]
 
 
 class OpTest(unittest.TestCase):
@@ -43,11 +40,11 @@ class OpTest(unittest.TestCase):
     @cached_property
     def rng(self) -> np.random.Generator:
         """Random numbers that depend on the test's id and `--optest-seed` alone."""
-        return np.random.default_rng(self._trial.seed_for("rng"))
+        return np.random.default_rng(self._running.seed_for("rng"))
 
     def check_output(self, *args: Any, **keywords: Any) -> None:
         """`check_output_with_place`, on the place of `--optest-place`."""
-        self.check_output_with_place(self._trial.settings.place, *args, **keywords)
+        self.check_output_with_place(self._running.settings.place, *args, **keywords)
 
     def check_output_with_place(
         self,
@@ -62,40 +59,26 @@ class OpTest(unittest.TestCase):
         tolerance = OutputTolerance(
             arguments.tolerance(atol, "atol"), arguments.tolerance(rtol, "rtol")
         )
-
-        def judge(case: Case, routes: Routes, switches: Switches) -> list[CheckResult]:
-            case = arguments.leave_unchecked(case, no_check_set)
-            runs = output.forward_runs(case, routes)
-            checked = output.check_output(case, routes, runs, tolerance, equal_nan)
-            return [checked.result, *further_checks(AFTER_OUTPUT, checked, switches)]
-
-        self._check(place, switches, judge)
+        case = arguments.leave_unchecked(self._read_case(place), no_check_set)
+        self._check(case, OutputRequest(tolerance, equal_nan), switches)
 
     def check_output_customized(
         self, checker: Callable[[Any], object], custom_place: Any = None, **switches: Any
     ) -> None:
         """`check_output_with_place_customized`, on the place of `--optest-place`."""
-        place = self._trial.settings.place if custom_place is None else custom_place
+        place = self._running.settings.place if custom_place is None else custom_place
         self.check_output_with_place_customized(checker, place, **switches)
 
     def check_output_with_place_customized(
         self, checker: Callable[[Any], object], place: Any, **switches: Any
     ) -> None:
         """Hand every path's outputs to `checker`, which raises or returns False to object."""
-
-        def judge(case: Case, routes: Routes, switches: Switches) -> list[CheckResult]:
-            checked = output.check_output_customized(
-                case,
-                routes,
-                lambda values: checker(arguments.NamedArrays(values, case.outputs.values)),
-            )
-            return [checked.result, *further_checks(AFTER_OUTPUT, checked, switches)]
-
-        self._check(place, switches, judge)
+        case = self._read_case(place)
+        self._check(case, OutputRequest(checker=arguments.by_name(checker, case)), switches)
 
     def check_grad(self, *args: Any, **keywords: Any) -> None:
         """`check_grad_with_place`, on the place of `--optest-place`."""
-        self.check_grad_with_place(self._trial.settings.place, *args, **keywords)
+        self.check_grad_with_place(self._running.settings.place, *args, **keywords)
 
     def check_grad_with_place(
         self,
@@ -118,48 +101,44 @@ class OpTest(unittest.TestCase):
             arguments.tolerance(max_relative_error, "max_relative_error", below=1),
             arguments.tolerance(atol, "atol") or 0.0,
         )
-
-        def judge(case: Case, routes: Routes, switches: Switches) -> list[CheckResult]:
-            wrt = arguments.differentiable(case.inputs, inputs_to_check, "inputs_to_check")
-            request = GradRequest(
-                wrt,
-                arguments.differentiable(case.outputs, output_names, "output_names"),
-                arguments.frozen_inputs(case, no_grad_set, wrt),
-                tolerance,
-                stated=arguments.stated_gradients(case, user_defined_grads),
-                cotangents=as_list(user_defined_grad_outputs) or None,
-                uniform=user_defined_grads is not None and not callable(user_defined_grads),
-                first_step=arguments.tolerance(numeric_grad_delta, "numeric_grad_delta"),
-                numeric_place=place_name(numeric_place or "cpu"),
-                exhaustive=self._trial.settings.exhaustive,
-            )
-            check = GradCheck(case, after_output_check(routes, self._trial.last_call), request)
-            return [check.checked.result, *further_checks(AFTER_GRAD, check, switches)]
-
-        self._check(place, {**switches, "in_place": in_place}, judge)
+        case = self._read_case(place)
+        wrt = arguments.differentiable(case.inputs, inputs_to_check, "inputs_to_check")
+        request = GradientRequest(
+            wrt,
+            arguments.differentiable(case.outputs, output_names, "output_names"),
+            arguments.frozen_inputs(case, no_grad_set, wrt),
+            tolerance,
+            stated=arguments.stated_gradients(case, user_defined_grads),
+            cotangents=as_list(user_defined_grad_outputs) or None,
+            uniform=user_defined_grads is not None and not callable(user_defined_grads),
+            first_step=arguments.tolerance(numeric_grad_delta, "numeric_grad_delta"),
+            numeric_place=place_name(numeric_place or "cpu"),
+            exhaustive=self._running.settings.exhaustive,
+        )
+        self._check(case, request, {**switches, "in_place": in_place})
 
     def run(self, result: unittest.TestResult | None = None) -> unittest.TestResult | None:
         with self._around_test():
-            self._is_running = True
+            self._is_under_a_runner = True
             return super().run(result)
 
     # What follows is for the plugin and for compat, and is not part of the public surface.
 
-    _is_running = False
-    _off_by_default: Collection[str] = ()
+    _is_under_a_runner = False
+    _switch_defaults: Mapping[str, Collection[str]] = {}  # see `Switches`
 
     @cached_property
-    def _trial(self) -> Trial:
+    def _running(self) -> RunningTest:
         """The plugin sets this. The default serves plain unittest."""
         module = type(self).__module__.rpartition(".")[2]
-        return Trial(f"{module}.py::{type(self).__name__}::{self._testMethodName}")
+        return RunningTest(f"{module}.py::{type(self).__name__}::{self._testMethodName}")
 
     def _around_class_setup(self) -> AbstractContextManager[None]:
-        return seeded(self._trial.class_seed())
+        return seeded(self._running.class_seed())
 
     @contextmanager
     def _around_test(self) -> Iterator[None]:
-        with preserved(), seeded(self._trial.seed_for("test")):
+        with preserved(), seeded(self._running.seed_for("test")):
             yield
 
     def _callTestMethod(self, method: Callable[[], None]) -> None:
@@ -167,32 +146,43 @@ class OpTest(unittest.TestCase):
         self._conclude()
 
     def _conclude(self) -> None:
-        self._trial.conclude()
+        self._running.conclude()
 
     def _read_case(self, place: Any) -> Case:
-        case = arguments.read_case(self, place, self._trial.next_check_seed())
+        case = arguments.read_case(self, place, self._running.next_check_seed())
         if lacked_before(case, self.since):
             return case
         if mistakes := unknown_names(case):
-            raise CaseError("\n".join(mistake.text for mistake in mistakes))
+            raise CaseError("\n".join(mistake.detail for mistake in mistakes))
         require_well_formed(case)
         return case
 
-    def _check(self, place: Any, keywords: Mapping[str, Any], judge: Judge) -> None:
-        switches = Switches(keywords, self._off_by_default)
-        if not self._is_running:  # a script calls it, so each call stands alone
-            self._trial.failures.clear()
-        with preserved():
-            case = self._read_case(place)
-            subject = subject_of(self._trial, case)
-            routes = choose_routes(self._trial, subject, switches.paths_off())
-            lacked = lacked_before(case, self.since)
-            results = (
-                [on_no_path("unsupported", lacked)] if lacked else judge(case, routes, switches)
-            )
-            self._trial.announce(None, False)
-            record(
-                self._trial, subject, routes, [*results, switches.not_acted_on(results[0].check)]
-            )
-        if not self._is_running:
-            self._trial.conclude()
+    def _check(
+        self,
+        case: Case,
+        request: OutputRequest | GradientRequest | Outcome,
+        given: Mapping[str, Any],
+    ) -> None:
+        """An outcome in the place of a request says why the case cannot be run."""
+        test = self._running
+        switches = Switches(given, self._switch_defaults)
+        wanted, function = test.settings.operators, getattr(self, "python_api", None)
+        if wanted and operator_names(case.op_type, function).isdisjoint(wanted):
+            test.left_out_a_check = True
+            return
+        if not self._is_under_a_runner:  # a script calls it, so each call stands alone
+            test.failed.clear()
+        plan = Plan(switches, test.settings, test.id, test.crashes)
+        if lacked := lacked_before(case, self.since):
+            request = Outcome.unsupported(lacked)
+        if isinstance(request, Outcome):
+            records = engine.not_run(case, plan, request)
+        else:
+            records = self._run_engine(case, replace(plan, request=request))
+        test.announce(None)
+        test.add(records)
+        if not self._is_under_a_runner:
+            test.conclude()
+
+    def _run_engine(self, case: Case, plan: Plan) -> list[Record]:
+        return engine.run(case, plan, self._running.announce)

@@ -1,16 +1,11 @@
-"""What a check reports: one record per path."""
+"""What a check reports: one record for each path. A failure is data, and its text comes last."""
 
-from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 import msgspec
 
-PathName = Literal["legacy", "translated", "pir", "eager", "prim"]
-CheckName = Literal["output", "grad", "grad2", "meta", "inplace"]
 Status = Literal["passed", "failed", "known", "unchecked", "off", "unsupported", "crashed"]
 
-PATHS: tuple[PathName, ...] = get_args(PathName)
-CHECKS: tuple[CheckName, ...] = get_args(CheckName)
 STATUSES: tuple[Status, ...] = get_args(Status)
 WORST_FIRST: tuple[Status, ...] = (
     "crashed",
@@ -25,17 +20,47 @@ WRONG: tuple[Status, ...] = ("failed", "crashed", "known")
 DTYPES: tuple[str, ...] = ("bool", "uint8", "int8", "int16", "int32", "int64", "bfloat16")
 DTYPES += ("float16", "float32", "float64", "complex64", "complex128")
 DOUBLE = {"float64", "complex128"}
-LIMITATION = "limitation: "  # starts the reason of a record that `limitations.toml` turned off
-VARIES = "varies: "  # starts the reason of a pass that a known failure says may fail the next time
-BLOCKED = "blocked: "  # starts the reason of a check that did not run because an earlier one fails
+MARKS = ("limitation", "varies", "blocked")  # the fields of a record that qualify its status
 
 
-@dataclass(frozen=True)
-class Problem:
-    """One way in which a result is wrong. `kind` is a short label such as "dtype"."""
+class Mismatch(msgspec.Struct, frozen=True, gc=False):
+    """The elements of a tensor that are wrong."""
+
+    count: int
+    size: int  # of the tensor
+    at_least: bool  # the search stopped before it had seen every element
+    not_finite: int  # how many of them are, or should be, NaN or infinite
+    error: float  # the largest absolute error of the others
+    relative_error: float  # and the largest as a share of the larger of the two values
+    index: tuple[int, ...]  # of the element that is furthest beyond its allowance
+    got: str  # these three are of that element. JSON has no NaN, and no complex numbers
+    expected: str
+    allowed: str
+
+    def __str__(self) -> str:
+        both_nan = "nan" in self.got and "nan" in self.expected
+        return (
+            f"{'at least ' * self.at_least}{self.count:,} of {self.size:,} elements differ; worst "
+            f"at {list(self.index)}: got {self.got}, expected {self.expected}, allowed "
+            f"{self.allowed}{' (NaN matches NaN only with equal_nan=True)' * both_nan}"
+        )
+
+
+class Problem(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """One way in which a result is wrong. docs/running.md lists the kinds."""
 
     kind: str
-    text: str
+    tensor: str = ""
+    detail: str = ""  # a sentence, where there is no `mismatch`
+    mismatch: Mismatch | None = None
+    against: str = ""  # the run that it was compared with, if that was not the reference
+    exception: str = ""  # the class of what was raised, as "module:name"
+
+    def __str__(self) -> str:
+        lead = "the operator changed its input " if self.kind == "mutated input" else ""
+        tensor = f"{self.tensor}: " if self.tensor else ""
+        against = f" (against {self.against})" if self.against else ""
+        return f"{lead}{tensor}{self.mismatch or self.detail}{against}"
 
 
 class Record(msgspec.Struct, tag="check", frozen=True, gc=False):
@@ -44,20 +69,41 @@ class Record(msgspec.Struct, tag="check", frozen=True, gc=False):
     test: str
     op: str
     kernel: str
-    check: CheckName
-    path: PathName
+    check: str
+    path: str
     place: str
     dtype: str
     variant: str
     status: Status
     gating: bool
-    reason: str
+    reason: str  # for people. Decisions rest on the other fields
     finding: str = ""  # compat mode: the kind of thing that only optest objects to
     elements: int = 0  # gradient checks: the size of the largest input that was checked
     exemptions: tuple[str, ...] = ()  # the rules that this check's arguments stepped around
+    problems: tuple[Problem, ...] = ()
+    paths_agree: bool = False  # it failed, and so did every other path, with the same values
+    limitation: bool = False  # it is `off` because it failed as `limitations.toml` says
+    varies: bool = False  # it passed, and a known failure says that it may fail the next time
+    blocked: bool = False  # it did not run, because an earlier check failed
 
-    def but(self, **changes: Any) -> "Record":
+    def replace(self, **changes: Any) -> "Record":
         return msgspec.structs.replace(self, **changes)
+
+    def with_problems(self, problems: tuple[Problem, ...]) -> "Record":
+        """It has failed if there is any, and otherwise passed."""
+        reason = "\n".join(map(str, problems))
+        return self.replace(
+            status="failed" if problems else "passed", problems=problems, reason=reason
+        )
+
+    def is_of_the_run(self, other: "Record") -> bool:
+        """Whether the two say the same of one operator's check, variant and path."""
+        return self.replace(reason="") == other.replace(reason="", elements=0, exemptions=())
+
+    @property
+    def explanation(self) -> str:
+        """The reason, led by the mark that qualifies it."""
+        return "".join(f"{mark}: " for mark in MARKS if getattr(self, mark)) + self.reason
 
     @property
     def is_gating_failure(self) -> bool:
@@ -65,8 +111,4 @@ class Record(msgspec.Struct, tag="check", frozen=True, gc=False):
 
     @property
     def fails_as_listed(self) -> bool:
-        return self.status == "known" or self.reason.startswith(LIMITATION)
-
-    @property
-    def passes_by_chance(self) -> bool:
-        return self.status == "passed" and self.reason.startswith(VARIES)
+        return self.status == "known" or self.limitation

@@ -5,8 +5,6 @@ from functools import cache
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
-NEWEST_SUPPORTED = ">=3.3"
-
 
 @cache
 def is_in_range(paddle_version: str, specifier: str) -> bool:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import paddle
+from optest.trial import Settings, Trial
 
 from optest import OpTest
 from optest.paths import ALL_PATHS
 from optest.records import Record
-from optest.trial import Settings, Trial
 
 FOUR_PATHS = ("legacy", "translated", "pir", "eager")
 FUNCTION_PATHS = ("pir", "eager")
@@ -36,7 +36,7 @@ def run(test, settings=None, base=OpTest, **attributes):
     """`test` is the test method; `attributes` are set on the case before it."""
     case = type("Case", (base,), {"test": test})("test")
     vars(case).update(attributes)
-    case._trial = Trial("test_planted.py::Case::test", settings or Settings())
+    case._running = Trial("test_planted.py::Case::test", settings or Settings())
     result = unittest.TestResult()
     case.run(result)
     for outcome, found in [
@@ -45,8 +45,8 @@ def run(test, settings=None, base=OpTest, **attributes):
         ("skipped", result.skipped),
     ]:
         if found:
-            return Ran(outcome, found[0][1], case._trial.records)
-    return Ran("passed", "", case._trial.records)
+            return Ran(outcome, found[0][1], case._running.records)
+    return Ran("passed", "", case._running.records)
 
 
 def output_of(settings=None, arguments=None, **attributes):

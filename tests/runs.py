@@ -20,7 +20,7 @@ INVENTORY = {
 def check(op="relu", check="output", path="eager", status="passed", **changes):
     test = f"cases/test_{op}.py::Test::test_a"
     record = Record(test, op, op, check, path, "cpu", "float64", "", status, True, "")
-    return record.but(**{"elements": 100 * (check == "grad"), **changes})
+    return record.replace(**{"elements": 100 * (check == "grad"), **changes})
 
 
 def sound(op="relu", **changes):

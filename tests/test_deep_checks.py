@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 import paddle
 import pytest
+from optest.paths.base import Overwrite
+from optest.trial import Settings
 from scipy.special import softmax
 
 from optest.case import Value
 from optest.lists import Lists
 from optest.lists.waivers import Waiver
 from optest.paths import ALL_PATHS
-from optest.paths.base import Overwrite
 from optest.runtime import decomposition, programs
-from optest.trial import Settings
 from tests.harness import PADDLE_3, grad_of, normal, output_of, tanh_case
 
 X, Y = normal(4, 6), normal(4, 6, seed=1)

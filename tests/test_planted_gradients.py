@@ -4,10 +4,10 @@ import ml_dtypes
 import numpy as np
 import paddle
 import pytest
+from optest.trial import Settings
 from scipy.special import softmax
 
 from optest.paths import ALL_PATHS
-from optest.trial import Settings
 from tests.harness import (
     FOUR_PATHS,
     FUNCTION_PATHS,

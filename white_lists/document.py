@@ -6,8 +6,8 @@ from pathlib import Path
 from tabulate import tabulate
 
 from optest.lists import read_lists
+from optest.lists.entries import as_tuple
 from optest.lists.known import KnownFailure
-from optest.lists.tables import as_tuple
 from optest.report.text import markdown_code
 from optest.versions import is_in_range
 

@@ -1,1 +1,50 @@
-"""One file a check: a case and its paths in, an outcome per path out."""
+"""The table of checks. A check compares what paths return, and never imports Paddle.
+
+`output` and `grad` are the plain checks. Every other entry is a further check: it starts from a
+plain check that has been made, and runs on the paths that offer what it needs.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from optest.checks import gradient, inplace, meta, second_order, variants
+from optest.checks.plain import PlainCheck
+from optest.paths import PATHS, Ability, Path
+from optest.records import Record
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str  # in the records. Several entries may share it, and differ in their variant
+    needs: Ability
+    follows: str = ""  # the plain check that it starts from
+    switch: str = ""  # the keyword of `check_output` or `check_grad` that turns it off
+    run: Callable[[PlainCheck, Sequence[Path]], Iterable[Record]] | None = None
+    applies_if: str = ""  # for reports: a field of `inventory.Operator` that must be set
+
+    def paths(self) -> list[Path]:
+        return [path for path in PATHS if self.needs in path.offers]
+
+
+CHECKS = [
+    Check("output", "forward"),
+    Check("grad", "backward", applies_if="gradient"),
+    Check("grad2", "second order", "grad", "check_grad2", second_order.check, "double_gradient"),
+    Check("meta", "declared shapes", "output", "check_meta", meta.declarations),
+    Check("meta", "declared shapes", "output", "check_unknown_sizes", meta.unknown_sizes),
+    Check("inplace", "in-place twin", "output", "check_inplace", inplace.twin, "in_place"),
+    Check("inplace", "in-place pass", "output", "check_inplace_pass", inplace.reused_buffers),
+    Check("output", "tensor attributes", "output", "check_tensor_attrs", variants.tensor_attrs),
+    Check("output", "views", "output", "check_views", variants.views),
+    Check("grad", "decomposed forward", "grad", "check_prim_pir", variants.decomposed_forward),
+    Check("grad", "backward", "grad", "check_each_input", variants.each_input_alone),
+    Check("grad", "backward", "grad", "check_each_input", gradient.without_each_cotangent),
+    Check("inplace", "in-place twin", "grad", "check_inplace", inplace.twin, "in_place"),
+    Check("inplace", "in-place pass", "grad", "check_inplace_pass", inplace.reused_buffers),
+    Check("grad", "tensor attributes", "grad", "check_tensor_attrs", variants.tensor_attrs),
+    Check("grad", "views", "grad", "check_views", variants.views),
+]
+
+
+def check_names() -> list[str]:
+    return list(dict.fromkeys(check.name for check in CHECKS))

@@ -1,46 +1,47 @@
 """The `inplace` check: an in-place twin, and the static graphs' reuse of buffers."""
 
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from optest.case import Case, Variant
-from optest.checks.across_paths import Run
-from optest.checks.again import Checked
-from optest.checks.outcome import CheckResult, not_run
-from optest.checks.output import run_forward
-from optest.compare import compare_bits
+from optest.case import Case
+from optest.checks.context import Outcome
+from optest.checks.plain import PlainCheck, differences_from, run
 from optest.paths import Path
-from optest.records import PathName, Problem
+from optest.paths.runner import Result
+from optest.records import Problem, Record
 
-STATIC_PATHS: tuple[PathName, ...] = ("legacy", "translated", "pir")
 
-
-def check_twin(checked: Checked) -> list[CheckResult]:
+def twin(plain: PlainCheck, paths: Sequence[Path]) -> list[Record]:
     """After an output check, the twin's values and storage. Otherwise, its gradient."""
-    is_output = checked.result.check == "output"
-    variant = Variant("" if is_output else "gradient", twin=True)
-    if _overwritten_input(checked.case) is None:
+    case = replace(plain.case, variant="gradient" if plain.case.backward else "", in_place=True)
+    if (target := _overwritten_input(case)) is None:
         why = "the result fits in none of the inputs"
-        return [CheckResult("inplace", [not_run("eager", "unsupported", why, variant.name)])]
-    return [checked.again(variant, ["eager"], "inplace", _run_twin if is_output else None)]
+        return plain.record_each(paths, case.variant, Outcome.unsupported(why))
+
+    def storage(_: Path, result: Result) -> Iterator[Problem]:
+        if case.backward is None and not result.overwritten[target].shares_storage:
+            yield Problem("storage", detail=f"the result does not share the storage of {target}")
+        if case.backward is None and not result.overwritten[target].version_raised:
+            yield Problem("version", detail=f"inplace_version of {target} was not raised")
+
+    return plain.repeat(case, paths, also=storage)
 
 
-def check_buffer_reuse(checked: Checked) -> list[CheckResult]:
-    def run_on(case: Case, path: Path) -> Run:
-        run = checked.run_on(case, path)
-        if not checked.repeatable:
-            return run
-        plain = checked.runs(path.name)
-        if path.name == "pir" or not isinstance(plain, Run):  # its plain run has the pass on
-            plain = checked.run_on(replace(case, variant=Variant(reuse_buffers=False)), path)
-        problems = [
-            Problem(problem.kind, f"{problem.text} (against the run with the pass off)")
-            for name in plain.values
-            for problem in compare_bits(name, run.values[name], plain.values[name])
-        ]
-        return replace(run, problems=(*run.problems, *problems))
+def reused_buffers(plain: PlainCheck, paths: Sequence[Path]) -> list[Record]:
+    name = "in-place pass, gradient" if plain.case.backward else "in-place pass"
+    case = replace(plain.case, variant=name, reuse_buffers=True)
 
-    name = "in-place pass" if checked.result.check == "output" else "in-place pass, gradient"
-    return [checked.again(Variant(name, reuse_buffers=True), STATIC_PATHS, "inplace", run_on)]
+    def changes(path: Path, result: Result) -> Iterable[Problem]:
+        if not plain.request.is_repeatable:
+            return ()
+        without = plain.results[path.name]
+        if path.runner().reuses_buffers:
+            without = plain.context.attempt(replace(case, reuse_buffers=False), path, run)
+        if isinstance(without, Outcome):
+            return without.problems
+        return differences_from("the run with the pass off", without, result)
+
+    return plain.repeat(case, paths, also=changes)
 
 
 def _overwritten_input(case: Case) -> str | None:
@@ -51,16 +52,3 @@ def _overwritten_input(case: Case) -> str | None:
             reshapes = len(case.inputs.values) == 1 and value.array.size == result.size
             return name if reshapes or value.array.shape == result.shape else None
     return None
-
-
-def _run_twin(case: Case, path: Path) -> Run:
-    target = _overwritten_input(case)
-    assert target is not None
-    result = path.forward(case)
-    run, overwrite = run_forward(case, path, result), result.overwritten[target]
-    problems = []
-    if not overwrite.shares_storage:
-        problems.append(Problem("storage", f"the result does not share the storage of {target}"))
-    if not overwrite.version_raised:
-        problems.append(Problem("version", f"inplace_version of {target} was not raised"))
-    return replace(run, problems=(*run.problems, *problems))

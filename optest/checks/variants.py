@@ -1,54 +1,41 @@
-"""The same check with the arguments in another form."""
+"""Further checks that only run the case in another way, and expect the same result."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from optest.case import Case, Variant
-from optest.checks.across_paths import Run
-from optest.checks.again import Checked
-from optest.checks.outcome import CheckResult, not_run
-from optest.errors import NotSupported
+from optest.checks.context import Outcome
+from optest.checks.plain import PlainCheck
 from optest.paths import Path
-from optest.paths.legacy import LegacyPath
-from optest.paths.pir import PirPath
-from optest.runtime import tensor_attrs
-
-VIEWS = Variant("views", views=True)
+from optest.records import Record
 
 
-def check_views(checked: Checked) -> list[CheckResult]:
-    case = checked.case
+def views(plain: PlainCheck, paths: Sequence[Path]) -> list[Record]:
+    case = plain.case
     tensors = [*case.inputs.values.values()]
-    if checked.result.check != "output":
-        tensors += [case.outputs.values[name] for name in case.checked_outputs]  # the cotangents
+    tensors += case.backward.cotangents.values() if case.backward else ()
     if all(value.array.size < 2 or value.lod for value in tensors):
         why = "every tensor is contiguous in any layout"
-        return [
-            CheckResult(checked.result.check, [not_run("eager", "unsupported", why, VIEWS.name)])
-        ]
-    return [checked.again(VIEWS, ["eager"])]
+        return plain.record_each(paths, "views", Outcome.unsupported(why))
+    return plain.repeat(replace(case, variant="views", views=True), paths)
 
 
-def check_tensor_attrs(checked: Checked) -> list[CheckResult]:
-    modern_names = tensor_attrs.candidates(checked.case)
+def tensor_attrs(plain: PlainCheck, paths: Sequence[Path]) -> Iterator[Record]:
+    for attr in plain.context.operator.tensor_attrs:
+        case = replace(plain.case, variant=f"{attr} as a tensor", tensor_attr=attr)
+        yield from plain.repeat(case, paths)
 
-    def run_on(case: Case, path: Path) -> Run:
-        attr = case.variant.tensor_attr
-        varied: Case | None = case
-        if isinstance(path, LegacyPath):
-            varied = tensor_attrs.with_legacy_input(case, attr)
-        elif isinstance(path, PirPath):
-            with path.mode(case):
-                graph = path.build(replace(case, variant=Variant(), api=None))
-            varied = case if tensor_attrs.is_pir_operand(case, graph, modern_names[attr]) else None
-        if varied is None:
-            raise NotSupported(f"{case.op_type} takes no tensor for {attr} here")
-        return checked.run_on(varied, path)
 
-    return [
-        checked.again(
-            Variant(f"{attr} as a tensor", tensor_attr=attr),
-            ["legacy", "pir", "eager"],
-            run_on=run_on,
-        )
-        for attr in modern_names
-    ]
+def each_input_alone(plain: PlainCheck, paths: Sequence[Path]) -> Iterator[Record]:
+    """A kernel takes other branches when a gradient is not wanted."""
+    backward = plain.case.backward
+    assert backward is not None
+    for name in backward.wrt if len(backward.differentiable) > 1 else ():
+        alone = replace(backward, wrt=[name], differentiable=[name])
+        yield from plain.repeat(replace(plain.case, variant=f"only {name}", backward=alone), paths)
+
+
+def decomposed_forward(plain: PlainCheck, paths: Sequence[Path]) -> list[Record]:
+    """It does not go through the rule that the plain check does, so that one cannot block it."""
+    case = replace(plain.case, variant="decomposed forward", forward_rule=True)
+    outcomes = (plain.context.off.get(p.name) or plain.outcome_of(case, p) for p in paths)
+    return plain.record_each(paths, case.variant, outcomes)

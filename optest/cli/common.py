@@ -3,10 +3,8 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
-from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 from optest.errors import PADDLE_MISSING, BadFile, BadUsage
 from optest.report.results import Results
@@ -38,11 +36,10 @@ def lists_folder(options: Namespace, results: Results | None = None) -> Path:
     return folder
 
 
-def runtime(module: str) -> Any:
-    """By name, since it brings Paddle, which most commands do without."""
+def require_paddle() -> None:
+    """Most commands do without Paddle, so the others import it late, after this."""
     if find_spec("paddle") is None:
         raise BadUsage(PADDLE_MISSING)
-    return import_module(f"optest.runtime.{module}")
 
 
 def say(lines: Iterable[str]) -> None:

@@ -5,17 +5,28 @@ from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from optest.cli.common import DEFAULT_LISTS, add_lists, emit, lists_folder, runtime, say, warn
-from optest.errors import BadFile, BadUsage, nearest_few
+from optest.cli.common import (
+    DEFAULT_LISTS,
+    add_lists,
+    emit,
+    lists_folder,
+    require_paddle,
+    say,
+    warn,
+)
+from optest.cli.listed import Listed
+from optest.errors import BadFile, BadUsage, no_such_operator
 from optest.opdefs.audit import audit as audit_source
 from optest.opdefs.checklist import Checklist, Item
 from optest.opdefs.checkout import Checkout
-from optest.opdefs.listed import Listed
 from optest.opdefs.scaffold import case_text, sketch_from_source
+
+if TYPE_CHECKING:
+    from optest.runtime.installed import Installed
 
 MARKS = {"ok": "ok ", "gap": "GAP", "note": " - "}
 
@@ -48,7 +59,7 @@ def audit(options: Namespace) -> int:
     if options.source:
         checklists = _audit_checkout(Checkout(options.source), options.ops)
     else:
-        paddle = runtime("installed").Installed()
+        paddle = _installed()
         checklists = _audit_installed(paddle, options.ops)
         gradient_entries = paddle.gradient_entries()
     default = options.source / "test" / "white_list" if options.source else DEFAULT_LISTS
@@ -72,7 +83,7 @@ def new(options: Namespace) -> int:
         found = _one_of(checkout.modern_names(options.op), options.op, checkout.names)
         sketch = sketch_from_source(checkout, found)
     else:
-        paddle = runtime("installed").Installed()
+        paddle = _installed()
         sketch = paddle.sketch(_one_of(paddle.op_types(options.op), options.op, paddle.names))
     if options.output is None:
         emit(case_text(sketch))
@@ -89,14 +100,16 @@ def new(options: Namespace) -> int:
 
 def _one_of(found: Sequence[str], name: str, names: Sequence[str]) -> str:
     if not found:
-        raise BadUsage(_no_such(name, names))
+        raise BadUsage(no_such_operator(name, names))
     warn(f"{name} may also mean {other}; this is {found[0]}" for other in found[1:])
     return found[0]
 
 
-def _no_such(name: str, names: Sequence[str]) -> str:
-    near = nearest_few(name, names)
-    return f"there is no operator {name!r}." + f" Similar names: {', '.join(near)}." * bool(near)
+def _installed() -> "Installed":
+    require_paddle()
+    from optest.runtime.installed import Installed
+
+    return Installed()
 
 
 def _audit_checkout(checkout: Checkout, names: Sequence[str]) -> list[Checklist]:
@@ -104,12 +117,14 @@ def _audit_checkout(checkout: Checkout, names: Sequence[str]) -> list[Checklist]
     return [audit_source(checkout, name) for name in dict.fromkeys(modern) or checkout.operators]
 
 
-def _audit_installed(paddle: Any, names: Sequence[str]) -> list[Checklist]:
+def _audit_installed(paddle: "Installed", names: Sequence[str]) -> list[Checklist]:
     if not names:
         return list(map(paddle.audit, paddle.operators))
     checklists: list[Checklist] = []
     for name in names:
-        unknown = Item("definition", "gap", f"in {paddle.title}, {_no_such(name, paddle.names)}")
+        unknown = Item(
+            "definition", "gap", f"in {paddle.title}, {no_such_operator(name, paddle.names)}"
+        )
         checklists += [*map(paddle.audit, paddle.op_types(name))] or [
             Checklist(name, "", [unknown])
         ]

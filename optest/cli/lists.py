@@ -52,7 +52,7 @@ def promote(options: Namespace) -> int:
     results = _complete_results(options)
     path = lists_folder(options, results) / WHITE_LIST
     white = read_lists(path.parent).white
-    if white is None and "--optest-compat" not in results.run.options:
+    if white is None and not results.run.compat:
         say([f"There is no {path}, so everything is listed already."])
         return 0
     found = promotion(results.evidence, white or TextList())

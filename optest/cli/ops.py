@@ -1,20 +1,24 @@
 """`optest ops`."""
 
 from argparse import Namespace
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from tabulate import tabulate
 
-from optest.cli.common import emit, runtime, say, warn
-from optest.errors import BadUsage, CaseError
+from optest.cli.common import emit, require_paddle, say, warn
+from optest.errors import BadFile, BadUsage, CaseError
 from optest.inventory import Inventory, Operator
 from optest.report.coverage import Coverage
 from optest.report.formats.data import csv_text
 from optest.report.reading import read_results
+from optest.suite import declared_among, files_of
 
 HEADER = ["kernel", "legacy name", "gradient", "decomposition", "in-place twin", "kind", "dtypes"]
+HEADER += ["case file"]
+DEFAULT_CASES = Path("cases")
 
 
 def add_commands(commands: Any) -> None:
@@ -28,6 +32,9 @@ def add_commands(commands: Any) -> None:
         metavar="RESULTS",
         help="only those that have no case in these results; this needs no Paddle",
     )
+    parser.add_argument(
+        "--cases", type=Path, metavar="PATH", help=f"where the cases are (default: {DEFAULT_CASES})"
+    )
     parser.add_argument("--all", action="store_true", help="also the kernels that are set apart")
     parser.add_argument("--format", choices=["table", "json", "csv"], default="table")
     parser.set_defaults(run=list_operators)
@@ -38,22 +45,46 @@ def list_operators(options: Namespace) -> int:
     shown = {
         name: op for name, op in sorted(inventory.items()) if options.all or op.group == "dense"
     }
+    files = _case_files(shown, options.cases)
+    lines = [_line(name, operator, files[name]) for name, operator in shown.items()]
     if options.format == "json":
-        items = [{"kernel": name, **msgspec.structs.asdict(op)} for name, op in shown.items()]
+        items = [
+            {"kernel": name, **msgspec.structs.asdict(operator), "case_files": files[name]}
+            for name, operator in shown.items()
+        ]
         emit(msgspec.json.encode(items).decode() + "\n")
     elif options.format == "csv":
-        emit(csv_text(HEADER, map(_line, shown, shown.values())))
+        emit(csv_text(HEADER, lines))
     else:
-        say([tabulate(map(_line, shown, shown.values()), HEADER), f"\n{len(shown)} operators"])
+        say([tabulate(lines, HEADER), f"\n{len(shown)} operators"])
     return 0
 
 
 def _installed(place: str) -> Inventory:
+    require_paddle()
+    from optest.runtime.inventory import inventory
+    from optest.runtime.places import place_name
+
     try:
-        name = runtime("places").place_name(place)
+        return inventory(place_name(place))
     except CaseError as error:
         raise BadUsage(str(error)) from None
-    return runtime("inventory").inventory(name)  # type: ignore[no-any-return]
+
+
+def _case_files(inventory: Inventory, cases: Path | None) -> dict[str, list[str]]:
+    """By kernel. A case's `op_type` is a legacy name, or the kernel's if there is none."""
+    if cases and not cases.exists():
+        raise BadFile(f"--cases: there is no {cases}")
+    kernels = {
+        op_type: name
+        for name, operator in inventory.items()
+        for op_type in operator.legacy or (name, *operator.twins)
+    }
+    files = defaultdict(list)
+    for path in sorted(files_of([cases or DEFAULT_CASES], ["test_*.py", "*_test.py"], [".*"])):
+        for name in {kernels[op_type] for op_type in declared_among(kernels, path) or ()}:
+            files[name].append(path.as_posix())
+    return files
 
 
 def _without_a_case(files: list[Path]) -> Inventory:
@@ -63,7 +94,7 @@ def _without_a_case(files: list[Path]) -> Inventory:
     return {name: op for name, op in results.inventory.items() if name not in tested}
 
 
-def _line(name: str, operator: Operator) -> list[str]:
+def _line(name: str, operator: Operator, files: list[str]) -> list[str]:
     return [
         name,
         " ".join(operator.legacy),
@@ -72,4 +103,5 @@ def _line(name: str, operator: Operator) -> list[str]:
         operator.in_place,
         operator.group,
         " ".join(operator.dtypes),
+        " ".join(files),
     ]

@@ -1,35 +1,35 @@
 """`OpTest` with the signatures and defaults of Paddle's in-tree harness."""
 
+import pkgutil
 import random
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from optest import arguments, op_test
+from optest import arguments, engine, op_test
 from optest.case import Api, Case, Values, as_list
-from optest.checks import output
-from optest.checks.grad import GradRequest
-from optest.checks.outcome import CheckResult, not_run
-from optest.checks.routes import Routes
-from optest.checks.switches import CHECK_SWITCHES, Switches
+from optest.checks.context import Outcome
+from optest.checks.requests import GradientRequest, OutputRequest
 from optest.compare import compare_bits
-from optest.compat.cases import as_paddle_reads_it, names_among, with_public_api
-from optest.compat.checks import PaddleChecks
-from optest.compat.leniency import as_caught, as_finding, never_compared, soften
-from optest.compat.own_comparisons import noticing
+from optest.compat import as_paddle_checks
+from optest.compat.as_paddle_checks import names_among, on_one_path, read_as_paddle_does
+from optest.compat.findings import all_as_findings, as_caught, as_finding
+from optest.compat.own_assertions import recording_assertions
 from optest.dtypes import to_bits
+from optest.engine.plan import Plan, further_switches
 from optest.errors import CheckFailed
-from optest.paths import ALL_PATHS
-from optest.records import PathName, Status
+from optest.paths.static import LegacyRunner
+from optest.records import Record
 from optest.runtime.kernels import principal_dtype
 from optest.runtime.places import default_place, place_name, to_place
 from optest.runtime.state import preserved, seeded
 from optest.runtime.tensors import to_dense
 from optest.runtime.validation import unknown_names
+from optest.tolerance import GradientTolerance, OutputTolerance
 
 __unittest = True
 
@@ -40,7 +40,7 @@ class OpTest(op_test.OpTest):
     dtype: Any = None
     # Tests read these, and count on the harness to have set them.
     check_prim = check_prim_pir = check_pir_onednn = is_calc_ref = False
-    _off_by_default = ("check_pir", "check_prim_pir", *CHECK_SWITCHES)
+    _switch_defaults = dict.fromkeys(("check_pir", *further_switches()), ())
 
     @classmethod
     def setUpClass(cls) -> None:
@@ -62,15 +62,12 @@ class OpTest(op_test.OpTest):
         check_dygraph: bool = True,
         **switches: Any,
     ) -> None:
-        def judge(case: Case, routes: Routes, given: Switches) -> list[CheckResult]:
-            case = arguments.leave_unchecked(case, names_among(case.outputs, no_check_set))
-            if not case.checked_outputs:
-                why = "the test leaves no output to compare"
-                return [CheckResult("output", [not_run(path, "off", why) for path in ALL_PATHS])]
-            checks = PaddleChecks(case, routes, given, self._trial.settings.lists)
-            return checks.output(atol or 0, rtol or 0, equal_nan)
-
-        self._check(place, {"check_dygraph": check_dygraph, **switches}, judge)
+        case = self._read_case(place)
+        case = arguments.leave_unchecked(case, names_among(case.outputs, no_check_set))
+        request: OutputRequest | Outcome = OutputRequest(OutputTolerance(atol, rtol), equal_nan)
+        if not case.checked_outputs:
+            request = Outcome.off("the test leaves no output to compare")
+        self._check(case, request, {"check_dygraph": check_dygraph, **switches})
 
     def check_output_customized(
         self, checker: Callable[[Any], object], custom_place: Any = None, **switches: Any
@@ -89,10 +86,8 @@ class OpTest(op_test.OpTest):
                 checker(sorted(arrays, key=lambda array: array.shape[:1]))
                 accepted.append(values)
 
-        def judge(case: Case, routes: Routes, given: Switches) -> list[CheckResult]:
-            return [soften(output.check_output_customized(case, routes, shortest_first).result)]
-
-        self._check(place, {"check_dygraph": False, **switches}, judge)
+        request = OutputRequest(checker=shortest_first)
+        self._check(self._read_case(place), request, {"check_dygraph": False, **switches})
 
     def check_grad(self, *args: Any, **keywords: Any) -> None:
         for place in self._get_places():
@@ -115,26 +110,25 @@ class OpTest(op_test.OpTest):
         atol: float | None = 1e-5,
         **switches: Any,
     ) -> None:
-        def judge(case: Case, routes: Routes, given: Switches) -> list[CheckResult]:
-            wrt = case.inputs.resolve(inputs_to_check, "inputs_to_check")
-            frozen = case.inputs.resolve(names_among(case.inputs, no_grad_set), "no_grad_set")
-            stated = as_list(user_defined_grads)[: len(wrt)] or None
-            request = GradRequest(
-                wrt[: len(stated or wrt)],
-                case.outputs.resolve(output_names, "output_names"),
-                [name for name in frozen if name not in wrt],
-                stated=stated,
-                cotangents=as_list(user_defined_grad_outputs) or None,
-                uniform=stated is not None,
-                numeric_place=place_name(numeric_place or "cpu"),
-                exhaustive=self._trial.settings.exhaustive,
-            )
-            checks = PaddleChecks(case, routes, given, self._trial.settings.lists)
-            rtol, delta = max_relative_error or 0, numeric_grad_delta or 0
-            return checks.grad(request, rtol, atol or 0, delta)
-
-        switches |= {"check_dygraph": check_dygraph, "in_place": in_place}
-        self._check(place, switches, judge)
+        case = self._read_case(place)
+        wrt = case.inputs.resolve(inputs_to_check, "inputs_to_check")
+        frozen = case.inputs.resolve(names_among(case.inputs, no_grad_set), "no_grad_set")
+        stated = as_list(user_defined_grads)[: len(wrt)] or None
+        request = GradientRequest(
+            wrt[: len(stated or wrt)],
+            case.outputs.resolve(output_names, "output_names"),
+            [name for name in frozen if name not in wrt],
+            GradientTolerance(max_relative_error, atol or 0),
+            stated=stated,
+            cotangents=as_list(user_defined_grad_outputs) or None,
+            uniform=stated is not None,
+            first_step=numeric_grad_delta,
+            numeric_place=place_name(numeric_place or "cpu"),
+            exhaustive=self._running.settings.exhaustive,
+        )
+        self._check(
+            case, request, switches | {"check_dygraph": check_dygraph, "in_place": in_place}
+        )
 
     def calc_output(self, place: Any) -> list[Any]:
         return self._calc_output(place)[0]
@@ -143,11 +137,11 @@ class OpTest(op_test.OpTest):
         """The legacy path's output tensors, and their names."""
         with preserved():
             case = self._read_case(place)
-            outputs = ALL_PATHS["legacy"].forward(case).outputs
+            outputs = LegacyRunner(translates=False).forward(case).outputs
             return [to_dense(value, case.place) for value in outputs.values()], list(outputs)
 
     def _get_places(self) -> list[Any]:
-        place = place_name(self._trial.settings.place)
+        place = place_name(self._running.settings.place)
         if place == "cpu" and getattr(self, "use_custom_device", False):
             place = default_place()  # loading a plug-in makes its device the default
         return [to_place("cpu" if getattr(self, "_cpu_only", False) else place)]
@@ -189,8 +183,8 @@ class OpTest(op_test.OpTest):
 
     @contextmanager
     def _around_class_setup(self) -> Iterator[None]:
-        offset = self._trial.settings.seed
-        with seeded(self._trial.class_seed()):
+        offset = self._running.settings.seed
+        with seeded(self._running.class_seed()):
             np.random.seed((NUMPY_SEED + offset) % 2**32)
             random.seed(PYTHON_SEED + offset)
             yield
@@ -198,65 +192,67 @@ class OpTest(op_test.OpTest):
     @contextmanager
     def _around_test(self) -> Iterator[None]:
         """Paddle's mode is not put back: the rest of the file may count on what a test leaves."""
-        with self._around_class_setup(), noticing(self, self._own_assertions):
+        with self._around_class_setup(), recording_assertions(self, self._own_assertions):
             yield
 
     def _conclude(self) -> None:
-        trial = self._trial
-        caught_by_the_test = trial.failures and self._outcome.success  # type: ignore[attr-defined]
+        test = self._running
+        caught_by_the_test = test.failed and self._outcome.success  # type: ignore[attr-defined]
         if caught_by_the_test:
             expected = any("raises" in name.lower() for name in self._own_assertions)
-            trial.records[:] = [
-                as_caught(record, expected, trial.settings.strict) for record in trial.records
+            test.records[:] = [
+                as_caught(record, expected, test.settings.strict) for record in test.records
             ]
-            if expected or not trial.settings.strict:
-                trial.failures.clear()
-        if trial.failures or not self._own_assertions:
-            trial.conclude()
+            if expected or not test.settings.strict:
+                test.failed.clear()
+        if test.failed or not self._own_assertions:
+            test.conclude()
 
     def _read_case(self, place: Any) -> Case:
-        case = arguments.read_case(self, place, self._trial.next_check_seed())
+        case = arguments.read_case(self, place, self._running.next_check_seed())
         self._mistakes = unknown_names(case)
-        return as_paddle_reads_it(case)
+        return read_as_paddle_does(case, arguments.plain_function(self, "public_python_api"))
 
-    def _check(self, place: Any, keywords: Mapping[str, Any], judge: op_test.Judge) -> None:
-        switches = dict(keywords)
+    def _check(
+        self,
+        case: Case,
+        request: OutputRequest | GradientRequest | Outcome,
+        given: Mapping[str, Any],
+    ) -> None:
+        switches = dict(given)
         if getattr(self, "use_custom_device", False) or self.is_mkldnn_op():
             switches["check_dygraph"] = False
         if getattr(self, "no_need_check_inplace", False):
             switches["check_inplace_pass"] = False
-
-        def is_another_function(case: Case, routes: Routes, given: Switches) -> bool:
-            """Undecomposed, it is wrong where the operator alone is right."""
-            undecomposed = replace(routes, off={}).only("legacy", "pir")
-
-            def on_pir(api: Api | None) -> list[CheckResult]:
-                return judge(replace(case, api=api), undecomposed, given)[:1]
-
-            is_wrong = _has(on_pir(case.prim_api), "pir", "failed")
-            return is_wrong and _has(on_pir(None), "pir", "passed")
-
-        def judge_with_mistakes(case: Case, routes: Routes, given: Switches) -> list[CheckResult]:
-            if public := arguments.plain_function(self, "public_python_api"):
-                case = with_public_api(case, public)
-            results = judge(case, routes, given)
-            if (
-                case.prim_api
-                and _has(results, "prim", "failed")
-                and is_another_function(case, routes, given)
-            ):
-                kind = "public_python_api is another function"
-                results = [never_compared(each, ["prim"], kind) for each in results]
-            if case.api and case.api.returns is None and getattr(self, "python_out_sig", None):
-                kind = "python_out_sig names no output"
-                results[0] = never_compared(results[0], ("pir", "eager", "prim"), kind)
-            results[0].outcomes += [as_finding("legacy", [m], m.kind) for m in self._mistakes]
-            return results
-
         try:
-            super()._check(place, switches, judge_with_mistakes)
+            super()._check(case, request, switches)
         except CheckFailed as failure:
-            raise failure.also_as_its_cause() from None
+            raise _also_as_its_cause(failure) from None
+
+    def _run_engine(self, case: Case, plan: Plan) -> list[Record]:
+        compare = partial(engine.compare, announce=self._running.announce)
+        check = partial(as_paddle_checks.check, compare=compare)
+
+        def status_undecomposed(api: Api | None) -> str:
+            records = check(replace(case, api=api), on_one_path(plan, "pir"))
+            return next(each.status for each in records if each.path == "pir")
+
+        records = check(case, plan)
+        first, decomposed = records[0], [r for r in records if r.path == "prim" and not r.finding]
+        # Undecomposed, that function is wrong where the operator alone is right.
+        if (
+            case.prim_api
+            and any(each.status == "failed" for each in decomposed)
+            and [*map(status_undecomposed, (case.prim_api, None))] == ["failed", "passed"]
+        ):
+            records = all_as_findings(records, ["prim"], "public_python_api is another function")
+        if case.api and case.api.returns is None and getattr(self, "python_out_sig", None):
+            kind = "python_out_sig names no output"
+            records = all_as_findings(records, ("pir", "eager", "prim"), kind)
+        records += [as_finding(first, [mistake], mistake.kind) for mistake in self._mistakes]
+        if not plan.settings.strict:
+            records = [each.replace(gating=False) if each.finding else each for each in records]
+        return engine.with_lists(records, plan)
 
 
 def _same_bits(first: Values, second: Values) -> bool:
@@ -264,6 +260,12 @@ def _same_bits(first: Values, second: Values) -> bool:
     return same_names and not any(compare_bits(name, first[name], second[name]) for name in first)
 
 
-def _has(results: list[CheckResult], path: PathName, status: Status) -> bool:
-    outcomes = (each for result in results for each in result.outcomes if not each.finding)
-    return any((each.path, each.status) == (path, status) for each in outcomes)
+def _also_as_its_cause(failure: CheckFailed) -> CheckFailed:
+    """The failure, which `assertRaises` also takes for the operator's own exception."""
+    cause = CheckFailed
+    with suppress(ValueError, AttributeError, ImportError):  # none, or a class with no public name
+        cause = pkgutil.resolve_name(failure.exception)
+    if isinstance(failure, cause):
+        return failure
+    both = type("CheckFailed", (CheckFailed, cause), {"__str__": Exception.__str__})
+    return both(str(failure), failure.exception)

@@ -1,16 +1,18 @@
 """The files of a lists folder."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from optest.errors import BadFile, nearest
+from optest.lists.entries import EntryType, read_entries
 from optest.lists.known import KnownFailure, Limitation
 from optest.lists.paddle_lists import read_paddle_lists
 from optest.lists.selectors import Selector, TextList
-from optest.lists.tables import EntryType, read_entries
 from optest.lists.waivers import Waiver
+from optest.records import Record
 
 WHITE_LIST = "pir_op_test_white_list"
 NO_CHECK_LIST = "pir_op_test_no_check_list"
@@ -35,15 +37,29 @@ class Lists:
     own_waivers: int = 0  # how many of them are from waivers.toml; the rest are from Paddle's lists
     stated_half: Collection[tuple[str, str]] = ()  # compat: see `PaddleLists`
 
+    def entries_about(self, record: Record, paddle_version: str) -> list[KnownFailure]:
+        """The known failures and limitations of the record's case, whatever the check and path."""
+        numbers = {*self._numbers_by_op[record.op], *self._numbers_by_op[record.kernel]}
+        entries = (self.failures[number] for number in sorted(numbers))
+        return [entry for entry in entries if entry.is_about_case(record, paddle_version)]
+
     @cached_property
-    def varying(self) -> list[KnownFailure]:
-        return [entry for entry in self.known_failures if entry.varies]
+    def failures(self) -> list[KnownFailure]:
+        return [*self.known_failures, *self.limitations]
+
+    @cached_property
+    def _numbers_by_op(self) -> dict[str, list[int]]:
+        numbers = defaultdict(list)
+        for number, entry in enumerate(self.failures):
+            for op in entry.ops:
+                numbers[op].append(number)
+        return numbers
 
     @property
     def names(self) -> set[str]:
         """Of the operators and modules that the entries name."""
         texts = (self.white or TextList(), self.no_check, self.precision)
-        entries = (*self.known_failures, *self.limitations, *(self.waivers or ()))
+        entries = (*self.failures, *(self.waivers or ()))
         modules = {selector.name for each in texts for selector in each.by_line.values()}
         return modules | {op for entry in entries for op in entry.ops}
 

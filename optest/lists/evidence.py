@@ -7,7 +7,8 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from optest.lists.selectors import Selector
-from optest.records import PATHS, Record
+from optest.paths import default_paths
+from optest.records import Record
 
 
 @dataclass(frozen=True)
@@ -21,16 +22,16 @@ class Evidence:
     complete: bool = True
     deselected: Collection[str] = ()
     collected_files: Collection[str] = ()
-    # The suite's files that did not run whole, each with the run's operators that it mentions.
+    # The suite's files that did not run whole, each with the run's operators that it declares.
     left_out: Mapping[str, Collection[str]] = field(default_factory=dict)
-    paths: Collection[str] = PATHS
+    paths: Collection[str] = field(default_factory=default_paths)
 
     @property
     def has_every_test(self) -> bool:
         return self.complete and not self.left_out and not self.deselected
 
     def has_paths(self, paths: Collection[str] = ()) -> bool:
-        return set(paths or PATHS) <= set(self.paths)
+        return set(paths or default_paths()) <= set(self.paths)
 
     def covers_op(self, name: str) -> bool:
         """Whether every test of the operator ran, as far as can be told without running them."""

@@ -5,14 +5,15 @@ from typing import ClassVar
 
 from packaging.specifiers import SpecifierSet
 
-from optest.lists.tables import Entry, Text, as_tuple, require_among
-from optest.records import CHECKS, DTYPES, PATHS, Problem, Record
+from optest.lists.entries import ListEntry, Text, as_tuple, require_among, require_checks
+from optest.paths import path_names
+from optest.records import DTYPES, Record
 from optest.versions import is_in_range
 
 CRASHED = "crashed"  # as an entry's error: the process dies, so the check is not run
 
 
-class KnownFailure(Entry, frozen=True, kw_only=True):
+class KnownFailure(ListEntry, frozen=True, kw_only=True):
     file: ClassVar[str] = "known_failures.toml"
 
     check: str | tuple[str, ...]
@@ -28,8 +29,8 @@ class KnownFailure(Entry, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_among("check", self.check, CHECKS)
-        require_among("paths", self.paths, PATHS)
+        require_checks(self.check)
+        require_among("paths", self.paths, path_names())
         require_among("dtype", self.dtype, DTYPES)
         SpecifierSet(self.paddle)
         if not self.check:
@@ -48,7 +49,7 @@ class KnownFailure(Entry, frozen=True, kw_only=True):
     def is_for(self, check: str, variant: str, path: str) -> bool:
         return (
             check in as_tuple(self.check)
-            and path in (as_tuple(self.paths) or PATHS)
+            and (not self.paths or path in as_tuple(self.paths))
             and (self.variant is None or variant in as_tuple(self.variant))
         )
 
@@ -74,11 +75,25 @@ class Limitation(KnownFailure, frozen=True, kw_only=True):
             raise ValueError(f"a crash is a defect: it belongs in {KnownFailure.file}")
 
 
-def explaining(entries: Sequence[KnownFailure], problems: Sequence[Problem]) -> list[KnownFailure]:
-    """The entries behind a failure; none unless they account for every one of its problems."""
-    if not all(any(entry.describes(each.text) for entry in entries) for each in problems):
-        return []
-    return [entry for entry in entries if any(entry.describes(each.text) for each in problems)]
+def as_listed(record: Record, about_its_case: Sequence[KnownFailure]) -> Record:
+    """The record once the lists have had their say."""
+    entries = [e for e in about_its_case if e.is_for(record.check, record.variant, record.path)]
+    if record.status == "passed":
+        # So that a later run in which it fails as listed is not taken for a loss.
+        reasons = [entry.reason.strip() for entry in entries if entry.varies][:1]
+        reason = "\n".join(filter(None, [*reasons, record.reason]))
+        return record.replace(varies=True, reason=reason) if reasons else record
+    if record.status != "failed" or not entries:
+        return record
+    texts = list(map(str, record.problems))
+    if not all(any(entry.describes(text) for entry in entries) for text in texts):
+        expected = " or ".join(repr(entry.error) for entry in entries)
+        return record.replace(reason=f"{record.reason}\n{entries[0].file} expects only {expected}")
+    explaining = [entry for entry in entries if any(map(entry.describes, texts))]
+    reason = "\n".join([*(entry.reason.strip() for entry in explaining), record.reason])
+    if all(isinstance(entry, Limitation) for entry in explaining):
+        return record.replace(status="off", limitation=True, reason=reason)
+    return record.replace(status="known", reason=reason)
 
 
 def _spaced(text: str) -> str:

@@ -10,12 +10,13 @@ from optest.lists import (
     WHITE_LIST,
     Lists,
 )
+from optest.lists.entries import ListEntry, as_tuple
 from optest.lists.evidence import Evidence
 from optest.lists.known import KnownFailure
 from optest.lists.selectors import Selector, TextList
-from optest.lists.tables import Entry, as_tuple
 from optest.lists.waivers import Waiver
-from optest.records import DOUBLE, PATHS, Record
+from optest.paths import in_table_order
+from optest.records import DOUBLE, Record
 from optest.versions import is_in_range
 
 
@@ -168,7 +169,7 @@ def _passing_parts(
     ]
 
 
-def _is_covered(entry: Entry, op: str, evidence: Evidence) -> bool:
+def _is_covered(entry: ListEntry, op: str, evidence: Evidence) -> bool:
     tests = [Selector.parse(test) for test in as_tuple(entry.test)]
     ran_all = evidence.covers_op(op) and op not in evidence.unchecked_ops
     return ran_all or (bool(tests) and all(map(evidence.covers_tests, tests)))
@@ -180,5 +181,4 @@ def _now_pass(entry: KnownFailure, records: Sequence[Record]) -> list[str]:
         as_listed = record.fails_as_listed and entry.describes(record.reason)
         if as_listed or record.status in ("failed", "crashed"):
             return []
-    passing = {record.path for record in records if record.status == "passed"}
-    return [path for path in PATHS if path in passing]
+    return in_table_order(record.path for record in records if record.status == "passed")

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from optest.lists.tables import Entry, require_among
-from optest.records import CHECKS, Record
+from optest.lists.entries import ListEntry, require_among, require_checks
+from optest.records import Record
 
 RULES = (
     "float64_grad",
@@ -15,14 +15,14 @@ RULES = (
 )
 
 
-class Waiver(Entry, frozen=True, kw_only=True):
+class Waiver(ListEntry, frozen=True, kw_only=True):
     rule: str
     check: str | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         require_among("rule", self.rule, RULES)
-        require_among("check", self.check or (), CHECKS)
+        require_checks(self.check or ())
 
     def covers(self, rule: str, record: Record) -> bool:
         return self.rule == rule and self.check in (None, record.check) and self.is_about(record)

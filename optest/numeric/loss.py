@@ -62,6 +62,7 @@ class Loss:
     ) -> None:
         self._function = function
         self._point = point
+        self.shape = point.shape
         self._shapes = [output.shape for output in outputs]
         self.x = components(point)
         self.y = np.concatenate([components(output) for output in outputs])

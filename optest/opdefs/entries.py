@@ -50,7 +50,7 @@ class Compat:
     extra_attrs: set[str]  # the back ends' own, which no definition lists
 
 
-class Entry:
+class YamlMapping:
     """One item of a file's list. Its errors name the file, and the line of the key."""
 
     def __init__(self, path: Path, node: yaml.MappingNode, lines: Sequence[str] = ()) -> None:
@@ -69,13 +69,13 @@ class Entry:
         except ValueError as error:
             raise self._error(key, error) from None
 
-    def table(self, key: str) -> "Entry":
+    def table(self, key: str) -> "YamlMapping":
         node = self.nodes.get(key)
         if node is None or node.value == "":
             node = yaml.MappingNode("", [], start_mark=yaml.Mark("", 0, self.line - 1, 0, None, 0))
         if not isinstance(node, yaml.MappingNode):
             raise self._error(key, "expected keys and values")
-        return Entry(self.path, node)
+        return YamlMapping(self.path, node)
 
     def names(self, key: str) -> dict[str, str]:
         table = self.table(key)
@@ -143,7 +143,7 @@ def _kernel_names(text: str) -> list[str]:
     return [part.partition("{")[0].strip() for part in syntax.split(text)]
 
 
-def _entries(path: Path) -> Iterator[Entry]:
+def _entries(path: Path) -> Iterator[YamlMapping]:
     text = read_text(path)
     try:
         _require_shallow(path, text)
@@ -162,7 +162,7 @@ def _entries(path: Path) -> Iterator[Entry]:
         if not isinstance(node, yaml.MappingNode):
             line = (node or root).start_mark.line + 1
             raise BadFile(f"{path}:{line}: expected a list of entries, each like `- op : name`")
-        yield Entry(path, node, lines)
+        yield YamlMapping(path, node, lines)
 
 
 def _require_shallow(path: Path, text: str) -> None:

@@ -1,15 +1,130 @@
-"""The ways to run a case. Paths compare nothing."""
+"""The table of paths: the ways in which Paddle can run a case.
 
-from optest.paths.base import Path
-from optest.paths.eager import EagerPath
-from optest.paths.legacy import LegacyPath
-from optest.paths.pir import PirPath
-from optest.paths.prim import PrimPath
-from optest.paths.translated import TranslatedPath
-from optest.records import PathName
+Options, lists and reports read it too, and they load without Paddle. So an entry imports its runner
+only when it is asked for one.
+"""
 
-__all__ = ["ALL_PATHS", "Path"]
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
 
-ALL_PATHS: dict[PathName, Path] = {
-    path.name: path for path in (LegacyPath(), TranslatedPath(), PirPath(), EagerPath(), PrimPath())
-}
+if TYPE_CHECKING:
+    from optest.paths.runner import Runner
+
+Ability = Literal[
+    "forward",
+    "backward",
+    "second order",
+    "declared shapes",
+    "tensor attributes",
+    "views",
+    "in-place twin",
+    "in-place pass",
+    "decomposed forward",
+]
+
+
+@dataclass(frozen=True)
+class Path:
+    name: str
+    runner: Callable[[], "Runner"]
+    offers: set[Ability]
+    # For reports: by ability, or "any", the field of `inventory.Operator` that must be set.
+    needs: Mapping[str, str] = field(default_factory=dict)
+    by_default: bool = True  # otherwise it runs only if `--optest-paths` names it
+
+    # A path that has a baseline must give the same bits as that one. The PIR lists and
+    # `--optest-pir` say whether it runs, whether it gates, and how closely it is compared.
+    baseline: str = ""
+    # Finite differences come from the cheapest path that is on. One that has no cost of its own
+    # takes them from the path that it is built on.
+    cost: int | None = None
+    built_on: str = ""
+
+    # Keywords of `check_output` and `check_grad`.
+    switches: tuple[str, ...] = ()  # each turns it off when it is False
+    on_switch: str = ""  # turns it on when it is True, whatever the other switches say
+    alone_switch: str = ""  # turns every other path off when it is True
+
+
+def _legacy() -> "Runner":
+    from optest.paths.static import LegacyRunner
+
+    return LegacyRunner(translates=False)
+
+
+def _translated() -> "Runner":
+    from optest.paths.static import LegacyRunner
+
+    return LegacyRunner(translates=True)
+
+
+def _pir() -> "Runner":
+    from optest.paths.static import PirRunner
+
+    return PirRunner()
+
+
+def _eager() -> "Runner":
+    from optest.paths.eager import EagerRunner
+
+    return EagerRunner()
+
+
+def _prim() -> "Runner":
+    from optest.paths.static import PrimRunner
+
+    return PrimRunner()
+
+
+_BASIC: set[Ability] = {"forward", "backward"}
+_GRAPH: set[Ability] = {"second order", "tensor attributes", "declared shapes", "in-place pass"}
+
+PATHS = [
+    Path("legacy", _legacy, _BASIC | _GRAPH, needs={"any": "legacy"}, cost=2),
+    Path(
+        "translated",
+        _translated,
+        {*_BASIC, "in-place pass"},
+        needs={"any": "legacy"},
+        baseline="legacy",
+        built_on="legacy",
+    ),
+    Path("pir", _pir, _BASIC | _GRAPH, cost=3, switches=("check_pir",)),
+    Path(
+        "eager",
+        _eager,
+        {*_BASIC, "second order", "tensor attributes", "views", "in-place twin"},
+        cost=1,
+        switches=("check_dygraph", "check_eager"),
+    ),
+    Path(
+        "prim",
+        _prim,
+        {*_BASIC, "decomposed forward"},
+        needs={"forward": "decomposition"},
+        built_on="pir",
+        switches=("check_pir", "check_prim", "check_prim_pir"),
+        on_switch="check_prim_pir",
+        alone_switch="only_check_prim",
+    ),
+]
+
+
+def path_names() -> list[str]:
+    return [path.name for path in PATHS]
+
+
+def in_table_order(names: Iterable[str]) -> list[str]:
+    """Results may also name a path that this process has no entry for. Such come last."""
+    present = dict.fromkeys(names)
+    return [name for name in dict.fromkeys([*path_names(), *present]) if name in present]
+
+
+def default_paths() -> tuple[str, ...]:
+    return tuple(path.name for path in PATHS if path.by_default)
+
+
+def translating_paths() -> list[str]:
+    """Those that the PIR lists are about."""
+    return [path.name for path in PATHS if path.baseline]

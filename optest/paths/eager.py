@@ -7,50 +7,49 @@ import paddle
 
 from optest.case import Case, Value, Values
 from optest.errors import NotSupported
-from optest.paths.base import Backward, Forward, Gradients, Overwrite, Path, Result
-from optest.records import PathName
-from optest.runtime.binding import call_function, is_in_place, is_legacy_function, missing_function
+from optest.paths.runner import Forward, Overwrite, Result, Runner
+from optest.runtime.binding import call_function, call_of, missing_function
 from optest.runtime.fallback import eager_on_device
-from optest.runtime.kernels import dtypes_on, registered_name
+from optest.runtime.kernels import dtypes_on, missing_kernel, registered_name
 from optest.runtime.state import eager_mode, seed_paddle
 from optest.runtime.tensors import cotangent_for, from_eager, is_absent, to_eager, to_eager_view
 
 
-class EagerPath(Path):
-    name: PathName = "eager"
-
+class EagerRunner(Runner):
     def missing(self, case: Case) -> str:
-        return missing_function(case, pir=False)
+        return missing_kernel(case, eager=True) or missing_function(case, pir=False)
 
-    def may_write_to_inputs(self, case: Case) -> bool:
-        return is_in_place(case, pir=False)
+    def forward(self, case: Case) -> Result:
+        with eager_mode(case.place), eager_on_device(case.place):
+            tensors = {name: _tensor(case, value) for name, value in case.inputs.values.items()}
+            outputs = _call(case, tensors)
+            return Result(
+                _values(outputs),
+                inputs={} if call_of(case, pir=False).in_place else _values(tensors),
+                overwritten=_overwritten(tensors, outputs) if case.in_place else {},
+            )
 
     def compile(self, case: Case) -> Forward:
-        def forward(inputs: Values) -> Result:
+        def forward(inputs: Values) -> Values:
             with eager_mode(case.place), eager_on_device(case.place):
-                tensors = {name: _tensor(case, value) for name, value in inputs.items()}
-                seed_paddle(case.seed)
-                outputs = call_function(case, tensors, pir=False)
-                values = _values(outputs)
-                overwritten = _overwritten(tensors, outputs) if case.variant.twin else {}
-            return Result(values, lambda name: from_eager(tensors[name]), overwritten=overwritten)
+                return _values(_call(case, {n: _tensor(case, v) for n, v in inputs.items()}))
 
         return forward
 
-    def vjp(self, case: Case, backward: Backward) -> Gradients:
+    def backward(self, case: Case) -> Result:
+        backward, call = case.backward, call_of(case, pir=False)
+        assert backward is not None
         gradient = registered_name(f"{case.op_type}_grad")
-        if case.place != "cpu" and is_legacy_function(case) and not dtypes_on(case.place, gradient):
+        if case.place != "cpu" and call.is_legacy and not dtypes_on(case.place, gradient):
             raise NotSupported("the gradient of a legacy eager function may fall back to the CPU")
         with eager_mode(case.place), eager_on_device(case.place):
             leaves = {
                 name: _tensor(case, value, name in backward.differentiable)
                 for name, value in case.inputs.values.items()
             }
-            tensors = leaves
-            if self.may_write_to_inputs(case):  # Paddle refuses to write to a leaf
-                tensors = {name: leaf.clone() for name, leaf in leaves.items()}
-            seed_paddle(case.seed)
-            outputs = call_function(case, tensors, pir=False)
+            # Paddle refuses to write to a leaf.
+            tensors = {n: leaf.clone() for n, leaf in leaves.items()} if call.in_place else leaves
+            outputs = _call(case, tensors)
             backward.require_outputs(outputs)
             targets, seeds = [], []
             for name, value in backward.cotangents.items():
@@ -59,12 +58,17 @@ class EagerPath(Path):
                     seeds.append(_tensor(case, cotangent_for(outputs[name], value)))
             if targets:
                 paddle.autograd.backward(targets, seeds)
-            found = {name: leaves[name].grad for name in backward.wrt}
-            return Gradients(_values(found), _values(outputs if backward.keep_outputs else {}))
+            gradients = _values({name: leaves[name].grad for name in backward.wrt})
+            return Result(_values(outputs if backward.keep_outputs else {}), gradients)
+
+
+def _call(case: Case, tensors: Mapping[str, Any]) -> dict[str, Any]:
+    seed_paddle(case.seed)
+    return call_function(case, tensors, pir=False)
 
 
 def _tensor(case: Case, value: Value, differentiable: bool = False) -> Any:
-    if not case.variant.views:
+    if not case.views:
         return to_eager(value, case.place, differentiable=differentiable)
     view = to_eager_view(value, case.place, differentiable=differentiable)
     if view.is_contiguous() and value.array.size > 1 and not value.lod:

@@ -1,64 +1,129 @@
-"""What the paths that build a program and hand it to an executor have in common."""
+"""The paths that build a program and hand it to an executor."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from typing import Any
 
 from optest.case import Case, Values
 from optest.errors import NotSupported
-from optest.paths.base import Backward, Forward, Gradients, Path, Result
-from optest.runtime.executor import Runner
-from optest.runtime.kernels import dtypes_on, principal_dtype
-from optest.runtime.programs import Graph
-from optest.runtime.state import seed_paddle
+from optest.paths.runner import Forward, Result, Runner
+from optest.runtime import decomposition, tensor_attrs
+from optest.runtime.binding import call_of, missing_function
+from optest.runtime.executor import Executable, executor_flags, missing_legacy_program
+from optest.runtime.kernels import dtypes_on, missing_kernel, principal_dtype
+from optest.runtime.programs import Graph, legacy_gradients, legacy_graph, pir_gradients, pir_graph
+from optest.runtime.state import static_mode
 from optest.runtime.tensors import from_dense
+from optest.runtime.translation import missing_piece
 
 
-class StaticPath(Path):
-    @abstractmethod
-    def mode(self, case: Case) -> AbstractContextManager[None]: ...
-
-    @abstractmethod
-    def build(self, case: Case, differentiable: Sequence[str] = ()) -> Graph: ...
+class StaticRunner(Runner):
+    builds_pir: bool
+    runs_pir: bool
 
     @abstractmethod
-    def append_backward(self, graph: Graph, backward: Backward) -> dict[str, Any]: ...
+    def build(self, case: Case) -> Graph:
+        """The program, with its backward part if the case asks for one."""
 
-    def build_backward(self, case: Case, backward: Backward) -> tuple[Graph, dict[str, Any]]:
-        graph = self.build(case, backward.differentiable)
-        backward.require_outputs(graph.outputs)
-        return graph, self.append_backward(graph, backward)
+    def may_write_to_inputs(self, case: Case) -> bool:
+        return False
 
-    def compile(self, case: Case) -> Forward:
-        _require_copies(case)
-        with self.mode(case):
+    def forward(self, case: Case) -> Result:
+        with self._mode(case):
             graph = self.build(case)
             declared = graph.declared()
-            runner = Runner(graph, graph.outputs, case)
+            outputs, fed = Executable(graph, graph.outputs).run(graph.case.inputs.values)
+        kept = () if self.may_write_to_inputs(case) else case.inputs.values
+        return Result(outputs, inputs={n: from_dense(fed[n]) for n in kept}, declared=declared)
 
-        def forward(inputs: Values) -> Result:
-            with self.mode(case):
-                seed_paddle(case.seed)
-                outputs, fed = runner.run(inputs)
-            return Result(outputs, lambda name: from_dense(fed[name]), declared)
+    def compile(self, case: Case) -> Forward:
+        with self._mode(case):
+            graph = self.build(case)
+            executable = Executable(graph, graph.outputs)
+
+        def forward(inputs: Values) -> Values:
+            with self._mode(case):
+                return executable.run(inputs)[0]
 
         return forward
 
-    def vjp(self, case: Case, backward: Backward) -> Gradients:
-        _require_copies(case)
-        with self.mode(case):
-            graph, gradients = self.build_backward(case, backward)
-            outputs = graph.outputs if backward.keep_outputs else {}
-            fetch = {**outputs, **{f"{name}@GRAD": each for name, each in gradients.items()}}
-            seed_paddle(case.seed)
-            found = Runner(graph, fetch, case).run(case.inputs.values)[0]
-        by_input = {name: found.pop(f"{name}@GRAD") for name in gradients}
-        return Gradients(by_input, outputs=found)
+    def backward(self, case: Case) -> Result:
+        assert case.backward is not None
+        with self._mode(case):
+            graph = self.build(case)
+            fetch: Mapping[str, Any] = {
+                **(graph.outputs if case.backward.keep_outputs else {}),
+                **{f"{name}@GRAD": each for name, each in graph.gradients.items()},
+            }
+            found = Executable(graph, fetch).run(graph.case.inputs.values)[0]
+        gradients = {name: found.pop(f"{name}@GRAD") for name in graph.gradients}
+        return Result(found, gradients)
+
+    def _mode(self, case: Case) -> AbstractContextManager[None]:
+        on_device = case.reuse_buffers and case.place != "cpu"
+        if on_device and principal_dtype(case).name not in dtypes_on(case.place, "assign"):
+            # The in-place pass is given copies of the inputs to overwrite.
+            raise NotSupported(f"{case.place} has no assign kernel to copy the inputs with")
+        reuses = self.reuses_buffers if case.reuse_buffers is None else case.reuse_buffers
+        flags = executor_flags(pir=self.runs_pir, reuse_buffers=reuses)
+        return static_mode(case.place, pir=self.builds_pir, flags=flags)
 
 
-def _require_copies(case: Case) -> None:
-    """The in-place pass is given copies of the inputs to overwrite."""
-    on_device = case.variant.reuse_buffers and case.place != "cpu"
-    if on_device and principal_dtype(case).name not in dtypes_on(case.place, "assign"):
-        raise NotSupported(f"{case.place} has no assign kernel to copy the inputs with")
+class LegacyRunner(StaticRunner):
+    """The operator in a legacy `Program`: on the legacy executor, or translated to PIR.
+
+    The legacy executor reuses no buffers, so neither may the one that is compared with it.
+    """
+
+    builds_pir = False
+
+    def __init__(self, translates: bool) -> None:
+        self.runs_pir = translates
+
+    def missing(self, case: Case) -> str:
+        no_program = missing_legacy_program(case, translates=self.runs_pir)
+        return missing_kernel(case, eager=False) or no_program
+
+    def build(self, case: Case) -> Graph:
+        graph = legacy_graph(tensor_attrs.with_legacy_input(case) if case.tensor_attr else case)
+        return legacy_gradients(graph, case.backward) if case.backward else graph
+
+    def explain(self, case: Case, error: str) -> str:
+        return missing_piece(case.op_type, error) if self.runs_pir else ""
+
+
+class PirRunner(StaticRunner):
+    """A program that is built natively in PIR."""
+
+    builds_pir = runs_pir = reuses_buffers = True
+
+    def missing(self, case: Case) -> str:
+        return missing_kernel(case, eager=False) or missing_function(case, pir=True)
+
+    def may_write_to_inputs(self, case: Case) -> bool:
+        return call_of(case, pir=True).in_place
+
+    def build(self, case: Case) -> Graph:
+        if case.tensor_attr:
+            tensor_attrs.require_pir_operand(case)
+        graph = pir_graph(case)
+        return pir_gradients(graph, case.backward) if case.backward else graph
+
+
+class PrimRunner(PirRunner):
+    """PIR, with the operator or its backward decomposed into primitives."""
+
+    def build(self, case: Case) -> Graph:
+        graph = pir_graph(replace(case, api=case.prim_api) if case.prim_api else case)
+        if case.backward is None:
+            return decomposition.decompose_forward(graph)
+        if case.forward_rule:
+            with decomposition.backward_rules():
+                return pir_gradients(decomposition.decompose_forward(graph), case.backward)
+        whole = pir_gradients(graph, case.backward)
+        with decomposition.backward_rules():
+            decomposed = pir_gradients(pir_graph(graph.case), case.backward)
+        decomposition.require_gradient_gone(whole, decomposed)
+        return decomposed

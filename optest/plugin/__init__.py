@@ -1,46 +1,62 @@
 """The pytest plugin. It loads in every run, and does nothing until an `OpTest` is collected."""
 
+import os
+from collections.abc import Sequence
+from typing import Any
+
 import pytest
 
 from optest.plugin.compat_modules import CompatModules
-from optest.plugin.controller import SET_ASIDE, Controller
-from optest.plugin.links import WORKER_INPUT, LocalLink, RemoteLink
-from optest.plugin.old_results import set_aside
+from optest.plugin.controller import Controller
+from optest.plugin.messenger import WORKER_INPUT, LocalMessenger, Messenger, RemoteMessenger
 from optest.plugin.options import add_options, read_settings, results_path
+from optest.plugin.previous_results import PreviousResults
 from optest.plugin.recovery import Recovery
 from optest.plugin.selection import Selection
 from optest.plugin.timeout import Timeout
 from optest.plugin.worker import Worker
+
+# A worker's config does not say early enough that it is one. xdist's own variable does, but a
+# pytest that a test starts inherits it; so a worker takes this one out of its environment.
+_IS_WORKER = "OPTEST_IS_WORKER"
+_PREVIOUS = pytest.StashKey[PreviousResults]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     add_options(parser)
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes(specs: Sequence[Any]) -> None:
+    for spec in specs:
+        spec.env[_IS_WORKER] = "1"
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     """Before a conftest can fail to import Paddle."""
-    option = early_config.known_args_namespace
-    if not (option.help or option.version or option.collectonly or option.markers):
+    option, is_worker = early_config.known_args_namespace, os.environ.pop(_IS_WORKER, None)
+    if not (is_worker or option.help or option.version or option.collectonly or option.markers):
         results = results_path(early_config, option.optest_results)
-        early_config.stash[SET_ASIDE] = results.is_file()
-        set_aside(results)
+        early_config.stash[_PREVIOUS] = PreviousResults(results)
 
 
 def pytest_configure(config: pytest.Config) -> None:
     register = config.pluginmanager.register
-    link: LocalLink | RemoteLink
+    messenger: Messenger
     if handed_over := getattr(config, "workerinput", {}).pop(WORKER_INPUT, None):
-        link = RemoteLink(*handed_over)
-        settings = link.settings
+        messenger = RemoteMessenger(*handed_over)
+        settings = messenger.settings
     else:
         settings = read_settings(config)
-        controller = Controller(config, settings)
-        link = LocalLink(config, controller)
+        controller = Controller(
+            config, settings, config.stash.get(_PREVIOUS, PreviousResults(None))
+        )
+        messenger = LocalMessenger(config, controller)
         register(controller, "optest-controller")
         register(Recovery(config, controller), "optest-recovery")
-    register(Selection(config, settings, link), "optest-selection")
-    register(Worker(config, settings, link), "optest-worker")
+    register(Selection(config, settings, messenger), "optest-selection")
+    register(Worker(config, settings, messenger), "optest-worker")
     if settings.timeout:
         register(Timeout(config, settings.timeout), "optest-timeout")
     if settings.compat:

@@ -5,7 +5,6 @@ import sys
 import unittest
 from collections.abc import Generator
 from functools import cached_property
-from importlib import import_module
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import FunctionType, ModuleType
@@ -14,7 +13,7 @@ from unittest import mock
 
 import pytest
 
-from optest.trial import Settings
+from optest.settings import Settings
 
 PACKAGES = ("tests", "legacy_test", "test", "test.legacy_test")
 ALIASES = {"op_test", "eager_op_test", *(f"{package}.op_test" for package in PACKAGES)}
@@ -31,7 +30,9 @@ class AliasFinder:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        sys.modules[module.__name__] = import_module("optest.compat")
+        from optest import compat
+
+        sys.modules[module.__name__] = compat
 
 
 class PackageFinder:
@@ -52,8 +53,9 @@ class CompatModules:
 
     @cached_property
     def files(self) -> Any:
-        # By name, since it brings Paddle, which xdist's controller does without.
-        return import_module("optest.compat.isolation").FileStates()
+        from optest.compat.isolation import FileStates  # xdist's controller does without Paddle
+
+        return FileStates()
 
     @pytest.hookimpl(wrapper=True)
     def pytest_collection(self) -> Generator[None, Any, Any]:

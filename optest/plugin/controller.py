@@ -1,7 +1,10 @@
 """Where reports arrive: write the results file, judge the lists, and print the summary."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from glob import glob
+from pathlib import Path
 from typing import Any, cast
 
 import msgspec
@@ -10,9 +13,8 @@ import pytest
 from optest.errors import BadFile
 from optest.lists.stale import passing_failures
 from optest.lists.waivers import unwaived
-from optest.plugin import old_results
-from optest.plugin.left_out import left_out, mentioned
 from optest.plugin.options import results_path
+from optest.plugin.previous_results import PreviousResults, discard
 from optest.records import Record
 from optest.report.lines import Collected, Run, Tested, TestOutcome
 from optest.report.results import Results, Shard
@@ -20,9 +22,9 @@ from optest.report.rules import exemptions
 from optest.report.summary import findings_table, status_table
 from optest.report.text import first_line, some
 from optest.report.writing import ResultsWriter
-from optest.trial import Settings
+from optest.settings import Settings
+from optest.suite import declared_among, files_of
 
-SET_ASIDE = pytest.StashKey[bool]()
 _RAN_TO_THE_END = (
     pytest.ExitCode.OK,
     pytest.ExitCode.TESTS_FAILED,
@@ -31,9 +33,10 @@ _RAN_TO_THE_END = (
 
 
 class Controller:
-    def __init__(self, config: pytest.Config, settings: Settings) -> None:
-        self.config = config
-        self.settings = settings
+    def __init__(
+        self, config: pytest.Config, settings: Settings, previous: PreviousResults
+    ) -> None:
+        self.config, self.settings, self.previous = config, settings, previous
         self.path = results_path(config, config.option.optest_results)
         self.shard: Shard | None = None  # until an OpTest is collected
         self.load_errors: list[Tested] = []
@@ -46,15 +49,13 @@ class Controller:
 
     def bring_back_old_results(self) -> None:
         """Only if all was collected, and none of it was a case."""
-        is_ours = self.shard or self.load_errors or self.config.option.optest_results
-        if not is_ours and self.config.stash.get(SET_ASIDE, False):
-            self.config.stash[SET_ASIDE] = False
-            old_results.bring_back(self.path)
+        if not (self.shard or self.load_errors or self.config.option.optest_results):
+            self.previous.bring_back()
 
     def begin(self, run: Run, collected: Collected) -> None:
         with _stopping_on_a_bad_file():
             self.writer = ResultsWriter(self.path, run, collected)
-        old_results.discard(self.path)
+        discard(self.path)
         self.shard = Shard(self.writer.path, run, collected)
         self.add(self.load_errors)
 
@@ -75,10 +76,10 @@ class Controller:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if (attached := getattr(report, "optest", None)) is None:
             return
-        lines: list[Record | Tested] = [
-            *msgspec.json.decode(attached["records"], type=list[Record])
-        ]
-        key = attached["test"], _outcome(report)
+        records = msgspec.json.decode(attached["records"], type=list[Record])
+        lines: list[Record | Tested] = [*records]
+        crashed = any(record.gating and record.status == "crashed" for record in records)
+        key = attached["test"], "crashed" if crashed and report.failed else _outcome(report)
         ends_the_test = report.when == "call" or report.failed or report.skipped
         if ends_the_test and key[1] != "rerun" and key not in self.outcomes:
             self.outcomes.add(key)
@@ -96,25 +97,37 @@ class Controller:
         missed = shard.never_reported()
         if missed and not stopped:
             self.errors.append(f"collected, and never run: {some(missed)}")
-        ops = {record.op for record in shard.records}
-        unrun = left_out(self.config, shard.selection, ops)
         with _stopping_on_a_bad_file():
-            shard.end = self.writer.finish(
-                not (stopped or missed), unrun, self.maybe_skipped(shard)
-            )
+            unrun = self.left_out(shard), self.maybe_skipped(shard)
+            shard.end = self.writer.finish(not (stopped or missed), *unrun)
         self.judge_lists(Results([shard]))
         if self.errors and exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    def left_out(self, shard: Shard) -> dict[str, list[str]]:
+        """Each file that did not run whole, with those of this run's operators that it declares."""
+        collected, root, ini = shard.selection, self.config.rootpath, self.config.getini
+        in_part = {test.partition("::")[0] for test in collected.deselected}
+        in_part |= {test.partition("::")[0] for test in collected.tests} - set(collected.files)
+        whole, ops = set(collected.files) - in_part, {record.op for record in shard.records}
+        found: dict[str, list[str]] = {name: [] for name in in_part}
+        named = (
+            name for each in ini("testpaths") for name in glob(each, root_dir=root, recursive=True)
+        )
+        roots = [root / name for name in named] or [root]
+        for path in files_of(roots, ini("python_files"), ini("norecursedirs")):
+            name = Path(os.path.relpath(path, root)).as_posix()
+            if name not in whole and (declared := declared_among(ops, path)) is not None:
+                found[name] = declared
+        return dict(sorted(found.items()))
 
     def maybe_skipped(self, shard: Shard) -> list[str]:
         """A case that is skipped before its `setUp` may not have named its operator yet."""
         checked = {record.test for record in shard.records}
         unnamed = (each for each in shard.tests if each.outcome == "skipped" and not each.op)
         files = {each.test.partition("::")[0] for each in unnamed if each.test not in checked}
-        names = self.settings.lists.names
-        return sorted(
-            {op for file in files for op in mentioned(self.config.rootpath / file, names)}
-        )
+        names, root = self.settings.lists.names, self.config.rootpath
+        return sorted({op for file in files for op in declared_among(names, root / file) or ()})
 
     def judge_lists(self, results: Results) -> None:
         """The rest of the judging is `optest gate`'s, which sees all the shards."""

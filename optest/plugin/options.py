@@ -4,24 +4,38 @@ import argparse
 import os
 import shlex
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import pytest
 
 from optest.errors import BadFile, hint
 from optest.lists import read_lists
-from optest.records import PATHS, PathName
-from optest.trial import Settings
+from optest.paths import default_paths, path_names
+from optest.settings import Settings
 
 MAX_TIMEOUT = 1_000_000
 
 
-def _paths(text: str) -> tuple[PathName, ...]:
-    names = text.replace(",", " ").split()
+def _paths(text: str) -> tuple[str, ...]:
+    names, valid = text.replace(",", " ").split(), path_names()
     for name in names or [text]:
-        if name not in PATHS:
-            raise argparse.ArgumentTypeError(f"there is no path {name!r}. {hint(name, PATHS)}")
-    return cast(tuple[PathName, ...], tuple(names))
+        if name not in valid:
+            raise argparse.ArgumentTypeError(f"there is no path {name!r}. {hint(name, valid)}")
+    return tuple(names)
+
+
+def _operators(text: str) -> list[str]:
+    """A function goes by its last part, so `paddle.linalg.svd` and `api.svd` are `svd`."""
+    if not (names := text.replace(",", " ").split()):
+        raise argparse.ArgumentTypeError("it names no operator")
+    return [name.rpartition(".")[2].lstrip("_") for name in names]
+
+
+def _shard(text: str) -> tuple[int, int]:
+    part, _, count = (each.strip() for each in text.partition("/"))
+    if not (part.isdecimal() and count.isdecimal() and 1 <= int(part) <= int(count)):
+        raise argparse.ArgumentTypeError(f"{text!r} is not I/N with I from 1 to N, as in 2/4")
+    return int(part), int(count)
 
 
 def _seconds(text: str) -> float:
@@ -40,10 +54,16 @@ OPTIONS: dict[str, dict[str, Any]] = {
     },
     "paths": {
         "type": _paths,
-        "default": PATHS,
         "metavar": "PATH,...",
-        "help": f"the paths to run (default: {','.join(PATHS)})",
+        "help": f"the paths to run (default: {','.join(default_paths())})",
     },
+    "op": {
+        "type": _operators,
+        "action": "extend",
+        "metavar": "NAME,...",
+        "help": "only these operators, by kernel, legacy or API name",
+    },
+    "shard": {"type": _shard, "metavar": "I/N", "help": "one of N parts of about equal time"},
     "place": {"default": "cpu", "metavar": "PLACE", "help": "where operators run (default: cpu)"},
     "seed": {"type": int, "default": 0, "metavar": "N", "help": "for every random number"},
     "grad": {
@@ -91,7 +111,8 @@ def read_settings(config: pytest.Config) -> Settings:
     return Settings(
         lists=lists,
         pir=option.optest_pir,
-        paths=option.optest_paths,
+        paths=option.optest_paths or default_paths(),
+        operators=tuple(option.optest_op or ()),
         place=option.optest_place,
         seed=option.optest_seed,
         exhaustive=option.optest_grad == "exhaustive",
@@ -122,7 +143,7 @@ def rerun_options(config: pytest.Config) -> list[str]:
     words = []
     for name, keywords in OPTIONS.items():
         value = config.getoption(f"--optest-{name}")
-        if name != "results" and value != keywords.get("default"):
+        if name not in ("results", "op", "shard") and value != keywords.get("default"):
             text = ",".join(value) if isinstance(value, tuple) else value
             words.append(f"--optest-{name}" if value is True else f"--optest-{name}={text}")
     return words

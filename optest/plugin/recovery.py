@@ -1,8 +1,12 @@
-"""Under xdist: record a worker's death as its test's, and keep the run going."""
+"""Under xdist: record a worker's death as its test's, and keep the run going.
+
+The test is then tried again without the run that crashed, so that the other paths get their turn.
+"""
 
 import pickle
 import signal
 import subprocess
+from collections import defaultdict
 from collections.abc import Generator
 from contextlib import suppress
 from typing import Any
@@ -12,21 +16,23 @@ import pytest
 from xdist.scheduler import LoadScopeScheduling
 
 from optest.plugin.controller import Controller
-from optest.plugin.links import WORKER_INPUT
+from optest.plugin.messenger import WORKER_INPUT
 from optest.report.crash import Crash, Listener
 from optest.report.lines import Collected, Run
 
 RERUN = "rerun"  # an outcome that pytest does not count as a failure
+MAX_CRASHES_IN_A_TEST = 12  # each costs a new worker
 
 
 class Line:
-    """The controller's end of a worker's link. execnet calls `hear` in a thread of its own."""
+    """The controller's end of a worker's messenger. execnet calls `hear` in a thread of its own."""
 
     def __init__(self, node: Any) -> None:
         self.channel = node.gateway.newchannel()
         self.listener = Listener()
         self.opening: bytes | None = None
         self.crash: Crash | None = None
+        self.gets_another_attempt = False
         self.channel.setcallback(self.hear)
 
     def hear(self, message: bytes | list[bytes]) -> None:
@@ -41,6 +47,7 @@ class Recovery:
         self.config, self.controller = config, controller
         self.lines: dict[Any, Line] = {}
         self.crashes_told: list[bytes] = []
+        self.unreported: dict[str, list[Crash]] = defaultdict(list)  # by test, until it ends
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
@@ -61,9 +68,11 @@ class Recovery:
         """The others must know before xdist hands them the dead worker's tests."""
         line = self.lines[node]
         if error and (crash := line.listener.crash(_cause_of_death(node))):
-            record = crash.record and crash.record.but(reason=crash.cause)
-            message = msgspec.json.encode((crash.test, record if crash.bearable else None))
-            line.crash = crash
+            self.unreported[crash.test].append(crash)
+            is_hopeless = len(self.unreported[crash.test]) > MAX_CRASHES_IN_A_TEST
+            line.crash, line.gets_another_attempt = crash, crash.is_one_run and not is_hopeless
+            left_out = crash.record if line.gets_another_attempt else None
+            message = msgspec.json.encode((crash.test, left_out))
             self.crashes_told.append(message)
             for other in self.lines.values():
                 self.send(other, [message])
@@ -72,16 +81,32 @@ class Recovery:
     def pytest_handlecrashitem(self, crashitem: str, report: Any, sched: Any) -> None:
         if (shard := self.controller.shard) is None:
             return
-        crash = self.lines[report.node].crash or Crash(crashitem, "the process died", None, False)
+        line = self.lines[report.node]
+        crash = line.crash or Crash(crashitem, "the process died")
         self.allow_one_more_restart()
         report.longrepr = f"{crash}\n\nRerun: {shard.rerun_command(crash.test)}"
         report.location = (*report.location[:2], crashitem.partition("::")[2].replace("::", "."))
-        if not crash.bearable:
-            self.controller.add(crash.lines)
+        if not line.gets_another_attempt:
+            self.write(self.unreported.pop(crash.test, [crash]))
             return
-        report.outcome = RERUN  # without the run that crashed, so that the other paths get a turn
+        report.outcome = RERUN
         if not isinstance(sched, LoadScopeScheduling):  # that one runs it again anyway
             sched.mark_test_pending(crashitem)
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        if report.when == "call" and hasattr(report, "optest"):  # its records hold the crashes
+            self.unreported.pop(report.optest["test"], None)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self) -> None:
+        """A test may not have got as far as its checks again."""
+        for crashes in self.unreported.values():
+            self.write(crashes)
+            self.controller.errors.append(f"{crashes[-1].test}: {crashes[-1]}")
+
+    def write(self, crashes: list[Crash]) -> None:
+        earlier = [crash.record for crash in crashes[:-1] if crash.record]
+        self.controller.add([*earlier, *crashes[-1].lines])
 
     @pytest.hookimpl(wrapper=True)
     def pytest_report_teststatus(self, report: Any) -> Generator[None, Any, Any]:

@@ -1,26 +1,27 @@
 """Which of the suite's tests a run collects, and which it leaves out."""
 
 import gc
+import inspect
 import platform
 import sys
-from importlib import import_module
+from functools import cache
 from pathlib import Path
-from typing import Any
 
 import pytest
 
 from optest import __version__
-from optest.errors import CaseError
-from optest.plugin.links import Link
+from optest.errors import CaseError, no_such_operator
+from optest.plugin.messenger import Messenger
 from optest.plugin.options import rerun_options
 from optest.plugin.worker import op_test_class, test_id
 from optest.report.lines import Collected, Run
-from optest.trial import Settings
+from optest.settings import Settings
+from optest.suite import declarations
 
 
 class Selection:
-    def __init__(self, config: pytest.Config, settings: Settings, link: Link) -> None:
-        self.config, self.settings, self.link = config, settings, link
+    def __init__(self, config: pytest.Config, settings: Settings, messenger: Messenger) -> None:
+        self.config, self.settings, self.messenger = config, settings, messenger
         self.items: list[pytest.Item] = []  # before any is deselected
         self.modules: dict[str, Path] = {}  # by node id
         self.had_errors = False
@@ -37,24 +38,48 @@ class Selection:
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         self.items.append(item)
 
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        chosen = self.about_the_operators(items) if self.settings.operators else items
+        if shard := self.config.option.optest_shard:
+            # Neighbours take about the same time, so the tests are dealt out like cards.
+            chosen = sorted(chosen, key=test_id)[shard[0] - 1 :: shard[1]]
+        if others := set(items) - set(chosen):
+            self.config.hook.pytest_deselected(items=[item for item in items if item in others])
+            items[:] = [item for item in items if item not in others]
+
+    def about_the_operators(self, items: list[pytest.Item]) -> list[pytest.Item]:
+        """A case that names its operator only while it runs is kept, and is sorted out then."""
+        names = {cls: _possible_names(cls) for cls in set(map(op_test_class, self.items)) if cls}
+        declared, wanted = set().union(*names.values()), self.settings.operators
+        all_are_named = all(names.values()) and not self.had_errors
+        for name in sorted(set(wanted) - declared) if all_are_named else ():
+            raise pytest.UsageError(f"--optest-op: {_why_no_case(name, declared)}")
+        kept = {cls for cls, own in names.items() if not own or not own.isdisjoint(wanted)}
+        return [item for item in items if op_test_class(item) in kept]
+
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         # If the cases fail to load, the last run's results must not stand for this one's.
         failed_to_load = self.had_errors and "optest.op_test" in sys.modules
         runs_tests = not (self.config.option.collectonly or self.config.option.setuponly)
         if runs_tests and (failed_to_load or any(map(op_test_class, self.items))):
+            from optest.runtime.state import die_plainly
+
             chosen = set(session.items)
             deselected = [test_id(item) for item in self.items if item not in chosen]
             tests = list(map(test_id, session.items))
-            self.link.open(self.run(), Collected(tests, deselected, self.whole_files()))
+            self.messenger.open(self.run(), Collected(tests, deselected, self.whole_files()))
             gc.freeze()  # thousands of items live to the end; keep the collector off them
             if self.config.getoption("capture", "no") != "no":  # or its C++ traceback is of use
-                import_module("optest.runtime.state").die_plainly()
+                die_plainly()
 
     def run(self) -> Run:
+        from optest.runtime.inventory import describe_build
+
         settings = self.settings
         try:
-            build: Any = import_module("optest.runtime.inventory").describe_build(settings.place)
+            build = describe_build(settings.place)
         except CaseError as error:
             raise pytest.UsageError(f"--optest-place: {error}") from None
         return Run(
@@ -63,6 +88,8 @@ class Selection:
             seed=settings.seed,
             pir=settings.pir,
             paths=settings.paths,
+            compat=settings.compat,
+            strict=settings.strict,
             lists=settings.lists_folder,
             options=tuple(rerun_options(self.config)),
             **build,
@@ -70,9 +97,35 @@ class Selection:
 
     def whole_files(self) -> list[str]:
         """With a node id or `--lf`, pytest does not even collect the rest of a file."""
-        if self.config.getoption("lf", False):
+        if self.config.getoption("lf", False) or self.settings.operators:
             return []
         folder = self.config.invocation_params.dir
         in_part = {(folder / a.partition("::")[0]).resolve() for a in self.config.args if "::" in a}
         files = self.modules.items()
         return sorted(name or path.name for name, path in files if path.resolve() not in in_part)
+
+
+def _possible_names(cls: type) -> set[str]:
+    from optest.runtime.kernels import operator_names
+
+    own = (each for each in cls.__mro__ if not each.__module__.startswith(("optest.", "unittest.")))
+    modules = filter(None, map(inspect.getmodule, own))
+    files = {file for module in modules if (file := getattr(module, "__file__", None))}
+    stated = operator_names(getattr(cls, "op_type", ""), getattr(cls, "python_api", None))
+    return stated.union(*map(_names_set_at_run_time, files))
+
+
+@cache
+def _names_set_at_run_time(file: str) -> set[str]:
+    from optest.runtime.kernels import operator_names
+
+    return set().union(*map(operator_names, declarations(Path(file)).at_run_time))
+
+
+def _why_no_case(name: str, declared: set[str]) -> str:
+    from optest.runtime.definitions import legacy_names
+    from optest.runtime.kernels import kernel_names
+
+    if name in (*kernel_names(), *legacy_names()):
+        return f"none of the collected cases is about {name}"
+    return no_such_operator(name, declared)

@@ -1,4 +1,4 @@
-"""Where tests run: give each `OpTest` its trial, and put the records on pytest's report."""
+"""Where tests run: tell each `OpTest` which test it is, and put the records on pytest's report."""
 
 import re
 from collections.abc import Generator
@@ -8,13 +8,15 @@ import msgspec
 import pytest
 
 from optest.errors import CaseError, CheckFailed
-from optest.plugin.links import Link
+from optest.plugin.messenger import Messenger
 from optest.plugin.options import rerun_command
 from optest.records import Record
 from optest.report.crash import Position
-from optest.trial import Settings, Trial
+from optest.report.failure import describe_failure
+from optest.running_test import RunningTest
+from optest.settings import Settings
 
-_TRIAL = pytest.StashKey[Trial]()
+_RUNNING = pytest.StashKey[RunningTest]()
 _PADDLE_LOG_LINE = re.compile(
     r"^(?:[IW]\d{4} [\d:.]+ +\d+ \S+\] |WARNING: Logging before|.*--- Running PIR pass).*\n?", re.M
 )
@@ -32,21 +34,21 @@ def test_id(item: pytest.Item) -> str:
 
 
 class Worker:
-    def __init__(self, config: pytest.Config, settings: Settings, link: Link) -> None:
+    def __init__(self, config: pytest.Config, settings: Settings, messenger: Messenger) -> None:
         self.config = config
         self.settings = settings
-        self.link = link
+        self.messenger = messenger
         self.position = Position()
 
     def move_to(self, position: Position) -> None:
-        if self.link.is_open and position != self.position:
+        if self.messenger.is_open and position != self.position:
             self.position = position
-            self.link.tell(position)
+            self.messenger.tell(position)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> Any:
         """`--dist loadscope` and `loadfile` would hand a crashed test out again, for ever."""
-        if test_id(item) not in self.link.dead_tests:
+        if test_id(item) not in self.messenger.dead_tests:
             return None
         item.session._setupstate.teardown_exact(nextitem)
         return True
@@ -55,16 +57,15 @@ class Worker:
     def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, None, None]:
         test, timeout = test_id(item), self.settings.timeout
 
-        def announce(record: Record | None, bearable: bool) -> None:
-            self.move_to(Position(test, timeout, record, bearable))
+        def announce(record: Record | None) -> None:
+            self.move_to(Position(test, timeout, record))
 
-        announce(None, False)
+        announce(None)
         if op_test_class(item) is None:
             return (yield)
         case = item.instance  # type: ignore[attr-defined]
-        crashes = self.link.crashes.get(test, ())
-        case._trial = Trial(test, self.settings, crashes=crashes, announce=announce)
-        item.stash[_TRIAL] = case._trial
+        crashes = self.messenger.crashes.get(test, ())
+        item.stash[_RUNNING] = case._running = RunningTest(test, self.settings, crashes, announce)
         with case._around_class_setup():
             return (yield)
 
@@ -77,23 +78,25 @@ class Worker:
     ) -> Generator[None, Any, Any]:
         report = yield
         is_subtest = call.start == 0  # pytest makes a report of each `self.subTest`, untimed
-        if not self.link.is_open or (is_subtest and not report.failed):
+        if not self.messenger.is_open or (is_subtest and not report.failed):
             return report
-        trial = item.stash.get(_TRIAL, None) or Trial(test_id(item))
+        test = item.stash.get(_RUNNING, None) or RunningTest(test_id(item))
+        if call.when == "call" and not is_subtest:
+            _add_crashes(report, test)
         if report.failed:
             self.shorten(report, item, call)
         elif report.passed and call.when == "call":
-            _mark_known(report, trial)
+            _mark_known(report, test)
         report.optest = {
-            "test": trial.test,
-            "op": _operator_of(item, trial),
+            "test": test.id,
+            "op": _operator_of(item, test),
             "error": call.excinfo.exconly() if call.excinfo and report.failed else "",
             # xdist sends one string fastest.
-            "records": msgspec.json.encode([] if is_subtest else trial.records).decode(),
+            "records": msgspec.json.encode([] if is_subtest else test.records).decode(),
         }
         if not is_subtest:
-            trial.records.clear()
-            trial.failures.clear()  # their tracebacks hold the tensors
+            test.records.clear()
+            test.failed.clear()
         return report
 
     def shorten(self, report: Any, item: pytest.Item, call: pytest.CallInfo[None]) -> None:
@@ -105,15 +108,26 @@ class Worker:
             report.sections = [(title, text) for title, text in sections if text.strip()]
 
 
-def _operator_of(item: pytest.Item, trial: Trial) -> str:
-    if trial.records:
-        return trial.records[-1].op
+def _operator_of(item: pytest.Item, test: RunningTest) -> str:
+    if test.records:
+        return test.records[-1].op
     case = op_test_class(item) and (getattr(item, "_instance", None) or op_test_class(item))
     return op if isinstance(op := getattr(case, "op_type", ""), str) else ""
 
 
-def _mark_known(report: Any, trial: Trial) -> None:
+def _mark_known(report: Any, test: RunningTest) -> None:
     """A test that met a known defect did not pass: pytest shows it as an expected failure."""
-    if known := [record for record in trial.records if record.status == "known"]:
+    if known := [record for record in test.records if record.status == "known"]:
         report.outcome = "skipped"
         report.wasxfail = "known: " + known[0].reason.partition("\n")[0]
+
+
+def _add_crashes(report: Any, test: RunningTest) -> None:
+    """A crash counts even if this attempt took another course, or if the test expects to fail."""
+    test.records += [
+        crash for crash in test.crashes if not any(map(crash.is_of_the_run, test.records))
+    ]
+    gating = [record for record in test.records if record.gating and record.status == "crashed"]
+    if gating and not report.failed:
+        report.outcome, report.longrepr = "failed", describe_failure([gating])
+        vars(report).pop("wasxfail", None)

@@ -3,10 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
+from optest.checks import CHECKS, check_names
 from optest.inventory import Operator, counted_under
-from optest.records import DTYPES, PATHS, WORST_FIRST, WRONG, CheckName, PathName, Record, Status
+from optest.paths import PATHS, in_table_order, translating_paths
+from optest.records import DTYPES, WORST_FIRST, WRONG, Record, Status
 from optest.report.results import Results, Shard
 from optest.report.rules import INEXACT
 
@@ -16,15 +18,7 @@ CPU_ONLY = "only on the CPU"
 PIR_STAGES = ("listed", "ready to promote", "failing", "untested")
 MAX_EXAMPLES = 8  # of each status that says that something is wrong; one of any other
 
-Column = tuple[CheckName, PathName]
-_PATHS_OF: dict[CheckName, tuple[PathName, ...]] = {
-    "output": PATHS,
-    "grad": PATHS,
-    "grad2": ("legacy", "pir", "eager"),
-    "meta": ("legacy", "pir"),
-    "inplace": ("legacy", "translated", "pir", "eager"),
-}
-COLUMNS: list[Column] = [(check, path) for check, paths in _PATHS_OF.items() for path in paths]
+Column = tuple[str, str]  # a check and a path
 
 
 @dataclass
@@ -61,11 +55,12 @@ class Row:
                 total.update(cell.counts)
         return total
 
-    def has_passed(self, check: CheckName) -> bool:
-        return self.counts((check, path) for path in PATHS)["passed"] > 0
+    def has_passed(self, check: str) -> bool:
+        return self.counts(column for column in self.cells if column[0] == check)["passed"] > 0
 
-    def state(self, column: Column) -> str:
-        return worst(self.counts([column])) or self._untried(column)
+    def state(self, *columns: Column) -> str:
+        untried = NEVER_TESTED if NEVER_TESTED in map(self._untried, columns) else "unsupported"
+        return worst(self.counts(columns)) or untried
 
     def by_dtype(self, column: Column) -> Iterator[tuple[str, str, Cell]]:
         """Dtype, state and cell, for those that ran and those that the kernel registers."""
@@ -77,13 +72,13 @@ class Row:
 
     @property
     def pir_stage(self) -> str:
-        counts = self.counts((check, "translated") for check in _PATHS_OF)
+        counts = self.counts(each for each in self.cells if each[1] in translating_paths())
         works = counts["passed"] or counts["unchecked"]
         if counts["failed"] or counts["crashed"] or (counts["known"] and not works):
             return "failing"
         return "untested" if not works else "ready to promote" if self.works_unlisted else "listed"
 
-    def _registered_dtypes(self, check: CheckName) -> set[str]:
+    def _registered_dtypes(self, check: str) -> set[str]:
         if self.operator is None:
             return set()
         if check in ("grad", "grad2"):
@@ -92,15 +87,25 @@ class Row:
 
     def _untried(self, column: Column) -> str:
         """No check was made. The registry may say that none could be."""
-        (check, path), operator = column, self.operator
-        lacks = operator and (
-            (check == "grad" and not self.is_differentiable)
-            or (check == "grad2" and not operator.double_gradient)
-            or (path in ("legacy", "translated") and not operator.legacy)
-            or (column == ("output", "prim") and not operator.decomposition)
-            or (column == ("inplace", "eager") and not operator.in_place)
-        )
+        lacks = self.operator and not all(map(self._has, _needed_for(column)))
         return "unsupported" if lacks or self.other_group == CPU_ONLY else NEVER_TESTED
+
+    def _has(self, trait: str) -> bool:
+        return (
+            self.is_differentiable if trait == "gradient" else bool(getattr(self.operator, trait))
+        )
+
+
+@cache
+def _needed_for(column: Column) -> set[str]:
+    """The fields of an `Operator` that must be set, for the column to have anything to check."""
+    paths = [path for path in PATHS if path.name == column[1]]
+    checks = [c for c in CHECKS if c.name == column[0] and any(c.needs in p.offers for p in paths)]
+    return {
+        trait
+        for check, path in zip(checks, paths, strict=False)  # the first entry speaks for the check
+        for trait in (check.applies_if, path.needs.get("any", ""), path.needs.get(check.needs, ""))
+    } - {""}
 
 
 def worst(counts: Counter[Status]) -> str:
@@ -128,7 +133,16 @@ class Coverage:
         ]
         self.counted = [row for row in self.rows if row.group == "dense"]
 
-    def covered(self, check: CheckName) -> set[str]:
+    @cached_property
+    def columns(self) -> list[Column]:
+        """Those that the two tables give for the usual paths, and any other that has a record."""
+        found = {(check.name, p.name) for check in CHECKS for p in check.paths() if p.by_default}
+        found |= {column for row in self.rows for column in row.cells}
+        paths = in_table_order(sorted(path for _, path in found))
+        checks = dict.fromkeys([*check_names(), *sorted(check for check, _ in found)])
+        return [(check, path) for check in checks for path in paths if (check, path) in found]
+
+    def covered(self, check: str) -> set[str]:
         """Only a comparison that came out right counts."""
         return {row.name for row in self.counted if row.has_passed(check)}
 
@@ -144,7 +158,9 @@ class Coverage:
     @cached_property
     def states(self) -> dict[Column, Counter[str]]:
         """Each operator counts once in a column, under its worst result there."""
-        return {column: Counter(row.state(column) for row in self.counted) for column in COLUMNS}
+        return {
+            column: Counter(row.state(column) for row in self.counted) for column in self.columns
+        }
 
     @cached_property
     def pir_progress(self) -> dict[str, int]:
@@ -185,5 +201,5 @@ def _add(row: Row, record: Record, shard: Shard) -> None:
     column = record.check, record.path
     cells = row.cells.get(column) or row.cells.setdefault(column, defaultdict(Cell))
     cells[record.dtype].add(record, shard)
-    if record.path == "translated" and not record.gating and not record.finding:
+    if not record.gating and not record.finding and record.path in translating_paths():
         row.works_unlisted |= record.status in ("passed", "unchecked")

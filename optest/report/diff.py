@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from optest.records import BLOCKED, PATHS, WORST_FIRST, WRONG, Record
+from optest.paths import in_table_order
+from optest.records import WORST_FIRST, WRONG, Record
 from optest.report.coverage import Coverage
 from optest.report.results import Results
 from optest.report.text import first_line, some
@@ -37,11 +38,11 @@ class Change:
     @property
     def is_chance(self) -> bool:
         """A failure that is listed as coming and going, came or went."""
-        return "known" in self.statuses and any(each.passes_by_chance for each in self.sides)
+        return "known" in self.statuses and any(each.varies for each in self.sides)
 
     @property
     def is_blocked(self) -> bool:
-        is_unrun = any(each.reason.startswith(BLOCKED) for each in self.sides)
+        is_unrun = any(each.blocked for each in self.sides)
         return is_unrun and "passed" in self.statuses
 
     @property
@@ -77,9 +78,9 @@ def describe_changes(found: Iterable[Change]) -> list[str]:
     lines = []
     for (op, (old, new)), records in sorted(groups.items()):
         checks = ", ".join(dict.fromkeys(record.check for record in records))
-        paths = ", ".join(path for path in PATHS if any(each.path == path for each in records))
+        paths = ", ".join(in_table_order(record.path for record in records))
         tests = some(list(dict.fromkeys(record.test for record in records)), shown=1)
-        reason = first_line(records[0].reason) if records[0].status != "passed" else ""
+        reason = first_line(records[0].explanation) if records[0].status != "passed" else ""
         line = f"{op} {checks} on {paths}: {old} -> {new}, in {tests}"
         lines.append(f"{line}: {reason}" if reason else line)
     return lines

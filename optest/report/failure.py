@@ -13,18 +13,18 @@ AGREEMENT = (
 )
 
 
-def describe_failure(records: Sequence[Record], paths_agree: bool) -> str:
-    """`records` are those of one call. `paths_agree` is about the first check that failed."""
+def describe_failure(calls: Sequence[Sequence[Record]]) -> str:
+    """The records come grouped by the call of a check that made them."""
+    return "\n\n".join(dict.fromkeys(map(_describe_call, calls)))
+
+
+def _describe_call(records: Sequence[Record]) -> str:
     by_check = defaultdict(list)
     for record in records:
         by_check[_check_name(record)].append(record)
-    failed = [
-        name
-        for name, group in by_check.items()
-        if any(record.status == "failed" and record.gating for record in group)
-    ]
+    failed = [name for name, group in by_check.items() if any(r.is_gating_failure for r in group)]
     parts = [_describe_check(by_check[name]) for name in failed[:MAX_CHECKS_SHOWN]]
-    if paths_agree:
+    if any(record.paths_agree for record in by_check[failed[0]]):
         parts.insert(1, AGREEMENT)
     if more := failed[MAX_CHECKS_SHOWN:]:
         parts.append(f"Also failed, as the results file says: {', '.join(more)}")
@@ -38,16 +38,17 @@ def _check_name(record: Record) -> str:
 def _describe_check(records: Sequence[Record]) -> str:
     first = records[0]
     name = first.op if first.kernel in ("", first.op) else f"{first.op} (kernel {first.kernel})"
-    lines = [f"{name}: {_check_name(first)} failed, {first.dtype} on {first.place}"]
+    worst = "crashed" if any(record.status == "crashed" for record in records) else "failed"
+    lines = [f"{name}: {_check_name(first)} {worst}, {first.dtype} on {first.place}"]
     by_status = {
         status: list(dict.fromkeys(record.path for record in records if record.status == status))
-        for status in sorted(STATUSES, key=lambda status: status != "failed")
+        for status in sorted(STATUSES, key=lambda status: status not in ("failed", "crashed"))
     }
     lines.append("; ".join(f"{s}: {', '.join(paths)}" for s, paths in by_status.items() if paths))
 
     paths_by_reason = defaultdict(list)
     for record in records:
-        if record.status == "failed":
+        if record.status in ("failed", "crashed"):
             label = record.path if record.gating else f"{record.path} (not gating)"
             paths_by_reason[record.reason].append(label)
     for reason, paths in paths_by_reason.items():

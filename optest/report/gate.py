@@ -29,8 +29,7 @@ def judge(
     reasons += _gradient_rules(results, lists)
     warnings = [*stale.idle_no_check_lines(lists, results.evidence), *_overlaps(results)]
     (reasons if whole else warnings).extend(_not_judged(results))
-    options = results.run.options
-    is_lenient = "--optest-compat" in options and "--optest-strict" not in options
+    is_lenient = results.run.compat and not results.run.strict
     missing = unwaived(lists.waivers or (), rules.exemptions(results.records))
     (warnings if is_lenient else reasons).extend(missing)
     if baseline is not None:
@@ -80,17 +79,13 @@ def _holes(results: Results) -> Iterator[str]:
 
 def _unlisted(results: Results, lists: Lists) -> Iterator[str]:
     """The run may have been made with other lists than the gate is given."""
-    entries = defaultdict(list)
-    for entry in (*lists.known_failures, *lists.limitations):
-        for op in entry.ops:
-            entries[op].append(entry)
     tests = {
         record.test: record.op
         for record in results.records
         if record.fails_as_listed
         and not any(
-            entry.selects(record, results.run.paddle)
-            for entry in entries[record.op] + entries[record.kernel]
+            entry.is_for(record.check, record.variant, record.path)
+            for entry in lists.entries_about(record, results.run.paddle)
         )
     }
     for test, op in tests.items():

@@ -1,13 +1,13 @@
-"""The lines of a results file, format 1. Those of type "check" are `Record`."""
+"""The lines of a results file, format 2. Those of type "check" are `Record`."""
 
 from typing import Literal
 
 import msgspec
 
 from optest.inventory import Inventory
-from optest.records import PathName, Record
+from optest.records import Record
 
-FORMAT = 1
+FORMAT = 2
 
 TestOutcome = Literal["passed", "failed", "skipped", "xfailed", "crashed"]
 
@@ -23,7 +23,9 @@ class Run(msgspec.Struct, tag="run", frozen=True, kw_only=True):
     place: str
     seed: int
     pir: Literal["listed", "all", "off"]
-    paths: tuple[PathName, ...]
+    paths: tuple[str, ...]
+    compat: bool = False
+    strict: bool = False
     lists: str = ""  # the folder, seen from where pytest was started; empty if there was none
     options: tuple[str, ...] = ()  # the --optest-* options that a rerun needs
     inventory: Inventory
@@ -47,7 +49,7 @@ class End(msgspec.Struct, tag="end", frozen=True):
     complete: bool
     lines: int  # of type "check" and "test"
     left_out: dict[str, list[str]]  # files that did not run whole: this run's operators in each
-    maybe_skipped: tuple[str, ...] = ()  # listed operators that skipped tests' files mention
+    maybe_skipped: tuple[str, ...] = ()  # listed operators that skipped tests' files declare
 
 
 Line = Run | Collected | Record | Tested | End

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from optest.lists.evidence import Evidence
 from optest.lists.selectors import Selector, TextList
+from optest.paths import translating_paths
 from optest.records import Record
 from optest.report.text import first_line
 
@@ -53,7 +54,8 @@ def _is_earned(selector: Selector, evidence: Evidence) -> bool:
 
 
 def _tried(records: Sequence[Record]) -> list[Record]:
-    return [r for r in records if r.path == "translated" and r.status not in ("off", "unsupported")]
+    paths = translating_paths()
+    return [r for r in records if r.path in paths and r.status not in ("off", "unsupported")]
 
 
 def _failure(tried: Sequence[Record]) -> Record | None:

@@ -10,7 +10,7 @@ import msgspec
 from packaging.version import InvalidVersion, Version
 
 from optest.errors import BadFile
-from optest.records import Record
+from optest.records import MARKS, Record
 from optest.report.lines import FORMAT, Collected, End, Line, Run, Tested
 from optest.report.results import Results, Shard
 
@@ -86,17 +86,29 @@ def _read_run(text: bytes, where: str) -> Run:
         raise BadFile(f"{foreign} ({error})") from None
     if fields.get("type") != "run" or type(fields.get("format")) is not int:
         raise BadFile(foreign)
-    if fields["format"] != FORMAT:
+    if not 1 <= fields["format"] <= FORMAT:
         raise BadFile(
             f"{where}: the file has format {fields['format']}, and this optest reads only "
-            f"format {FORMAT}. Upgrade optest"
+            f"formats 1 to {FORMAT}. Upgrade optest"
         )
     try:
         run = msgspec.convert(fields, Run)
         Version(run.paddle)
     except (msgspec.ValidationError, InvalidVersion) as error:
         raise BadFile(f"{where}: {error}") from None
-    return run
+    return _run_of_format_1(run) if run.format == 1 else run
+
+
+def _run_of_format_1(run: Run) -> Run:
+    """It has these two only among the options."""
+    compat, strict = (f"--optest-{name}" in run.options for name in ("compat", "strict"))
+    return msgspec.structs.replace(run, compat=compat, strict=strict)
+
+
+def _record_of_format_1(record: Record) -> Record:
+    """It has a record's mark as the start of its reason, and no `problems`."""
+    mark, _, reason = record.reason.partition(": ")
+    return record.replace(reason=reason, **{mark: True}) if mark in MARKS else record
 
 
 def _add(shard: Shard, line: Line) -> None:
@@ -107,7 +119,8 @@ def _add(shard: Shard, line: Line) -> None:
     if shard.end is not None:
         raise ValueError('this line comes after the "end" line')
     if isinstance(line, Record):
-        shard.records.append(_sharing_text(line))
+        record = _record_of_format_1(line) if shard.run.format == 1 else line
+        shard.records.append(_sharing_text(record))
     elif isinstance(line, Tested):
         shard.tests.append(line)
     elif isinstance(line, Collected):
@@ -118,10 +131,12 @@ def _add(shard: Shard, line: Line) -> None:
 
 def _sharing_text(record: Record) -> Record:
     """A million records repeat a few thousand strings."""
-    return record.but(
+    return record.replace(
         test=intern(record.test),
         op=intern(record.op),
         kernel=intern(record.kernel),
+        check=intern(record.check),
+        path=intern(record.path),
         place=intern(record.place),
         dtype=intern(record.dtype),
         variant=intern(record.variant),

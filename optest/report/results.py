@@ -9,7 +9,8 @@ from pathlib import Path
 
 from optest.inventory import Inventory
 from optest.lists.evidence import Evidence
-from optest.records import PATHS, Record
+from optest.paths import path_names, translating_paths
+from optest.records import Record
 from optest.report.lines import Collected, End, Run, Tested
 
 
@@ -110,7 +111,9 @@ class Results:
         """Shards may split the tests, or the paths."""
         by_test = defaultdict(set)
         for shard in self.shards:
-            paths = set(shard.run.paths) - ({"translated"} if shard.run.pir == "off" else set())
+            paths = set(shard.run.paths) - set(
+                translating_paths() if shard.run.pir == "off" else ()
+            )
             for test in shard.selection.tests:
                 by_test[test].update(paths)
-        return set[str](PATHS).intersection(*by_test.values())
+        return set(path_names()).intersection(*by_test.values())

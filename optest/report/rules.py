@@ -33,7 +33,7 @@ def gradient_gaps(results: Results) -> Iterator[tuple[str, list[Record]]]:
             by_operator[names.get(record.kernel, record.op)].append(record)
     for name, records in by_operator.items():
         if rule := _gap(inventory.get(name), records):
-            yield rule, list({each.test: each.but(check="grad") for each in records}.values())
+            yield rule, list({each.test: each.replace(check="grad") for each in records}.values())
 
 
 def _gap(operator: Operator | None, records: Sequence[Record]) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from tabulate import tabulate
 
-from optest.records import PATHS, STATUSES, Record
+from optest.paths import in_table_order
+from optest.records import STATUSES, Record
 
 NOT_GATING = ("failed, not gating", "crashed, not gating")
 OPS_NAMED = 4
@@ -23,8 +24,9 @@ def status_table(records: Sequence[Record]) -> str:
     )
     seen = {"passed", "failed", *(status for _, status in counts)}
     columns = [status for status in (*STATUSES, *NOT_GATING) if status in seen]
-    rows = [[path, *(counts[path, status] for status in columns)] for path in PATHS]
-    return tabulate([row for row in rows if any(row[1:])], headers=["path", *columns])
+    paths = in_table_order(path for path, _ in counts)
+    rows = [[path, *(counts[path, status] for status in columns)] for path in paths]
+    return tabulate(rows, headers=["path", *columns])
 
 
 def findings_table(records: Sequence[Record]) -> str:

@@ -1,32 +1,35 @@
 """The modern signatures of `paddle._C_ops`.
 
 Those functions take positional arguments, and read past the end of a list that is too short.
-Python cannot see their parameters, but every build ships the C++ header that they mirror.
+Python cannot see their parameters, but Paddle ships the C++ headers that they mirror.
 """
 
 import re
 from dataclasses import dataclass
-from functools import cache, partial
-from pathlib import Path
+from functools import cache
 from typing import Any, Literal
 
 import paddle
 from paddle.base import core
 
 from optest.opdefs.syntax import python_value
+from optest.runtime import capabilities
 
 Kind = Literal[
     "tensor", "tensors", "scalar", "bool", "number", "list", "integers", "text", "dtype", "place"
 ]
 
 REQUIRED = object()
-_HEADER = "include/paddle/phi/api/include/api.h"
-_DECLARATION = re.compile(r"^PADDLE_API (.*?) (\w+)\((.*)\);$", re.MULTILINE)
-_PARAMETER = re.compile(r"(?P<type>.+?) (?P<name>\w+)(?: = (?P<default>.+))?")
+_EAGER_FUNCTION = re.compile(r"^PADDLE_API (.*?) (\w+)\((.*)\);$", re.MULTILINE)
+_PIR_BUILDER = re.compile(
+    r'return "pd_op\.(\w+)"; }(?:\n .*)*?\n +static void Build\(.*? &argument(?:, )?(.*)\);'
+)
+_PARAMETER = re.compile(r"(?P<type>.+?) (?P<name>\w+)(?: ?= ?(?P<default>.+))?")
 _TOP_LEVEL_COMMA = re.compile(r", (?![^{]*\})")
 _KINDS: list[tuple[str, Kind]] = [
     ("vector<Tensor>", "tensors"),
     ("Tensor", "tensor"),
+    ("pir::Value", "tensor"),
     ("vector", "list"),
     ("IntArray", "integers"),
     ("Scalar", "scalar"),
@@ -53,7 +56,9 @@ class Parameter:
 
 
 @dataclass(frozen=True)
-class Entry:
+class Prototype:
+    """A function of `_C_ops`, and its parameters."""
+
     name: str
     parameters: tuple[Parameter, ...]
 
@@ -65,45 +70,48 @@ class Entry:
     def function(self) -> Any:
         return getattr(paddle._C_ops, self.name)
 
-    def for_pir(self) -> "Entry":
+    def for_pir(self) -> "Prototype":
         """The header is that of the eager functions. One PIR function has a parameter more."""
         extra = (Parameter("is_sorted", "bool", True),) if self.name == "unique" else ()
-        return Entry(self.name, self.parameters + extra)
+        return Prototype(self.name, self.parameters + extra)
 
     def is_defined(self, *, pir: bool) -> bool:
         return hasattr(core.pir.ops if pir else core.eager.ops, self.name)
 
 
 @cache
-def entry(kernel: str) -> Entry | None:
+def prototype(kernel: str) -> Prototype | None:
     """The function for a kernel. Optimiser steps have only an in-place one."""
-    name = next((name for name in (kernel, f"{kernel}_") if name in _declarations()), None)
-    if name is None:
-        return None
-    # 3.x appends an `out=` parameter, which Python passes by keyword.
-    written = re.sub(
-        r"(, )?paddle::optional<[^=&]*> predefined_out = .*", "", _declarations()[name][1]
-    )
-    return Entry(name, tuple(map(_parameter, filter(None, _TOP_LEVEL_COMMA.split(written)))))
+    for name in (kernel, f"{kernel}_"):
+        if name in _eager_functions():
+            # 3.x appends an `out=` parameter, which Python passes by keyword.
+            out = r"(, )?paddle::optional<[^=&]*> predefined_out = .*"
+            return _parse(name, re.sub(out, "", _eager_functions()[name][1]))
+    for name in (kernel, f"{kernel}_"):
+        if hasattr(core.pir.ops, name) and name in _pir_builders():
+            return _parse(name, _pir_builders()[name])
+    return None
 
 
-def output_count(function: Entry) -> int:
-    return _declarations().get(function.name, ("Tensor", ""))[0].count("Tensor")
+def missing_function(kernel: str, *, pir: bool) -> str:
+    """Why there is no function to call for a kernel, as the end of a sentence."""
+    if pir and hasattr(core.pir.ops, kernel) and prototype(kernel) is None:
+        return "a PIR function, but this Paddle ships no header that gives its parameters"
+    return f"no {'PIR' if pir else 'eager'} function in paddle._C_ops"
 
 
-def in_place_twin(out_of_place: Entry) -> Entry | None:
-    twin = entry(f"{out_of_place.name}_")
+def output_count(function: Prototype) -> int:
+    return _eager_functions().get(function.name, ("Tensor", ""))[0].count("Tensor")
+
+
+def in_place_twin(out_of_place: Prototype) -> Prototype | None:
+    twin = prototype(f"{out_of_place.name}_")
     return twin if twin and len(twin.parameters) == len(out_of_place.parameters) else None
 
 
-def legacy_entry(op_type: str) -> Any:
-    """The eager function that takes a legacy operator's own names, or None."""
-    return getattr(paddle._legacy_C_ops, op_type, None)
-
-
-def custom_entry(op_type: str) -> Any:
-    run = getattr(paddle._C_ops, "_run_custom_op", None) or core.eager._run_custom_op
-    return partial(run, op_type)
+def has_legacy_function(op_type: str) -> bool:
+    """Whether there is an eager function that takes a legacy operator's own names."""
+    return hasattr(paddle._legacy_C_ops, op_type)
 
 
 def legacy_returns(op_type: str) -> list[str]:
@@ -117,16 +125,30 @@ def _legacy_returns() -> Any:
 
 
 @cache
-def _declarations() -> dict[str, tuple[str, str]]:
+def _eager_functions() -> dict[str, tuple[str, str]]:
     """The return type and the parameters, by name."""
-    header = (Path(paddle.__file__).parent / _HEADER).read_text(encoding="utf-8")
-    return {name: (returns, rest) for returns, name, rest in _DECLARATION.findall(header)}
+    header = capabilities.EAGER_HEADER.read_text(encoding="utf-8")
+    return {name: (returns, rest) for returns, name, rest in _EAGER_FUNCTION.findall(header)}
+
+
+@cache
+def _pir_builders() -> dict[str, str]:
+    """The parameters, by name. Static-only operators, such as `fc`, are in no other header."""
+    if not capabilities.PIR_HEADER.is_file():
+        return {}
+    return dict(_PIR_BUILDER.findall(capabilities.PIR_HEADER.read_text(encoding="utf-8")))
+
+
+def _parse(name: str, parameters: str) -> Prototype:
+    return Prototype(name, tuple(map(_parameter, filter(None, _TOP_LEVEL_COMMA.split(parameters)))))
 
 
 def _parameter(written: str) -> Parameter:
     match = _PARAMETER.fullmatch(written)
-    assert match, f"cannot read {written!r} in {_HEADER}"
+    assert match, f"cannot read the C++ parameter {written!r}"
     kind: Kind = next((kind for marker, kind in _KINDS if marker in match["type"]), "number")
+    if match["type"] == "pir::Value":  # a builder does not say which inputs are optional
+        return Parameter(match["name"].removesuffix("_"), kind, None)
     if "optional" in match["type"] or kind == "place":
         return Parameter(match["name"], kind, None)
     return Parameter(match["name"], kind, _default(match["default"]))

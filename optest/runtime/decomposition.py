@@ -11,6 +11,7 @@ from paddle.base import core
 
 from optest.case import Case
 from optest.errors import NotSupported
+from optest.runtime import capabilities
 from optest.runtime.kernels import kernel_name
 from optest.runtime.programs import Graph
 from optest.runtime.state import set_flags, set_prim
@@ -19,8 +20,8 @@ from optest.runtime.symbols import pir_op_has
 _SKIP_SOME = "FLAGS_comp_skip_default_ops"  # Paddle 3 leaves dropout and embedding whole by default
 
 
-def decompose_forward(case: Case, graph: Graph) -> Graph:
-    ops = graph.program.global_block().ops
+def decompose_forward(graph: Graph) -> Graph:
+    case, ops = graph.case, graph.program.global_block().ops
     own = [op for op in ops if op.name() == _pir_name(case)]
     targets = {op.name() for op in own or ops if _has_rule(op)}
     if not targets:
@@ -30,7 +31,7 @@ def decompose_forward(case: Case, graph: Graph) -> Graph:
         copies = list(map(paddle._C_ops.assign, graph.outputs.values()))
     backward = core._is_bwd_prim_enabled()
     set_prim(forward=True, backward=backward)
-    skipping = set_flags({_SKIP_SOME: False} if _SKIP_SOME in core.globals() else {})
+    skipping = set_flags({_SKIP_SOME: False} if capabilities.SKIPS_SOME_FORWARD_RULES else {})
     outputs = decomposition.decompose(graph.program, copies)
     set_flags(skipping)
     set_prim(backward=backward)
@@ -42,19 +43,19 @@ def decompose_forward(case: Case, graph: Graph) -> Graph:
 @contextmanager
 def backward_rules() -> Iterator[None]:
     """Gradients that are built inside are decomposed, also those that Paddle 3 skips by default."""
-    skips_some = hasattr(core, "_clear_prim_vjp_skip_default_ops")
     set_prim(backward=True)
-    if skips_some:
+    if capabilities.SKIPS_SOME_BACKWARD_RULES:
         core._clear_prim_vjp_skip_default_ops()
     try:
         yield
     finally:
         set_prim()
-        if skips_some:
+        if capabilities.SKIPS_SOME_BACKWARD_RULES:
             core._check_and_set_prim_vjp_skip_default_ops()
 
 
-def require_gradient_gone(case: Case, whole: Graph, decomposed: Graph) -> None:
+def require_gradient_gone(whole: Graph, decomposed: Graph) -> None:
+    case = whole.case
     before = {name for name in whole.op_names() if name.endswith("_grad")}
     targets = before & {f"{_pir_name(case)}_grad"} or before
     if not targets:
@@ -73,6 +74,6 @@ def _pir_name(case: Case) -> str:
 
 
 def _has_rule(op: Any) -> bool:
-    if hasattr(core, "has_decomp_rule"):
+    if capabilities.ALL_FORWARD_RULES_IN_CPP:
         return bool(core.has_decomp_rule(op))
     return bool(core.has_decomp(op) or decomposition.register.get_decomp_rule(op.name()))

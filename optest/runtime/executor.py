@@ -11,18 +11,18 @@ import paddle
 from paddle.base import core, executor, framework
 
 from optest.case import Case, Value, Values
+from optest.runtime import capabilities
+from optest.runtime.definitions import definition, is_custom
 from optest.runtime.fallback import require_on_device
 from optest.runtime.places import to_place
 from optest.runtime.programs import Graph
+from optest.runtime.state import seed_paddle
 from optest.runtime.tensors import from_dense, to_dense
 
 _USE_PIR = "FLAGS_enable_pir_in_executor"
 
 
-def executor_flags(case: Case, *, pir: bool, reuse_buffers: bool) -> dict[str, bool]:
-    """`reuse_buffers` holds unless the case's variant says otherwise."""
-    if case.variant.reuse_buffers is not None:
-        reuse_buffers = case.variant.reuse_buffers
+def executor_flags(*, pir: bool, reuse_buffers: bool) -> dict[str, bool]:
     return {
         _USE_PIR: pir,
         "FLAGS_pir_apply_inplace_pass": reuse_buffers,
@@ -30,19 +30,28 @@ def executor_flags(case: Case, *, pir: bool, reuse_buffers: bool) -> dict[str, b
     }
 
 
-def missing_legacy_in_place_pass(op_type: str) -> str:
-    if not hasattr(executor, "_apply_inplace_addto_pass"):
+def missing_legacy_program(case: Case, *, translates: bool) -> str:
+    """Why this Paddle cannot run the case as a legacy program, or ""."""
+    if not case.op_type:
+        return "the case names only a Python API"
+    if definition(case.op_type) is None:
+        return f"{case.op_type} has no legacy definition"
+    if translates and is_custom(case.op_type) and not capabilities.CUSTOM_OPERATORS_IN_PIR:
+        return "PIR of Paddle 2 has no custom operators"
+    if translates or not case.reuse_buffers:
+        return ""
+    if not capabilities.LEGACY_IN_PLACE_PASS:
         return "the legacy executor has no in-place pass"
-    return "" if core.has_infer_inplace(op_type) else f"{op_type} never reuses a buffer"
+    return "" if core.has_infer_inplace(case.op_type) else f"{case.op_type} never reuses a buffer"
 
 
-class Runner:
+class Executable:
     """Runs one graph, which it uses up, many times. Build and call it in the graph's mode."""
 
-    def __init__(self, graph: Graph, fetch: Mapping[str, Any], case: Case) -> None:
+    def __init__(self, graph: Graph, fetch: Mapping[str, Any]) -> None:
+        case = graph.case
         require_on_device(graph.program, case.place)
         self._graph = graph
-        self._place = case.place
         self._is_pir = core.globals()[_USE_PIR]
         self._feed_names = [*graph.inputs, *graph.feeds]
         # An API may return one value twice, and each is fetched once.
@@ -51,7 +60,7 @@ class Runner:
         self._columns = {name: columns[id(target)] for name, target in fetch.items()}
         if isinstance(graph.program, framework.Program):
             program = _with_legacy_io(graph.program, self._feed_names, targets)
-            if case.variant.reuse_buffers and not self._is_pir:
+            if case.reuse_buffers and not self._is_pir:
                 kept = [*self._feed_names, *(target.name for target in targets)]
                 executor._apply_inplace_addto_pass(program, True, False, kept)
             program = paddle.pir.translate_to_pir(program.desc) if self._is_pir else program.desc
@@ -69,15 +78,16 @@ class Runner:
     def run(self, inputs: Values) -> tuple[dict[str, Value], dict[str, Any]]:
         """The fetched values, and the tensors that were fed, which the program shared."""
         values = {**inputs, **self._graph.feeds}
-        fed = {name: to_dense(values[name], self._place) for name in self._feed_names}
+        fed = {name: to_dense(values[name], self._graph.case.place) for name in self._feed_names}
         for column, (name, tensor) in enumerate(fed.items()):
             core.set_feed_variable(self._scope, tensor, name if self._is_pir else "feed", column)
+        seed_paddle(self._graph.case.seed)
         fetched = self._executor.run(self._feed_names, False)._move_to_list()
         return {name: from_dense(fetched[column]) for name, column in self._columns.items()}, fed
 
 
 def _with_legacy_io(program: Any, feed_names: list[str], targets: list[Any]) -> Any:
-    if hasattr(framework, "process_type_promotion"):
+    if capabilities.LEGACY_TYPE_PROMOTION:
         program = framework.process_type_promotion(program)
     block = program.global_block().desc
     for name, kind in (("feed", "FEED_MINIBATCH"), ("fetch", "FETCH_LIST")):

@@ -12,9 +12,10 @@ from optest.opdefs.checklist import Checklist, Item
 from optest.opdefs.scaffold import Sketch, Slot
 from optest.records import DTYPES
 from optest.runtime import c_ops
+from optest.runtime.capabilities import VERSION
 from optest.runtime.definitions import Definition, definition, legacy_names
 from optest.runtime.inventory import inventory
-from optest.runtime.kernels import kernel_name, paddle_version, registered_name
+from optest.runtime.kernels import kernel_name, registered_name
 from optest.runtime.tensors import read_dtype
 from optest.runtime.translation import translates
 
@@ -23,7 +24,7 @@ class Installed:
     """An operator goes by its `op_type`: its legacy name, or its kernel's if it has none."""
 
     def __init__(self) -> None:
-        self.title = f"Paddle {paddle_version()}"
+        self.title = f"Paddle {VERSION}"
         self.inventory = inventory("cpu")
         self._names = counted_under(self.inventory)
         modern = (
@@ -68,7 +69,7 @@ class Installed:
             }
             has_gradient = core.has_non_empty_grad_op_maker(op_type)
             return Sketch(op_type, inputs, outputs, attrs, dtypes, has_gradient)
-        entry = c_ops.entry(op_type) or c_ops.Entry(op_type, ())
+        entry = c_ops.prototype(op_type) or c_ops.Prototype(op_type, ())
         inputs = [
             Slot(p.name, p.kind == "tensors", p.default is None)
             for p in entry.parameters

@@ -9,9 +9,10 @@ from paddle.base import core
 
 from optest.inventory import Inventory, Operator, counted_under, folded_name, group_of, is_gradient
 from optest.runtime import c_ops
+from optest.runtime.capabilities import VERSION
 from optest.runtime.decomposition import has_forward_rule
 from optest.runtime.definitions import is_custom, legacy_names
-from optest.runtime.kernels import dtypes_by_kernel, kernel_name, paddle_version, registered_name
+from optest.runtime.kernels import dtypes_by_kernel, kernel_name, registered_name
 from optest.runtime.places import place_name
 
 
@@ -19,7 +20,7 @@ def describe_build(place: str) -> dict[str, Any]:
     """What a results file says about the Paddle that it was made with."""
     place = place_name(place)
     return {
-        "paddle": paddle_version(),
+        "paddle": VERSION,
         "paddle_commit": str(paddle.version.commit),
         "numpy": np.__version__,
         "place": place,
@@ -60,7 +61,7 @@ def _operator(
     gradient_dtypes = {dtype for each in gradients for dtype in dtypes.get(each, ())}
     is_composed = any(map(core.has_non_empty_grad_op_maker, legacy))
     function = kernel_name(name) if name in legacy else name
-    twin = c_ops.entry(f"{function}_")
+    twin = c_ops.prototype(f"{function}_")
     return Operator(
         dtypes=tuple(sorted({dtype for kernel in kernels for dtype in dtypes[kernel]})),
         group=group_of(name),

@@ -7,13 +7,11 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-import paddle
 from paddle.base import core
 
-from optest.case import Case
+from optest.case import Case, function_name
 from optest.dtypes import DType, is_inexact
 from optest.records import DTYPES
-from optest.runtime import c_ops
 from optest.runtime.definitions import definition, is_custom, legacy_attrs, legacy_names
 from optest.runtime.tensors import read_dtype
 
@@ -34,10 +32,7 @@ _ONEDNN_ATTRS = ("use_mkldnn", "use_onednn")
 Kernels = dict[str, set[str]]  # dtype names by kind of place
 
 
-def paddle_version() -> str:
-    return str(paddle.__version__)
-
-
+@cache
 def kernel_name(op_type: str) -> str:
     """The modern name: `fill` for `fill_any`. An operator that has none keeps its own."""
     name = core._get_phi_kernel_name(op_type)
@@ -48,6 +43,16 @@ def registered_name(op_type: str) -> str:
     """The name in the registry. A few kernels, such as `determinant`, kept their legacy one."""
     name = kernel_name(op_type)
     return op_type if name not in _modern_registry() and op_type in _modern_registry() else name
+
+
+def operator_names(op_type: object, api: Any = None) -> set[str]:
+    """Every name by which `--optest-op` finds a case. `api` is a function, or its dotted name."""
+    names = (
+        {api.rpartition(".")[2] if isinstance(api, str) else function_name(api)} if api else set()
+    )
+    if op_type and isinstance(op_type, str):
+        names |= {op_type, kernel_name(op_type), registered_name(op_type)}
+    return names
 
 
 def kernel_names() -> list[str]:
@@ -74,8 +79,9 @@ def principal_dtype(case: Case) -> DType:
     return min(dtypes, key=lambda dtype: dtype.kind == "b")
 
 
-def missing_kernel(case: Case, *, eager: bool, backward: bool = False) -> str:
+def missing_kernel(case: Case, *, eager: bool) -> str:
     """Why this Paddle cannot run the case on its place, or "" if it can."""
+    backward = case.backward is not None
     if not case.op_type:
         return ""  # a Python API: there is no one kernel to ask about
     if is_custom(case.op_type):  # one function serves every place and dtype, or raises
@@ -107,12 +113,6 @@ def registered_dtypes(op_type: str) -> set[str]:
 
 def has_double_gradient(op_type: str) -> bool:
     return bool(op_type and _kernels(f"{kernel_name(op_type)}_double_grad"))
-
-
-def is_always_in_place(op_type: str) -> bool:
-    """As an optimiser step is: its only modern function is the one with a trailing underscore."""
-    entry = c_ops.entry(kernel_name(op_type)) if op_type else None
-    return entry is not None and entry.in_place
 
 
 def dtypes_on(place: str, kernel: str, *, views: bool = False) -> set[str]:

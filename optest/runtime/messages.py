@@ -7,6 +7,8 @@ from pathlib import Path
 
 import paddle
 
+from optest.records import Problem
+
 MAX_LENGTH = 500
 _LIBRARY_FOLDERS = (
     Path(__file__).parents[1],
@@ -18,7 +20,12 @@ _CAUSE = re.compile(r"^\s*(?:\w+: )?(?:\(\w+\)|[A-Z]\w+Error:) .*", re.MULTILINE
 _NOISE = re.compile(r"\(at \S+:\d+\)|\[operator < \S+ > error\]|0x[0-9a-f]{8,}")
 
 
-def describe_error(error: BaseException) -> str:
+def problem_of(error: BaseException, kind: str = "raised", lead: str = "") -> Problem:
+    exception = f"{type(error).__module__}:{type(error).__qualname__}"
+    return Problem(kind, detail=f"{lead}raised {_describe(error)}", exception=exception)
+
+
+def _describe(error: BaseException) -> str:
     text = str(error).rpartition("Error Message Summary:")[2].lstrip("-\n ")
     cause = match[0] if (match := _CAUSE.search(text)) else text
     cause = " ".join(_NOISE.sub("", cause).split())

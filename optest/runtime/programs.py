@@ -1,14 +1,14 @@
 """Static programs, legacy and PIR: building one for a case."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import paddle
 from paddle.autograd import ir_backward
 from paddle.base import framework
 
-from optest.case import Case, FirstOrder, Slots, Value, Values
+from optest.case import Backward, Case, FirstOrder, Slots, Value
 from optest.dtypes import DType
 from optest.runtime.binding import call_function
 from optest.runtime.definitions import definition, legacy_attrs
@@ -21,16 +21,23 @@ _SAME_VARIABLE = {"MeanOut": "Mean", "VarianceOut": "Variance"}  # `batch_norm` 
 class Graph:
     """A program, with its variables or values by the case's names."""
 
+    case: Case
     program: Any
     inputs: dict[str, Any]
     outputs: dict[str, Any]
     feeds: dict[str, Value] = field(default_factory=dict)  # beside the inputs: the cotangents
+    gradients: dict[str, Any] = field(default_factory=dict)  # by input
 
-    def feed_cotangents(self, cotangents: Values) -> list[Any]:
+    def feed_cotangents(self, backward: Backward) -> list[Any]:
         """Returns the outputs that they belong to, in the order of `feeds`."""
-        for name, value in cotangents.items():
+        backward.require_outputs(self.outputs)
+        for name, value in backward.cotangents.items():
             self.feeds[f"{name}.cotangent"] = cotangent_for(self.outputs[name], value)
-        return [self.outputs[name] for name in cotangents]
+        return [self.outputs[name] for name in backward.cotangents]
+
+    def with_gradients(self, wrt: Sequence[str], gradients: Sequence[Any]) -> "Graph":
+        pairs = zip(wrt, gradients, strict=True)
+        return replace(self, gradients={name: each for name, each in pairs if each is not None})
 
     def declared(self) -> dict[str, tuple[list[int], DType | None]]:
         """What the program says of each output's shape and dtype."""
@@ -43,9 +50,13 @@ class Graph:
         return [op.name() for op in self.program.global_block().ops]
 
 
-def legacy_graph(case: Case, differentiable: Sequence[str] = ()) -> Graph:
+def legacy_graph(case: Case) -> Graph:
     if case.first_order is not None:
         return _legacy_gradient_graph(case, case.first_order)
+    return _legacy_operator_graph(case, case.backward.differentiable if case.backward else ())
+
+
+def _legacy_operator_graph(case: Case, differentiable: Sequence[str]) -> Graph:
     program = framework.Program()
     block = program.global_block()
     inputs = {
@@ -53,7 +64,7 @@ def legacy_graph(case: Case, differentiable: Sequence[str] = ()) -> Graph:
         for name, shape in _declared_shapes(case).items()
     }
     operands = inputs
-    if case.variant.reuse_buffers:
+    if case.reuse_buffers:
         operands = {name: _legacy_copy(block, variable) for name, variable in inputs.items()}
     outputs = {
         name: operands[name]  # an output under an input's name is written in place
@@ -68,21 +79,22 @@ def legacy_graph(case: Case, differentiable: Sequence[str] = ()) -> Graph:
         outputs=_as_spelt(case, results),
         attrs=legacy_attrs(case),
     )
-    return Graph(program, inputs, {name: outputs[name] for name in case.checked_outputs})
+    return Graph(case, program, inputs, {name: outputs[name] for name in case.checked_outputs})
 
 
-def legacy_gradients(graph: Graph, wrt: Sequence[str], cotangents: Values) -> dict[str, Any]:
+def legacy_gradients(graph: Graph, backward: Backward) -> Graph:
     block = graph.program.global_block()
-    targets = graph.feed_cotangents(cotangents)
+    targets = graph.feed_cotangents(backward)
     seeds = [
         _legacy_input(block, name, value, target.shape, differentiable=False)
         for target, (name, value) in zip(targets, graph.feeds.items(), strict=True)
     ]
-    gradients = paddle.static.gradients(targets, [graph.inputs[name] for name in wrt], seeds)
-    return {name: each for name, each in zip(wrt, gradients, strict=True) if each is not None}
+    inputs = [graph.inputs[name] for name in backward.wrt]
+    return graph.with_gradients(backward.wrt, paddle.static.gradients(targets, inputs, seeds))
 
 
-def pir_graph(case: Case, differentiable: Sequence[str] = ()) -> Graph:
+def pir_graph(case: Case) -> Graph:
+    differentiable = case.backward.differentiable if case.backward else ()
     program = paddle.pir.Program()
     with paddle.pir.core.program_guard(program, paddle.pir.Program()):
         inputs = {
@@ -92,39 +104,35 @@ def pir_graph(case: Case, differentiable: Sequence[str] = ()) -> Graph:
         for name, value in inputs.items():
             value.stop_gradient = name not in differentiable
         operands = inputs
-        if case.variant.reuse_buffers:
+        if case.reuse_buffers:
             operands = {name: paddle._C_ops.assign(value) for name, value in inputs.items()}
-        return Graph(program, inputs, call_function(case, operands, pir=True))
+        return Graph(case, program, inputs, call_function(case, operands, pir=True))
 
 
-def pir_gradients(graph: Graph, wrt: Sequence[str], cotangents: Values) -> dict[str, Any]:
-    targets = graph.feed_cotangents(cotangents)
+def pir_gradients(graph: Graph, backward: Backward) -> Graph:
+    targets = graph.feed_cotangents(backward)
     with paddle.pir.core.program_guard(graph.program):
         seeds = [
             pir_input(name, value, target.shape)
             for target, (name, value) in zip(targets, graph.feeds.items(), strict=True)
         ]
-        inputs = [graph.inputs[name] for name in wrt]
+        inputs = [graph.inputs[name] for name in backward.wrt]
         gradients = ir_backward.grad(targets, inputs, seeds, allow_unused=True)
-    return {name: each for name, each in zip(wrt, gradients, strict=True) if each is not None}
+    return graph.with_gradients(backward.wrt, gradients)
 
 
 def _declared_shapes(case: Case) -> dict[str, Sequence[int]]:
-    unknown = case.variant.unknown_sizes
-    first = next((value.array.shape for value in case.inputs.values.values()), ())
-
-    def declared(value: Value) -> Sequence[int]:
+    def usual(value: Value) -> Sequence[int]:
         shape = value.array.shape
-        if unknown == "all":
-            return [-1] * len(shape)
-        is_batch = unknown == "batch" and (len(shape), shape[:1]) == (len(first), first[:1])
-        return [-1, *shape[1:]] if shape and (is_batch or value.lod) else shape
+        return [-1, *shape[1:]] if shape and value.lod else shape
 
-    return {name: declared(value) for name, value in case.inputs.values.items()}
+    return {name: usual(value) for name, value in case.inputs.values.items()} | {
+        **case.declared_shapes
+    }
 
 
 def _legacy_gradient_graph(case: Case, first: FirstOrder) -> Graph:
-    graph = legacy_graph(case.operator_alone, list(first.wrt.values()))
+    graph = _legacy_operator_graph(case.operator_alone, list(first.wrt.values()))
     block = graph.program.global_block()
     targets = [graph.outputs[name] for name in first.cotangents.values()]
     seeds = {
@@ -135,7 +143,8 @@ def _legacy_gradient_graph(case: Case, first: FirstOrder) -> Graph:
     }
     inputs = [graph.inputs[name] for name in first.wrt.values()]
     gradients = paddle.static.gradients(targets, inputs, list(seeds.values()))
-    return Graph(graph.program, graph.inputs | seeds, dict(zip(first.wrt, gradients, strict=True)))
+    outputs = dict(zip(first.wrt, gradients, strict=True))
+    return Graph(case, graph.program, graph.inputs | seeds, outputs)
 
 
 def _unstated_outputs(case: Case, block: Any, inputs: Mapping[str, Any]) -> dict[str, list[Any]]:

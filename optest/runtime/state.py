@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
-from unittest import mock
 
 import numpy as np
 import paddle
@@ -16,6 +15,7 @@ from paddle import pir_utils
 from paddle.base import core, framework
 from paddle.base.dygraph.tracer import Tracer
 
+from optest.runtime import capabilities
 from optest.runtime.places import to_place
 
 _FLAGS = core.globals()
@@ -90,11 +90,12 @@ def static_mode(place: str, *, pir: bool, flags: Mapping[str, Any]) -> Iterator[
         was_pir = framework.global_var._use_pir_api_
         _use_pir(pir)
         previous = set_flags(flags)
+        # Paddle stores the Python stack in each operator, and reading it is slow.
+        limit, sys.tracebacklimit = getattr(sys, "tracebacklimit", None), 0
         try:
-            # Paddle stores the Python stack in each operator, and reading it is slow.
-            with mock.patch.object(sys, "tracebacklimit", 0, create=True):
-                yield
+            yield
         finally:
+            sys.tracebacklimit = limit
             set_flags(previous)
             _use_pir(was_pir)
 
@@ -175,12 +176,11 @@ def _is_dynamic() -> bool:
 
 
 def _grad_enabled() -> bool:
-    # One switch serves every tracer. On 2.6 it can be reached only through a tracer.
-    return bool(core._has_grad() if hasattr(core, "_has_grad") else tracer()._has_grad)
+    return bool(core._has_grad() if capabilities.GLOBAL_GRAD_SWITCH else tracer()._has_grad)
 
 
 def _set_grad_enabled(enabled: bool) -> None:
-    if hasattr(core, "_set_has_grad"):
+    if capabilities.GLOBAL_GRAD_SWITCH:
         core._set_has_grad(enabled)
     else:
         tracer()._has_grad = enabled
@@ -191,7 +191,7 @@ def _use_pir(pir: bool) -> None:
         return
     set_flags({"FLAGS_enable_pir_api": pir, "FLAGS_enable_pir_in_executor": pir})
     framework.global_var._use_pir_api_ = pir
-    if hasattr(pir_utils, "_switch_to_pir_"):
+    if capabilities.SWITCHES_IR_BOTH_WAYS:
         (pir_utils._switch_to_pir_ if pir else pir_utils._switch_to_old_ir_)()
         return
     # 2.6 has only IrGuard, which cannot leave PIR unless it was the one to enter.

@@ -5,15 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from optest.case import Case, Slots, Value
-from optest.runtime.binding.c_ops_entry import entry_for, modern_names
+from optest.errors import NotSupported
+from optest.runtime.binding.operator_call import modern_names, prototype_for
 from optest.runtime.definitions import definition, kernel_signature
-from optest.runtime.programs import Graph
+from optest.runtime.programs import pir_graph
 
 
 def candidates(case: Case) -> dict[str, str]:
     """The case's Scalar and IntArray attributes, with their modern names. Eager takes them all."""
     signature = kernel_signature(case)
-    entry = entry_for(case, signature) if case.op_type else None
+    entry = prototype_for(case, signature) if case.op_type else None
     if entry is None:
         return {}
     modern = modern_names(case, signature, entry) if signature else {n: n for n in case.attrs}
@@ -28,19 +29,21 @@ def candidates(case: Case) -> dict[str, str]:
     }
 
 
-def is_pir_operand(case: Case, graph: Graph, modern_name: str) -> bool:
+def require_pir_operand(case: Case) -> None:
     """PIR takes as tensors only those that the operator's definition lists among its inputs."""
-    entry = entry_for(case, kernel_signature(case))
+    entry, name = prototype_for(case, kernel_signature(case)), candidates(case)[case.tensor_attr]
     assert entry is not None
+    graph = pir_graph(replace(case, tensor_attr="", api=None))
     ops = (op for op in graph.program.global_block().ops if op.name() == f"pd_op.{entry.name}")
-    return any(modern_name in op.get_input_names() for op in ops)
+    if not any(name in op.get_input_names() for op in ops):
+        raise _takes_no_tensor(case)
 
 
-def with_legacy_input(case: Case, attr: str) -> Case | None:
-    """The case with the input that overrides `attr`, as `AxisTensor` does `axis`, if any."""
-    known, plain = definition(case.op_type), kernel_signature(case)
+def with_legacy_input(case: Case) -> Case:
+    """The case with the input that overrides the attribute, as `AxisTensor` does `axis`."""
+    known, plain, attr = definition(case.op_type), kernel_signature(case), case.tensor_attr
     if known is None or plain is None:
-        return None
+        raise _takes_no_tensor(case)
     array = np.atleast_1d(case.attrs[attr])
     value = Value(array.astype(np.int32) if array.dtype.kind == "i" else array)
     for slot, kind in known.inputs.items():
@@ -50,4 +53,8 @@ def with_legacy_input(case: Case, attr: str) -> Case | None:
         signature = kernel_signature(varied := replace(case, inputs=inputs))
         if signature and signature.attrs == [slot if n == attr else n for n in plain.attrs]:
             return varied
-    return None
+    raise _takes_no_tensor(case)
+
+
+def _takes_no_tensor(case: Case) -> NotSupported:
+    return NotSupported(f"{case.op_type} takes no tensor for {case.tensor_attr} here")

@@ -9,20 +9,20 @@ import paddle
 from paddle.base import core, framework
 
 from optest.case import Value
-from optest.dtypes import BFLOAT16, DType, from_bits, to_bits
+from optest.dtypes import BFLOAT16, DType, as_dtype, from_bits, to_bits
 from optest.errors import NotSupported
 from optest.records import DTYPES
+from optest.runtime import capabilities
 from optest.runtime.places import to_place
-from optest.versions import is_in_range
 
 MAX_SLICED_RANK = 6
-_DenseTensor = getattr(core, "DenseTensor", None) or core.LoDTensor
+_TENSOR_TYPES = (core.eager.Tensor, core.pir.Value, capabilities.OpResult)
 _DTYPES = [np.dtype(name) for name in DTYPES]
 
 
 def to_dense(value: Value, place: str) -> Any:
     """A copy for a static program to be fed."""
-    tensor = _DenseTensor()
+    tensor = capabilities.DenseTensor()
     tensor.set(to_bits(value.array), to_place(place))
     return _with_lod(tensor, value)
 
@@ -65,11 +65,6 @@ def attribute_tensor(attribute: Any, place: str) -> Any:
     return paddle._C_ops.assign(paddle._C_ops.full([1], attribute, dtype, cpu))
 
 
-def has_empty_tensors() -> bool:
-    """Paddle 2 takes a tensor with no elements for one that was never given a value."""
-    return is_in_range(paddle.__version__, ">=3")
-
-
 def empty_eager() -> Any:
     """For a legacy operator to write to. A bare `Tensor()` would be freed twice."""
     return framework._create_tensor()
@@ -85,8 +80,7 @@ def from_eager(tensor: Any) -> Value:
 
 def is_tensor(candidate: object) -> bool:
     """An eager tensor or a PIR value."""
-    pir_types = (core.pir.Value, getattr(core.pir, "OpResult", core.pir.Value))
-    return isinstance(candidate, (core.eager.Tensor, *pir_types))
+    return isinstance(candidate, _TENSOR_TYPES)
 
 
 def is_absent(tensor: Any) -> bool:
@@ -95,18 +89,12 @@ def is_absent(tensor: Any) -> bool:
         return True
     if isinstance(tensor, core.eager.Tensor):
         return not tensor._is_initialized() and 0 not in tensor.shape
-    is_fake = getattr(core.pir, "is_fake_value", None) or core.pir.is_fake_op_result
-    return bool(is_fake(tensor)) or not tensor.initialized()
+    return bool(capabilities.is_fake_value(tensor)) or not tensor.initialized()
 
 
 def cotangent_for(output: Any, value: Value) -> Value:
     """The cotangent in the dtype that this path gives the output."""
-    return as_dtype(value, read_dtype(output.dtype) or value.array.dtype)
-
-
-def as_dtype(value: Value, dtype: DType) -> Value:
-    array = np.asarray(value.array)
-    return Value((array if dtype.kind == "c" else array.real).astype(dtype), value.lod)
+    return Value(as_dtype(value.array, read_dtype(output.dtype) or value.array.dtype), value.lod)
 
 
 def pir_input(name: str, value: Value, shape: Sequence[int]) -> Any:
@@ -115,8 +103,7 @@ def pir_input(name: str, value: Value, shape: Sequence[int]) -> Any:
 
 @cache
 def legacy_dtype(dtype: DType) -> Any:
-    convert = getattr(framework, "convert_np_dtype_to_proto_type", None)
-    return (convert or framework.convert_np_dtype_to_dtype_)(_spelling(dtype))
+    return capabilities.to_legacy_dtype(_spelling(dtype))
 
 
 def api_dtype(dtype: DType) -> Any:

@@ -7,16 +7,17 @@ from optest.errors import CaseError, hint, nearest
 from optest.records import Problem
 from optest.runtime import c_ops
 from optest.runtime.binding import bind
+from optest.runtime.capabilities import IS_NEWEST, VERSION
 from optest.runtime.definitions import SlotDefinition, definition, legacy_names
-from optest.runtime.kernels import kernel_name, kernel_names, paddle_version
-from optest.versions import NEWEST_SUPPORTED, is_in_range
+from optest.runtime.kernels import kernel_name, kernel_names
+from optest.versions import is_in_range
 
 
 def unknown_operator(case: Case) -> str:
     """Why nothing can run, or "". A name that can only be a slip of the pen is an error."""
     if case.api and isinstance(absent := case.api.function, AbsentFunction):
-        missing = f"Paddle {paddle_version()} has no function {absent.path}"
-        if is_in_range(paddle_version(), NEWEST_SUPPORTED):
+        missing = f"Paddle {VERSION} has no function {absent.path}"
+        if IS_NEWEST:
             raise CaseError(missing)
         return missing
     name = case.op_type
@@ -25,13 +26,13 @@ def unknown_operator(case: Case) -> str:
     twins = [legacy for legacy in legacy_names() if kernel_name(legacy) == name]
     if twins:
         raise CaseError(f"op_type takes the legacy name: write {min(twins)!r} for {name!r}")
-    if c_ops.entry(name) or name in kernel_names():
+    if c_ops.prototype(name) or name in kernel_names():
         return ""
-    missing = f"Paddle {paddle_version()} has no operator {name!r}"
+    missing = f"Paddle {VERSION} has no operator {name!r}"
     match = nearest(name, [*legacy_names(), *kernel_names()], cutoff=0.8)
     if match is None:
         return missing
-    if is_in_range(paddle_version(), NEWEST_SUPPORTED):
+    if IS_NEWEST:
         raise CaseError(f"{missing}. Did you mean {match!r}?")
     return f"{missing}; the nearest is {match!r}"  # it may have been added since
 
@@ -45,13 +46,13 @@ def unknown_names(case: Case) -> list[Problem]:
     def look(kind: str, written: Iterable[str], valid: Iterable[str], also: Iterable[str]) -> None:
         for name in sorted(set(written) - set(valid) - set(also), key=str):
             text = f"{case.op_type} has no {kind} {name!r}. {hint(str(name), valid)}"
-            problems.append(Problem(f"unknown {kind}", text))
+            problems.append(Problem(f"unknown {kind}", detail=text))
 
     if known := definition(case.op_type):
         look("input", case.inputs.members, known.inputs, ())
         look("output", case.outputs.members, known.outputs, ())
         look("attribute", case.attrs, known.attrs, known.accepted_attrs)
-    elif case.api is None and (entry := c_ops.entry(case.op_type)):
+    elif case.api is None and (entry := c_ops.prototype(case.op_type)):
         look("input", case.inputs.members, [p.name for p in entry.parameters if p.is_input], ())
         look("attribute", case.attrs, [p.name for p in entry.parameters if not p.is_input], ())
     return problems
@@ -59,9 +60,9 @@ def unknown_names(case: Case) -> list[Problem]:
 
 def lacked_before(case: Case, since: str) -> str:
     """What a Paddle older than `since` lacks of the case's names, or ""."""
-    if not since or is_in_range(paddle_version(), f">={since}") or unknown_operator(case):
+    if not since or is_in_range(VERSION, f">={since}") or unknown_operator(case):
         return ""
-    mistakes = [mistake.text for mistake in unknown_names(case)]
+    mistakes = [mistake.detail for mistake in unknown_names(case)]
     try:
         if case.api and not mistakes:
             bind(case, pir=False)
@@ -75,7 +76,7 @@ def require_well_formed(case: Case) -> None:
         required = [name for name, slot in known.inputs.items() if not slot.optional]
         _require_single(case, "input", case.inputs, known.inputs)
         _require_single(case, "output", case.outputs, known.outputs)
-    elif case.api is None and (entry := c_ops.entry(case.op_type)):
+    elif case.api is None and (entry := c_ops.prototype(case.op_type)):
         required = [each.name for each in entry.parameters if each.default is c_ops.REQUIRED]
     else:
         return

@@ -1,20 +1,21 @@
 """`OpSweep`: the compact way to write a case."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from optest import arguments
 from optest.case import parse_slots
-from optest.checks.outcome import CheckResult, on_no_path
+from optest.checks.context import Outcome
 from optest.dtypes import Array, DType, is_inexact
-from optest.errors import CaseError, hint
+from optest.errors import CaseError, CheckFailed, hint
 from optest.op_test import OpTest
 from optest.records import DTYPES
+from optest.runtime import capabilities
 from optest.runtime.definitions import definition
 from optest.runtime.kernels import dtypes_on, registered_dtypes, registered_name
-from optest.runtime.tensors import has_empty_tensors
 from optest.sweep.items import Expansion, Item
 from optest.sweep.reference import evaluate
 from optest.sweep.samples import EVERYWHERE, Sample
@@ -75,35 +76,37 @@ class OpSweep(OpTest):
         self.attrs = item.sample.attrs
         if obstacle := self._obstacle(item):
             self.outputs = {self._output_names(len(self.output_names) or 1)[0]: np.zeros((), dtype)}
-            self._check(self._trial.settings.place, {}, lambda *_: [obstacle])
+            self._check(self._read_case(self._running.settings.place), obstacle, {})
             return
         try:
             results = evaluate(reference, self.inputs, self.attrs, dtype)
         except NotImplementedError as error:
             raise CaseError(f"the reference is not written yet: {error}") from None
         self.outputs = dict(zip(self._output_names(len(results)), results, strict=True))
-        self._off_by_default = item.adds_nothing_to
-        self.check_output(equal_nan=True, **self.switches)
+        self._switch_defaults = dict.fromkeys(item.needless_checks, ())
+        with suppress(CheckFailed):  # the gradient runs too, and then the test fails for both
+            self.check_output(equal_nan=True, **self.switches)
         wrt, outputs = self._differentiable(self.inputs), self._differentiable(self.outputs)
         if wrt and outputs and item.sample.has_gradient:
-            self.check_grad(wrt, outputs, **self.switches)
+            with suppress(CheckFailed):
+                self.check_grad(wrt, outputs, **self.switches)
+        if self._running.failed:
+            self._running.conclude()
 
     def _dtype_here(self, item: Item) -> DType:
         """Few devices have float64. A Python API is tried in a dtype that the device can add."""
-        place = self._trial.settings.place
+        place = self._running.settings.place
         if place == "cpu":
             return item.dtype
         here = dtypes_on(place, registered_name(getattr(self, "op_type", "")) or "add", views=True)
         return np.dtype(next((name for name in item.stand_ins if name in here), item.dtype))
 
-    def _obstacle(self, item: Item) -> CheckResult | None:
+    def _obstacle(self, item: Item) -> Outcome | None:
         for start, reason in self.undefined.items():
             if item.name == start or item.name.startswith(f"{start}-"):
-                return on_no_path("off", f"not defined: {reason}")
-        if any(0 in shape for shape in item.sample.shapes) and not has_empty_tensors():
-            return on_no_path(
-                "unsupported", "this Paddle takes an empty tensor for an uninitialised one"
-            )
+                return Outcome.off(f"not defined: {reason}")
+        if any(0 in shape for shape in item.sample.shapes) and not capabilities.EMPTY_TENSORS:
+            return Outcome.unsupported("this Paddle takes an empty tensor for an uninitialised one")
         return None
 
     def _differentiable(self, written: Mapping[str, Any]) -> list[str]:

@@ -23,7 +23,7 @@ class Item:
     name: str
     sample: Sample
     dtype: DType
-    adds_nothing_to: tuple[str, ...] = ()  # further checks that the samples have already made
+    needless_checks: tuple[str, ...] = ()  # further checks that the samples have already made
     stand_ins: tuple[str, ...] = ()  # the dtypes, best first, for a place that lacks `dtype`
 
 
@@ -38,11 +38,11 @@ class Expansion:
     def main_dtype(self) -> DType:
         return np.dtype(next((name for name in BEST_FIRST if name in self.dtypes), self.dtypes[0]))
 
-    def main_item(self, name: str, sample: Sample, adds_nothing_to: tuple[str, ...] = ()) -> Item:
+    def main_item(self, name: str, sample: Sample, needless_checks: tuple[str, ...] = ()) -> Item:
         main = self.main_dtype
         others = (each for each in (*BEST_FIRST, "float16", "bfloat16") if each in self.dtypes)
         alike = tuple(each for each in others if is_inexact(np.dtype(each)) == is_inexact(main))
-        return Item(name, sample, main, adds_nothing_to, alike)
+        return Item(name, sample, main, needless_checks, alike)
 
     def items(self) -> Iterator[Item]:
         first, main = self.samples[0], self.main_dtype

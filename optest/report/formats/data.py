@@ -8,14 +8,14 @@ from typing import Any
 import msgspec
 
 from optest.records import STATUSES
-from optest.report.coverage import COLUMNS, Coverage, Row
+from optest.report.coverage import Column, Coverage, Row
 from optest.report.text import spreadsheet_text
 
 FIELDS = ("check", "path", "dtype", "state", *STATUSES, "reason")
 
 
 def as_json(coverage: Coverage) -> str:
-    results = coverage.results
+    results, columns = coverage.results, coverage.columns
     report = {
         "paddle": results.run.paddle,
         "place": results.run.place,
@@ -31,7 +31,9 @@ def as_json(coverage: Coverage) -> str:
                 "forward": row.has_passed("output"),
                 "backward": row.has_passed("grad"),
                 "pir": row.pir_stage,
-                "cells": [{key: v for key, v in each.items() if v} for each in _cells(row)],
+                "cells": [
+                    {key: v for key, v in each.items() if v} for each in _cells(row, columns)
+                ],
             }
             for row in coverage.rows
         ],
@@ -40,7 +42,11 @@ def as_json(coverage: Coverage) -> str:
 
 
 def as_csv(coverage: Coverage) -> str:
-    lines = ([row.name, row.group, *each.values()] for row in coverage.rows for each in _cells(row))
+    lines = (
+        [row.name, row.group, *each.values()]
+        for row in coverage.rows
+        for each in _cells(row, coverage.columns)
+    )
     return csv_text(["operator", "group", *FIELDS], lines)
 
 
@@ -52,9 +58,11 @@ def csv_text(header: Sequence[str], lines: Iterable[Sequence[object]]) -> str:
     return text.getvalue()
 
 
-def _cells(row: Row) -> Iterator[dict[str, Any]]:
-    for column in COLUMNS:
+def _cells(row: Row, columns: Sequence[Column]) -> Iterator[dict[str, Any]]:
+    for column in columns:
         for dtype, state, cell in row.by_dtype(column):
-            reason = next((each.reason for each, _ in cell.examples if each.status == state), "")
+            reason = next(
+                (each.explanation for each, _ in cell.examples if each.status == state), ""
+            )
             counts = (cell.counts[status] for status in STATUSES)
             yield dict(zip(FIELDS, (*column, dtype, state, *counts, reason), strict=True))

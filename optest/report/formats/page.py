@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from optest.report.coverage import COLUMNS, STATES, Cell, Coverage, Row
+from optest.report.coverage import STATES, Cell, Column, Coverage, Row
 from optest.report.text import first_line
 
 MAX_REASON = 2000
@@ -50,26 +50,26 @@ def _data(coverage: Coverage) -> dict[str, Any]:
         "totals": coverage.totals,
         "pir": coverage.pir_progress,
         "states": STATES,
-        "columns": COLUMNS,
-        "bars": [coverage.states[column] for column in COLUMNS],
-        "rows": [_row(row, strings) for row in coverage.rows],
+        "columns": coverage.columns,
+        "bars": list(coverage.states.values()),
+        "rows": [_row(row, coverage.columns, strings) for row in coverage.rows],
         "strings": list(strings.numbers),
     }
 
 
-def _row(row: Row, strings: Strings) -> dict[str, Any]:
+def _row(row: Row, columns: list[Column], strings: Strings) -> dict[str, Any]:
     legacy = row.operator.legacy if row.operator else ()
     return {
         "name": row.name,
         "legacy": [name for name in legacy if name != row.name],
         "group": row.group,
-        "states": [STATES.index(row.state(column)) for column in COLUMNS],
+        "states": [STATES.index(row.state(column)) for column in columns],
         "cells": [
             [
                 [strings.number(dtype), STATES.index(state), *_details(cell, strings)]
                 for dtype, state, cell in row.by_dtype(column)
             ]
-            for column in COLUMNS
+            for column in columns
         ],
     }
 
@@ -80,7 +80,7 @@ def _details(cell: Cell, strings: Strings) -> list[Any]:
             STATES.index(record.status),
             int(record.gating),
             strings.number(record.variant),
-            strings.number(record.reason[:MAX_REASON]),
+            strings.number(record.explanation[:MAX_REASON]),
             strings.number(shard.rerun_command(record.test)),
         ]
         for record, shard in cell.examples

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from tabulate import tabulate
 
-from optest.records import CHECKS, PATHS
-from optest.report.coverage import CPU_ONLY, NEVER_TESTED, STATES, Coverage, Row, worst
+from optest.report.coverage import CPU_ONLY, NEVER_TESTED, STATES, Column, Coverage, Row
 from optest.report.results import Results
 from optest.report.text import first_line, markdown_code, printable
 
@@ -20,8 +19,10 @@ def as_table(coverage: Coverage) -> str:
     results = coverage.results
     tested = [row for row in coverage.rows if row.cells and row.group != CPU_ONLY]
     lacking = results.run.cpu_only
+    checks = list(dict.fromkeys(check for check, _ in coverage.columns))
+    lines = [_operator_line(row, checks, coverage.columns) for row in tested]
     parts = [
-        tabulate(map(_operator_line, tested), ["operator", *CHECKS, "dtypes that passed"]),
+        tabulate(lines, ["operator", *checks, "dtypes that passed"]),
         f"{BY_WORST}\n{_states_table(coverage, 'simple')}",
         textwrap.fill(f"Only the CPU has: {', '.join(lacking)}", 100) if lacking else "",
         "\n".join(f"{test}: {what}" for test, what in _failures(results)),
@@ -47,17 +48,14 @@ def as_markdown(coverage: Coverage) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _operator_line(row: Row) -> list[str]:
+def _operator_line(row: Row, checks: list[str], columns: list[Column]) -> list[str]:
     passed = {
         dtype
         for column in row.cells
         for dtype, _, cell in row.by_dtype(column)
         if column[0] == "output" and cell.counts["passed"]
     }
-    counts = [row.counts((check, path) for path in PATHS) for check in CHECKS]
-    states = [
-        worst(each) or row.state((check, "pir")) for check, each in zip(CHECKS, counts, strict=True)
-    ]
+    states = [row.state(*(each for each in columns if each[0] == check)) for check in checks]
     return [printable(" ".join(row.name.split())), *states, " ".join(sorted(passed))]
 
 

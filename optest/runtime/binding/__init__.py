@@ -1,6 +1,5 @@
 """From a case's legacy names to a call of a modern function, and from its result back."""
 
-from functools import lru_cache
 from typing import Any
 
 import paddle
@@ -8,54 +7,48 @@ from paddle.autograd import ir_backward
 
 from optest.case import Case, FirstOrder, as_list
 from optest.dtypes import is_inexact
-from optest.runtime import c_ops
-from optest.runtime.binding.c_ops_entry import bind_entry, bind_legacy_entry
+from optest.runtime import c_ops, capabilities
+from optest.runtime.binding.api_call import api_call, api_twin
 from optest.runtime.binding.call import Call, Tensors
-from optest.runtime.binding.custom_operator import bind_custom
-from optest.runtime.binding.python_api import api_twin, bind_api
+from optest.runtime.binding.operator_call import custom_call, legacy_call, modern_call
 from optest.runtime.definitions import definition, updated_inputs
-from optest.runtime.kernels import paddle_version
+from optest.runtime.memo import once_per_run
 from optest.runtime.tensors import is_absent, is_tensor
-from optest.versions import is_in_range
 
 
-@lru_cache(maxsize=16)
+@once_per_run
 def bind(case: Case, *, pir: bool) -> Call | str:
-    """The call for the `pir` or the `eager` path, or why this Paddle has none."""
+    """The call for a PIR program or for the dynamic graph, or why this Paddle has none."""
     if case.first_order is not None:
         call = bind(case.operator_alone, pir=pir)
         is_legacy = isinstance(call, Call) and call.is_legacy
         return "a legacy eager function records no second order" if is_legacy else call
     if (known := definition(case.op_type)) and known.is_custom:
-        if pir and is_in_range(paddle_version(), "<3"):
+        if pir and not capabilities.CUSTOM_OPERATORS_IN_PIR:
             return "PIR of Paddle 2 has no custom operators"
-        if case.variant.twin:
+        if case.in_place:
             return f"{case.op_type} has no in-place twin"
-        if custom := bind_custom(case, known):
+        if custom := custom_call(case, known):
             return custom
-    if case.api is not None and not case.variant.tensor_attr:
-        api = api_twin(case.api) if case.variant.twin else case.api
-        if api is not None:
-            call = bind_api(case, api)
-            return (
-                "an in-place function is for the dynamic graph" if pir and call.in_place else call
-            )
+    if case.api is not None and not case.tensor_attr:
+        if api := api_twin(case.api) if case.in_place else case.api:
+            call = api_call(case, api)
+            is_dynamic_only = pir and call.in_place
+            return "an in-place function is for the dynamic graph" if is_dynamic_only else call
         if not case.op_type:
             return f"{case.name} has no in-place twin"
     return _bind_operator(case, pir=pir)
 
 
 def _bind_operator(case: Case, *, pir: bool) -> Call | str:
-    call = bind_entry(case, pir=pir)
-    has_legacy_entry = definition(case.op_type) and c_ops.legacy_entry(case.op_type)
-    if pir or isinstance(call, Call) or not has_legacy_entry or case.variant.twin:
+    call, known = modern_call(case, pir=pir), definition(case.op_type)
+    if pir or isinstance(call, Call) or case.in_place or case.tensor_attr:
         return call
-    has_lod = any(value.lod for value in case.inputs.values.values())
-    if has_lod and is_in_range(
-        paddle_version(), "<3"
-    ):  # its backward would read a LoD that is gone
-        return "the dynamic graph of Paddle 2 does not carry LoD"
-    return bind_legacy_entry(case)
+    if known is None or not c_ops.has_legacy_function(case.op_type):
+        return call
+    if any(value.lod for value in case.inputs.values.values()) and not capabilities.LOD_IN_EAGER:
+        return "the dynamic graph of Paddle 2 does not carry LoD"  # which its backward would read
+    return legacy_call(case, known)
 
 
 def missing_function(case: Case, *, pir: bool) -> str:
@@ -63,23 +56,18 @@ def missing_function(case: Case, *, pir: bool) -> str:
     return call if isinstance(call, str) else ""
 
 
-def is_legacy_function(case: Case) -> bool:
-    call = bind(case, pir=False)
-    return isinstance(call, Call) and call.is_legacy
-
-
-def is_in_place(case: Case, *, pir: bool) -> bool:
+def call_of(case: Case, *, pir: bool) -> Call:
     call = bind(case, pir=pir)
-    return isinstance(call, Call) and call.in_place
+    assert isinstance(call, Call), call
+    return call
 
 
 def call_function(case: Case, tensors: Tensors, *, pir: bool) -> dict[str, Any]:
     """Make the call. Returns those of the stated outputs that the function hands back."""
     if case.first_order is not None:
         return _call_gradient(case, case.first_order, tensors, pir=pir)
-    call = bind(case, pir=pir)
-    assert isinstance(call, Call), call
-    result = call.run(tensors)
+    call = call_of(case, pir=pir)
+    result = call.make(case, tensors)
     returned = _by_slot(case, call, result) if result is not None else _updated(case, tensors)
     if call.in_place:  # PIR hands back True for an optional input that it has written to
         returned |= {s: v for s, v in _updated(case, tensors).items() if returned.get(s) is True}

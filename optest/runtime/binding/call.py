@@ -1,8 +1,8 @@
-"""A call that is worked out once per case, and then made with each path's own tensors."""
+"""A call as data. It is worked out once for a case, and made with each path's own tensors."""
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -23,11 +23,21 @@ Tensors = Mapping[str, Any]  # eager tensors or PIR values, by the case's names
 
 @dataclass(frozen=True)
 class Call:
-    run: Callable[[Tensors], Any]
+    """An argument is a plain value, a NumPy dtype, an `Input`, an `AsTensor`, or a list."""
+
+    function: Callable[..., Any]
+    arguments: Sequence[Any]
     returns: Sequence[str]  # output slots, in the order of the result
+    keywords: Mapping[str, Any] = field(default_factory=dict)
     in_place: bool = False
     intermediate: Collection[str] = ()  # the slots among `returns` that may be left out
     is_legacy: bool = False
+
+    def make(self, case: Case, tensors: Tensors) -> Any:
+        return self.function(
+            *(_filled_in(each, case, tensors) for each in self.arguments),
+            **{name: _filled_in(each, case, tensors) for name, each in self.keywords.items()},
+        )
 
 
 @dataclass(frozen=True)
@@ -45,26 +55,18 @@ class AsTensor:
     value: Any
 
 
-def deferred(
-    case: Case, function: Any, arguments: Sequence[Any], keywords: Mapping[str, Any]
-) -> Callable[[Tensors], Any]:
-    def resolve(argument: Any, tensors: Tensors) -> Any:
-        if isinstance(argument, np.dtype):
-            in_tree_eager = case.api and case.api.in_tree and paddle.in_dynamic_mode()
-            return legacy_dtype(argument) if in_tree_eager else api_dtype(argument)
-        if isinstance(argument, AsTensor):
-            return attribute_tensor(argument.value, case.place)
-        if isinstance(argument, list):
-            return [resolve(item, tensors) for item in argument]
-        if not isinstance(argument, Input):
-            return argument
+def _filled_in(argument: Any, case: Case, tensors: Tensors) -> Any:
+    if isinstance(argument, Input):
         members = [tensors[name] for name in case.inputs.names_in(argument.slot)]
         return members if argument.as_list else members[0]
-
-    return lambda tensors: function(
-        *(resolve(argument, tensors) for argument in arguments),
-        **{name: resolve(argument, tensors) for name, argument in keywords.items()},
-    )
+    if isinstance(argument, np.dtype):
+        in_tree_eager = case.api and case.api.in_tree and paddle.in_dynamic_mode()
+        return legacy_dtype(argument) if in_tree_eager else api_dtype(argument)
+    if isinstance(argument, AsTensor):
+        return attribute_tensor(argument.value, case.place)
+    if isinstance(argument, list):
+        return [_filled_in(item, case, tensors) for item in argument]
+    return argument
 
 
 def given_arguments(case: Case) -> dict[str, Any]:

@@ -13,18 +13,19 @@ import pytest
 import optest
 from optest.plugin.controller import Controller
 from optest.records import Record
+from optest.report import crash
 from optest.report.crash import Position
 from optest.report.lines import Collected, Run
-from optest.trial import Settings
+from optest.settings import Settings
 
 WORKER_INPUT = "optest"
 
 
-class Link:
+class Messenger:
     def __init__(self) -> None:
         self.is_open = False  # the run has an OpTest
-        self.crashes: dict[str, list[Record]] = defaultdict(list)  # bearable ones, by test
-        self.dead_tests: set[str] = set()
+        self.crashes: dict[str, list[Record]] = defaultdict(list)  # of earlier attempts, by test
+        self.dead_tests: set[str] = set()  # they crashed, and get no other attempt
 
     def open(self, run: Run, collected: Collected) -> None:
         raise NotImplementedError
@@ -33,8 +34,8 @@ class Link:
         raise NotImplementedError
 
 
-class LocalLink(Link):
-    """No workers: the controller is in this process, and a witness outlives it."""
+class LocalMessenger(Messenger):
+    """No workers: the controller is in this process, and a listener outlives it."""
 
     def __init__(self, config: pytest.Config, controller: Controller) -> None:
         super().__init__()
@@ -42,8 +43,8 @@ class LocalLink(Link):
 
     def open(self, run: Run, collected: Collected) -> None:
         self.controller.begin(run, collected)
-        self.witness = subprocess.Popen(
-            [sys.executable, "-m", "optest.report.witness", self.controller.path],
+        self.listener = subprocess.Popen(
+            [sys.executable, "-m", crash.__name__, self.controller.path],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             bufsize=0,
@@ -54,15 +55,15 @@ class LocalLink(Link):
         self.is_open = True
 
     def tell(self, position: Position) -> None:
-        assert self.witness.stdin is not None
-        self.witness.stdin.write(msgspec.json.encode(position) + b"\n")
+        assert self.listener.stdin is not None
+        self.listener.stdin.write(msgspec.json.encode(position) + b"\n")
 
     def close(self) -> None:
-        self.witness.kill()  # a test's forked child may still hold the pipe open
-        self.witness.communicate()
+        self.listener.kill()  # a test's forked child may still hold the pipe open
+        self.listener.communicate()
 
 
-class RemoteLink(Link):
+class RemoteMessenger(Messenger):
     """An xdist worker. All goes over its connection, so it needs none of the controller's files."""
 
     def __init__(self, channel: Any, settings: bytes) -> None:
@@ -79,8 +80,8 @@ class RemoteLink(Link):
         self.channel.send(msgspec.json.encode(position))
 
     def hear_of_crash(self, message: bytes) -> None:
-        test, bearable = msgspec.json.decode(message, type=tuple[str, Record | None])
-        if bearable is None:
+        test, record = msgspec.json.decode(message, type=tuple[str, Record | None])
+        if record is None:
             self.dead_tests.add(test)
         else:
-            self.crashes[test].append(bearable)
+            self.crashes[test].append(record)

@@ -1,48 +1,46 @@
 """Call the function that Paddle itself has for an operator."""
 
+import inspect
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import paddle
 from paddle.base import core
 
 from optest.case import Case
-from optest.runtime import c_ops
-from optest.runtime.binding.call import (
-    AsTensor,
-    Call,
-    Input,
-    Tensors,
-    deferred,
-    given_arguments,
-    snake_case,
+from optest.runtime import c_ops, capabilities
+from optest.runtime.binding.call import AsTensor, Call, Input, given_arguments, snake_case
+from optest.runtime.c_ops import REQUIRED, Parameter, Prototype
+from optest.runtime.definitions import (
+    Definition,
+    Signature,
+    definition,
+    kernel_signature,
+    legacy_attrs,
 )
-from optest.runtime.c_ops import REQUIRED, Entry, Parameter
-from optest.runtime.definitions import Signature, definition, kernel_signature, legacy_attrs
 from optest.runtime.kernels import kernel_name
 from optest.runtime.places import to_place
 from optest.runtime.state import tracer
 from optest.runtime.tensors import empty_eager, read_dtype
 
 
-def bind_entry(case: Case, *, pir: bool) -> Call | str:
+def modern_call(case: Case, *, pir: bool) -> Call | str:
     """The call of the `_C_ops` entry, or why there is none."""
     case = _without_reduce_all(case)
     signature = kernel_signature(case)
-    entry = entry_for(case, signature)
+    entry = prototype_for(case, signature)
     known = definition(case.op_type)
     if entry is None or not entry.is_defined(pir=pir) or (known and not signature):
-        return f"{case.op_type} has no {'PIR' if pir else 'eager'} function in paddle._C_ops"
-    if case.variant.twin:
+        return f"{case.op_type} has {c_ops.missing_function(kernel_name(case.op_type), pir=pir)}"
+    if case.in_place:
         twin = c_ops.in_place_twin(entry)
         if twin is None or not twin.is_defined(pir=pir):
             return f"{entry.name} has no in-place twin"
         entry = twin
     entry = entry.for_pir() if pir else entry
     given = given_arguments(case)
-    if (name := case.variant.tensor_attr) and not signature:
+    if (name := case.tensor_attr) and not signature:
         given[name] = AsTensor(given[name])
     if known and signature:
         given = given_arguments(replace(case, attrs={**known.defaults, **legacy_attrs(case)}))
@@ -50,7 +48,7 @@ def bind_entry(case: Case, *, pir: bool) -> Call | str:
         for name in signature.inputs + signature.attrs:
             if name not in modern and _is_set(case, name, known.defaults):
                 return f"paddle._C_ops.{entry.name} has no argument for {name!r}"
-        if name := case.variant.tensor_attr:
+        if name := case.tensor_attr:
             given[name] = AsTensor(given[name])
         unlisted = {name: given[name] for name in known.attrs & given.keys() - modern.keys()}
         given = unlisted | {modern[name]: given[name] for name in modern if name in given}
@@ -62,26 +60,25 @@ def bind_entry(case: Case, *, pir: bool) -> Call | str:
     intermediate = (
         [name for name, slot in known.outputs.items() if slot.intermediate] if known else []
     )
-    run = deferred(case, entry.function, _for_public_signature(entry, arguments), {})
-    return Call(run, returns, entry.in_place, intermediate)
+    arguments = _for_public_signature(entry, arguments)
+    return Call(entry.function, arguments, returns, {}, entry.in_place, intermediate)
 
 
-def _for_public_signature(entry: Entry, arguments: list[Any]) -> list[Any]:
-    """Paddle 3.3 made some entries the public functions, where `axis=None` says "all axes"."""
+def _for_public_signature(entry: Prototype, arguments: list[Any]) -> list[Any]:
+    """In a public function, `axis=None` says "all axes"."""
     named = dict(zip((each.name for each in entry.parameters), arguments, strict=True))
     flags = named.keys() & {"flatten", "reduce_all"}
-    home = getattr(getattr(paddle, entry.name, None), "__module__", "")
-    if not flags or not home.endswith("generated_tensor_methods_patch"):
+    if not flags or not capabilities.is_public_function(entry.name):
         return arguments
     if named.pop(flags.pop()):
         named["axis"] = None
     return list(named.values())
 
 
-def entry_for(case: Case, signature: Signature | None) -> Entry | None:
+def prototype_for(case: Case, signature: Signature | None) -> Prototype | None:
     kernel = kernel_name(case.op_type)
     splits_evenly = kernel == "split" and signature is not None and "num" in signature.attrs
-    return c_ops.entry("split_with_num" if splits_evenly else kernel)
+    return c_ops.prototype("split_with_num" if splits_evenly else kernel)
 
 
 def _without_reduce_all(case: Case) -> Case:
@@ -99,7 +96,7 @@ def _is_set(case: Case, name: str, defaults: Mapping[str, Any]) -> bool:
     )
 
 
-def modern_names(case: Case, signature: Signature, entry: Entry) -> dict[str, str]:
+def modern_names(case: Case, signature: Signature, entry: Prototype) -> dict[str, str]:
     """Modern names by legacy name: equal names first, then the rest in order, kind to kind."""
     known = definition(case.op_type)
     assert known is not None
@@ -161,22 +158,37 @@ def _argument(case: Case, parameter: Parameter, given: Mapping[str, Any]) -> Any
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
 
-def bind_legacy_entry(case: Case) -> Call:
+def legacy_call(case: Case, known: Definition) -> Call:
     """Eager only: an operator with no modern function still has one under its own names."""
-    known = definition(case.op_type)
-    assert known is not None
     counts = dict.fromkeys(known.needed_outputs, 1)
     counts |= {slot: len(case.outputs.names_in(slot)) for slot in case.outputs.members}
     returned = c_ops.legacy_returns(case.op_type)
     counts = {slot: count for slot, count in counts.items() if slot in (returned or counts)}
+    inputs = {slot: Input(slot, as_list=True) for slot in case.inputs.members}
+    arguments = [case.op_type, counts, legacy_attrs(case)]
+    return Call(_trace_legacy, arguments, list(counts), inputs, is_legacy=True)
 
-    def run(tensors: Tensors) -> list[Any]:
-        inputs = {
-            slot: [tensors[name] for name in case.inputs.names_in(slot)]
-            for slot in case.inputs.members
-        }
-        outputs = {slot: [empty_eager() for _ in range(n)] for slot, n in counts.items()}
-        tracer().eager_legacy_trace_op(case.op_type, inputs, outputs, legacy_attrs(case))
-        return list(outputs.values())
 
-    return Call(run, list(counts), is_legacy=True)
+def _trace_legacy(
+    op_type: str, counts: Mapping[str, int], attrs: Mapping[str, Any], /, **inputs: Any
+) -> list[Any]:
+    outputs = {slot: [empty_eager() for _ in range(count)] for slot, count in counts.items()}
+    tracer().eager_legacy_trace_op(op_type, inputs, outputs, dict(attrs))
+    return list(outputs.values())
+
+
+def custom_call(case: Case, known: Definition) -> Call | None:
+    """A custom C++ operator has no kernel signature: its definition gives the order.
+
+    None if `python_api` is a function of the author's, and not the one that Paddle generates.
+    """
+    names = [*known.inputs, *known.attr_order]
+    arguments = list(map(given_arguments(case).get, names))
+    if case.api is None:  # the bare function returns one flat list
+        stated = case.outputs
+        slots = (stated.names_in(s) if s in stated.members else [s] for s in known.outputs)
+        returns = [name for slot in slots for name in slot]
+        return Call(capabilities.run_custom_op, [case.op_type, *arguments], returns)
+    if list(inspect.signature(case.api.function).parameters) != [name.lower() for name in names]:
+        return None
+    return Call(case.api.function, arguments, case.api.returns or list(known.outputs))

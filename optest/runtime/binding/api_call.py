@@ -10,27 +10,28 @@ import paddle
 from optest.case import Api, Case
 from optest.errors import CaseError, hint
 from optest.runtime import c_ops
-from optest.runtime.binding.c_ops_entry import modern_names
-from optest.runtime.binding.call import Call, Input, deferred, given_arguments, snake_case
+from optest.runtime.binding.call import Call, Input, given_arguments, snake_case
+from optest.runtime.binding.operator_call import modern_names
+from optest.runtime.capabilities import HARNESS_CONVERTS_DTYPES
 from optest.runtime.definitions import Signature, definition, kernel_signature
-from optest.runtime.kernels import kernel_name, paddle_version
+from optest.runtime.kernels import kernel_name
 from optest.runtime.tensors import is_paddle_dtype, read_dtype
-from optest.versions import is_in_range
 
 # Parameters of Paddle's public functions that no kernel argument stands behind.
 _NOT_FROM_THE_KERNEL = ("name", "dtype", "out", "output")
 
 
-def bind_api(case: Case, api: Api) -> Call:
+def api_call(case: Case, api: Api) -> Call:
     signature = kernel_signature(case)
     parameters = _signature(api.function).parameters
     returns = api.returns or (signature.outputs if signature else list(case.outputs.members))
     in_place = getattr(api.function, "__name__", "").endswith("_")
     if signature is None:
-        return Call(deferred(case, api.function, *_without_signature(case, api)), returns, in_place)
+        arguments, named = _without_signature(case, api)
+        return Call(api.function, arguments, returns, named, in_place)
     keywords = None if api.in_tree else _by_name(case, parameters, signature)
     arguments = [] if keywords is not None else _by_position(case, parameters, signature, api)
-    return Call(deferred(case, api.function, arguments, keywords or {}), returns, in_place)
+    return Call(api.function, arguments, returns, keywords or {}, in_place)
 
 
 def _signature(function: Any) -> inspect.Signature:
@@ -76,7 +77,7 @@ def _by_name(
     case: Case, parameters: Mapping[str, inspect.Parameter], signature: Signature
 ) -> dict[str, Any] | None:
     """None unless every argument of the kernel that the case sets has a parameter of its name."""
-    entry = c_ops.entry(kernel_name(case.op_type))
+    entry = c_ops.prototype(kernel_name(case.op_type))
     modern = {} if entry is None else modern_names(case, signature, entry)
     keywords = {}
     for name, value in given_arguments(case).items():
@@ -108,11 +109,11 @@ def _by_position(
     for index, parameter in enumerate(positional):
         own = index >= len(names) or parameter.name in _NOT_FROM_THE_KERNEL
         name = parameter.name if own else names[index]
-        withheld = api.in_tree and parameter.name == "dtype" and is_in_range(paddle_version(), "<3")
+        withheld = api.in_tree and parameter.name == "dtype" and not HARNESS_CONVERTS_DTYPES
         if given.get(name) is not None and not withheld:
             arguments.append(given[name])
         elif parameter.default is not parameter.empty:
-            converts = is_paddle_dtype(parameter.default) and is_in_range(paddle_version(), ">=3")
+            converts = is_paddle_dtype(parameter.default) and HARNESS_CONVERTS_DTYPES
             arguments.append(read_dtype(parameter.default) if converts else parameter.default)
         elif name in case.attrs:
             arguments.append(case.attrs[name])
@@ -128,12 +129,11 @@ def _by_position(
 
 def _as_in_tree(case: Case) -> dict[str, Any]:
     """The wrappers in Paddle's tests expect their arguments in the form that its harness has."""
-    is_paddle_2 = is_in_range(paddle_version(), "<3")
     given = given_arguments(case)
     for slot in case.inputs.members.keys() - case.attrs.keys():
         if len(case.inputs.names_in(slot)) == 1:
             given[slot] = Input(slot, as_list=False)
     for name, value in case.attrs.items():
-        if is_paddle_2 or not is_paddle_dtype(value):  # a dtype written as a number stays one
+        if not (HARNESS_CONVERTS_DTYPES and is_paddle_dtype(value)):  # a number stays a number
             given[name] = value
     return given

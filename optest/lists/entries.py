@@ -1,5 +1,6 @@
 """The two TOML lists: an array of tables, each checked against a schema."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -13,7 +14,7 @@ from optest.records import Record
 Text = Annotated[str, msgspec.Meta(pattern=r"\S")]
 
 
-class Entry(msgspec.Struct, frozen=True, kw_only=True):
+class ListEntry(msgspec.Struct, frozen=True, kw_only=True):
     """What every entry has. A field that is left out matches anything."""
 
     op: Text | tuple[Text, ...]
@@ -45,7 +46,7 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True):
         )
 
 
-EntryType = TypeVar("EntryType", bound=Entry)
+EntryType = TypeVar("EntryType", bound=ListEntry)
 
 
 def read_entries(path: Path, table: str, schema: type[EntryType]) -> list[EntryType]:
@@ -83,7 +84,13 @@ def as_tuple(value: str | tuple[str, ...]) -> tuple[str, ...]:
     return (value,) if isinstance(value, str) else value
 
 
-def require_among(key: str, values: str | tuple[str, ...], valid: tuple[str, ...]) -> None:
+def require_among(key: str, values: str | tuple[str, ...], valid: Sequence[str]) -> None:
     for value in as_tuple(values):
         if value not in valid:
             raise ValueError(f"{key} cannot be {value!r}. {hint(value, valid)}")
+
+
+def require_checks(values: str | tuple[str, ...]) -> None:
+    from optest.checks import check_names  # it brings NumPy, which a run without lists can spare
+
+    require_among("check", values, check_names())

@@ -13,7 +13,7 @@ _NUMPY += ["assert_array_almost_equal", "assert_array_less", "assert_raises"]
 
 
 @contextmanager
-def noticing(test: unittest.TestCase, seen: set[str]) -> Iterator[None]:
+def recording_assertions(test: unittest.TestCase, seen: set[str]) -> Iterator[None]:
     """Adds the name of each assertion that is called to `seen`."""
 
     def watched(name: str, function: Callable[..., Any]) -> Callable[..., Any]:

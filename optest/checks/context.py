@@ -1,0 +1,106 @@
+"""What all the checks of one run share: which paths are on, and the one safe way to run them."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+
+import msgspec
+
+from optest.case import Case
+from optest.errors import CaseError, NotSupported
+from optest.paths import PATHS, Path
+from optest.paths.runner import Runner
+from optest.records import Problem, Record, Status
+
+if TYPE_CHECKING:
+    from optest.runtime.facts import OperatorFacts
+
+Made = TypeVar("Made")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a check finds on one path, before the lists have had their say."""
+
+    status: Status
+    problems: tuple[Problem, ...] = ()
+    note: str = ""
+    blocked: bool = False
+
+    @classmethod
+    def of(cls, problems: Iterable[Problem], note: str = "", compared: bool = True) -> "Outcome":
+        """`compared` is False if the values were not."""
+        found = tuple(problems)
+        return cls("failed" if found else "passed" if compared else "unchecked", found, note)
+
+    @classmethod
+    def off(cls, why: str) -> "Outcome":
+        return cls("off", note=why)
+
+    @classmethod
+    def unsupported(cls, why: str) -> "Outcome":
+        return cls("unsupported", note=why)
+
+    @classmethod
+    def blocked_by(cls, check: str) -> "Outcome":
+        return cls("off", note=f"the plain {check} check fails here", blocked=True)
+
+    def adding(self, problems: Iterable[Problem]) -> "Outcome":
+        more = tuple(problems)
+        return replace(self, status="failed", problems=self.problems + more) if more else self
+
+
+@dataclass(frozen=True)
+class Context:
+    subject: Record  # what all the records have in common, with the name of the present check
+    operator: "OperatorFacts"
+    # Called before a path runs, with the record to write if it crashes. It returns an outcome if
+    # the crash is foreseen, and the path is then not run.
+    before_running: Callable[[Record], Outcome | None]
+    off: Mapping[str, Outcome] = field(default_factory=dict)  # by path
+    not_gating: frozenset[str] = frozenset()
+    against_baseline: Literal["bits", "close", "form"] = "bits"
+    shape_is_waived: bool = False
+
+    def for_check(self, name: str) -> "Context":
+        return replace(self, subject=self.subject.replace(check=name))
+
+    def turning_off(self, more: Mapping[str, Outcome]) -> "Context":
+        return replace(self, off={**more, **self.off})
+
+    def paths_on(self) -> list[Path]:
+        return [path for path in PATHS if path.name not in self.off]
+
+    def record(self, path: Path, variant: str, outcome: Outcome, **fields: Any) -> Record:
+        return self.subject.replace(
+            path=path.name,
+            variant=variant,
+            status=outcome.status,
+            gating=path.name not in self.not_gating,
+            reason="\n".join(map(str, outcome.problems)) or outcome.note,
+            problems=outcome.problems,
+            blocked=outcome.blocked,
+            **fields,
+        )
+
+    def foresee(self, path: Path, variant: str) -> Outcome | None:
+        return self.before_running(self.record(path, variant, Outcome("crashed")))
+
+    def attempt(
+        self, case: Case, path: Path, work: Callable[[Runner, Case], Made]
+    ) -> Made | Outcome:
+        """What `work` makes of the case, or else why there is nothing to compare."""
+        if crash := self.foresee(path, case.variant):
+            return crash
+        runner = path.runner()
+        try:
+            missing = self.operator.absent or runner.missing(case)
+            return Outcome.unsupported(missing) if missing else work(runner, case)
+        except NotSupported as answer:
+            return Outcome.unsupported(str(answer))
+        except CaseError:
+            raise
+        except Exception as error:  # an operator that raises has failed
+            problem = self.operator.problem_of(error)
+            detail = problem.detail + runner.explain(case, problem.detail)
+            return Outcome.of([msgspec.structs.replace(problem, detail=detail)])

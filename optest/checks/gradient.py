@@ -1,0 +1,94 @@
+"""The `grad` check: every path's vector-Jacobian product, for one cotangent."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from optest.case import Backward, Case, Value, Values
+from optest.checks.context import Context
+from optest.checks.differences import ForwardPass, choose_forward_pass
+from optest.checks.gradient_reference import parse_arrays, references_for
+from optest.checks.plain import PlainCheck, judge_every_path, run_on_every_path
+from optest.checks.requests import GradientRequest
+from optest.dtypes import Array, as_double, coarsest, is_inexact
+from optest.errors import CaseError
+from optest.numeric.loss import random_cotangent
+from optest.numeric.verify import MAX_EXHAUSTIVE_ELEMENTS
+from optest.paths import Path
+from optest.records import Record
+
+MAX_OUTPUTS_LEFT_OUT = 3
+
+
+def check_gradient(case: Case, request: GradientRequest, context: Context) -> PlainCheck:
+    sizes = [case.inputs.values[name].array.size for name in request.wrt]
+    if request.exhaustive and request.stated is None and sum(sizes) > MAX_EXHAUSTIVE_ELEMENTS:
+        raise CaseError(
+            f"--optest-grad exhaustive takes at most {MAX_EXHAUSTIVE_ELEMENTS:,} elements, "
+            f"and this check has {sum(sizes):,}. Use a smaller input, or the fast check."
+        )
+    if request.is_repeatable:  # otherwise the test's function gets every output
+        case = replace(case, unchecked=frozenset(case.outputs.values.keys() - {*request.outputs}))
+    rng = np.random.default_rng(case.seed)
+
+    forward = choose_forward_pass(replace(case, backward=None), request, context)
+    cotangents = _draw_cotangents(case, request, forward, rng)
+    case = replace(case, backward=_backward(case, request, cotangents))
+    results = run_on_every_path(case, context)
+    references = references_for(case, request, context, forward, results, rng)
+    outcomes = judge_every_path(case, context, results, references.judge)
+
+    exemptions = {
+        "tolerance": request.tolerance.is_looser_than_default(coarsest([context.operator.dtype])),
+        "no_grad_set": bool(request.frozen),
+    }
+    return PlainCheck(
+        "grad", context, case, request, references.judge, results, outcomes, exemptions, max(sizes)
+    )
+
+
+def without_each_cotangent(plain: PlainCheck, paths: Sequence[Path]) -> Iterator[Record]:
+    """A kernel takes other branches when an output has no cotangent. So does the reference."""
+    request = plain.request
+    assert isinstance(request, GradientRequest)
+    if len(request.outputs) < 2 or request.stated is not None or request.cotangents is not None:
+        return
+    for left_out in request.outputs[:MAX_OUTPUTS_LEFT_OUT]:
+        rest = replace(request, outputs=[name for name in request.outputs if name != left_out])
+        case = replace(plain.case, variant=f"without {left_out}")
+        yield from check_gradient(case, rest, plain.where_it_did_not_fail()).records(paths)
+
+
+def _draw_cotangents(
+    case: Case, request: GradientRequest, forward: ForwardPass | None, rng: np.random.Generator
+) -> Values:
+    # If no forward pass runs, each path is left to fail on its own, with its own error.
+    likes = {n: (forward.outputs if forward else case.outputs.values)[n] for n in request.outputs}
+    outputs = {name: value.array for name, value in likes.items()}
+    if request.cotangents is not None:
+        given = parse_arrays(request.cotangents, outputs, "user_defined_grad_outputs")
+        arrays = [_shaped_like(given[name], each, name) for name, each in outputs.items()]
+    elif request.uniform:
+        arrays = [
+            as_double(np.ones_like(each)) / max(1, each.size * len(outputs))
+            for each in outputs.values()
+        ]
+    else:
+        values = [*case.inputs.values.values(), *case.outputs.values.values()]
+        rounding = coarsest(value.array.dtype for value in values)
+        arrays = [random_cotangent(rng, each, rounding) for each in outputs.values()]
+    return {n: Value(np.asarray(a), likes[n].lod) for n, a in zip(outputs, arrays, strict=True)}
+
+
+def _backward(case: Case, request: GradientRequest, cotangents: Values) -> Backward:
+    inexact = {name for name, value in case.inputs.values.items() if is_inexact(value.array.dtype)}
+    differentiable = sorted((inexact | {*request.wrt}) - {*request.frozen})
+    return Backward(request.wrt, differentiable, cotangents, not request.is_repeatable)
+
+
+def _shaped_like(cotangent: Array, output: Array, name: str) -> Array:
+    if cotangent.size != output.size:
+        shapes = f"{list(cotangent.shape)}, and {name} has {list(output.shape)}"
+        raise CaseError(f"user_defined_grad_outputs has the shape {shapes}")
+    return as_double(cotangent).astype(as_double(output).dtype).reshape(output.shape)

@@ -1,0 +1,191 @@
+"""What the two plain checks have in common: run every path, then judge each."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import msgspec
+import numpy as np
+
+from optest.case import Case, Value, Values
+from optest.checks.context import Context, Outcome
+from optest.checks.requests import GradientRequest, OutputRequest
+from optest.compare import compare, compare_bits, compare_form
+from optest.paths import PATHS, Path
+from optest.paths.runner import Result, Runner
+from optest.records import WRONG, Problem, Record
+from optest.tolerance import OutputTolerance
+
+Comparison = Callable[[str, Value, Value], list[Problem]]
+Judge = Callable[[Result], Outcome]
+Inspection = Callable[[Path, Result], Iterable[Problem]]
+Results = Mapping[str, Result | Outcome]  # by path; an outcome where there is no result
+
+BASELINE_COMPARISONS: dict[str, Comparison] = {
+    "bits": compare_bits,
+    "close": partial(compare, allowed=OutputTolerance(1e-6, 1e-6).allowed, equal_nan=True),
+    "form": compare_form,
+}
+NO_CHECK = "on the no-check list"
+
+
+@dataclass(frozen=True)
+class PlainCheck:
+    """A plain check that has been made. Further checks start from it."""
+
+    name: str
+    context: Context
+    case: Case
+    request: OutputRequest | GradientRequest
+    judge: Judge  # it holds the reference, which serves every variant
+    results: Results
+    outcomes: Mapping[str, Outcome]
+    exemptions: Mapping[str, bool]  # by rule: whether the request steps around it
+    elements: int = 0
+
+    def records(self, paths: Sequence[Path]) -> list[Record]:
+        agree = _agree_but_fail(self.outcomes, self.results)
+        exemptions = tuple(rule for rule, is_used in self.exemptions.items() if is_used)
+        records = self.record_each(paths, self.case.variant, (self.outcomes[p.name] for p in paths))
+        return [
+            record.replace(
+                elements=self.elements,
+                exemptions=exemptions,
+                paths_agree=agree and record.status == "failed",
+            )
+            for record in records
+        ]
+
+    def repeat(
+        self, case: Case, paths: Sequence[Path], also: Inspection | None = None
+    ) -> list[Record]:
+        """Judge a variant as the plain case was judged. `also` finds more problems in a result."""
+        outcomes = (self.obstacle(path) or self.outcome_of(case, path, also) for path in paths)
+        return self.record_each(paths, case.variant, outcomes)
+
+    def outcome_of(self, case: Case, path: Path, also: Inspection | None = None) -> Outcome:
+        result = self.context.attempt(case, path, run)
+        if isinstance(result, Outcome):
+            return result
+        outcome = _judged(self.context, case, result, self.judge)
+        return outcome.adding(also(path, result)) if also else outcome
+
+    def obstacle(self, path: Path) -> Outcome | None:
+        """A variant runs only where the plain check passed, so one defect gives one failure."""
+        plain = self.outcomes[path.name]
+        if plain.status in WRONG:
+            return Outcome.blocked_by(self.name)
+        if plain.status != "off" and path.baseline and self.context.against_baseline == "form":
+            return Outcome.off(NO_CHECK)
+        return plain if plain.status in ("off", "unsupported") else None
+
+    def record_each(
+        self, paths: Sequence[Path], variant: str, outcomes: Iterable[Outcome] | Outcome
+    ) -> list[Record]:
+        each = [outcomes] * len(paths) if isinstance(outcomes, Outcome) else outcomes
+        return list(map(self.context.record, paths, [variant] * len(paths), each))
+
+    def where_it_did_not_fail(self) -> Context:
+        failing = [name for name, each in self.outcomes.items() if each.status in WRONG]
+        return self.context.turning_off(dict.fromkeys(failing, Outcome.blocked_by(self.name)))
+
+
+def run(runner: Runner, case: Case) -> Result:
+    """With `backward`, every wanted input has a gradient: zeros, if Paddle gives it none."""
+    if case.backward is None:
+        return runner.forward(case)
+    result = runner.backward(case)
+    gradients = {
+        name: Value(result.gradients[name].array)
+        if name in result.gradients
+        else Value(np.zeros_like(case.inputs.values[name].array))
+        for name in case.backward.wrt
+    }
+    return replace(result, gradients=gradients)
+
+
+def run_on_every_path(case: Case, context: Context) -> Results:
+    """Also on a path that is off, if one that is on has it as its baseline."""
+    wanted = {name for path in context.paths_on() for name in (path.name, path.baseline)}
+    return {
+        path.name: context.attempt(case, path, run)
+        if path.name in wanted
+        else context.off[path.name]
+        for path in PATHS
+    }
+
+
+def judge_every_path(
+    case: Case, context: Context, results: Results, judge: Judge
+) -> dict[str, Outcome]:
+    outcomes: dict[str, Outcome] = {}
+    for path in PATHS:
+        mine, theirs, how = results[path.name], results.get(path.baseline), context.against_baseline
+        if isinstance(mine, Outcome):
+            outcomes[path.name] = mine
+        # To match a baseline that is wrong proves nothing, so the reference then decides.
+        elif isinstance(theirs, Result) and (
+            how == "form" or outcomes[path.baseline].status == "passed"
+        ):
+            against = partial(_against, path.baseline, theirs, how)
+            outcomes[path.name] = _judged(context, case, mine, against)
+        else:
+            outcomes[path.name] = _judged(context, case, mine, judge)
+    return outcomes | {**context.off}
+
+
+def compared_values(result: Result) -> Values:
+    """The tensors that a check is about, by the names that its messages give them."""
+    return {gradient_label(n): each for n, each in result.gradients.items()} or result.outputs
+
+
+def gradient_label(name: str) -> str:
+    return f"gradient of {name}"
+
+
+def differences_from(
+    other: str, theirs: Result, mine: Result, comparison: Comparison = compare_bits
+) -> list[Problem]:
+    """Compare two runs with each other. `other` says which run `theirs` is."""
+    values = compared_values(mine)
+    return [
+        msgspec.structs.replace(problem, against=other)
+        for name, value in compared_values(theirs).items()
+        for problem in comparison(name, values[name], value)
+    ]
+
+
+def _against(baseline: str, theirs: Result, how: str, mine: Result) -> Outcome:
+    problems = differences_from(baseline, theirs, mine, BASELINE_COMPARISONS[how])
+    return Outcome.of(problems, NO_CHECK if how == "form" else "", compared=how != "form")
+
+
+def _judged(context: Context, case: Case, result: Result, judge: Judge) -> Outcome:
+    return judge(result).adding(() if case.backward else _misdeeds(context, case, result))
+
+
+def _misdeeds(context: Context, case: Case, result: Result) -> Iterable[Problem]:
+    """What is wrong with a forward run, whatever the reference says."""
+    if not result.outputs:
+        names = ", ".join(case.checked_outputs)
+        yield Problem("no outputs", detail=f"the function returns none of {names}")
+    for name in context.operator.read_only_inputs if result.inputs else ():
+        for change in compare_bits(name, result.inputs[name], case.inputs.values[name]):
+            yield msgspec.structs.replace(change, kind="mutated input")
+
+
+def _agree_but_fail(outcomes: Mapping[str, Outcome], results: Results) -> bool:
+    """Then the reference is wrong, or the kernel that all the paths share."""
+    failed = [name for name, each in outcomes.items() if each.status == "failed"]
+    if len(failed) < 2 or any(each.status == "passed" for each in outcomes.values()):
+        return False
+    kinds = {problem.kind for name in failed for problem in outcomes[name].problems}
+    values = [compared_values(r) for name in failed if isinstance(r := results[name], Result)]
+    if len(values) < len(failed) or kinds & {"no outputs", "mutated input"}:
+        return False
+    with np.errstate(all="ignore"):
+        return not any(
+            compare(name, each[name], values[0][name], OutputTolerance().allowed, equal_nan=True)
+            for each in values[1:]
+            for name in each.keys() & values[0].keys()
+        )

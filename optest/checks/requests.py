@@ -1,0 +1,38 @@
+"""What a caller asks of a plain check: the arguments of `check_output` or `check_grad`, as data."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from optest.case import Values
+from optest.tolerance import GradientTolerance, OutputTolerance
+
+
+@dataclass(frozen=True)
+class OutputRequest:
+    tolerance: OutputTolerance = field(default_factory=OutputTolerance)
+    equal_nan: bool = False
+    checker: Callable[[Values], object] | None = None  # it judges in place of the stated outputs
+
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether two runs of one path must give the same bits."""
+        return self.checker is None
+
+
+@dataclass(frozen=True)
+class GradientRequest:
+    wrt: Sequence[str]
+    outputs: Sequence[str]
+    frozen: Sequence[str] = ()
+    tolerance: GradientTolerance = field(default_factory=GradientTolerance)
+    # The test's own gradients: arrays, or a function of the cotangents and the outputs.
+    stated: Sequence[object] | Callable[[Values, Values], object] | None = None
+    cotangents: Sequence[object] | None = None
+    uniform: bool = False  # the cotangent of `mean(output)` instead of a random one
+    first_step: float | None = None
+    numeric_place: str = "cpu"
+    exhaustive: bool = False
+
+    @property
+    def is_repeatable(self) -> bool:
+        return not callable(self.stated)

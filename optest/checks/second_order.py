@@ -1,0 +1,64 @@
+"""The `grad2` check: the gradient check again, with the gradient in the operator's place."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from optest.case import Case, FirstOrder, Slots, Value, Values
+from optest.checks.context import Outcome
+from optest.checks.gradient import check_gradient
+from optest.checks.plain import PlainCheck, compared_values, gradient_label
+from optest.checks.requests import GradientRequest
+from optest.dtypes import as_dtype
+from optest.paths import PATHS, Path
+from optest.paths.runner import Result
+from optest.records import Record
+
+
+def check(plain: PlainCheck, paths: Sequence[Path]) -> list[Record]:
+    first = plain.request
+    assert isinstance(first, GradientRequest)
+    others = {path.name: Outcome.off("no second order") for path in PATHS if path not in paths}
+    context = plain.where_it_did_not_fail().turning_off(others)
+    if not (results := [plain.results[path.name] for path in context.paths_on()]):
+        unverified = Outcome("unsupported", note="no gradient was verified", blocked=True)
+        return plain.record_each(paths, "", unverified)
+    right = next((each for each in results if isinstance(each, Result)), None)
+    if right is None or not context.operator.has_double_gradient:
+        why = f"{plain.case.name} has no double gradient"
+        return plain.record_each(paths, "", Outcome.unsupported(why))
+    case = _with_gradients_as_outputs(plain.case, compared_values(right))
+    request = GradientRequest(
+        wrt=[*first.wrt, *map(_cotangent_label, first.outputs)],
+        outputs=list(case.outputs.values),
+        frozen=[name for name in plain.case.inputs.values if name not in first.wrt],
+        tolerance=first.tolerance,
+        numeric_place=first.numeric_place,
+        exhaustive=first.exhaustive,
+    )
+    made = check_gradient(case, request, context)
+    return replace(made, exemptions={}, elements=0).records(paths)
+
+
+def _with_gradients_as_outputs(case: Case, gradients: Values) -> Case:
+    """The cotangents become inputs, beside the operator's own."""
+    assert case.backward is not None
+    wrt = {gradient_label(name): name for name in case.backward.wrt}
+    outputs = {_cotangent_label(name): name for name in case.backward.cotangents}
+    cotangents = {
+        _cotangent_label(name): Value(
+            as_dtype(value.array, case.outputs.values[name].array.dtype), value.lod
+        )
+        for name, value in case.backward.cotangents.items()
+    }
+    members = {**case.inputs.members, **{name: name for name in cotangents}}
+    return replace(
+        case,
+        inputs=Slots(members, {**case.inputs.values, **cotangents}),
+        outputs=Slots({name: name for name in wrt}, gradients),
+        unchecked=frozenset(),
+        first_order=FirstOrder(wrt, outputs, case.outputs),
+    )
+
+
+def _cotangent_label(name: str) -> str:
+    return f"cotangent of {name}"

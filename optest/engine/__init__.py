@@ -1,0 +1,101 @@
+"""Run a case as a plan says. It needs no test framework, and keeps nothing between calls."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from optest.case import Case
+from optest.checks import CHECKS
+from optest.checks.context import Context, Outcome
+from optest.checks.gradient import check_gradient
+from optest.checks.output import check_output
+from optest.checks.plain import PlainCheck
+from optest.checks.requests import OutputRequest
+from optest.engine.context import Announce, context_for
+from optest.engine.plan import NOT_ACTED_ON, Plan
+from optest.lists.known import as_listed
+from optest.paths import PATHS
+from optest.records import Record
+from optest.runtime.capabilities import VERSION
+from optest.runtime.memo import remembering
+from optest.runtime.state import preserved
+
+__all__ = ["Plan", "compare", "not_run", "run", "with_lists"]
+
+
+def run(case: Case, plan: Plan, announce: Announce = lambda record: None) -> list[Record]:
+    """A record for each check, variant and path.
+
+    A process that dies says nothing. So before each run of the operator, `announce` gets the record
+    to write if it does.
+    """
+    return with_lists(compare(case, plan, announce), plan)
+
+
+def compare(case: Case, plan: Plan, announce: Announce) -> list[Record]:
+    """The records as the checks make them: a known failure is still a failure."""
+    with preserved(), remembering():
+        context = context_for(case, plan, announce)
+        if isinstance(plan.request, OutputRequest):
+            plain = check_output(case, plan.request, context.for_check("output"))
+        else:
+            context = context.turning_off(
+                _where_the_output_is_known_to_be_wrong(case, plan, context)
+            )
+            plain = check_gradient(case, plan.request, context.for_check("grad"))
+        return [*plain.records(PATHS), *_further_checks(plain, plan), *_not_acted_on(plain, plan)]
+
+
+def with_lists(records: list[Record], plan: Plan) -> list[Record]:
+    entries = plan.settings.lists.entries_about(records[0], VERSION)
+    return [as_listed(record, entries) for record in records] if entries else records
+
+
+def not_run(case: Case, plan: Plan, outcome: Outcome) -> list[Record]:
+    """The records of a case that has no place on any path."""
+    context = context_for(case, plan, lambda record: None)
+    return [context.record(path, "", outcome) for path in PATHS]
+
+
+def _further_checks(plain: PlainCheck, plan: Plan) -> Iterator[Record]:
+    for check in CHECKS:
+        if check.follows != plain.name or check.run is None:
+            continue
+        start = replace(plain, context=plain.context.for_check(check.name))
+        if paths := plan.switches.paths_of(check):
+            yield from check.run(start, paths)
+        elif check.switch in plan.switches.given:
+            off = Outcome.off(f"{check.switch}=False")
+            yield from start.record_each(check.paths(), check.switch, off)
+
+
+def _not_acted_on(plain: PlainCheck, plan: Plan) -> Iterator[Record]:
+    for keyword, (nearest, what) in NOT_ACTED_ON.items():
+        paths = [
+            path for path in PATHS if path.name == nearest and plan.switches.given.get(keyword)
+        ]
+        yield from plain.record_each(paths, keyword, Outcome.off(f"optest does not {what}"))
+
+
+def _where_the_output_is_known_to_be_wrong(
+    case: Case, plan: Plan, context: Context
+) -> dict[str, Outcome]:
+    """There the gradient would only say so again. It is rare, so the outputs are rarely run."""
+    entries = plan.settings.lists.entries_about(context.subject, VERSION)
+    suspects = [
+        path.name
+        for path in context.paths_on()
+        if any(entry.is_for("output", "", path.name) for entry in entries)
+        or any((c.check, c.variant, c.path) == ("output", "", path.name) for c in plan.crashes)
+    ]
+    if not suspects:
+        return {}
+    outcomes = check_output(case, OutputRequest(equal_nan=True), context).outcomes
+    wrong = {
+        name: "the output " + ("crashed" if status == "crashed" else "is a known failure")
+        for name in suspects
+        if (status := outcomes[name].status) in ("failed", "known", "crashed")
+    }
+    if not any(path.cost and outcomes[path.name].status == "passed" for path in PATHS):
+        why = "no other output is right, to take differences of"
+        wrong = {path.name: why for path in PATHS if path.built_on in wrong} | wrong
+    return {name: Outcome("off", note=why, blocked=True) for name, why in wrong.items()}

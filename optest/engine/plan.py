@@ -1,0 +1,73 @@
+"""A plan says what to check of a case. From it and the two tables follows what runs where."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from optest.checks import CHECKS, Check
+from optest.checks.requests import GradientRequest, OutputRequest
+from optest.errors import CaseError, hint
+from optest.paths import PATHS, Path
+from optest.records import Record
+from optest.settings import Settings
+
+# Keywords of Paddle's own harness that ask for something that optest does not do. Each is recorded
+# as `off` on the path that is nearest to it.
+NOT_ACTED_ON = {
+    "check_prim": ("prim", "decompose legacy programs, only PIR ones"),
+    "check_cinn": ("legacy", "compile with CINN"),
+    "check_auto_parallel": ("eager", "launch auto-parallel jobs"),
+    "check_pir_onednn": ("translated", "run PIR's oneDNN passes"),
+    "check_symbol_infer": ("pir", "check symbolic shapes"),
+    "inplace_atol": ("legacy", "loosen the in-place comparison"),
+    "in_place": ("legacy", "take differences in place"),
+}
+_OTHER_ARGUMENTS = {"atol", "rtol", "no_check_set", "equal_nan", "no_grad_set"}
+_OTHER_ARGUMENTS |= {"numeric_grad_delta", "max_relative_error"}
+_OTHER_ARGUMENTS |= {"user_defined_grads", "user_defined_grad_outputs"}
+
+
+@dataclass(frozen=True)
+class Switches:
+    """The keywords of a check that turn a path or a further check on or off."""
+
+    given: Mapping[str, Any] = field(default_factory=dict)
+    # A switch that is not given is on. If it is named here, it is on for these paths alone.
+    defaults: Mapping[str, Collection[str]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        valid = {name for path in PATHS for name in (*path.switches, path.alone_switch)}
+        valid = {*valid, *further_switches(), *NOT_ACTED_ON} - {""}
+        for name in sorted(self.given.keys() - valid):
+            advice = hint(name, valid | _OTHER_ARGUMENTS)
+            raise CaseError(f"a check has no argument {name!r}. {advice}")
+
+    def is_on(self, name: str, path: Path) -> bool:
+        if name in self.given:
+            return bool(self.given[name])
+        return name not in self.defaults or path.name in self.defaults[name]
+
+    def paths_of(self, check: Check) -> list[Path]:
+        return [path for path in check.paths() if self.is_on(check.switch, path)]
+
+    def paths_off(self) -> Iterator[tuple[str, str]]:
+        """Each path's name, with the reason."""
+        for path in PATHS:
+            for name in () if self.given.get(path.on_switch) else path.switches:
+                if not self.is_on(name, path):
+                    yield path.name, f"{name}=False"
+        for alone in (path for path in PATHS if self.given.get(path.alone_switch)):
+            yield from ((p.name, f"{alone.alone_switch}=True") for p in PATHS if p is not alone)
+
+
+@dataclass(frozen=True)
+class Plan:
+    switches: Switches = field(default_factory=Switches)
+    settings: Settings = field(default_factory=Settings)
+    test: str = ""  # pytest's node id, by which a list may name the case
+    crashes: Sequence[Record] = ()  # the runs that have killed a process, and are to be left out
+    request: OutputRequest | GradientRequest = field(default_factory=OutputRequest)
+
+
+def further_switches() -> list[str]:
+    return list(dict.fromkeys(check.switch for check in CHECKS if check.switch))

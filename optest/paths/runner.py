@@ -1,0 +1,51 @@
+"""The interface that every path has. A runner runs a case, and compares nothing."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from optest.case import Case, Values
+from optest.dtypes import DType
+
+
+@dataclass(frozen=True)
+class Overwrite:
+    """What an in-place twin did to one of its inputs."""
+
+    shares_storage: bool  # with the first output
+    version_raised: bool
+
+
+@dataclass(frozen=True)
+class Result:
+    outputs: Values  # a function may hand back only some of the stated outputs
+    gradients: Values = field(default_factory=dict)  # an input that nothing uses may have none
+    inputs: Values = field(default_factory=dict)  # after the run, unless it may write to them
+    declared: Mapping[str, tuple[list[int], DType | None]] = field(default_factory=dict)
+    overwritten: Mapping[str, Overwrite] = field(default_factory=dict)  # by input
+
+
+Forward = Callable[[Values], Values]  # from inputs to outputs
+
+
+class Runner(ABC):
+    reuses_buffers = False  # the in-place pass is on, unless the case says otherwise
+
+    @abstractmethod
+    def missing(self, case: Case) -> str:
+        """Why this Paddle has no way to run the case on this path, or ""."""
+
+    @abstractmethod
+    def forward(self, case: Case) -> Result: ...
+
+    @abstractmethod
+    def backward(self, case: Case) -> Result:
+        """The product of the case's cotangents with the Jacobian."""
+
+    @abstractmethod
+    def compile(self, case: Case) -> Forward:
+        """The forward pass alone, as a function that is cheap to call many times."""
+
+    def explain(self, case: Case, error: str) -> str:
+        """A sentence to add to an error that this path raised."""
+        return ""

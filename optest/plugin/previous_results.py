@@ -1,0 +1,28 @@
+"""A run that dies before it collects must not leave the last run's results to pass a gate."""
+
+from contextlib import suppress
+from pathlib import Path
+
+
+class PreviousResults:
+    """They are set aside at once, and come back if the run has nothing to do with optest."""
+
+    def __init__(self, path: Path | None) -> None:
+        self._path = path if path and path.is_file() else None
+        with suppress(OSError):  # then it cannot be written either, which is reported
+            if self._path:
+                self._path.replace(_aside(self._path))
+
+    def bring_back(self) -> None:
+        path, self._path = self._path, None
+        if path and _aside(path).is_file() and not path.exists():
+            _aside(path).replace(path)
+
+
+def discard(results: Path) -> None:
+    with suppress(OSError):
+        _aside(results).unlink()
+
+
+def _aside(results: Path) -> Path:
+    return results.with_name(f"{results.name}.previous")

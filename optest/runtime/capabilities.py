@@ -1,0 +1,54 @@
+"""Every way in which the supported versions of Paddle differ. No other file asks for a version."""
+
+from pathlib import Path
+from typing import Any
+
+import paddle
+from paddle import pir_utils
+from paddle.base import core, executor, framework
+
+from optest.versions import is_in_range
+
+VERSION = str(paddle.__version__)
+_IS_PADDLE_3 = is_in_range(VERSION, ">=3")
+
+# A name that the newest Paddle lacks is a slip of the pen. An older one may just not have it yet.
+IS_NEWEST = is_in_range(VERSION, ">=3.3")
+
+# What Paddle 3 can do, and Paddle 2 cannot. There is nothing to ask about these.
+CUSTOM_OPERATORS_IN_PIR = _IS_PADDLE_3
+LOD_IN_EAGER = _IS_PADDLE_3
+EMPTY_TENSORS = _IS_PADDLE_3  # Paddle 2 takes one for a tensor that was never given a value
+HARNESS_CONVERTS_DTYPES = _IS_PADDLE_3  # Paddle's own, in the arguments of a test's `python_api`
+
+LEGACY_IN_PLACE_PASS = hasattr(executor, "_apply_inplace_addto_pass")
+LEGACY_TYPE_PROMOTION = hasattr(framework, "process_type_promotion")
+SWITCHES_IR_BOTH_WAYS = hasattr(pir_utils, "_switch_to_pir_")
+GLOBAL_GRAD_SWITCH = hasattr(core, "_has_grad")  # otherwise it is reached through a tracer
+ALL_FORWARD_RULES_IN_CPP = hasattr(core, "has_decomp_rule")
+SKIPS_SOME_FORWARD_RULES = "FLAGS_comp_skip_default_ops" in core.globals()
+SKIPS_SOME_BACKWARD_RULES = hasattr(core, "_clear_prim_vjp_skip_default_ops")
+
+_INCLUDE = Path(paddle.__file__).parent / "include" / "paddle"
+EAGER_HEADER = _INCLUDE / "phi/api/include/api.h"
+PIR_HEADER = _INCLUDE / "fluid/pir/dialect/operator/ir/pd_op.h"  # Paddle 2 does not ship it
+
+
+def _renamed(*places: tuple[Any, str]) -> Any:
+    """The first of them that exists: the newest name comes first."""
+    return next(getattr(module, name) for module, name in places if hasattr(module, name))
+
+
+DenseTensor = _renamed((core, "DenseTensor"), (core, "LoDTensor"))
+OpResult = _renamed((core.pir, "OpResult"), (core.pir, "Value"))
+is_fake_value = _renamed((core.pir, "is_fake_value"), (core.pir, "is_fake_op_result"))
+run_custom_op = _renamed((paddle._C_ops, "_run_custom_op"), (core.eager, "_run_custom_op"))
+to_legacy_dtype = _renamed(
+    (framework, "convert_np_dtype_to_proto_type"), (framework, "convert_np_dtype_to_dtype_")
+)
+
+
+def is_public_function(name: str) -> bool:
+    """Paddle 3.3 made some entries of `_C_ops` the public functions, with their parameters."""
+    home = getattr(getattr(paddle, name, None), "__module__", None) or ""
+    return home.endswith("generated_tensor_methods_patch")

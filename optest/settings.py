@@ -1,0 +1,23 @@
+"""What the options and the lists say, for a whole run."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from optest.lists import Lists
+from optest.paths import default_paths
+
+
+@dataclass(frozen=True)
+class Settings:
+    lists: Lists = field(default_factory=Lists)
+    pir: Literal["listed", "all", "off"] = "listed"
+    paths: tuple[str, ...] = field(default_factory=default_paths)
+    place: str = "cpu"
+    seed: int = 0
+    exhaustive: bool = False
+    strict: bool = False
+    compat: bool = False
+    run_crashes: bool = False
+    operators: tuple[str, ...] = ()  # `--optest-op`; empty for all
+    timeout: float = 0.0  # seconds for each test; 0 is no limit
+    lists_folder: str = ""  # as the results file names it
