@@ -15,7 +15,7 @@ from pathlib import Path
 from tabulate import tabulate
 
 # Frames of optest's that do little but wait for Paddle's C++ code.
-NATIVE_CALL = re.compile(r"Runner\.(run|__init__|__del__) |deferred\.<locals>\.<lambda> ")
+NATIVE_CALL = re.compile(r"Executable\.(run|__init__|__del__) |Call\.make ")
 
 
 @dataclass

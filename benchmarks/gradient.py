@@ -23,18 +23,19 @@ LARGEST_ELEMENTWISE = 10**4
 
 
 def optest_harness(exhaustive: bool, runs: list[int]) -> tuple[type, dict[str, Any]]:
-    from optest.checks.switches import CHECK_SWITCHES
-    from optest.trial import Settings, Trial
-
     from optest import OpTest
-    from optest.paths import ALL_PATHS
+    from optest.engine.plan import further_switches
+    from optest.paths.eager import EagerRunner
+    from optest.paths.static import StaticRunner
+    from optest.running_test import RunningTest
+    from optest.settings import Settings
 
-    for path in ALL_PATHS.values():
-        path.vjp = counted(path.vjp, runs)
-        path.compile = lambda case, real=path.compile: counted(real(case), runs)
-    trial = property(lambda _: Trial("benchmark", Settings(exhaustive=exhaustive)))
-    base = type("Base", (OpTest,), {"_trial": trial, "_conclude": lambda _: None})
-    return base, dict.fromkeys([*CHECK_SWITCHES, "check_prim"], False)
+    for runner in (EagerRunner, StaticRunner):
+        runner.backward = counted(runner.backward, runs)
+        runner.compile = lambda *case, real=runner.compile: counted(real(*case), runs)
+    running = property(lambda _: RunningTest("benchmark", Settings(exhaustive=exhaustive)))
+    base = type("Base", (OpTest,), {"_running": running, "_conclude": lambda _: None})
+    return base, dict.fromkeys(further_switches(), False)
 
 
 def paddle_harness(checkout: Path) -> tuple[type, dict[str, Any]]:

@@ -43,8 +43,8 @@ def spoiled(values: Any, seed: int) -> Any:
 
 
 def spoiling(method: Callable[..., Any], field: str) -> Callable[..., Any]:
-    def call(case: Any, *arguments: Any) -> Any:
-        result = method(case, *arguments)
+    def call(runner: Any, case: Any) -> Any:
+        result = method(runner, case)
         return replace(result, **{field: spoiled(getattr(result, field), case.seed)})
 
     return call
@@ -52,16 +52,16 @@ def spoiling(method: Callable[..., Any], field: str) -> Callable[..., Any]:
 
 def pytest_collection() -> None:
     """This file is also the plugin of the runs that it starts."""
-    from optest.checks import further
-    from optest.paths import ALL_PATHS
+    from optest.checks import CHECKS
+    from optest.paths.eager import EagerRunner
+    from optest.paths.static import StaticRunner
 
-    further.AFTER_OUTPUT.clear()  # the plain checks must notice by themselves
-    further.AFTER_GRAD.clear()
-    for path in ALL_PATHS.values():
+    CHECKS[:] = [replace(check, run=None) for check in CHECKS]  # the plain ones must notice alone
+    for runner in (EagerRunner, StaticRunner):
         if os.environ[SPOILED_CHECK] == "output":
-            path.forward = spoiling(path.forward, "outputs")
+            runner.forward = spoiling(runner.forward, "outputs")
         else:
-            path.vjp = spoiling(path.vjp, "by_input")
+            runner.backward = spoiling(runner.backward, "gradients")
 
 
 def plain_checks(file: Path, check: str, *statuses: str) -> list[Record]:

@@ -1,15 +1,17 @@
 """Run one case in this process, on the real Paddle, and look at what it recorded."""
 
 import unittest
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import paddle
-from optest.trial import Settings, Trial
 
 from optest import OpTest
-from optest.paths import ALL_PATHS
+from optest.case import Value
+from optest.paths import PATHS
 from optest.records import Record
+from optest.running_test import RunningTest
+from optest.settings import Settings
 
 FOUR_PATHS = ("legacy", "translated", "pir", "eager")
 FUNCTION_PATHS = ("pir", "eager")
@@ -36,7 +38,7 @@ def run(test, settings=None, base=OpTest, **attributes):
     """`test` is the test method; `attributes` are set on the case before it."""
     case = type("Case", (base,), {"test": test})("test")
     vars(case).update(attributes)
-    case._running = Trial("test_planted.py::Case::test", settings or Settings())
+    case._running = RunningTest("test_planted.py::Case::test", settings or Settings())
     result = unittest.TestResult()
     case.run(result)
     for outcome, found in [
@@ -85,28 +87,58 @@ def constant(tensor):
     return copy
 
 
+def runner_of(path):
+    return next(each for each in PATHS if each.name == path).runner()
+
+
+def wrap(monkeypatch, path, method, wrapper):
+    """The path's runner gets `wrapper(real, case)` in the place of one of its methods."""
+    number, entry = next((n, each) for n, each in enumerate(PATHS) if each.name == path)
+
+    def make():
+        runner = entry.runner()
+        real = getattr(runner, method)
+        setattr(runner, method, lambda case: wrapper(real, case))
+        return runner
+
+    monkeypatch.setitem(_ByNumber(PATHS), number, replace(entry, runner=make))
+
+
+class _ByNumber:
+    """A list, as `monkeypatch.setitem` wants it."""
+
+    def __init__(self, items):
+        self.items = items
+
+    def get(self, number, _):
+        return self.items[number]
+
+    def __setitem__(self, number, item):
+        self.items[number] = item
+
+
 def plant_in_gradient(monkeypatch, change, paths=FOUR_PATHS):
     """The real paths run; `change(gradient, cotangent)` then spoils what they hand back."""
-    for path in map(ALL_PATHS.get, paths):
 
-        def vjp(case, backward, real=path.vjp):
-            found = real(case, backward)
-            cotangent = next(iter(backward.cotangents.values())).array
-            for name, value in found.by_input.items():
-                array = change(value.array.copy(), cotangent).astype(value.array.dtype)
-                found.by_input[name] = type(value)(array)
-            return found
+    def backward(real, case):
+        result = real(case)
+        cotangent = next(iter(case.backward.cotangents.values())).array
+        spoilt = {
+            name: Value(change(value.array.copy(), cotangent).astype(value.array.dtype))
+            for name, value in result.gradients.items()
+        }
+        return replace(result, gradients=spoilt)
 
-        monkeypatch.setattr(path, "vjp", vjp)
+    for path in paths:
+        wrap(monkeypatch, path, "backward", backward)
 
 
 def plant_in_output(monkeypatch, change, paths=FOUR_PATHS):
-    for path in map(ALL_PATHS.get, paths):
+    def forward(real, case):
+        result = real(case)
+        outputs = result.outputs.items()
+        spoilt = {name: Value(change(each.array.copy()), each.lod) for name, each in outputs}
+        return replace(result, outputs=spoilt)
 
-        def forward(case, real=path.forward):
-            result = real(case)
-            for name, value in result.outputs.items():
-                result.outputs[name] = type(value)(change(value.array.copy()), value.lod)
-            return result
-
-        monkeypatch.setattr(path, "forward", forward)
+    for path in paths:
+        wrap(monkeypatch, path, "forward", forward)

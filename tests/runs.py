@@ -2,10 +2,12 @@
 
 from optest.cli import main
 from optest.inventory import Operator
-from optest.records import PATHS, Record
+from optest.paths import default_paths
+from optest.records import Record
 from optest.report import lines
 from optest.report.writing import ResultsWriter
 
+PATHS = default_paths()
 FLOATS = ("float32", "float64")
 DIFFERENTIABLE = {"dtypes": FLOATS, "gradient": "kernel", "gradient_dtypes": FLOATS}
 INVENTORY = {

@@ -5,7 +5,6 @@ import textwrap
 import numpy as np
 import paddle
 import pytest
-from optest.trial import Settings
 from paddle.base import core
 from paddle.base.proto import framework_pb2
 
@@ -14,6 +13,7 @@ from optest.cli import main
 from optest.errors import BadFile
 from optest.lists import Lists, read_lists
 from optest.lists.selectors import Selector, TextList
+from optest.settings import Settings
 from tests.harness import normal, plant_in_gradient, plant_in_output, run, tanh_case
 
 X = normal(4, 5)

@@ -5,16 +5,15 @@ from dataclasses import replace
 import numpy as np
 import paddle
 import pytest
-from optest.paths.base import Overwrite
-from optest.trial import Settings
 from scipy.special import softmax
 
 from optest.case import Value
 from optest.lists import Lists
 from optest.lists.waivers import Waiver
-from optest.paths import ALL_PATHS
+from optest.paths.runner import Overwrite
 from optest.runtime import decomposition, programs
-from tests.harness import PADDLE_3, grad_of, normal, output_of, tanh_case
+from optest.settings import Settings
+from tests.harness import PADDLE_3, grad_of, normal, output_of, tanh_case, wrap
 
 X, Y = normal(4, 6), normal(4, 6, seed=1)
 SOFTMAX = {"op_type": "softmax", "inputs": {"X": X}, "outputs": {"Out": softmax(X, -1)}}
@@ -37,31 +36,27 @@ def failures(ran):
 
 def spoil(monkeypatch, path, when):
     """The real path runs. Where `when(case, backward)` holds, its result is 1% too large."""
-    real_forward, real_vjp = ALL_PATHS[path].forward, ALL_PATHS[path].vjp
 
     def scaled(values):
         return {name: Value(value.array * 1.01, value.lod) for name, value in values.items()}
 
-    def forward(case):
-        result = real_forward(case)
-        return replace(result, outputs=scaled(result.outputs)) if when(case, None) else result
+    def run(real, case):
+        result = real(case)
+        spoilt = replace(result, outputs=scaled(result.outputs), gradients=scaled(result.gradients))
+        return spoilt if when(case, case.backward) else result
 
-    def vjp(case, backward):
-        found = real_vjp(case, backward)
-        return replace(found, by_input=scaled(found.by_input)) if when(case, backward) else found
-
-    monkeypatch.setattr(ALL_PATHS[path], "forward", forward)
-    monkeypatch.setattr(ALL_PATHS[path], "vjp", vjp)
+    wrap(monkeypatch, path, "forward", run)
+    wrap(monkeypatch, path, "backward", run)
 
 
 FAULTS = [
     (output_of, SOFTMAX, ("output", "", "prim"), lambda c, b: True),
     (grad_of, tanh_case(), ("grad", "", "prim"), lambda c, b: True),
-    (grad_of, SOFTMAX, ("grad", "decomposed forward", "prim"), lambda c, b: c.variant.forward_rule),
-    (output_of, PRODUCT, ("inplace", "", "eager"), lambda c, b: c.variant.twin),
-    (grad_of, tanh_case(), ("inplace", "gradient", "eager"), lambda c, b: c.variant.twin),
-    (output_of, PRODUCT, ("inplace", "in-place pass", "pir"), lambda c, b: c.variant.reuse_buffers),
-    (output_of, PRODUCT, ("meta", "unknown sizes", "pir"), lambda c, b: c.variant.unknown_sizes),
+    (grad_of, SOFTMAX, ("grad", "decomposed forward", "prim"), lambda c, b: c.forward_rule),
+    (output_of, PRODUCT, ("inplace", "", "eager"), lambda c, b: c.in_place),
+    (grad_of, tanh_case(), ("inplace", "gradient", "eager"), lambda c, b: c.in_place),
+    (output_of, PRODUCT, ("inplace", "in-place pass", "pir"), lambda c, b: c.reuse_buffers),
+    (output_of, PRODUCT, ("meta", "unknown sizes", "pir"), lambda c, b: c.declared_shapes),
     (grad_of, PRODUCT, ("grad", "only X", "legacy"), lambda c, b: b and b.differentiable == ["X"]),
     (
         grad_of,
@@ -77,7 +72,7 @@ FAULTS = [
             output_of,
             SPLIT,
             ("output", "axis as a tensor", path),
-            lambda c, b: c.variant.tensor_attr == "axis",
+            lambda c, b: c.tensor_attr == "axis",
         )
         for path in ("legacy", "pir", "eager")
     ),
@@ -121,16 +116,15 @@ def test_twin_that_works_on_a_copy(monkeypatch):
     assert "inplace_version of X was not raised" in ran.message
 
 
-def test_twin_shares_storage_and_raises_the_version():
+def test_twin_shares_storage_and_raises_the_version(monkeypatch):
     seen = []
 
-    def test_forward(case, real=ALL_PATHS["eager"].forward):
+    def forward(real, case):
         seen.append((result := real(case)).overwritten)
         return result
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(ALL_PATHS["eager"], "forward", test_forward)
-        output_of(**PRODUCT)
+    wrap(monkeypatch, "eager", "forward", forward)
+    output_of(**PRODUCT)
     assert {"X": Overwrite(True, True), "Y": Overwrite(False, False)} in seen
 
 

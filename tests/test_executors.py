@@ -13,14 +13,13 @@ SCALE = {"op_type": "scale", "inputs": {"X": normal(3)}, "outputs": {"Out": 2 * 
 EACH_PATH = """
 import os, sys
 from optest import arguments
-from optest.paths import ALL_PATHS
 from optest.runtime.state import preserved
-from tests.harness import tanh_case
+from tests.harness import runner_of, tanh_case
 case = arguments.read_case(type("Case", (), tanh_case()), "cpu", 0)
 for name in ("legacy", "translated", "pir", "eager"):
     print("@path", name, file=sys.stderr, flush=True)
     with preserved():
-        ALL_PATHS[name].forward(case)
+        runner_of(name).forward(case)
 os._exit(0)  # with GLOG_vmodule set, Paddle 3 can abort and then hang on the way out
 """
 

@@ -150,35 +150,31 @@ def test_baseline_shows_any_loss(optest, now):
 
 
 @pytest.mark.parametrize(
-    ("reason", "now", "is_lost"),
-    [("varies: why", KNOWN, False), ("", KNOWN, True), ("varies: why", {"status": "off"}, True)],
+    ("varies", "now", "is_lost"),
+    [(True, KNOWN, False), (False, KNOWN, True), (True, {"status": "off"}, True)],
     ids=["listed in both runs", "newly listed", "no longer run"],
 )
-def test_failure_that_comes_and_goes_is_no_loss(optest, reason, now, is_lost):
+def test_failure_that_comes_and_goes_is_no_loss(optest, varies, now, is_lost):
     optest.lists(KNOWN_FAILURES, FAILURE + "varies = true")
     varying = {"check": "grad", "test": OTHER_TEST}
-    old = optest.results([*sound(), check(**varying, reason=reason)], "old.jsonl")
+    old = optest.results([*sound(), check(**varying, varies=varies)], "old.jsonl")
     new = optest.results([*sound(), check(**varying, **now)], "new.jsonl")
     assert optest("gate", new, "--baseline", old)[0] == is_lost
     assert ("relu grad" in optest("diff", old, new)[1]) == is_lost
-    assert ("Fixes: 1" in optest("diff", new, old)[1]) == (reason == "")
+    assert ("Fixes: 1" in optest("diff", new, old)[1]) == (not varies)
 
 
 @pytest.mark.parametrize(
-    ("now", "why_off", "is_lost"),
-    [
-        (KNOWN, "blocked: it fails", False),
-        (KNOWN, "check_views=False", True),
-        ({}, "blocked: ", True),
-    ],
+    ("now", "blocked", "is_lost"),
+    [(KNOWN, True, False), (KNOWN, False, True), ({}, True, True)],
     ids=["blocked by it", "turned off beside it", "blocked by something else"],
 )
-def test_failure_that_comes_and_goes_may_block_later_checks(optest, now, why_off, is_lost):
+def test_failure_that_comes_and_goes_may_block_later_checks(optest, now, blocked, is_lost):
     optest.lists(KNOWN_FAILURES, FAILURE + "varies = true")
     plain = {"check": "grad", "test": OTHER_TEST}
     later = plain | {"variant": "views"}
-    old = optest.results([*sound(), check(**plain, reason="varies: "), check(**later)], "old.jsonl")
-    new = [*sound(), check(**plain, **now), check(**later, status="off", reason=why_off)]
+    old = optest.results([*sound(), check(**plain, varies=True), check(**later)], "old.jsonl")
+    new = [*sound(), check(**plain, **now), check(**later, status="off", blocked=blocked)]
     assert optest.gate(new, "--baseline", old)[0] == is_lost
 
 

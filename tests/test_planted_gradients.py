@@ -4,10 +4,9 @@ import ml_dtypes
 import numpy as np
 import paddle
 import pytest
-from optest.trial import Settings
 from scipy.special import softmax
 
-from optest.paths import ALL_PATHS
+from optest.settings import Settings
 from tests.harness import (
     FOUR_PATHS,
     FUNCTION_PATHS,
@@ -16,6 +15,7 @@ from tests.harness import (
     plant_in_gradient,
     tanh_case,
     with_gradient_of,
+    wrap,
 )
 
 MODES = [Settings(), Settings(exhaustive=True)]
@@ -101,13 +101,12 @@ def test_kinks_in_a_large_input_are_no_failure(monkeypatch):
 def test_number_of_runs_does_not_grow_with_the_input(monkeypatch):
     runs = []
 
-    for path in ALL_PATHS.values():
+    def counting(real, case):
+        forward = real(case)
+        return lambda inputs: runs.append(inputs["X"].array.size) or forward(inputs)
 
-        def counting(case, real=path.compile):
-            forward = real(case)
-            return lambda inputs: runs.append(inputs["X"].array.size) or forward(inputs)
-
-        monkeypatch.setattr(path, "compile", counting)
+    for path in FOUR_PATHS:
+        wrap(monkeypatch, path, "compile", counting)
     for size in (100, 100_000):
         assert grad_of(**tanh_case(normal(size))).outcome == "passed"
     assert 0 < runs.count(100) == runs.count(100_000) < 40

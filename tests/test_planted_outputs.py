@@ -4,11 +4,11 @@ import ml_dtypes
 import numpy as np
 import paddle
 import pytest
-from optest.trial import Settings
 
 from optest.lists import Lists
 from optest.lists.known import KnownFailure
 from optest.lists.selectors import Selector, TextList
+from optest.settings import Settings
 from tests.harness import FOUR_PATHS, normal, output_of, plant_in_output, run, tanh_case
 
 

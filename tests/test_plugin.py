@@ -66,7 +66,7 @@ def test_run_writes_results_and_one_screen_per_failure(cases):
     result.stdout.re_match_lines([r"path +passed +failed", r"legacy +\d+ +1"])
 
     run, *_, end = cases.results()
-    assert (run["type"], run["format"], run["seed"]) == ("run", 1, 4)
+    assert (run["type"], run["format"], run["seed"]) == ("run", 2, 4)
     assert (run["paddle"], end["type"], end["complete"]) == (paddle.__version__, "end", True)
     assert "float64" in run["inventory"]["tanh"]["dtypes"]
     assert {
@@ -115,7 +115,7 @@ def test_limitation_is_neither_a_failure_nor_coverage(cases):
     assert cases.pytest("-k", "wrong").ret == 0
     outputs = [line for line in cases.results("check") if line["check"] == "output"]
     assert {line["status"] for line in outputs} == {"off", "unsupported"}
-    assert outputs[0]["reason"].startswith("limitation: planted")
+    assert (outputs[0]["limitation"], outputs[0]["reason"].startswith("planted")) == (True, True)
 
 
 def test_failing_in_another_way_is_a_failure(cases):
@@ -136,15 +136,16 @@ def test_known_failure_that_now_passes(cases, varies, code):
 def test_checks_after_a_known_failure_say_that_it_blocks_them(cases):
     know(cases)
     cases.pytest("-k", "wrong")
-    reasons = {line["reason"] for line in cases.results("check") if line["status"] == "off"}
-    assert reasons == {"blocked: the plain output check fails here"}
+    off = [line for line in cases.results("check") if line["status"] == "off"]
+    reasons = {(line["blocked"], line["reason"]) for line in off}
+    assert reasons == {(True, "the plain output check fails here")}
 
 
 def test_pass_under_an_entry_that_varies_says_so(cases):
     know(cases, test="test_right", varies="true")
     cases.pytest("-k", "right")
     passes = [line for line in cases.results("check") if line["status"] == "passed"]
-    marked = {(line["check"], line["reason"].startswith("varies: planted")) for line in passes}
+    marked = {(line["check"], line["varies"]) for line in passes}
     assert {check for check, is_marked in marked if is_marked} == {"output"}
     assert ("output", False) not in marked
 

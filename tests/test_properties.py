@@ -40,7 +40,7 @@ def test_rounding_passes_and_one_wrong_element_is_named(rng, size, dtype, expone
     assert not problems(got, expected)
     index = rng.integers(size)
     got[index] *= 1.25
-    assert f"1 of {size} elements differ; worst at [{index}]" in problems(got, expected)[0].text
+    assert f"1 of {size} elements differ; worst at [{index}]" in str(problems(got, expected)[0])
 
 
 @given(st.integers(-(2**63), 2**63 - 2))

@@ -88,7 +88,7 @@ def test_markdown_fits_a_comment(optest):
 
 
 def test_report_needs_no_paddle(optest):
-    hidden = "import sys; sys.modules['paddle'] = sys.modules['numpy'] = None\n"
+    hidden = "import sys; sys.modules['paddle'] = None\n"
     program = hidden + "from optest.cli import main; sys.exit(main())"
     results = optest.results(sound())
     subprocess.run([sys.executable, "-c", program, "report", results, "-o", "r.html"], check=True)

@@ -54,7 +54,7 @@ def _with_unknown_batch(case: Case) -> Case:
 
 
 def _as_declared(plain: PlainCheck, path: Path) -> Outcome:
-    result = plain.results[path.name]
+    result = plain.context.off.get(path.name) or plain.results[path.name]
     if isinstance(result, Outcome):
         return Outcome.blocked_by("output") if result.status in WRONG else result
     return (

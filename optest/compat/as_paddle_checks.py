@@ -67,10 +67,10 @@ def without_further_checks(plan: Plan) -> Plan:
     return replace(plan, switches=replace(plan.switches, given=given))
 
 
-def on_one_path(plan: Plan, path: str) -> Plan:
+def only_on(plan: Plan, *paths: str) -> Plan:
     """The plain check alone, whatever the test's switches say."""
     switches = Switches(defaults=dict.fromkeys(further_switches(), ()))
-    return replace(plan, switches=switches, settings=replace(plan.settings, paths=(path,)))
+    return replace(plan, switches=switches, settings=replace(plan.settings, paths=paths))
 
 
 def _check_output(case: Case, plan: Plan, request: OutputRequest, compare: Compare) -> list[Record]:
@@ -89,7 +89,7 @@ def _check_output(case: Case, plan: Plan, request: OutputRequest, compare: Compa
     def against_float32() -> list[Record]:
         outputs: dict[str, Value] = {}
         taking = replace(plan, request=OutputRequest(checker=outputs.update))
-        compare(OperatorFacts.widen(case, FLOAT32), on_one_path(taking, ITS_STATIC_PATH))
+        compare(OperatorFacts.widen(case, FLOAT32), only_on(taking, ITS_STATIC_PATH))
         return against(outputs)
 
     def against_floats() -> list[Record]:

@@ -16,7 +16,7 @@ from optest.checks.context import Outcome
 from optest.checks.requests import GradientRequest, OutputRequest
 from optest.compare import compare_bits
 from optest.compat import as_paddle_checks
-from optest.compat.as_paddle_checks import names_among, on_one_path, read_as_paddle_does
+from optest.compat.as_paddle_checks import names_among, only_on, read_as_paddle_does
 from optest.compat.findings import all_as_findings, as_caught, as_finding
 from optest.compat.own_assertions import recording_assertions
 from optest.dtypes import to_bits
@@ -234,7 +234,7 @@ class OpTest(op_test.OpTest):
         check = partial(as_paddle_checks.check, compare=compare)
 
         def status_undecomposed(api: Api | None) -> str:
-            records = check(replace(case, api=api), on_one_path(plan, "pir"))
+            records = check(replace(case, api=api), only_on(plan, "legacy", "pir"))
             return next(each.status for each in records if each.path == "pir")
 
         records = check(case, plan)

@@ -6,12 +6,14 @@ from typing import Any
 
 import paddle
 from paddle.autograd import ir_backward
-from paddle.base import framework
+from paddle.base import core, framework
 
 from optest.case import Backward, Case, FirstOrder, Slots, Value
 from optest.dtypes import DType
+from optest.errors import NotSupported
 from optest.runtime.binding import call_function
 from optest.runtime.definitions import definition, legacy_attrs
+from optest.runtime.kernels import kernel_name
 from optest.runtime.tensors import cotangent_for, legacy_dtype, pir_input, read_dtype
 
 _SAME_VARIABLE = {"MeanOut": "Mean", "VarianceOut": "Variance"}  # `batch_norm` insists on it
@@ -110,6 +112,9 @@ def pir_graph(case: Case) -> Graph:
 
 
 def pir_gradients(graph: Graph, backward: Backward) -> Graph:
+    for op in graph.program.global_block().ops if graph.case.first_order else ():
+        if op.name() == f"pd_op.{kernel_name(graph.case.op_type)}_grad" and not core.has_vjp(op):
+            raise NotSupported(f"{graph.case.name} has no double gradient in PIR")
     targets = graph.feed_cotangents(backward)
     with paddle.pir.core.program_guard(graph.program):
         seeds = [

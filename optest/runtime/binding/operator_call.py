@@ -50,7 +50,10 @@ def modern_call(case: Case, *, pir: bool) -> Call | str:
                 return f"paddle._C_ops.{entry.name} has no argument for {name!r}"
         if name := case.tensor_attr:
             given[name] = AsTensor(given[name])
+        # The function may take more than the kernel does.
         unlisted = {name: given[name] for name in known.attrs & given.keys() - modern.keys()}
+        inputs = case.inputs.members.keys() - modern.keys()
+        unlisted |= {snake_case(slot): given[slot] for slot in inputs}
         given = unlisted | {modern[name]: given[name] for name in modern if name in given}
     arguments = [_argument(case, parameter, given) for parameter in entry.parameters]
     for parameter, argument in zip(entry.parameters, arguments, strict=True):
