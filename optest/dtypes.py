@@ -26,7 +26,7 @@ def to_bits(array: Array) -> Array:
 
 
 def as_dtype(array: Array, dtype: DType) -> Array:
-    return np.asarray(array if dtype.kind == "c" else array.real).astype(dtype)
+    return np.asarray(array if dtype.kind == "c" else array.real).astype(dtype, copy=False)
 
 
 def is_inexact(dtype: DType) -> bool:

@@ -44,6 +44,26 @@ def test_failed_translation_names_the_missing_piece():
     assert f"PIR has no definition of {UNTRANSLATED}" in ran.select()["translated"].reason
 
 
+def test_static_only_operator_runs_on_pir():
+    x, w = normal(2, 3, dtype="float32"), normal(3, 4, dtype="float32")
+    case = {"op_type": "fc", "inputs": {"Input": x, "W": w}}
+    right, wrong = (output_of(outputs={"Out": f * x @ w}, **case).select()["pir"] for f in (1, 2))
+    if PADDLE_3:
+        assert (right.status, wrong.status) == ("passed", "failed")
+    else:
+        assert "has a PIR function, but this Paddle ships no header" in right.reason
+
+
+def test_ops_names_each_case_file(optest):
+    (optest.folder / "cases").mkdir()
+    text = 'class TestSum(OpSweep):\n    op_type = "reduce_sum"\n    reference = "tanh"'
+    (optest.folder / "cases" / "test_a.py").write_text(text)
+    listed = json.loads(optest("ops", "--format=json")[1])
+    files = {each["kernel"]: each["case_files"] for each in listed if each["case_files"]}
+    assert files == {"sum": ["cases/test_a.py"]}
+    assert optest("ops", "--cases", "nowhere")[0] == 2
+
+
 @pytest.mark.parametrize("command", ["audit", "new"])
 def test_unknown_name_gets_the_nearest(optest, command):
     status, text = optest(command, "sofmax")

@@ -88,6 +88,27 @@ def test_each_death_costs_one_test(project):
     assert (status, text.count("FAIL")) == (1, 5)
 
 
+def test_one_run_shows_every_path_that_crashes(project):
+    crash_in_pir = "self.python_api = lambda x: libc.abort()"
+    body = f"""x = np.ones(3)
+        self.inputs, self.outputs = {{"X": x}}, {{"Out": np.tanh(x)}}
+        {crash_in_pir}
+        self.check_output(check_prim=False)"""
+    write_tests(project, a=body)
+    result = project.pytest("-n", "1")
+    result.assert_outcomes(failed=1)
+    result.stdout.fnmatch_lines(["crashed: pir, eager; passed: legacy, translated; off: prim"])
+    crashed = [line["path"] for line in project.results("check") if line["status"] == "crashed"]
+    assert (crashed, project.results("test")[0]["outcome"]) == (["pir", "eager"], "crashed")
+
+
+def test_crash_counts_though_the_next_attempt_does_not_meet_it(project):
+    once = "if not os.path.exists('tried'): open('tried', 'w').close(); "
+    write_tests(project, a=f"{once}{SEGFAULT}\n        self.op_type = 'sin'; self.skipTest('')")
+    project.pytest("-n", "1").assert_outcomes(failed=1)
+    assert checks(project, "crashed")["a"]["path"] == "eager"
+
+
 def test_crash_is_not_repeated_by_loadscope(project):
     write_tests(project, a_segfault=SEGFAULT, b_right="self.check()", c_right="self.check()")
     project.pytest("-n", "1", "--dist=loadscope").assert_outcomes(failed=1, passed=2)

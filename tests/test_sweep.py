@@ -8,6 +8,7 @@ import pytest
 
 from optest import OpSweep
 from optest.errors import CaseError
+from tests.harness import with_gradient_of
 
 
 def sweep(base=OpSweep, **attributes):
@@ -79,6 +80,17 @@ def test_fault_at_an_edge_fails_that_item(function, reference, wrong):
         switches={"check_pir": False},
     )
     assert failing(cls) == wrong
+
+
+def test_failed_further_check_does_not_hide_the_gradient():
+    def tanh(x):
+        strided = paddle.in_dynamic_mode() and not x.is_contiguous()
+        return with_gradient_of(paddle.sin, paddle.sinh if strided else paddle.tanh)(x)
+
+    cls = sweep(python_api=tanh, reference=np.tanh, samples=[{"x": (3,)}])
+    ((_, message),) = cls("test[3]").run().failures
+    assert "output check (views) failed" in message
+    assert "grad check failed" in message
 
 
 def test_undefined_item_is_skipped_with_its_reason():

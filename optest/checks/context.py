@@ -50,6 +50,9 @@ class Outcome:
         return replace(self, status="failed", problems=self.problems + more) if more else self
 
 
+CRASHED = Outcome("crashed")
+
+
 @dataclass(frozen=True)
 class Context:
     subject: Record  # what all the records have in common, with the name of the present check
@@ -72,7 +75,8 @@ class Context:
         return [path for path in PATHS if path.name not in self.off]
 
     def record(self, path: Path, variant: str, outcome: Outcome, **fields: Any) -> Record:
-        return self.subject.replace(
+        return msgspec.structs.replace(
+            self.subject,
             path=path.name,
             variant=variant,
             status=outcome.status,
@@ -83,14 +87,11 @@ class Context:
             **fields,
         )
 
-    def foresee(self, path: Path, variant: str) -> Outcome | None:
-        return self.before_running(self.record(path, variant, Outcome("crashed")))
-
     def attempt(
         self, case: Case, path: Path, work: Callable[[Runner, Case], Made]
     ) -> Made | Outcome:
         """What `work` makes of the case, or else why there is nothing to compare."""
-        if crash := self.foresee(path, case.variant):
+        if crash := self.before_running(self.record(path, case.variant, CRASHED)):
             return crash
         runner = path.runner()
         try:

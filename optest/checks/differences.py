@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from optest.case import Case, Values
-from optest.checks.context import Context, Outcome
+from optest.checks.context import CRASHED, Context, Outcome
 from optest.checks.requests import GradientRequest
 from optest.compare import outside
 from optest.dtypes import FLOAT32, FLOAT64, Array, as_double, coarsest, epsilon
@@ -26,10 +26,10 @@ class ForwardPass:
     outputs: Values  # those that are differentiated
 
     def loss(self, input_name: str, cotangents: Values, context: Context) -> Loss:
-        inputs = self.case.inputs.values
+        inputs, crash = self.case.inputs.values, context.record(self.path, VARIANT, CRASHED)
 
         def function(array: Array) -> list[Array]:
-            context.foresee(self.path, VARIANT)
+            context.before_running(crash)
             outputs = self.function(
                 {**inputs, input_name: replace(inputs[input_name], array=array)}
             )
@@ -58,7 +58,7 @@ def choose_forward_pass(
     first = None
     for wide in [case] if request.stated is not None else _widest_first(case, request, context):
         for path in cheapest_first(context):
-            if context.foresee(path, VARIANT):
+            if context.before_running(context.record(path, VARIANT, CRASHED)):
                 continue
             made = as_forward.attempt(wide, path, _compile_and_run)
             if isinstance(made, Outcome) or not made[1].keys() >= set(request.outputs):

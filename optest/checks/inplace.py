@@ -41,7 +41,13 @@ def reused_buffers(plain: PlainCheck, paths: Sequence[Path]) -> list[Record]:
             return without.problems
         return differences_from("the run with the pass off", without, result)
 
-    return plain.repeat(case, paths, also=changes)
+    def outcome_on(path: Path) -> Outcome:
+        result = plain.results[path.name]
+        if isinstance(result, Result) and not result.may_reuse_buffers:
+            return Outcome.unsupported("no operator of the program has an in-place twin")
+        return plain.outcome_of(case, path, also=changes)
+
+    return plain.record_each(paths, name, (plain.obstacle(p) or outcome_on(p) for p in paths))
 
 
 def _overwritten_input(case: Case) -> str | None:

@@ -12,7 +12,7 @@ from optest.case import Value, as_list, parse_slots
 from optest.dtypes import BFLOAT16, FLOAT32, Array, as_double, from_bits
 from optest.numeric.element import difference
 from optest.numeric.loss import Loss
-from optest.runtime import bare_operator, places
+from optest.runtime import executor, places
 from optest.runtime.state import set_flags, static_mode
 from optest.runtime.tensors import read_dtype
 
@@ -141,7 +141,7 @@ def get_numeric_gradient(
 
     def function(array: Array) -> list[Array]:
         moved = {**values, input_to_check: Value(array, point.lod)}
-        return bare_operator.run(op, scope, places.place_name(place), moved, names)
+        return executor.run_bare(op, scope, places.place_name(place), moved, names)
 
     outputs = function(point.array)
     weights = [as_double(np.ones_like(each)).real / (each.size * len(names)) for each in outputs]

@@ -23,6 +23,7 @@ class Result:
     inputs: Values = field(default_factory=dict)  # after the run, unless it may write to them
     declared: Mapping[str, tuple[list[int], DType | None]] = field(default_factory=dict)
     overwritten: Mapping[str, Overwrite] = field(default_factory=dict)  # by input
+    may_reuse_buffers: bool = True  # the program has an operator that the in-place pass may replace
 
 
 Forward = Callable[[Values], Values]  # from inputs to outputs

@@ -1,15 +1,13 @@
 """The paths that build a program and hand it to an executor."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from typing import Any
 
 from optest.case import Case, Values
 from optest.errors import NotSupported
 from optest.paths.runner import Forward, Result, Runner
-from optest.runtime import decomposition, tensor_attrs
+from optest.runtime import decomposition, memo, tensor_attrs
 from optest.runtime.binding import call_of, missing_function
 from optest.runtime.executor import Executable, executor_flags, missing_legacy_program
 from optest.runtime.kernels import dtypes_on, missing_kernel, principal_dtype
@@ -33,15 +31,17 @@ class StaticRunner(Runner):
     def forward(self, case: Case) -> Result:
         with self._mode(case):
             graph = self.build(case)
-            declared = graph.declared()
-            outputs, fed = Executable(graph, graph.outputs).run(graph.case.inputs.values)
+            declared, executable = graph.declared(), Executable(graph)
+            outputs, fed = executable.run(graph.case.inputs.values)
         kept = () if self.may_write_to_inputs(case) else case.inputs.values
-        return Result(outputs, inputs={n: from_dense(fed[n]) for n in kept}, declared=declared)
+        inputs = {name: from_dense(fed[name]) for name in kept}
+        return Result(
+            outputs, {}, inputs, declared, may_reuse_buffers=executable.may_reuse_buffers()
+        )
 
     def compile(self, case: Case) -> Forward:
         with self._mode(case):
-            graph = self.build(case)
-            executable = Executable(graph, graph.outputs)
+            executable = Executable(self.build(case))
 
         def forward(inputs: Values) -> Values:
             with self._mode(case):
@@ -50,16 +50,11 @@ class StaticRunner(Runner):
         return forward
 
     def backward(self, case: Case) -> Result:
-        assert case.backward is not None
         with self._mode(case):
-            graph = self.build(case)
-            fetch: Mapping[str, Any] = {
-                **(graph.outputs if case.backward.keep_outputs else {}),
-                **{f"{name}@GRAD": each for name, each in graph.gradients.items()},
-            }
-            found = Executable(graph, fetch).run(graph.case.inputs.values)[0]
+            executable = Executable(graph := self.build(case))
+            found = executable.run(graph.case.inputs.values)[0]
         gradients = {name: found.pop(f"{name}@GRAD") for name in graph.gradients}
-        return Result(found, gradients)
+        return Result(found, gradients, may_reuse_buffers=executable.may_reuse_buffers())
 
     def _mode(self, case: Case) -> AbstractContextManager[None]:
         on_device = case.reuse_buffers and case.place != "cpu"
@@ -87,8 +82,8 @@ class LegacyRunner(StaticRunner):
         return missing_kernel(case, eager=False) or no_program
 
     def build(self, case: Case) -> Graph:
-        graph = legacy_graph(tensor_attrs.with_legacy_input(case) if case.tensor_attr else case)
-        return legacy_gradients(graph, case.backward) if case.backward else graph
+        # The legacy in-place pass rewrites the program, so that one is not shared.
+        return _legacy_program(replace(case) if case.reuse_buffers else case)
 
     def explain(self, case: Case, error: str) -> str:
         return missing_piece(case.op_type, error) if self.runs_pir else ""
@@ -108,22 +103,34 @@ class PirRunner(StaticRunner):
     def build(self, case: Case) -> Graph:
         if case.tensor_attr:
             tensor_attrs.require_pir_operand(case)
-        graph = pir_graph(case)
-        return pir_gradients(graph, case.backward) if case.backward else graph
+        return _pir_program(case)
 
 
 class PrimRunner(PirRunner):
     """PIR, with the operator or its backward decomposed into primitives."""
 
     def build(self, case: Case) -> Graph:
-        graph = pir_graph(replace(case, api=case.prim_api) if case.prim_api else case)
+        case = replace(case, api=case.prim_api) if case.prim_api else case
         if case.backward is None:
-            return decomposition.decompose_forward(graph)
+            decomposition.operators_with_a_rule(_pir_program(case))  # most have none
+            return decomposition.decompose_forward(pir_graph(case))
         if case.forward_rule:
+            graph = pir_graph(case)
             with decomposition.backward_rules():
                 return pir_gradients(decomposition.decompose_forward(graph), case.backward)
-        whole = pir_gradients(graph, case.backward)
+        targets = decomposition.gradient_operators(_pir_program(case))
         with decomposition.backward_rules():
-            decomposed = pir_gradients(pir_graph(graph.case), case.backward)
-        decomposition.require_gradient_gone(whole, decomposed)
+            decomposed = pir_gradients(pir_graph(case), case.backward)
+        decomposition.require_one_gone(targets, decomposed)
         return decomposed
+
+
+@memo.once_per(id)
+def _legacy_program(case: Case) -> Graph:
+    graph = legacy_graph(tensor_attrs.with_legacy_input(case) if case.tensor_attr else case)
+    return legacy_gradients(graph, case.backward) if case.backward else graph
+
+
+@memo.once_per(id)
+def _pir_program(case: Case) -> Graph:
+    return pir_gradients(pir_graph(case), case.backward) if case.backward else pir_graph(case)

@@ -1,9 +1,13 @@
 """How the process that runs tests reaches the one that records them, apart from its reports."""
 
+import os
 import pickle
 import subprocess
 import sys
+import tempfile
+from abc import ABC, abstractmethod
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,24 +18,30 @@ import optest
 from optest.plugin.controller import Controller
 from optest.records import Record
 from optest.report import crash
-from optest.report.crash import Position
 from optest.report.lines import Collected, Run
 from optest.settings import Settings
 
 WORKER_INPUT = "optest"
 
 
-class Messenger:
+class Messenger(ABC):
     def __init__(self) -> None:
         self.is_open = False  # the run has an OpTest
         self.crashes: dict[str, list[Record]] = defaultdict(list)  # of earlier attempts, by test
         self.dead_tests: set[str] = set()  # they crashed, and get no other attempt
+        self.tell: Callable[[bytes], None]  # takes a `Position`, once this is open
 
-    def open(self, run: Run, collected: Collected) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def open(self, run: Run, collected: Collected) -> None: ...
 
-    def tell(self, position: Position) -> None:
-        raise NotImplementedError
+
+def new_position_file(config: pytest.Config) -> crash.PositionFile:
+    descriptor, name = tempfile.mkstemp(prefix="optest-")
+    os.close(descriptor)
+    file = crash.PositionFile(Path(name))
+    config.add_cleanup(file.path.unlink)
+    config.add_cleanup(file.close)
+    return file
 
 
 class LocalMessenger(Messenger):
@@ -43,41 +53,36 @@ class LocalMessenger(Messenger):
 
     def open(self, run: Run, collected: Collected) -> None:
         self.controller.begin(run, collected)
-        self.listener = subprocess.Popen(
-            [sys.executable, "-m", crash.__name__, self.controller.path],
+        positions = new_position_file(self.config)
+        listener = subprocess.Popen(
+            [sys.executable, "-m", crash.__name__, positions.path, self.controller.path],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
-            bufsize=0,
             cwd=Path(optest.__file__).parents[1],
             start_new_session=True,  # out of the reach of Ctrl-C
         )
-        self.config.add_cleanup(self.close)
-        self.is_open = True
 
-    def tell(self, position: Position) -> None:
-        assert self.listener.stdin is not None
-        self.listener.stdin.write(msgspec.json.encode(position) + b"\n")
+        def stop() -> None:
+            listener.kill()  # a test's forked child may still hold the pipe open
+            listener.communicate()
 
-    def close(self) -> None:
-        self.listener.kill()  # a test's forked child may still hold the pipe open
-        self.listener.communicate()
+        self.config.add_cleanup(stop)
+        self.tell, self.is_open = positions.write, True
 
 
 class RemoteMessenger(Messenger):
-    """An xdist worker. All goes over its connection, so it needs none of the controller's files."""
+    """An xdist worker. On another machine, it needs none of the controller's files."""
 
-    def __init__(self, channel: Any, settings: bytes) -> None:
+    def __init__(self, channel: Any, settings: bytes, positions: str | None) -> None:
         super().__init__()
         self.channel = channel
         self.settings: Settings = pickle.loads(settings)
+        self.tell = crash.PositionFile(Path(positions)).write if positions else channel.send
         channel.setcallback(self.hear_of_crash)
 
     def open(self, run: Run, collected: Collected) -> None:
         self.channel.send([msgspec.json.encode((run, collected))])
         self.is_open = True
-
-    def tell(self, position: Position) -> None:
-        self.channel.send(msgspec.json.encode(position))
 
     def hear_of_crash(self, message: bytes) -> None:
         test, record = msgspec.json.decode(message, type=tuple[str, Record | None])

@@ -16,8 +16,8 @@ import pytest
 from xdist.scheduler import LoadScopeScheduling
 
 from optest.plugin.controller import Controller
-from optest.plugin.messenger import WORKER_INPUT
-from optest.report.crash import Crash, Listener
+from optest.plugin.messenger import WORKER_INPUT, new_position_file
+from optest.report.crash import Crash
 from optest.report.lines import Collected, Run
 
 RERUN = "rerun"  # an outcome that pytest does not count as a failure
@@ -29,7 +29,7 @@ class Line:
 
     def __init__(self, node: Any) -> None:
         self.channel = node.gateway.newchannel()
-        self.listener = Listener()
+        self.positions = new_position_file(node.config)
         self.opening: bytes | None = None
         self.crash: Crash | None = None
         self.gets_another_attempt = False
@@ -39,7 +39,7 @@ class Line:
         if isinstance(message, list):
             (self.opening,) = message
         else:
-            self.listener.hear(message)
+            self.positions.write(message)
 
 
 class Recovery:
@@ -52,7 +52,9 @@ class Recovery:
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
         line = self.lines[node] = Line(node)
-        node.workerinput[WORKER_INPUT] = line.channel, pickle.dumps(self.controller.settings)
+        is_local = node.gateway.spec.popen and not node.gateway.spec.via
+        settings, positions = pickle.dumps(self.controller.settings), str(line.positions.path)
+        node.workerinput[WORKER_INPUT] = line.channel, settings, positions if is_local else None
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodeready(self, node: Any) -> None:
@@ -67,7 +69,7 @@ class Recovery:
     def pytest_testnodedown(self, node: Any, error: object) -> None:
         """The others must know before xdist hands them the dead worker's tests."""
         line = self.lines[node]
-        if error and (crash := line.listener.crash(_cause_of_death(node))):
+        if error and (crash := line.positions.crash(_cause_of_death(node))):
             self.unreported[crash.test].append(crash)
             is_hopeless = len(self.unreported[crash.test]) > MAX_CRASHES_IN_A_TEST
             line.crash, line.gets_another_attempt = crash, crash.is_one_run and not is_hopeless

@@ -71,6 +71,7 @@ class Selection:
             tests = list(map(test_id, session.items))
             self.messenger.open(self.run(), Collected(tests, deselected, self.whole_files()))
             gc.freeze()  # thousands of items live to the end; keep the collector off them
+            gc.set_threshold(20_000)  # and building a program makes thousands that do not
             if self.config.getoption("capture", "no") != "no":  # or its C++ traceback is of use
                 die_plainly()
 

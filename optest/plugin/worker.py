@@ -1,6 +1,7 @@
 """Where tests run: tell each `OpTest` which test it is, and put the records on pytest's report."""
 
 import re
+import time
 from collections.abc import Generator
 from typing import Any
 
@@ -38,12 +39,10 @@ class Worker:
         self.config = config
         self.settings = settings
         self.messenger = messenger
-        self.position = Position()
 
     def move_to(self, position: Position) -> None:
-        if self.messenger.is_open and position != self.position:
-            self.position = position
-            self.messenger.tell(position)
+        if self.messenger.is_open:
+            self.messenger.tell(msgspec.json.encode(position))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> Any:
@@ -55,10 +54,10 @@ class Worker:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, None, None]:
-        test, timeout = test_id(item), self.settings.timeout
+        test, timeout, start = test_id(item), self.settings.timeout, time.monotonic()
 
         def announce(record: Record | None) -> None:
-            self.move_to(Position(test, timeout, record))
+            self.move_to(Position(test, timeout, time.monotonic() - start, record))
 
         announce(None)
         if op_test_class(item) is None:

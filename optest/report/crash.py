@@ -1,9 +1,10 @@
 """A process that dies says nothing, so it says beforehand what it is about to run.
 
-Under xdist the controller listens. Otherwise this module does, as a program that outlives pytest:
-its argument is the results file, and its input is one `Position` a line.
+It keeps that `Position` in a file, which is read only if it dies: by xdist's controller, or else by
+this module, as a program that outlives pytest. Its arguments are that file and the results file.
 """
 
+import os
 import sys
 import time
 from dataclasses import dataclass
@@ -16,12 +17,13 @@ from optest.report.lines import Tested
 from optest.report.text import printable
 from optest.report.writing import write_lines
 
-SURE_SHARE_OF_TIMEOUT = 0.9  # the listener's clock starts a little after the test's
+SURE_SHARE_OF_TIMEOUT = 0.9  # a file's time is coarse
 
 
 class Position(msgspec.Struct, frozen=True, omit_defaults=True):
     test: str = ""  # empty between tests
     timeout: float = 0.0
+    seconds_into_test: float = 0.0
     record: Record | None = None  # what to write if the process dies here; None outside a check
 
 
@@ -48,26 +50,23 @@ class Crash:
         )
 
 
-class Listener:
-    """Follows one process."""
+class PositionFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._descriptor = os.open(path, os.O_WRONLY | os.O_CREAT)
 
-    def __init__(self) -> None:
-        self._position = Position()
-        self._test_started = self._last_heard = 0.0
-        self._decode = msgspec.json.Decoder(Position).decode
+    def write(self, position: bytes) -> None:
+        os.pwrite(self._descriptor, position + b"\n", 0)  # it wakes nobody, as a pipe would
 
-    def hear(self, message: bytes) -> None:
-        before, self._position = self._position, self._decode(message)
-        self._last_heard = time.monotonic()
-        if self._position.test != before.test:
-            self._test_started = self._last_heard
+    def close(self) -> None:
+        os.close(self._descriptor)
 
     def crash(self, cause: str = "the process died") -> Crash | None:
         """Call it once the process is gone. None if it was in no test."""
-        at, now, is_one_run = self._position, time.monotonic(), True
-        if 0 < SURE_SHARE_OF_TIMEOUT * at.timeout <= now - self._test_started:
-            cause = f"timed out after {at.timeout:g} s"
-            is_one_run = now - self._last_heard >= at.timeout / 2
+        at = msgspec.json.decode(self.path.read_bytes().partition(b"\n")[0] or b"{}", type=Position)
+        silence, is_one_run = time.time() - self.path.stat().st_mtime, True
+        if 0 < SURE_SHARE_OF_TIMEOUT * at.timeout <= at.seconds_into_test + silence:
+            cause, is_one_run = f"timed out after {at.timeout:g} s", silence >= at.timeout / 2
         if (record := at.record) is None:
             return Crash(at.test, cause) if at.test else None
         reason = f"{record.reason}\ncrashed: {cause}" if record.status == "known" else cause
@@ -75,11 +74,12 @@ class Listener:
 
 
 def main() -> None:
-    listener = Listener()
-    for line in sys.stdin.buffer:
-        listener.hear(line)
-    if crash := listener.crash():
-        write_lines(Path(sys.argv[1]), "ab", crash.lines)
+    positions, results = map(Path, sys.argv[1:])
+    sys.stdin.buffer.read()  # until pytest is gone
+    crash = PositionFile(positions).crash()
+    positions.unlink()
+    if crash:
+        write_lines(results, "ab", crash.lines)
         advice = "With -n, a crash costs only its own test."
         print(printable(f"\noptest: CRASHED {crash.test}\n{crash}\n{advice}"), file=sys.stderr)
 

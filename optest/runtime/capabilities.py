@@ -1,11 +1,13 @@
 """Every way in which the supported versions of Paddle differ. No other file asks for a version."""
 
+import ctypes
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import paddle
 from paddle import pir_utils
-from paddle.base import core, executor, framework
+from paddle.base import core, executor, framework, libpaddle
 
 from optest.versions import is_in_range
 
@@ -52,3 +54,18 @@ def is_public_function(name: str) -> bool:
     """Paddle 3.3 made some entries of `_C_ops` the public functions, with their parameters."""
     home = getattr(getattr(paddle, name, None), "__module__", None) or ""
     return home.endswith("generated_tensor_methods_patch")
+
+
+def pir_op_has(name: str, method: str = "9VerifySigEv") -> bool:
+    """Ask the library about a PIR operator's class. Python's own queries need a built operator.
+
+    `method` is a mangled C++ name. Every operator has the default one.
+    """
+    words = "".join(word.capitalize() for word in name.split("_"))
+    cls = f"{words}{'_' * name.endswith('_')}Op"
+    return hasattr(_library(), f"_ZN6paddle7dialect{len(cls)}{cls}{method}")
+
+
+@cache
+def _library() -> ctypes.CDLL:
+    return ctypes.CDLL(libpaddle.__file__)

@@ -12,20 +12,25 @@ from paddle.base import core
 from optest.case import Case
 from optest.errors import NotSupported
 from optest.runtime import capabilities
+from optest.runtime.capabilities import pir_op_has
 from optest.runtime.kernels import kernel_name
 from optest.runtime.programs import Graph
 from optest.runtime.state import set_flags, set_prim
-from optest.runtime.symbols import pir_op_has
 
 _SKIP_SOME = "FLAGS_comp_skip_default_ops"  # Paddle 3 leaves dropout and embedding whole by default
 
 
+def operators_with_a_rule(graph: Graph) -> set[str]:
+    """The case's own, if the program has it. Raises if there is none."""
+    ops = graph.program.global_block().ops
+    own = [op for op in ops if op.name() == _pir_name(graph.case)]
+    if targets := {op.name() for op in own or ops if _has_rule(op)}:
+        return targets
+    raise NotSupported(f"{graph.case.name} has no decomposition rule")
+
+
 def decompose_forward(graph: Graph) -> Graph:
-    case, ops = graph.case, graph.program.global_block().ops
-    own = [op for op in ops if op.name() == _pir_name(case)]
-    targets = {op.name() for op in own or ops if _has_rule(op)}
-    if not targets:
-        raise NotSupported(f"{case.name} has no decomposition rule")
+    targets = operators_with_a_rule(graph)
     with paddle.pir.core.program_guard(graph.program):
         # Paddle 2 hands back freed values for all outputs but the first. It does redirect uses.
         copies = list(map(paddle._C_ops.assign, graph.outputs.values()))
@@ -35,8 +40,7 @@ def decompose_forward(graph: Graph) -> Graph:
     outputs = decomposition.decompose(graph.program, copies)
     set_flags(skipping)
     set_prim(backward=backward)
-    if targets <= set(graph.op_names()):
-        raise NotSupported(f"decomposition left {', '.join(sorted(targets))} in the program")
+    require_one_gone(targets, graph)
     return replace(graph, outputs=dict(zip(graph.outputs, outputs, strict=True)))
 
 
@@ -54,12 +58,15 @@ def backward_rules() -> Iterator[None]:
             core._check_and_set_prim_vjp_skip_default_ops()
 
 
-def require_gradient_gone(whole: Graph, decomposed: Graph) -> None:
-    case = whole.case
-    before = {name for name in whole.op_names() if name.endswith("_grad")}
-    targets = before & {f"{_pir_name(case)}_grad"} or before
-    if not targets:
-        raise NotSupported(f"{case.name} has no gradient operator to decompose")
+def gradient_operators(whole: Graph) -> set[str]:
+    """The case's own, if the program has it. Raises if there is none."""
+    names = {name for name in whole.op_names() if name.endswith("_grad")}
+    if not names:
+        raise NotSupported(f"{whole.case.name} has no gradient operator to decompose")
+    return names & {f"{_pir_name(whole.case)}_grad"} or names
+
+
+def require_one_gone(targets: set[str], decomposed: Graph) -> None:
     if targets <= set(decomposed.op_names()):
         raise NotSupported(f"decomposition left {', '.join(sorted(targets))} in the program")
 

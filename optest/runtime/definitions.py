@@ -9,7 +9,7 @@ import numpy as np
 from paddle.base import core, framework
 
 from optest.case import Case, Slots, Value
-from optest.runtime.memo import once_per_run
+from optest.runtime import memo
 from optest.runtime.state import eager_mode, tracer
 from optest.runtime.tensors import legacy_dtype, read_dtype, to_eager
 
@@ -124,7 +124,7 @@ def legacy_attrs(case: Case) -> dict[str, Any]:
     return attrs
 
 
-@once_per_run
+@memo.once_per(memo.call)
 def kernel_signature(case: Case) -> Signature | None:
     """It depends on which inputs are present, and on the attributes' values."""
     if definition(case.op_type) is None or is_custom(case.op_type):

@@ -4,14 +4,17 @@
 which costs more than most operators do, and it frees the scope before the executor that uses it.
 """
 
-from collections.abc import Mapping
+from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import paddle
 from paddle.base import core, executor, framework
 
 from optest.case import Case, Value, Values
+from optest.dtypes import Array
 from optest.runtime import capabilities
+from optest.runtime.capabilities import pir_op_has
 from optest.runtime.definitions import definition, is_custom
 from optest.runtime.fallback import require_on_device
 from optest.runtime.places import to_place
@@ -27,6 +30,7 @@ def executor_flags(*, pir: bool, reuse_buffers: bool) -> dict[str, bool]:
         _USE_PIR: pir,
         "FLAGS_pir_apply_inplace_pass": reuse_buffers,
         "FLAGS_new_executor_serial_run": True,  # a pool of threads costs more than the operator
+        "FLAGS_enable_pir_in_executor_trace_run": True,
     }
 
 
@@ -46,26 +50,30 @@ def missing_legacy_program(case: Case, *, translates: bool) -> str:
 
 
 class Executable:
-    """Runs one graph, which it uses up, many times. Build and call it in the graph's mode."""
+    """Runs one graph, many times. Build and call it in the graph's mode."""
 
-    def __init__(self, graph: Graph, fetch: Mapping[str, Any]) -> None:
-        case = graph.case
-        require_on_device(graph.program, case.place)
+    def __init__(self, graph: Graph) -> None:
+        case, is_legacy = graph.case, isinstance(graph.program, framework.Program)
         self._graph = graph
         self._is_pir = core.globals()[_USE_PIR]
         self._feed_names = [*graph.inputs, *graph.feeds]
         # An API may return one value twice, and each is fetched once.
-        targets = list({id(target): target for target in fetch.values()}.values())
+        targets = list({id(target): target for target in graph.wanted.values()}.values())
         columns = {id(target): column for column, target in enumerate(targets)}
-        self._columns = {name: columns[id(target)] for name, target in fetch.items()}
-        if isinstance(graph.program, framework.Program):
-            program = _with_legacy_io(graph.program, self._feed_names, targets)
-            if case.reuse_buffers and not self._is_pir:
+        self._columns = {name: columns[id(target)] for name, target in graph.wanted.items()}
+        if not graph.has_fetches:
+            require_on_device(graph.program, case.place)
+            add_fetches = _with_legacy_io if is_legacy else _with_pir_fetches
+            graph.program, graph.has_fetches = add_fetches(graph, targets), True
+        program = graph.program
+        if is_legacy and self._is_pir:
+            program = paddle.pir.translate_to_pir(program.desc)
+        elif is_legacy:
+            if case.reuse_buffers:
                 kept = [*self._feed_names, *(target.name for target in targets)]
                 executor._apply_inplace_addto_pass(program, True, False, kept)
-            program = paddle.pir.translate_to_pir(program.desc) if self._is_pir else program.desc
-        else:
-            program = _with_pir_fetches(graph.program, targets)
+            program = program.desc
+        self.program = program
         native_place = core.Place()
         native_place.set_place(to_place(case.place))
         self._scope = core.Scope()
@@ -74,6 +82,11 @@ class Executable:
 
     def __del__(self) -> None:
         self._executor = None  # its destructor uses the scope
+
+    def may_reuse_buffers(self) -> bool:
+        """PIR's in-place pass does nothing but put an in-place twin in an operator's place."""
+        ops = self.program.global_block().ops if self._is_pir else ()
+        return not self._is_pir or any(_has_twin(op.name()) for op in ops)
 
     def run(self, inputs: Values) -> tuple[dict[str, Value], dict[str, Any]]:
         """The fetched values, and the tensors that were fed, which the program shared."""
@@ -86,7 +99,27 @@ class Executable:
         return {name: from_dense(fetched[column]) for name, column in self._columns.items()}, fed
 
 
-def _with_legacy_io(program: Any, feed_names: list[str], targets: list[Any]) -> Any:
+def run_bare(
+    op: Any, scope: Any, place: str, inputs: Values, outputs: Sequence[str]
+) -> list[Array]:
+    """Run a legacy operator object on a scope, with no program around it."""
+    for name, value in inputs.items():
+        tensor, filled = scope.var(name).get_tensor(), to_dense(value, place)
+        tensor._share_data_with(filled)
+        tensor.set_lod(filled.lod())
+    op.run(scope, to_place(place))
+    return [from_dense(scope.find_var(name).get_tensor()).array for name in outputs]
+
+
+@cache
+def _has_twin(pir_name: str) -> bool:
+    dialect, _, name = pir_name.partition(".")
+    is_built_in = dialect in ("pd_op", "builtin")
+    return not is_built_in or (name != "full" and pir_op_has(f"{name}_"))
+
+
+def _with_legacy_io(graph: Graph, targets: list[Any]) -> Any:
+    program = graph.program
     if capabilities.LEGACY_TYPE_PROMOTION:
         program = framework.process_type_promotion(program)
     block = program.global_block().desc
@@ -94,7 +127,7 @@ def _with_legacy_io(program: Any, feed_names: list[str], targets: list[Any]) -> 
         holder = block.var(name.encode())
         holder.set_type(getattr(core.VarDesc.VarType, kind))
         holder.set_persistable(True)
-    for column, name in enumerate(feed_names):
+    for column, name in enumerate([*graph.inputs, *graph.feeds]):
         _describe(block._prepend_op(), "feed", "feed", name, column)
     for column, target in enumerate(targets):
         _describe(block.append_op(), "fetch_v2", target.name, "fetch", column)
@@ -109,8 +142,8 @@ def _describe(op: Any, op_type: str, source: str, destination: str, column: int)
     op.check_attrs()
 
 
-def _with_pir_fetches(program: Any, targets: list[Any]) -> Any:
-    with paddle.pir.core.program_guard(program):
+def _with_pir_fetches(graph: Graph, targets: list[Any]) -> Any:
+    with paddle.pir.core.program_guard(graph.program):
         for column, target in enumerate(targets):
             paddle._pir_ops.fetch(target, f"fetch{column}", column).persistable = True
-    return program
+    return graph.program

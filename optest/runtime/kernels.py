@@ -12,6 +12,7 @@ from paddle.base import core
 from optest.case import Case, function_name
 from optest.dtypes import DType, is_inexact
 from optest.records import DTYPES
+from optest.runtime import memo
 from optest.runtime.definitions import definition, is_custom, legacy_attrs, legacy_names
 from optest.runtime.tensors import read_dtype
 
@@ -59,6 +60,7 @@ def kernel_names() -> list[str]:
     return list(_modern_registry())
 
 
+@memo.once_per(memo.call)
 def principal_dtype(case: Case) -> DType:
     """The dtype that picks the kernel: that of the first input that carries data."""
     known = definition(case.op_type)
@@ -79,6 +81,7 @@ def principal_dtype(case: Case) -> DType:
     return min(dtypes, key=lambda dtype: dtype.kind == "b")
 
 
+@memo.once_per(lambda case: (memo.call(case), case.backward is None, case.unchecked))
 def missing_kernel(case: Case, *, eager: bool) -> str:
     """Why this Paddle cannot run the case on its place, or "" if it can."""
     backward = case.backward is not None
@@ -105,10 +108,11 @@ def missing_kernel(case: Case, *, eager: bool) -> str:
     return ""  # its gradient is made of other operators
 
 
-def registered_dtypes(op_type: str) -> set[str]:
+@cache
+def registered_dtypes(op_type: str) -> frozenset[str]:
     """On any place."""
     kernels = {} if is_custom(op_type) else _kernels(op_type)
-    return set().union(*(kernels[kind] for kind in kernels if kind != "onednn"))
+    return frozenset().union(*(kernels[kind] for kind in kernels if kind != "onednn"))
 
 
 def has_double_gradient(op_type: str) -> bool:

@@ -1,14 +1,13 @@
-"""Ask Paddle each question about a call once, for all the paths and variants of a case."""
+"""Ask Paddle each question once, and build each program once, for all the paths of a case."""
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, TypeVar, cast
 
 from optest.case import Case
 
-Answer = TypeVar("Answer")
-Options = ParamSpec("Options")
+Question = TypeVar("Question", bound=Callable[..., Any])  # its first argument is a case
 
 _runs: list[dict[Hashable, tuple[Case, Any]]] = []
 
@@ -23,19 +22,25 @@ def remembering() -> Iterator[None]:
         _runs.pop()
 
 
-def once_per_run(
-    question: Callable[Concatenate[Case, Options], Answer],
-) -> Callable[Concatenate[Case, Options], Answer]:
-    """For a question whose answer does not depend on the tensors' values, shapes or dtypes."""
+def once_per(key_of: Callable[[Case], Hashable]) -> Callable[[Question], Question]:
+    """Cases that have the same key get the same answer."""
 
-    @wraps(question)
-    def ask(case: Case, /, *arguments: Options.args, **keywords: Options.kwargs) -> Answer:
-        # Variants share these parts. An answer is kept with its case, so no id is used again.
-        parts = map(id, (case.attrs, case.inputs.members, case.outputs.members, case.api))
-        call = (case.op_type, case.place, case.tensor_attr, case.in_place, *parts)
-        key, answers = (question, call, arguments, *keywords.items()), _runs[-1] if _runs else {}
-        if key not in answers:
-            answers[key] = case, question(case, *arguments, **keywords)
-        return answers[key][1]  # type: ignore[no-any-return]
+    def decorate(question: Question) -> Question:
+        @wraps(question)
+        def ask(case: Case, *arguments: Any, **keywords: Any) -> Any:
+            key = question, key_of(case), arguments, *keywords.values()
+            answers = _runs[-1] if _runs else {}
+            if (known := answers.get(key)) is None:
+                # The answer is kept with its case, so no id in a key is used again.
+                known = answers[key] = case, question(case, *arguments, **keywords)
+            return known[1]
 
-    return ask
+        return cast(Question, ask)
+
+    return decorate
+
+
+def call(case: Case) -> Hashable:
+    """The same for the variants of a case that call the same function with the same inputs."""
+    parts = id(case.attrs), id(case.inputs), id(case.outputs), id(case.api)
+    return case.op_type, case.place, case.tensor_attr, case.in_place, parts

@@ -29,6 +29,12 @@ class Graph:
     outputs: dict[str, Any]
     feeds: dict[str, Value] = field(default_factory=dict)  # beside the inputs: the cotangents
     gradients: dict[str, Any] = field(default_factory=dict)  # by input
+    has_fetches: bool = False  # an executor has added them to the program
+
+    @property
+    def wanted(self) -> dict[str, Any]:
+        """What a run fetches: the outputs, and the gradients as `X@GRAD`."""
+        return {**self.outputs, **{f"{name}@GRAD": each for name, each in self.gradients.items()}}
 
     def feed_cotangents(self, backward: Backward) -> list[Any]:
         """Returns the outputs that they belong to, in the order of `feeds`."""
@@ -39,7 +45,9 @@ class Graph:
 
     def with_gradients(self, wrt: Sequence[str], gradients: Sequence[Any]) -> "Graph":
         pairs = zip(wrt, gradients, strict=True)
-        return replace(self, gradients={name: each for name, each in pairs if each is not None})
+        found = {name: each for name, each in pairs if each is not None}
+        keeps_outputs = self.case.backward and self.case.backward.keep_outputs
+        return replace(self, outputs=self.outputs if keeps_outputs else {}, gradients=found)
 
     def declared(self) -> dict[str, tuple[list[int], DType | None]]:
         """What the program says of each output's shape and dtype."""

@@ -17,7 +17,7 @@ from optest.runtime.places import to_place
 
 MAX_SLICED_RANK = 6
 _TENSOR_TYPES = (core.eager.Tensor, core.pir.Value, capabilities.OpResult)
-_DTYPES = [np.dtype(name) for name in DTYPES]
+_DTYPES = {name: np.dtype(name) for name in DTYPES}
 
 
 def to_dense(value: Value, place: str) -> Any:
@@ -98,7 +98,13 @@ def cotangent_for(output: Any, value: Value) -> Value:
 
 
 def pir_input(name: str, value: Value, shape: Sequence[int]) -> Any:
-    return paddle.static.data(name, list(shape), value.array.dtype.name)
+    """What `paddle.static.data` does, without its search of the program."""
+    return paddle._pir_ops.data(name, list(shape), _pir_dtype(value.array.dtype), core.Place())
+
+
+@cache
+def _pir_dtype(dtype: DType) -> Any:
+    return paddle.pir.core.convert_np_dtype_to_dtype_(_spelling(dtype))
 
 
 @cache
@@ -108,9 +114,7 @@ def legacy_dtype(dtype: DType) -> Any:
 
 def api_dtype(dtype: DType) -> Any:
     """The object that Paddle's functions take for `dtype` in the present mode."""
-    if framework.global_var._use_pir_api_:
-        return paddle.pir.core.convert_np_dtype_to_dtype_(_spelling(dtype))
-    return legacy_dtype(dtype)
+    return _pir_dtype(dtype) if framework.global_var._use_pir_api_ else legacy_dtype(dtype)
 
 
 def is_paddle_dtype(candidate: object) -> bool:
@@ -122,10 +126,14 @@ def read_dtype(written: Any) -> DType | None:
     if isinstance(written, core.DataType):
         written = written.name.lower()
     elif isinstance(written, int | np.integer | core.VarDesc.VarType):
-        return next((dtype for dtype in _DTYPES if int(legacy_dtype(dtype)) == int(written)), None)
+        return _by_legacy_number().get(int(written))
     name = written if isinstance(written, str) else str(np.dtype(written))
-    name = "bfloat16" if name == "uint16" else name
-    return next((dtype for dtype in _DTYPES if dtype.name == name), None)
+    return _DTYPES.get("bfloat16" if name == "uint16" else name)
+
+
+@cache
+def _by_legacy_number() -> dict[int, DType]:
+    return {int(legacy_dtype(dtype)): dtype for dtype in _DTYPES.values()}
 
 
 def _spelling(dtype: DType) -> str:

@@ -4,8 +4,8 @@ import re
 
 from paddle.base import core
 
+from optest.runtime.capabilities import pir_op_has
 from optest.runtime.kernels import kernel_name
-from optest.runtime.symbols import pir_op_has
 
 _NO_DEFINITION = re.compile(r"should have corresponding OpInfo (?:\w+\.)?(\w+)")
 _NO_ARGUMENT = re.compile(
@@ -18,7 +18,7 @@ def translates(op_type: str) -> bool:
     kernel = kernel_name(op_type)
     if op_type == "conditional_block":  # it becomes `if`, with the program that it is in
         return True
-    if any(pir_op_has(name, "9VerifySigEv") for name in (kernel, f"{kernel}_")):
+    if any(pir_op_has(name) for name in (kernel, f"{kernel}_")):
         return True
     program = core.ProgramDesc()  # it may have another name in PIR, or a translator of its own
     program.block(0).append_op().set_type(op_type)

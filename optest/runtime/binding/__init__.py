@@ -7,16 +7,15 @@ from paddle.autograd import ir_backward
 
 from optest.case import Case, FirstOrder, as_list
 from optest.dtypes import is_inexact
-from optest.runtime import c_ops, capabilities
+from optest.runtime import c_ops, capabilities, memo
 from optest.runtime.binding.api_call import api_call, api_twin
 from optest.runtime.binding.call import Call, Tensors
 from optest.runtime.binding.operator_call import custom_call, legacy_call, modern_call
 from optest.runtime.definitions import definition, updated_inputs
-from optest.runtime.memo import once_per_run
 from optest.runtime.tensors import is_absent, is_tensor
 
 
-@once_per_run
+@memo.once_per(memo.call)
 def bind(case: Case, *, pir: bool) -> Call | str:
     """The call for a PIR program or for the dynamic graph, or why this Paddle has none."""
     if case.first_order is not None:

@@ -1,0 +1,49 @@
+"""Files that a released optest wrote open whole. `released/` has a folder for each release."""
+
+import shutil
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from optest.lists import FILE_NAMES
+from optest.report.reading import read_results
+from tests.harness import PADDLE_3
+
+RELEASES = sorted(Path(__file__).with_name("released").iterdir())
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
+def released(request, tmp_path):
+    return shutil.copytree(request.param, tmp_path, dirs_exist_ok=True)
+
+
+def test_commands_say_what_that_release_said(optest, released):
+    assert optest("gate", "results.jsonl") == (1, (released / "gate.txt").read_text())
+    report = optest("report", "results.jsonl", "--format=csv")[1].splitlines()
+    assert set((released / "report.csv").read_text().splitlines()) <= set(report)
+
+
+def test_every_record_is_read_with_its_marks(released):
+    text = (released / "results.jsonl").read_text()
+    records = read_results([released / "results.jsonl"]).records
+    assert len(records) == text.count('{"type":"check"')
+    for mark in ("limitation", "varies", "blocked"):
+        assert sum(getattr(each, mark) for each in records) == text.count(f'"reason":"{mark}: ') > 0
+
+
+def test_every_list_keeps_its_meaning(project, released):
+    assert {path.name for path in (released / "white_lists").iterdir()} == set(FILE_NAMES)
+    shutil.copytree(released, project.path, dirs_exist_ok=True)
+    project.pytest("cases.py", "-n1", "--optest-results=now.jsonl")
+    then, now = (read_results([project.path / f"{name}.jsonl"]) for name in ("results", "now"))
+    assert [each.outcome for each in now.tests] == [each.outcome for each in then.tests]
+
+    def plain(results):
+        return Counter(
+            (r.test, r.check, r.path, r.status, r.gating, r.limitation, r.varies, r.exemptions)
+            for r in results.records
+            if r.check in ("output", "grad") and not r.variant and (PADDLE_3 or r.path != "prim")
+        )
+
+    assert plain(then) <= plain(now)
