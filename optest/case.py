@@ -86,7 +86,7 @@ class Backward:
     wrt: Sequence[str]  # the inputs whose gradients are wanted
     differentiable: Sequence[str]  # those and any others that are not frozen
     cotangents: Values  # by output
-    keep_outputs: bool = False  # a random operator's gradient makes sense only beside them
+    keep_outputs: bool = True  # a graph fetches them too, which costs time and pins their buffers
 
     def require_outputs(self, returned: Collection[str]) -> None:
         if missing := [name for name in self.cotangents if name not in returned]:
@@ -124,6 +124,7 @@ class Case:
     declared_shapes: Mapping[str, Sequence[int]] = field(default_factory=dict)  # -1 is unknown
     tensor_attr: str = ""  # this attribute is passed as a tensor
     in_place: bool = False  # the in-place twin is called
+    second_call: bool = False  # the outputs are read after another call, on other values
     # The in-place pass: on, with copies of the inputs for it to overwrite; off; or as it comes.
     reuse_buffers: bool | None = None
     forward_rule: bool = False  # the gradient is taken through the decomposed forward
@@ -164,6 +165,12 @@ def as_list(items: Any) -> list[Any]:
         return []
     single = isinstance(items, str | np.ndarray | np.generic) or not isinstance(items, Iterable)
     return [items] if single else list(items)
+
+
+def names_among(slots: Slots, written: Any) -> list[str]:
+    """Those of the names that the case has. `set("Filter")`, a set of letters, has none."""
+    names = sorted(written) if isinstance(written, set) else as_list(written)
+    return [name for name in names if name in slots.members or name in slots.values]
 
 
 def parse_slots(written: object, what: str) -> Slots:

@@ -20,6 +20,7 @@ WRONG: tuple[Status, ...] = ("failed", "crashed", "known")
 DTYPES: tuple[str, ...] = ("bool", "uint8", "int8", "int16", "int32", "int64", "bfloat16")
 DTYPES += ("float16", "float32", "float64", "complex64", "complex128")
 DOUBLE = {"float64", "complex128"}
+UNKNOWN_SIZES, UNKNOWN_BATCH = "unknown sizes", "unknown batch size"  # variants of `meta`
 MARKS = ("limitation", "varies", "blocked")  # the fields of a record that qualify its status
 
 
@@ -56,6 +57,9 @@ class Problem(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     against: str = ""  # the run that it was compared with, if that was not the reference
     exception: str = ""  # the class of what was raised, as "module:name"
 
+    def replace(self, **changes: Any) -> "Problem":
+        return msgspec.structs.replace(self, **changes)
+
     def __str__(self) -> str:
         lead = "the operator changed its input " if self.kind == "mutated input" else ""
         tensor = f"{self.tensor}: " if self.tensor else ""
@@ -85,6 +89,7 @@ class Record(msgspec.Struct, tag="check", frozen=True, gc=False):
     limitation: bool = False  # it is `off` because it failed as `limitations.toml` says
     varies: bool = False  # it passed, and a known failure says that it may fail the next time
     blocked: bool = False  # it did not run, because an earlier check failed
+    dropped_edge: bool = False  # of a sweep, named by `variant`: the reference refuses it
 
     def replace(self, **changes: Any) -> "Record":
         return msgspec.structs.replace(self, **changes)

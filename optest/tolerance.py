@@ -1,6 +1,9 @@
-"""How far a value may be from its reference. Defaults follow the reference's own scale."""
+"""How far each element may be from its reference. docs/checks.md gives the reasons.
 
-from collections.abc import Sequence
+An allowance is a share of the element's own size, and a floor. The floor comes from the values that
+feed the element, so that a large element elsewhere in the tensor hides nothing.
+"""
+
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,13 +15,35 @@ OUTPUT_RTOL = {"float64": 1e-7, "float32": 1e-5, "float16": 1e-3, "bfloat16": 8e
 GRADIENT_RTOL = {"float64": 1e-6, "float32": 1e-4, "float16": 1e-2, "bfloat16": 4e-2}
 # What differences can resolve when the widest kernel has this precision.
 DIFFERENCES_RTOL = {"float64": 1e-6, "float32": 5e-3, "float16": 5e-2, "bfloat16": 1e-1}
+# The most that the rounding of a kernel's own constants, as in `1 + erf(x)`, is taken to cost.
+LARGEST_ROUNDING = {"float64": 1e-7, "float32": 2.5e-4, "float16": 4e-3, "bfloat16": 3e-2}
+ROUNDINGS = 16  # how many rounding errors a short formula may add up
+ROUNDINGS_OF_A_SUM = 64
+SATURATED_SHARE = 0.05  # of the largest element: so a result of zeros still fails
 
 
-def _magnitudes(array: Array) -> Array:
+@dataclass(frozen=True)
+class Conditioning:
+    """How a result answers to its inputs. `numeric/conditioning.py` measures it."""
+
+    spread: Array | float = 0.0  # each element's change, for a change of each input by its own size
+    cancellation: Array | float = 0.0  # the part of that which comes from terms that cancel
+    unsaturated: float = 0.0  # the result's size where the inputs are much smaller
+
+
+UNMEASURED = Conditioning()  # the strictest. Most comparisons pass with it, and need no measuring
+UNMEASURABLE = Conditioning(spread=np.inf)  # the floor is then that of the whole tensor
+
+
+def magnitudes(array: Array) -> Array:
     """Absolute values, with zero for NaN and the infinities."""
-    magnitudes = np.asarray(np.abs(as_double(array)))
-    magnitudes[~np.isfinite(magnitudes)] = 0.0
-    return magnitudes
+    sizes = np.asarray(np.abs(as_double(array)))
+    sizes[~np.isfinite(sizes)] = 0.0
+    return sizes
+
+
+def largest(*arrays: Array) -> float:
+    return max((float(magnitudes(array).max(initial=0.0)) for array in arrays), default=0.0)
 
 
 def _sample(array: Array) -> Array:
@@ -28,16 +53,22 @@ def _sample(array: Array) -> Array:
 def typical(array: Array) -> float:
     """The median size of the nonzero elements, which an outlier does not move."""
     for part in (_sample(array), array):
-        magnitudes = _magnitudes(part)
-        if (nonzero := np.sort(magnitudes[magnitudes > 0])).size:
+        sizes = magnitudes(part)
+        if (nonzero := np.sort(sizes[sizes > 0])).size:
             return float(nonzero[(nonzero.size - 1) // 2])
     return 0.0
 
 
 def rms(array: Array) -> float:
-    magnitudes = _magnitudes(array)
-    largest = float(magnitudes.max(initial=0.0))
-    return largest * float(np.sqrt(np.mean((magnitudes / largest) ** 2))) if largest else 0.0
+    sizes = magnitudes(array).ravel()
+    top = float(sizes.max(initial=0.0))
+    sizes /= top or 1.0
+    return top * float(np.sqrt(np.einsum("i,i", sizes, sizes) / sizes.size)) if top else 0.0
+
+
+def working_epsilon(dtype: DType) -> float:
+    """A half-precision kernel is expected to add up in float32."""
+    return min(epsilon(dtype), epsilon(FLOAT32))
 
 
 @dataclass(frozen=True)
@@ -47,19 +78,27 @@ class OutputTolerance:
     atol: float | None = None
     rtol: float | None = None
 
-    def allowed(self, expected: Array, inputs: Sequence[Array] = ()) -> Array:
-        rtol = OUTPUT_RTOL[precision(expected.dtype)]
-        if self.atol is None and self.rtol is None:
-            atol = max(rtol * typical(expected), _cancellation(expected, inputs))
-        else:
+    def allowed(
+        self, expected: Array, largest_input: float = 0.0, measured: Conditioning = UNMEASURABLE
+    ) -> Array:
+        dtype, sizes = expected.dtype, magnitudes(expected)
+        share = rtol = OUTPUT_RTOL[precision(dtype)]
+        if self != OutputTolerance():
             # The half that the caller left out covers rounding only, so theirs decides.
-            rounding = min(rtol, 4 * epsilon(expected.dtype))
+            rounding = min(rtol, 4 * epsilon(dtype))
             rtol = rounding if self.rtol is None else self.rtol
-            atol = min(rounding, rtol) * typical(expected) if self.atol is None else self.atol
-        allowed = _magnitudes(expected)
-        allowed *= rtol
-        allowed += atol
-        return allowed
+            share = min(rounding, rtol)
+        if self.atol is not None:
+            return np.asarray(rtol * sizes + self.atol)
+        top = float(sizes.max(initial=0.0))
+        constants = min(ROUNDINGS * epsilon(dtype) * max(top, largest_input), _ceiling(dtype))
+        fed = OUTPUT_RTOL[precision(dtype)] * measured.spread + constants
+        floor = np.fmin(share * typical(expected), fed)
+        if self.rtol is None:
+            saturated = ROUNDINGS * working_epsilon(dtype) * min(measured.unsaturated, 1.0)
+            floor = np.maximum(floor, min(saturated, SATURATED_SHARE * top))
+            floor = np.maximum(floor, _of_cancellation(dtype, measured))
+        return np.asarray(rtol * sizes + floor)
 
     def is_looser_than_default(self, expected: Array) -> bool:
         if self == OutputTolerance() or not is_inexact(expected.dtype):
@@ -68,22 +107,22 @@ class OutputTolerance:
         return bool(np.any(self.allowed(sample) > OutputTolerance().allowed(sample)))
 
 
-def _cancellation(expected: Array, inputs: Sequence[Array]) -> float:
-    """A sum that lands near zero by chance still carries the rounding of its terms."""
-    reduced = [array for array in inputs if is_inexact(array.dtype) and array.size > expected.size]
-    if not reduced or not expected.size:
-        return 0.0
-    terms = max(typical(array) * float(np.sqrt(array.size / expected.size)) for array in reduced)
-    rounding = 8 * min(epsilon(expected.dtype), epsilon(FLOAT32)) * terms
-    return min(rounding, 0.01 * typical(expected) or rounding)
+@dataclass(frozen=True)
+class GradientScales:
+    """What a gradient's rounding is in proportion to."""
+
+    dtype: DType
+    cotangent: float  # its RMS
+    output: float  # its largest element
 
 
 @dataclass(frozen=True)
 class GradientTolerance:
-    """`atol + rtol * max(|gradient|, its RMS)`, and never so much that a zero would pass."""
+    """`atol + rtol * |gradient|` above a floor, and never so much that zeros would pass."""
 
     rtol: float | None = None
     atol: float = 0.0
+    judges_kinks: bool = True
 
     def relative(self, dtype: DType, differences: DType | None = None) -> float:
         if self.rtol is not None:
@@ -91,9 +130,34 @@ class GradientTolerance:
         resolution = 0.0 if differences is None else DIFFERENCES_RTOL[precision(differences)]
         return max(GRADIENT_RTOL[precision(dtype)], resolution)
 
-    def allowed(self, gradient: Array, rtol: float) -> Array:
-        size = np.maximum(_magnitudes(gradient), rms(gradient))
-        return np.asarray(np.minimum(self.atol + rtol * size, 0.5 * size))
+    def allowed(
+        self, gradient: Array, rtol: float, scales: GradientScales, measured: Conditioning
+    ) -> Array:
+        dtype, sizes, whole = scales.dtype, magnitudes(gradient), rms(gradient)
+        top = float(sizes.max(initial=0.0))
+        constants = min(ROUNDINGS * epsilon(dtype) * top, _ceiling(dtype) * scales.cotangent)
+        if self.rtol is not None:  # the kernel may be an approximation, with an absolute error
+            constants = max(constants, rtol * scales.cotangent)
+        floor = np.minimum(rtol * whole, (rtol or 1.0) * measured.spread + constants)
+        allowed = self.atol + np.maximum(rtol * sizes, floor)
+        allowed = np.minimum(allowed, 0.5 * np.maximum(sizes, whole))
+        if self.rtol is None:
+            # The slope of a saturated function, such as `y * (1 - y)`, has the rounding of `y`.
+            rounding = max(ROUNDINGS * working_epsilon(dtype), 2 * epsilon(dtype))
+            limit = max(SATURATED_SHARE * top, rounding * scales.output * scales.cotangent)
+            saturated = rounding * min(measured.unsaturated, scales.cotangent)
+            allowed = np.maximum(allowed, min(saturated, limit))
+            allowed = np.maximum(allowed, _of_cancellation(dtype, measured))
+        return np.asarray(allowed)
 
     def is_looser_than_default(self, dtype: DType) -> bool:
         return self.atol > 0 or self.relative(dtype) > GradientTolerance().relative(dtype)
+
+
+def _ceiling(dtype: DType) -> float:
+    return LARGEST_ROUNDING[precision(dtype)]
+
+
+def _of_cancellation(dtype: DType, measured: Conditioning) -> Array | float:
+    """A sum that lands near zero still carries the rounding of its terms."""
+    return ROUNDINGS_OF_A_SUM * working_epsilon(dtype) * measured.cancellation

@@ -36,6 +36,7 @@ CHECKS = [
     Check("inplace", "in-place pass", "output", "check_inplace_pass", inplace.reused_buffers),
     Check("output", "tensor attributes", "output", "check_tensor_attrs", variants.tensor_attrs),
     Check("output", "views", "output", "check_views", variants.views),
+    Check("output", "second call", "output", "check_second_call", variants.second_call),
     Check("grad", "decomposed forward", "grad", "check_prim_pir", variants.decomposed_forward),
     Check("grad", "backward", "grad", "check_each_input", variants.each_input_alone),
     Check("grad", "backward", "grad", "check_each_input", gradient.without_each_cotangent),

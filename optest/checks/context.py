@@ -104,4 +104,4 @@ class Context:
         except Exception as error:  # an operator that raises has failed
             problem = self.operator.problem_of(error)
             detail = problem.detail + runner.explain(case, problem.detail)
-            return Outcome.of([msgspec.structs.replace(problem, detail=detail)])
+            return Outcome.of([problem.replace(detail=detail)])

@@ -1,18 +1,18 @@
-"""Choose the forward pass that a gradient check takes its finite differences from."""
+"""Run the operator on inputs that have been moved: for finite differences, and for conditioning."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from optest.case import Case, Values
 from optest.checks.context import CRASHED, Context, Outcome
-from optest.checks.requests import GradientRequest
+from optest.checks.plain import run
 from optest.compare import outside
-from optest.dtypes import FLOAT32, FLOAT64, Array, as_double, coarsest, epsilon
+from optest.dtypes import FLOAT32, FLOAT64, Array, DType, as_double, coarsest, epsilon
 from optest.numeric.loss import Loss
 from optest.paths import PATHS, Path
-from optest.paths.runner import Forward, Runner
+from optest.paths.runner import Forward, Result, Runner
 from optest.tolerance import OUTPUT_RTOL, rms
 
 VARIANT = "finite differences"  # in the record of a crash that only a moved input brings about
@@ -23,21 +23,49 @@ class ForwardPass:
     case: Case  # in the widest dtype that has a kernel
     path: Path
     function: Forward
-    outputs: Values  # those that are differentiated
+    outputs: Values  # those that were asked for
 
-    def loss(self, input_name: str, cotangents: Values, context: Context) -> Loss:
-        inputs, crash = self.case.inputs.values, context.record(self.path, VARIANT, CRASHED)
+    def dtype(self, inputs: Sequence[str]) -> DType:
+        values = [*map(self.case.inputs.values.__getitem__, inputs), *self.outputs.values()]
+        return coarsest(value.array.dtype for value in values)
 
-        def function(array: Array) -> list[Array]:
-            context.before_running(crash)
-            outputs = self.function(
-                {**inputs, input_name: replace(inputs[input_name], array=array)}
-            )
-            return [outputs[name].array for name in cotangents]
+    def outputs_at(self, arrays: Mapping[str, Array], context: Context) -> Values | None:
+        """None if the operator refuses them. optest chose them, so that is no failure."""
+        context.before_running(context.record(self.path, VARIANT, CRASHED))
+        try:
+            return self.function(_with(self.case.inputs.values, arrays))
+        except Exception:
+            return None
 
+    def loss(self, names: Sequence[str], cotangents: Values, context: Context) -> Loss:
+        def function(arrays: Sequence[Array]) -> list[Array] | None:
+            outputs = self.outputs_at(dict(zip(names, arrays, strict=True)), context)
+            return None if outputs is None else [outputs[name].array for name in cotangents]
+
+        inputs = [self.case.inputs.values[name].array for name in names]
         outputs = [self.outputs[name].array for name in cotangents]
-        weights = [value.array for value in cotangents.values()]
-        return Loss(function, inputs[input_name].array, outputs, weights)
+        return Loss(function, inputs, outputs, [value.array for value in cotangents.values()])
+
+
+def with_arrays(case: Case, arrays: Mapping[str, Array]) -> Case:
+    """The cotangent of `Out` goes by the name `Out.cotangent`."""
+    assert case.backward is not None
+    cotangents = _with(case.backward.cotangents, arrays, ".cotangent")
+    inputs = case.inputs.with_values(_with(case.inputs.values, arrays))
+    backward = replace(case.backward, cotangents=cotangents, keep_outputs=False)
+    return replace(case, inputs=inputs, backward=backward, variant=VARIANT)
+
+
+def try_run(case: Case, path: Path, context: Context) -> Result | None:
+    result = context.attempt(case, path, run)
+    return result if isinstance(result, Result) else None
+
+
+def _with(values: Values, arrays: Mapping[str, Array], suffix: str = "") -> Values:
+    return {
+        name: replace(value, array=arrays[name + suffix]) if name + suffix in arrays else value
+        for name, value in values.items()
+    }
 
 
 def cheapest_first(context: Context) -> list[Path]:
@@ -47,34 +75,36 @@ def cheapest_first(context: Context) -> list[Path]:
 
 
 def choose_forward_pass(
-    case: Case, request: GradientRequest, context: Context
+    cases: Iterable[Case], outputs: Sequence[str], context: Context
 ) -> ForwardPass | None:
     """The first that computes the stated outputs. If they are placeholders, the first that runs.
 
     A path whose forward is wrong would otherwise put the blame on those that are right.
     """
-    # A crash here is the forward pass's, and the lists know it under that name.
-    as_forward = context if case.first_order else context.for_check("output")
     first = None
-    for wide in [case] if request.stated is not None else _widest_first(case, request, context):
+    for case in cases:
+        # A crash here is the forward pass's, and the lists know it under that name.
+        as_forward = context if case.first_order else context.for_check("output")
         for path in cheapest_first(context):
             if context.before_running(context.record(path, VARIANT, CRASHED)):
                 continue
-            made = as_forward.attempt(wide, path, _compile_and_run)
-            if isinstance(made, Outcome) or not made[1].keys() >= set(request.outputs):
+            made = as_forward.attempt(case, path, _compile_and_run)
+            if isinstance(made, Outcome) or not made[1].keys() >= set(outputs):
                 continue
-            found = ForwardPass(wide, path, made[0], {n: made[1][n] for n in request.outputs})
-            if _computes(found.outputs, case.outputs.values):
+            found = ForwardPass(case, path, made[0], {name: made[1][name] for name in outputs})
+            if computes(found.outputs, case.outputs.values):
                 return found
             first = first or found
     return first
 
 
-def _widest_first(case: Case, request: GradientRequest, context: Context) -> Iterator[Case]:
+def widest_first(
+    case: Case, wrt: Sequence[str], numeric_place: str, context: Context
+) -> Iterator[Case]:
     """The case in float64, in float32, and as it is: as far as those are not the same."""
-    dtypes = [case.inputs.values[name].array.dtype for name in request.wrt]
+    dtypes = [case.inputs.values[name].array.dtype for name in wrt]
     rounding = epsilon(coarsest([context.operator.dtype, *dtypes]))
-    for place in dict.fromkeys([request.numeric_place, case.place]):
+    for place in dict.fromkeys([numeric_place, case.place]):
         there = replace(case, place=place)
         wider = (each for each in (FLOAT64, FLOAT32) if epsilon(each) < rounding)
         yield from (context.operator.widen(there, target) for target in wider)
@@ -86,7 +116,7 @@ def _compile_and_run(runner: Runner, case: Case) -> tuple[Forward, Values]:
     return function, function(case.inputs.values)
 
 
-def _computes(outputs: Values, stated: Values) -> bool:
+def computes(outputs: Values, stated: Values) -> bool:
     for name, value in outputs.items():
         got, expected = value.array, stated[name].array
         rtol = max(1e-3, 8 * OUTPUT_RTOL.get(expected.dtype.name, 0))

@@ -7,16 +7,25 @@ import numpy as np
 
 from optest.case import Backward, Case, Value, Values
 from optest.checks.context import Context
-from optest.checks.differences import ForwardPass, choose_forward_pass
-from optest.checks.gradient_reference import parse_arrays, references_for
-from optest.checks.plain import PlainCheck, judge_every_path, run_on_every_path
+from optest.checks.differences import (
+    VARIANT,
+    ForwardPass,
+    choose_forward_pass,
+    try_run,
+    widest_first,
+)
+from optest.checks.gradient_reference import parse_arrays, reference_for
+from optest.checks.plain import PlainCheck, differences_from, judge_every_path, run_on_every_path
 from optest.checks.requests import GradientRequest
-from optest.dtypes import Array, as_double, coarsest, is_inexact
+from optest.compare import compare
+from optest.dtypes import Array, as_double, as_dtype, coarsest, is_inexact
 from optest.errors import CaseError
 from optest.numeric.loss import random_cotangent
 from optest.numeric.verify import MAX_EXHAUSTIVE_ELEMENTS
 from optest.paths import Path
-from optest.records import Record
+from optest.paths.runner import Result
+from optest.records import Problem, Record
+from optest.tolerance import OutputTolerance
 
 MAX_OUTPUTS_LEFT_OUT = 3
 
@@ -32,19 +41,27 @@ def check_gradient(case: Case, request: GradientRequest, context: Context) -> Pl
         case = replace(case, unchecked=frozenset(case.outputs.values.keys() - {*request.outputs}))
     rng = np.random.default_rng(case.seed)
 
-    forward = choose_forward_pass(replace(case, backward=None), request, context)
+    alone = replace(case, backward=None)
+    wider = widest_first(alone, request.wrt, request.numeric_place, context)
+    forward = choose_forward_pass(
+        wider if request.stated is None else [alone], request.outputs, context
+    )
     cotangents = _draw_cotangents(case, request, forward, rng)
     case = replace(case, backward=_backward(case, request, cotangents))
     results = run_on_every_path(case, context)
-    references = references_for(case, request, context, forward, results, rng)
-    outcomes = judge_every_path(case, context, results, references.judge)
+    reference = reference_for(case, request, context, forward, results, rng)
+    outcomes = judge_every_path(case, context, results, reference.judge)
+    for path in context.paths_on():
+        if isinstance(result := results[path.name], Result) and forward:
+            problems = _outputs_in_training(alone, path, context, result, forward)
+            outcomes[path.name] = outcomes[path.name].adding(problems)
 
     exemptions = {
         "tolerance": request.tolerance.is_looser_than_default(coarsest([context.operator.dtype])),
         "no_grad_set": bool(request.frozen),
     }
     return PlainCheck(
-        "grad", context, case, request, references.judge, results, outcomes, exemptions, max(sizes)
+        "grad", context, case, request, reference.judge, results, outcomes, exemptions, max(sizes)
     )
 
 
@@ -58,6 +75,31 @@ def without_each_cotangent(plain: PlainCheck, paths: Sequence[Path]) -> Iterator
         rest = replace(request, outputs=[name for name in request.outputs if name != left_out])
         case = replace(plain.case, variant=f"without {left_out}")
         yield from check_gradient(case, rest, plain.where_it_did_not_fail()).records(paths)
+
+
+def _outputs_in_training(
+    case: Case, path: Path, context: Context, result: Result, forward: ForwardPass
+) -> list[Problem]:
+    """A kernel may take another branch when a gradient is wanted, and must give the same outputs.
+
+    Whether those are right is for `check_output` to say, with its own tolerance.
+    """
+
+    def differences(other: Values) -> list[Problem]:
+        return [
+            problem.replace(against="the run that wants no gradient")
+            for name in sorted(other.keys() & result.outputs.keys())
+            for got in [Value(result.outputs[name].array)]
+            for expected in [Value(as_dtype(other[name].array, got.array.dtype))]
+            for problem in compare(name, got, expected, OutputTolerance().allowed, equal_nan=True)
+        ]
+
+    if case.first_order or not differences(forward.outputs):
+        return []
+    runs = [try_run(replace(case, variant=VARIANT), path, context) for _ in range(2)]
+    if runs[0] is None or runs[1] is None or differences_from("itself", runs[0], runs[1]):
+        return []  # it is random
+    return differences(runs[0].outputs)
 
 
 def _draw_cotangents(
@@ -84,7 +126,7 @@ def _draw_cotangents(
 def _backward(case: Case, request: GradientRequest, cotangents: Values) -> Backward:
     inexact = {name for name, value in case.inputs.values.items() if is_inexact(value.array.dtype)}
     differentiable = sorted((inexact | {*request.wrt}) - {*request.frozen})
-    return Backward(request.wrt, differentiable, cotangents, not request.is_repeatable)
+    return Backward(request.wrt, differentiable, cotangents)
 
 
 def _shaped_like(cotangent: Array, output: Array, name: str) -> Array:

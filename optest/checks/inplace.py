@@ -1,6 +1,6 @@
 """The `inplace` check: an in-place twin, and the static graphs' reuse of buffers."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from optest.case import Case
@@ -29,25 +29,31 @@ def twin(plain: PlainCheck, paths: Sequence[Path]) -> list[Record]:
 
 def reused_buffers(plain: PlainCheck, paths: Sequence[Path]) -> list[Record]:
     name = "in-place pass, gradient" if plain.case.backward else "in-place pass"
-    case = replace(plain.case, variant=name, reuse_buffers=True)
+    case = replace(plain.case, variant=name, reuse_buffers=True, backward=plain.gradients_only())
+    return plain.record_each(
+        paths, name, (plain.obstacle(p) or _on_and_off(plain, case, p) for p in paths)
+    )
 
-    def changes(path: Path, result: Result) -> Iterable[Problem]:
-        if not plain.request.is_repeatable:
-            return ()
-        without = plain.results[path.name]
-        if path.runner().reuses_buffers:
-            without = plain.context.attempt(replace(case, reuse_buffers=False), path, run)
-        if isinstance(without, Outcome):
-            return without.problems
-        return differences_from("the run with the pass off", without, result)
 
-    def outcome_on(path: Path) -> Outcome:
-        result = plain.results[path.name]
-        if isinstance(result, Result) and not result.may_reuse_buffers:
-            return Outcome.unsupported("no operator of the program has an in-place twin")
-        return plain.outcome_of(case, path, also=changes)
-
-    return plain.record_each(paths, name, (plain.obstacle(p) or outcome_on(p) for p in paths))
+def _on_and_off(plain: PlainCheck, case: Case, path: Path) -> Outcome:
+    without = plain.results[path.name]
+    if isinstance(without, Result) and not without.may_reuse_buffers:
+        return Outcome.unsupported("no operator of the program has an in-place twin")
+    result = plain.context.attempt(case, path, run)
+    if isinstance(result, Outcome):
+        return result
+    outcome, did_reuse = plain.judged(case, result), result.did_reuse_buffers
+    if did_reuse is None and case.op_type:  # the pass needs an input that has room for the result
+        did_reuse = _overwritten_input(case) is not None
+    if outcome.status != "failed" and did_reuse is False:
+        return Outcome.unsupported("the in-place pass left the program as it was")
+    if not plain.request.is_repeatable:
+        return outcome
+    if path.runner().reuses_buffers:  # also in the plain run
+        without = plain.context.attempt(replace(case, reuse_buffers=False), path, run)
+    if isinstance(without, Outcome):
+        return without
+    return outcome.adding(differences_from("the run with the pass off", without, result))
 
 
 def _overwritten_input(case: Case) -> str | None:

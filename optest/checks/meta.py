@@ -8,32 +8,31 @@ from optest.checks.context import Outcome
 from optest.checks.plain import PlainCheck
 from optest.paths import Path
 from optest.paths.runner import Result
-from optest.records import WRONG, Problem, Record
-
-UNKNOWN_SIZES = "unknown sizes"
+from optest.records import UNKNOWN_BATCH, UNKNOWN_SIZES, WRONG, Problem, Record
 
 
 def declarations(plain: PlainCheck, paths: Sequence[Path]) -> list[Record]:
     return [_record(plain, path, "", _as_declared(plain, path)) for path in paths]
 
 
-def unknown_sizes(plain: PlainCheck, paths: Sequence[Path]) -> list[Record]:
+def unknown_sizes(plain: PlainCheck, paths: Sequence[Path]) -> Iterator[Record]:
     """Build again with sizes of -1. The values must still be right, and the declarations true."""
 
     def built(case: Case, path: Path) -> Outcome:
-        return plain.outcome_of(case, path, lambda _, result: _untrue(case, result))
+        if not any(-1 in shape for shape in case.declared_shapes.values()):
+            return Outcome.unsupported("no input has such a size")
+        return plain.outcome_of(case, path, lambda _, result: _untrue(result))
 
-    def outcome_on(path: Path) -> Outcome:
-        if _as_declared(plain, path).problems:
-            return Outcome.blocked_by("meta")
-        outcome = plain.obstacle(path) or built(_with_unknown_sizes(plain.case), path)
+    for path in paths:
+        is_untrue = _as_declared(plain, path).problems
+        outcome = Outcome.blocked_by("meta") if is_untrue else plain.obstacle(path)
+        outcome = outcome or built(_with_unknown_sizes(plain.case), path)
         if not any(problem.exception for problem in outcome.problems):
-            return outcome
+            yield _record(plain, path, UNKNOWN_SIZES, outcome)
+            continue
         # An operator may need some sizes, such as a filter's, but never that of the batch.
-        note = f"only the first size is unknown; with all unknown it {outcome.problems[0]}"
-        return replace(built(_with_unknown_batch(plain.case), path), note=note)
-
-    return [_record(plain, path, UNKNOWN_SIZES, outcome_on(path)) for path in paths]
+        yield _record(plain, path, UNKNOWN_SIZES, replace(outcome, status="unchecked"))
+        yield _record(plain, path, UNKNOWN_BATCH, built(_with_unknown_batch(plain.case), path))
 
 
 def _with_unknown_sizes(case: Case) -> Case:
@@ -50,27 +49,28 @@ def _with_unknown_batch(case: Case) -> Case:
         for name, shape in shapes.items()
         if shape and (len(shape), shape[0]) == (len(first), *first[:1])
     }
-    return replace(case, variant=UNKNOWN_SIZES, declared_shapes=declared)
+    return replace(case, variant=UNKNOWN_BATCH, declared_shapes=declared)
 
 
 def _as_declared(plain: PlainCheck, path: Path) -> Outcome:
     result = plain.context.off.get(path.name) or plain.results[path.name]
     if isinstance(result, Outcome):
         return Outcome.blocked_by("output") if result.status in WRONG else result
-    return (
-        Outcome.of(_untrue(plain.case, result)) if result.outputs else Outcome.blocked_by("output")
-    )
+    if not result.outputs:
+        return Outcome.blocked_by("output")
+    sizes = [size for name in result.outputs for size in result.declared[name][0]]
+    is_vague = bool(sizes) and set(sizes) == {-1}
+    return Outcome.of(_untrue(result), "every declared size is -1" * is_vague, not is_vague)
 
 
-def _untrue(case: Case, result: Result) -> Iterator[Problem]:
+def _untrue(result: Result) -> Iterator[Problem]:
     for name, value in result.outputs.items():
         (shape, dtype), actual = result.declared[name], value.array
         pairs = zip(shape, actual.shape, strict=False)
         if len(shape) != actual.ndim or any(size not in (-1, real) for size, real in pairs):
             detail = f"declared shape {shape}, but it returns {list(actual.shape)}"
             yield Problem("declared shape", name, detail)
-        # A legacy output has the stated dtype unless the operator infers one.
-        if dtype not in (actual.dtype, case.outputs.values[name].array.dtype):
+        if dtype is not None and dtype != actual.dtype:
             yield Problem(
                 "declared dtype", name, f"declared {dtype}, but it returns {actual.dtype}"
             )

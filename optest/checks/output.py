@@ -1,18 +1,23 @@
 """The `output` check: every path's outputs against the stated ones, or a checker of the test's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 
-from optest.case import Case, Values
+from optest.case import Case, Value, Values, names_among
 from optest.checks.context import Context, Outcome
-from optest.checks.plain import PlainCheck, judge_every_path, run_on_every_path
+from optest.checks.differences import choose_forward_pass
+from optest.checks.plain import Judge, PlainCheck, Results, judge_every_path, run_on_every_path
 from optest.checks.requests import OutputRequest
-from optest.compare import compare
+from optest.compare import compare, outside
+from optest.dtypes import Array, is_inexact
 from optest.errors import CaseError
+from optest.numeric.conditioning import conditioning
 from optest.paths.runner import Result
 from optest.records import Problem
+from optest.tolerance import UNMEASURED, Conditioning, largest
 
 
 def check_output(case: Case, request: OutputRequest, context: Context) -> PlainCheck:
@@ -20,11 +25,13 @@ def check_output(case: Case, request: OutputRequest, context: Context) -> PlainC
         why = "no_check_set covers every output" if case.unchecked else "self.outputs is empty"
         raise CaseError(f"there is nothing to compare: {why}")
     if request.checker:
-        judge = partial(_ask_checker, context, request.checker)
+        judge: Judge = partial(_ask_checker, context, request.checker)
     else:
-        judge = partial(_compare_with_stated, case, request)
+        judge = _Stated(case, request, context).judge
     results = run_on_every_path(case, context)
     outcomes = judge_every_path(case, context, results, judge)
+    for name, problems in _never_returned(case, context, results):
+        outcomes[name] = outcomes[name].adding(problems)
     stated = [case.outputs.values[name].array for name in case.checked_outputs]
     exemptions = {
         "tolerance": any(map(request.tolerance.is_looser_than_default, stated)),
@@ -33,23 +40,84 @@ def check_output(case: Case, request: OutputRequest, context: Context) -> PlainC
     return PlainCheck("output", context, case, request, judge, results, outcomes, exemptions)
 
 
-def _compare_with_stated(case: Case, request: OutputRequest, result: Result) -> Outcome:
-    inputs = [value.array for value in case.inputs.values.values()]
-    allowed = partial(request.tolerance.allowed, inputs=inputs)
-    problems = [
-        problem
-        for name, got in result.outputs.items()
-        for problem in compare(name, got, case.outputs.values[name], allowed, request.equal_nan)
-    ]
-    left_out = ", ".join(name for name in case.checked_outputs if name not in result.outputs)
-    return Outcome.of(problems, left_out and f"the function does not return {left_out}")
+def _never_returned(
+    case: Case, context: Context, results: Results
+) -> Iterator[tuple[str, list[Problem]]]:
+    """By path. A function may leave out what another path, or the legacy operator, returns."""
+    ran = {name: each for name, each in results.items() if isinstance(each, Result)}
+    anywhere = {name for each in ran.values() for name in each.outputs}
+    promised = case.outputs.resolve(names_among(case.outputs, case.api and case.api.returns), "")
+    for path, result in ran.items():
+        missing = [
+            name
+            for name in case.checked_outputs
+            if name not in result.outputs
+            and (name in promised or not (name in anywhere or context.operator.is_legacy))
+        ]
+        if missing and result.outputs and path not in context.off:
+            yield path, [Problem("missing output", name, "it is not returned") for name in missing]
+
+
+@dataclass
+class _Stated:
+    case: Case
+    request: OutputRequest
+    context: Context
+    _conditioning: dict[str, Conditioning] = field(default_factory=dict)
+
+    def judge(self, result: Result) -> Outcome:
+        problems = [p for name, got in result.outputs.items() for p in self._compare(name, got)]
+        left_out = ", ".join(n for n in self.case.checked_outputs if n not in result.outputs)
+        return Outcome.of(problems, left_out and f"the function does not return {left_out}")
+
+    def _compare(self, name: str, got: Value) -> list[Problem]:
+        """Conditioning takes runs to measure, so it waits until an element is in doubt."""
+        expected, request = self.case.outputs.values[name], self.request
+
+        def allowed(array: Array) -> Array:
+            inputs = (value.array for value in self.case.inputs.values.values())
+            size = largest(*(each for each in inputs if is_inexact(each.dtype)))
+            strict = request.tolerance.allowed(array, size, UNMEASURED)
+            is_in_doubt = outside(got.array, array, strict, request.equal_nan) & np.isfinite(
+                got.array
+            )
+            if request.tolerance.atol is not None or not is_in_doubt.any():
+                return strict
+            return request.tolerance.allowed(array, size, self._measure(name))
+
+        return compare(name, got, expected, allowed, request.equal_nan)
+
+    def _measure(self, name: str) -> Conditioning:
+        if name not in self._conditioning:
+            forward = choose_forward_pass([self.case], [name], self.context)
+
+            def output_at(arrays: Mapping[str, Array]) -> Array | None:
+                outputs = forward and forward.outputs_at(arrays, self.context)
+                fits = (
+                    outputs
+                    and outputs[name].array.shape == self.case.outputs.values[name].array.shape
+                )
+                return outputs[name].array if outputs and fits else None
+
+            inputs = {name: value.array for name, value in self.case.inputs.values.items()}
+            self._conditioning[name] = conditioning(output_at, inputs)
+        return self._conditioning[name]
 
 
 def _ask_checker(context: Context, checker: Callable[[Values], object], result: Result) -> Outcome:
     try:
-        verdict = checker(result.outputs)
+        objects = _objects(checker(result.outputs))
     except Exception as error:  # that is how a checker objects
         return Outcome.of([context.operator.problem_of(error, "checker", "the checker ")])
-    if isinstance(verdict, bool | np.bool_ | np.ndarray) and not np.all(verdict):
+    if objects:
         return Outcome.of([Problem("checker", detail="the checker returned False")])
     return Outcome("passed")
+
+
+def _objects(verdict: object) -> bool:
+    """None is no objection, since that is what an assertion returns."""
+    if hasattr(verdict, "__array__"):
+        return not np.all(np.asarray(verdict))
+    if isinstance(verdict, Iterable) and not isinstance(verdict, str):
+        return any(map(_objects, verdict.values() if isinstance(verdict, Mapping) else verdict))
+    return verdict is not None and not isinstance(verdict, str) and not verdict

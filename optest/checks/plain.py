@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
-import msgspec
 import numpy as np
 
-from optest.case import Case, Value, Values
+from optest.case import Backward, Case, Value, Values
 from optest.checks.context import Context, Outcome
 from optest.checks.requests import GradientRequest, OutputRequest
 from optest.compare import compare, compare_bits, compare_form
@@ -67,8 +67,17 @@ class PlainCheck:
         result = self.context.attempt(case, path, run)
         if isinstance(result, Outcome):
             return result
-        outcome = _judged(self.context, case, result, self.judge)
-        return outcome.adding(also(path, result)) if also else outcome
+        return self.judged(case, result).adding(also(path, result) if also else ())
+
+    def judged(self, case: Case, result: Result) -> Outcome:
+        return _judged(self.context, case, result, self.judge)
+
+    def gradients_only(self, **changes: Any) -> Backward | None:
+        """The outputs have been compared. A variant keeps them only if the reference reads them."""
+        keep_outputs = not self.request.is_repeatable
+        return self.case.backward and replace(
+            self.case.backward, keep_outputs=keep_outputs, **changes
+        )
 
     def obstacle(self, path: Path) -> Outcome | None:
         """A variant runs only where the plain check passed, so one defect gives one failure."""
@@ -149,7 +158,7 @@ def differences_from(
     """Compare two runs with each other. `other` says which run `theirs` is."""
     values = compared_values(mine)
     return [
-        msgspec.structs.replace(problem, against=other)
+        problem.replace(against=other)
         for name, value in compared_values(theirs).items()
         for problem in comparison(name, values[name], value)
     ]
@@ -161,17 +170,17 @@ def _against(baseline: str, theirs: Result, how: str, mine: Result) -> Outcome:
 
 
 def _judged(context: Context, case: Case, result: Result, judge: Judge) -> Outcome:
-    return judge(result).adding(() if case.backward else _misdeeds(context, case, result))
+    return judge(result).adding(_misdeeds(context, case, result))
 
 
 def _misdeeds(context: Context, case: Case, result: Result) -> Iterable[Problem]:
-    """What is wrong with a forward run, whatever the reference says."""
-    if not result.outputs:
+    """What is wrong with a run, whatever the reference says."""
+    if not result.outputs and not case.backward:
         names = ", ".join(case.checked_outputs)
         yield Problem("no outputs", detail=f"the function returns none of {names}")
     for name in context.operator.read_only_inputs if result.inputs else ():
         for change in compare_bits(name, result.inputs[name], case.inputs.values[name]):
-            yield msgspec.structs.replace(change, kind="mutated input")
+            yield change.replace(kind="mutated input")
 
 
 def _agree_but_fail(outcomes: Mapping[str, Outcome], results: Results) -> bool:

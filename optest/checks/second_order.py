@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from optest.case import Case, FirstOrder, Slots, Value, Values
 from optest.checks.context import Outcome
 from optest.checks.gradient import check_gradient
@@ -27,11 +29,13 @@ def check(plain: PlainCheck, paths: Sequence[Path]) -> list[Record]:
         why = f"{plain.case.name} has no double gradient"
         return plain.record_each(paths, "", Outcome.unsupported(why))
     case = _with_gradients_as_outputs(plain.case, compared_values(right))
+    # Where the first order is infinite, there is no second one to be wrong about.
+    is_finite = all(np.isfinite(each.array).all() for each in right.gradients.values())
     request = GradientRequest(
         wrt=[*first.wrt, *map(_cotangent_label, first.outputs)],
         outputs=list(case.outputs.values),
         frozen=[name for name in plain.case.inputs.values if name not in first.wrt],
-        tolerance=first.tolerance,
+        tolerance=first.tolerance if is_finite else replace(first.tolerance, judges_kinks=False),
         numeric_place=first.numeric_place,
         exhaustive=first.exhaustive,
     )

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from optest.checks.context import Outcome
 from optest.checks.plain import PlainCheck
+from optest.dtypes import is_inexact
 from optest.paths import Path
 from optest.records import Record
 
@@ -19,6 +20,15 @@ def views(plain: PlainCheck, paths: Sequence[Path]) -> list[Record]:
     return plain.repeat(replace(case, variant="views", views=True), paths)
 
 
+def second_call(plain: PlainCheck, paths: Sequence[Path]) -> list[Record]:
+    """A kernel that hands out a buffer of its own overwrites its earlier results."""
+    case = replace(plain.case, variant="after a second call", second_call=True)
+    if not any(is_inexact(each.array.dtype) for each in case.inputs.values.values()):
+        why = "it has no floating input to give other values"
+        return plain.record_each(paths, case.variant, Outcome.unsupported(why))
+    return plain.repeat(case, paths)
+
+
 def tensor_attrs(plain: PlainCheck, paths: Sequence[Path]) -> Iterator[Record]:
     for attr in plain.context.operator.tensor_attrs:
         case = replace(plain.case, variant=f"{attr} as a tensor", tensor_attr=attr)
@@ -30,7 +40,7 @@ def each_input_alone(plain: PlainCheck, paths: Sequence[Path]) -> Iterator[Recor
     backward = plain.case.backward
     assert backward is not None
     for name in backward.wrt if len(backward.differentiable) > 1 else ():
-        alone = replace(backward, wrt=[name], differentiable=[name])
+        alone = plain.gradients_only(wrt=[name], differentiable=[name])
         yield from plain.repeat(replace(plain.case, variant=f"only {name}", backward=alone), paths)
 
 

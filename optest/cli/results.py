@@ -28,6 +28,7 @@ def add_commands(commands: Any) -> None:
     parser.add_argument(
         "--whole", action="store_true", help="fail if tests or paths of the suite were left out"
     )
+    parser.add_argument("--run-id", metavar="ID", help="every file must be of this run")
     parser.set_defaults(run=gate)
 
     parser = commands.add_parser("report", help="show coverage per operator")
@@ -47,7 +48,8 @@ def gate(options: Namespace) -> int:
     baseline = read_results([options.baseline]) if options.baseline else None
     if baseline and (both := _files_of(results) & _files_of(baseline)):
         raise BadUsage(f"{min(both)} is the baseline, and also among the results")
-    verdict = judge(results, read_lists(lists_folder(options, results)), baseline, options.whole)
+    lists = read_lists(lists_folder(options, results))
+    verdict = judge(results, lists, baseline, options.whole, options.run_id)
     say(f"warning: {warning}" for warning in verdict.warnings)
     say(f"FAIL: {reason}" for reason in verdict.reasons)
     if count := len(verdict.reasons):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from optest.case import Case, Slots, Value, Values, as_list
+from optest.case import Case, Value, Values, names_among
 from optest.checks.requests import GradientRequest, OutputRequest
 from optest.compat.findings import with_paddles_verdicts
 from optest.dtypes import FLOAT32, FLOAT64, Array, as_double, coarsest
@@ -16,7 +16,13 @@ from optest.records import Record
 from optest.runtime.definitions import definition, kernel_signature
 from optest.runtime.facts import OperatorFacts
 from optest.runtime.kernels import principal_dtype
-from optest.tolerance import GradientTolerance, OutputTolerance
+from optest.tolerance import (
+    UNMEASURABLE,
+    Conditioning,
+    GradientScales,
+    GradientTolerance,
+    OutputTolerance,
+)
 
 Compare = Callable[[Case, Plan], list[Record]]  # `engine.compare`
 
@@ -44,12 +50,6 @@ def read_as_paddle_does(case: Case, public_api: Callable[..., Any] | None) -> Ca
     if case.api and public_api:
         return replace(case, prim_api=replace(case.api, function=public_api))
     return case
-
-
-def names_among(slots: Slots, written: Any) -> list[str]:
-    """Those of the names that the case has. `set("Filter")`, a set of letters, has none."""
-    names = sorted(written) if isinstance(written, set) else as_list(written)
-    return [name for name in names if name in slots.members or name in slots.values]
 
 
 def check(case: Case, plan: Plan, compare: Compare) -> list[Record]:
@@ -109,10 +109,12 @@ class PaddleGradientTolerance(GradientTolerance):
 
     small: float = 1e-3
 
-    def allowed(self, gradient: Array, rtol: float) -> Array:
+    def allowed(
+        self, gradient: Array, rtol: float, scales: GradientScales, measured: Conditioning
+    ) -> Array:
         size = np.abs(as_double(gradient))
         theirs = self.atol + rtol * np.where(size < self.small, 1.0, size)
-        return np.asarray(np.fmax(theirs, super().allowed(gradient, rtol)))
+        return np.asarray(np.fmax(theirs, super().allowed(gradient, rtol, scales, UNMEASURABLE)))
 
 
 def _check_gradient(
@@ -124,7 +126,9 @@ def _check_gradient(
         rtol, step = 1e-7, 1e-5
     rtol = max(rtol, GradientTolerance().relative(dtype))
     atol = max(request.tolerance.atol, 1e-2) if dtype.name == "bfloat16" else 0.0
-    theirs = PaddleGradientTolerance(rtol, atol, small=1e-10 if rtol <= 1e-6 else 1e-3)
+    theirs = PaddleGradientTolerance(
+        rtol, atol, judges_kinks=False, small=1e-10 if rtol <= 1e-6 else 1e-3
+    )
     strict = replace(request, tolerance=GradientTolerance(rtol), first_step=None)
     lenient = replace(request, tolerance=theirs, uniform=True, first_step=step)
     has_own_values = request.stated is not None or request.cotangents is not None

@@ -7,7 +7,14 @@ from optest.records import Problem, Record
 
 FINDING_VARIANT = "strict"
 # Kinds of problem that Paddle's harness never looks for.
-IGNORED_KINDS = ("declared shape", "dtype", "mutated input", "unstated LoD", "declared dtype")
+IGNORED_KINDS: tuple[str, ...] = (
+    "declared shape",
+    "dtype",
+    "mutated input",
+    "unstated LoD",
+    "declared dtype",
+)
+IGNORED_KINDS += ("missing output",)
 
 
 def as_finding(record: Record, problems: Sequence[Problem], kind: str) -> Record:
@@ -23,7 +30,7 @@ def with_paddles_verdicts(
         verdict, *findings = _split_off_findings(record)
         if verdict.status == "failed" and (again := lenient().get(_key(record))):
             second, *_ = _split_off_findings(again)
-            if second.status == "passed":
+            if second.status in ("passed", "unchecked"):
                 # That differences cannot reach a random operator is no fault of the operator's.
                 if problems := [each for each in verdict.problems if each.kind != "random"]:
                     findings.append(as_finding(record, problems, kind))

@@ -139,16 +139,16 @@ def get_numeric_gradient(
     values, names = parse_slots(inputs, "inputs").values, as_list(output_names)
     point = values[input_to_check]
 
-    def function(array: Array) -> list[Array]:
-        moved = {**values, input_to_check: Value(array, point.lod)}
+    def function(arrays: Sequence[Array]) -> list[Array]:
+        moved = {**values, input_to_check: Value(arrays[0], point.lod)}
         return executor.run_bare(op, scope, places.place_name(place), moved, names)
 
-    outputs = function(point.array)
+    outputs = function([point.array])
     weights = [as_double(np.ones_like(each)).real / (each.size * len(names)) for each in outputs]
     weights = [
         each.astype(as_double(out).dtype) for each, out in zip(weights, outputs, strict=True)
     ]
-    loss = Loss(function, point.array, outputs, weights)
+    loss = Loss(function, [point.array], outputs, weights)
     slopes = np.array([difference(loss, index, delta).slope for index in range(loss.x.size)])
     gradient = slopes.view(as_double(point.array).dtype).reshape(point.array.shape)
     return gradient.astype(FLOAT32 if point.array.dtype == BFLOAT16 else point.array.dtype)

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 
 from optest import arguments, engine, op_test
-from optest.case import Api, Case, Values, as_list
+from optest.case import Api, Case, Values, as_list, names_among
 from optest.checks.context import Outcome
 from optest.checks.requests import GradientRequest, OutputRequest
 from optest.compare import compare_bits
 from optest.compat import as_paddle_checks
-from optest.compat.as_paddle_checks import names_among, only_on, read_as_paddle_does
+from optest.compat.as_paddle_checks import only_on, read_as_paddle_does
 from optest.compat.findings import all_as_findings, as_caught, as_finding
 from optest.compat.own_assertions import recording_assertions
 from optest.dtypes import to_bits

@@ -7,7 +7,7 @@ from packaging.specifiers import SpecifierSet
 
 from optest.lists.entries import ListEntry, Text, as_tuple, require_among, require_checks
 from optest.paths import path_names
-from optest.records import DTYPES, Record
+from optest.records import DTYPES, UNKNOWN_BATCH, UNKNOWN_SIZES, Record
 from optest.versions import is_in_range
 
 CRASHED = "crashed"  # as an entry's error: the process dies, so the check is not run
@@ -47,6 +47,8 @@ class KnownFailure(ListEntry, frozen=True, kw_only=True):
         return is_for and self.is_about_case(record, paddle_version)
 
     def is_for(self, check: str, variant: str, path: str) -> bool:
+        if variant == UNKNOWN_BATCH and self.is_for(check, UNKNOWN_SIZES, path):
+            return True  # it is the second attempt at that variant
         return (
             check in as_tuple(self.check)
             and (not self.paths or path in as_tuple(self.paths))
@@ -83,7 +85,7 @@ def as_listed(record: Record, about_its_case: Sequence[KnownFailure]) -> Record:
         reasons = [entry.reason.strip() for entry in entries if entry.varies][:1]
         reason = "\n".join(filter(None, [*reasons, record.reason]))
         return record.replace(varies=True, reason=reason) if reasons else record
-    if record.status != "failed" or not entries:
+    if record.status not in ("failed", "unchecked") or not record.problems or not entries:
         return record
     texts = list(map(str, record.problems))
     if not all(any(entry.describes(text) for entry in entries) for text in texts):

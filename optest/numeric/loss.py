@@ -1,16 +1,20 @@
 """The scalar that is differentiated: the outputs' dot product with the cotangents.
 
-A complex array counts as its real and imaginary parts side by side. Paddle's gradient of a
-complex input is then the ordinary gradient of this loss.
+All the inputs count as one flat vector of components, and a complex element is two of those: its
+real and imaginary parts. Paddle's gradient of a complex input is then the ordinary gradient.
 """
 
+import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 import numpy as np
 
-from optest.dtypes import Array, DType, as_double, coarsest, precision
+from optest.dtypes import FLOAT32, Array, DType, as_double, coarsest, epsilon, precision
 from optest.tolerance import typical
+
+Function = Callable[[Sequence[Array]], Sequence[Array] | None]  # None: it refuses those inputs
 
 
 @dataclass(frozen=True)
@@ -18,22 +22,22 @@ class Steps:
     """Step sizes for one precision, relative to the input's size."""
 
     usual: float
-    coarse: float  # large enough that "nothing moved" means a zero gradient, not rounding
-    others: tuple[float, ...]  # for rough or noisy functions, and for stepping between kinks
+    others: tuple[float, ...]  # for noisy functions, and for stepping between kinks
     ladder: tuple[float, float, float]  # for one element: largest, smallest, ratio
 
 
 STEPS = {
-    "float64": Steps(1e-6, 1e-4, (1e-8, 1e-3, 1e-10, 1e-12), (1e-2, 1e-9, 10)),
-    "float32": Steps(3e-3, 3e-2, (3e-4, 3e-5, 3e-6), (1e-1, 1e-5, 4)),
-    "float16": Steps(3e-2, 1e-1, (1e-2,), (0.25, 4e-3, 2)),
-    "bfloat16": Steps(1e-1, 0.25, (3e-2,), (0.5, 3e-2, 2)),
+    "float64": Steps(1e-6, (1e-4, 1e-8, 1e-3, 1e-10), (1e-2, 1e-9, 10)),
+    "float32": Steps(3e-3, (3e-2, 3e-4, 3e-5), (1e-1, 1e-5, 4)),
+    "float16": Steps(3e-2, (1e-1, 1e-2), (0.25, 4e-3, 2)),
+    "bfloat16": Steps(1e-1, (0.25, 3e-2), (0.5, 3e-2, 2)),
 }
 
 
-def components(array: Array) -> Array:
-    """The array as a flat float64 vector."""
-    return np.ascontiguousarray(as_double(array)).ravel().view(np.float64)
+def components(*arrays: Array) -> Array:
+    """The arrays as one flat float64 vector."""
+    flat = [np.ascontiguousarray(as_double(each)).ravel().view(np.float64) for each in arrays]
+    return flat[0] if len(flat) == 1 else np.concatenate(flat)
 
 
 def random_signed(rng: np.random.Generator, size: int) -> Array:
@@ -50,45 +54,86 @@ def random_cotangent(rng: np.random.Generator, like: Array, rounding: DType) -> 
     return (parts.view(np.complex128) if is_complex else parts).reshape(like.shape)
 
 
+def norm(vector: Array) -> float:
+    return float(np.sqrt(np.einsum("i,i", vector, vector)))
+
+
 class Loss:
-    """The loss as a function of one input, around the point that the case gives."""
+    """The loss around one point. `x` and `y` are the components of the inputs and the outputs."""
 
     def __init__(
         self,
-        function: Callable[[Array], Sequence[Array]],
-        point: Array,
+        function: Function,
+        inputs: Sequence[Array],
         outputs: Sequence[Array],
         cotangents: Sequence[Array],
     ) -> None:
-        self._function = function
-        self._point = point
-        self.shape = point.shape
+        self._function, self.inputs = function, inputs
         self._shapes = [output.shape for output in outputs]
-        self.x = components(point)
-        self.y = np.concatenate([components(output) for output in outputs])
-        self.weights = np.concatenate([components(cotangent) for cotangent in cotangents])
-        self.dtype = coarsest([point.dtype, *(output.dtype for output in outputs)])
+        self.x, self.y = components(*inputs), components(*outputs)
+        self.weights = components(*cotangents)
+        sizes = (each.size * (2 if each.dtype.kind == "c" else 1) for each in inputs)
+        self.parts = [slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))]  # by input
+        self.dtype = coarsest(each.dtype for each in (*inputs, *outputs))
         self.steps = STEPS[precision(self.dtype)]
-        self.scale = typical(self.x) or 1.0
-        self.runs = 0
+        self.scale = self.by_input(self.x, lambda part: typical(part) or 1.0)
+        self._runs = [0]  # shared with its copies
 
-    def move(self, indices: Array, offsets: Array | float) -> tuple[Array, Array]:
-        """Run with those components moved. Returns the move as rounded, and the outputs."""
-        moved = self.x.copy()
-        moved[indices] = (moved[indices] + offsets).astype(precision(self._point.dtype))
-        as_point = moved.view(np.complex128) if self._point.dtype.kind == "c" else moved
-        self.runs += 1
-        outputs = self._function(as_point.astype(self._point.dtype).reshape(self._point.shape))
-        if [output.shape for output in outputs] != self._shapes:
-            y = np.full_like(self.y, np.nan)  # a jump: an output's size depends on the values
-        else:
-            y = np.concatenate([components(output) for output in outputs])
-        return moved[indices] - self.x[indices], y
+    @property
+    def runs(self) -> int:
+        return self._runs[0]
 
-    def change(self, after: Array, before: Array) -> float:
-        """Outputs are subtracted first, so those that did not move add no rounding error."""
+    def by_input(self, vector: Array, measure: Callable[[Array], float]) -> Array:
+        """For each component, the measure of its input's part of the vector."""
+        if len(self.parts) == 1:
+            return np.broadcast_to(measure(vector), vector.shape)
+        parts = [vector[part] for part in self.parts]
+        return np.repeat(list(map(measure, parts)), [part.size for part in parts])
+
+    def moved(self, indices: Array, offsets: Array | float) -> Array:
+        """`x` with those components moved, as the inputs' dtypes hold it."""
+        x = self.x.copy()
+        x[indices] += offsets
+        for part, like in zip(self.parts, self.inputs, strict=True):
+            x[part] = x[part].astype(precision(like.dtype), copy=False)
+        return x
+
+    def as_inputs(self, x: Array) -> list[Array]:
+        arrays = []
+        for part, like in zip(self.parts, self.inputs, strict=True):
+            flat = x[part].view(np.complex128) if like.dtype.kind == "c" else x[part]
+            arrays.append(flat.astype(like.dtype, copy=False).reshape(like.shape))
+        return arrays
+
+    def outputs_at(self, x: Array) -> Array:
+        """NaN outside the domain, and where an output's size jumps."""
+        self._runs[0] += 1
+        outputs = self._function(self.as_inputs(x))
+        if outputs is None or [output.shape for output in outputs] != self._shapes:
+            return np.full_like(self.y, np.nan)
+        return components(*outputs)
+
+    def around(self, x: Array) -> "Loss":
+        other = copy.copy(self)
+        other.x, other.y = x, self.outputs_at(x)
+        return other
+
+    def changes(self, after: Array, before: Array) -> Array:
+        """Each output's share of the loss's change. One that did not move adds no rounding."""
         difference = after - before
-        if not np.isfinite(total := float(np.sum(difference * self.weights))):
+        if not np.isfinite(difference.sum()):
             difference[(after == before) | (np.isnan(after) & np.isnan(before))] = 0.0
-            total = float(np.sum(difference * self.weights))
-        return total
+        difference *= self.weights
+        return difference
+
+    def rounding(self, changes: Array) -> float:
+        """The rounding error of the loss's change: that of the outputs which moved."""
+        moved = changes != 0
+        return epsilon(self.dtype) * norm(self.weights[moved] * self.y[moved])
+
+    def is_rounded_to_float32(self, changes: Array) -> bool:
+        """Whether the outputs move in steps that are as small as float32's, and no smaller."""
+        moved = (changes != 0) & np.isfinite(changes)
+        steps, y = np.abs(changes[moved] / self.weights[moved]), self.y[moved]
+        is_narrow = np.array_equal(y, y.astype(FLOAT32))
+        return is_narrow and bool(np.any(steps <= 4 * epsilon(FLOAT32) * np.abs(y)))

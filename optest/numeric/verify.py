@@ -1,160 +1,361 @@
-"""Judge a whole gradient: accept it along random directions, or find the wrong elements."""
+"""Judge a whole gradient, in a number of runs that does not grow with its size if it is right.
 
+Probes vouch for the smooth components. What they leave is a kink, a tie or a suspect. Only a single
+component, or a single tie, is ever called wrong.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from optest.dtypes import Array, epsilon, precision
-from optest.numeric.element import best_estimate, difference, ladder
-from optest.numeric.loss import Loss, components, random_signed
-from optest.tolerance import DIFFERENCES_RTOL, rms
+from optest.numeric import element
+from optest.numeric.element import Slopes
+from optest.numeric.loss import Loss, norm, random_signed
+from optest.numeric.probes import DIRECTIONS, Claim, Prober, Screening, Sizes
+from optest.numeric.ties import STEP, Ties
+from optest.tolerance import largest
 
-DIRECTIONS = 3
 FAN_OUT = 4
-ENOUGH_WRONG = 10  # the fast search stops once it has confirmed this many
-MAX_FAST_RUNS = 100_000
+NOISY_DEPTH = 3  # noise is not worth more than this many splits
+ENOUGH_WRONG = 10  # in one input
+MAX_RUNS = 5_000
+MAX_EXAMINED = 24  # of the components at kinks that nothing else vouches for
+EXAMINED_IN_TIES = 2
 MAX_EXHAUSTIVE_ELEMENTS = 100_000
+STAND_IN = 1e4  # for an infinite input, as a multiple of the largest finite one
 
 
 @dataclass
 class Verdict:
-    """Indices count real components: a complex element has two."""
+    """Indices count components: a complex element has two."""
 
-    wrong: dict[int, float] = field(default_factory=dict)  # with the slope that was measured
-    no_claim: list[int] = field(default_factory=list)  # kinks, ties, jumps, non-finite values
-    complete: bool = True  # False if the search stopped before it had seen every component
+    at_kinks: Array  # a mask. There, another gradient may be right too
+    unjudged: Array  # a mask: jumps, values that are not finite, and what noise hides
+    wrong: dict[int, float] = field(default_factory=dict)  # with the nearest valid slope
+    wrong_ties: list[Array] = field(default_factory=list)  # their gradients do not add up
+    complete: bool = True  # False if the search stopped at enough wrong components
     repeatable: bool = True  # False if the same input gave two different losses
-    zero: bool = False  # the gradient is zero everywhere, up to rounding
 
     @property
     def right(self) -> bool:
-        return self.complete and not self.wrong
+        return self.repeatable and not self.wrong and not self.wrong_ties
 
 
-def verify(
-    loss: Loss,
-    gradient: Array,
-    allowed: Array,
-    rng: np.random.Generator,
-    exhaustive: bool = False,
-    first_step: float | None = None,
-) -> Verdict:
-    """`allowed` is each element's allowed error; `first_step` is absolute."""
-    search = _Search(loss, gradient, allowed, rng, first_step)
+@dataclass(frozen=True)
+class Method:
+    """What the search may use besides the loss, and what the caller asks of it."""
+
+    rng: np.random.Generator
+    # The kernel's own gradient at another point. It shows where to look, and is never trusted.
+    gradient_at: Callable[[Array], Array | None] = lambda x: None
+    relaxed: Callable[[], Array] | None = None  # the allowances, with conditioning measured
+    first_step: float | None = None  # absolute
+    exhaustive: bool = False
+    judges_kinks: bool = True
+
+
+def verify(loss: Loss, claim: Claim, method: Method, only: Array | None = None) -> Verdict:
+    """`only` is a mask of the components to judge."""
     with np.errstate(all="ignore"):
-        return search.run(exhaustive)
+        near, far = _with_stand_ins(loss)
+        search = _Search(near, claim, method, far)
+        indices = np.arange(loss.x.size) if only is None else search.with_their_ties(only)
+        if _is_repeatable(near):
+            search.judge(indices)
+        else:
+            search.verdict.repeatable = False
+    return search.verdict
 
 
-def is_smooth(loss: Loss, gradient: Array, element: int) -> bool:
-    """Whether the gradient is defined at that element, so that two paths must agree on it."""
-    parts = [2 * element, 2 * element + 1] if gradient.dtype.kind == "c" else [element]
-    with np.errstate(all="ignore"):
-        return all(best_estimate(list(ladder(loss, part)), rms(gradient)) for part in parts)
+def _is_repeatable(loss: Loss) -> bool:
+    change = float(loss.changes(loss.outputs_at(loss.x), loss.y).sum())
+    return not change or not abs(change) > 1e3 * epsilon(loss.dtype) * norm(loss.y * loss.weights)
+
+
+def _with_stand_ins(loss: Loss) -> tuple[Loss, Loss | None]:
+    """A mask of `-inf` acts as a very low number does. A second, lower one shows if it matters."""
+    infinite = np.isinf(loss.x)
+    if not infinite.any() or np.isnan(loss.y).any():
+        return loss, None
+    limit = 3e2 if precision(loss.dtype) == "float16" else 1e30
+    size = min(STAND_IN * max(largest(loss.x), 1.0), limit)
+    points = (np.where(infinite, np.copysign(each, loss.x), loss.x) for each in (size, 100 * size))
+    near, far = (loss.around(x) for x in points)
+    # `nan_to_num` treats an infinity as no large number, and then there is no limit to take.
+    gaps = [np.abs(each.y - loss.y)[np.isfinite(loss.y)] for each in (near, far)]
+    is_limit = np.all(gaps[1] <= gaps[0] / 2 + 16 * epsilon(loss.dtype) * largest(loss.y))
+    return (near, far) if is_limit and np.isfinite([near.y, far.y]).all() else (loss, None)
 
 
 class _Search:
-    def __init__(
-        self,
-        loss: Loss,
-        gradient: Array,
-        allowed: Array,
-        rng: np.random.Generator,
-        first_step: float | None,
-    ) -> None:
-        self.loss = loss
-        self.rng = rng
-        self.gradient = components(gradient)
-        self.allowed = np.repeat(allowed.ravel(), 2 if gradient.dtype.kind == "c" else 1)
-        self.size = rms(gradient)
-        self.verdict = Verdict()
-        self.last_run = loss.runs + MAX_FAST_RUNS
-        relative = [loss.steps.usual, loss.steps.coarse, *loss.steps.others]
-        self.steps = [first_step] if first_step else []
-        self.steps += [step * loss.scale for step in relative]
-        self.coarse_step = loss.steps.coarse * loss.scale
+    def __init__(self, loss: Loss, claim: Claim, method: Method, far: Loss | None = None) -> None:
+        self.loss, self.claim, self.method, self.far = loss, claim, method, far
+        self.prober = Prober(loss, claim, method.rng)
+        self.verdict = Verdict(np.zeros(loss.x.size, bool), np.zeros(loss.x.size, bool))
+        self.last_run = loss.runs + MAX_RUNS
+        self.is_relaxed = method.relaxed is None
+        self.is_beside_a_kink = False
 
-    def run(self, exhaustive: bool) -> Verdict:
-        finite = np.isfinite(self.loss.x)
-        self.verdict.no_claim += np.flatnonzero(~finite).tolist()
-        indices = np.flatnonzero(finite)
-        if indices.size and self.is_zero(indices):
-            self.verdict.zero = True
-        elif not self.is_repeatable():
-            self.verdict.repeatable = self.verdict.complete = False
-        elif exhaustive:
-            for index in indices.tolist():
-                self.confirm(index)
-        else:
-            self.narrow(indices)
-        self.verdict.zero |= self.verdict.right and not self.gradient.any()
-        return self.verdict
+    @cached_property
+    def ties(self) -> Ties:
+        return Ties(self.loss)
 
-    def narrow(self, indices: Array) -> None:
-        """A group can only be accepted. Only a single component can be called wrong."""
+    @cached_property
+    def plans(self) -> list[Sizes]:
+        steps, prober, given = self.loss.steps, self.prober, self.method.first_step
+        first: list[Sizes] = [lambda indices: np.full(indices.size, given)] if given else []
+        usual = [prober.absolute(steps.usual), prober.relative(steps.usual)]
+        return [
+            *first,
+            *usual,
+            *map(prober.absolute, steps.others),
+            prober.relative(steps.others[0]),
+        ]
+
+    def with_their_ties(self, mask: Array) -> Array:
+        return np.flatnonzero(self.ties.closure(np.flatnonzero(mask), np.arange(mask.size)))
+
+    def judge(self, indices: Array) -> None:
+        is_point = np.isfinite(self.loss.x[indices])
+        self.judge_inputs_that_are_no_numbers(indices[~is_point])
+        is_number = np.isfinite(self.claim.gradient[indices])
+        self.judge_steep(indices[is_point & ~is_number])
+        indices = indices[is_point & is_number]
+        left = self.screen(indices, self.plans[: 1 + bool(self.method.first_step)]).left
+        if left.size:
+            is_rough, nearby = self.find_kinks(left)
+            smooth = self.screen(left[~is_rough], self.plans[1:], self.claim.coarse_share)
+            # A jump does not show in the gradient, as at the zeros of `sign`.
+            is_exact = self.ties.is_exact(smooth.left) if smooth.left.size else smooth.left > 0
+            may_jump = is_exact & (not smooth.disagrees)
+            for part in self.loss.parts:
+                suspects = smooth.left[~may_jump]
+                self.narrow(suspects[(suspects >= part.start) & (suspects < part.stop)], 0)
+            self.judge_kinks(np.union1d(left[is_rough], smooth.left[may_jump]), nearby)
+        if self.method.exhaustive:
+            for index in indices[~self.verdict.at_kinks[indices]].tolist():
+                self.examine(index)
+
+    def screen(self, indices: Array, plans: list[Sizes], share: float = 0.0) -> Screening:
+        screening = self.prober.screen(indices, plans, share)
+        if screening.disagrees and self.relax():
+            return self.prober.screen(screening.left, plans, share)
+        return screening
+
+    def relax(self) -> bool:
+        """Measuring the conditioning takes runs, so it waits until something is in doubt."""
+        was_strict, self.is_relaxed = not self.is_relaxed, True
+        if was_strict and self.method.relaxed:
+            self.claim.allowed = self.method.relaxed()
+        return was_strict
+
+    def narrow(self, indices: Array, depth: int) -> None:
+        """Split the suspects until each part is vouched for, or is one component."""
+        if indices.size > FAN_OUT and not self.must_stop(indices):
+            share = 0.25 if depth >= NOISY_DEPTH else self.claim.coarse_share
+            for part in np.array_split(indices, FAN_OUT):
+                if not self.must_stop(part):
+                    self.narrow(self.screen(part, self.plans, share).left, depth + 1)
+        elif indices.size <= FAN_OUT:
+            self.examine_each(indices)
+
+    def must_stop(self, indices: Array) -> bool:
+        part = next(each for each in self.loss.parts if each.start <= indices[0] < each.stop)
+        if sum(part.start <= index < part.stop for index in self.verdict.wrong) >= ENOUGH_WRONG:
+            self.verdict.complete = False
+        elif self.loss.runs <= self.last_run:
+            return False
+        self.verdict.unjudged[indices] = True
+        return True
+
+    # Kinks and ties.
+
+    def gradients_beside(self, indices: Array, move: Array) -> list[tuple[Array, Array]]:
+        """The points on either side, each with the kernel's gradient there."""
+        points = (self.loss.moved(indices, sign * move) for sign in (1, -1))
+        return [(x, found) for x in points if (found := self.method.gradient_at(x)) is not None]
+
+    def changes_in(self, sides: list[tuple[Array, Array]], indices: Array) -> Array:
+        """Which components' gradients are very different there, with all that are equal to them."""
+        here, changed = self.claim.gradient[indices], np.full(indices.size, not sides)
+        share = max(0.01, 4 * STEP * self.loss.steps.usual / 2)
+        for _, gradient in sides:
+            size = np.maximum(np.abs(here), np.abs(gradient[indices]))
+            noise = self.claim.rtol * self.claim.typical[indices]
+            changed |= ~(np.abs(gradient[indices] - here) <= share * size + noise)
+        return self.ties.closure(indices[changed], indices) if changed.any() else changed
+
+    def find_kinks(self, indices: Array) -> tuple[Array, list[Array]]:
+        sizes = 2 * self.prober.absolute(self.loss.steps.usual)(indices)
+        sides = self.gradients_beside(indices, sizes * random_signed(self.method.rng, sizes.size))
+        return self.changes_in(sides, indices), [gradient for _, gradient in sides]
+
+    def judge_kinks(self, indices: Array, nearby: list[Array]) -> None:
         if not indices.size:
             return
-        if len(self.verdict.wrong) >= ENOUGH_WRONG or self.loss.runs > self.last_run:
-            self.verdict.complete = False
-        elif indices.size == 1:
-            self.confirm(int(indices[0]))
-        elif not self.accepts(indices):
-            for part in np.array_split(indices, FAN_OUT):
-                self.narrow(part)
-
-    def accepts(self, indices: Array) -> bool:
-        gradient = self.gradient[indices]
-        if not np.isfinite(gradient).all():
-            return False
-        for step in self.steps if gradient.any() else [self.coarse_step]:
-            if all(self.agrees(indices, step) for _ in range(DIRECTIONS)):
-                self.steps.sort(key=lambda other: other != step)  # likely to suit the next group
-                return True
-        return False
-
-    def agrees(self, indices: Array, step: float) -> bool:
-        move, change = self.probe(indices, step)
-        residual = abs(change - np.sum(self.gradient[indices] * move))
-        # The smallest allowance decides, so one wrong element shows at any size of tensor.
-        return bool(move.all() and residual <= np.min(self.allowed[indices] * np.abs(move)))
-
-    def probe(self, indices: Array, step: float) -> tuple[Array, float]:
-        """A central difference along a random direction: the move, and the loss's change."""
-        offsets = step * random_signed(self.rng, indices.size)
-        up, above = self.loss.move(indices, offsets)
-        down, below = self.loss.move(indices, -offsets)
-        return up - down, self.loss.change(above, below)
-
-    def is_repeatable(self) -> bool:
-        loss = self.loss
-        change = loss.change(loss.move(np.array([], int), 0.0)[1], loss.y)
-        return change == 0 or not abs(change) > 1e3 * epsilon(loss.dtype) * rms(
-            loss.y * loss.weights
-        ) * np.sqrt(loss.y.size)
-
-    def is_zero(self, indices: Array) -> bool:
-        """Whether both the gradient and the loss's change are nothing but rounding."""
-        loss = self.loss
-        terms = rms(loss.weights * loss.y) + rms(loss.weights) * self.coarse_step
-        rounding = 16 * epsilon(loss.dtype) * terms * np.sqrt(loss.y.size)
-        resolved = DIFFERENCES_RTOL[precision(loss.dtype)] * rms(loss.weights) * loss.steps.coarse
-        if not np.max(np.abs(self.gradient[indices])) * self.coarse_step <= rounding <= resolved:
-            return False
-        changes = (self.probe(indices, self.coarse_step)[1] for _ in range(DIRECTIONS))
-        return all(abs(change) <= rounding for change in changes) and np.isfinite(loss.y).all()
-
-    def confirm(self, index: int) -> None:
-        claimed, allowed = self.gradient[index], self.allowed[index]
-        step = self.steps[0] if claimed else self.coarse_step
-        if abs(difference(self.loss, index, step).slope - claimed) <= allowed:
+        self.verdict.at_kinks[indices] = is_exact = self.ties.is_exact(indices)
+        # Most of the others are only near a kink, and a smaller step stays clear of it.
+        usual, prober = self.loss.steps.usual, self.prober
+        plans = [self.ties.between_the_values, prober.relative(usual), prober.absolute(usual**1.5)]
+        near = self.screen(indices[~is_exact], plans, self.claim.coarse_share)
+        if near.disagrees:
+            self.narrow(near.left, 0)
+        indices = np.union1d(indices[is_exact], near.left[: 0 if near.disagrees else None])
+        self.verdict.at_kinks[indices] = True
+        if not indices.size or not self.method.judges_kinks:
             return
-        rungs = []
-        for rung in ladder(self.loss, index):
+        move = self.ties.move(indices, self.method.rng)
+        sides = self.gradients_beside(indices, move)
+        bends = self.changes_in(sides, indices)
+        if not self.judge_ties(indices[~bends], nearby):
+            bends[:] = True
+        self.judge_between(indices[bends], sides)
+
+    def judge_between(self, indices: Array, sides: list[tuple[Array, Array]]) -> None:
+        """A gradient at a kink is valid if it lies between verified ones on its two sides."""
+        if not indices.size or self.is_beside_a_kink:
+            self.verdict.unjudged[indices] = True
+            return
+        ends = [self.verified_beside(indices, *side) for side in sides]
+        low, high = np.full((2, indices.size), np.nan)
+        for end in ends:
+            low, high = np.fmin(low, end), np.fmax(high, end)
+        claimed = self.claim.gradient[indices]
+        curvature = 4 * STEP * self.loss.steps.usual * np.maximum(np.abs(low), np.abs(high))
+        beyond = np.maximum(low - claimed, claimed - high) - curvature - self.claim.target(indices)
+        outside = ~(beyond <= 0)
+        self.examine_each(indices[outside][np.argsort(-beyond[outside])], MAX_EXAMINED)
+
+    def verified_beside(self, indices: Array, x: Array, gradient: Array) -> Array:
+        """The gradient of those components at `x`, with NaN where differences do not confirm it."""
+        loss, claim = self.loss.around(x), self.claim
+        if np.isnan(loss.y).sum() > np.isnan(self.loss.y).sum():  # outside the domain
+            return np.full(indices.size, np.nan)
+        loss.scale = np.abs(x - self.loss.x) / (STEP * loss.steps.usual)
+        there = Claim(loss, gradient, claim.allowed, claim.rtol, loss.dtype)
+        search = _Search(loss, there, Method(self.method.rng, self.method.gradient_at))
+        search.is_beside_a_kink, search.last_run = True, min(self.last_run, loss.runs + 200)
+        search.judge(indices)
+        is_sure = ~search.verdict.unjudged[indices] & search.verdict.right
+        return np.where(is_sure, gradient[indices], np.nan)
+
+    def judge_ties(self, indices: Array, nearby: list[Array]) -> bool:
+        """The gradients of a tie must add up. False if moving it as one is no smooth move."""
+        axes = self.ties.free_axes(indices, self.prober) if indices.size else None
+        if axes is None:
+            return not indices.size
+
+        def add_up(some: Array) -> bool:
+            probes = (
+                self.prober.probe(some, self.ties.move(some, self.method.rng, axes))
+                for _ in range(DIRECTIONS)
+            )
+            return all(
+                probe.residual <= np.min(self.claim.target(some) * np.abs(probe.move))
+                or probe.is_explained()
+                for probe in probes
+            )
+
+        if not add_up(indices):
+            while (numbers := np.unique(self.ties.of[indices])).size > 1:
+                is_low = self.ties.of[indices] < numbers[numbers.size // 2]
+                indices = indices[~is_low if add_up(indices[is_low]) else is_low]
+            if indices.size == 1:
+                self.examine_each(indices)
+            elif not add_up(indices):
+                self.verdict.wrong_ties.append(indices)
+            return True
+        # A right sum may still be shared out wrongly, so the boldest shares are examined.
+        claimed = self.claim.gradient[indices]
+        seen = np.array([np.zeros(indices.size), *(gradient[indices] for gradient in nearby)])
+        beyond = np.fmax(seen.min(0) - claimed, claimed - seen.max(0))
+        for index in indices[np.argsort(-beyond)[:EXAMINED_IN_TIES]].tolist():
+            self.conclude(index, self.slopes_at_a_kink(index))
+        return True
+
+    # Single components.
+
+    def judge_inputs_that_are_no_numbers(self, indices: Array) -> None:
+        self.verdict.unjudged[indices] = True
+        if self.method.judges_kinks and np.isfinite(self.loss.y).all():  # the operator masks them
+            spoilt = indices[np.isnan(self.claim.gradient[indices])]
+            self.verdict.wrong |= dict.fromkeys(spoilt.tolist(), 0.0)
+
+    def judge_steep(self, indices: Array) -> None:
+        """The gradient is NaN or infinite. Those that the slope nearby suits least come first."""
+        if not indices.size:
+            return
+        signs, slopes = np.sign(self.claim.gradient[indices]), np.full(indices.size, np.nan)
+        for _, gradient in self.gradients_beside(indices, self.ties.move(indices, self.method.rng)):
+            slopes = np.fmax(slopes, signs * gradient[indices])
+        order = np.argsort(np.nan_to_num(slopes, nan=-np.inf))
+        self.examine_each(indices[order], MAX_EXAMINED)
+        if not self.verdict.unjudged[indices[order[:MAX_EXAMINED]]].any():
+            self.verdict.unjudged[indices[slopes > 0]] = False
+        self.verdict.at_kinks[indices] = True
+
+    def examine_each(self, indices: Array, most: int | None = None) -> None:
+        self.verdict.unjudged[indices[indices.size if most is None else most :]] = True
+        for number, index in enumerate(indices[:most].tolist()):
+            if self.must_stop(indices[number:]):
+                return
+            self.examine(index)
+
+    def examine(self, index: int) -> None:
+        loss, claimed, rungs = self.loss, self.claim.gradient[index], []
+        for rung in element.ladder(loss, index):
             # Any small enough step agrees with zero, so zero must face the best estimate.
-            if rung.slope and abs(rung.slope - claimed) <= allowed:
+            if rung.slope and abs(rung.slope - claimed) <= self.claim.target(index):
                 return
             rungs.append(rung)
-        estimate = best_estimate(rungs, self.size)
-        if estimate is None or (estimate.slope == 0 and not np.isfinite(self.loss.y).all()):
-            self.verdict.no_claim.append(index)  # it may feed only outputs that are not finite
-        elif not abs(estimate.slope - claimed) <= allowed + 3 * estimate.error:
-            self.verdict.wrong[index] = estimate.slope
+        slopes = element.smooth_slope(rungs, self.claim.typical[index])
+        if slopes and self.admits(index, slopes):
+            return
+        unseen = 16 * epsilon(loss.dtype) * largest(loss.y * loss.weights)
+        if slopes and slopes.low == 0:  # it may feed only outputs that are infinite, or huge
+            if not np.isfinite(loss.y).all() or abs(claimed) * rungs[0].step < unseen:
+                slopes = None
+        elif slopes and not any(rung.is_float32_rounding for rung in rungs):
+            is_stair = any(not r.slope and abs(slopes.low) * r.step > unseen for r in rungs)
+            slopes = Slopes(0.0, 0.0) if is_stair else slopes
+        elif not slopes and self.method.judges_kinks:
+            slopes = self.slopes_at_a_kink(index)
+            self.verdict.at_kinks[index] = True
+        if (
+            slopes
+            and not self.admits(index, slopes)
+            and self.ties.is_exact(np.array([index])).any()
+        ):
+            in_a_tie = self.slopes_at_a_kink(index)
+            slopes = in_a_tie if in_a_tie and self.admits(index, in_a_tie) else slopes
+        self.conclude(index, slopes)
+
+    def slopes_at_a_kink(self, index: int) -> Slopes | None:
+        step = float(self.ties.step(np.array([index]))[0])
+        return element.slopes_at_a_kink(self.loss, index, step, self.ties.equals(index))
+
+    def admits(self, index: int, slopes: Slopes) -> bool:
+        claimed = self.claim.gradient[index]
+        return slopes.admit(claimed, float(self.claim.target(index))) or (
+            self.relax() and self.admits(index, slopes)
+        )
+
+    def conclude(self, index: int, slopes: Slopes | None) -> None:
+        if slopes and self.admits(index, slopes):
+            return
+        claimed = self.claim.gradient[index]
+        if slopes is None or self.depends_on_the_stand_in(index, slopes.nearest(claimed)):
+            self.verdict.unjudged[index] = True
+        else:
+            self.verdict.wrong[index] = slopes.nearest(claimed)
+
+    def depends_on_the_stand_in(self, index: int, slope: float) -> bool:
+        if self.far is None:
+            return False
+        step = self.loss.steps.others[0] * max(abs(self.far.x[index]), self.loss.scale[index])
+        there = element.difference(self.far, index, step).slope
+        error = np.nan_to_num(abs(self.claim.gradient[index] - there), nan=0, posinf=0)
+        return not 10 * abs(there - slope) <= (error or 0.01 * self.claim.typical[index])

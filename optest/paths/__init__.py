@@ -18,6 +18,7 @@ Ability = Literal[
     "declared shapes",
     "tensor attributes",
     "views",
+    "second call",
     "in-place twin",
     "in-place pass",
     "decomposed forward",
@@ -94,7 +95,7 @@ PATHS = [
     Path(
         "eager",
         _eager,
-        {*_BASIC, "second order", "tensor attributes", "views", "in-place twin"},
+        {*_BASIC, "second order", "tensor attributes", "views", "second call", "in-place twin"},
         cost=1,
         switches=("check_dygraph", "check_eager"),
     ),

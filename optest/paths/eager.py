@@ -1,11 +1,15 @@
 """The dynamic graph."""
 
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import paddle
 
 from optest.case import Case, Value, Values
+from optest.dtypes import is_inexact
 from optest.errors import NotSupported
 from optest.paths.runner import Forward, Overwrite, Result, Runner
 from optest.runtime.binding import call_function, call_of, missing_function
@@ -23,6 +27,8 @@ class EagerRunner(Runner):
         with eager_mode(case.place), eager_on_device(case.place):
             tensors = {name: _tensor(case, value) for name, value in case.inputs.values.items()}
             outputs = _call(case, tensors)
+            if case.second_call:
+                _call_on_other_values(case)
             return Result(
                 _values(outputs),
                 inputs={} if call_of(case, pir=False).in_place else _values(tensors),
@@ -59,12 +65,27 @@ class EagerRunner(Runner):
             if targets:
                 paddle.autograd.backward(targets, seeds)
             gradients = _values({name: leaves[name].grad for name in backward.wrt})
-            return Result(_values(outputs if backward.keep_outputs else {}), gradients)
+            return Result(_values(outputs), gradients, {} if call.in_place else _values(leaves))
 
 
 def _call(case: Case, tensors: Mapping[str, Any]) -> dict[str, Any]:
     seed_paddle(case.seed)
     return call_function(case, tensors, pir=False)
+
+
+@np.errstate(all="ignore")
+def _call_on_other_values(case: Case) -> None:
+    """Smaller ones, which stay inside most domains. Whatever it returns or raises is no matter."""
+    smaller = {
+        name: replace(value, array=np.asarray(value.array * 0.75, value.array.dtype))
+        for name, value in case.inputs.values.items()
+        if is_inexact(value.array.dtype)
+    }
+    tensors = {
+        name: _tensor(case, value) for name, value in {**case.inputs.values, **smaller}.items()
+    }
+    with suppress(Exception):
+        _call(case, tensors)
 
 
 def _tensor(case: Case, value: Value, differentiable: bool = False) -> Any:

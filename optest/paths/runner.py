@@ -23,7 +23,8 @@ class Result:
     inputs: Values = field(default_factory=dict)  # after the run, unless it may write to them
     declared: Mapping[str, tuple[list[int], DType | None]] = field(default_factory=dict)
     overwritten: Mapping[str, Overwrite] = field(default_factory=dict)  # by input
-    may_reuse_buffers: bool = True  # the program has an operator that the in-place pass may replace
+    may_reuse_buffers: bool = True  # the in-place pass could replace an operator of the program
+    did_reuse_buffers: bool | None = None  # None if Paddle does not tell
 
 
 Forward = Callable[[Values], Values]  # from inputs to outputs

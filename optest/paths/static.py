@@ -9,7 +9,13 @@ from optest.errors import NotSupported
 from optest.paths.runner import Forward, Result, Runner
 from optest.runtime import decomposition, memo, tensor_attrs
 from optest.runtime.binding import call_of, missing_function
-from optest.runtime.executor import Executable, executor_flags, missing_legacy_program
+from optest.runtime.capabilities import PIR_LISTS_THE_KERNELS_IT_RUNS
+from optest.runtime.executor import (
+    Executable,
+    executor_flags,
+    missing_legacy_program,
+    watching_kernels,
+)
 from optest.runtime.kernels import dtypes_on, missing_kernel, principal_dtype
 from optest.runtime.programs import Graph, legacy_gradients, legacy_graph, pir_gradients, pir_graph
 from optest.runtime.state import static_mode
@@ -29,15 +35,32 @@ class StaticRunner(Runner):
         return False
 
     def forward(self, case: Case) -> Result:
+        return self._run(case)
+
+    def backward(self, case: Case) -> Result:
+        return self._run(case)
+
+    def _run(self, case: Case) -> Result:
         with self._mode(case):
             graph = self.build(case)
-            declared, executable = graph.declared(), Executable(graph)
-            outputs, fed = executable.run(graph.case.inputs.values)
+            declared = {} if case.backward else graph.declared()
+            executable = Executable(graph)
+            with watching_kernels(bool(case.reuse_buffers)) as ran:
+                found, fed = executable.run(graph.case.inputs.values)
+        gradients = {name: found.pop(f"{name}@GRAD") for name in graph.gradients}
         kept = () if self.may_write_to_inputs(case) else case.inputs.values
         inputs = {name: from_dense(fed[name]) for name in kept}
-        return Result(
-            outputs, {}, inputs, declared, may_reuse_buffers=executable.may_reuse_buffers()
+        if (replaceable := executable.operators_with_a_twin()) is None:
+            return Result(found, gradients, inputs, declared)
+        replaceable -= (
+            {"pd_op.assign"} if case.reuse_buffers and case.op_type != "assign" else set()
         )
+        did = (
+            any(f"{name}_" in ran for name in replaceable)
+            if PIR_LISTS_THE_KERNELS_IT_RUNS
+            else None
+        )
+        return Result(found, gradients, inputs, declared, {}, bool(replaceable), did)
 
     def compile(self, case: Case) -> Forward:
         with self._mode(case):
@@ -48,13 +71,6 @@ class StaticRunner(Runner):
                 return executable.run(inputs)[0]
 
         return forward
-
-    def backward(self, case: Case) -> Result:
-        with self._mode(case):
-            executable = Executable(graph := self.build(case))
-            found = executable.run(graph.case.inputs.values)[0]
-        gradients = {name: found.pop(f"{name}@GRAD") for name in graph.gradients}
-        return Result(found, gradients, may_reuse_buffers=executable.may_reuse_buffers())
 
     def _mode(self, case: Case) -> AbstractContextManager[None]:
         on_device = case.reuse_buffers and case.place != "cpu"

@@ -19,8 +19,8 @@ from optest.records import Record
 from optest.report.lines import Collected, Run, Tested, TestOutcome
 from optest.report.results import Results, Shard
 from optest.report.rules import exemptions
-from optest.report.summary import findings_table, status_table
-from optest.report.text import first_line, some
+from optest.report.summary import dropped_edges, findings_table, status_table
+from optest.report.text import first_line, printable, some
 from optest.report.writing import ResultsWriter
 from optest.settings import Settings
 from optest.suite import declared_among, files_of
@@ -55,6 +55,7 @@ class Controller:
     def begin(self, run: Run, collected: Collected) -> None:
         with _stopping_on_a_bad_file():
             self.writer = ResultsWriter(self.path, run, collected)
+        self.config.add_cleanup(self.writer.close)
         discard(self.path)
         self.shard = Shard(self.writer.path, run, collected)
         self.add(self.load_errors)
@@ -84,8 +85,9 @@ class Controller:
         if ends_the_test and key[1] != "rerun" and key not in self.outcomes:
             self.outcomes.add(key)
             op = attached["op"] if report.failed or not lines else ""
-            reason = first_line(attached["error"]) if report.failed else ""
-            lines.append(Tested(key[0], cast(TestOutcome, key[1]), op, reason))
+            has_reason = report.failed or attached["raised"] or not lines
+            reason = first_line(attached["error"]) if has_reason else ""
+            lines.append(Tested(key[0], cast(TestOutcome, key[1]), op, reason, attached["raised"]))
         self.add(lines)
 
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
@@ -101,6 +103,13 @@ class Controller:
             unrun = self.left_out(shard), self.maybe_skipped(shard)
             shard.end = self.writer.finish(not (stopped or missed), *unrun)
         self.judge_lists(Results([shard]))
+        if self.writer.path != self.path:
+            self.warnings.append(f"another run has written {self.path} meanwhile")
+            shard.path = self.writer.path
+        crashed = [each.test for each in shard.tests if each.outcome == "crashed"]
+        crashed += (r.test for r in shard.records if r.gating and r.status == "crashed")
+        if crashed and exitstatus == pytest.ExitCode.OK:  # a plugin has called that a rerun
+            self.errors.append(f"crashed: {some(sorted(set(crashed)))}")
         if self.errors and exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
@@ -147,6 +156,8 @@ class Controller:
             effect = "they gate" if self.settings.strict else "--optest-strict makes them gate"
             terminalreporter.line(f"\nFindings that Paddle's own harness passes ({effect}):")
             terminalreporter.line(findings)
+        for line in dropped_edges(shard.records, in_full=self.config.option.verbose > 0):
+            terminalreporter.line(printable(line))
         for warning in self.warnings:
             terminalreporter.line(f"warning: {warning}", yellow=True)
         for error in self.errors:

@@ -63,6 +63,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": "NAME,...",
         "help": "only these operators, by kernel, legacy or API name",
     },
+    "run-id": {"metavar": "ID", "help": "a name for this run, which `optest gate` can demand"},
     "shard": {"type": _shard, "metavar": "I/N", "help": "one of N parts of about equal time"},
     "place": {"default": "cpu", "metavar": "PLACE", "help": "where operators run (default: cpu)"},
     "seed": {"type": int, "default": 0, "metavar": "N", "help": "for every random number"},
@@ -143,7 +144,7 @@ def rerun_options(config: pytest.Config) -> list[str]:
     words = []
     for name, keywords in OPTIONS.items():
         value = config.getoption(f"--optest-{name}")
-        if name not in ("results", "op", "shard") and value != keywords.get("default"):
+        if name not in ("results", "op", "shard", "run-id") and value != keywords.get("default"):
             text = ",".join(value) if isinstance(value, tuple) else value
             words.append(f"--optest-{name}" if value is True else f"--optest-{name}={text}")
     return words

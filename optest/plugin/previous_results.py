@@ -9,9 +9,12 @@ class PreviousResults:
 
     def __init__(self, path: Path | None) -> None:
         self._path = path if path and path.is_file() else None
-        with suppress(OSError):  # then it cannot be written either, which is reported
-            if self._path:
+        if self._path:
+            try:
                 self._path.replace(_aside(self._path))
+            except OSError:  # the folder is read-only, and the file may not be
+                with suppress(OSError):
+                    self._path.write_bytes(b"")
 
     def bring_back(self) -> None:
         path, self._path = self._path, None

@@ -89,6 +89,7 @@ class Selection:
             seed=settings.seed,
             pir=settings.pir,
             paths=settings.paths,
+            id=(self.config.option.optest_run_id or "").strip(),
             compat=settings.compat,
             strict=settings.strict,
             lists=settings.lists_folder,

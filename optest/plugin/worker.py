@@ -89,7 +89,8 @@ class Worker:
         report.optest = {
             "test": test.id,
             "op": _operator_of(item, test),
-            "error": call.excinfo.exconly() if call.excinfo and report.failed else "",
+            "error": _error_of(report, call),
+            "raised": _hides_an_error(report, item, call),
             # xdist sends one string fastest.
             "records": msgspec.json.encode([] if is_subtest else test.records).decode(),
         }
@@ -105,6 +106,21 @@ class Worker:
             report.longrepr = f"{kind}{error}\n\nRerun: {rerun_command(item)}"
             sections = ((title, _PADDLE_LOG_LINE.sub("", text)) for title, text in report.sections)
             report.sections = [(title, text) for title, text in sections if text.strip()]
+
+
+def _error_of(report: Any, call: pytest.CallInfo[None]) -> str:
+    if isinstance(report.longrepr, tuple):  # a skip, with its file and line
+        return str(report.longrepr[2]).removeprefix("Skipped: ")
+    return call.excinfo.exconly() if call.excinfo else ""
+
+
+def _hides_an_error(report: Any, item: pytest.Item, call: pytest.CallInfo[None]) -> bool:
+    """`xfail` takes any exception for the expected one, even that of a misspelt name."""
+    if not (op_test_class(item) and call.excinfo and hasattr(report, "wasxfail")):
+        return False
+    # pytest turns unittest's `expectedFailure` into a call of `xfail`, as a test may make itself.
+    is_expected = getattr(item.function, "__unittest_expecting_failure__", False)  # type: ignore[attr-defined]
+    return is_expected or not call.excinfo.errisinstance((CheckFailed, pytest.xfail.Exception))
 
 
 def _operator_of(item: pytest.Item, test: RunningTest) -> str:

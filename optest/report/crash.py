@@ -15,7 +15,7 @@ import msgspec
 from optest.records import Record
 from optest.report.lines import Tested
 from optest.report.text import printable
-from optest.report.writing import write_lines
+from optest.report.writing import append_lines
 
 SURE_SHARE_OF_TIMEOUT = 0.9  # a file's time is coarse
 
@@ -79,7 +79,7 @@ def main() -> None:
     crash = PositionFile(positions).crash()
     positions.unlink()
     if crash:
-        write_lines(results, "ab", crash.lines)
+        append_lines(results, crash.lines)
         advice = "With -n, a crash costs only its own test."
         print(printable(f"\noptest: CRASHED {crash.test}\n{crash}\n{advice}"), file=sys.stderr)
 

@@ -13,6 +13,9 @@ from optest.report.diff import describe_changes, lost_passes
 from optest.report.results import Results
 from optest.report.text import first_line, some
 
+MAX_DAYS_APART = 3
+MAX_SKIPS_NAMED = 100  # for each reason
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -21,14 +24,19 @@ class Verdict:
 
 
 def judge(
-    results: Results, lists: Lists, baseline: Results | None = None, whole: bool = False
+    results: Results,
+    lists: Lists,
+    baseline: Results | None = None,
+    whole: bool = False,
+    run_id: str | None = None,
 ) -> Verdict:
     """`whole` asks that no test of the suite was left out."""
     reasons = [*_failures(results), *_holes(results), *_unlisted(results, lists)]
     reasons += map(str, stale_entries(results, lists))
-    reasons += _gradient_rules(results, lists)
+    reasons += [*_gradient_rules(results, lists), *_of_other_runs(results, run_id)]
     warnings = [*stale.idle_no_check_lines(lists, results.evidence), *_overlaps(results)]
-    (reasons if whole else warnings).extend(_not_judged(results))
+    (reasons if whole else warnings).extend([*_not_judged(results), *_much_older(results)])
+    warnings += _skipped(results)
     is_lenient = results.run.compat and not results.run.strict
     missing = unwaived(lists.waivers or (), rules.exemptions(results.records))
     (warnings if is_lenient else reasons).extend(missing)
@@ -66,6 +74,34 @@ def _failures(results: Results) -> Iterator[str]:
     for each in results.tests:
         if each.outcome in ("failed", "crashed") and each.test not in by_test:
             yield f"{each.test}: {each.outcome}: {first_line(each.reason)}"
+        elif each.raised and each.test not in by_test:
+            yield f"{each.test}: it is expected to fail, but no check did: {each.reason}"
+
+
+def _of_other_runs(results: Results, run_id: str | None) -> Iterator[str]:
+    """With no id to demand, the newest file says which run this is."""
+    newest = max(results.shards, key=lambda shard: shard.written)
+    wanted = newest.run.id if run_id is None else run_id.strip()
+    for shard in results.shards:
+        if shard.run.id != wanted:
+            yield f"{shard.path} is of the run {shard.run.id!r}, and not of {wanted!r}"
+
+
+def _much_older(results: Results) -> Iterator[str]:
+    newest = max(shard.written for shard in results.shards)
+    for shard in results.shards:
+        if (days := (newest - shard.written) / 86_400) > MAX_DAYS_APART and not shard.run.id:
+            yield f"{shard.path} is {days:.0f} days older than the newest file: is it left over?"
+
+
+def _skipped(results: Results) -> Iterator[str]:
+    """Those that a mark or the test itself took out before any check."""
+    checked, by_reason = {record.test for record in results.records}, defaultdict(list)
+    for each in results.tests:
+        if each.outcome in ("skipped", "xfailed") and not (each.test in checked or each.raised):
+            by_reason[each.reason].append(each.test)
+    for reason, tests in by_reason.items():
+        yield f"skipped ({reason or 'no reason'}): {some(tests, MAX_SKIPS_NAMED)}"
 
 
 def _holes(results: Results) -> Iterator[str]:

@@ -24,6 +24,7 @@ class Run(msgspec.Struct, tag="run", frozen=True, kw_only=True):
     seed: int
     pir: Literal["listed", "all", "off"]
     paths: tuple[str, ...]
+    id: str = ""  # `--optest-run-id`, which the shards of one run share
     compat: bool = False
     strict: bool = False
     lists: str = ""  # the folder, seen from where pytest was started; empty if there was none
@@ -43,6 +44,7 @@ class Tested(msgspec.Struct, tag="test", frozen=True, omit_defaults=True):
     outcome: TestOutcome
     op: str = ""  # as far as it is known of a test that made no check
     reason: str = ""
+    raised: bool = False  # a case that is marked `xfail` did, outside its checks
 
 
 class End(msgspec.Struct, tag="end", frozen=True):

@@ -13,6 +13,7 @@ from optest.errors import BadFile
 from optest.records import MARKS, Record
 from optest.report.lines import FORMAT, Collected, End, Line, Run, Tested
 from optest.report.results import Results, Shard
+from optest.report.writing import files_beside
 
 MAX_FILE_BYTES = 2 * 2**30
 MAX_LINE_BYTES = 64 * 2**20
@@ -36,7 +37,7 @@ def read_results(paths: Sequence[Path]) -> Results:
 
 
 def _files(path: Path) -> list[Path]:
-    files = sorted(path.rglob("*.jsonl")) if path.is_dir() else [path]
+    files = sorted(path.rglob("*.jsonl")) if path.is_dir() else [path, *files_beside(path)]
     if not files:
         raise BadFile(f"{path}: there is no .jsonl file in this folder")
     return files
@@ -45,7 +46,7 @@ def _files(path: Path) -> list[Path]:
 def _read_shard(path: Path) -> Shard:
     lines = _numbered_lines(path)
     number, text = next(lines, (1, b""))
-    shard = Shard(path, _read_run(text, f"{path}:{number}"))
+    shard = Shard(path, _read_run(text, f"{path}:{number}"), written=path.stat().st_mtime)
     for number, text in lines:
         try:
             _add(shard, _decode(text))

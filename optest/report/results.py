@@ -25,6 +25,7 @@ class Shard:
     tests: list[Tested] = field(default_factory=list)
     end: End | None = None
     last_line: int = 0
+    written: float = 0.0  # the time of the file
 
     @property
     def build(self) -> str:

@@ -7,6 +7,7 @@ from tabulate import tabulate
 
 from optest.paths import in_table_order
 from optest.records import STATUSES, Record
+from optest.report.text import first_line
 
 NOT_GATING = ("failed, not gating", "crashed, not gating")
 OPS_NAMED = 4
@@ -27,6 +28,15 @@ def status_table(records: Sequence[Record]) -> str:
     paths = in_table_order(path for path, _ in counts)
     rows = [[path, *(counts[path, status] for status in columns)] for path in paths]
     return tabulate(rows, headers=["path", *columns])
+
+
+def dropped_edges(records: Sequence[Record], in_full: bool) -> list[str]:
+    dropped = [record for record in records if record.dropped_edge]
+    if in_full or len(dropped) <= OPS_NAMED:
+        return [
+            f"{each.op}: no item [{each.variant}]: {first_line(each.reason)}" for each in dropped
+        ]
+    return [f"The references refuse {len(dropped):,} edges, which have no item. -v lists them."]
 
 
 def findings_table(records: Sequence[Record]) -> str:

@@ -1,6 +1,9 @@
 """Writing the results file."""
 
-from collections.abc import Sequence
+import glob
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -8,6 +11,9 @@ import msgspec
 from optest.errors import BadFile
 from optest.records import Record
 from optest.report.lines import Collected, End, Line, Run, Tested
+
+_BESIDE = ".displaced-"
+_encode = msgspec.json.Encoder().encode_lines
 
 
 class ResultsWriter:
@@ -17,11 +23,22 @@ class ResultsWriter:
         self.path = path
         self._run, self._collected = run, collected
         self._lines: list[Record | Tested] = []
-        write_lines(path, "wb", [run, collected])
+        with _naming(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            for old in (path, *files_beside(path)):
+                with suppress(OSError):  # a file of its own, unless the folder is read-only
+                    old.unlink()
+            self._file = path.open("wb")
+        self._write([run, collected])
 
     def add(self, lines: Sequence[Record | Tested]) -> None:
         self._lines += lines
-        write_lines(self.path, "ab", lines)
+        self._write(lines)
+
+    def _write(self, lines: Sequence[Line]) -> None:
+        with _naming(self.path):
+            self._file.write(_encode(lines))
+            self._file.flush()
 
     def finish(
         self, complete: bool, left_out: dict[str, list[str]], maybe_skipped: Sequence[str] = ()
@@ -30,16 +47,33 @@ class ResultsWriter:
         ordered = sorted(self._lines, key=lambda line: line.test)
         run = msgspec.structs.replace(self._run, finished=True)
         end = End(complete, len(ordered), left_out, tuple(maybe_skipped))
-        scratch = self.path.with_name(f"{self.path.name}.sorted")
-        write_lines(scratch, "wb", [run, self._collected, *ordered, end])
-        scratch.replace(self.path)
+        scratch = self.path.with_name(f"{self.path.name}.{os.getpid()}.sorted")
+        with _naming(self.path), self._file:
+            scratch.write_bytes(_encode([run, self._collected, *ordered, end]))
+            if self.path.exists() and not os.path.samestat(
+                self.path.stat(), os.fstat(self._file.fileno())
+            ):
+                self.path = self.path.with_name(f"{self.path.name}{_BESIDE}{os.getpid()}.jsonl")
+            scratch.replace(self.path)
         return end
 
+    def close(self) -> None:
+        self._file.close()
 
-def write_lines(path: Path, mode: str, lines: Sequence[Line]) -> None:
+
+def files_beside(path: Path) -> list[Path]:
+    """The results of runs that were still going when a later run took `path` for its own."""
+    return sorted(path.parent.glob(f"{glob.escape(path.name)}{_BESIDE}*.jsonl"))
+
+
+def append_lines(path: Path, lines: Sequence[Line]) -> None:
+    with _naming(path), path.open("ab") as file:
+        file.write(_encode(lines))
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open(mode) as file:
-            file.write(msgspec.json.Encoder().encode_lines(lines))
+        yield
     except OSError as error:
         raise BadFile(f"cannot write the results to {path}: {error.strerror}") from None

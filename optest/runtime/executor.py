@@ -4,7 +4,8 @@
 which costs more than most operators do, and it frees the scope before the executor that uses it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -19,7 +20,7 @@ from optest.runtime.definitions import definition, is_custom
 from optest.runtime.fallback import require_on_device
 from optest.runtime.places import to_place
 from optest.runtime.programs import Graph
-from optest.runtime.state import seed_paddle
+from optest.runtime.state import seed_paddle, set_flags
 from optest.runtime.tensors import from_dense, to_dense
 
 _USE_PIR = "FLAGS_enable_pir_in_executor"
@@ -83,10 +84,10 @@ class Executable:
     def __del__(self) -> None:
         self._executor = None  # its destructor uses the scope
 
-    def may_reuse_buffers(self) -> bool:
-        """PIR's in-place pass does nothing but put an in-place twin in an operator's place."""
-        ops = self.program.global_block().ops if self._is_pir else ()
-        return not self._is_pir or any(_has_twin(op.name()) for op in ops)
+    def operators_with_a_twin(self) -> set[str] | None:
+        """All that PIR's in-place pass does is to replace these. None for the legacy executor."""
+        ops = self.program.global_block().ops if self._is_pir else None
+        return ops and {name for op in ops if _has_twin(name := op.name())}
 
     def run(self, inputs: Values) -> tuple[dict[str, Value], dict[str, Any]]:
         """The fetched values, and the tensors that were fed, which the program shared."""
@@ -109,6 +110,19 @@ def run_bare(
         tensor.set_lod(filled.lod())
     op.run(scope, to_place(place))
     return [from_dense(scope.find_var(name).get_tensor()).array for name in outputs]
+
+
+@contextmanager
+def watching_kernels(is_wanted: bool) -> Iterator[set[str]]:
+    """Afterwards, the set has the forward operators that PIR's executor has run. Paddle 3 only."""
+    ran: set[str] = set()
+    core.clear_low_precision_op_list()  # despite its name, it counts every dtype
+    previous = set_flags({"FLAGS_low_precision_op_list": 1} if is_wanted else {})
+    try:
+        yield ran
+    finally:
+        set_flags(previous)
+        ran.update(core.get_low_precision_op_list())
 
 
 @cache

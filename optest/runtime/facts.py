@@ -20,6 +20,7 @@ class OperatorFacts:
         self.kernel = kernels.registered_name(case.op_type) if case.op_type else ""
         self.dtype = kernels.principal_dtype(case)
         self.absent = unknown_operator(case)  # why this Paddle cannot run it at all, or ""
+        self.is_legacy = definition(case.op_type) is not None
         self.has_double_gradient = kernels.has_double_gradient(case.op_type)
 
     @cached_property

@@ -16,6 +16,7 @@ from optest.runtime.definitions import definition, legacy_attrs
 from optest.runtime.kernels import kernel_name
 from optest.runtime.tensors import cotangent_for, legacy_dtype, pir_input, read_dtype
 
+_UNDECLARED = core.VarDesc.VarType.INT16  # few operators return it, and those then go unchecked
 _SAME_VARIABLE = {"MeanOut": "Mean", "VarianceOut": "Variance"}  # `batch_norm` insists on it
 
 
@@ -29,6 +30,7 @@ class Graph:
     outputs: dict[str, Any]
     feeds: dict[str, Value] = field(default_factory=dict)  # beside the inputs: the cotangents
     gradients: dict[str, Any] = field(default_factory=dict)  # by input
+    undeclared: Sequence[str] = ()  # the outputs whose dtype optest has set
     has_fetches: bool = False  # an executor has added them to the program
 
     @property
@@ -52,7 +54,8 @@ class Graph:
     def declared(self) -> dict[str, tuple[list[int], DType | None]]:
         """What the program says of each output's shape and dtype."""
         return {
-            name: (list(each.shape), read_dtype(each.dtype)) for name, each in self.outputs.items()
+            name: (list(each.shape), None if name in self.undeclared else read_dtype(each.dtype))
+            for name, each in self.outputs.items()
         }
 
     def op_names(self) -> list[str]:
@@ -79,8 +82,8 @@ def _legacy_operator_graph(case: Case, differentiable: Sequence[str]) -> Graph:
     outputs = {
         name: operands[name]  # an output under an input's name is written in place
         if name in inputs
-        else block.create_var(name=name, dtype=legacy_dtype(value.array.dtype))
-        for name, value in case.outputs.values.items()
+        else block.create_var(name=name, dtype=_UNDECLARED)
+        for name in case.outputs.values
     }
     results = _by_slot(case.outputs, outputs) | _unstated_outputs(case, block, operands)
     block.append_op(
@@ -89,7 +92,12 @@ def _legacy_operator_graph(case: Case, differentiable: Sequence[str]) -> Graph:
         outputs=_as_spelt(case, results),
         attrs=legacy_attrs(case),
     )
-    return Graph(case, program, inputs, {name: outputs[name] for name in case.checked_outputs})
+    # Where the operator infers no dtype, its Python layer sets one.
+    undeclared = [name for name, each in outputs.items() if each.desc.dtype() == _UNDECLARED]
+    for name in undeclared:
+        outputs[name].desc.set_dtype(legacy_dtype(case.outputs.values[name].array.dtype))
+    checked = {name: outputs[name] for name in case.checked_outputs}
+    return Graph(case, program, inputs, checked, undeclared=undeclared)
 
 
 def legacy_gradients(graph: Graph, backward: Backward) -> Graph:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from optest.checks.context import Outcome
 from optest.dtypes import Array, DType, is_inexact
 from optest.errors import CaseError, CheckFailed, hint
 from optest.op_test import OpTest
-from optest.records import DTYPES
+from optest.records import DTYPES, Record
 from optest.runtime import capabilities
 from optest.runtime.definitions import definition
 from optest.runtime.kernels import dtypes_on, registered_dtypes, registered_name
@@ -39,6 +39,10 @@ class OpSweep(OpTest):
     undefined: Mapping[str, str] = {}
     switches: Mapping[str, bool] = {}
 
+    _first_item: ClassVar[Item]  # it also records the dropped edges
+    _dropped_edges: ClassVar[dict[str, str]]  # how the reference refused each
+    _is_nan_throughout: ClassVar[bool]
+
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
         for inherited in [name for name in dir(cls) if name.startswith("test[")]:
@@ -62,7 +66,14 @@ class OpSweep(OpTest):
         assert reference is not None
         samples = [Sample(arguments, cls.prepare) for arguments in cls.samples]
         expansion = Expansion(reference, samples, dtypes, cls.domain)
-        for item in [*expansion.items(), *(expansion.edge_items() if cls.edges else ())]:
+        items, cls._dropped_edges = [*expansion.items()], {}
+        for edge in expansion.possible_edges() if cls.edges else ():
+            if isinstance(refusal := expansion.try_reference(edge.sample), str):
+                cls._dropped_edges[edge.name] = refusal
+            else:
+                items.append(edge)
+        cls._first_item, cls._is_nan_throughout = items[0], expansion.is_nan_throughout()
+        for item in items:
             name = f"test[{item.name}]"
             while getattr(cls, name, None):  # two samples that differ only in an array's values
                 name = f"{name[:-1]}+]"
@@ -71,6 +82,8 @@ class OpSweep(OpTest):
     def _sweep(self, item: Item) -> None:
         reference = arguments.plain_function(self, "reference")
         assert reference is not None
+        if self._is_nan_throughout:
+            raise CaseError("the reference gives only NaN for the samples. Is `domain` right?")
         dtype = self._dtype_here(item)
         self.inputs = item.sample.draw(self.rng, dtype, self.domain)
         self.attrs = item.sample.attrs
@@ -86,12 +99,20 @@ class OpSweep(OpTest):
         self._switch_defaults = dict.fromkeys(item.needless_checks, ())
         with suppress(CheckFailed):  # the gradient runs too, and then the test fails for both
             self.check_output(equal_nan=True, **self.switches)
+        if item is self._first_item and self._running.records:
+            self._record_dropped_edges(self._running.records[0])
         wrt, outputs = self._differentiable(self.inputs), self._differentiable(self.outputs)
         if wrt and outputs and item.sample.has_gradient:
             with suppress(CheckFailed):
                 self.check_grad(wrt, outputs, **self.switches)
         if self._running.failed:
             self._running.conclude()
+
+    def _record_dropped_edges(self, like: Record) -> None:
+        subject = like.test, like.op, like.kernel, like.check, like.path, like.place, like.dtype
+        for edge, refusal in self._dropped_edges.items():
+            reason = f"the reference refuses this edge: {refusal}"
+            self._running.add([Record(*subject, edge, "off", True, reason, dropped_edge=True)])
 
     def _dtype_here(self, item: Item) -> DType:
         """Few devices have float64. A Python API is tried in a dtype that the device can add."""

@@ -15,7 +15,7 @@ BEST_FIRST = ("float64", "float32", "complex128", "int64", "int32")
 # How a graph is built does not depend on the dtype or the values, nor layout on the values.
 IN_PLACE_PASS = ("check_inplace_pass",)
 GRAPH_CHECKS = ("check_unknown_sizes", "check_tensor_attrs")
-LAYOUT_CHECKS = ("check_views", "check_each_input")
+LAYOUT_CHECKS = ("check_views", "check_each_input", "check_second_call")
 
 
 @dataclass(frozen=True)
@@ -54,9 +54,6 @@ class Expansion:
                 repeated = GRAPH_CHECKS + IN_PLACE_PASS * is_inexact(dtype)
                 yield Item(dtype.name, first, dtype, repeated)
 
-    def edge_items(self) -> Iterator[Item]:
-        return (item for item in self.possible_edges() if self.trial_run(item.sample))
-
     def possible_edges(self) -> Iterator[Item]:
         first, main = self.samples[0], self.main_dtype
         for name, sample in [*edges.shape_edges(first), *self.negative_axes()]:
@@ -68,20 +65,36 @@ class Expansion:
     def negative_axes(self) -> Iterator[tuple[str, Sample]]:
         for sample in self.samples:
             for varied in edges.negative_axes(sample):
-                if _same(self.trial_run(varied), self.trial_run(sample)):
+                results = self.try_reference(varied)
+                if isinstance(results, list) and _same(results, self.try_reference(sample)):
                     yield f"negative-axes-{varied.label()}", varied
                     break
 
-    def trial_run(self, sample: Sample) -> list[Any]:
-        """The reference's results on fixed data. Empty if it refuses the sample."""
+    def try_reference(self, sample: Sample) -> list[Any] | str:
+        """Its results on fixed data, or else how it refuses the sample."""
         try:
             inputs = sample.draw(np.random.default_rng(0), self.main_dtype, self.domain)
             return evaluate(self.reference, inputs, sample.attrs, self.main_dtype)
-        except (*REFUSALS, NotImplementedError):  # a new case has no reference yet
-            return []
+        except (*REFUSALS, NotImplementedError) as error:  # a new case has no reference yet
+            return f"{type(error).__name__}: {error}"
+
+    def is_nan_throughout(self) -> bool:
+        """Then any function with the same domain would pass."""
+        results = (self.try_reference(sample) for sample in self.samples)
+        return all(isinstance(each, list) and _is_nan(each) for each in results)
+
+
+def _is_nan(result: Any) -> bool:
+    if isinstance(result, list):
+        return bool(result) and all(map(_is_nan, result))
+    return bool(result.size and np.all(result != result))
 
 
 def _same(first: Any, second: Any) -> bool:
     if isinstance(first, list):
-        return len(first) == len(second) > 0 and all(map(_same, first, second))
+        return (
+            isinstance(second, list)
+            and len(first) == len(second) > 0
+            and all(map(_same, first, second))
+        )
     return bool(np.array_equal(first, second, equal_nan=True))

@@ -1,0 +1,89 @@
+"""Components of equal size. If they move together, `max` and `sort` are smooth along the move."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from optest.dtypes import Array
+from optest.numeric.loss import Loss, norm, random_signed
+from optest.numeric.probes import Prober
+
+STEP = 10  # times the usual one, so that the usual one fits inside it
+NOT_LINEAR = 1e-3
+
+
+class Ties:
+    """Each component is in one tie, perhaps alone. The sign does not count, as in `max(abs(x))`."""
+
+    def __init__(self, loss: Loss) -> None:
+        self._loss = loss
+        self._sizes, self.of, counts = np.unique(
+            np.abs(loss.x), return_inverse=True, return_counts=True
+        )
+        self._is_exact = (counts > 1) | (self._sizes == 0)
+        gaps = np.diff(self._sizes, prepend=0, append=np.inf)
+        gaps[gaps == 0] = np.inf
+        self._room = np.fmin(gaps[:-1], gaps[1:]) / 4  # a move that crosses no other value
+
+    def is_exact(self, indices: Array) -> Array:
+        """Which of them are equal to another, or to zero."""
+        return np.asarray(self._is_exact[self.of[indices]])
+
+    def closure(self, some: Array, among: Array) -> Array:
+        """Which of `among` are in a tie with one of `some`."""
+        chosen = np.zeros(self._sizes.size, bool)
+        chosen[self.of[some]] = True
+        return np.asarray(chosen[self.of[among]])
+
+    def equals(self, index: int) -> Array:
+        members = np.flatnonzero(self.of == self.of[index])
+        return np.asarray(members[members != index])
+
+    def step(self, indices: Array) -> Array:
+        step = STEP * self._loss.steps.usual * self._loss.scale[indices].min()
+        return np.asarray(np.fmin(step, self._room[self.of[indices]]))
+
+    def between_the_values(self, indices: Array) -> Array:
+        """Sizes for `Prober.screen`."""
+        usual = self._loss.steps.usual * self._loss.scale[indices]
+        return np.where(self.is_exact(indices), 0.0, np.fmin(usual, self._room[self.of[indices]]))
+
+    def move(self, indices: Array, rng: np.random.Generator, axes: Sequence[int] = ()) -> Array:
+        """A random move that keeps the ties, but for those between places along `axes`."""
+        factors = random_signed(rng, self._sizes.size)[self.of[indices]]
+        for axis in axes:
+            places = self._places_along(axis)[indices]
+            factors *= random_signed(rng, places.max() + 1)[places] / 1.25
+        return np.asarray(np.copysign(self.step(indices), self._loss.x[indices] + 0.0) * factors)
+
+    def free_axes(self, indices: Array, prober: Prober) -> list[int] | None:
+        """Those along which ties do not matter, as between the rows of `max(x, axis=1)`.
+
+        None if the loss is not smooth even when all of a tie move together.
+        """
+        if not self._is_linear(indices, prober, []):
+            return None
+        axes: list[int] = []
+        for axis in range(-max(each.ndim for each in self._loss.inputs), 0):
+            axes += [axis] * self._is_linear(indices, prober, [*axes, axis])
+        return axes
+
+    def _is_linear(self, indices: Array, prober: Prober, axes: Sequence[int]) -> bool:
+        """A bend would not tell: a median of equal values has none."""
+        loss = self._loss
+        first, second = (self.move(indices, prober.rng, axes) / 2 for _ in range(2))
+        one, other, back = (
+            loss.changes(loss.outputs_at(loss.moved(indices, move)), loss.y)
+            for move in (first, second, -first - second)
+        )
+        share = max(NOT_LINEAR, 4 * STEP * loss.steps.usual / 8)
+        return norm(one + other + back) <= share * norm(one) + 8 * loss.rounding(one)
+
+    def _places_along(self, axis: int) -> Array:
+        places = []
+        for each in self._loss.inputs:
+            count = each.shape[axis] if each.ndim >= -axis else 1
+            column = np.arange(count).reshape(-1, *[1] * (-axis - 1)) if count > 1 else 0
+            flat = np.broadcast_to(column, each.shape).ravel()
+            places.append(np.repeat(flat, 2) if each.dtype.kind == "c" else flat)
+        return np.concatenate(places)
