@@ -22,6 +22,49 @@ def declared(function, *arrays):
     return _build(function, arrays)
 
 
+def eager(function, *arrays):
+    return function(*map(paddle.to_tensor, arrays)).numpy()
+
+
+def dtypes(function, *arrays):
+    """The dtype that PIR declares, and the one that eager mode returns."""
+    returned = eager(function, *arrays)
+    return declared(function, *arrays).dtype.name.lower(), returned.dtype.name
+
+
+def shapes(function, *arrays):
+    """The shape that PIR declares, and the one that eager mode returns."""
+    returned = eager(function, *arrays)
+    return declared(function, *arrays).shape, returned.shape
+
+
+def common_shape(function, *input_shapes):
+    """The shape that eager mode returns for inputs of these shapes, with -1 where it varies."""
+    returned = [eager(function, np.ones(shape, "float32")).shape for shape in input_shapes]
+    return [sizes[0] if len(set(sizes)) == 1 else -1 for sizes in zip(*returned, strict=True)]
+
+
+def agree(got, right, atol=0):
+    """Whether they have one shape, and the same values to the precision of `got`."""
+    got, right = np.asarray(got), np.asarray(right)
+    return got.shape == right.shape and not differing(got, right, atol).any()
+
+
+def differing(got, right, atol=0):
+    if got.dtype.kind not in "fc":
+        return got != right
+    rtol = max(1e-9, 4 * np.finfo(got.dtype).eps)
+    return ~np.isclose(got, right, rtol=rtol, atol=atol, equal_nan=True)
+
+
+def controlled(function, formula, argument, *, control):
+    """What Paddle and a formula give for `argument`. For `control` they must give the same."""
+    got, right = function(argument), formula(argument)
+    pair = function(control), formula(control)
+    assert agree(*pair), f"the formula fails its control: {pair}"
+    return got, right
+
+
 def run_pir(function, *arrays, decompose=False):
     paddle.enable_static()
     with (
@@ -58,14 +101,17 @@ def run_legacy(op, inputs, attrs, output="Out", *, also=(), wrt=None, translate=
 
 
 def differences(function, array, step=1e-6):
-    """The gradient of the sum of a real function of a real array, from its values alone."""
+    """The gradient of the real part of the sum of a function, from its values alone."""
 
     def total(moved):
-        return function(paddle.to_tensor(moved)).numpy().sum()
+        return np.asarray(function(paddle.to_tensor(moved))).sum().real
 
-    moves = step * np.eye(array.size).reshape(array.size, *array.shape)
-    slopes = [(total(array + move) - total(array - move)) / (2 * step) for move in moves]
-    return np.reshape(slopes, array.shape).round(5)
+    def slopes(direction):
+        moves = direction * step * np.eye(array.size).reshape(array.size, *array.shape)
+        return np.array([total(array + move) - total(array - move) for move in moves]) / (2 * step)
+
+    gradient = slopes(1) + 1j * slopes(1j) if array.dtype.kind == "c" else slopes(1)
+    return gradient.reshape(array.shape).round(5)
 
 
 def pir_gradient(function, array):
