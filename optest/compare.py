@@ -32,16 +32,24 @@ def compare(
 
 def compare_bits(name: str, got: Value, expected: Value) -> list[Problem]:
     """As `compare`, but bit for bit: -0.0 is not 0.0. Any NaN equals any other."""
+    if is_identical(got, expected):
+        return []
     problems = compare_form(name, got, expected)
     mine, theirs = got.array, expected.array
     if (mine.shape, mine.dtype) != (theirs.shape, theirs.dtype):
         return problems
     my_bits, their_bits = _bits(mine), _bits(theirs)
-    if np.array_equal(my_bits, their_bits):
-        return problems
     same = np.all(my_bits == their_bits, axis=1).reshape(mine.shape)
     wrong = np.asarray(~same & ~((mine != mine) & (theirs != theirs)))
     return problems + describe_mismatch(name, mine, theirs, np.zeros(()), wrong)
+
+
+def is_identical(first: Value, second: Value) -> bool:
+    one, other = first.array, second.array
+    return first is second or (
+        (one.shape, one.dtype, first.lod) == (other.shape, other.dtype, second.lod)
+        and one.tobytes() == other.tobytes()
+    )
 
 
 def compare_form(name: str, got: Value, expected: Value) -> list[Problem]:

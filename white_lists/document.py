@@ -38,7 +38,7 @@ entries may have one cause.
 `make defects` writes this page from [known_failures.toml](../white_lists/known_failures.toml).
 Documented behaviour and clean refusals are in [limitations.toml](../white_lists/limitations.toml).
 
-Each reproduction needs only Paddle, NumPy and the few helpers of
+Each reproduction needs only Paddle, NumPy, SciPy and the few helpers of
 [reproduce.py](../white_lists/reproduce.py), and `make test` runs it without optest. It raises,
 kills the process, or leaves Paddle's answer in `got` and the right one in `right`. A defect that is
 listed for one wheel may be out of reach on the other, which may lack the operator or empty tensors.

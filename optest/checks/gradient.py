@@ -10,12 +10,20 @@ from optest.checks.context import Context
 from optest.checks.differences import (
     VARIANT,
     ForwardPass,
+    cheapest_first,
     choose_forward_pass,
     try_run,
     widest_first,
 )
-from optest.checks.gradient_reference import parse_arrays, reference_for
-from optest.checks.plain import PlainCheck, differences_from, judge_every_path, run_on_every_path
+from optest.checks.gradient_reference import Reference, Stated, parse_arrays
+from optest.checks.measured_gradient import Measured
+from optest.checks.plain import (
+    PlainCheck,
+    Results,
+    differences_from,
+    judge_every_path,
+    run_on_every_path,
+)
 from optest.checks.requests import GradientRequest
 from optest.compare import compare
 from optest.dtypes import Array, as_double, as_dtype, coarsest, is_inexact
@@ -49,7 +57,7 @@ def check_gradient(case: Case, request: GradientRequest, context: Context) -> Pl
     cotangents = _draw_cotangents(case, request, forward, rng)
     case = replace(case, backward=_backward(case, request, cotangents))
     results = run_on_every_path(case, context)
-    reference = reference_for(case, request, context, forward, results, rng)
+    reference = _reference(case, request, context, forward, results, rng)
     outcomes = judge_every_path(case, context, results, reference.judge)
     for path in context.paths_on():
         if isinstance(result := results[path.name], Result) and forward:
@@ -75,6 +83,23 @@ def without_each_cotangent(plain: PlainCheck, paths: Sequence[Path]) -> Iterator
         rest = replace(request, outputs=[name for name in request.outputs if name != left_out])
         case = replace(plain.case, variant=f"without {left_out}")
         yield from check_gradient(case, rest, plain.where_it_did_not_fail()).records(paths)
+
+
+def _reference(
+    case: Case,
+    request: GradientRequest,
+    context: Context,
+    forward: ForwardPass | None,
+    results: Results,
+    rng: np.random.Generator,
+) -> Reference:
+    """Unless the test states the gradients, this is where one is verified."""
+    ran = [path for path in cheapest_first(context) if isinstance(results[path.name], Result)]
+    if request.stated is not None:
+        return Stated(case, request, context, (case, ran[0]) if ran else None)
+    if forward is None or not any(isinstance(each, Result) for each in results.values()):
+        return Reference(case, request, context, None)
+    return Measured(case, request, context, forward, results, rng)
 
 
 def _outputs_in_training(

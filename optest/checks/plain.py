@@ -10,7 +10,7 @@ import numpy as np
 from optest.case import Backward, Case, Value, Values
 from optest.checks.context import Context, Outcome
 from optest.checks.requests import GradientRequest, OutputRequest
-from optest.compare import compare, compare_bits, compare_form
+from optest.compare import compare, compare_bits, compare_form, is_identical
 from optest.paths import PATHS, Path
 from optest.paths.runner import Result, Runner
 from optest.records import WRONG, Problem, Record
@@ -101,9 +101,10 @@ class PlainCheck:
 
 def run(runner: Runner, case: Case) -> Result:
     """With `backward`, every wanted input has a gradient: zeros, if Paddle gives it none."""
+    result = runner.backward(case) if case.backward else runner.forward(case)
+    result = replace(result, inputs=_shared_with(case.inputs.values, result.inputs))
     if case.backward is None:
-        return runner.forward(case)
-    result = runner.backward(case)
+        return result
     gradients = {
         name: Value(result.gradients[name].array)
         if name in result.gradients
@@ -116,11 +117,25 @@ def run(runner: Runner, case: Case) -> Result:
 def run_on_every_path(case: Case, context: Context) -> Results:
     """Also on a path that is off, if one that is on has it as its baseline."""
     wanted = {name for path in context.paths_on() for name in (path.name, path.baseline)}
+    results: dict[str, Result | Outcome] = {}
+    first: Result | None = None
+    for path in PATHS:
+        found = context.attempt(case, path, run) if path.name in wanted else context.off[path.name]
+        if isinstance(found, Result):
+            first = first or found
+            outputs = _shared_with(first.outputs, found.outputs)
+            found = replace(
+                found, outputs=outputs, gradients=_shared_with(first.gradients, found.gradients)
+            )
+        results[path.name] = found
+    return results
+
+
+def _shared_with(others: Values, values: Values) -> Values:
+    """Most runs give the very same bits, and one copy of a large tensor is enough."""
     return {
-        path.name: context.attempt(case, path, run)
-        if path.name in wanted
-        else context.off[path.name]
-        for path in PATHS
+        name: others[name] if name in others and is_identical(value, others[name]) else value
+        for name, value in values.items()
     }
 
 

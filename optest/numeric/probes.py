@@ -6,7 +6,6 @@ than that residual over its own move. So a probe can vouch for components, and n
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from optest.tolerance import typical
 DIRECTIONS = 3
 ROUNDS = 4  # with one step size. Each leaves smaller elements than the last
 MARGIN = 8  # a residual is explained by an error that is up to this many times smaller
+LEAST_MOVE = 1.5  # from one end of a probe to the other, as a multiple of its size
 SMALL_ELEMENTS = 100  # a small element is known to this many times the tolerance, of its own size
 
 Sizes = Callable[[Array], Array]  # from components to how far each is moved; 0 leaves it out
@@ -32,34 +32,36 @@ class Claim:
 
     def target(self, indices: Array | int) -> Array:
         own = min(SMALL_ELEMENTS * self.rtol, 0.25) * np.abs(self.gradient[indices])
-        return np.asarray(
-            np.fmax(self.allowed[indices], np.fmin(own, self.rtol * self.typical[indices]))
-        )
+        own = np.fmin(own, self.rtol * self.typical[indices])
+        return np.asarray(np.fmax(own, self.allowed[indices]))
 
 
 @dataclass(frozen=True)
 class Probe:
+    """A central difference of the loss, against what the claim makes of the same move."""
+
     loss: Loss
     indices: Array
     offsets: Array
-    move: Array  # from one end to the other, as rounded
     right: Array  # each output's change, towards either end
     left: Array
     residual: float
     rounding: float
 
-    @cached_property
+    @property
     def is_still(self) -> bool:
         return not self.residual and not self.right.any() and not self.left.any()
 
-    def is_explained(self) -> bool:
+    def explains(self, residual: float) -> bool:
         """By the differences' own error: noise, curvature or a kink. The claim has no say in it."""
-        if not self.residual > self.rounding:
+        if not residual > self.rounding:
             return True
-        right, left = _ends(self.loss, self.indices, self.offsets / 2)[1:]
+        right, left = (
+            _change(self.loss, self.indices, self.offsets * each)[1] for each in (0.5, -0.5)
+        )
         slope_error = norm(self.right - self.left - 2 * (right - left))
         bend_error = norm(self.right + self.left - 4 * (right + left))
-        return not self.residual > self.rounding + MARGIN * (slope_error + bend_error)
+        return not residual > self.rounding + MARGIN * (slope_error + bend_error)
 
 
 @dataclass(frozen=True)
@@ -81,59 +83,66 @@ class Prober:
         return lambda indices: step * np.abs(self.loss.x[indices])
 
     def probe(self, indices: Array, offsets: Array) -> Probe:
-        loss, gradient = self.loss, self.claim.gradient[indices]
-        move, right, left = _ends(loss, indices, offsets)
-        claimed, changes = gradient * move, right - left
-        residual = abs(float(changes.sum()) - float(claimed.sum()))
-        rounding = loss.rounding(changes) + epsilon(self.claim.dtype) * norm(claimed)
-        rounding += epsilon(loss.dtype) * norm(gradient * loss.x[indices])  # terms that cancel
-        if not gradient.any() and loss.is_rounded_to_float32(right):
+        loss = self.loss
+        claimed, right = _change(loss, indices, offsets)
+        below, left = _change(loss, indices, -offsets)
+        claimed -= below
+        del below  # these are large, so few are kept at a time
+        claimed *= self.claim.gradient[indices]
+        residual = abs(float(np.sum(right - left)) - float(claimed.sum()))
+        rounding = loss.rounding(right - left) + epsilon(self.claim.dtype) * norm(claimed)
+        if not claimed.any() and loss.is_rounded_to_float32(right):
             self._epsilon = max(self._epsilon, epsilon(FLOAT32))
-        return Probe(loss, indices, offsets, move, right, left, residual, MARGIN * rounding)
+        terms = self.claim.gradient[indices]
+        terms *= loss.x[indices]
+        rounding += epsilon(loss.dtype) * norm(terms)  # which may cancel in the outputs
+        return Probe(loss, indices, offsets, right, left, residual, MARGIN * rounding)
 
     def screen(self, indices: Array, plans: Sequence[Sizes], share: float = 0.0) -> Screening:
         """Where noise hides the target, a `share` of the typical element has to do."""
-        claim, best = self.claim, np.full(indices.size, np.inf)
+        is_near_enough = np.zeros(indices.size, bool)
         for sizes_of in plans:
             for _ in range(ROUNDS):
-                sizes, enough = sizes_of(indices), max(share, claim.rtol) * claim.typical[indices]
-                if not sizes.any():
-                    break
-                target = claim.target(indices)
-                resolution, worst = self._resolve(indices, sizes, np.fmax(target, enough))
-                if not (settled := resolution <= target).any():
-                    if not worst.is_explained():
-                        return Screening(indices, disagrees=True)
-                    best = np.fmin(best, resolution)
-                    settled = resolution <= claim.rtol * claim.typical[indices]
+                if (trial := self._try(indices, sizes_of(indices), share)) is None:
+                    return Screening(indices, disagrees=True)
+                settled, is_near = trial
+                indices, is_near_enough = indices[~settled], (is_near_enough | is_near)[~settled]
                 if not settled.any():
                     break
-                indices, best = indices[~settled], best[~settled]
-        return Screening(indices[~(best <= share * claim.typical[indices])], disagrees=False)
+        return Screening(indices[~is_near_enough], disagrees=False)
 
-    def _resolve(self, indices: Array, sizes: Array, enough: Array) -> tuple[Array, Probe]:
-        """The largest error that each component could have, and the probe that was furthest off."""
-        moves = sizes > 0
-        resolution, worst = np.where(moves, 0.0, np.inf), None
+    def _try(self, indices: Array, sizes: Array, share: float) -> tuple[Array, Array] | None:
+        """Which components are settled, and which are within `share`. None if it disagrees."""
+        claim, loss, error = self.claim, self.loss, 0.0
+        sizes[sizes <= 2 * epsilon(loss.dtype) * np.abs(loss.x[indices])] = 0  # lost in rounding
+        if not (moves := sizes > 0).any():
+            return moves, moves
+
+        def within(allowance: Array) -> Array:
+            return np.asarray(moves & (error <= allowance * sizes * LEAST_MOVE))
+
+        hope = np.max(
+            np.fmax(claim.target(indices), max(share, claim.rtol) * claim.typical[indices]) * sizes
+        )
         for _ in range(DIRECTIONS):
-            offsets = (sizes * random_signed(self.rng, sizes.size))[moves]
-            probe = self.probe(indices[moves], offsets)
-            # Where no output moved, a slope may still hide in their rounding.
-            hidden = self._epsilon * typical(self.loss.y) * probe.is_still
-            error = (
-                max(probe.residual, hidden * typical(self.loss.weights))
-                if hidden
-                else probe.residual
+            chosen = slice(None) if moves.all() else moves
+            probe = self.probe(
+                indices[chosen], (sizes * random_signed(self.rng, sizes.size))[chosen]
             )
-            resolution[moves] = np.maximum(resolution[moves], error / np.abs(probe.move))
-            worst = probe if worst is None or not probe.residual <= worst.residual else worst
-            if probe.is_still or not (resolution <= enough).any():
+            error = float(np.maximum(error, probe.residual))
+            if probe.is_still:  # a slope may yet hide in the outputs' rounding
+                error = max(error, self._epsilon * typical(loss.y) * typical(loss.weights))
+            if probe.is_still or not error <= hope * LEAST_MOVE:
                 break
-        assert worst is not None
-        return resolution, worst
+        if (settled := within(claim.target(indices))).any():
+            return settled, settled
+        if not (probe.is_still or probe.explains(error)):
+            return None
+        return within(claim.rtol * claim.typical[indices]), within(share * claim.typical[indices])
 
 
-def _ends(loss: Loss, indices: Array, offsets: Array) -> tuple[Array, Array, Array]:
-    above, below = loss.moved(indices, offsets), loss.moved(indices, -offsets)
-    right, left = (loss.changes(loss.outputs_at(each), loss.y) for each in (above, below))
-    return above[indices] - below[indices], right, left
+def _change(loss: Loss, indices: Array, offsets: Array) -> tuple[Array, Array]:
+    """Where those components get to, and each output's change."""
+    x = loss.moved(indices, offsets)
+    changes = loss.changes(loss.outputs_at(x), loss.y)
+    return x[indices], changes

@@ -64,7 +64,8 @@ class Ties:
         if not self._is_linear(indices, prober, []):
             return None
         axes: list[int] = []
-        for axis in range(-max(each.ndim for each in self._loss.inputs), 0):
+        rank = max(each.ndim for each in self._loss.inputs)
+        for axis in range(-rank, 0) if rank > 1 or len(self._loss.inputs) > 1 else ():
             axes += [axis] * self._is_linear(indices, prober, [*axes, axis])
         return axes
 

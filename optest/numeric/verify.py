@@ -20,10 +20,11 @@ from optest.tolerance import largest
 
 FAN_OUT = 4
 NOISY_DEPTH = 3  # noise is not worth more than this many splits
-ENOUGH_WRONG = 10  # in one input
+ENOUGH_WRONG = 10
 MAX_RUNS = 5_000
 MAX_EXAMINED = 24  # of the components at kinks that nothing else vouches for
-EXAMINED_IN_TIES = 2
+EXAMINED_IN_TIES = 3
+LARGE = 5_000  # components. From here on, a run costs more than the work around it
 MAX_EXHAUSTIVE_ELEMENTS = 100_000
 STAND_IN = 1e4  # for an infinite input, as a multiple of the largest finite one
 
@@ -123,7 +124,7 @@ class _Search:
         self.judge_inputs_that_are_no_numbers(indices[~is_point])
         is_number = np.isfinite(self.claim.gradient[indices])
         self.judge_steep(indices[is_point & ~is_number])
-        indices = indices[is_point & is_number]
+        indices = indices if (is_point & is_number).all() else indices[is_point & is_number]
         left = self.screen(indices, self.plans[: 1 + bool(self.method.first_step)]).left
         if left.size:
             is_rough, nearby = self.find_kinks(left)
@@ -131,10 +132,8 @@ class _Search:
             # A jump does not show in the gradient, as at the zeros of `sign`.
             is_exact = self.ties.is_exact(smooth.left) if smooth.left.size else smooth.left > 0
             may_jump = is_exact & (not smooth.disagrees)
-            for part in self.loss.parts:
-                suspects = smooth.left[~may_jump]
-                self.narrow(suspects[(suspects >= part.start) & (suspects < part.stop)], 0)
-            self.judge_kinks(np.union1d(left[is_rough], smooth.left[may_jump]), nearby)
+            self.narrow(smooth.left[~may_jump], 0)
+            self.judge_kinks(np.append(left[is_rough], smooth.left[may_jump]), nearby)
         if self.method.exhaustive:
             for index in indices[~self.verdict.at_kinks[indices]].tolist():
                 self.examine(index)
@@ -163,8 +162,7 @@ class _Search:
             self.examine_each(indices)
 
     def must_stop(self, indices: Array) -> bool:
-        part = next(each for each in self.loss.parts if each.start <= indices[0] < each.stop)
-        if sum(part.start <= index < part.stop for index in self.verdict.wrong) >= ENOUGH_WRONG:
+        if len(self.verdict.wrong) >= ENOUGH_WRONG:
             self.verdict.complete = False
         elif self.loss.runs <= self.last_run:
             return False
@@ -181,7 +179,7 @@ class _Search:
     def changes_in(self, sides: list[tuple[Array, Array]], indices: Array) -> Array:
         """Which components' gradients are very different there, with all that are equal to them."""
         here, changed = self.claim.gradient[indices], np.full(indices.size, not sides)
-        share = max(0.01, 4 * STEP * self.loss.steps.usual / 2)
+        share = min(10 * STEP * self.loss.steps.usual, 0.1)  # far more than curvature makes of it
         for _, gradient in sides:
             size = np.maximum(np.abs(here), np.abs(gradient[indices]))
             noise = self.claim.rtol * self.claim.typical[indices]
@@ -203,7 +201,7 @@ class _Search:
         near = self.screen(indices[~is_exact], plans, self.claim.coarse_share)
         if near.disagrees:
             self.narrow(near.left, 0)
-        indices = np.union1d(indices[is_exact], near.left[: 0 if near.disagrees else None])
+        indices = np.append(indices[is_exact], near.left[: 0 if near.disagrees else None])
         self.verdict.at_kinks[indices] = True
         if not indices.size or not self.method.judges_kinks:
             return
@@ -254,8 +252,8 @@ class _Search:
                 for _ in range(DIRECTIONS)
             )
             return all(
-                probe.residual <= np.min(self.claim.target(some) * np.abs(probe.move))
-                or probe.is_explained()
+                probe.residual <= np.min(self.claim.target(some) * np.abs(probe.offsets))
+                or probe.explains(probe.residual)
                 for probe in probes
             )
 
@@ -272,7 +270,8 @@ class _Search:
         claimed = self.claim.gradient[indices]
         seen = np.array([np.zeros(indices.size), *(gradient[indices] for gradient in nearby)])
         beyond = np.fmax(seen.min(0) - claimed, claimed - seen.max(0))
-        for index in indices[np.argsort(-beyond)[:EXAMINED_IN_TIES]].tolist():
+        count = EXAMINED_IN_TIES if self.loss.x.size < LARGE else 1
+        for index in indices[np.argsort(-beyond)[:count]].tolist():
             self.conclude(index, self.slopes_at_a_kink(index))
         return True
 

@@ -1,0 +1,192 @@
+"""A reference that is measured: one path's gradient, which differences have verified."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from optest.case import Case
+from optest.checks.context import Context, Outcome
+from optest.checks.differences import ForwardPass, cheapest_first
+from optest.checks.gradient_reference import Gradients, Reference, zero_note
+from optest.checks.plain import Results, gradient_label, run
+from optest.checks.requests import GradientRequest
+from optest.compare import describe_mismatch
+from optest.dtypes import Array, DType, as_double, coarsest, epsilon
+from optest.numeric.loss import components
+from optest.numeric.probes import Claim
+from optest.numeric.verify import Method, Verdict, verify
+from optest.paths import Path
+from optest.paths.runner import Result
+from optest.records import Problem
+from optest.tolerance import largest, typical
+
+LEAST_JUDGED = 0.5  # of an input's elements. With fewer, the check is `unchecked`
+
+
+class Measured(Reference):
+    def __init__(
+        self,
+        case: Case,
+        request: GradientRequest,
+        context: Context,
+        forward: ForwardPass,
+        results: Results,
+        rng: np.random.Generator,
+    ) -> None:
+        super().__init__(case, request, context, None)
+        self._forward, self._rng, self._wide = forward, rng, forward.dtype(request.wrt)
+        self._verdicts: dict[tuple[object, ...], Verdict] = {}  # paths often share every bit
+        self._verified: dict[str, tuple[Array, Verdict]] = {}
+        first = None
+        for source, gradients in self._candidates(results):
+            self.source, first = source, first or source
+            for name in (name for name in gradients if name not in self._verified):
+                if (verdict := self._verify({name: gradients[name]}, self._wide)).right:
+                    self._verified[name] = gradients[name], verdict
+            if self._verified.keys() == gradients.keys():
+                return
+        self.source = first
+
+    def judge_values(self, gradients: Gradients, result: Result) -> Outcome:
+        problems: list[Problem] = []
+        notes, is_enough, kinks = [], True, {}
+        for name, got in gradients.items():
+            found, verdict = self._judge_one(name, got)
+            problems, kinks[name] = problems + found, verdict.at_kinks
+            if unjudged := int(_elements(verdict.unjudged, got).sum()):
+                judged = f"{got.size - unjudged:,} of {got.size:,} elements"
+                notes.append(f"{gradient_label(name)} could be judged at {judged}")
+                is_enough &= got.size - unjudged >= LEAST_JUDGED * got.size
+        notes += (zero_note(name) for name, got in gradients.items() if not got.any())
+        problems = problems or self._ties_between_inputs(gradients, kinks)
+        return Outcome.of(problems, "; ".join(notes), compared=is_enough)
+
+    def dtype_of(self, name: str) -> DType:
+        outputs = (value.array.dtype for value in self._forward.outputs.values())
+        return coarsest([super().dtype_of(name), *outputs])
+
+    def rtol(self, dtype: DType) -> float:
+        return self.request.tolerance.relative(dtype, self._wide)
+
+    def allowed(self, name: str, expected: Array, dtype: DType, relaxed: bool) -> Array:
+        """A gradient that is nothing but rounding, as that of `x / |x|`, has no size to go by."""
+        allowed, cotangent = super().allowed(name, expected, dtype, relaxed), self.scales[0]
+        output = max(typical(each.array) for each in self._forward.outputs.values())
+        slope = min(output / (typical(self.case.inputs.values[name].array) or 1.0), 1e4)
+        if largest(expected) > (noise := epsilon(self._wide) ** (2 / 3) * slope * cotangent):
+            return allowed
+        is_narrower = epsilon(dtype) > epsilon(self._wide)
+        return np.maximum(
+            allowed, min(self.rtol(dtype), 0.01) * cotangent if is_narrower else noise
+        )
+
+    def _candidates(self, results: Results) -> Iterator[tuple[tuple[Case, Path], Gradients]]:
+        """Each path's gradient in the forward pass's own dtype. A path runs when it is needed."""
+        case, wide = self.case, replace(self._forward.case, backward=self.case.backward)
+        is_wider = (wide.inputs, wide.place) != (case.inputs, case.place)
+        for path in cheapest_first(self.context):
+            is_new = is_wider or path.name in self.context.off
+            result = self.context.attempt(wide, path, run) if is_new else results[path.name]
+            if isinstance(result, Result):
+                yield (wide, path), self.fitting(result)
+
+    def _judge_one(self, name: str, got: Array) -> tuple[list[Problem], Verdict]:
+        dtype = self.dtype_of(name)
+        if name not in self._verified:
+            verdict = self._verify({name: got}, dtype)
+            return self._problems(name, got, verdict), verdict
+        expected, verdict = self._verified[name]
+        if got is expected or np.array_equal(got, expected, equal_nan=True):
+            return [], verdict
+        is_free = _elements(verdict.at_kinks | verdict.unjudged, got)
+        wrong, allowed = self.wrong_elements(name, got, expected, dtype, is_free)
+        if not wrong.any():
+            return [], verdict
+        # At a kink each path may take its own side, so there this one is verified by itself.
+        own = self._verify({name: got}, dtype, _components(wrong, got))
+        wrong &= ~(is_free | _elements(own.at_kinks, got))
+        problems = describe_mismatch(gradient_label(name), got, expected, allowed, wrong)
+        own = replace(own, at_kinks=own.at_kinks | verdict.at_kinks, unjudged=verdict.unjudged)
+        return problems or self._problems(name, got, own), own
+
+    def _ties_between_inputs(
+        self, gradients: Gradients, kinks: Mapping[str, Array]
+    ) -> list[Problem]:
+        """As in `maximum(x, y)`. Each may be valid alone, and yet their sum be wrong."""
+        if len(gradients) < 2 or not any(each.any() for each in kinks.values()):
+            return []
+        sizes = {n: np.abs(components(self.case.inputs.values[n].array)) for n in gradients}
+        shared = [
+            kinks[name]
+            & np.isin(sizes[name], np.concatenate([sizes[n] for n in sizes if n != name]))
+            for name in gradients
+        ]
+        if not (only := np.concatenate(shared)).any():
+            return []
+        dtype = coarsest(map(self.dtype_of, gradients))
+        ties = self._verify(gradients, dtype, only).wrong_ties
+        return [_tie_problem(" and ".join(gradients), tie.size, "") for tie in ties]
+
+    def _verify(self, gradients: Gradients, dtype: DType, only: Array | None = None) -> Verdict:
+        """`dtype` is the precision that the gradients were worked out in."""
+        assert self.case.backward is not None
+        names, request = list(gradients), self.request
+        key = epsilon(dtype), only is None, *((n, hash(g.tobytes())) for n, g in gradients.items())
+        if key in self._verdicts:
+            return self._verdicts[key]
+        loss = self._forward.loss(names, self.case.backward.cotangents, self.context)
+
+        def allowed(relaxed: bool = True) -> Array:
+            pairs = gradients.items()
+            return components(
+                *(_components(self.allowed(n, g, dtype, relaxed), g) for n, g in pairs)
+            )
+
+        def gradient_at(x: Array) -> Array | None:
+            found = self.gradients_at(dict(zip(names, loss.as_inputs(x), strict=True)))
+            return components(*map(found.__getitem__, names)) if found.keys() >= {*names} else None
+
+        claim = Claim(
+            loss, components(*gradients.values()), allowed(False), self.rtol(dtype), dtype
+        )
+        exhaustive, kinks = request.exhaustive and only is None, request.tolerance.judges_kinks
+        method = Method(self._rng, gradient_at, allowed, request.first_step, exhaustive, kinks)
+        return self._verdicts.setdefault(key, verify(loss, claim, method, only))
+
+    def _problems(self, name: str, got: Array, verdict: Verdict) -> list[Problem]:
+        label, is_wrong = gradient_label(name), np.zeros(verdict.at_kinks.size, bool)
+        if not verdict.repeatable:
+            detail = "the operator is random from run to run. Use user_defined_grads"
+            return [Problem("random", label, detail)]
+        for tie in () if verdict.wrong else verdict.wrong_ties:
+            is_wrong[tie] = True
+            where = f"; the first is at {np.argwhere(_elements(is_wrong, got))[0].tolist()}"
+            return [_tie_problem(name, tie.size, where)]
+        if not verdict.wrong:
+            return []
+        measured = components(got).copy()
+        measured[list(verdict.wrong)], is_wrong[list(verdict.wrong)] = (
+            list(verdict.wrong.values()),
+            True,
+        )
+        expected = measured.view(as_double(got).dtype).reshape(got.shape)
+        allowed = self.allowed(name, expected, self.dtype_of(name), relaxed=True)
+        wrong = _elements(is_wrong, got)
+        return describe_mismatch(label, got, expected, allowed, wrong, not verdict.complete)
+
+
+def _tie_problem(name: str, count: int, where: str) -> Problem:
+    why = "their gradients do not add up to the slope of moving them together"
+    return Problem("tie", gradient_label(name), f"{count:,} tied elements differ{where}: {why}")
+
+
+def _elements(mask: Array, like: Array) -> Array:
+    """From a mask of components to one of elements."""
+    return np.asarray(mask[::2] | mask[1::2] if like.dtype.kind == "c" else mask).reshape(
+        like.shape
+    )
+
+
+def _components(of_elements: Array, like: Array) -> Array:
+    return np.repeat(of_elements, 2) if like.dtype.kind == "c" else of_elements.ravel()
