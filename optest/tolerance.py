@@ -137,10 +137,10 @@ class GradientTolerance:
         top = float(sizes.max(initial=0.0))
         constants = min(ROUNDINGS * epsilon(dtype) * top, _ceiling(dtype) * scales.cotangent)
         if self.rtol is not None:  # the kernel may be an approximation, with an absolute error
-            constants = max(constants, rtol * scales.cotangent)
-        # A float64 formula with a float32 constant may cancel in a way that no input shows.
-        share = (rtol or 1.0) * (2 * ROUNDINGS if precision(dtype) == "float64" else 1)
-        floor = np.fmin(rtol * whole, share * measured.spread + constants)
+            fed = rtol * np.fmax(measured.spread - 8 * sizes, scales.cotangent)
+        else:  # a float64 formula with a float32 constant may cancel in a way that no input shows
+            fed = rtol * measured.spread * (2 * ROUNDINGS if precision(dtype) == "float64" else 1)
+        floor = np.fmin(rtol * whole, fed + constants)
         allowed = self.atol + np.maximum(rtol * sizes, floor)
         allowed = np.minimum(allowed, 0.5 * np.maximum(sizes, whole))
         if self.rtol is None:

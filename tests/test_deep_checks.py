@@ -7,17 +7,29 @@ import paddle
 import pytest
 from scipy.special import softmax
 
+from optest import arguments
 from optest.case import Value
 from optest.lists import Lists
 from optest.lists.waivers import Waiver
 from optest.paths.runner import Overwrite
 from optest.runtime import decomposition, programs
+from optest.runtime.state import preserved
 from optest.settings import Settings
-from tests.harness import PADDLE_3, grad_of, normal, output_of, tanh_case, wrap
+from tests.harness import (
+    FOUR_PATHS,
+    PADDLE_3,
+    grad_of,
+    normal,
+    output_of,
+    runner_of,
+    tanh_case,
+    wrap,
+)
 
 X, Y = normal(4, 6), normal(4, 6, seed=1)
 SOFTMAX = {"op_type": "softmax", "inputs": {"X": X}, "outputs": {"Out": softmax(X, -1)}}
 PRODUCT = {"op_type": "elementwise_mul", "inputs": {"X": X, "Y": Y}, "outputs": {"Out": X * Y}}
+WITH_LOD = {"X": Value(X[:, :1].copy(), ((2, 2),))}
 SPLIT = {
     "op_type": "split",
     "inputs": {"X": X},
@@ -87,6 +99,71 @@ def test_fault_is_caught_by_that_check_alone(monkeypatch, check, case, where, wh
     assert (sound.outcome, status(sound, *where)) == ("passed", "passed"), sound.message
     spoil(monkeypatch, where[2], when)
     assert failures(check(**case)) == {where}
+
+
+def test_forward_that_is_wrong_only_when_a_gradient_is_wanted():
+    def tanh(x):
+        return paddle.tanh(x) + (0.0 if x.stop_gradient else 1e-3)
+
+    assert output_of(python_api=tanh, **tanh_case()).outcome == "passed"
+    ran = grad_of(python_api=tanh, **tanh_case())
+    assert ran.paths("failed") == ("pir", "eager")
+    assert "(against the run that wants no gradient)" in ran.message
+
+
+@pytest.mark.parametrize("path", FOUR_PATHS)
+def test_backward_that_writes_to_an_input(monkeypatch, path):
+    def backward(real, case):
+        result = real(case)
+        return replace(result, inputs={"X": Value(2 * result.inputs["X"].array)})
+
+    wrap(monkeypatch, path, "backward", backward)
+    ran = grad_of(**tanh_case())
+    assert (ran.paths("failed"), "changed its input X" in ran.message) == ((path,), True)
+
+
+def test_function_that_hands_out_its_own_buffer():
+    buffer = paddle.zeros([4, 5], "float64")
+
+    def tanh(x):
+        return paddle.assign(paddle.tanh(x), buffer)
+
+    ran = output_of(python_api=tanh, arguments={"check_pir": False}, **tanh_case())
+    assert failures(ran) == {("output", "after a second call", "eager")}
+
+
+BROADCAST = PRODUCT | {"inputs": {"X": X[0], "Y": Y[:, :1]}, "outputs": {"Out": X[0] * Y[:, :1]}}
+TRACE = {"op_type": "trace", "inputs": {"Input": X}, "outputs": {"Out": np.trace(X)}}
+
+
+@pytest.mark.parametrize(
+    ("case", "wanted"),
+    [(PRODUCT, "passed"), (BROADCAST, "unsupported"), (TRACE, "unsupported")],
+    ids=["in place", "no room", "no twin"],
+)
+def test_in_place_pass_passes_only_if_it_changed_the_program(case, wanted):
+    assert output_of(**case).paths(wanted, "inplace", "in-place pass")[-2:] == ("translated", "pir")
+
+
+def test_refusal_of_unknown_sizes_is_recorded_apart_and_is_no_pass():
+    def needs_its_width(x):
+        assert x.shape[1] > 0, "the width is unknown"
+        return paddle.tanh(x)
+
+    ran = output_of(python_api=needs_its_width, **tanh_case())
+    refusal = ran.select("meta", "unknown sizes")["pir"]
+    assert (ran.outcome, refusal.status) == ("passed", "unchecked")
+    assert "the width is unknown" in refusal.reason
+    assert status(ran, "meta", "unknown batch size", "pir") == "passed"
+
+
+def test_legacy_dtype_that_optest_has_set_is_not_compared():
+    case = arguments.read_case(type("Test", (), SOFTMAX), "cpu", 0)
+    lying = replace(case, outputs=case.outputs.with_values({"Out": Value(X.astype(np.float32))}))
+    with preserved():
+        assert runner_of("legacy").forward(lying).declared["Out"] == ([4, 6], np.float64)
+        lying = replace(lying, op_type="sequence_softmax", inputs=case.inputs.with_values(WITH_LOD))
+        assert runner_of("legacy").forward(lying).declared["Out"][1] is None
 
 
 def test_function_that_ignores_strides():
@@ -161,6 +238,7 @@ def declare(monkeypatch, shape, dtype):
     [
         ([4, 5], "float64", "passed"),
         ([-1, 5], "float64", "passed"),
+        ([-1, -1], "float64", "unchecked"),
         ([5, 4], "float64", "failed"),
         ([-1], "float64", "failed"),
         ([4, 5], "float32", "failed"),

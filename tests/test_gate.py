@@ -1,5 +1,7 @@
 """Each reason for which `optest gate` fails, and the runs in which it must keep quiet."""
 
+import os
+
 import pytest
 
 from optest.inventory import Operator
@@ -209,6 +211,24 @@ def test_shards_are_judged_as_one_run(optest):
     assert optest("gate", first)[0] == 0
     status, text = optest("gate", "shards")
     assert (status, text.count("FAIL"), "gone matches no" in text) == (1, 1, True)
+
+
+def test_shards_must_be_of_one_run(optest):
+    optest.results(sound(), "out/a.jsonl", id="7")
+    assert optest("gate", "out", "--run-id=7")[0] == 0
+    assert "is of the run '7', and not of '8'" in optest("gate", "out", "--run-id=8")[1]
+    optest.results(sound("tanh"), "out/b.jsonl", id="6")
+    assert optest("gate", "out")[0] == 1
+    assert optest.gate(sound(), "--run-id=7")[0] == 1
+
+
+def test_shard_without_an_id_that_is_left_over(optest):
+    old = optest.results(sound(), "out/a.jsonl")
+    optest.results(sound("tanh"), "out/b.jsonl")
+    assert optest("gate", "out", "--whole")[0] == 0
+    os.utime(old, (0, old.stat().st_mtime - 30 * 86_400))
+    status, text = optest("gate", "out", "--whole")
+    assert (status, "a.jsonl is 30 days older" in text) == (1, True)
 
 
 def test_missing_lists_folder_is_no_pass(optest):

@@ -152,11 +152,37 @@ def test_swallowed_failure_still_fails_the_test():
         (lambda outputs: np.testing.assert_array_less(outputs["Out"], 1), "passed"),
         (lambda outputs: np.testing.assert_array_less(outputs[0], 0), "failed"),
         (lambda outputs: (outputs[0] < 0).all(), "failed"),
+        (lambda outputs: 0, "failed"),
+        (lambda outputs: [True, [False]], "failed"),
+        (lambda outputs: {"Out": np.False_}, "failed"),
+        (lambda outputs: (np.allclose(each, 9) for each in outputs), "failed"),
+        (lambda outputs: paddle.to_tensor(False), "failed"),
+        (lambda outputs: [np.testing.assert_array_less(each, 1) for each in outputs], "passed"),
     ],
 )
 def test_customized(checker, outcome):
     ran = run(lambda case: case.check_output_customized(checker), **tanh_case())
     assert ran.paths(outcome) == FOUR_PATHS
+
+
+@pytest.mark.parametrize(("returns_both", "outcome"), [(True, "passed"), (False, "failed")])
+def test_stated_output_that_no_path_returns(returns_both, outcome):
+    def function(x):
+        return (x + 1, x + 2) if returns_both else x + 1
+
+    x = normal(3)
+    ran = output_of(python_api=function, inputs={"x": x}, outputs={"a": x + 1, "b": x + 2})
+    assert (ran.outcome, "b: it is not returned" in ran.message) == (outcome, not returns_both)
+
+
+@pytest.mark.parametrize(
+    ("promised", "failing"), [(["Out"], ()), (["Out", "Indices"], FOUR_PATHS[2:])]
+)
+def test_output_that_python_out_sig_promises(promised, failing):
+    x = normal(5)
+    case = {"inputs": {"X": x}, "outputs": {"Out": np.sort(x), "Indices": np.argsort(x)}}
+    api = {"python_api": lambda x: paddle.sort(x), "python_out_sig": promised}
+    assert output_of(op_type="argsort", **api, **case).paths("failed") == failing
 
 
 TANH = TextList([Selector("tanh")])

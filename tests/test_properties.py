@@ -2,15 +2,23 @@
 
 import ml_dtypes
 import numpy as np
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from optest.case import Value
 from optest.compare import compare, compare_bits
 from optest.dtypes import FLOAT64
 from optest.numeric.loss import Loss, random_cotangent
-from optest.numeric.verify import verify
-from optest.tolerance import GradientTolerance, OutputTolerance, rms
+from optest.numeric.probes import Claim
+from optest.numeric.verify import Method, verify
+from optest.tolerance import (
+    UNMEASURED,
+    GradientScales,
+    GradientTolerance,
+    OutputTolerance,
+    largest,
+    rms,
+)
 
 rngs = st.integers(0, 2**32).map(np.random.default_rng)
 sizes = st.integers(1, 400)
@@ -64,9 +72,11 @@ def test_bit_for_bit(value):
 
 
 def verdict(function, x, cotangent, gradient, rng, exhaustive):
-    loss = Loss(lambda moved: [function(moved)], x, [function(x)], [cotangent])
-    allowed = GradientTolerance().allowed(gradient, 1e-6)
-    return verify(loss, gradient, allowed, rng, exhaustive)
+    loss = Loss(lambda moved: [function(*moved)], [x], [function(x)], [cotangent])
+    scales = GradientScales(FLOAT64, rms(cotangent), largest(loss.y))
+    allowed = GradientTolerance().allowed(gradient, 1e-6, scales, UNMEASURED)
+    claim = Claim(loss, gradient, allowed, 1e-6, FLOAT64)
+    return verify(loss, claim, Method(rng, exhaustive=exhaustive))
 
 
 @given(rngs, sizes, functions, st.integers(-8, 8), st.booleans())
@@ -86,9 +96,12 @@ def test_right_gradient_passes_and_one_wrong_element_is_found(rng, size, pair, p
     assert list(verdict(function, x, cotangent, gradient, rng, exhaustive).wrong) == [index]
 
 
-@given(rngs, sizes)
-def test_no_claim_is_made_at_a_kink(rng, size):
+@given(rngs, sizes, st.floats(-2, 3))
+def test_a_kink_takes_any_slope_between_its_two_sides_and_no_other(rng, size, slope):
+    assume(min(abs(slope), abs(slope - 1)) > 1e-3)
     x = np.concatenate([[0.0], rng.normal(size=size)])
     cotangent = random_cotangent(rng, x, FLOAT64)
-    found = verdict(lambda v: np.maximum(v, 0), x, cotangent, cotangent * (x > 0), rng, False)
-    assert (found.right, found.no_claim) == (True, [0])
+    gradient = cotangent * np.where(x == 0, slope, x > 0)
+    found = verdict(lambda v: np.maximum(v, 0), x, cotangent, gradient, rng, False)
+    assert list(found.wrong) == ([] if 0 < slope < 1 else [0])
+    assert not found.unjudged.any()

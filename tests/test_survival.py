@@ -109,6 +109,55 @@ def test_crash_counts_though_the_next_attempt_does_not_meet_it(project):
     assert checks(project, "crashed")["a"]["path"] == "eager"
 
 
+def test_crash_fails_the_run_though_a_plugin_reruns_it(project):
+    write_tests(project, a="os.kill(os.getpid(), signal.SIGKILL)", b="self.check()")
+    assert project.pytest("-n", "1", "--reruns=2").ret == 1
+    assert gate(project)[0] == 1
+
+
+def test_xfail_does_not_hide_a_mistake_from_the_gate(project):
+    marked = """
+    @pytest.mark.xfail
+    def test_misspelt(self):
+        self.chekc()
+
+    @unittest.expectedFailure
+    def test_misspelt_too(self):
+        self.chekc()
+
+    @pytest.mark.skip(reason="needs a GPU")
+    def test_removed(self): ...
+
+    def test_right(self):
+        self.check()
+    """
+    project.write("test_cases.py", "import pytest, unittest" + CASES + marked)
+    assert project.pytest().ret == 0
+    status, text = gate(project)
+    assert (status, text.count("it is expected to fail, but no check did")) == (1, 2)
+    assert "AttributeError" in text
+    assert "warning: skipped (needs a GPU): test_cases.py::Tanh::test_removed" in text
+
+
+def test_old_results_that_cannot_be_moved_aside_do_not_pass(project):
+    write_tests(project, a="self.check()")
+    project.pytest()
+    (project.path / ".optest" / "results.jsonl.previous" / "in the way").mkdir(parents=True)
+    project.write("conftest.py", "import no_such_module")
+    project.pytest()
+    assert gate(project)[0] == 2
+
+
+def test_slow_green_run_does_not_overwrite_a_failing_one(project):
+    meanwhile = "subprocess.run([sys.executable, '-m', 'pytest', '-k', 'wrong'])"
+    write_tests(project, slow=f"import subprocess, sys; {meanwhile}; self.check()", wrong="1 / 0")
+    assert project.pytest("-k", "slow").ret == 0
+    assert [line["outcome"] for line in project.results("test")] == ["failed"]
+    assert gate(project)[0] == 1
+    project.pytest("-k", "not slow and not wrong")
+    assert [path.name for path in (project.path / ".optest").iterdir()] == ["results.jsonl"]
+
+
 def test_crash_is_not_repeated_by_loadscope(project):
     write_tests(project, a_segfault=SEGFAULT, b_right="self.check()", c_right="self.check()")
     project.pytest("-n", "1", "--dist=loadscope").assert_outcomes(failed=1, passed=2)

@@ -93,6 +93,18 @@ def test_failed_further_check_does_not_hide_the_gradient():
     assert "grad check failed" in message
 
 
+def test_sweep_that_expects_only_nan_is_a_mistake():
+    cls = sweep(op_type="acosh", reference=np.arccosh, samples=[{"X": (3,)}], domain=(0, 1))
+    assert "gives only NaN" in cls("test[3]").run().errors[0][1]
+
+
+def test_edge_that_the_reference_refuses_leaves_a_record():
+    cls = sweep(op_type="reduce_max", reference=lambda x: x.max(0), samples=[{"X": (3,)}])
+    (test := cls("test[3]")).run()
+    dropped = {each.variant: each.reason for each in test._running.records if each.dropped_edge}
+    assert "ValueError: zero-size array" in dropped["0-size-0"]
+
+
 def test_undefined_item_is_skipped_with_its_reason():
     cls = sweep(op_type="tanh", reference=np.sin, samples=[{"X": (2,)}], undefined={"nan": "why"})
     assert cls("test[nan]").run().skipped[0][1] == "nothing was compared: not defined: why"

@@ -95,6 +95,9 @@ class TestIstft(OpTest):
         self.check_output()
         self.check_grad(["x"], "Out")
 
+    def test_real(self):
+        self.synthesise(5, center=True)
+
     def test_real_with_a_window(self):
         self.synthesise(5, self.rng.uniform(0.5, 1, 8), center=True)
 

@@ -75,7 +75,7 @@ def cheapest_first(context: Context) -> list[Path]:
 
 
 def choose_forward_pass(
-    cases: Iterable[Case], outputs: Sequence[str], context: Context
+    cases: Iterable[Case], stated: Values, context: Context
 ) -> ForwardPass | None:
     """The first that computes the stated outputs. If they are placeholders, the first that runs.
 
@@ -89,10 +89,10 @@ def choose_forward_pass(
             if context.before_running(context.record(path, VARIANT, CRASHED)):
                 continue
             made = as_forward.attempt(case, path, _compile_and_run)
-            if isinstance(made, Outcome) or not made[1].keys() >= set(outputs):
+            if isinstance(made, Outcome) or not made[1].keys() >= stated.keys():
                 continue
-            found = ForwardPass(case, path, made[0], {name: made[1][name] for name in outputs})
-            if computes(found.outputs, case.outputs.values):
+            found = ForwardPass(case, path, made[0], {name: made[1][name] for name in stated})
+            if _computes(found.outputs, stated):
                 return found
             first = first or found
     return first
@@ -116,7 +116,7 @@ def _compile_and_run(runner: Runner, case: Case) -> tuple[Forward, Values]:
     return function, function(case.inputs.values)
 
 
-def computes(outputs: Values, stated: Values) -> bool:
+def _computes(outputs: Values, stated: Values) -> bool:
     for name, value in outputs.items():
         got, expected = value.array, stated[name].array
         rtol = max(1e-3, 8 * OUTPUT_RTOL.get(expected.dtype.name, 0))

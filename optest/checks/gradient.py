@@ -51,9 +51,8 @@ def check_gradient(case: Case, request: GradientRequest, context: Context) -> Pl
 
     alone = replace(case, backward=None)
     wider = widest_first(alone, request.wrt, request.numeric_place, context)
-    forward = choose_forward_pass(
-        wider if request.stated is None else [alone], request.outputs, context
-    )
+    stated = {name: case.outputs.values[name] for name in request.outputs}
+    forward = choose_forward_pass(wider if request.stated is None else [alone], stated, context)
     cotangents = _draw_cotangents(case, request, forward, rng)
     case = replace(case, backward=_backward(case, request, cotangents))
     results = run_on_every_path(case, context)

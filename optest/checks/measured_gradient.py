@@ -76,7 +76,9 @@ class Measured(Reference):
         slope = min(output / (typical(self.case.inputs.values[name].array) or 1.0), 1e4)
         if largest(expected) > (noise := epsilon(self._wide) ** (2 / 3) * slope * cotangent):
             return allowed
-        is_narrower = epsilon(dtype) > epsilon(self._wide)
+        is_narrower = (
+            epsilon(dtype) > epsilon(self._wide) and expected is self._verified.get(name, [None])[0]
+        )
         return np.maximum(
             allowed, min(self.rtol(dtype), 0.01) * cotangent if is_narrower else noise
         )

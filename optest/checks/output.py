@@ -89,7 +89,9 @@ class _Stated:
 
     def _measure(self, name: str) -> Conditioning:
         if name not in self._conditioning:
-            forward = choose_forward_pass([self.case], [name], self.context)
+            forward = choose_forward_pass(
+                [self.case], {name: self.case.outputs.values[name]}, self.context
+            )
 
             def output_at(arrays: Mapping[str, Array]) -> Array | None:
                 outputs = forward and forward.outputs_at(arrays, self.context)

@@ -41,17 +41,19 @@ class Slopes:
         return self.low - allowed - self.error <= claimed <= self.high + allowed + self.error
 
 
-def difference(loss: Loss, index: int, step: float) -> Difference:
+def difference(loss: Loss, index: int, step: float, fed: Array | None = None) -> Difference:
+    """`fed` gathers the outputs that have moved. They add their rounding even when they stop."""
     above, below = (loss.moved(np.array([index]), each) for each in (step, -step))
     up, down = above[index] - loss.x[index], below[index] - loss.x[index]
     if up == 0 or down == 0:
         return Difference(step, np.nan, np.nan, np.nan)
     right, left = (loss.changes(loss.outputs_at(each), loss.y) for each in (above, below))
+    fed = right != left if fed is None else np.logical_or(fed, right != left, out=fed)
     return Difference(
         step=up - down,
         slope=float(np.sum(right - left)) / (up - down),
         bend=float(right.sum()) / up - float(left.sum()) / down,
-        rounding=loss.rounding(right - left) / (up - down),
+        rounding=loss.rounding(fed) / (up - down),
         is_float32_rounding=loss.is_rounded_to_float32(right),
     )
 
@@ -61,11 +63,11 @@ def ladder(loss: Loss, index: int) -> Iterator[Difference]:
     largest, smallest, ratio = loss.steps.ladder
     scale = loss.scale[index]
     size = abs(loss.x[index]) or scale
-    step = largest * max(size, scale, 1.0)
+    step, fed = largest * max(size, scale, 1.0), np.zeros(loss.y.size, bool)
     for _ in range(MAX_RUNGS):
         if step < smallest * min(size, scale):
             return
-        yield difference(loss, index, step)
+        yield difference(loss, index, step, fed)
         step /= ratio
 
 
@@ -101,7 +103,8 @@ def slopes_at_a_kink(loss: Loss, index: int, step: float, equals: Array) -> Slop
     low, high = float(np.min(bounds, axis=0).sum()), float(np.max(bounds, axis=0).sum())
     if np.isnan(low) or np.isnan(high):  # infinite slopes of both signs
         return None
-    return Slopes(low, high, 4 * sum(error for _, error in sides))
+    error = 4 * sum(error for _, error in sides)
+    return Slopes(low, high, error) if not error > max(abs(low), abs(high)) / 2 else None
 
 
 def _one_side(loss: Loss, index: int, step: float) -> tuple[Array, float] | None:

@@ -16,6 +16,7 @@ from optest.tolerance import typical
 DIRECTIONS = 3
 ROUNDS = 4  # with one step size. Each leaves smaller elements than the last
 MARGIN = 8  # a residual is explained by an error that is up to this many times smaller
+FEW = 1e-3  # any large tensor has this share of tiny elements. They get no round of their own
 LEAST_MOVE = 1.5  # from one end of a probe to the other, as a multiple of its size
 SMALL_ELEMENTS = 100  # a small element is known to this many times the tolerance, of its own size
 
@@ -27,7 +28,8 @@ class Claim:
 
     def __init__(self, loss: Loss, gradient: Array, allowed: Array, rtol: float, dtype: DType):
         self.gradient, self.allowed, self.rtol, self.dtype = gradient, allowed, rtol, dtype
-        self.typical = loss.by_input(gradient, lambda part: typical(part) or typical(loss.weights))
+        unit = typical(loss.weights)  # most elements may be huge, and must not hide the others
+        self.typical = loss.by_input(gradient, lambda part: min(typical(part) or unit, 100 * unit))
         self.coarse_share = min(SMALL_ELEMENTS * rtol, max(2 * rtol, 1e-4), 0.25)
 
     def target(self, indices: Array | int) -> Array:
@@ -67,7 +69,7 @@ class Probe:
 @dataclass(frozen=True)
 class Screening:
     left: Array  # the components that no probe has vouched for
-    disagrees: bool  # one of them is wrong, as it seems
+    disagreement: Sizes | None = None  # with that plan, one of them seems to be wrong
 
 
 class Prober:
@@ -104,12 +106,12 @@ class Prober:
         for sizes_of in plans:
             for _ in range(ROUNDS):
                 if (trial := self._try(indices, sizes_of(indices), share)) is None:
-                    return Screening(indices, disagrees=True)
+                    return Screening(indices, disagreement=sizes_of)
                 settled, is_near = trial
                 indices, is_near_enough = indices[~settled], (is_near_enough | is_near)[~settled]
                 if not settled.any():
                     break
-        return Screening(indices[~is_near_enough], disagrees=False)
+        return Screening(indices[~is_near_enough])
 
     def _try(self, indices: Array, sizes: Array, share: float) -> tuple[Array, Array] | None:
         """Which components are settled, and which are within `share`. None if it disagrees."""
@@ -135,6 +137,8 @@ class Prober:
             if probe.is_still or not error <= hope * LEAST_MOVE:
                 break
         if (settled := within(claim.target(indices))).any():
+            if np.count_nonzero(~settled) < FEW * loss.x.size:
+                settled |= within(claim.rtol * claim.typical[indices])
             return settled, settled
         if not (probe.is_still or probe.explains(error)):
             return None

@@ -26,7 +26,7 @@ MAX_EXAMINED = 24  # of the components at kinks that nothing else vouches for
 EXAMINED_IN_TIES = 3
 LARGE = 5_000  # components. From here on, a run costs more than the work around it
 MAX_EXHAUSTIVE_ELEMENTS = 100_000
-STAND_IN = 1e4  # for an infinite input, as a multiple of the largest finite one
+STAND_IN = 200  # for an infinite input, as a multiple of the largest finite one
 
 
 @dataclass
@@ -108,13 +108,13 @@ class _Search:
     def plans(self) -> list[Sizes]:
         steps, prober, given = self.loss.steps, self.prober, self.method.first_step
         first: list[Sizes] = [lambda indices: np.full(indices.size, given)] if given else []
-        usual = [prober.absolute(steps.usual), prober.relative(steps.usual)]
-        return [
-            *first,
-            *usual,
-            *map(prober.absolute, steps.others),
-            prober.relative(steps.others[0]),
+        coarse, *others = steps.others
+        plans = [
+            prober.absolute(steps.usual),
+            prober.absolute(coarse),
+            prober.relative(steps.usual),
         ]
+        return [*first, *plans, *map(prober.absolute, others), prober.relative(coarse)]
 
     def with_their_ties(self, mask: Array) -> Array:
         return np.flatnonzero(self.ties.closure(np.flatnonzero(mask), np.arange(mask.size)))
@@ -125,13 +125,14 @@ class _Search:
         is_number = np.isfinite(self.claim.gradient[indices])
         self.judge_steep(indices[is_point & ~is_number])
         indices = indices if (is_point & is_number).all() else indices[is_point & is_number]
-        left = self.screen(indices, self.plans[: 1 + bool(self.method.first_step)]).left
-        if left.size:
+        first = self.screen(indices, self.plans[: 1 + bool(self.method.first_step)])
+        if (left := first.left).size:
             is_rough, nearby = self.find_kinks(left)
-            smooth = self.screen(left[~is_rough], self.plans[1:], self.claim.coarse_share)
+            plans = self.plans if first.disagreement else self.plans[1:]
+            smooth = self.screen(left[~is_rough], plans, self.claim.coarse_share)
             # A jump does not show in the gradient, as at the zeros of `sign`.
             is_exact = self.ties.is_exact(smooth.left) if smooth.left.size else smooth.left > 0
-            may_jump = is_exact & (not smooth.disagrees)
+            may_jump = is_exact & (not smooth.disagreement)
             self.narrow(smooth.left[~may_jump], 0)
             self.judge_kinks(np.append(left[is_rough], smooth.left[may_jump]), nearby)
         if self.method.exhaustive:
@@ -140,8 +141,8 @@ class _Search:
 
     def screen(self, indices: Array, plans: list[Sizes], share: float = 0.0) -> Screening:
         screening = self.prober.screen(indices, plans, share)
-        if screening.disagrees and self.relax():
-            return self.prober.screen(screening.left, plans, share)
+        if screening.disagreement and self.relax():
+            return self.prober.screen(screening.left, [screening.disagreement, *plans], share)
         return screening
 
     def relax(self) -> bool:
@@ -176,20 +177,21 @@ class _Search:
         points = (self.loss.moved(indices, sign * move) for sign in (1, -1))
         return [(x, found) for x in points if (found := self.method.gradient_at(x)) is not None]
 
-    def changes_in(self, sides: list[tuple[Array, Array]], indices: Array) -> Array:
-        """Which components' gradients are very different there, with all that are equal to them."""
-        here, changed = self.claim.gradient[indices], np.full(indices.size, not sides)
+    def differ(self, first: Array, others: list[Array], indices: Array) -> Array:
+        """At which components those gradients are very different, with all that tie with them."""
+        here, changed = first[indices], np.full(indices.size, not others)
         share = min(10 * STEP * self.loss.steps.usual, 0.1)  # far more than curvature makes of it
-        for _, gradient in sides:
-            size = np.maximum(np.abs(here), np.abs(gradient[indices]))
-            noise = self.claim.rtol * self.claim.typical[indices]
-            changed |= ~(np.abs(gradient[indices] - here) <= share * size + noise)
+        noise = self.claim.rtol * self.claim.typical[indices]
+        for there in (each[indices] for each in others):
+            size = np.maximum(np.abs(here), np.abs(there))
+            changed |= ~(np.abs(there - here) <= share * size + noise)
         return self.ties.closure(indices[changed], indices) if changed.any() else changed
 
     def find_kinks(self, indices: Array) -> tuple[Array, list[Array]]:
         sizes = 2 * self.prober.absolute(self.loss.steps.usual)(indices)
         sides = self.gradients_beside(indices, sizes * random_signed(self.method.rng, sizes.size))
-        return self.changes_in(sides, indices), [gradient for _, gradient in sides]
+        nearby = [gradient for _, gradient in sides]
+        return self.differ(self.claim.gradient, nearby, indices), nearby
 
     def judge_kinks(self, indices: Array, nearby: list[Array]) -> None:
         if not indices.size:
@@ -199,15 +201,16 @@ class _Search:
         usual, prober = self.loss.steps.usual, self.prober
         plans = [self.ties.between_the_values, prober.relative(usual), prober.absolute(usual**1.5)]
         near = self.screen(indices[~is_exact], plans, self.claim.coarse_share)
-        if near.disagrees:
+        if near.disagreement:
             self.narrow(near.left, 0)
-        indices = np.append(indices[is_exact], near.left[: 0 if near.disagrees else None])
+        indices = np.append(indices[is_exact], near.left[: 0 if near.disagreement else None])
         self.verdict.at_kinks[indices] = True
         if not indices.size or not self.method.judges_kinks:
             return
         move = self.ties.move(indices, self.method.rng)
         sides = self.gradients_beside(indices, move)
-        bends = self.changes_in(sides, indices)
+        ends = [gradient for _, gradient in sides] or [self.claim.gradient]
+        bends = self.differ(ends[0], ends[1:], indices)
         if not self.judge_ties(indices[~bends], nearby):
             bends[:] = True
         self.judge_between(indices[bends], sides)

@@ -84,7 +84,7 @@ class Executable:
     def __del__(self) -> None:
         self._executor = None  # its destructor uses the scope
         if scope := getattr(self, "_scope", None):
-            scope._remove_from_pool()  # or Paddle keeps it, with its tensors, until the process ends
+            scope._remove_from_pool()  # or Paddle keeps it and its tensors for ever
 
     def operators_with_a_twin(self) -> set[str] | None:
         """All that PIR's in-place pass does is to replace these. None for the legacy executor."""
