@@ -28,6 +28,7 @@ class Conditioning:
 
     spread: Array | float = 0.0  # each element's change, for a change of each input by its own size
     cancellation: Array | float = 0.0  # the part of that which comes from terms that cancel
+    noise: Array | float = 0.0  # the kernel's own rounding, as in `sin(x) / x` near zero
     unsaturated: float = 0.0  # the result's size where the inputs are much smaller
 
 
@@ -92,7 +93,7 @@ class OutputTolerance:
             return np.asarray(rtol * sizes + self.atol)
         top = float(sizes.max(initial=0.0))
         constants = min(ROUNDINGS * epsilon(dtype) * max(top, largest_input), _ceiling(dtype))
-        fed = OUTPUT_RTOL[precision(dtype)] * measured.spread + constants
+        fed = OUTPUT_RTOL[precision(dtype)] * measured.spread + constants + 2 * measured.noise
         floor = np.fmin(share * typical(expected), fed)
         if self.rtol is None:
             saturated = ROUNDINGS * working_epsilon(dtype) * min(measured.unsaturated, 1.0)
@@ -140,7 +141,7 @@ class GradientTolerance:
             fed = rtol * np.fmax(measured.spread - 8 * sizes, scales.cotangent)
         else:  # a float64 formula with a float32 constant may cancel in a way that no input shows
             fed = rtol * measured.spread * (2 * ROUNDINGS if precision(dtype) == "float64" else 1)
-        floor = np.fmin(rtol * whole, fed + constants)
+        floor = np.fmin(rtol * whole, fed + constants + 2 * measured.noise)
         allowed = self.atol + np.maximum(rtol * sizes, floor)
         allowed = np.minimum(allowed, 0.5 * np.maximum(sizes, whole))
         if self.rtol is None:

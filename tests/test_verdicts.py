@@ -261,6 +261,7 @@ REAL = {
     "a product that is the identity": (paddle.matmul, np.matmul, [ORTHOGONAL, ORTHOGONAL.T]),
     "a long product": (paddle.matmul, np.matmul, [normal(3, 4096), normal(4096, 3, seed=1)]),
     "a long cumulative sum": (lambda x: x.cumsum(0), np.cumsum, [normal(100_000)]),
+    "sin(x) / x near zero": (lambda x: x.sin() / x, lambda x: np.sin(x) / x, [with_values(3 * X, 0, X[0] / 50 + 0.05)]),
     "elu near zero": (F.elu, lambda x: np.where(x > 0, x, np.expm1(x)), [X**5]),
     "the tail of gelu": (F.gelu, lambda x: x * ndtr(x), [3 * X]),
     "the tail of softplus": (F.softplus, lambda x: np.logaddexp(x, 0), [5 * X]),

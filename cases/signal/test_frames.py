@@ -82,21 +82,24 @@ class TestStft(OpTest):
 class TestIstft(OpTest):
     python_api = "paddle.signal.istft"
 
-    def synthesise(self, bins, window=None, **attrs):
+    def synthesise(self, bins, window=None, dtype=np.float64, **attrs):
         """The sum of the windowed frames, over the sum of the squares of the window."""
-        real, imag = self.rng.normal(size=(2, 2, bins, 11))
+        real, imag = self.rng.normal(size=(2, 2, bins, 11)).astype(dtype)
         x, weights = real + 1j * imag, np.ones((8, 1)) if window is None else window[:, None]
         inverse = np.fft.irfft if attrs.get("onesided", True) else np.fft.ifft
-        pieces = inverse(x, axis=1, norm="ortho" if attrs.get("normalized") else "backward")
+        pieces = inverse(
+            x.astype(complex), axis=1, norm="ortho" if attrs.get("normalized") else "backward"
+        )
         out = overlapped(pieces * weights, 3) / overlapped(np.tile(weights**2, 11), 3)
         self.inputs = {"x": x, "window": window}
         self.attrs = {"n_fft": 8, "hop_length": 3, **attrs}
+        out = out if np.iscomplexobj(out) else out.astype(dtype)
         self.outputs = {"Out": out[:, 4:-4] if attrs["center"] else out}
         self.check_output()
         self.check_grad(["x"], "Out")
 
-    def test_real(self):
-        self.synthesise(5, center=True)
+    def test_float32(self):
+        self.synthesise(5, dtype=np.float32, center=True)
 
     def test_real_with_a_window(self):
         self.synthesise(5, self.rng.uniform(0.5, 1, 8), center=True)

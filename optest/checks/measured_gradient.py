@@ -107,7 +107,7 @@ class Measured(Reference):
             return [], verdict
         # At a kink each path may take its own side, so there this one is verified by itself.
         own = self._verify({name: got}, dtype, _components(wrong, got))
-        wrong &= ~(is_free | _elements(own.at_kinks, got))
+        wrong &= ~(is_free | _elements(own.at_kinks & ~own.unjudged, got))
         problems = describe_mismatch(gradient_label(name), got, expected, allowed, wrong)
         own = replace(own, at_kinks=own.at_kinks | verdict.at_kinks, unjudged=verdict.unjudged)
         return problems or self._problems(name, got, own), own

@@ -36,22 +36,21 @@ def conditioning(
         return as_double(result) if fits and result is not None else np.full(start.shape, np.nan)
 
     def change(shares: Mapping[str, Array | float]) -> Array:
-        result = scaled({name: 1 - step * share for name, share in shares.items()})
-        is_refused = np.isnan(result).all()
-        return result.real if is_refused else magnitudes(result - as_double(start)) / step
+        return scaled({name: 1 - step * share for name, share in shares.items()}) - as_double(start)
 
     # Towards zero, which stays inside most domains.
     together = change({name: 0.0 if name in linear_in else 1.0 for name in inputs})
-    spread, steady = together, np.zeros(start.shape)
+    spread, steady, noise = magnitudes(together), np.zeros(start.shape), np.zeros(start.shape)
     for _ in range(DRAWS):
         shares = {name: rng.uniform(0, 3, each.shape) for name, each in inputs.items()}
         whole, half = change(shares), change({name: each / 2 for name, each in shares.items()})
-        spread = np.maximum(spread, whole)
-        # Noise does not halve with the step. It must not buy a kernel an allowance.
-        steady = np.maximum(steady, np.where(np.abs(whole - 2 * half) <= whole / 4, whole, 0))
-    if np.isnan(spread).all():
-        return UNMEASURABLE
+        if np.isnan(whole + half + together).all():
+            return UNMEASURABLE
+        size, unsteady = magnitudes(whole), magnitudes(whole - 2 * half)
+        spread, noise = np.maximum(spread, size), np.maximum(noise, unsteady)
+        # Noise does not halve with the step, and it is no sign of terms that cancel.
+        steady = np.maximum(steady, np.where(unsteady <= size / 4, size, 0))
     smaller = scaled({name: 1.0 if name in linear_in else SHRINKING for name in inputs})
     # If one input feeds an element, moving all together changes it as much as moving each apart.
-    cancellation = np.fmax(steady - 4 * (together + magnitudes(start)), 0)
-    return Conditioning(spread, cancellation, largest(smaller))
+    cancellation = np.fmax((steady - 4 * magnitudes(together)) / step - 4 * magnitudes(start), 0)
+    return Conditioning(spread / step, cancellation, noise, largest(smaller))

@@ -191,7 +191,8 @@ class _Search:
         sizes = 2 * self.prober.absolute(self.loss.steps.usual)(indices)
         sides = self.gradients_beside(indices, sizes * random_signed(self.method.rng, sizes.size))
         nearby = [gradient for _, gradient in sides]
-        return self.differ(self.claim.gradient, nearby, indices), nearby
+        here = self.method.gradient_at(self.loss.x)  # the claim may be another path's
+        return self.differ(self.claim.gradient if here is None else here, nearby, indices), nearby
 
     def judge_kinks(self, indices: Array, nearby: list[Array]) -> None:
         if not indices.size:
