@@ -16,9 +16,8 @@ GRADIENT_RTOL = {"float64": 1e-6, "float32": 1e-4, "float16": 1e-2, "bfloat16": 
 # What differences can resolve when the widest kernel has this precision.
 DIFFERENCES_RTOL = {"float64": 1e-6, "float32": 5e-3, "float16": 5e-2, "bfloat16": 1e-1}
 # The most that the rounding of a kernel's own constants, as in `1 + erf(x)`, is taken to cost.
-LARGEST_ROUNDING = {"float64": 1e-7, "float32": 2.5e-4, "float16": 4e-3, "bfloat16": 3e-2}
+LARGEST_ROUNDING = {"float64": 2.5e-7, "float32": 2.5e-4, "float16": 4e-3, "bfloat16": 3e-2}
 ROUNDINGS = 16  # how many rounding errors a short formula may add up
-ROUNDINGS_OF_A_SUM = 64
 SATURATED_SHARE = 0.05  # of the largest element: so a result of zeros still fails
 
 
@@ -96,8 +95,6 @@ class OutputTolerance:
         fed = OUTPUT_RTOL[precision(dtype)] * measured.spread + constants + 2 * measured.noise
         floor = np.fmin(share * typical(expected), fed)
         if self.rtol is None:
-            saturated = ROUNDINGS * working_epsilon(dtype) * min(measured.unsaturated, 1.0)
-            floor = np.maximum(floor, min(saturated, SATURATED_SHARE * top))
             floor = np.maximum(floor, _of_cancellation(dtype, measured))
         return np.asarray(rtol * sizes + floor)
 
@@ -136,11 +133,12 @@ class GradientTolerance:
     ) -> Array:
         dtype, sizes, whole = scales.dtype, magnitudes(gradient), rms(gradient)
         top = float(sizes.max(initial=0.0))
-        constants = min(ROUNDINGS * epsilon(dtype) * top, _ceiling(dtype) * scales.cotangent)
+        # Even a float64 kernel has float32 attributes, and its slope may be a difference of them.
+        rounding = max(4 * ROUNDINGS * epsilon(dtype), 2 * epsilon(FLOAT32))
+        constants = min(rounding * top, _ceiling(dtype) * scales.cotangent)
+        fed = rtol * measured.spread
         if self.rtol is not None:  # the kernel may be an approximation, with an absolute error
             fed = rtol * np.fmax(measured.spread - 8 * sizes, scales.cotangent)
-        else:  # a float64 formula with a float32 constant may cancel in a way that no input shows
-            fed = rtol * measured.spread * (2 * ROUNDINGS if precision(dtype) == "float64" else 1)
         floor = np.fmin(rtol * whole, fed + constants + 2 * measured.noise)
         allowed = self.atol + np.maximum(rtol * sizes, floor)
         allowed = np.minimum(allowed, 0.5 * np.maximum(sizes, whole))
@@ -163,4 +161,4 @@ def _ceiling(dtype: DType) -> float:
 
 def _of_cancellation(dtype: DType, measured: Conditioning) -> Array | float:
     """A sum that lands near zero still carries the rounding of its terms."""
-    return ROUNDINGS_OF_A_SUM * working_epsilon(dtype) * measured.cancellation
+    return ROUNDINGS * working_epsilon(dtype) * measured.cancellation

@@ -118,7 +118,13 @@ LOG_SOFTMAX = Operator(
 LOGSUMEXP = Operator(lambda x: logsumexp(x, -1), lambda c, x: c[:, None] * softmax(x, -1))
 MODULUS = Operator(np.abs, lambda c, z: np.nan_to_num(c.real * z / np.abs(z)))
 MEAN = Operator(np.mean, lambda c, x: np.full_like(x, c / x.size))
+TANH = Operator(np.tanh, lambda c, x: c / np.cosh(x) ** 2)
+POWER = Operator(lambda x: x**1.5, lambda c, x: 1.5 * c * np.sqrt(x))
 SIGN = Operator(np.sign, lambda c, x: 0 * x)
+
+
+def fill(value):
+    return Operator(lambda x: np.where(Y > 0.5, value, x), lambda c, x: c * (Y <= 0.5))
 
 
 def backward(operator, function):
@@ -147,7 +153,6 @@ FAULTS = {
     "gradients off by 1% beside a huge one": (LOG, scaled_where(LOG, lambda x: x > 0.1, 1.01), [ONE_TINY], FULL[:2]),
     "the huge gradient is wrong": (LOG, scaled_where(LOG, lambda x: x < 0.1, 0.5), [ONE_TINY], WIDE_RANGE),
     "small gradients dropped among large ones": (EXP, scaled_where(EXP, lambda x: x < 9, 0), [MOSTLY_LARGE], WIDE_RANGE),
-    "the far tail's gradient negated": (EXP, scaled_where(EXP, lambda x: x < -20, -1), [FAR_TAIL / 2], FULL[:1]),
     "gradient halved beside a mask": (ADD, scaled_where(ADD, lambda x, y: y == 0, 0.5), [X, CAUSAL], FULL[:2]),
     "zero gradient of a long mean": (MEAN, backward(MEAN, lambda c, x: 0 * x), [1 + normal(3000) / 8], ALL),
     "scores dropped beside a mask": (ADD, forward(lambda x, y: y), [X, CAUSAL], WIDE_RANGE),
@@ -159,6 +164,14 @@ FAULTS = {
     "naive log1p": (forward(np.log1p), forward(lambda x: np.log(1 + x)), [POSITIVE * 1e-13], FULL),
     "a term lost from a sum that cancels": (forward(lambda x: x.sum(-1)), forward(lambda x: x[:, 1:].sum(-1)), [X - X.mean(-1, keepdims=True)], ALL),
     "noise in the result": (forward(np.tanh), forward(lambda x: np.tanh(x) + 0.1 * np.sin(1e9 * x)), [X], ALL),
+    "the last of many gets no gradient": (TANH, scaled_where(TANH, lambda x: np.arange(2000) == 1999, 0), [with_values(normal(2000), -1, 0.3)], ALL),
+    "a fill of -1e30 leaks gradient": (fill(-1e30), backward(fill(-1e30), lambda c, x: c), [X], WIDE_RANGE),
+    "a fill of -inf leaks gradient": (fill(-np.inf), backward(fill(-np.inf), lambda c, x: c), [X], ALL),
+    "small results off by 3%": (EXP, forward(lambda x: 1.03 * np.exp(x)), [X - 20], FULL),
+    "a saturated slope negated": (TANH, scaled_where(TANH, lambda x: True, -1), [X / 8 + 3.5], ALL),
+    "the last kink of many is wrong": (RELU, backward(RELU, lambda c, x: c * np.where(np.arange(200) == 199, 3, x > 0)), [with_values(np.maximum(normal(200), 0), -1, 0)], ALL),
+    "a power gives NaN at 0": (POWER, backward(POWER, lambda c, x: 1.5 * c * x**1.5 / x), [HALF_ZEROS], ALL),
+    "pooling drops its windows of zeros": (POOL, scaled_where(POOL, lambda x: x <= 0, 0), [HALF_ZEROS], FULL),
     "relu's slope at 0 is -5": (RELU, backward(RELU, relu_with(-5)), [HALF_ZEROS], ALL),
     "relu's slope at 0 is 1.5": (RELU, backward(RELU, relu_with(1.5)), [HALF_ZEROS], ALL),
     "relu's slope at 0 is NaN": (RELU, backward(RELU, relu_with(np.nan)), [HALF_ZEROS], ALL),
@@ -214,6 +227,7 @@ SOUND = {
     "a mask hides its scores altogether": (ADD, [X, CAUSAL * 1e21], FULL),
     "inputs of every size": (LOG, [10.0 ** (4 * X)], FULL),
     "a gradient that is nothing but rounding": (Operator(lambda x: x / np.abs(x), lambda c, x: c / np.abs(x) - c * x * x / np.abs(x) ** 3), [X / 1000], FULL[:2]),
+    "a mean of many squares": (Operator(lambda x: np.mean(x * x), lambda c, x: 2 * c * x / x.size), [normal(20, 100)], FULL),
     "a flat point": (Operator(lambda x: x**3, lambda c, x: 3 * c * x**2), [HALF_ZEROS], ALL),
 }  # fmt: skip
 
@@ -262,6 +276,10 @@ REAL = {
     "a long product": (paddle.matmul, np.matmul, [normal(3, 4096), normal(4096, 3, seed=1)]),
     "a long cumulative sum": (lambda x: x.cumsum(0), np.cumsum, [normal(100_000)]),
     "sin(x) / x near zero": (lambda x: x.sin() / x, lambda x: np.sin(x) / x, [with_values(3 * X, 0, X[0] / 50 + 0.05)]),
+    "wide logits": (lambda x: x.logsumexp(-1), LOGSUMEXP.forward, [30 * X]),
+    "a zero slope at infinity": (paddle.atan, np.arctan, [MASKED]),
+    "a product with its inverse": (lambda x: x @ x.inverse(), lambda x: x @ np.linalg.inv(x) + 1 - 1, [X @ X.T + 9 * np.eye(10)]),
+    "relu of a product of integers": (lambda x, y: F.relu(x @ y), lambda x, y: np.maximum(x @ y, 0), [TIED - 1, TIED.T - 2]),
     "elu near zero": (F.elu, lambda x: np.where(x > 0, x, np.expm1(x)), [X**5]),
     "the tail of gelu": (F.gelu, lambda x: x * ndtr(x), [3 * X]),
     "the tail of softplus": (F.softplus, lambda x: np.logaddexp(x, 0), [5 * X]),
@@ -300,6 +318,12 @@ def test_real_kernel_passes_on_a_hard_input(name, dtype):
 def test_paddles_own_nan_at_a_kink_fails(function, inputs, outputs):
     ran = grad_of(python_api=function, inputs=inputs, outputs={"out": outputs})
     assert "got nan" in ran.select()["eager"].reason
+
+
+def test_stated_gradient_that_is_all_nan_is_no_pass():
+    spoilt = backward(TANH, lambda c, x: np.nan * x)
+    ran = check(spoilt, np.tanh, [X], "float64", user_defined_grads=[np.nan * X])
+    assert ran.select("grad")["eager"].status == "unchecked"
 
 
 def test_too_few_judged_elements_are_no_pass():

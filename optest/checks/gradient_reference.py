@@ -3,6 +3,8 @@
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
+import numpy as np
+
 from optest.case import Case, Value, as_list, parse_value
 from optest.checks.context import Context, Outcome
 from optest.checks.differences import try_run, with_arrays
@@ -32,7 +34,7 @@ class Reference:
     ) -> None:
         self.case, self.request, self.context = case, request, context
         self.source = source  # where gradients at other inputs come from
-        self._conditioning: dict[str, Conditioning] = {}
+        self._conditioning: dict[tuple[str, bool], Conditioning] = {}
 
     def judge(self, result: Result) -> Outcome:
         problems = [
@@ -74,7 +76,7 @@ class Reference:
         return max(rms(each.array) for each in cotangents.values()), largest(*outputs)
 
     def allowed(self, name: str, expected: Array, dtype: DType, relaxed: bool) -> Array:
-        measured = self._measure(name) if relaxed else UNMEASURED
+        measured = self._measure(name, dtype) if relaxed else UNMEASURED
         scales = GradientScales(dtype, *self.scales)
         return self.request.tolerance.allowed(expected, self.rtol(dtype), scales, measured)
 
@@ -88,28 +90,30 @@ class Reference:
                 break
         return wrong, allowed
 
-    def gradients_at(self, arrays: Mapping[str, Array]) -> Gradients:
+    def gradients_at(self, arrays: Mapping[str, Array], case: Case | None = None) -> Gradients:
         """The kernel's, with those inputs and cotangents in the place of the case's."""
         if self.source is None:
             return {}
-        result = try_run(with_arrays(self.source[0], arrays), self.source[1], self.context)
+        result = try_run(with_arrays(case or self.source[0], arrays), self.source[1], self.context)
         return self.fitting(result) if result else {}
 
     def _input(self, name: str) -> Array:
         return self.case.inputs.values[name].array
 
-    def _measure(self, name: str) -> Conditioning:
-        if self.source is None or (backward := self.source[0].backward) is None:
+    def _measure(self, name: str, dtype: DType) -> Conditioning:
+        """In the precision that is being judged, since the kernel's own rounding counts."""
+        if self.source is None:
             return UNMEASURABLE
-        if name not in self._conditioning:
-            cotangents = {f"{n}.cotangent": each for n, each in backward.cotangents.items()}
-            values = {**self.source[0].inputs.values, **cotangents}
-            self._conditioning[name] = conditioning(
-                lambda arrays: self.gradients_at(arrays).get(name),
-                {name: value.array for name, value in values.items()},
+        case = self.case if dtype == self.dtype_of(name) else self.source[0]
+        if (key := (name, case is self.case)) not in self._conditioning:
+            assert case.backward is not None
+            cotangents = {f"{n}.cotangent": each for n, each in case.backward.cotangents.items()}
+            self._conditioning[key] = conditioning(
+                lambda arrays: self.gradients_at(arrays, case).get(name),
+                {name: value.array for name, value in {**case.inputs.values, **cotangents}.items()},
                 linear_in=cotangents,
             )
-        return self._conditioning[name]
+        return self._conditioning[key]
 
 
 class Stated(Reference):
@@ -131,6 +135,8 @@ class Stated(Reference):
         expected = parse_arrays(as_list(arrays), self.request.wrt, "user_defined_grads")
         problems = [p for n, got in gradients.items() for p in self._compare(n, got, expected[n])]
         notes = (zero_note(name) for name in gradients if not expected[name].any())
+        if any(expected[name].size and np.isnan(expected[name]).all() for name in gradients):
+            return Outcome.of(problems, "user_defined_grads is NaN throughout", compared=False)
         return Outcome.of(problems, "; ".join(notes))
 
     def _compare(self, name: str, got: Array, expected: Array) -> list[Problem]:

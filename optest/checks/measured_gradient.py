@@ -38,12 +38,14 @@ class Measured(Reference):
         self._forward, self._rng, self._wide = forward, rng, forward.dtype(request.wrt)
         self._verdicts: dict[tuple[object, ...], Verdict] = {}  # paths often share every bit
         self._verified: dict[str, tuple[Array, Verdict]] = {}
+        self._refuted: dict[str, tuple[Array, Verdict]] = {}  # of use if none is verified
         first = None
         for source, gradients in self._candidates(results):
             self.source, first = source, first or source
             for name in (name for name in gradients if name not in self._verified):
                 if (verdict := self._verify({name: gradients[name]}, self._wide)).right:
                     self._verified[name] = gradients[name], verdict
+                self._refuted.setdefault(name, (gradients[name], verdict))
             if self._verified.keys() == gradients.keys():
                 return
         self.source = first
@@ -72,7 +74,7 @@ class Measured(Reference):
     def allowed(self, name: str, expected: Array, dtype: DType, relaxed: bool) -> Array:
         """A gradient that is nothing but rounding, as that of `x / |x|`, has no size to go by."""
         allowed, cotangent = super().allowed(name, expected, dtype, relaxed), self.scales[0]
-        output = max(typical(each.array) for each in self._forward.outputs.values())
+        output = largest(*(each.array for each in self._forward.outputs.values()))
         slope = min(output / (typical(self.case.inputs.values[name].array) or 1.0), 1e4)
         if largest(expected) > (noise := epsilon(self._wide) ** (2 / 3) * slope * cotangent):
             return allowed
@@ -96,7 +98,7 @@ class Measured(Reference):
     def _judge_one(self, name: str, got: Array) -> tuple[list[Problem], Verdict]:
         dtype = self.dtype_of(name)
         if name not in self._verified:
-            verdict = self._verify({name: got}, dtype)
+            verdict = self._shared_fault(name, got, dtype) or self._verify({name: got}, dtype)
             return self._problems(name, got, verdict), verdict
         expected, verdict = self._verified[name]
         if got is expected or np.array_equal(got, expected, equal_nan=True):
@@ -111,6 +113,20 @@ class Measured(Reference):
         problems = describe_mismatch(gradient_label(name), got, expected, allowed, wrong)
         own = replace(own, at_kinks=own.at_kinks | verdict.at_kinks, unjudged=verdict.unjudged)
         return problems or self._problems(name, got, own), own
+
+    def _shared_fault(self, name: str, got: Array, dtype: DType) -> Verdict | None:
+        """A coarse gradient blurs the probes. But it may repeat what the wide one gets wrong."""
+        wide, verdict = self._refuted.get(name, (got, None))
+        if verdict is None or not verdict.wrong or epsilon(dtype) == epsilon(self._wide):
+            return None
+        mine, theirs = components(got), components(wide)
+        wrong = {
+            index: slope
+            for index, slope in verdict.wrong.items()
+            if 4 * abs(mine[index] - theirs[index]) < abs(theirs[index] - slope)
+            and abs(mine[index] - slope) > max(self.rtol(dtype), 0.01) * abs(slope) * 2
+        }
+        return replace(verdict, wrong=wrong) if wrong else None
 
     def _ties_between_inputs(
         self, gradients: Gradients, kinks: Mapping[str, Array]

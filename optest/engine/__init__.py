@@ -14,7 +14,7 @@ from optest.engine.context import Announce, context_for
 from optest.engine.plan import NOT_ACTED_ON, Plan
 from optest.lists.known import as_listed
 from optest.paths import PATHS
-from optest.records import Record
+from optest.records import WRONG, Record
 from optest.runtime.capabilities import VERSION
 from optest.runtime.memo import remembering
 from optest.runtime.state import preserved
@@ -93,9 +93,13 @@ def _where_the_output_is_known_to_be_wrong(
     wrong = {
         name: "the output " + ("crashed" if status == "crashed" else "is a known failure")
         for name in suspects
-        if (status := outcomes[name].status) in ("failed", "known", "crashed")
+        if (status := outcomes[name].status) in WRONG
+        or any(entry.varies and entry.is_for("output", "", name) for entry in entries)
     }
-    if not any(path.cost and outcomes[path.name].status == "passed" for path in PATHS):
+    if not any(
+        path.cost and path.name not in wrong and outcomes[path.name].status == "passed"
+        for path in PATHS
+    ):
         why = "no other output is right, to take differences of"
         wrong = {path.name: why for path in PATHS if path.built_on in wrong} | wrong
     return {name: Outcome("off", note=why, blocked=True) for name, why in wrong.items()}

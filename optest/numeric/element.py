@@ -10,7 +10,7 @@ from optest.dtypes import Array, epsilon
 from optest.numeric.loss import Loss, norm
 
 MAX_RUNGS = 24
-TRUSTED_ERROR = 0.01  # an estimate less certain than this share of the gradient's size is no use
+TRUSTED_ERROR = 0.2  # an estimate less certain than this share of the gradient's size is no use
 CLOSER = 8  # a one-sided slope is taken twice, the second time this much closer
 STEEPER = 1.05  # if it grows by this factor, it is infinite
 
@@ -58,12 +58,12 @@ def difference(loss: Loss, index: int, step: float, fed: Array | None = None) ->
     )
 
 
-def ladder(loss: Loss, index: int) -> Iterator[Difference]:
+def ladder(loss: Loss, index: int, fed: Array) -> Iterator[Difference]:
     """Differences at ever smaller steps, down to well below the element's own size."""
     largest, smallest, ratio = loss.steps.ladder
     scale = loss.scale[index]
-    size = abs(loss.x[index]) or scale
-    step, fed = largest * max(size, scale, 1.0), np.zeros(loss.y.size, bool)
+    size = abs(loss.x[index]) or min(scale, 1.0)
+    step = largest * max(size, scale, 1.0)
     for _ in range(MAX_RUNGS):
         if step < smallest * min(size, scale):
             return
@@ -79,7 +79,7 @@ def smooth_slope(rungs: list[Difference], gradient_size: float) -> Slopes | None
         error = 3 * float(np.max(pair))  # NaN if a step left the domain
         if best is not None and not error < best.error:
             break  # rounding has taken over; far enough down, everything agrees on zero
-        if error <= 3 * TRUSTED_ERROR * max(abs(middle.slope), gradient_size):
+        if error <= TRUSTED_ERROR * max(abs(middle.slope), gradient_size):
             best = Slopes(middle.slope, middle.slope, error)
     return best
 
@@ -97,18 +97,29 @@ def slopes_at_a_kink(loss: Loss, index: int, step: float, equals: Array) -> Slop
     sides = [side for sign in (1, -1) if (side := _one_side(loss, index, sign * step)) is not None]
     if not sides or any(np.isnan(slopes).any() for slopes, _ in sides):
         return None
-    bounds = [slopes for slopes, _ in sides]
+    bounds = [bound for slopes, _ in sides for bound in slopes]
     if equals.size:
         bounds.append(_slopes_of_a_tie(loss, index, step, equals, bounds[0]))
     low, high = float(np.min(bounds, axis=0).sum()), float(np.max(bounds, axis=0).sum())
     if np.isnan(low) or np.isnan(high):  # infinite slopes of both signs
         return None
-    error = 4 * sum(error for _, error in sides)
-    return Slopes(low, high, error) if not error > max(abs(low), abs(high)) / 2 else None
+    return Slopes(low, high, 4 * sum(error for _, error in sides))
+
+
+def outputs_fed_by(loss: Loss, index: int) -> Array:
+    """Also those that are so large, or so infinite, that no ordinary step moves them."""
+    sizes = np.abs(loss.y[np.isfinite(loss.y)])
+    far = max(sizes.max(initial=0.0), abs(loss.x[index]), loss.scale[index])
+    moves = [far, -far, *[np.nan] * bool(np.isinf(loss.y).any())]
+    outputs = (loss.outputs_at(loss.moved(np.array([index]), move)) for move in moves)
+    return np.logical_or.reduce([loss.changes(each, loss.y) != 0 for each in outputs])  # type: ignore[no-any-return]
 
 
 def _one_side(loss: Loss, index: int, step: float) -> tuple[Array, float] | None:
-    """Each output's slope, with NaN for a jump, and the error. None outside the domain."""
+    """Two bounds of each output's slope, with NaN for a jump, and the error.
+
+    None outside the domain.
+    """
     points = [loss.moved(np.array([index]), each) for each in (step, step / CLOSER)]
     moves = [point[index] - loss.x[index] for point in points]
     outputs = list(map(loss.outputs_at, points))
@@ -120,7 +131,9 @@ def _one_side(loss: Loss, index: int, step: float) -> tuple[Array, float] | None
     jumps = grows & (np.abs(near * moves[1]) > 0.9 * np.abs(far * moves[0]))
     finite = np.isfinite(near) & ~grows
     error = float(np.abs(near - far)[finite].sum()) + norm(rounding[finite & (near != 0)])
-    return np.where(jumps, np.nan, np.where(grows, near * np.inf, near)), error
+    slopes = np.where(jumps, np.nan, np.where(grows, near * np.inf, near))
+    fades = STEEPER * np.abs(near) + rounding < np.abs(far)  # as that of `x ** 1.1` does, towards 0
+    return np.array([slopes, np.where(fades, 0.0, slopes)]), error
 
 
 def _slopes_of_a_tie(loss: Loss, index: int, step: float, equals: Array, alone: Array) -> Array:
@@ -135,5 +148,5 @@ def _slopes_of_a_tie(loss: Loss, index: int, step: float, equals: Array, alone: 
     swept = loss.changes(*map(loss.outputs_at, ends)) / (ends[0][index] - ends[1][index])
     together = loss.moved(tie, signs * step)
     of_all = loss.changes(loss.outputs_at(together), loss.y) / (together[index] - loss.x[index])
-    follows = np.abs(swept - alone) > TRUSTED_ERROR * np.abs(of_all) / tie.size
+    follows = np.abs(swept - alone) > np.abs(of_all) / (100 * tie.size)
     return np.where(follows & np.isfinite(of_all), of_all, alone)

@@ -11,7 +11,7 @@ import numpy as np
 
 from optest.dtypes import FLOAT32, Array, DType, epsilon
 from optest.numeric.loss import Loss, norm, random_signed
-from optest.tolerance import typical
+from optest.tolerance import rms, typical
 
 DIRECTIONS = 3
 ROUNDS = 4  # with one step size. Each leaves smaller elements than the last
@@ -28,8 +28,13 @@ class Claim:
 
     def __init__(self, loss: Loss, gradient: Array, allowed: Array, rtol: float, dtype: DType):
         self.gradient, self.allowed, self.rtol, self.dtype = gradient, allowed, rtol, dtype
-        unit = typical(loss.weights)  # most elements may be huge, and must not hide the others
-        self.typical = loss.by_input(gradient, lambda part: min(typical(part) or unit, 100 * unit))
+        unit = typical(loss.weights)
+
+        def size_of(part: Array) -> float:
+            """The median, unless most elements are huge, or are too small to be seen."""
+            return float(np.clip(typical(part) or unit, min(rms(part), unit) / 10, 100 * unit))
+
+        self.typical = loss.by_input(gradient, size_of)
         self.coarse_share = min(SMALL_ELEMENTS * rtol, max(2 * rtol, 1e-4), 0.25)
 
     def target(self, indices: Array | int) -> Array:

@@ -5,7 +5,7 @@ component, or a single tie, is ever called wrong.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -22,8 +22,6 @@ FAN_OUT = 4
 NOISY_DEPTH = 3  # noise is not worth more than this many splits
 ENOUGH_WRONG = 10
 MAX_RUNS = 5_000
-MAX_EXAMINED = 24  # of the components at kinks that nothing else vouches for
-EXAMINED_IN_TIES = 3
 LARGE = 5_000  # components. From here on, a run costs more than the work around it
 MAX_EXHAUSTIVE_ELEMENTS = 100_000
 STAND_IN = 200  # for an infinite input, as a multiple of the largest finite one
@@ -99,6 +97,8 @@ class _Search:
         self.last_run = loss.runs + MAX_RUNS
         self.is_relaxed = method.relaxed is None
         self.is_beside_a_kink = False
+        # How many components to examine: where nothing else vouches for them, and in ties.
+        self.most_examined, self.most_in_ties = (200, 8) if loss.x.size < LARGE else (24, 1)
 
     @cached_property
     def ties(self) -> Ties:
@@ -208,11 +208,12 @@ class _Search:
         self.verdict.at_kinks[indices] = True
         if not indices.size or not self.method.judges_kinks:
             return
-        move = self.ties.move(indices, self.method.rng)
-        sides = self.gradients_beside(indices, move)
+        if self.judge_ties(indices, nearby):
+            return
+        sides = self.gradients_beside(indices, self.ties.move(indices, self.method.rng))
         ends = [gradient for _, gradient in sides] or [self.claim.gradient]
         bends = self.differ(ends[0], ends[1:], indices)
-        if not self.judge_ties(indices[~bends], nearby):
+        if not bends.any() or not self.judge_ties(indices[~bends], nearby):
             bends[:] = True
         self.judge_between(indices[bends], sides)
 
@@ -229,7 +230,7 @@ class _Search:
         curvature = 4 * STEP * self.loss.steps.usual * np.maximum(np.abs(low), np.abs(high))
         beyond = np.maximum(low - claimed, claimed - high) - curvature - self.claim.target(indices)
         outside = ~(beyond <= 0)
-        self.examine_each(indices[outside][np.argsort(-beyond[outside])], MAX_EXAMINED)
+        self.examine_each(indices[outside][np.argsort(-beyond[outside])], self.most_examined)
 
     def verified_beside(self, indices: Array, x: Array, gradient: Array) -> Array:
         """The gradient of those components at `x`, with NaN where differences do not confirm it."""
@@ -239,10 +240,15 @@ class _Search:
         loss.scale = np.abs(x - self.loss.x) / (STEP * loss.steps.usual)
         there = Claim(loss, gradient, claim.allowed, claim.rtol, loss.dtype)
         search = _Search(loss, there, Method(self.method.rng, self.method.gradient_at))
-        search.is_beside_a_kink, search.last_run = True, min(self.last_run, loss.runs + 200)
+        search.is_beside_a_kink, search.last_run = (
+            True,
+            min(self.last_run, loss.runs + MAX_RUNS // 5),
+        )
         search.judge(indices)
-        is_sure = ~search.verdict.unjudged[indices] & search.verdict.right
-        return np.where(is_sure, gradient[indices], np.nan)
+        doubted = [*search.verdict.wrong, *(i for tie in search.verdict.wrong_ties for i in tie)]
+        self.examine_each(np.array(doubted, int), self.most_examined)
+        search.verdict.unjudged[doubted] = True
+        return np.where(search.verdict.unjudged[indices], np.nan, gradient[indices])
 
     def judge_ties(self, indices: Array, nearby: list[Array]) -> bool:
         """The gradients of a tie must add up. False if moving it as one is no smooth move."""
@@ -250,34 +256,45 @@ class _Search:
         if axes is None:
             return not indices.size
 
-        def add_up(some: Array) -> bool:
-            probes = (
-                self.prober.probe(some, self.ties.move(some, self.method.rng, axes))
-                for _ in range(DIRECTIONS)
-            )
-            return all(
-                probe.residual <= np.min(self.claim.target(some) * np.abs(probe.offsets))
-                or probe.explains(probe.residual)
-                for probe in probes
-            )
-
-        if not add_up(indices):
+        if (add_up := self.add_up(indices, axes)) is None or (
+            not add_up and self.has_stand_ins(indices)
+        ):
+            self.narrow(indices, 0)  # noise hides the sum, or it is a tie of stand-ins
+            return True
+        if not add_up:
             while (numbers := np.unique(self.ties.of[indices])).size > 1:
                 is_low = self.ties.of[indices] < numbers[numbers.size // 2]
-                indices = indices[~is_low if add_up(indices[is_low]) else is_low]
-            if indices.size == 1:
-                self.examine_each(indices)
-            elif not add_up(indices):
+                indices = indices[
+                    is_low if self.add_up(indices[is_low], axes) is False else ~is_low
+                ]
+            if indices.size > 1 and self.add_up(indices, axes) is False:
                 self.verdict.wrong_ties.append(indices)
+            self.examine_each(indices, self.most_in_ties)
+            self.verdict.unjudged[indices] = False
             return True
         # A right sum may still be shared out wrongly, so the boldest shares are examined.
         claimed = self.claim.gradient[indices]
         seen = np.array([np.zeros(indices.size), *(gradient[indices] for gradient in nearby)])
         beyond = np.fmax(seen.min(0) - claimed, claimed - seen.max(0))
-        count = EXAMINED_IN_TIES if self.loss.x.size < LARGE else 1
-        for index in indices[np.argsort(-beyond)[:count]].tolist():
+        for index in indices[np.argsort(-beyond)[: self.most_in_ties]].tolist():
             self.conclude(index, self.slopes_at_a_kink(index))
         return True
+
+    def add_up(self, indices: Array, axes: list[int]) -> bool | None:
+        """None if the differences are too noisy to tell."""
+        for _ in range(DIRECTIONS):
+            probe = self.prober.probe(indices, self.ties.move(indices, self.method.rng, axes))
+            if probe.residual <= np.min(self.claim.target(indices) * np.abs(probe.offsets)):
+                continue
+            unseen = 8 * epsilon(self.loss.dtype) * largest(self.loss.y * self.loss.weights)
+            if probe.residual > unseen and not probe.explains(probe.residual):
+                return False
+            if probe.residual > np.median(self.claim.typical[indices] * np.abs(probe.offsets)) / 2:
+                return None
+        return True
+
+    def has_stand_ins(self, indices: Array) -> bool:
+        return self.far is not None and bool(np.any(self.far.x[indices] != self.loss.x[indices]))
 
     # Single components.
 
@@ -295,8 +312,8 @@ class _Search:
         for _, gradient in self.gradients_beside(indices, self.ties.move(indices, self.method.rng)):
             slopes = np.fmax(slopes, signs * gradient[indices])
         order = np.argsort(np.nan_to_num(slopes, nan=-np.inf))
-        self.examine_each(indices[order], MAX_EXAMINED)
-        if not self.verdict.unjudged[indices[order[:MAX_EXAMINED]]].any():
+        self.examine_each(indices[order], self.most_examined)
+        if not self.verdict.unjudged[indices[order[: self.most_examined]]].any():
             self.verdict.unjudged[indices[slopes > 0]] = False
         self.verdict.at_kinks[indices] = True
 
@@ -308,8 +325,9 @@ class _Search:
             self.examine(index)
 
     def examine(self, index: int) -> None:
-        loss, claimed, rungs = self.loss, self.claim.gradient[index], []
-        for rung in element.ladder(loss, index):
+        loss, claimed = self.loss, self.claim.gradient[index]
+        rungs, fed = [], np.zeros(loss.y.size, bool)
+        for rung in element.ladder(loss, index, fed):
             # Any small enough step agrees with zero, so zero must face the best estimate.
             if rung.slope and abs(rung.slope - claimed) <= self.claim.target(index):
                 return
@@ -317,28 +335,42 @@ class _Search:
         slopes = element.smooth_slope(rungs, self.claim.typical[index])
         if slopes and self.admits(index, slopes):
             return
-        unseen = 16 * epsilon(loss.dtype) * largest(loss.y * loss.weights)
-        if slopes and slopes.low == 0:  # it may feed only outputs that are infinite, or huge
-            if not np.isfinite(loss.y).all() or abs(claimed) * rungs[0].step < unseen:
-                slopes = None
+        if slopes and not fed.any():
+            slopes = self.slope_that_moves_nothing(index, rungs[0].step)
         elif slopes and not any(rung.is_float32_rounding for rung in rungs):
+            unseen = 16 * loss.rounding(fed)
             is_stair = any(not r.slope and abs(slopes.low) * r.step > unseen for r in rungs)
             slopes = Slopes(0.0, 0.0) if is_stair else slopes
         elif not slopes and self.method.judges_kinks:
-            slopes = self.slopes_at_a_kink(index)
+            slopes = self.slopes_at_a_kink(index, fed)
             self.verdict.at_kinks[index] = True
-        if (
-            slopes
-            and not self.admits(index, slopes)
-            and self.ties.is_exact(np.array([index])).any()
-        ):
-            in_a_tie = self.slopes_at_a_kink(index)
+        if slopes and not self.admits(index, slopes) and self.ties.is_exact(np.array([index])):
+            in_a_tie = self.slopes_at_a_kink(index, fed)
             slopes = in_a_tie if in_a_tie and self.admits(index, in_a_tie) else slopes
         self.conclude(index, slopes)
 
-    def slopes_at_a_kink(self, index: int) -> Slopes | None:
+    def slope_that_moves_nothing(self, index: int, step: float) -> Slopes | None:
+        """Zero, unless the outputs that it feeds are too large to show the claimed one."""
+        loss, claimed = self.loss, abs(self.claim.gradient[index])
+        if claimed * step > 16 * loss.rounding(loss.weights):
+            return Slopes(0.0, 0.0)
+        fed = element.outputs_fed_by(loss, index)
+        may_feed_nan = np.isnan(loss.y).any() and not fed.any()
+        if may_feed_nan or not np.isfinite(error := 4 * loss.rounding(fed) / step):
+            return None
+        return self.if_sure_enough(index, Slopes(0.0, 0.0, error))
+
+    def slopes_at_a_kink(self, index: int, fed: Array | None = None) -> Slopes | None:
         step = float(self.ties.step(np.array([index]))[0])
-        return element.slopes_at_a_kink(self.loss, index, step, self.ties.equals(index))
+        slopes = element.slopes_at_a_kink(self.loss, index, step, self.ties.equals(index))
+        if slopes and fed is not None:  # they may not have moved at so small a step
+            hidden = element.CLOSER * self.loss.rounding(fed & np.isfinite(self.loss.y)) / step
+            slopes = replace(slopes, error=slopes.error + hidden)
+        return slopes and self.if_sure_enough(index, slopes)
+
+    def if_sure_enough(self, index: int, slopes: Slopes) -> Slopes | None:
+        size = max(abs(slopes.low), abs(slopes.high), self.claim.typical[index])
+        return slopes if slopes.error <= size / 2 or not self.admits(index, slopes) else None
 
     def admits(self, index: int, slopes: Slopes) -> bool:
         claimed = self.claim.gradient[index]
@@ -350,12 +382,13 @@ class _Search:
         if slopes and self.admits(index, slopes):
             return
         claimed = self.claim.gradient[index]
-        if slopes is None or self.depends_on_the_stand_in(index, slopes.nearest(claimed)):
+        if slopes is None:
             self.verdict.unjudged[index] = True
-        else:
-            self.verdict.wrong[index] = slopes.nearest(claimed)
+        elif not self.may_be_the_limit(index, slope := slopes.nearest(claimed)):
+            self.verdict.wrong[index] = slope
 
-    def depends_on_the_stand_in(self, index: int, slope: float) -> bool:
+    def may_be_the_limit(self, index: int, slope: float) -> bool:
+        """Whether the slope is still on its way to the claim, as the stand-ins grow."""
         if self.far is None:
             return False
         step = self.loss.steps.others[0] * max(abs(self.far.x[index]), self.loss.scale[index])
