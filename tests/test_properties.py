@@ -10,7 +10,8 @@ from optest.compare import compare, compare_bits
 from optest.dtypes import FLOAT64
 from optest.numeric.loss import Loss, random_cotangent
 from optest.numeric.probes import Claim
-from optest.numeric.verify import Method, verify
+from optest.numeric.search import Method
+from optest.numeric.verify import verify
 from optest.tolerance import (
     UNMEASURED,
     GradientScales,

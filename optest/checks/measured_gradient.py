@@ -15,7 +15,8 @@ from optest.compare import describe_mismatch
 from optest.dtypes import Array, DType, as_double, coarsest, epsilon
 from optest.numeric.loss import components
 from optest.numeric.probes import Claim
-from optest.numeric.verify import Method, Verdict, verify
+from optest.numeric.search import Method, Verdict
+from optest.numeric.verify import verify
 from optest.paths import Path
 from optest.paths.runner import Result
 from optest.records import Problem

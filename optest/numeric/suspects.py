@@ -1,0 +1,111 @@
+"""Narrow the suspects down to single components, and call those right or wrong."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from optest.dtypes import Array
+from optest.numeric import element
+from optest.numeric.element import Slopes
+from optest.numeric.search import Search
+
+FAN_OUT = 4
+NOISY_DEPTH = 3  # noise is not worth more than this many splits
+
+
+def narrow(search: Search, indices: Array, depth: int) -> None:
+    """Split the suspects until each part is vouched for, or is one component."""
+    if indices.size > FAN_OUT and not search.must_stop(indices):
+        share = 0.25 if depth >= NOISY_DEPTH else search.claim.coarse_share
+        for part in np.array_split(indices, FAN_OUT):
+            if not search.must_stop(part):
+                narrow(search, search.screen(part, search.plans, share).left, depth + 1)
+    elif indices.size <= FAN_OUT:
+        examine_each(search, indices)
+
+
+def examine_each(search: Search, indices: Array, most: int | None = None) -> None:
+    search.verdict.unjudged[indices[indices.size if most is None else most :]] = True
+    for number, index in enumerate(indices[:most].tolist()):
+        if search.must_stop(indices[number:]):
+            return
+        examine(search, index)
+
+
+def examine(search: Search, index: int) -> None:
+    loss, claimed = search.loss, search.claim.gradient[index]
+    rungs, fed = [], np.zeros(loss.y.size, bool)
+    for rung in element.ladder(loss, index, fed):
+        # Any small enough step agrees with zero, so zero must face the best estimate.
+        if rung.slope and abs(rung.slope - claimed) <= search.claim.target(index):
+            return
+        rungs.append(rung)
+    slopes = element.smooth_slope(rungs, search.claim.typical[index])
+    if slopes and _admits(search, index, slopes):
+        return
+    if slopes and not fed.any():
+        slopes = _slope_that_moves_nothing(search, index, rungs[0].step)
+    elif slopes and not any(rung.is_float32_rounding for rung in rungs):
+        unseen = 16 * loss.rounding(fed)
+        is_stair = any(not r.slope and abs(slopes.low) * r.step > unseen for r in rungs)
+        slopes = Slopes(0.0, 0.0) if is_stair else slopes
+    elif not slopes and search.method.judges_kinks:
+        slopes = slopes_at_a_kink(search, index, fed)
+        search.verdict.at_kinks[index] = True
+    if slopes and not _admits(search, index, slopes) and search.ties.is_exact(np.array([index])):
+        in_a_tie = slopes_at_a_kink(search, index, fed)
+        slopes = in_a_tie if in_a_tie and _admits(search, index, in_a_tie) else slopes
+    conclude(search, index, slopes)
+
+
+def _slope_that_moves_nothing(search: Search, index: int, step: float) -> Slopes | None:
+    """Zero, unless the outputs that it feeds are too large to show the claimed one."""
+    loss, claimed = search.loss, abs(search.claim.gradient[index])
+    if claimed * step > 16 * loss.rounding(loss.weights):
+        return Slopes(0.0, 0.0)
+    fed = element.outputs_fed_by(loss, index)
+    may_feed_nan = np.isnan(loss.y).any() and not fed.any()
+    if may_feed_nan or not np.isfinite(error := 4 * loss.rounding(fed) / step):
+        return None
+    return _if_sure_enough(search, index, Slopes(0.0, 0.0, error))
+
+
+def slopes_at_a_kink(search: Search, index: int, fed: Array | None = None) -> Slopes | None:
+    step = float(search.ties.step(np.array([index]))[0])
+    slopes = element.slopes_at_a_kink(search.loss, index, step, search.ties.equals(index))
+    if slopes and fed is not None:  # they may not have moved at so small a step
+        hidden = element.CLOSER * search.loss.rounding(fed & np.isfinite(search.loss.y)) / step
+        slopes = replace(slopes, error=slopes.error + hidden)
+    return slopes and _if_sure_enough(search, index, slopes)
+
+
+def _if_sure_enough(search: Search, index: int, slopes: Slopes) -> Slopes | None:
+    size = max(abs(slopes.low), abs(slopes.high), search.claim.typical[index])
+    return slopes if slopes.error <= size / 2 or not _admits(search, index, slopes) else None
+
+
+def _admits(search: Search, index: int, slopes: Slopes) -> bool:
+    claimed = search.claim.gradient[index]
+    return slopes.admit(claimed, float(search.claim.target(index))) or (
+        search.relax() and _admits(search, index, slopes)
+    )
+
+
+def conclude(search: Search, index: int, slopes: Slopes | None) -> None:
+    if slopes and _admits(search, index, slopes):
+        return
+    claimed = search.claim.gradient[index]
+    if slopes is None:
+        search.verdict.unjudged[index] = True
+    elif not _may_be_the_limit(search, index, slope := slopes.nearest(claimed)):
+        search.verdict.wrong[index] = slope
+
+
+def _may_be_the_limit(search: Search, index: int, slope: float) -> bool:
+    """Whether the slope is still on its way to the claim, as the stand-ins grow."""
+    if search.far is None:
+        return False
+    step = search.loss.steps.others[0] * max(abs(search.far.x[index]), search.loss.scale[index])
+    there = element.difference(search.far, index, step).slope
+    error = np.nan_to_num(abs(search.claim.gradient[index] - there), nan=0, posinf=0)
+    return not 10 * abs(there - slope) <= (error or 0.01 * search.claim.typical[index])
