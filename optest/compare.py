@@ -48,7 +48,7 @@ def is_identical(first: Value, second: Value) -> bool:
     one, other = first.array, second.array
     return first is second or (
         (one.shape, one.dtype, first.lod) == (other.shape, other.dtype, second.lod)
-        and one.tobytes() == other.tobytes()
+        and np.array_equal(_bits(one), _bits(other))
     )
 
 
