@@ -6,7 +6,7 @@ import numpy as np
 
 from optest.case import Value
 from optest.dtypes import Array, as_double, is_inexact
-from optest.records import Mismatch, Problem
+from optest.records import Mismatch, Problem, ValueClass
 
 BLOCK = 2**15  # elements at a time, so that the temporaries stay in the cache
 
@@ -117,8 +117,20 @@ def describe_mismatch(
         got=str(got[index]),
         expected=str(expected[index]),
         allowed=f"{np.broadcast_to(allowed, wrong.shape)[index]:.2g}",
+        got_classes=_classes(mine),
+        expected_classes=_classes(theirs),
     )
     return [Problem("values", name, mismatch=mismatch)]
+
+
+def _classes(values: Array) -> tuple[ValueClass, ...]:
+    members: dict[ValueClass, Array] = {
+        "nan": np.isnan(values),
+        "inf": np.isinf(values) & ~np.isnan(values),
+        "zero": values == 0,
+        "number": np.isfinite(values) & (values != 0),
+    }
+    return tuple(name for name, mask in members.items() if mask.any())
 
 
 def _as_lists(form: object) -> object:

@@ -5,6 +5,7 @@ from typing import Any, Literal, get_args
 import msgspec
 
 Status = Literal["passed", "failed", "known", "unchecked", "off", "unsupported", "crashed"]
+ValueClass = Literal["nan", "inf", "zero", "number"]
 
 STATUSES: tuple[Status, ...] = get_args(Status)
 WORST_FIRST: tuple[Status, ...] = (
@@ -37,6 +38,8 @@ class Mismatch(msgspec.Struct, frozen=True, gc=False):
     got: str  # these three are of that element. JSON has no NaN, and no complex numbers
     expected: str
     allowed: str
+    got_classes: tuple[ValueClass, ...] = ()  # all that occur among the wrong elements
+    expected_classes: tuple[ValueClass, ...] = ()
 
     def __str__(self) -> str:
         both_nan = "nan" in self.got and "nan" in self.expected
