@@ -4,6 +4,21 @@ import difflib
 from collections.abc import Iterable
 
 PADDLE_MISSING = "optest needs PaddlePaddle: pip install paddlepaddle==3.3.1, or your own build"
+MAX_MESSAGE = 800
+MAX_QUOTED = 120
+
+
+def shortened(text: str, limit: int) -> str:
+    """Its two ends, which in a message say where the fault is and what it is."""
+    if len(text) <= limit:
+        return text
+    end = limit // 2 - 20
+    return f"{text[:end]}[... {len(text) - 2 * end:,} characters ...]{text[-end:]}"
+
+
+def quoted(text: str) -> str:
+    """A user's text, for a message."""
+    return repr(shortened(text, MAX_QUOTED))
 
 
 class CaseError(Exception):
@@ -22,17 +37,24 @@ class NotSupported(Exception):
     """Asked about a program that it has built, Paddle says that it has no such rule or pass."""
 
 
-class BadFile(Exception):
+class Refusal(Exception):
+    """It is short even where it repeats the input, as the messages of libraries do."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(shortened(message, MAX_MESSAGE))
+
+
+class BadFile(Refusal):
     """A list or results file cannot be read or written. The message names the file."""
 
 
-class BadUsage(Exception):
+class BadUsage(Refusal):
     """A command was asked for something that it cannot do."""
 
 
 def nearest(name: str, valid: Iterable[str], cutoff: float = 0.6) -> str | None:
     by_lower_case = {candidate.lower(): candidate for candidate in valid}
-    matches = difflib.get_close_matches(name.lower(), by_lower_case, n=1, cutoff=cutoff)
+    matches = difflib.get_close_matches(_comparable(name), by_lower_case, n=1, cutoff=cutoff)
     return by_lower_case[matches[0]] if matches else None
 
 
@@ -47,9 +69,15 @@ def hint(name: str, valid: Iterable[str]) -> str:
 
 
 def nearest_few(name: str, valid: Iterable[str]) -> list[str]:
-    return difflib.get_close_matches(name.lower(), sorted(set(valid)), n=3)
+    return difflib.get_close_matches(_comparable(name), sorted(set(valid)), n=3)
 
 
 def no_such_operator(name: str, valid: Iterable[str]) -> str:
     near = nearest_few(name, valid)
-    return f"there is no operator {name!r}." + f" Similar names: {', '.join(near)}." * bool(near)
+    similar = f" Similar names: {', '.join(near)}." * bool(near)
+    return f"there is no operator {quoted(name)}.{similar}"
+
+
+def _comparable(name: str) -> str:
+    """difflib takes seconds on a huge name."""
+    return name[:MAX_QUOTED].lower()

@@ -5,6 +5,15 @@ from functools import cache
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
+MAX_LENGTH = 200
+
+
+def require_short(version_or_range: str) -> str:
+    """packaging accepts numbers that Python then refuses to convert."""
+    if len(version_or_range) > MAX_LENGTH:
+        raise ValueError(f"a Paddle version is over the limit of {MAX_LENGTH} characters")
+    return version_or_range
+
 
 @cache
 def is_in_range(paddle_version: str, specifier: str) -> bool:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from optest.cli import definitions, lists, ops, results
-from optest.errors import BadFile, BadUsage
+from optest.errors import MAX_MESSAGE, Refusal, shortened
 from optest.report.text import printable
 
 
@@ -19,10 +19,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         status = int(options.run(options))
         sys.stdout.flush()
-    except (BadFile, BadUsage) as error:
-        print(printable(f"optest: {error}"), file=sys.stderr)
-        return 2
+    except Refusal as error:
+        return _refuse(str(error))
     except BrokenPipeError:  # as with `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
+    except OSError as error:  # even to ask about a path fails, if its name is too long
+        return _refuse(
+            shortened(f"{error.filename or 'the output'}: {error.strerror}", MAX_MESSAGE)
+        )
+    except MemoryError:  # files within the limits can still be too much for a small machine
+        return _refuse("there is not enough memory for these files")
     return status
+
+
+def _refuse(message: str) -> int:
+    print(printable(f"optest: {message}"), file=sys.stderr)
+    return 2

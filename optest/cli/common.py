@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 
-from optest.errors import PADDLE_MISSING, BadFile, BadUsage
+from optest.errors import PADDLE_MISSING, BadFile, BadUsage, shortened
 from optest.report.results import Results
 from optest.report.text import printable
 
 DEFAULT_LISTS = Path("white_lists")
+MAX_PRINTED_LINE = 20_000  # room for a hundred test ids
 
 
 def add_results(parser: ArgumentParser) -> None:
@@ -43,8 +44,9 @@ def require_paddle() -> None:
 
 
 def say(lines: Iterable[str]) -> None:
-    for line in lines:
-        emit(printable(line) + "\n")
+    for text in lines:
+        for line in text.split("\n"):
+            emit(printable(shortened(line, MAX_PRINTED_LINE)) + "\n")
 
 
 def warn(lines: Iterable[str]) -> None:

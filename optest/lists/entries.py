@@ -9,6 +9,7 @@ import msgspec
 from optest.errors import BadFile, hint
 from optest.lists.files import read_text
 from optest.lists.selectors import Selector
+from optest.lists.toml import parse_toml
 from optest.records import Record
 
 Text = Annotated[str, msgspec.Meta(pattern=r"\S")]
@@ -50,10 +51,7 @@ EntryType = TypeVar("EntryType", bound=ListEntry)
 
 
 def read_entries(path: Path, table: str, schema: type[EntryType]) -> list[EntryType]:
-    try:
-        document = msgspec.toml.decode(read_text(path))
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise BadFile(f"{path}: {error}") from None
+    document = parse_toml(read_text(path), path)
     tables = document.pop(table, [])
     shared = {"place": document.pop("place")} if "place" in document else {}
     if document or not isinstance(tables, list):

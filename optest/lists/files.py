@@ -1,5 +1,6 @@
 """Reading and writing a file as text."""
 
+import io
 import os
 import shutil
 from pathlib import Path
@@ -9,12 +10,13 @@ from optest.errors import BadFile
 MAX_BYTES = 8 * 2**20
 
 
-def read_text(path: Path, newline: str | None = None) -> str:
+def read_text(path: Path, newline: str | None = None, max_bytes: int = MAX_BYTES) -> str:
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise BadFile(f"{path}: larger than the limit of {MAX_BYTES // 2**20} MB for a list")
-        with path.open(encoding="utf-8-sig", newline=newline) as file:
-            return file.read()
+        with path.open("rb") as file:
+            content = file.read(max_bytes + 1)  # a pipe or a device states no size
+        if len(content) > max_bytes:
+            raise BadFile(f"{path}: larger than the limit of {max_bytes // 2**20} MB")
+        return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", newline=newline).read()
     except OSError as error:
         raise BadFile(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError as error:

@@ -8,7 +8,7 @@ from packaging.specifiers import SpecifierSet
 from optest.lists.entries import ListEntry, Text, as_tuple, require_among, require_checks
 from optest.paths import path_names
 from optest.records import DTYPES, UNKNOWN_BATCH, UNKNOWN_SIZES, Record
-from optest.versions import is_in_range
+from optest.versions import is_in_range, require_short
 
 CRASHED = "crashed"  # as an entry's error: the process dies, so the check is not run
 
@@ -32,7 +32,7 @@ class KnownFailure(ListEntry, frozen=True, kw_only=True):
         require_checks(self.check)
         require_among("paths", self.paths, path_names())
         require_among("dtype", self.dtype, DTYPES)
-        SpecifierSet(self.paddle)
+        SpecifierSet(require_short(self.paddle))
         if not self.check:
             raise ValueError("check must name a check")
         if not self.error:

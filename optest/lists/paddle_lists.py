@@ -8,6 +8,7 @@ from optest.errors import BadFile
 from optest.lists.files import read_text
 from optest.lists.waivers import Waiver
 
+MAX_BYTES = 2**20  # a syntax tree takes hundreds of times the memory of its text
 STATIC_MODE_FILE = "static_mode_white_list.py"
 SUFFIX = "_white_list.py"
 # File, variable, and the rule and check that its operators are exempt from.
@@ -74,10 +75,10 @@ def _names(path: Path, variable: str) -> list[str]:
 
 def _parse(path: Path) -> ast.Module:
     try:
-        return ast.parse(read_text(path))
+        return ast.parse(read_text(path, max_bytes=MAX_BYTES))
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         line, cause = getattr(error, "lineno", None) or 1, getattr(error, "msg", error)
-        raise BadFile(f"{path}:{line}: not valid Python: {cause}") from None
+        raise BadFile(f"{path}:{line}: not valid Python: {str(cause) or 'too complex'}") from None
 
 
 def _changes(statement: ast.stmt, variable: str) -> bool:

@@ -8,13 +8,14 @@ from functools import cache
 from itertools import count
 from pathlib import Path, PurePosixPath
 
-from optest.errors import BadFile
+from optest.errors import BadFile, quoted
 from optest.lists.files import read_text
 
+MAX_LENGTH = 10_000  # of an entry. It bounds the backtracking of `_ENTRY`
 _ENTRY = re.compile(
     r"(?P<folder>(?:[^#:,;\"'\x00]*/)?)(?P<name>\w[\w.-]*?)(?:\.py)?(?P<node>(?:::\w+)*(?:\[.*\])?)"
 )
-_UP_TO_COMMENT = re.compile(r"(?:[^#\[]|\[[^\]]*\]?)*")  # a parameter id may hold a "#"
+_UP_TO_COMMENT = re.compile(r"(?:[^#\[]+|\[[^\]]*\]?)*")  # a parameter id may hold a "#"
 
 
 @dataclass(frozen=True)
@@ -26,16 +27,19 @@ class Selector:
     @classmethod
     @cache
     def parse(cls, text: str) -> "Selector":
+        if len(text) > MAX_LENGTH:
+            raise ValueError(f"{quoted(text)} is over the limit of {MAX_LENGTH:,} characters")
         path, separator, node = text.strip().partition("::")
         match = _ENTRY.fullmatch(path.replace("\\", "/") + separator + node)
         if match is None:
-            raise ValueError(f"{text!r} is not one test module, operator type or node id")
+            raise ValueError(f"{quoted(text)} is not one test module, operator type or node id")
         return cls(match["name"], PurePosixPath(match["folder"]).parts, match["node"])
 
     @classmethod
     def is_valid(cls, text: str) -> bool:
         """Whether a line of a text list would be read back as `text`."""
-        return bool(_ENTRY.fullmatch(text) and _UP_TO_COMMENT.fullmatch(text))
+        is_whole = len(text) <= MAX_LENGTH and _without_comment(text) == text
+        return is_whole and bool(_ENTRY.fullmatch(text))
 
     def __str__(self) -> str:
         return self.name if self.may_be_op else self.as_test_id()
@@ -75,8 +79,7 @@ class TextList:
     def read(cls, path: Path) -> "TextList":
         selectors = {}
         for number, line in enumerate(read_text(path).split("\n"), start=1):
-            match = _UP_TO_COMMENT.match(line)
-            if match and (entry := match[0].strip()):
+            if entry := _without_comment(line).strip():
                 try:
                     selectors[number] = Selector.parse(entry)
                 except ValueError as error:
@@ -88,3 +91,9 @@ class TextList:
         module = PurePosixPath(test.partition("::")[0]).stem
         candidates = (each for name in (module, *ops) for each in self._by_name.get(name, ()))
         return any(selector.selects(test, ops) for selector in candidates)
+
+
+def _without_comment(line: str) -> str:
+    """One that is too long is left whole, to be refused."""
+    match = _UP_TO_COMMENT.match(line, 0, MAX_LENGTH + 1)
+    return match[0] if match and match.end() <= MAX_LENGTH else line

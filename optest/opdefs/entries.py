@@ -14,6 +14,7 @@ from optest.opdefs import syntax
 from optest.opdefs.syntax import Signature
 
 MAX_DEPTH = 20
+MAX_EVENTS = 500_000  # keys, values and brackets
 Parsed = TypeVar("Parsed")
 # Every scalar stays text, so an argument named `y` or `on` is no boolean.
 _LOADER = yaml.CBaseLoader
@@ -146,7 +147,7 @@ def _kernel_names(text: str) -> list[str]:
 def _entries(path: Path) -> Iterator[YamlMapping]:
     text = read_text(path)
     try:
-        _require_shallow(path, text)
+        _require_within_limits(path, text)
         root = yaml.compose(text, _LOADER)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
@@ -165,10 +166,10 @@ def _entries(path: Path) -> Iterator[YamlMapping]:
         yield YamlMapping(path, node, lines)
 
 
-def _require_shallow(path: Path, text: str) -> None:
+def _require_within_limits(path: Path, text: str) -> None:
     """Depth would overflow the C parser's stack, and aliases multiply a small file."""
     depth = 0
-    for event in yaml.parse(text, _LOADER):
+    for count, event in enumerate(yaml.parse(text, _LOADER)):
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
         line = event.start_mark.line + 1 if event.start_mark else 1
@@ -176,3 +177,7 @@ def _require_shallow(path: Path, text: str) -> None:
             raise BadFile(f"{path}:{line}: aliases are not read; Paddle's files have none")
         if depth > MAX_DEPTH:
             raise BadFile(f"{path}:{line}: nested over {MAX_DEPTH} deep")
+        if count > MAX_EVENTS:
+            raise BadFile(f"{path}:{line}: over the limit of {MAX_EVENTS:,} keys and values")
+        if len(getattr(event, "value", "")) > syntax.MAX_LENGTH:
+            raise BadFile(f"{path}:{line}: over the limit of {syntax.MAX_LENGTH:,} characters")

@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from optest.errors import quoted
+
 _ARGUMENT = re.compile(
     r"(?P<type>\w+(?:\s*\(\w+\))?(?:\[\])?)\s*(?<=[\s\])])(?P<name>\w+)\s*(?:=\s*(?P<default>.+))?",
     re.S,
@@ -61,7 +63,7 @@ def split(text: str) -> list[str]:
         else:
             parts[-1] += piece
     if depth:
-        raise ValueError(f"the brackets of {text.strip()!r} do not match")
+        raise ValueError(f"the brackets of {quoted(text.strip())} do not match")
     return [" ".join(part.split()) for part in parts if part.strip()]
 
 
@@ -69,7 +71,7 @@ def arguments(text: str) -> tuple[Argument, ...]:
     """`(Tensor x, Scalar(int) axis = -1)`"""
     text = text.strip()
     if not (text.startswith("(") and text.endswith(")")):
-        raise ValueError(f"{text!r} is not an argument list in brackets")
+        raise ValueError(f"{quoted(text)} is not an argument list in brackets")
     matches = (_match(_ARGUMENT, part, "a type and a name") for part in split(text[1:-1]))
     return tuple(Argument(m["type"].replace(" ", ""), m["name"], m["default"]) for m in matches)
 
@@ -102,7 +104,7 @@ def arrows(text: str) -> list[tuple[str, str]]:
 
 def _match(pattern: re.Pattern[str], text: str, expected: str) -> re.Match[str]:
     if (match := pattern.fullmatch(text)) is None:
-        raise ValueError(f"expected {expected}, not {text!r}")
+        raise ValueError(f"expected {expected}, not {quoted(text)}")
     return match
 
 

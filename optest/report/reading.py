@@ -1,25 +1,34 @@
 """Reading results files."""
 
 import codecs
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from sys import intern
-from typing import Any
 
 import msgspec
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
-from optest.errors import BadFile
+from optest.errors import BadFile, quoted
 from optest.records import MARKS, Record
 from optest.report.lines import FORMAT, Collected, End, Line, Run, Tested
 from optest.report.results import Results, Shard
 from optest.report.writing import files_beside
+from optest.versions import require_short
 
 MAX_FILE_BYTES = 2 * 2**30
 MAX_LINE_BYTES = 64 * 2**20
+MAX_LINE_VALUES = 4_000_000  # a small value takes many times the memory of its text
+MAX_NAME = 1_000  # of an operator, a path and so on, which a report repeats in many cells
 
 _decode = msgspec.json.Decoder(Line).decode
-_MALFORMED = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+_MALFORMED = (msgspec.DecodeError, ValueError, RecursionError)
+
+
+class _Heading(msgspec.Struct):
+    """What the first line has in every format. Its other fields are skipped, and never built."""
+
+    type: str = ""
+    format: int | None = None
 
 
 def read_results(paths: Sequence[Path]) -> Results:
@@ -50,7 +59,7 @@ def _read_shard(path: Path) -> Shard:
     for number, text in lines:
         try:
             _add(shard, _decode(text))
-        except (*_MALFORMED, ValueError) as error:
+        except _MALFORMED as error:
             if text.endswith(b"\n"):
                 raise BadFile(f"{path}:{number}: {error}") from None
             if shard.run.finished:
@@ -73,6 +82,9 @@ def _numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
                 if len(text) == MAX_LINE_BYTES:
                     limit = f"{MAX_LINE_BYTES // 2**20} MB"
                     raise BadFile(f"{path}:{number}: the line is over the limit of {limit}")
+                if len(text) > MAX_LINE_VALUES and text.count(b",") > MAX_LINE_VALUES:
+                    limit = f"{MAX_LINE_VALUES:,} values"
+                    raise BadFile(f"{path}:{number}: the line is over the limit of {limit}")
                 if not text.isspace():
                     yield number, text
     except OSError as error:
@@ -81,21 +93,23 @@ def _numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
 
 def _read_run(text: bytes, where: str) -> Run:
     foreign = f'{where}: not a results file, which is UTF-8 JSON Lines with a "run" line first'
+    text = text.removeprefix(codecs.BOM_UTF8)
     try:
-        fields = msgspec.json.decode(text.removeprefix(codecs.BOM_UTF8), type=dict[str, Any])
+        heading = msgspec.json.decode(text, type=_Heading)
     except _MALFORMED as error:
         raise BadFile(f"{foreign} ({error})") from None
-    if fields.get("type") != "run" or type(fields.get("format")) is not int:
+    if heading.type != "run" or heading.format is None:
         raise BadFile(foreign)
-    if not 1 <= fields["format"] <= FORMAT:
+    if not 1 <= heading.format <= FORMAT:
         raise BadFile(
-            f"{where}: the file has format {fields['format']}, and this optest reads only "
+            f"{where}: the file has format {heading.format}, and this optest reads only "
             f"formats 1 to {FORMAT}. Upgrade optest"
         )
     try:
-        run = msgspec.convert(fields, Run)
-        Version(run.paddle)
-    except (msgspec.ValidationError, InvalidVersion) as error:
+        run = msgspec.json.decode(text, type=Run)
+        Version(require_short(run.paddle))
+        _require_names([run.place, *run.inventory, *run.cpu_only])
+    except _MALFORMED as error:
         raise BadFile(f"{where}: {error}") from None
     return _run_of_format_1(run) if run.format == 1 else run
 
@@ -120,6 +134,7 @@ def _add(shard: Shard, line: Line) -> None:
     if shard.end is not None:
         raise ValueError('this line comes after the "end" line')
     if isinstance(line, Record):
+        _require_names((line.op, line.kernel, line.check, line.path, line.place, line.dtype))
         record = _record_of_format_1(line) if shard.run.format == 1 else line
         shard.records.append(_sharing_text(record))
     elif isinstance(line, Tested):
@@ -128,6 +143,11 @@ def _add(shard: Shard, line: Line) -> None:
         shard.collected = line
     elif isinstance(line, End):
         shard.end = line
+
+
+def _require_names(names: Iterable[str]) -> None:
+    if len(longest := max(names, key=len)) > MAX_NAME:
+        raise ValueError(f"the name {quoted(longest)} is over the limit of {MAX_NAME:,} characters")
 
 
 def _sharing_text(record: Record) -> Record:
