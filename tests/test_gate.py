@@ -6,6 +6,7 @@ import pytest
 
 from optest.inventory import Operator
 from optest.lists import KNOWN_FAILURES, LIMITATIONS, NO_CHECK_LIST, WAIVERS, WHITE_LIST
+from optest.records import Problem
 from optest.report import lines
 from tests.runs import check, sound
 
@@ -86,7 +87,7 @@ def test_waiver_holds_while_it_is_needed(optest, rule, needing):
         (KNOWN_FAILURES, FAILURE.replace("relu", "gone"), "entry 1 (gone) matches no check"),
         (KNOWN_FAILURES, FAILURE + 'dtype = "int8"', "entry 1 (relu) matches no check"),
         (KNOWN_FAILURES, FAILURE, "entry 1 (relu) now passes on legacy"),
-        (LIMITATIONS, FAILURE.replace("[failure", "[limitation"), "limitations.toml: entry 1"),
+        (LIMITATIONS, FAILURE.replace("[failure", "[limitation"), "limitations.toml:1: entry 1"),
     ],
 )
 def test_stale_entry_fails_only_a_run_that_covers_it(optest, name, text, reason):
@@ -131,6 +132,30 @@ def test_each_part_of_an_entry_is_judged_apart(optest, keys, stale):
     records = [check(check="grad", path="pir", **KNOWN), *sound(), *sound(test=OTHER_TEST)]
     status, text = optest.gate(records)
     assert (stale in text) if stale else status == 0
+
+
+@pytest.mark.parametrize(
+    ("problems", "run", "reason"),
+    [
+        ([Problem("raised")], {}, None),
+        ([Problem("shape")], {}, "known_failures.toml:1 expects kind 'raised', and this is"),
+        ([], {}, "known_failures.toml:1 expects no crash"),
+        ([], {"format": 1}, None),
+    ],
+)
+def test_given_lists_must_excuse_what_the_run_excused(optest, problems, run, reason):
+    optest.lists(KNOWN_FAILURES, FAILURE.replace('error = "differ"', 'kind = "raised"'))
+    known = check(check="grad", status="known", problems=tuple(problems), test=OTHER_TEST)
+    status, text = optest.gate([*sound(), known], **run)
+    assert (status, reason is None or reason in text) == (reason is not None, True)
+
+
+def test_entry_is_stale_although_another_excuses_its_check(optest):
+    kinds = [FAILURE.replace('error = "differ"', f'kind = "{k}"') for k in ("raised", "shape")]
+    optest.lists(KNOWN_FAILURES, "".join(kinds))
+    known = check(check="grad", status="known", problems=(Problem("raised"),))
+    text = optest.gate([*sound(), known])[1]
+    assert (text.count("FAIL"), "toml:6: entry 2 (relu) now passes" in text) == (1, True)
 
 
 def test_no_check_entry_off_the_white_list_is_a_warning(optest):

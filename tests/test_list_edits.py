@@ -3,6 +3,7 @@
 import pytest
 
 from optest.lists import KNOWN_FAILURES, NO_CHECK_LIST, WAIVERS, WHITE_LIST
+from optest.records import Problem
 from tests.runs import check, sound
 
 KNOWN = """\
@@ -117,7 +118,7 @@ def test_entry_that_must_be_split_is_left_to_its_author(optest):
     records = [check(op, path=path, status="known", reason="x") for op, path in known]
     status, output = optest("lists", "prune", optest.results([*records, check("tanh")]))
     assert (status, path.read_text()) == (1, text)
-    assert "edit by hand: known_failures.toml: entry 1 (tanh) now passes on eager" in output
+    assert "edit by hand: known_failures.toml:1: entry 1 (tanh) now passes on eager" in output
 
 
 @pytest.mark.parametrize("action", ["promote", "prune"])
@@ -135,4 +136,15 @@ def test_check(optest):
     assert (status, text.count("warning"), ":3: tanh has no effect" in text) == (0, 1, True)
     optest.lists(WAIVERS, "[[waiver]]\nop = 1")
     status, text = optest("lists", "check")
-    assert (status, "waivers.toml: entry 1" in text) == (2, True)
+    assert (status, "waivers.toml:1: entry 1" in text) == (2, True)
+
+
+def test_prune_edits_the_file_that_holds_the_entry(optest):
+    entry = '[[failure]]\nop = "{}"\ncheck = "output"\nkind = "raised"\nreason = "why"\n'.format
+    kept = optest.lists(KNOWN_FAILURES, entry("tanh"))
+    (kept.parent / "known_failures").mkdir()
+    pruned = optest.lists("known_failures/unary.toml", entry("relu") + entry("tanh"))
+    known = check("tanh", status="known", problems=(Problem("raised"),))
+    status, text = optest("lists", "prune", optest.results([known, *sound()]))
+    assert (status, "stale: known_failures/unary.toml:1: entry 1 (relu)" in text) == (0, True)
+    assert (kept.read_text(), pruned.read_text()) == (entry("tanh"), entry("tanh"))

@@ -107,3 +107,43 @@ def test_exemption_needs_its_own_waiver(tmp_path):
     waivers = lists_with(tmp_path, WAIVERS, text).waivers
     (line,) = unwaived(waivers, [("tolerance", record()), ("no_grad_set", record())])
     assert "no no_grad_set waiver for relu" in line
+
+
+def test_entries_know_their_file_and_line(tmp_path):
+    hiding = FAILURE.replace('"why"', "'''\n[[failure]] {\n'''  # [[ {") + 'repro = "\\"{"\n'
+    (tmp_path / "known_failures").mkdir()
+    (tmp_path / "known_failures" / "b.toml").write_text(f'place = "gpu"\n{hiding}\n{FAILURE}')
+    inline = '{op = "a", check = "grad", kind = "raised", reason = "b"},\n'
+    (tmp_path / "known_failures" / "c.toml").write_text(f"failure = [\n{inline}{inline}]")
+    (tmp_path / "known_failures" / ".#b.toml").write_text("an editor's lock")
+    entries = lists_with(tmp_path, KNOWN_FAILURES, FAILURE).known_failures
+    assert [(str(each.origin), each.place) for each in entries] == [
+        ("known_failures.toml:1", None),
+        ("known_failures/b.toml:2", "gpu"),
+        ("known_failures/b.toml:11", "gpu"),
+        ("known_failures/c.toml:2", None),
+        ("known_failures/c.toml:3", None),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ('kind = "value"', "kind cannot be 'value'. Did you mean 'values'?"),
+        ('tensor = "Out"', "tensor needs a kind"),
+        ('kind = "raised"\nmax_error = 0.1', 'it needs kind = "values"'),
+        ('kind = "values"\ndetail = "x"', "detail has no effect"),
+        ('kind = "values"\ngot = "NaN"', "got cannot be 'NaN'"),
+        ('kind = "values"\nmax_share = 50', "max_share"),
+        ('kind = "values"\nmax_error = nan', "max_error"),
+        ('reach = "private"', "reach cannot be"),
+        ('issue = "1234"', "issue must be a URL"),
+        ('origin = "here"', "unknown key 'origin'"),
+    ],
+)
+def test_key_that_cannot_work_is_refused(tmp_path, keys, message):
+    (tmp_path / "known_failures").mkdir()
+    with pytest.raises(BadFile) as raised:
+        lists_with(tmp_path, "known_failures/a.toml", FAILURE + FAILURE + keys)
+    assert str(raised.value).startswith(f"{tmp_path}/known_failures/a.toml:6: entry 2")
+    assert message in str(raised.value)

@@ -122,7 +122,7 @@ def test_failing_in_another_way_is_a_failure(cases):
     know(cases, error="raised")
     result = cases.pytest()
     result.assert_outcomes(passed=1, failed=1, skipped=1)
-    result.stdout.fnmatch_lines(["*known_failures.toml expects only 'raised'"])
+    result.stdout.fnmatch_lines(["*known_failures.toml:* expects only 'raised'"])
 
 
 @pytest.mark.parametrize(("varies", "code"), [("false", 1), ("true", 0)])

@@ -8,7 +8,7 @@ from typing import Any
 
 from optest.cli.common import DEFAULT_LISTS, add_lists, add_results, lists_folder, say
 from optest.errors import BadFile
-from optest.lists import FILE_NAMES, WHITE_LIST, editing, read_lists
+from optest.lists import FILE_NAMES, FOLDERS, WHITE_LIST, editing, read_lists
 from optest.lists.files import read_text, write_text
 from optest.lists.importing import converted
 from optest.lists.selectors import TextList
@@ -43,7 +43,7 @@ def add_commands(commands: Any) -> None:
 def check(options: Namespace) -> int:
     folder = lists_folder(options)
     say(f"warning: {line}" for line in idle_no_check_lines(read_lists(folder)))
-    present = [name for name in FILE_NAMES if (folder / name).exists()]
+    present = [name for name in (*FILE_NAMES, *FOLDERS.values()) if (folder / name).exists()]
     say([f"{folder}: valid: {', '.join(present) or 'it holds none of the lists'}"])
     return 0
 
@@ -69,16 +69,16 @@ def prune(options: Namespace) -> int:
     results = _complete_results(options)
     folder = lists_folder(options, results)
     stale = stale_entries(results, read_lists(folder))
-    left = [each for each in stale if each.file.endswith(".toml") and not each.key]
+    left = [each for each in stale if each.origin.number and not each.key]
     by_file = defaultdict(list)
     for each in stale:
         if each not in left:
-            by_file[folder / each.file].append(each)
+            by_file[folder / each.origin.file].append(each)
     say(f"stale: {each}" for each in stale if each not in left)
     edits = {
         path: editing.without_values(_text_of(path), found)
-        if path.suffix == ".toml"
-        else editing.without_lines(_text_of(path), {each.number for each in found})
+        if found[0].origin.number
+        else editing.without_lines(_text_of(path), {each.origin.line for each in found})
         for path, found in by_file.items()
     }
     _apply(options, edits)

@@ -23,6 +23,7 @@ LIMITATIONS = Limitation.file
 STATIC_MODE_LIST = "static_mode_list"
 TEXT_LISTS = (WHITE_LIST, NO_CHECK_LIST, PRECISION_LIST, STATIC_MODE_LIST)
 FILE_NAMES = (*TEXT_LISTS, WAIVERS, KNOWN_FAILURES, LIMITATIONS)
+FOLDERS = {name: name.removesuffix(".toml") for name in (KNOWN_FAILURES, LIMITATIONS)}
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,6 @@ class Lists:
     known_failures: Sequence[KnownFailure] = ()
     limitations: Sequence[Limitation] = ()
     static_mode: TextList = field(default_factory=TextList)  # compat: modules that start in it
-    own_waivers: int = 0  # how many of them are from waivers.toml; the rest are from Paddle's lists
     stated_half: Collection[tuple[str, str]] = ()  # compat: see `PaddleLists`
 
     def entries_about(self, record: Record, paddle_version: str) -> list[KnownFailure]:
@@ -66,7 +66,8 @@ class Lists:
 
 def read_lists(folder: Path) -> Lists:
     present = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
-    for name in sorted(present - set(FILE_NAMES)):
+    folders = {name for name in FOLDERS.values() if (folder / name).is_dir()}
+    for name in sorted(present - {*FILE_NAMES, *folders}):
         # As when an editor appends ".txt". Ignoring the file would change what is checked.
         meant = nearest(name, FILE_NAMES, cutoff=0.85)
         if meant is not None and meant not in present:
@@ -76,7 +77,8 @@ def read_lists(folder: Path) -> Lists:
         return TextList.read(folder / name) if name in present else TextList()
 
     def entries(name: str, table: str, schema: type[EntryType]) -> list[EntryType]:
-        return read_entries(folder / name, table, schema) if name in present else []
+        files = [name] * (name in present) + files_in_folder(folder, name)
+        return [each for file in files for each in read_entries(folder / file, file, table, schema)]
 
     paddles = read_paddle_lists(folder)
     waivers = entries(WAIVERS, "waiver", Waiver) if WAIVERS in present else None
@@ -90,6 +92,16 @@ def read_lists(folder: Path) -> Lists:
         static_mode=text_list(STATIC_MODE_LIST)
         if STATIC_MODE_LIST in present
         else TextList(map(Selector, paddles.static_mode)),
-        own_waivers=len(waivers or ()),
         stated_half=paddles.stated_half,
     )
+
+
+def files_in_folder(folder: Path, name: str) -> list[str]:
+    """Those that add to the list `name`, as `known_failures/nn.toml` does."""
+    found = sorted((folder / FOLDERS[name]).rglob("*")) if name in FOLDERS else []
+    visible = [path for path in found if not path.name.startswith(".")]  # editors leave those
+    for path in visible:
+        if path.name.lower().endswith(".toml.txt"):
+            raise BadFile(f"{path}: optest reads only the .toml files here; rename it")
+    files = (path for path in visible if path.suffix.lower() == ".toml")
+    return [path.relative_to(folder).as_posix() for path in files]

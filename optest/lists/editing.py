@@ -30,9 +30,10 @@ def without_values(text: str, stale: Sequence[Stale]) -> str:
     """An entry goes with the last value of any key, as it would otherwise grow wider."""
     document = tomlkit.parse(text.replace("\r\n", "\n"))
     tables: Any = next(value for value in document.values() if isinstance(value, list))
-    for number in sorted({each.number for each in stale}, reverse=True):
+    for number in sorted({each.origin.number for each in stale}, reverse=True):
         table = tables[number - 1]
-        if all(_remove(table, each.key, each.value) for each in stale if each.number == number):
+        parts = (each for each in stale if each.origin.number == number)
+        if all(_remove(table, each.key, each.value) for each in parts):
             continue
         if isinstance(tables, AoT):
             _empty(table)

@@ -1,4 +1,4 @@
-"""The two TOML lists: an array of tables, each checked against a schema."""
+"""The TOML lists: an array of tables, each checked against a schema."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,10 +9,21 @@ import msgspec
 from optest.errors import BadFile, hint
 from optest.lists.files import read_text
 from optest.lists.selectors import Selector
-from optest.lists.toml import parse_toml
+from optest.lists.toml import parse_toml, skeleton
 from optest.records import Record
 
 Text = Annotated[str, msgspec.Meta(pattern=r"\S")]
+
+
+class Origin(msgspec.Struct, frozen=True):
+    """Where an entry is written."""
+
+    file: str = ""  # seen from the user's lists folder; empty if code made the entry
+    line: int = 0
+    number: int = 0  # among the entries of its file
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" if self.file else "the entry"
 
 
 class ListEntry(msgspec.Struct, frozen=True, kw_only=True):
@@ -22,6 +33,7 @@ class ListEntry(msgspec.Struct, frozen=True, kw_only=True):
     reason: Text
     test: Text | tuple[Text, ...] = ()
     place: Text | None = None
+    origin: Origin = Origin()  # no key of the file: the reader sets it
 
     def __post_init__(self) -> None:
         if not self.op:
@@ -50,28 +62,45 @@ class ListEntry(msgspec.Struct, frozen=True, kw_only=True):
 EntryType = TypeVar("EntryType", bound=ListEntry)
 
 
-def read_entries(path: Path, table: str, schema: type[EntryType]) -> list[EntryType]:
-    document = parse_toml(read_text(path), path)
+def read_entries(path: Path, name: str, table: str, schema: type[EntryType]) -> list[EntryType]:
+    """`name` is what reports call the file."""
+    text = read_text(path)
+    document = parse_toml(text, path)
     tables = document.pop(table, [])
     shared = {"place": document.pop("place")} if "place" in document else {}
     if document or not isinstance(tables, list):
         found = next(iter(document), f"[{table}]")
         raise BadFile(f"{path}: every entry must start with [[{table}]], but there is {found!r}")
+    lines = _first_lines(text)
     return [
         _convert(
             shared | fields if isinstance(fields, dict) else fields,
             schema,
-            f"{path}: entry {number}",
+            path,
+            Origin(name, lines.get(number, 1), number),
         )
         for number, fields in enumerate(tables, start=1)
     ]
 
 
-def _convert(fields: Any, schema: type[EntryType], where: str) -> EntryType:
+def _first_lines(text: str) -> dict[int, int]:
+    """By the number of the entry. No TOML parser tells positions."""
+    starts = (
+        number
+        for number, line in enumerate(skeleton(text).split("\n"), start=1)
+        for _ in range(line.startswith("[[") + line.count("{"))
+    )
+    return dict(enumerate(starts, start=1))
+
+
+def _convert(fields: Any, schema: type[EntryType], path: Path, origin: Origin) -> EntryType:
+    where = f"{path}:{origin.line}: entry {origin.number}"
     if isinstance(fields, dict):
         where += f" (op {fields['op']!r})" if "op" in fields else ""
-        for key in sorted(fields.keys() - set(schema.__struct_fields__)):
-            raise BadFile(f"{where}: unknown key {key!r}. {hint(key, schema.__struct_fields__)}")
+        keys = set(schema.__struct_fields__) - {"origin"}
+        for key in sorted(fields.keys() - keys):
+            raise BadFile(f"{where}: unknown key {key!r}. {hint(key, keys)}")
+        fields = fields | {"origin": origin}
     try:
         return msgspec.convert(fields, schema)
     except msgspec.ValidationError as error:

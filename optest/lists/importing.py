@@ -22,7 +22,7 @@ def converted(folder: Path) -> dict[str, str]:
         files.setdefault(STATIC_MODE_LIST, "\n".join([heading, *modules, ""]))
     if waivers:
         tables = [
-            {key: value for key, value in msgspec.structs.asdict(waiver).items() if value}
+            {k: v for k, v in msgspec.structs.asdict(waiver).items() if v and k != "origin"}
             for waiver in waivers
         ]
         files[WAIVERS] = tomlkit.dumps({"waiver": tables})

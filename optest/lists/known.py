@@ -1,27 +1,60 @@
 """Failures that are expected: Paddle's defects, and its limitations."""
 
-from collections.abc import Sequence
-from typing import ClassVar
+from collections.abc import Iterator, Sequence
+from typing import Annotated, ClassVar, get_args
 
+import msgspec
 from packaging.specifiers import SpecifierSet
 
+from optest.lists import details
 from optest.lists.entries import ListEntry, Text, as_tuple, require_among, require_checks
 from optest.paths import path_names
-from optest.records import DTYPES, UNKNOWN_BATCH, UNKNOWN_SIZES, Record
+from optest.records import (
+    DTYPES,
+    UNKNOWN_BATCH,
+    UNKNOWN_SIZES,
+    Mismatch,
+    Problem,
+    Record,
+    ValueClass,
+)
 from optest.versions import is_in_range, require_short
 
-CRASHED = "crashed"  # as an entry's error: the process dies, so the check is not run
+CRASHED = "crashed"  # as an entry's kind or error: the process dies, so the check is not run
+KINDS_WITH_VALUES = ("values", "mutated input")
+KINDS: tuple[str, ...] = (*KINDS_WITH_VALUES, "shape", "dtype", "LoD", "unstated LoD", "raised")
+KINDS += ("declared shape", "declared dtype", "no outputs", "missing output", "tie", "storage")
+KINDS += ("version", "checker", "random", "unknown input", "unknown output", "unknown attribute")
+KINDS += (CRASHED,)
+VALUE_CLASSES: tuple[str, ...] = get_args(ValueClass)
+REACHES = ("public", "internal", "convention")
+_VALUE_KEYS = ("got", "got_some", "expected", "max_error", "max_share")
 
 
 class KnownFailure(ListEntry, frozen=True, kw_only=True):
     file: ClassVar[str] = "known_failures.toml"
 
     check: str | tuple[str, ...]
-    error: Text | tuple[Text, ...]  # text that the failure's message holds
     paths: str | tuple[str, ...] = ()
     dtype: str | tuple[str, ...] = ()
     variant: str | tuple[str, ...] | None = None
     paddle: str = ""  # a version range, such as ">=2.6,<3"
+
+    # What it excuses. An entry has `error`, `kind` or both, and the keys below need `kind`.
+    error: Text | tuple[Text, ...] = ()  # text that the failure's message holds
+    kind: str | tuple[str, ...] = ()
+    tensor: str | tuple[str, ...] = ()
+    against: str | tuple[str, ...] = ()  # "" is the reference
+    detail: Text | tuple[Text, ...] = ()  # of a problem other than wrong values: see `details`
+    got: str | tuple[str, ...] = ()  # every wrong element is of one of these classes
+    got_some: str | tuple[str, ...] = ()  # and at least one is of one of these
+    expected: str | tuple[str, ...] = ()
+    max_error: Annotated[float, msgspec.Meta(gt=0)] | None = None
+    max_share: Annotated[float, msgspec.Meta(gt=0, le=1)] | None = None
+
+    cause: str = ""  # a short name, which the entries of one defect share
+    reach: str = ""
+    issue: str = ""  # the address of the upstream issue
     varies: bool = False  # it passes in some runs, so a pass proves nothing
     repro: str = (
         ""  # Python that shows the defect with Paddle and NumPy alone; optest never runs it
@@ -35,12 +68,30 @@ class KnownFailure(ListEntry, frozen=True, kw_only=True):
         SpecifierSet(require_short(self.paddle))
         if not self.check:
             raise ValueError("check must name a check")
-        if not self.error:
-            raise ValueError("error must hold some of the failure's text")
+        require_among("reach", self.reach or (), REACHES)
+        if self.issue and not self.issue.startswith(("https://", "http://")):
+            raise ValueError("issue must be a URL, which starts with https://")
+        self._check_what_it_excuses()
+
+    def _check_what_it_excuses(self) -> None:
+        require_among("kind", self.kind, KINDS)
+        for key in ("got", "got_some", "expected"):
+            require_among(key, getattr(self, key), VALUE_CLASSES)
+        if not (self.error or self.kind):
+            raise ValueError("error must hold some of the failure's text, or kind must name it")
+        kinds = set(as_tuple(self.kind))
+        for key in ("tensor", "against", "detail", *_VALUE_KEYS):
+            if getattr(self, key) not in ((), None) and not kinds:
+                raise ValueError(f"{key} needs a kind")
+        for key in _VALUE_KEYS if kinds.isdisjoint(KINDS_WITH_VALUES) else ():
+            if getattr(self, key):
+                raise ValueError(f'{key} is about wrong elements, so it needs kind = "values"')
+        if self.detail and kinds <= {*KINDS_WITH_VALUES, CRASHED}:
+            raise ValueError(f"detail has no effect on the kind {min(kinds)!r}")
 
     @property
     def is_crash(self) -> bool:
-        return CRASHED in as_tuple(self.error)
+        return CRASHED in (*as_tuple(self.error), *as_tuple(self.kind))
 
     def selects(self, record: Record, paddle_version: str) -> bool:
         is_for = self.is_for(record.check, record.variant, record.path)
@@ -63,7 +114,42 @@ class KnownFailure(ListEntry, frozen=True, kw_only=True):
         )
 
     def describes(self, text: str) -> bool:
-        return any(_spaced(error) in _spaced(text) for error in as_tuple(self.error))
+        """Whether `error` has nothing against the text."""
+        errors = as_tuple(self.error)
+        return not errors or any(_spaced(error) in _spaced(text) for error in errors)
+
+    def excuses(self, problem: Problem) -> bool:
+        return not any(self.objections(problem))
+
+    def objections(self, problem: Problem) -> Iterator[str]:
+        """Each respect in which the problem is not the one that the entry expects."""
+        for key in ("kind", "tensor", "against"):
+            wanted, found = as_tuple(getattr(self, key)), getattr(problem, key)
+            if wanted and found not in wanted:
+                yield f"{key} {_either(wanted)}, and this is {found!r}"
+        if not self.describes(str(problem)):
+            yield f"only {_either(self.error)}"
+        patterns = as_tuple(self.detail)
+        if problem.mismatch:
+            yield from self._objections_to_values(problem.mismatch)
+        elif patterns and not any(details.matches(each, problem.detail) for each in patterns):
+            yield f"the detail {_either(patterns)}"
+
+    def _objections_to_values(self, wrong: Mismatch) -> Iterator[str]:
+        for key, found in (("got", wrong.got_classes), ("expected", wrong.expected_classes)):
+            wanted = as_tuple(getattr(self, key))
+            if wanted and (others := tuple(name for name in found if name not in wanted)):
+                yield f"{key} {_either(wanted)}, and this has {_either(others, 'and')}"
+        if self.got_some and set(wrong.got_classes).isdisjoint(as_tuple(self.got_some)):
+            found_only = _either(wrong.got_classes, "and")
+            yield f"got_some {_either(self.got_some)}, and this has only {found_only}"
+        if self.max_error and wrong.relative_error > self.max_error:
+            yield f"max_error {self.max_error:g}, and this is {wrong.relative_error:.2g}"
+        # A search that has stopped early cannot say that the rest is right.
+        share = 1.0 if wrong.at_least else wrong.count / max(1, wrong.size)
+        if self.max_share and share > self.max_share:
+            found_share = "has too many to count" if wrong.at_least else f"is {share:.2g}"
+            yield f"max_share {self.max_share:g}, and this {found_share}"
 
 
 class Limitation(KnownFailure, frozen=True, kw_only=True):
@@ -77,9 +163,17 @@ class Limitation(KnownFailure, frozen=True, kw_only=True):
             raise ValueError(f"a crash is a defect: it belongs in {KnownFailure.file}")
 
 
+def entries_for(record: Record, about_its_case: Sequence[KnownFailure]) -> list[KnownFailure]:
+    return [e for e in about_its_case if e.is_for(record.check, record.variant, record.path)]
+
+
+def unexcused(record: Record, entries: Sequence[KnownFailure]) -> list[Problem]:
+    return [each for each in record.problems if not any(e.excuses(each) for e in entries)]
+
+
 def as_listed(record: Record, about_its_case: Sequence[KnownFailure]) -> Record:
     """The record once the lists have had their say."""
-    entries = [e for e in about_its_case if e.is_for(record.check, record.variant, record.path)]
+    entries = entries_for(record, about_its_case)
     if record.status == "passed":
         # So that a later run in which it fails as listed is not taken for a loss.
         reasons = [entry.reason.strip() for entry in entries if entry.varies][:1]
@@ -87,15 +181,26 @@ def as_listed(record: Record, about_its_case: Sequence[KnownFailure]) -> Record:
         return record.replace(varies=True, reason=reason) if reasons else record
     if record.status not in ("failed", "unchecked") or not record.problems or not entries:
         return record
-    texts = list(map(str, record.problems))
-    if not all(any(entry.describes(text) for entry in entries) for text in texts):
-        expected = " or ".join(repr(entry.error) for entry in entries)
-        return record.replace(reason=f"{record.reason}\n{entries[0].file} expects only {expected}")
-    explaining = [entry for entry in entries if any(map(entry.describes, texts))]
+    if missed := unexcused(record, entries):
+        # What is new comes first, since a summary shows only the first lines.
+        others = (str(problem) for problem in record.problems if problem != missed[0])
+        lines = [str(missed[0]), how_it_misses(missed[0], entries), *others]
+        return record.replace(reason="\n".join(lines))
+    explaining = [entry for entry in entries if any(map(entry.excuses, record.problems))]
     reason = "\n".join([*(entry.reason.strip() for entry in explaining), record.reason])
     if all(isinstance(entry, Limitation) for entry in explaining):
         return record.replace(status="off", limitation=True, reason=reason)
     return record.replace(status="known", reason=reason)
+
+
+def how_it_misses(problem: Problem, entries: Sequence[KnownFailure]) -> str:
+    """Said of the entry that comes nearest to excusing it."""
+    nearest = min(entries, key=lambda entry: len(list(entry.objections(problem))))
+    return f"{nearest.origin} expects {next(nearest.objections(problem))}"
+
+
+def _either(values: str | tuple[str, ...], word: str = "or") -> str:
+    return f" {word} ".join(map(repr, as_tuple(values)))
 
 
 def _spaced(text: str) -> str:

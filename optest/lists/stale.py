@@ -3,14 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from optest.lists import (
-    NO_CHECK_LIST,
-    PRECISION_LIST,
-    WAIVERS,
-    WHITE_LIST,
-    Lists,
-)
-from optest.lists.entries import ListEntry, as_tuple
+from optest.lists import NO_CHECK_LIST, PRECISION_LIST, WHITE_LIST, Lists
+from optest.lists.entries import ListEntry, Origin, as_tuple
 from optest.lists.evidence import Evidence
 from optest.lists.known import KnownFailure
 from optest.lists.selectors import Selector, TextList
@@ -22,16 +16,15 @@ from optest.versions import is_in_range
 
 @dataclass(frozen=True)
 class Stale:
-    file: str
-    number: int  # of the line in a text list, or of the entry in a TOML one
+    origin: Origin  # a line of a text list has no entry number
     message: str
     # What to take out of a TOML entry: a value of one key. No key: it must be split by hand.
     key: str = ""
     value: str = ""
 
     def __str__(self) -> str:
-        where = f": entry {self.number}" if self.file.endswith(".toml") else f":{self.number}:"
-        return f"{self.file}{where} {self.message}"
+        entry = f"entry {self.origin.number} " if self.origin.number else ""
+        return f"{self.origin}: {entry}{self.message}"
 
 
 def unmatched_lines(lists: Lists, evidence: Evidence) -> Iterator[Stale]:
@@ -44,11 +37,11 @@ def unmatched_lines(lists: Lists, evidence: Evidence) -> Iterator[Stale]:
         for number, selector in (text_list or TextList()).by_line.items():
             names_a_test = any(map(selector.selects, evidence.tests_in(selector.name)))
             if not (names_a_test or (selector.may_be_op and _is_tested(selector.name, evidence))):
-                yield Stale(file, number, f"{selector} matches no operator and no test")
+                yield Stale(Origin(file, number), f"{selector} matches no operator and no test")
 
 
 def unmatched_failures(entries: Sequence[KnownFailure], evidence: Evidence) -> Iterator[Stale]:
-    for number, entry in _that_apply(entries, evidence):
+    for entry in _that_apply(entries, evidence):
         if not (evidence.has_every_test and evidence.has_paths(as_tuple(entry.paths))):
             continue
         if any(op in evidence.unchecked_ops for op in entry.ops) and not _selected(entry, evidence):
@@ -56,40 +49,40 @@ def unmatched_failures(entries: Sequence[KnownFailure], evidence: Evidence) -> I
         for key, value, records in _parts(entry, _selected(entry, evidence)):
             ran = key == "op" or (key == "test" and evidence.covers_tests(Selector.parse(value)))
             if ran and not records and value not in evidence.unchecked_ops:
-                yield Stale(entry.file, number, f"({value}) matches no check", key, value)
+                yield Stale(entry.origin, f"({value}) matches no check", key, value)
 
 
 def passing_failures(entries: Sequence[KnownFailure], evidence: Evidence) -> Iterator[Stale]:
     """The operators, tests and paths that an entry names, and whose checks now pass."""
-    for number, entry in _that_apply(entries, evidence):
+    for entry in _that_apply(entries, evidence):
         if entry.varies or not evidence.has_paths(as_tuple(entry.paths)):
             continue
         for key, value, name, paths in _passing_parts(entry, evidence):
             where = f"on {', '.join(paths)} with Paddle {evidence.paddle}"
             message = f"({name}) now passes {where}: remove it, or narrow it"
-            yield Stale(entry.file, number, message, key, value)
+            yield Stale(entry.origin, message, key, value)
 
 
 def needless_waivers(
     lists: Lists, needs: Sequence[tuple[str, Record]], evidence: Evidence
 ) -> Iterator[Stale]:
     """`needs` are the rules that were stepped around, each with a record that did."""
-    for number, waiver in enumerate((lists.waivers or ())[: lists.own_waivers], start=1):
+    for waiver in (each for each in lists.waivers or () if each.origin.file):  # not Paddle's
         if not (waiver.is_for_place(evidence.place) and evidence.has_paths()):
             continue
         used = [record for rule, record in needs if waiver.covers(rule, record)]
         for test in as_tuple(waiver.test) if evidence.has_every_test and used else ():
             selector = Selector.parse(test)
             if not any(map(selector.selects, evidence.tests_in(selector.name))):
-                yield Stale(WAIVERS, number, f"({test}) matches no test", "test", test)
+                yield Stale(waiver.origin, f"({test}) matches no test", "test", test)
         for op in waiver.ops:
             ran = [record for record in evidence.by_op.get(op, ()) if waiver.is_about(record)]
             if op in evidence.unchecked_ops or any(op in (r.op, r.kernel) for r in used):
                 continue
             if not ran and evidence.has_every_test:
-                yield Stale(WAIVERS, number, f"({op}) matches no check", "op", op)
+                yield Stale(waiver.origin, f"({op}) matches no check", "op", op)
             elif evidence.covers_op(op) and _could_do_without(waiver, ran):
-                yield Stale(WAIVERS, number, f"({op}) no longer needs {waiver.rule}", "op", op)
+                yield Stale(waiver.origin, f"({op}) no longer needs {waiver.rule}", "op", op)
 
 
 def idle_no_check_lines(lists: Lists, evidence: Evidence | None = None) -> Iterator[str]:
@@ -118,12 +111,10 @@ def _is_tested(op: str, evidence: Evidence) -> bool:
     return op in evidence.by_op or op in evidence.unchecked_ops
 
 
-def _that_apply(
-    entries: Sequence[KnownFailure], evidence: Evidence
-) -> Iterator[tuple[int, KnownFailure]]:
-    for number, entry in enumerate(entries, start=1):
+def _that_apply(entries: Sequence[KnownFailure], evidence: Evidence) -> Iterator[KnownFailure]:
+    for entry in entries:
         if is_in_range(evidence.paddle, entry.paddle) and entry.is_for_place(evidence.place):
-            yield number, entry
+            yield entry
 
 
 def _selected(entry: KnownFailure, evidence: Evidence) -> list[Record]:
@@ -178,7 +169,15 @@ def _is_covered(entry: ListEntry, op: str, evidence: Evidence) -> bool:
 def _now_pass(entry: KnownFailure, records: Sequence[Record]) -> list[str]:
     """The paths that pass, if nothing fails as the entry says any more."""
     for record in records:
-        as_listed = record.fails_as_listed and entry.describes(record.reason)
-        if as_listed or record.status in ("failed", "crashed"):
+        if record.status in ("failed", "crashed"):
+            return []
+        if record.fails_as_listed and _is_needed_by(entry, record):
             return []
     return in_table_order(record.path for record in records if record.status == "passed")
+
+
+def _is_needed_by(entry: KnownFailure, record: Record) -> bool:
+    """A known crash has no problems, and neither has any record of format 1."""
+    if record.problems:
+        return any(map(entry.excuses, record.problems))
+    return entry.describes(record.reason)

@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from itertools import chain
 
 from optest.lists import WAIVERS, Lists, stale
+from optest.lists.known import entries_for, how_it_misses, unexcused
 from optest.lists.stale import Stale
 from optest.lists.waivers import unwaived
+from optest.records import Record
 from optest.report import rules
 from optest.report.diff import describe_changes, lost_passes
+from optest.report.lines import Run
 from optest.report.results import Results
 from optest.report.text import first_line, some
 
@@ -115,17 +118,28 @@ def _holes(results: Results) -> Iterator[str]:
 
 def _unlisted(results: Results, lists: Lists) -> Iterator[str]:
     """The run may have been made with other lists than the gate is given."""
-    tests = {
-        record.test: record.op
-        for record in results.records
-        if record.fails_as_listed
-        and not any(
-            entry.is_for(record.check, record.variant, record.path)
-            for entry in lists.entries_about(record, results.run.paddle)
-        )
+    missed = {
+        record.test: f"{record.op} that these lists do not{how}"
+        for shard in results.shards
+        for record in shard.records
+        if record.fails_as_listed and (how := _not_excused(record, lists, shard.run)) is not None
     }
-    for test, op in tests.items():
-        yield f"{test}: the run excused a failure of {op} that these lists do not"
+    for test, what in missed.items():
+        yield f"{test}: the run excused a failure of {what}"
+
+
+def _not_excused(record: Record, lists: Lists, run: Run) -> str | None:
+    """None if the lists excuse it, and otherwise what more there is to say."""
+    entries = entries_for(record, lists.entries_about(record, run.paddle))
+    if not entries:
+        return ""
+    if record.problems:
+        missed = unexcused(record, entries)
+        return f": {how_it_misses(missed[0], entries)}" if missed else None
+    if run.format == 1:  # it does not say how a check failed
+        return None
+    is_foreseen = any(e.is_crash or (e.error and e.describes(record.reason)) for e in entries)
+    return None if is_foreseen else f": {entries[0].origin} expects no crash"
 
 
 def _overlaps(results: Results) -> Iterator[str]:
