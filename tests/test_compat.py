@@ -5,6 +5,7 @@ import textwrap
 import numpy as np
 import paddle
 import pytest
+from msgspec.structs import replace
 from paddle.base import core
 from paddle.base.proto import framework_pb2
 
@@ -12,6 +13,7 @@ from optest import compat
 from optest.cli import main
 from optest.errors import BadFile
 from optest.lists import Lists, read_lists
+from optest.lists.entries import Origin
 from optest.lists.selectors import Selector, TextList
 from optest.settings import Settings
 from tests.harness import normal, plant_in_gradient, plant_in_output, run, tanh_case
@@ -362,7 +364,7 @@ def test_imported_lists_read_the_same(tree):
     assert [waiver.op for waiver in theirs.waivers] == ["a", 'b"c']
     assert main(["lists", "import", "test/white_list"]) == 0
     ours = read_lists(tree.path / "white_lists")
-    assert ours.waivers == theirs.waivers
+    assert [replace(each, origin=Origin()) for each in ours.waivers] == theirs.waivers
     assert ours.white.has("test_c.py")
     assert ours.static_mode.has("test_b.py")
 
