@@ -3,7 +3,7 @@
 from optest.cli import main
 from optest.inventory import Operator
 from optest.paths import default_paths
-from optest.records import Record
+from optest.records import Mismatch, Problem, Record
 from optest.report import lines
 from optest.report.writing import ResultsWriter
 
@@ -23,6 +23,15 @@ def check(op="relu", check="output", path="eager", status="passed", **changes):
     test = f"cases/test_{op}.py::Test::test_a"
     record = Record(test, op, op, check, path, "cpu", "float64", "", status, True, "")
     return record.replace(**{"elements": 100 * (check == "grad"), **changes})
+
+
+def wrong_values(op="relu", status="known", tensor="Out", record=None, **mismatch):
+    """A check of which half the elements are off by a thousandth, unless `mismatch` says more."""
+    fields = {"count": 50, "size": 100, "at_least": False, "not_finite": 0, "index": (0,)}
+    fields |= {"error": 1e-3, "relative_error": 1e-3, "got": "1.001", "expected": "1.0"}
+    fields |= {"allowed": "1e-07", "got_classes": ("number",), "expected_classes": ("number",)}
+    problem = Problem("values", tensor, mismatch=Mismatch(**fields | mismatch))
+    return check(op, **record or {}).with_problems((problem,)).replace(status=status)
 
 
 def sound(op="relu", **changes):

@@ -28,7 +28,7 @@ def without_lines(text: str, numbers: Collection[int]) -> str:
 
 def without_values(text: str, stale: Sequence[Stale]) -> str:
     """An entry goes with the last value of any key, as it would otherwise grow wider."""
-    document = tomlkit.parse(text.replace("\r\n", "\n"))
+    document = tomlkit.parse(re.sub(r"\r\n?", "\n", text))  # as the lists are read
     tables: Any = next(value for value in document.values() if isinstance(value, list))
     for number in sorted({each.origin.number for each in stale}, reverse=True):
         table = tables[number - 1]

@@ -96,7 +96,7 @@ def read_definitions(root: Path, file: str, is_for_pir: bool) -> Iterator[Defini
     for entry in _entries(root / file):
         is_backward = "backward_op" in entry.nodes
         signature = Signature(
-            entry.text("backward_op" if is_backward else "op", str.strip, required=True),
+            entry.text("backward_op" if is_backward else "op", syntax.name, required=True),
             entry.text("args", syntax.arguments, required=True),
             entry.text("output", syntax.outputs),
         )

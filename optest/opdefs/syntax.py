@@ -9,13 +9,14 @@ from optest.errors import quoted
 
 _ARGUMENT = re.compile(
     r"(?P<type>\w+(?:\s*\(\w+\))?(?:\[\])?)\s*(?<=[\s\])])(?P<name>\w+)\s*(?:=\s*(?P<default>.+))?",
-    re.S,
+    re.S | re.A,
 )
 _OUTPUT = re.compile(
-    r"(?P<type>\w+(?:\[\])?)\s*(?:\(\s*(?P<name>\w+)(?:@\w+)?\s*\))?\s*(?:\{.*\})?", re.S
+    r"(?P<type>\w+(?:\[\])?)\s*(?:\(\s*(?P<name>\w+)(?:@\w+)?\s*\))?\s*(?:\{.*\})?", re.S | re.A
 )
 _FORWARD = re.compile(r"(?P<name>\w+)\s*(?P<args>\(.*\))\s*->(?P<outputs>.+)", re.S)
-_NAMES = re.compile(r"(?P<modern>\w+)\s*(?:\(\s*(?P<legacy>\w+)\s*\))?")
+_NAMES = re.compile(r"(?P<modern>\w+)\s*(?:\(\s*(?P<legacy>\w+)\s*\))?", re.A)
+_NAME = re.compile(r"\w+", re.A)
 _PIECE = re.compile(r"\"[^\"]*\"|'[^']*'|.", re.S)
 MAX_LENGTH = 20_000
 
@@ -65,6 +66,10 @@ def split(text: str) -> list[str]:
     if depth:
         raise ValueError(f"the brackets of {quoted(text.strip())} do not match")
     return [" ".join(part.split()) for part in parts if part.strip()]
+
+
+def name(text: str) -> str:
+    return _match(_NAME, text.strip(), "a name")[0]
 
 
 def arguments(text: str) -> tuple[Argument, ...]:
@@ -120,6 +125,16 @@ def python_value(cpp: str | None) -> Any:
             re.sub(r"(?<=[\d.])f\b", "", cpp).replace("true", "True").replace("false", "False")
         )
     try:
-        return ast.literal_eval(re.sub(r"^\{(.*)\}$", r"[\1]", literal))
+        value = ast.literal_eval(re.sub(r"^\{(.*)\}$", r"[\1]", literal))
     except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
         return None
+    return value if _is_attribute(value) else None
+
+
+def _is_attribute(value: Any) -> bool:
+    """Python has literals that C++ lacks, and some of them cannot be printed back."""
+    items = value if isinstance(value, list) else [value]
+    return all(
+        isinstance(item, str | float) or (isinstance(item, int) and item.bit_length() <= 64)
+        for item in items
+    )
