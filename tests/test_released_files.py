@@ -1,5 +1,6 @@
 """Files that a released optest wrote open whole. `released/` has a folder for each release."""
 
+import re
 import shutil
 from collections import Counter
 from pathlib import Path
@@ -20,6 +21,7 @@ def released(request, tmp_path):
 
 def test_commands_say_what_that_release_said(optest, released):
     status, text = optest("gate", "results.jsonl")
+    text = re.sub(r"  Rerun: .*\n", "", text)
     assert (status, text.endswith((released / "gate.txt").read_text())) == (1, True)
     report = optest("report", "results.jsonl", "--format=csv")[1].splitlines()
     assert set((released / "report.csv").read_text().splitlines()) <= set(report)

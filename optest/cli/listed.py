@@ -1,28 +1,33 @@
 """Whether an operator's test is on the lists. Either way it is information, and no gap."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 from optest.lists import NO_CHECK_LIST, WHITE_LIST
+from optest.lists.layers import layers_of
 from optest.lists.selectors import TextList
 from optest.opdefs.checklist import Checklist, Item
 
 
 class Listed:
     def __init__(self, folder: Path) -> None:
-        paths = {"white list": folder / WHITE_LIST, "no-check list": folder / NO_CHECK_LIST}
-        self.lists = {
-            topic: (path, TextList.read(path)) for topic, path in paths.items() if path.is_file()
-        }
+        files = {"white list": WHITE_LIST, "no-check list": NO_CHECK_LIST}
+        self.lists: dict[str, dict[Path, TextList]] = defaultdict(dict)  # by topic, then by layer
+        for (topic, name), layer in product(files.items(), layers_of(folder)):
+            if (layer / name).is_file():
+                self.lists[topic][layer / name] = TextList.read(layer / name)
 
     def items(self, operator: Checklist) -> Iterator[Item]:
         names = [name.removesuffix("_") for name in (operator.legacy, operator.name) if name]
         modules = [f"test_{name}{suffix}" for name in names for suffix in ("_op", "")]
-        for topic, (path, entries) in self.lists.items():
-            found = [(n, e) for n, e in entries.by_line.items() if e.name in (*names, *modules)]
-            for number, entry in found[:1]:
-                yield Item(topic, "ok", f"{entry} is on it", f"{path}:{number}")
-            if not found:
-                yield Item(
-                    topic, "note", f"neither {names[0]} nor {modules[0]} is on it", str(path)
-                )
+        for topic, layers in self.lists.items():
+            found = (
+                Item(topic, "ok", f"{entry} is on it", f"{path}:{number}")
+                for path, entries in layers.items()
+                for number, entry in entries.by_line.items()
+                if entry.name in (*names, *modules)
+            )
+            absent = f"neither {names[0]} nor {modules[0]} is on it"
+            yield next(found, Item(topic, "note", absent, str(next(iter(layers)))))

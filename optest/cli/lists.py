@@ -11,6 +11,7 @@ from optest.errors import BadFile
 from optest.lists import FILE_NAMES, FOLDERS, WHITE_LIST, editing, read_lists
 from optest.lists.files import read_text, write_text
 from optest.lists.importing import converted
+from optest.lists.layers import layers_of, seen_from
 from optest.lists.selectors import TextList
 from optest.lists.stale import idle_no_check_lines
 from optest.report.gate import stale_entries
@@ -43,9 +44,14 @@ def add_commands(commands: Any) -> None:
 def check(options: Namespace) -> int:
     folder = lists_folder(options)
     say(f"warning: {line}" for line in idle_no_check_lines(read_lists(folder)))
-    present = [name for name in (*FILE_NAMES, *FOLDERS.values()) if (folder / name).exists()]
-    say([f"{folder}: valid: {', '.join(present) or 'it holds none of the lists'}"])
+    say([f"{folder}: valid: {_held_by(folder)}"])
+    say(f"  extends {seen_from(folder, each)}: {_held_by(each)}" for each in layers_of(folder)[1:])
     return 0
+
+
+def _held_by(folder: Path) -> str:
+    present = [name for name in (*FILE_NAMES, *FOLDERS.values()) if (folder / name).exists()]
+    return ", ".join(present) or "it holds none of the lists"
 
 
 def promote(options: Namespace) -> int:

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path
 
 from optest.errors import BadFile, nearest
-from optest.lists.entries import EntryType, read_entries
+from optest.lists.entries import EntryType, Origin, read_entries
 from optest.lists.known import KnownFailure, Limitation
+from optest.lists.layers import LAYER, layers_of, seen_from
 from optest.lists.paddle_lists import read_paddle_lists
 from optest.lists.selectors import Selector, TextList
 from optest.lists.waivers import Waiver
@@ -37,6 +38,21 @@ class Lists:
     static_mode: TextList = field(default_factory=TextList)  # compat: modules that start in it
     stated_half: Collection[tuple[str, str]] = ()  # compat: see `PaddleLists`
 
+    def over(self, lower: "Lists") -> "Lists":
+        """Every list holds the entries of both. One that neither has stays absent."""
+        has_white = self.white is not None or lower.white is not None
+        has_waivers = self.waivers is not None or lower.waivers is not None
+        return Lists(
+            white=(self.white or TextList()).over(lower.white or TextList()) if has_white else None,
+            no_check=self.no_check.over(lower.no_check),
+            precision=self.precision.over(lower.precision),
+            waivers=[*(self.waivers or ()), *(lower.waivers or ())] if has_waivers else None,
+            known_failures=[*self.known_failures, *lower.known_failures],
+            limitations=[*self.limitations, *lower.limitations],
+            static_mode=self.static_mode.over(lower.static_mode),
+            stated_half={*self.stated_half, *lower.stated_half},
+        )
+
     def entries_about(self, record: Record, paddle_version: str) -> list[KnownFailure]:
         """The known failures and limitations of the record's case, whatever the check and path."""
         numbers = {*self._numbers_by_op[record.op], *self._numbers_by_op[record.kernel]}
@@ -64,12 +80,21 @@ class Lists:
         return modules | {op for entry in entries for op in entry.ops}
 
 
-def read_lists(folder: Path) -> Lists:
+def read_lists(folder: Path, beneath: Path | None = None) -> Lists:
+    """With the folders that it extends. `beneath` is a further one, under them all."""
+    lowers = layers_of(folder, beneath)[1:]
+    layers = (_read_layer(lower, f"{seen_from(folder, lower)}/") for lower in lowers)
+    return reduce(Lists.over, layers, _read_layer(folder))
+
+
+def _read_layer(folder: Path, prefix: str = "") -> Lists:
+    """`prefix` leads from the user's folder to a lower one."""
     present = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
     folders = {name for name in FOLDERS.values() if (folder / name).is_dir()}
-    for name in sorted(present - {*FILE_NAMES, *folders}):
+    for name in sorted(present - {*FILE_NAMES, LAYER, *folders}):
         # As when an editor appends ".txt". Ignoring the file would change what is checked.
-        meant = nearest(name, FILE_NAMES, cutoff=0.85)
+        meant = nearest(name.removesuffix(".txt"), [LAYER], cutoff=0.95)
+        meant = meant or nearest(name, FILE_NAMES, cutoff=0.85)
         if meant is not None and meant not in present:
             raise BadFile(f"{folder / name}: optest reads this list only as {meant}; rename it")
 
@@ -78,7 +103,8 @@ def read_lists(folder: Path) -> Lists:
 
     def entries(name: str, table: str, schema: type[EntryType]) -> list[EntryType]:
         files = [name] * (name in present) + files_in_folder(folder, name)
-        return [each for file in files for each in read_entries(folder / file, file, table, schema)]
+        origins = {folder / file: Origin(prefix + file, inherited=bool(prefix)) for file in files}
+        return [e for path in origins for e in read_entries(path, origins[path], table, schema)]
 
     paddles = read_paddle_lists(folder)
     waivers = entries(WAIVERS, "waiver", Waiver) if WAIVERS in present else None

@@ -21,6 +21,12 @@ class Origin(msgspec.Struct, frozen=True):
     file: str = ""  # seen from the user's lists folder; empty if code made the entry
     line: int = 0
     number: int = 0  # among the entries of its file
+    inherited: bool = False  # from a lower layer
+
+    @property
+    def is_own(self) -> bool:
+        """Only such an entry can be stale, or be edited."""
+        return bool(self.file) and not self.inherited
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}" if self.file else "the entry"
@@ -62,8 +68,7 @@ class ListEntry(msgspec.Struct, frozen=True, kw_only=True):
 EntryType = TypeVar("EntryType", bound=ListEntry)
 
 
-def read_entries(path: Path, name: str, table: str, schema: type[EntryType]) -> list[EntryType]:
-    """`name` is what reports call the file."""
+def read_entries(path: Path, file: Origin, table: str, schema: type[EntryType]) -> list[EntryType]:
     text = read_text(path)
     document = parse_toml(text, path)
     tables = document.pop(table, [])
@@ -77,7 +82,7 @@ def read_entries(path: Path, name: str, table: str, schema: type[EntryType]) -> 
             shared | fields if isinstance(fields, dict) else fields,
             schema,
             path,
-            Origin(name, lines.get(number, 1), number),
+            Origin(file.file, lines.get(number, 1), number, file.inherited),
         )
         for number, fields in enumerate(tables, start=1)
     ]

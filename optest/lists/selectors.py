@@ -86,6 +86,16 @@ class TextList:
                     raise BadFile(f"{path}:{number}: {error}") from None
         return cls(selectors.values(), list(selectors))
 
+    def over(self, lower: "TextList") -> "TextList":
+        """It has the entries of both, but only this one's are `by_line`."""
+        both = TextList([*self.selectors, *lower.selectors])
+        both.by_line = self.by_line
+        return both
+
+    @property
+    def selectors(self) -> list[Selector]:
+        return [selector for named in self._by_name.values() for selector in named]
+
     def has(self, test: str, op_names: Iterable[str] = ()) -> bool:
         ops = list(op_names)
         module = PurePosixPath(test.partition("::")[0]).stem

@@ -67,7 +67,7 @@ def needless_waivers(
     lists: Lists, needs: Sequence[tuple[str, Record]], evidence: Evidence
 ) -> Iterator[Stale]:
     """`needs` are the rules that were stepped around, each with a record that did."""
-    for waiver in (each for each in lists.waivers or () if each.origin.file):  # not Paddle's
+    for waiver in (each for each in lists.waivers or () if each.origin.is_own):
         if not (waiver.is_for_place(evidence.place) and evidence.has_paths()):
             continue
         used = [record for rule, record in needs if waiver.covers(rule, record)]
@@ -112,7 +112,7 @@ def _is_tested(op: str, evidence: Evidence) -> bool:
 
 
 def _that_apply(entries: Sequence[KnownFailure], evidence: Evidence) -> Iterator[KnownFailure]:
-    for entry in entries:
+    for entry in (each for each in entries if not each.origin.inherited):
         if is_in_range(evidence.paddle, entry.paddle) and entry.is_for_place(evidence.place):
             yield entry
 

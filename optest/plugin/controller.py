@@ -1,7 +1,7 @@
 """Where reports arrive: write the results file, judge the lists, and print the summary."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from glob import glob
 from pathlib import Path
@@ -19,7 +19,7 @@ from optest.records import Record
 from optest.report.lines import Collected, Run, Tested, TestOutcome
 from optest.report.results import Results, Shard
 from optest.report.rules import exemptions
-from optest.report.summary import dropped_edges, findings_table, status_table
+from optest.report.summary import dropped_edges, findings_table, likely_causes, status_table
 from optest.report.text import first_line, printable, some
 from optest.report.writing import ResultsWriter
 from optest.settings import Settings
@@ -147,7 +147,17 @@ class Controller:
             lines = self.errors if self.settings.strict else self.warnings
             lines += unwaived(lists.waivers, exemptions(results.records))
 
-    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None, None, None]:
+        """The causes come after pytest's line for each failed test, so they stay on the screen."""
+        yield
+        in_full = self.config.option.verbose > 0
+        if self.shard and (lines := likely_causes(Results([self.shard]), in_full)):
+            terminalreporter.section("optest: failures by likely cause")
+            terminalreporter.line(printable("\n".join(lines)))
+
+    @pytest.hookimpl(specname="pytest_terminal_summary")
+    def pytest_terminal_summary_of_checks(self, terminalreporter: Any) -> None:
         if (shard := self.shard) is None:
             return
         terminalreporter.section(f"optest: {Results([shard]).title}")

@@ -1,7 +1,7 @@
 """Whether a run may ship."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 
@@ -11,13 +11,14 @@ from optest.lists.stale import Stale
 from optest.lists.waivers import unwaived
 from optest.records import Record
 from optest.report import rules
+from optest.report.causes import by_cause
 from optest.report.diff import describe_changes, lost_passes
-from optest.report.lines import Run
+from optest.report.lines import Run, Tested
 from optest.report.results import Results
 from optest.report.text import first_line, some
 
 MAX_DAYS_APART = 3
-MAX_SKIPS_NAMED = 100  # for each reason
+MAX_TESTS_NAMED = 100  # for each reason
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,9 @@ def judge(
     run_id: str | None = None,
 ) -> Verdict:
     """`whole` asks that no test of the suite was left out."""
-    reasons = [*_failures(results), *_holes(results), *_unlisted(results, lists)]
+    failed = [record for record in results.records if record.is_gating_failure]
+    reasons = [*_failed_checks(failed, results), *failed_tests(outside_checks(results))]
+    reasons += [*_holes(results), *_unlisted(results, lists)]
     reasons += map(str, stale_entries(results, lists))
     reasons += [*_gradient_rules(results, lists), *_of_other_runs(results, run_id)]
     warnings = [*stale.idle_no_check_lines(lists, results.evidence), *_overlaps(results)]
@@ -65,20 +68,32 @@ def stale_entries(results: Results, lists: Lists) -> list[Stale]:
     ]
 
 
-def _failures(results: Results) -> Iterator[str]:
-    by_test = defaultdict(list)
-    for record in results.records:
-        if record.is_gating_failure:
-            by_test[record.test].append(record)
-    for test, (first, *more) in by_test.items():
-        paths = ", ".join(dict.fromkeys(record.path for record in (first, *more)))
-        what = f"{first.op} {first.check} {first.status} on {paths}"
-        yield f"{test}: {what}: {first_line(first.reason)}"
-    for each in results.tests:
-        if each.outcome in ("failed", "crashed") and each.test not in by_test:
-            yield f"{each.test}: {each.outcome}: {first_line(each.reason)}"
-        elif each.raised and each.test not in by_test:
-            yield f"{each.test}: it is expected to fail, but no check did: {each.reason}"
+def outside_checks(results: Results) -> list[Tested]:
+    """The tests that failed although none of their checks did."""
+    with_a_failure = {record.test for record in results.records if record.is_gating_failure}
+    failed = (t for t in results.tests if t.outcome in ("failed", "crashed") or t.raised)
+    return [each for each in failed if each.test not in with_a_failure]
+
+
+def failed_tests(tests: Iterable[Tested]) -> Iterator[str]:
+    by_reason = defaultdict(list)
+    for each in tests:
+        has_failed = each.outcome in ("failed", "crashed")
+        what = each.outcome if has_failed else "it is expected to fail, but no check did"
+        by_reason[f"{what}: {first_line(each.reason)}"].append(each.test)
+    return (f"{some(names, MAX_TESTS_NAMED)}: {reason}" for reason, names in by_reason.items())
+
+
+def _failed_checks(failed: Iterable[Record], results: Results) -> Iterator[str]:
+    """A reason for each likely cause."""
+    for cause in by_cause(failed, results.records):
+        first = cause.records[0]
+        if len(cause.tests) == 1:
+            what = f"{first.op} {first.check} {first.status} on {', '.join(cause.paths)}"
+            lines = [f"{first.test}: {what}: {cause.example}"]
+        else:
+            lines = [f"{cause.extent}: {cause.name}", f"  For example: {cause.example}"]
+        yield "\n".join([*lines, f"  Rerun: {results.rerun_command(first)}"])
 
 
 def _of_other_runs(results: Results, run_id: str | None) -> Iterator[str]:
@@ -104,7 +119,7 @@ def _skipped(results: Results) -> Iterator[str]:
         if each.outcome in ("skipped", "xfailed") and not (each.test in checked or each.raised):
             by_reason[each.reason].append(each.test)
     for reason, tests in by_reason.items():
-        yield f"skipped ({reason or 'no reason'}): {some(tests, MAX_SKIPS_NAMED)}"
+        yield f"skipped ({reason or 'no reason'}): {some(tests, MAX_TESTS_NAMED)}"
 
 
 def _holes(results: Results) -> Iterator[str]:
@@ -119,13 +134,14 @@ def _holes(results: Results) -> Iterator[str]:
 def _unlisted(results: Results, lists: Lists) -> Iterator[str]:
     """The run may have been made with other lists than the gate is given."""
     missed = {
-        record.test: f"{record.op} that these lists do not{how}"
+        record: how
         for shard in results.shards
         for record in shard.records
         if record.fails_as_listed and (how := _not_excused(record, lists, shard.run)) is not None
     }
-    for test, what in missed.items():
-        yield f"{test}: the run excused a failure of {what}"
+    for cause in by_cause(missed, results.records):
+        what = f"a failure of {some(cause.ops)} that these lists do not{missed[cause.records[0]]}"
+        yield f"{some(cause.tests, 1)}: the run excused {what}"
 
 
 def _not_excused(record: Record, lists: Lists, run: Run) -> str | None:

@@ -78,6 +78,11 @@ class Results:
     def tests(self) -> list[Tested]:
         return [each for shard in self.shards for each in shard.tests]
 
+    def rerun_command(self, record: Record) -> str:
+        shards = (shard for shard in self.shards if record.test in shard.selection.tests)
+        ran_it = next((each for each in shards if record.path in each.run.paths), self.shards[0])
+        return ran_it.rerun_command(record.test)
+
     def why_incomplete(self) -> list[str]:
         return [why for shard in self.shards if (why := shard.why_incomplete())]
 

@@ -7,10 +7,13 @@ from tabulate import tabulate
 
 from optest.paths import in_table_order
 from optest.records import STATUSES, Record
-from optest.report.text import first_line
+from optest.report.causes import by_cause
+from optest.report.results import Results
+from optest.report.text import counted, first_line
 
 NOT_GATING = ("failed, not gating", "crashed, not gating")
 OPS_NAMED = 4
+CAUSES_SHOWN = 25
 
 
 def status_table(records: Sequence[Record]) -> str:
@@ -28,6 +31,20 @@ def status_table(records: Sequence[Record]) -> str:
     paths = in_table_order(path for path, _ in counts)
     rows = [[path, *(counts[path, status] for status in columns)] for path in paths]
     return tabulate(rows, headers=["path", *columns])
+
+
+def likely_causes(results: Results, in_full: bool) -> list[str]:
+    """Nothing for a single failed test, whose own report is enough."""
+    failed = [record for record in results.records if record.is_gating_failure]
+    if len({record.test for record in failed}) < 2:
+        return []
+    causes, lines = by_cause(failed, results.records), []
+    for cause in causes if in_full else causes[:CAUSES_SHOWN]:
+        lines.append(f"{cause.extent}: {cause.name}")
+        lines.append(f"  Rerun: {results.rerun_command(cause.records[0])}")
+    if not in_full and (more := causes[CAUSES_SHOWN:]):
+        lines.append(f"And {counted(len(more), 'more cause')}. -v or `optest gate` lists them.")
+    return lines
 
 
 def dropped_edges(records: Sequence[Record], in_full: bool) -> list[str]:

@@ -22,6 +22,10 @@ def some(names: Sequence[str], shown: int = 5) -> str:
     return ", ".join(names[:shown]) + more
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def markdown_code(text: str) -> str:
     """A code span, in which no markup, link or mention acts. Not for a table's cell."""
     text = printable(" ".join(text.split()))

@@ -1,0 +1,114 @@
+"""Failed checks, grouped by their likely cause. It is a guess, and no verdict rests on it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from optest.lists.description import COARSE_ERROR
+from optest.lists.details import ANY_REST, without_numbers
+from optest.paths import in_table_order
+from optest.records import DTYPES, Mismatch, Problem, Record
+from optest.report.text import counted, first_line, some
+
+MAX_NAME = 100
+_DTYPE = rf"\b(?:{'|'.join(DTYPES)})\b"
+_DTYPES = re.compile(rf"{_DTYPE}(?:, {_DTYPE})*")
+
+
+@dataclass(frozen=True)
+class Cause:
+    name: str  # such as "tanh grad: zeros"
+    records: list[Record]  # the first is the example
+
+    @property
+    def tests(self) -> list[str]:
+        return list(dict.fromkeys(record.test for record in self.records))
+
+    @property
+    def ops(self) -> list[str]:
+        return sorted({record.op for record in self.records})
+
+    @property
+    def paths(self) -> list[str]:
+        return in_table_order(record.path for record in self.records)
+
+    @property
+    def extent(self) -> str:
+        tests = counted(len(self.tests), "test")
+        return f"{tests} of {some(self.ops)} on {', '.join(self.paths)}"
+
+    @property
+    def example(self) -> str:
+        return first_line(self.records[0].reason)
+
+
+def by_cause(failed: Iterable[Record], run: Iterable[Record]) -> list[Cause]:
+    """The cause of the most tests comes first. `run` is all the records, failed or not."""
+    outputs, groups = WrongOutputs(run), defaultdict(list)
+    for record in sorted(failed, key=lambda each: (each.test, bool(outputs.behind(each)))):
+        groups[_signature(outputs.behind(record) or record)].append(record)
+    causes = [Cause(_short(name), records) for (name, _), records in groups.items()]
+    return sorted(causes, key=lambda cause: -len(cause.tests))
+
+
+class WrongOutputs:
+    """A gradient fails where its output does. Once that output is listed, the gradient is `off`."""
+
+    def __init__(self, run: Iterable[Record]) -> None:
+        outputs = [each for each in run if each.check == "output" and not each.variant]
+        calls = Counter(map(_case, outputs))
+        # Of several cases in one test, or of a checker, it is not known what the gradient used.
+        self._by_case = {
+            _case(record): record
+            for record in outputs
+            if record.is_gating_failure
+            and calls[_case(record)] == 1
+            and not any(problem.kind == "checker" for problem in record.problems)
+        }
+
+    def behind(self, record: Record) -> Record | None:
+        return self._by_case.get(_case(record)) if record.check == "grad" else None
+
+
+def symptom(problem: Problem) -> str:
+    return _look(problem.mismatch) if problem.mismatch else problem.kind
+
+
+def _case(record: Record) -> tuple[str, ...]:
+    return record.test, record.op, record.dtype, record.place, record.path
+
+
+def _signature(record: Record) -> tuple[str, str]:
+    """The cause's name, and what else tells it from others."""
+    if not record.problems:  # format 1 does not say how a check failed
+        is_crash = record.status in ("crashed", "known")
+        return (f"{record.op}: crash", "") if is_crash else (record.op, record.test)
+    problem = record.problems[0]
+    if problem.kind == "raised":
+        return _exception(problem, record), ""
+    against = f" against {problem.against}" if problem.against else ""
+    what = symptom(problem) if problem.kind == "values" else problem.kind
+    return f"{record.op} {record.check}: {what}{against}", ""
+
+
+def _exception(problem: Problem, record: Record) -> str:
+    """Without the names that differ where many operators meet the same obstacle."""
+    own_names = "|".join(map(re.escape, filter(None, (record.op, record.kernel))))
+    text = re.sub(rf"\b(?:{own_names})(?=\b|_grad\b)", "<op>", problem.detail)
+    pattern = without_numbers(_DTYPES.sub("<dtype>", text))
+    return pattern.removeprefix("raised ").removesuffix(ANY_REST).strip()
+
+
+def _look(wrong: Mismatch) -> str:
+    if {"nan", "inf"} & set(wrong.got_classes):
+        return "NaN or infinity"
+    if wrong.not_finite:
+        return "finite in place of NaN or infinity"
+    if wrong.got_classes == ("zero",):
+        return "zeros"
+    return "small errors" if wrong.relative_error <= COARSE_ERROR else "wrong values"
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= MAX_NAME else f"{name[:MAX_NAME].rpartition(' ')[0]} ..."
