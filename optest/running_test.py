@@ -21,6 +21,7 @@ class RunningTest:
     records: list[Record] = field(default_factory=list)
     failed: list[Sequence[Record]] = field(default_factory=list)  # the records of each such call
     checks_started: int = 0
+    reached_its_end: bool = False
     left_out_a_check: bool = False  # because of `--optest-op`
 
     def seed_for(self, purpose: str) -> int:
@@ -46,6 +47,7 @@ class RunningTest:
 
     def conclude(self) -> None:
         """The test method has returned. It may pass only if a comparison came out right."""
+        self.reached_its_end = True
         if self.failed:  # something caught the error: a sweep, `subTest`, or the test itself
             raise CheckFailed(describe_failure(self.failed))
         if any(record.status in ("passed", "known") for record in self.records):

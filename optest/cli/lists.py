@@ -1,23 +1,30 @@
 """`optest lists`."""
 
 import difflib
+import re
 from argparse import Namespace
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+import tomlkit
+
 from optest.cli.common import DEFAULT_LISTS, add_lists, add_results, lists_folder, say
-from optest.errors import BadFile
-from optest.lists import FILE_NAMES, FOLDERS, WHITE_LIST, editing, read_lists
-from optest.lists.files import read_text, write_text
+from optest.errors import BadFile, BadUsage
+from optest.lists import FILE_NAMES, FOLDERS, KNOWN_FAILURES, WHITE_LIST, editing, read_lists
+from optest.lists.files import MAX_BYTES, read_text, write_text
 from optest.lists.importing import converted
-from optest.lists.layers import layers_of, seen_from
+from optest.lists.layers import LAYER, layers_of, seen_from
 from optest.lists.selectors import TextList
 from optest.lists.stale import idle_no_check_lines
+from optest.lists.toml import skeleton
+from optest.report.acceptance import acceptance
 from optest.report.gate import stale_entries
 from optest.report.promotion import promotion
 from optest.report.reading import read_results
 from optest.report.results import Results
+
+_SURROGATE = re.compile("[\ud800-\udfff]")  # how Python holds an argument that is not UTF-8
 
 
 def add_commands(commands: Any) -> None:
@@ -30,13 +37,16 @@ def add_commands(commands: Any) -> None:
 
     promoting = actions.add_parser("promote", help="white-list what passed on translated")
     pruning = actions.add_parser("prune", help="remove the entries that a run shows to be stale")
+    accepting = actions.add_parser("accept", help="write known failures for a run's failures")
+    accepting.add_argument("--reason", required=True, metavar="TEXT", help="for each new entry")
     importing = actions.add_parser("import", help="convert Paddle's test/white_list to optest's")
     importing.add_argument("source", type=Path, metavar="DIR")
     add_lists(importing, str(DEFAULT_LISTS))
-    for action in (promoting, pruning):
+    for action in (promoting, pruning, accepting):
         add_results(action)
         add_lists(action)
-    for action, run in ((promoting, promote), (pruning, prune), (importing, import_lists)):
+    edits = {promoting: promote, pruning: prune, accepting: accept, importing: import_lists}
+    for action, run in edits.items():
         action.add_argument("--dry-run", action="store_true", help="write nothing")
         action.set_defaults(run=run)
 
@@ -94,6 +104,51 @@ def prune(options: Namespace) -> int:
     return int(bool(left))
 
 
+def accept(options: Namespace) -> int:
+    if not options.reason.strip() or _SURROGATE.search(options.reason):
+        raise BadUsage("--reason must say, as UTF-8 text, why the failures are accepted")
+    results = _complete_results(options)
+    for shard in (each for each in results.shards if each.run.format == 1):
+        raise BadFile(f"{shard.path}: format 1 does not say how a check failed. Run pytest again")
+    folder, beneath = _folder_to_accept_in(options, results)
+    found = acceptance(results, read_lists(folder, beneath), options.reason.strip())
+    edits = {}
+    if found.entries:
+        path = _file_to_accept_in(folder)
+        edits[path] = editing.with_failures(_text_of(path), found.entries)
+        if len(edits[path].encode()) > MAX_BYTES:
+            raise BadFile(f"{path} would be too large to read, so nothing was written")
+    if beneath:
+        edits[folder / LAYER] = tomlkit.dumps({"extends": seen_from(folder, beneath)})
+    if options.dry_run:
+        _apply(options, edits)
+    else:
+        _write(options, edits)
+    say(found.report())
+    if beneath:
+        say([f"{folder} extends {beneath}, which the run used. Pass --optest-lists to pytest."])
+    return int(bool(found.obstacles))
+
+
+def _folder_to_accept_in(options: Namespace, results: Results) -> tuple[Path, Path | None]:
+    """A new folder extends the one that the run used, or the next run would lose those lists."""
+    if options.lists is None or options.lists.exists():
+        return lists_folder(options, results), None
+    used = lists_folder(Namespace(lists=None), results)
+    return options.lists, used if results.run.lists else None
+
+
+def _file_to_accept_in(folder: Path) -> Path:
+    """No table can follow an array that is written as `failure = [...]`."""
+    single, split = folder / KNOWN_FAILURES, folder / FOLDERS[KNOWN_FAILURES]
+    usual = [single] if single.exists() or not split.is_dir() else []
+    for path in [*usual, split / "accepted.toml"]:
+        bare = skeleton(read_text(path)) if path.exists() else ""
+        if "=[" not in bare.partition("[[")[0]:
+            return path
+    raise BadFile(f"{path}: write its entries as [[failure]] tables, so that more can follow")
+
+
 def import_lists(options: Namespace) -> int:
     folder = options.lists or DEFAULT_LISTS
     files = {folder / name: text for name, text in converted(options.source).items()}
@@ -107,7 +162,9 @@ def import_lists(options: Namespace) -> int:
 def _complete_results(options: Namespace) -> Results:
     results = read_results(options.results)
     for why in results.why_incomplete():
-        raise BadFile(f"{why}. Nothing was changed")
+        has_crashed = any(each.outcome == "crashed" for each in results.tests)
+        advice = ". With -n, pytest goes on after a crash" * has_crashed
+        raise BadFile(f"{why}. Nothing was changed{advice}")
     return results
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from optest.case import Case
 from optest.checks import CHECKS
 from optest.checks.context import Context, Outcome
+from optest.checks.differences import VARIANT
 from optest.checks.gradient import check_gradient
 from optest.checks.output import check_output
 from optest.checks.plain import PlainCheck
@@ -34,7 +35,8 @@ def run(case: Case, plan: Plan, announce: Announce = lambda record: None) -> lis
 def compare(case: Case, plan: Plan, announce: Announce) -> list[Record]:
     """The records as the checks make them: a known failure is still a failure."""
     with preserved(), remembering():
-        context = context_for(case, plan, announce)
+        avoided: list[Record] = []
+        context = context_for(case, plan, announce, avoided.append)
         if isinstance(plan.request, OutputRequest):
             plain = check_output(case, plan.request, context.for_check("output"))
         else:
@@ -42,7 +44,9 @@ def compare(case: Case, plan: Plan, announce: Announce) -> list[Record]:
                 _where_the_output_is_known_to_be_wrong(case, plan, context)
             )
             plain = check_gradient(case, plan.request, context.for_check("grad"))
-        return [*plain.records(PATHS), *_further_checks(plain, plan), *_not_acted_on(plain, plan)]
+        made = [*plain.records(PATHS), *_further_checks(plain, plan), *_not_acted_on(plain, plan)]
+        # The runs for finite differences have no record of their own.
+        return made + [each for each in dict.fromkeys(avoided) if each.variant == VARIANT]
 
 
 def with_lists(records: list[Record], plan: Plan) -> list[Record]:

@@ -16,7 +16,10 @@ from optest.runtime.facts import OperatorFacts
 Announce = Callable[[Record], None]
 
 
-def context_for(case: Case, plan: Plan, announce: Announce) -> Context:
+def context_for(
+    case: Case, plan: Plan, announce: Announce, avoided: Announce = lambda record: None
+) -> Context:
+    """`avoided` gets the record of each known crash that is not run."""
     settings, lists, operator = plan.settings, plan.settings.lists, OperatorFacts(case)
     subject = Record(
         test=plan.test,
@@ -44,7 +47,7 @@ def context_for(case: Case, plan: Plan, announce: Announce) -> Context:
     return Context(
         subject,
         operator,
-        partial(_before_running, plan, known_crashes, announce),
+        partial(_before_running, plan, known_crashes, announce, avoided),
         off={name: Outcome.off(why) for name, why in off.items()},
         not_gating=frozenset(() if is_listed else translating_paths()),
         against_baseline="form" if is_unchecked else "close" if is_imprecise else "bits",
@@ -53,16 +56,23 @@ def context_for(case: Case, plan: Plan, announce: Announce) -> Context:
 
 
 def _before_running(
-    plan: Plan, known_crashes: Sequence[KnownFailure], announce: Announce, crash: Record
+    plan: Plan,
+    known_crashes: Sequence[KnownFailure],
+    announce: Announce,
+    avoided: Announce,
+    crash: Record,
 ) -> Outcome | None:
     """Stay away from a crash that is foreseen, and announce any other run."""
     entries = (e for e in known_crashes if e.is_for(crash.check, crash.variant, crash.path))
     # An entry about a gradient's crash says nothing about the forward pass beneath it.
-    if crash.variant != differences.VARIANT and (entry := next(entries, None)):
+    if crash.variant == differences.VARIANT:
+        entries = (entry for entry in entries if entry.variant is not None)
+    if entry := next(entries, None):
         crash = crash.replace(status="known", reason=entry.reason.strip())
         if not plan.settings.run_crashes:
             advice = "not run, as it has crashed; --optest-run-crashes runs it"
-            return Outcome("known", note=f"{crash.reason}\n{advice}")
+            avoided(crash := crash.replace(reason=f"{crash.reason}\n{advice}"))
+            return Outcome("known", note=crash.reason)
     for earlier in plan.crashes:
         if earlier.is_of_the_run(crash):
             return Outcome(earlier.status, note=earlier.reason)

@@ -1,14 +1,15 @@
 """Edits to the lists that leave everything else, comments and order included, as it is."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import tomlkit
-from tomlkit.items import AoT
+from tomlkit.items import AoT, Array
 
 from optest.lists.stale import Stale
 
+MAX_WIDTH = 100
 _GONE = "__removed_by_optest__"
 _EMPTIED_TABLE = re.compile(
     rf"^[ \t]*\[\[.*\n(?P<comments>(?:[ \t]*(?:#.*)?\r?\n)*){_GONE}.*\n?", re.M
@@ -19,6 +20,20 @@ def with_lines(text: str, entries: Sequence[str]) -> str:
     newline = "\r\n" if "\r\n" in text else "\n"
     ending = newline if text and not text.endswith(("\n", "\r")) else ""
     return text + ending + "".join(entry + newline for entry in entries)
+
+
+def with_failures(text: str, entries: Sequence[Mapping[str, Any]]) -> str:
+    lines = []
+    for entry in entries:
+        lines += ["", "[[failure]]", *(line for pair in entry.items() for line in _stated(*pair))]
+    return with_lines(text, lines if text.strip() else lines[1:])
+
+
+def _stated(key: str, value: Any) -> list[str]:
+    item = tomlkit.item(value)
+    if isinstance(item, Array) and len(f"{key} = {item.as_string()}") > MAX_WIDTH:
+        item.multiline(True)
+    return f"{key} = {item.as_string()}".split("\n")
 
 
 def without_lines(text: str, numbers: Collection[int]) -> str:

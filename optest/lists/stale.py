@@ -118,7 +118,9 @@ def _that_apply(entries: Sequence[KnownFailure], evidence: Evidence) -> Iterator
 
 
 def _selected(entry: KnownFailure, evidence: Evidence) -> list[Record]:
-    records = (record for op in entry.ops for record in evidence.by_op.get(op, ()))
+    records = [record for op in entry.ops for record in evidence.by_op.get(op, ())]
+    if entry.is_crash:  # where a test checks only the gradient, that alone shows the entry at work
+        records += [r.replace(check="output") for r in records if r.blocked and r.check == "grad"]
     return [record for record in records if entry.selects(record, evidence.paddle)]
 
 

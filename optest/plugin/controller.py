@@ -87,7 +87,8 @@ class Controller:
             op = attached["op"] if report.failed or not lines else ""
             has_reason = report.failed or attached["raised"] or not lines
             reason = first_line(attached["error"]) if has_reason else ""
-            lines.append(Tested(key[0], cast(TestOutcome, key[1]), op, reason, attached["raised"]))
+            marks = attached["raised"], attached["cut_short"]
+            lines.append(Tested(key[0], cast(TestOutcome, key[1]), op, reason, *marks))
         self.add(lines)
 
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:

@@ -91,6 +91,7 @@ class Worker:
             "op": _operator_of(item, test),
             "error": _error_of(report, call),
             "raised": _hides_an_error(report, item, call),
+            "cut_short": report.failed and not (is_subtest or test.reached_its_end),
             # xdist sends one string fastest.
             "records": msgspec.json.encode([] if is_subtest else test.records).decode(),
         }

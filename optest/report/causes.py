@@ -68,7 +68,7 @@ class WrongOutputs:
         }
 
     def behind(self, record: Record) -> Record | None:
-        return self._by_case.get(_case(record)) if record.check == "grad" else None
+        return self._by_case.get(_case(record)) if record.check in ("grad", "grad2") else None
 
 
 def symptom(problem: Problem) -> str:

@@ -38,7 +38,10 @@ class Crash:
     def lines(self) -> list[Record | Tested]:
         if self.record is None:
             return [Tested(self.test, "crashed", reason=self.cause)]
-        return [self.record, Tested(self.test, "crashed", self.record.op, self.cause)]
+        return [
+            self.record,
+            Tested(self.test, "crashed", self.record.op, self.cause, cut_short=True),
+        ]
 
     def __str__(self) -> str:
         if (record := self.record) is None:

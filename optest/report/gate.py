@@ -56,7 +56,8 @@ def judge(
 def stale_entries(results: Results, lists: Lists) -> list[Stale]:
     evidence = results.evidence
     needs = rules.exemptions(results.records)
-    needs += ((rule, each) for rule, records in rules.gradient_gaps(results) for each in records)
+    gaps = chain(rules.gradient_gaps(results), rules.gradient_gaps(results, as_written=True))
+    needs += ((rule, each) for rule, records in gaps for each in records)
     return [
         *stale.unmatched_lines(lists, evidence),
         *chain.from_iterable(
@@ -165,11 +166,18 @@ def _overlaps(results: Results) -> Iterator[str]:
 
 
 def _gradient_rules(results: Results, lists: Lists) -> Iterator[str]:
-    for rule, records in rules.gradient_gaps(results):
-        ops = sorted({record.op for record in records})
-        is_covered = results.evidence.has_paths() and all(map(results.evidence.covers_op, ops))
-        waived = (each.covers(rule, record) for each in lists.waivers or () for record in records)
-        if is_covered and not any(waived):
+    """It would be no help to ask for a check that exists, and that a known failure turns off."""
+
+    def unwaived_gaps(as_written: bool) -> dict[tuple[str, ...], str]:
+        return {
+            tuple(sorted({record.op for record in records})): rule
+            for rule, records in rules.gradient_gaps(results, as_written)
+            if not any(w.covers(rule, record) for w in lists.waivers or () for record in records)
+        }
+
+    evidence, even_as_written = results.evidence, unwaived_gaps(True)
+    for ops, rule in unwaived_gaps(False).items():
+        if ops in even_as_written and evidence.has_paths() and all(map(evidence.covers_op, ops)):
             yield f"{ops[0]} {rules.BROKEN[rule]}: add one, or a {rule} waiver to {WAIVERS}"
 
 

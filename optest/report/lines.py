@@ -45,6 +45,7 @@ class Tested(msgspec.Struct, tag="test", frozen=True, omit_defaults=True):
     op: str = ""  # as far as it is known of a test that made no check
     reason: str = ""
     raised: bool = False  # a case that is marked `xfail` did, outside its checks
+    cut_short: bool = False  # it failed before its end, so later checks may not have run
 
 
 class End(msgspec.Struct, tag="end", frozen=True):

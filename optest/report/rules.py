@@ -23,8 +23,11 @@ def exemptions(records: Sequence[Record]) -> list[Need]:
     return [(rule, record) for (rule, *_), record in first.items()]
 
 
-def gradient_gaps(results: Results) -> Iterator[tuple[str, list[Record]]]:
-    """For each operator whose gradient is checked too weakly: the rule, and a record per test."""
+def gradient_gaps(results: Results, as_written: bool = False) -> Iterator[tuple[str, list[Record]]]:
+    """For each operator whose gradient is checked too weakly: the rule, and a record per test.
+
+    `as_written` also counts the checks that a known failure of the output has turned off.
+    """
     inventory = results.inventory
     names = counted_under(inventory)
     by_operator = defaultdict(list)
@@ -32,14 +35,15 @@ def gradient_gaps(results: Results) -> Iterator[tuple[str, list[Record]]]:
         if record.check in ("output", "grad") and record.place == results.run.place:
             by_operator[names.get(record.kernel, record.op)].append(record)
     for name, records in by_operator.items():
-        if rule := _gap(inventory.get(name), records):
+        if rule := _gap(inventory.get(name), records, as_written):
             yield rule, list({each.test: each.replace(check="grad") for each in records}.values())
 
 
-def _gap(operator: Operator | None, records: Sequence[Record]) -> str:
+def _gap(operator: Operator | None, records: Sequence[Record], as_written: bool) -> str:
     asked = [record for record in records if record.check == "grad"]
     # A failure is the gate's business already, and a listed one shows that the check exists.
     made = [each for each in asked if each.status in ("passed", "failed") or each.fails_as_listed]
+    made += (each for each in asked if as_written and each.blocked)
     if not made and not _needs_gradient(operator, records, asked):
         return ""
     dtypes = (operator and (operator.gradient_dtypes or operator.dtypes)) or DOUBLE

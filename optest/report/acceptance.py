@@ -1,0 +1,174 @@
+"""The known-failure entries that cover a run's failures, and what they cannot do."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import msgspec
+
+from optest.lists import Lists
+from optest.lists.covering import selecting_keys, split_into_entries
+from optest.lists.description import narrowest_description
+from optest.lists.known import KnownFailure, as_listed, entries_for, how_it_misses, unexcused
+from optest.records import Problem, Record
+from optest.report import gate
+from optest.report.causes import Cause, WrongOutputs, by_cause, symptom
+from optest.report.lines import Tested
+from optest.report.results import Results
+from optest.report.text import counted, some
+from optest.versions import exactly
+
+FEW = 0.25  # as `max_share`
+
+
+@dataclass(frozen=True)
+class Acceptance:
+    causes: list[Cause]
+    entries: list[dict[str, Any]]
+    widened: list[str]  # where a check has an entry already, and is now excused for more
+    notes: list[str]
+    obstacles: list[str]  # why the next run or its gate will fail all the same
+
+    def report(self) -> Iterator[str]:
+        yield from (f"{cause.extent}: {cause.name}" for cause in self.causes)
+        if self.entries:
+            yield f"Likely causes: {len(self.causes):,}. New entries: {len(self.entries):,}."
+        else:
+            yield "No failed check needs an entry."
+        for line in self.widened:
+            yield f"widened: {line}. A new entry now excuses this failure there too."
+        yield from (f"note: {note}" for note in self.notes)
+        yield from self.obstacles
+
+
+def acceptance(results: Results, lists: Lists, reason: str) -> Acceptance:
+    failed = list(_not_excused(results, lists))
+    causes = by_cause(failed, results.records)
+    by_test = defaultdict(list)
+    for record in results.records:
+        by_test[record.test].append(record)
+    entries = [
+        selecting_keys(records)
+        | {"place": records[0].place.partition(":")[0], "paddle": exactly(results.run.paddle)}
+        | narrowest_description(records)
+        | {"cause": cause.name, "reason": reason}
+        for cause in causes
+        for alike in _by_look(cause.records)
+        for records in split_into_entries(alike, by_test)
+    ]
+    new = msgspec.convert(entries, list[KnownFailure])
+    after = replace(lists, known_failures=[*lists.known_failures, *new])
+    obstacles = _obstacles(results, after)
+    widened = list(_widened(failed, lists, results.run.paddle))
+    return Acceptance(causes, entries, widened, list(_notes(results)), obstacles)
+
+
+def _not_excused(results: Results, lists: Lists) -> Iterator[Record]:
+    """Each with only the problems that need an entry. The run may have had other lists."""
+    outputs = WrongOutputs(results.records)
+    for record in results.records:
+        is_wrong = record.is_gating_failure or (record.gating and record.fails_as_listed)
+        if not is_wrong or outputs.behind(record):
+            continue
+        entries = _entries_for(record, lists, results.run.paddle)
+        if missed := unexcused(record, entries):
+            yield record.with_problems(tuple(missed))
+        elif not record.problems and not any(entry.is_crash for entry in entries):
+            yield record
+
+
+def _entries_for(record: Record, lists: Lists, paddle: str) -> list[KnownFailure]:
+    return entries_for(record, lists.entries_about(record, paddle))
+
+
+def _by_look(records: Sequence[Record]) -> list[list[Record]]:
+    """Problems that look unlike get an entry each, or each would be excused the other's look."""
+    alike = defaultdict(list)
+    for record in records:
+        problems = defaultdict(list)
+        for problem in record.problems:
+            problems[_look(record, problem)].append(problem)
+        for look, same in problems.items() or [((), [])]:
+            alike[record.place, look].append(record.replace(problems=tuple(same)))
+    return list(alike.values())
+
+
+def _look(record: Record, problem: Problem) -> tuple[object, ...]:
+    if problem.mismatch is None:
+        return ("not about values",)  # `detail` keeps those apart
+    keys = narrowest_description([record.replace(problems=(problem,))])
+    has_numbers = "number" in problem.mismatch.got_classes
+    return problem.kind, symptom(problem), has_numbers, keys.get("max_share", 1) <= FEW
+
+
+def _widened(failed: Sequence[Record], lists: Lists, paddle: str) -> Iterator[str]:
+    tests: dict[str, dict[str, None]] = defaultdict(dict)
+    hows: dict[str, str] = {}
+    for record in failed:
+        if entries := _entries_for(record, lists, paddle):
+            origins = ", ".join(str(entry.origin) for entry in entries)
+            tests[origins][record.test] = None
+            how = how_it_misses(record.problems[0], entries) if record.problems else ""
+            hows.setdefault(origins, how or f"{origins} expects no crash")
+    for origins, names in tests.items():
+        yield f"{some(list(names), 2)}: {hows[origins]}"
+
+
+def _obstacles(results: Results, lists: Lists) -> list[str]:
+    then = _next_run(results, lists)
+    still_broken = set(gate.failed_tests(gate.outside_checks(then)))  # or merely cut short
+    others = (reason for reason in gate.judge(then, lists).reasons if reason not in still_broken)
+    beyond = gate.failed_tests(_beyond_entries(results))
+    return [
+        *(f"no entry can excuse a failure outside a check: {line}" for line in beyond),
+        *(f"the gate will still fail: {reason}" for reason in others),
+    ]
+
+
+def _beyond_entries(results: Results) -> list[Tested]:
+    """A death outside any check names no operator."""
+    died = (each for each in results.tests if each.outcome == "crashed" and not each.op)
+    return list(dict.fromkeys([*gate.outside_checks(results), *died]))
+
+
+def _notes(results: Results) -> Iterator[str]:
+    wrong = [each for each in results.records if each.status in ("failed", "crashed")]
+    with_a_failure = {record.test for record in wrong if record.gating}
+    cut = [each.test for each in results.tests if each.cut_short and each.test in with_a_failure]
+    if cut:
+        yield (
+            f"{counted(len(cut), 'test')} stopped at a failure, and will now go on: "
+            f"{some(cut, 2)}. If a later check in one of them fails, accept that run too."
+        )
+    if tolerated := sum(not record.gating for record in wrong):
+        yield f"No entry is needed for {counted(tolerated, 'failed check')} that did not gate."
+
+
+def _next_run(results: Results, lists: Lists) -> Results:
+    """As far as it can be foreseen. A test that was cut short still counts as broken."""
+    outputs, paddle = WrongOutputs(results.records), results.run.paddle
+
+    def record_then(record: Record) -> Record:
+        if outputs.behind(record):
+            return record.replace(status="off", blocked=True, problems=())
+        if record.gating and record.status == "crashed":
+            return record.replace(status="known")
+        is_failed = record.status == "failed"
+        return as_listed(record, lists.entries_about(record, paddle)) if is_failed else record
+
+    def test_then(test: Tested) -> Tested:
+        is_cured = test.outcome in ("failed", "crashed") and not (test.cut_short or test in beyond)
+        return Tested(test.test, "xfailed") if is_cured else test
+
+    beyond = set(_beyond_entries(results))
+    return Results(
+        [
+            replace(
+                shard,
+                records=list(map(record_then, shard.records)),
+                tests=list(map(test_then, shard.tests)),
+            )
+            for shard in results.shards
+        ]
+    )
