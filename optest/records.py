@@ -90,7 +90,7 @@ class Record(msgspec.Struct, tag="check", frozen=True, gc=False):
     problems: tuple[Problem, ...] = ()
     paths_agree: bool = False  # it failed, and so did every other path, with the same values
     limitation: bool = False  # it is `off` because it failed as `limitations.toml` says
-    varies: bool = False  # it passed, and a known failure says that it may fail the next time
+    varies: bool = False  # a known failure says that it may come out otherwise the next time
     blocked: bool = False  # it did not run, because an earlier check failed
     dropped_edge: bool = False  # of a sweep, named by `variant`: the reference refuses it
 

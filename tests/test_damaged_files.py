@@ -117,6 +117,7 @@ def test_results(optest, number, damage, data):
         return
     for files in (["new.jsonl", "--baseline=old.jsonl"], ["old.jsonl", "--baseline=new.jsonl"]):
         result_or_refusal(optest, "gate", *files)
+        result_or_refusal(optest, "gate", *files, "--partial", "--only-new")
     for form in FORMATS:
         assert result_or_refusal(optest, "report", "new.jsonl", f"--format={form}")[0] == 0
     for action in ("promote", "prune"):

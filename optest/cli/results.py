@@ -5,17 +5,20 @@ from pathlib import Path
 from typing import Any
 
 from optest.cli.common import add_lists, add_results, emit, lists_folder, say, warn
-from optest.errors import BadUsage
-from optest.lists import read_lists
+from optest.errors import BadFile, BadUsage
+from optest.lists import Lists, read_lists
 from optest.lists.files import write_text
+from optest.report.baseline import Baseline
 from optest.report.coverage import Coverage
-from optest.report.diff import changes, describe_diff
+from optest.report.diff import changed_failures, changes, describe_diff
 from optest.report.formats import FORMATS
 from optest.report.gate import judge
 from optest.report.reading import read_results
 from optest.report.results import Results
+from optest.report.text import counted
 
 SUFFIXES = {".md": "markdown", ".json": "json", ".csv": "csv", ".html": "html"}
+NEEDS = {"partial": "baseline", "only_new": "baseline", "baseline_lists": "only_new"}
 
 
 def add_commands(commands: Any) -> None:
@@ -26,6 +29,21 @@ def add_commands(commands: Any) -> None:
         "--baseline", type=Path, metavar="OLD", help="all that passed in these results must still"
     )
     parser.add_argument(
+        "--only-new", action="store_true", help="fail only on what the baseline does not have too"
+    )
+    parser.add_argument(
+        "--baseline-lists",
+        type=Path,
+        metavar="DIR",
+        help="for --only-new: the lists as they were for the baseline (default: as they are now)",
+    )
+    extent = parser.add_mutually_exclusive_group()
+    extent.add_argument(
+        "--partial",
+        action="store_true",
+        help="checks of the baseline that this run did not select are no loss",
+    )
+    extent.add_argument(
         "--whole", action="store_true", help="fail if tests or paths of the suite were left out"
     )
     parser.add_argument("--run-id", metavar="ID", help="every file must be of this run")
@@ -37,28 +55,43 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("-o", "--output", type=Path, metavar="FILE")
     parser.set_defaults(run=report)
 
-    parser = commands.add_parser("diff", help="list regressions, fixes and coverage changes")
+    parser = commands.add_parser(
+        "diff", help="list regressions, changed failures, fixes and coverage"
+    )
     for name in ("old", "new"):
         parser.add_argument(name, type=Path, metavar=name.upper(), help="a results file or folder")
     parser.set_defaults(run=diff)
 
 
 def gate(options: Namespace) -> int:
+    for name, needed in NEEDS.items():
+        if getattr(options, name) and not getattr(options, needed):
+            raise BadUsage(f"--{name} needs --{needed}".replace("_", "-"))
     results = read_results(options.results)
-    baseline = read_results([options.baseline]) if options.baseline else None
-    if baseline and (both := _files_of(results) & _files_of(baseline)):
-        raise BadUsage(f"{min(both)} is the baseline, and also among the results")
     lists = read_lists(lists_folder(options, results))
+    baseline = _baseline(options, results, lists) if options.baseline else None
     verdict = judge(results, lists, baseline, options.whole, options.run_id)
     say(f"warning: {warning}" for warning in verdict.warnings)
+    say(f"as in the baseline: {fault}" for fault in verdict.as_before)
     say(f"FAIL: {reason}" for reason in verdict.reasons)
+    old = len(verdict.as_before)
+    also = f" Not counted: {counted(old, 'reason')} that the baseline has too." if old else ""
     if count := len(verdict.reasons):
-        say([f"The gate fails for {results.title}: {count:,} reason{'s' * (count > 1)}."])
+        say([f"The gate fails for {results.title}: {counted(count, 'reason')}.{also}"])
         return 1
     passed = sum(record.status == "passed" for record in results.records)
     known = sum(record.status == "known" for record in results.records)
-    say([f"The gate passes for {results.title}: {passed:,} checks passed, {known:,} known."])
+    say([f"The gate passes for {results.title}: {passed:,} checks passed, {known:,} known.{also}"])
     return 0
+
+
+def _baseline(options: Namespace, results: Results, lists: Lists) -> Baseline:
+    old = read_results([options.baseline])
+    if both := _files_of(results) & _files_of(old):
+        raise BadUsage(f"{min(both)} is the baseline, and also among the results")
+    if (folder := options.baseline_lists) and not folder.is_dir():
+        raise BadFile(f"--baseline-lists: {folder} is not a folder")
+    return Baseline(old, read_lists(folder) if folder else lists, options.partial, options.only_new)
 
 
 def report(options: Namespace) -> int:
@@ -78,10 +111,10 @@ def report(options: Namespace) -> int:
 
 def diff(options: Namespace) -> int:
     old, new = read_results([options.old]), read_results([options.new])
-    found = changes(old, new)
+    found, changed = changes(old, new), changed_failures(old, new)
     say(f"warning: {why}" for each in (old, new) for why in each.why_incomplete())
-    say(describe_diff(old, new, found))
-    return int(any(change.is_regression for change in found))
+    say(describe_diff(old, new, found, changed))
+    return int(any(each.is_regression for each in found) or any(each.is_worse for each in changed))
 
 
 def _files_of(results: Results) -> set[Path]:

@@ -190,7 +190,7 @@ def as_listed(record: Record, about_its_case: Sequence[KnownFailure]) -> Record:
     reason = "\n".join([*(entry.reason.strip() for entry in explaining), record.reason])
     if all(isinstance(entry, Limitation) for entry in explaining):
         return record.replace(status="off", limitation=True, reason=reason)
-    return record.replace(status="known", reason=reason)
+    return record.replace(status="known", reason=reason, varies=any(e.varies for e in explaining))
 
 
 def how_it_misses(problem: Problem, entries: Sequence[KnownFailure]) -> str:

@@ -24,6 +24,7 @@ class Selection:
         self.config, self.settings, self.messenger = config, settings, messenger
         self.items: list[pytest.Item] = []  # before any is deselected
         self.modules: dict[str, Path] = {}  # by node id
+        self.unloaded: set[str] = set()  # those among them that failed, or skipped themselves
         self.had_errors = False
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
@@ -33,7 +34,7 @@ class Selection:
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         self.had_errors |= report.failed
         if not report.passed:
-            self.modules.pop(report.nodeid.partition("::")[0], None)
+            self.unloaded.add(report.nodeid.partition("::")[0])
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         self.items.append(item)
@@ -69,7 +70,12 @@ class Selection:
             chosen = set(session.items)
             deselected = [test_id(item) for item in self.items if item not in chosen]
             tests = list(map(test_id, session.items))
-            self.messenger.open(self.run(), Collected(tests, deselected, self.whole_files()))
+            asked_for = self.files_asked_for(self.modules)
+            loaded = {
+                name: path for name, path in self.modules.items() if name not in self.unloaded
+            }
+            whole = [] if self.settings.operators else self.files_asked_for(loaded)
+            self.messenger.open(self.run(), Collected(tests, deselected, whole, tuple(asked_for)))
             gc.freeze()  # thousands of items live to the end; keep the collector off them
             gc.set_threshold(20_000)  # and building a program makes thousands that do not
             if self.config.getoption("capture", "no") != "no":  # or its C++ traceback is of use
@@ -89,6 +95,7 @@ class Selection:
             seed=settings.seed,
             pir=settings.pir,
             paths=settings.paths,
+            operators=settings.operators,
             id=(self.config.option.optest_run_id or "").strip(),
             compat=settings.compat,
             strict=settings.strict,
@@ -97,13 +104,13 @@ class Selection:
             **build,
         )
 
-    def whole_files(self) -> list[str]:
+    def files_asked_for(self, modules: dict[str, Path]) -> list[str]:
         """With a node id or `--lf`, pytest does not even collect the rest of a file."""
-        if self.config.getoption("lf", False) or self.settings.operators:
+        if self.config.getoption("lf", False):
             return []
         folder = self.config.invocation_params.dir
         in_part = {(folder / a.partition("::")[0]).resolve() for a in self.config.args if "::" in a}
-        files = self.modules.items()
+        files = modules.items()
         return sorted(name or path.name for name, path in files if path.resolve() not in in_part)
 
 

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from optest.paths import in_table_order
-from optest.records import WORST_FIRST, WRONG, Record
+from optest.records import WORST_FIRST, WRONG, Problem, Record
 from optest.report.coverage import Coverage
 from optest.report.results import Results
+from optest.report.sameness import has_lost_its_numbers, is_gross, new_problems
 from optest.report.text import first_line, some
 
 UNEXCUSED = ("failed", "crashed")
@@ -38,7 +39,9 @@ class Change:
     @property
     def is_chance(self) -> bool:
         """A failure that is listed as coming and going, came or went."""
-        return "known" in self.statuses and any(each.varies for each in self.sides)
+        return "known" in self.statuses and any(
+            each.varies and each.status == "passed" for each in self.sides
+        )
 
     @property
     def is_blocked(self) -> bool:
@@ -55,6 +58,16 @@ class Change:
         return self.statuses[0] in WRONG and self.statuses[1] == "passed"
 
 
+@dataclass(frozen=True)
+class ChangedFailure:
+    """A check that was allowed to fail, or did, and now fails in another way."""
+
+    record: Record  # of the new run
+    was: str
+    now: str
+    is_worse: bool  # or else the new failure is a part of the old one, or clearly smaller
+
+
 def changes(old: Results, new: Results) -> list[Change]:
     """A test may make one check several times; the worst result speaks for them."""
     before, after = _worst(old.records), _worst(new.records)
@@ -62,11 +75,49 @@ def changes(old: Results, new: Results) -> list[Change]:
     return _not_by_chance([each for each in pairs if each.statuses[0] != each.statuses[1]])
 
 
+def changed_failures(old: Results, new: Results) -> list[ChangedFailure]:
+    """Format 1 has no `problems`, so nothing can be said of it."""
+    before, after = (failures_by_check(_of_format_2(each)) for each in (old, new))
+    found = [
+        changed
+        for key, record in after.items()
+        if key in before and not Change(before[key], record).is_regression
+        if (changed := how_it_changed(before[key], record))
+    ]
+    return found + _beyond_chance(old, {key: after[key] for key in after if key not in before})
+
+
+def how_it_changed(old: Record, new: Record) -> ChangedFailure | None:
+    """A failure with no problems is a crash, and nothing is worse than that."""
+    if bool(old.problems) != bool(new.problems):
+        was, now = (str(each.problems[0]) if each.problems else "a crash" for each in (old, new))
+        return ChangedFailure(new, was, now, is_worse=bool(old.problems))
+    if worse := new_problems(old, new):
+        return ChangedFailure(new, str(_nearest(worse[0], old)), str(worse[0]), is_worse=True)
+    if gone := new_problems(new, old):
+        return ChangedFailure(new, str(gone[0]), str(_nearest(gone[0], new)), is_worse=False)
+    return None
+
+
+def failures_by_check(records: Iterable[Record]) -> dict[Key, Record]:
+    """Where a test makes one check several times, the worst record gets the problems of all."""
+    wrong = [each for each in records if each.status in WRONG or each.limitation]
+    problems: dict[Key, list[Problem]] = defaultdict(list)
+    for record in wrong:
+        problems[check_key(record)] += record.problems
+    return {
+        key: record.replace(problems=tuple(dict.fromkeys(problems[key])))
+        for key, record in _worst(wrong).items()
+    }
+
+
 def lost_passes(old: Results, new: Results) -> list[Change]:
     """Also where a test makes a check fewer times than it did."""
     lost = _passes(old) - _passes(new)
-    before = {_key(each): each for each in old.records if each.status == "passed"}
-    after = _worst(each for each in new.records if each.status != "passed" and _key(each) in lost)
+    before = {check_key(each): each for each in old.records if each.status == "passed"}
+    after = _worst(
+        each for each in new.records if each.status != "passed" and check_key(each) in lost
+    )
     return _not_by_chance([Change(before[key], after.get(key)) for key in lost])
 
 
@@ -76,17 +127,28 @@ def describe_changes(found: Iterable[Change]) -> list[str]:
     for change in found:
         groups[change.record.op, change.statuses].append(change.record)
     lines = []
-    for (op, (old, new)), records in sorted(groups.items()):
-        checks = ", ".join(dict.fromkeys(record.check for record in records))
-        paths = ", ".join(in_table_order(record.path for record in records))
-        tests = some(list(dict.fromkeys(record.test for record in records)), shown=1)
+    for (_, (old, new)), records in sorted(groups.items()):
         reason = first_line(records[0].explanation) if records[0].status != "passed" else ""
-        line = f"{op} {checks} on {paths}: {old} -> {new}, in {tests}"
+        line = f"{_which(records)}: {old} -> {new}, in {_tests(records)}"
         lines.append(f"{line}: {reason}" if reason else line)
     return lines
 
 
-def describe_diff(old: Results, new: Results, found: Sequence[Change]) -> Iterator[str]:
+def describe_changed_failures(found: Iterable[ChangedFailure]) -> list[str]:
+    """Three lines for each operator, with its first check as the example."""
+    groups = defaultdict(list)
+    for changed in found:
+        groups[changed.record.op].append(changed)
+    return [
+        f"{_which([each.record for each in group])}, in {_tests([each.record for each in group])}"
+        f"\n    was: {first_line(group[0].was)}\n    now: {first_line(group[0].now)}"
+        for _, group in sorted(groups.items())
+    ]
+
+
+def describe_diff(
+    old: Results, new: Results, found: Sequence[Change], changed: Sequence[ChangedFailure]
+) -> Iterator[str]:
     yield f"From {old.title} to {new.title}"
     lost = [each for each in found if each.statuses[0] == "passed" and not each.is_regression]
     gained = [each for each in found if each.statuses[1] == "passed" and not each.is_fix]
@@ -97,6 +159,10 @@ def describe_diff(old: Results, new: Results, found: Sequence[Change]) -> Iterat
     ):
         yield f"\n{heading}: {_counted(group)}"
         yield from (f"  {line}" for line in describe_changes(group))
+    for heading, is_worse in (("Failures that changed", True), ("Failures that shrank", False)):
+        if failures := [each for each in changed if each.is_worse == is_worse]:
+            yield f"\n{heading}: {_counted(failures)}"
+            yield from (f"  {line}" for line in describe_changed_failures(failures))
     yield f"\nNewly compared: {_counted(gained)}"
     yield "\nCoverage"
     yield from _coverage_changes(Coverage(old), Coverage(new))
@@ -112,7 +178,38 @@ def _not_by_chance(found: Sequence[Change]) -> list[Change]:
     ]
 
 
-def _counted(group: Sequence[Change]) -> str:
+def _beyond_chance(old: Results, failures: dict[Key, Record]) -> list[ChangedFailure]:
+    """A failure that comes and goes may come. But a tensor of zeros or NaN is another failure,
+    unless the old run shows that this check of the operator returns garbage."""
+    varying = [record for record in _of_format_2(old) if record.varies]
+    passed = {check_key(record) for record in varying if record.status == "passed"}
+    garbage = {(r.op, r.check) for r in varying if any(is_gross(p.mismatch) for p in r.problems)}
+    return [
+        ChangedFailure(record, "passed, and listed as failing in some runs", str(problem), True)
+        for key, record in failures.items()
+        if key in passed and record.status == "known" and (record.op, record.check) not in garbage
+        for problem in [*filter(has_lost_its_numbers, record.problems)][:1]
+    ]
+
+
+def _nearest(problem: Problem, other: Record) -> Problem:
+    return max(other.problems, key=lambda each: each.tensor == problem.tensor)
+
+
+def _of_format_2(results: Results) -> Iterator[Record]:
+    return (record for shard in results.shards if shard.run.format > 1 for record in shard.records)
+
+
+def _which(records: Sequence[Record]) -> str:
+    checks = ", ".join(dict.fromkeys(record.check for record in records))
+    return f"{records[0].op} {checks} on {', '.join(in_table_order(r.path for r in records))}"
+
+
+def _tests(records: Sequence[Record]) -> str:
+    return some(list(dict.fromkeys(record.test for record in records)), shown=1)
+
+
+def _counted(group: Sequence[Change | ChangedFailure]) -> str:
     ops = {change.record.op for change in group}
     return f"{len(group):,} checks of {len(ops):,} operators" if group else "none"
 
@@ -129,7 +226,7 @@ def _coverage_changes(old: Coverage, new: Coverage) -> Iterator[str]:
                 yield f"    {word}: {', '.join(sorted(names))}"
 
 
-def _key(record: Record) -> Key:
+def check_key(record: Record) -> Key:
     return record.test, record.op, record.check, record.path, record.dtype, record.variant
 
 
@@ -137,14 +234,14 @@ def _passes(results: Results) -> Counter[Key]:
     """Shards that overlap do not add up."""
     passes: Counter[Key] = Counter()
     for shard in results.shards:
-        passes |= Counter(_key(each) for each in shard.records if each.status == "passed")
+        passes |= Counter(check_key(each) for each in shard.records if each.status == "passed")
     return passes
 
 
 def _worst(records: Iterable[Record]) -> dict[Key, Record]:
     worst: dict[Key, Record] = {}
     for record in records:
-        seen = worst.setdefault(key := _key(record), record)
+        seen = worst.setdefault(key := check_key(record), record)
         if WORST_FIRST.index(record.status) < WORST_FIRST.index(seen.status):
             worst[key] = record
     return worst

@@ -1,8 +1,8 @@
 """Whether a run may ship."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import chain
 
 from optest.lists import WAIVERS, Lists, stale
@@ -11,10 +11,17 @@ from optest.lists.stale import Stale
 from optest.lists.waivers import unwaived
 from optest.records import Record
 from optest.report import rules
+from optest.report.baseline import Baseline, split_checks, split_faults, split_tests
 from optest.report.causes import by_cause
-from optest.report.diff import describe_changes, lost_passes
+from optest.report.diff import (
+    changed_failures,
+    describe_changed_failures,
+    describe_changes,
+    lost_passes,
+)
 from optest.report.lines import Run, Tested
 from optest.report.results import Results
+from optest.report.scope import narrowed
 from optest.report.text import first_line, some
 
 MAX_DAYS_APART = 3
@@ -25,32 +32,39 @@ MAX_TESTS_NAMED = 100  # for each reason
 class Verdict:
     reasons: list[str]  # the gate passes if there is none
     warnings: list[str]
+    as_before: list[str]  # they would be reasons, if the baseline did not have them too
 
 
 def judge(
     results: Results,
     lists: Lists,
-    baseline: Results | None = None,
+    baseline: Baseline | None = None,
     whole: bool = False,
     run_id: str | None = None,
 ) -> Verdict:
     """`whole` asks that no test of the suite was left out."""
-    failed = [record for record in results.records if record.is_gating_failure]
-    reasons = [*_failed_checks(failed, results), *failed_tests(outside_checks(results))]
+    old = baseline.results if baseline else Results([])
+    if baseline and baseline.partial:
+        old = narrowed(old, results)
+    tolerated = replace(baseline, results=old) if baseline and baseline.only_new else None
+    reasons, as_before = _failures(results, tolerated)
     reasons += [*_holes(results), *_unlisted(results, lists)]
-    reasons += map(str, stale_entries(results, lists))
-    reasons += [*_gradient_rules(results, lists), *_of_other_runs(results, run_id)]
+    new_faults, old_faults = split_faults(
+        _faults_of_lists(results, lists),
+        _faults_of_lists(old, tolerated.lists) if tolerated else (),
+    )
+    reasons += [*new_faults, *_of_other_runs(results, run_id)]
     warnings = [*stale.idle_no_check_lines(lists, results.evidence), *_overlaps(results)]
     (reasons if whole else warnings).extend([*_not_judged(results), *_much_older(results)])
     warnings += _skipped(results)
-    is_lenient = results.run.compat and not results.run.strict
-    missing = unwaived(lists.waivers or (), rules.exemptions(results.records))
-    (warnings if is_lenient else reasons).extend(missing)
-    if baseline is not None:
-        reasons += (f"the baseline is no measure: {hole}" for hole in _holes(baseline))
-        lost = describe_changes(lost_passes(baseline, results))
+    if _is_lenient(results):
+        warnings += unwaived(lists.waivers or (), rules.exemptions(results.records))
+    if baseline:
+        reasons += (f"the baseline is no measure: {hole}" for hole in _holes(baseline.results))
+        lost = describe_changes(lost_passes(old, results))
         reasons += (f"passed in the baseline, and no longer does: {line}" for line in lost)
-    return Verdict(reasons, warnings)
+        warnings += _changed_under_their_entries(old, results)
+    return Verdict(reasons, warnings, as_before + old_faults)
 
 
 def stale_entries(results: Results, lists: Lists) -> list[Stale]:
@@ -83,6 +97,43 @@ def failed_tests(tests: Iterable[Tested]) -> Iterator[str]:
         what = each.outcome if has_failed else "it is expected to fail, but no check did"
         by_reason[f"{what}: {first_line(each.reason)}"].append(each.test)
     return (f"{some(names, MAX_TESTS_NAMED)}: {reason}" for reason, names in by_reason.items())
+
+
+def _failures(results: Results, tolerated: Baseline | None) -> tuple[list[str], list[str]]:
+    """The new ones, and those that the baseline has too."""
+    old = tolerated.results if tolerated else Results([])
+    checks = split_checks([each for each in results.records if each.is_gating_failure], old)
+    tests = split_tests(outside_checks(results), old)
+    new, as_before = (
+        [*_failed_checks(records, results), *failed_tests(tested)]
+        for records, tested in zip(checks, tests, strict=True)
+    )
+    return new, as_before
+
+
+def _faults_of_lists(results: Results, lists: Lists) -> list[tuple[Hashable, str]]:
+    """Stale entries and broken rules. Each has an identity that survives an edit of the lists."""
+    faults: list[tuple[Hashable, str]] = [
+        ((each.origin.file, each.key, each.value or each.message), str(each))
+        for each in stale_entries(results, lists)
+    ]
+    faults += ((line, line) for line in _gradient_rules(results, lists))
+    needs = defaultdict(list)
+    for rule, record in () if _is_lenient(results) else rules.exemptions(results.records):
+        needs[record.op, rule].append((rule, record))
+    faults += ((k, line) for k in sorted(needs) for line in unwaived(lists.waivers or (), needs[k]))
+    return faults
+
+
+def _is_lenient(results: Results) -> bool:
+    return results.run.compat and not results.run.strict
+
+
+def _changed_under_their_entries(old: Results, results: Results) -> Iterator[str]:
+    changed = changed_failures(old, results)
+    worse = (each for each in changed if each.is_worse and each.record.fails_as_listed)
+    for text in describe_changed_failures(worse):
+        yield f"fails in another way than in the baseline: {text}"
 
 
 def _failed_checks(failed: Iterable[Record], results: Results) -> Iterator[str]:

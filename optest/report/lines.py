@@ -24,6 +24,7 @@ class Run(msgspec.Struct, tag="run", frozen=True, kw_only=True):
     seed: int
     pir: Literal["listed", "all", "off"]
     paths: tuple[str, ...]
+    operators: tuple[str, ...] = ()  # `--optest-op`
     id: str = ""  # `--optest-run-id`, which the shards of one run share
     compat: bool = False
     strict: bool = False
@@ -37,6 +38,7 @@ class Collected(msgspec.Struct, tag="collected", frozen=True):
     tests: list[str]  # those that were to run
     deselected: list[str]
     files: list[str]  # those whose every test is among the two
+    asked_for: tuple[str, ...] = ()  # files to collect whole, even if they skipped themselves
 
 
 class Tested(msgspec.Struct, tag="test", frozen=True, omit_defaults=True):

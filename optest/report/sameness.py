@@ -1,0 +1,66 @@
+"""Whether a check fails as it did in an earlier run, which may have had another seed.
+
+It does if the narrowest list entry for the earlier failure would excuse the later one.
+"""
+
+from typing import Any
+
+from optest.lists.description import COARSE_ERROR, narrowest_description
+from optest.lists.details import without_numbers
+from optest.lists.known import KnownFailure
+from optest.records import Mismatch, Problem, Record
+
+FEW = 3  # so many wrong elements can all be zero by chance
+_SIZE_AND_CLASS = ("got", "max_error", "max_share")  # `expected` depends on the data alone
+
+
+def new_problems(old: Record, new: Record) -> list[Problem]:
+    """Those of `new` that are like none of `old`, or are clearly larger."""
+    may_be_garbage = old.varies or new.varies
+    return [
+        later
+        for later in new.problems
+        if not any(_is_within(later, earlier, old, may_be_garbage) for earlier in old.problems)
+    ]
+
+
+def is_gross(wrong: Mismatch | None) -> bool:
+    """Far more than a loss of precision. Uninitialised memory always looks like this."""
+    return bool(wrong and (wrong.not_finite or wrong.relative_error > COARSE_ERROR))
+
+
+def has_lost_its_numbers(problem: Problem) -> bool:
+    """Most of a tensor is zero, NaN or infinite, where it should have other numbers."""
+    if (wrong := problem.mismatch) is None:
+        return False
+    is_most = wrong.at_least or 2 * wrong.count > wrong.size
+    return is_most and "number" in wrong.expected_classes and "number" not in wrong.got_classes
+
+
+def _is_within(later: Problem, earlier: Problem, old: Record, may_be_garbage: bool) -> bool:
+    if _subject(later) != _subject(earlier):
+        return False
+    if not (later.mismatch and earlier.mismatch):
+        # The numbers in a message or a wrong shape may come from the data.
+        return without_numbers(later.detail) == without_numbers(earlier.detail)
+    if may_be_garbage and is_gross(earlier.mismatch):
+        return True
+    # Each problem is described alone, so that one tensor's large error covers for no other.
+    described = narrowest_description([old.replace(problems=(earlier,))])
+    keys = {key: value for key, value in described.items() if key in _SIZE_AND_CLASS}
+    keys |= _zeros_by_chance(earlier.mismatch, later.mismatch)
+    entry = KnownFailure(op="any", check="output", reason="As before.", kind="values", **keys)
+    return entry.excuses(Problem("values", mismatch=later.mismatch))
+
+
+def _subject(problem: Problem) -> tuple[str, ...]:
+    return problem.kind, problem.tensor, problem.against, problem.exception
+
+
+def _zeros_by_chance(earlier: Mismatch, later: Mismatch) -> dict[str, Any]:
+    """Other data may put zeros among the wrong numbers. It does not turn them all into zeros."""
+    got = earlier.got_classes
+    are_few = max(earlier.count, later.count) <= FEW and later.count < later.size
+    if "number" in got or ("zero" in got and are_few):
+        return {"got": (*got, "zero", "number"), "got_some": () if are_few else "number"}
+    return {}
