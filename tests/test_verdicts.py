@@ -343,3 +343,10 @@ def test_a_mask_does_not_widen_the_half_of_a_tolerance_that_was_left_out():
     case = {"op_type": "assign", "inputs": {"X": single(CAUSAL)}}
     outputs = {"Out": single(X + CAUSAL)}
     assert output_of(arguments={"rtol": 1e-6}, outputs=outputs, **case).outcome == "failed"
+
+
+def test_kernel_that_rounds_to_float32_inside_is_no_staircase():
+    """The complex128 sigmoid does, and near its pole small steps then move nothing."""
+    x = np.array([-0.17581023 + 3j], np.complex64)
+    ran = grad_of(op_type="sigmoid", inputs={"X": x}, outputs={"Out": 1 / (1 + np.exp(-x))})
+    assert ran.paths("passed") == FOUR_PATHS

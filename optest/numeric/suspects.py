@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from optest.dtypes import Array
+from optest.dtypes import FLOAT32, Array, epsilon
 from optest.numeric import element
-from optest.numeric.element import Slopes
+from optest.numeric.element import Difference, Slopes
 from optest.numeric.search import Search
 
 FAN_OUT = 4
@@ -46,9 +46,7 @@ def examine(search: Search, index: int) -> None:
     if slopes and not fed.any():
         slopes = _slope_that_moves_nothing(search, index, rungs[0].step)
     elif slopes and not any(rung.is_float32_rounding for rung in rungs):
-        unseen = 16 * loss.rounding(fed)
-        is_stair = any(not r.slope and abs(slopes.low) * r.step > unseen for r in rungs)
-        slopes = Slopes(0.0, 0.0) if is_stair else slopes
+        slopes = _slope_on_stairs(search, index, rungs, slopes, fed)
     elif not slopes and search.method.judges_kinks:
         slopes = slopes_at_a_kink(search, index, fed)
         search.verdict.at_kinks[index] = True
@@ -56,6 +54,21 @@ def examine(search: Search, index: int) -> None:
         in_a_tie = slopes_at_a_kink(search, index, fed)
         slopes = in_a_tie if in_a_tie and _admits(search, index, in_a_tie) else slopes
     conclude(search, index, slopes)
+
+
+def _slope_on_stairs(
+    search: Search, index: int, rungs: list[Difference], slopes: Slopes, fed: Array
+) -> Slopes | None:
+    """Zero if small steps move nothing, unless the kernel only rounds to float32 inside."""
+    loss, slope = search.loss, abs(slopes.low)
+    flat = [r.step for r in rungs if not r.slope and slope * r.step > 16 * loss.rounding(fed)]
+    if not flat:
+        return slopes
+    tread = 2 * epsilon(FLOAT32) * max(abs(loss.x[index]), loss.scale[index])
+    if max(flat) > tread:
+        return Slopes(0.0, 0.0)
+    noisy = [replace(r, rounding=r.rounding + slope * tread / r.step) for r in rungs]
+    return element.smooth_slope(noisy, search.claim.typical[index])
 
 
 def _slope_that_moves_nothing(search: Search, index: int, step: float) -> Slopes | None:
