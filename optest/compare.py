@@ -1,6 +1,8 @@
 """Compare two tensors, and say how they differ."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +13,22 @@ from optest.records import Mismatch, Problem, ValueClass
 BLOCK = 2**15  # elements at a time, so that the temporaries stay in the cache
 
 Allowed = Callable[[Array], Array]  # from the expected array to each element's allowed error
+
+
+@dataclass(frozen=True, eq=False)
+class Expected:
+    """The evidence of a problem: what its tensor should have been."""
+
+    value: Value
+    allowed: Array = field(default_factory=lambda: np.zeros(()))
+    wrong: Array | None = None  # a mask
+    source: Any = None  # the other run's `Result`, or the `ForwardPass` that differences are of
+    # Of a measured gradient, only this is known: the slopes that are right at its wrong components.
+    slopes: Mapping[int, tuple[float, float]] = field(default_factory=dict)
+
+
+def with_evidence(problems: list[Problem], **more: Any) -> list[Problem]:
+    return [each.replace(evidence=replace(each.evidence, **more)) for each in problems]
 
 
 def compare(
@@ -63,6 +81,7 @@ def compare_form(name: str, got: Value, expected: Value) -> list[Problem]:
             "unstated LoD" if kind == "LoD" and not wanted else kind,
             name,
             f"{kind} is {_as_lists(actual)}, expected {_as_lists(wanted)}",
+            evidence=Expected(expected),
         )
         for kind, (actual, wanted) in forms.items()
         if actual != wanted
@@ -120,7 +139,8 @@ def describe_mismatch(
         got_classes=_classes(mine),
         expected_classes=_classes(theirs),
     )
-    return [Problem("values", name, mismatch=mismatch)]
+    evidence = Expected(Value(expected), allowed, wrong)
+    return [Problem("values", name, mismatch=mismatch, evidence=evidence)]
 
 
 def _classes(values: Array) -> tuple[ValueClass, ...]:

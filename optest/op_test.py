@@ -172,7 +172,7 @@ class OpTest(unittest.TestCase):
             return
         if not self._is_under_a_runner:  # a script calls it, so each call stands alone
             test.failed.clear()
-        plan = Plan(switches, test.settings, test.id, test.crashes)
+        plan = Plan(switches, test.settings, test.id, test.crashes, test.observe)
         if lacked := lacked_before(case, self.since):
             request = Outcome.unsupported(lacked)
         if isinstance(request, Outcome):

@@ -4,8 +4,11 @@ import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+from typing import NoReturn
 from unittest import SkipTest
 
+from optest.checks.context import Failure, Observer
+from optest.debugging import AT_HAND, Scene, raise_amid
 from optest.errors import CheckFailed
 from optest.records import Record
 from optest.report.failure import describe_failure
@@ -23,6 +26,13 @@ class RunningTest:
     checks_started: int = 0
     reached_its_end: bool = False
     left_out_a_check: bool = False  # because of `--optest-op`
+    observe: Observer | None = None
+    scenes: list[Scene] = field(default_factory=list)  # under `--pdb`
+    fails_on_known: bool = False  # `--runxfail`
+
+    def keep_for_the_debugger(self, failure: Failure) -> None:
+        if failure.problems:
+            self.scenes.append(Scene.of(failure))
 
     def seed_for(self, purpose: str) -> int:
         return _seed(self.settings.seed, self.id, purpose)
@@ -41,20 +51,38 @@ class RunningTest:
         if any(record.is_gating_failure for record in records):
             self.failed.append(records)
             problems = (p for record in records if record.gating for p in record.problems)
-            raise CheckFailed(
-                describe_failure([records]), next((p.exception for p in problems), "")
-            )
+            exception = next((problem.exception for problem in problems), "")
+            self._fail([records], exception)
+        elif self.fails_on_known and any(record.status == "known" for record in records):
+            self.failed.append(list(map(_as_a_failure, records)))
+
+    def _fail(self, calls: Sequence[Sequence[Record]], exception: str = "") -> NoReturn:
+        failing = {_where(r) for records in calls for r in records if r.is_gating_failure}
+        if scenes := [each for each in self.scenes if _where(each.failure.record) in failing]:
+            message = f"{describe_failure(calls)}\n\nAt hand in the debugger: {AT_HAND}"
+            raise_amid(scenes, CheckFailed(message, exception))
+        raise CheckFailed(describe_failure(calls), exception)
 
     def conclude(self) -> None:
         """The test method has returned. It may pass only if a comparison came out right."""
         self.reached_its_end = True
         if self.failed:  # something caught the error: a sweep, `subTest`, or the test itself
-            raise CheckFailed(describe_failure(self.failed))
+            self._fail(self.failed)
         if any(record.status in ("passed", "known") for record in self.records):
             return
         reasons = dict.fromkeys(record.explanation.partition("\n")[0] for record in self.records)
         otherwise = "not in --optest-op" if self.left_out_a_check else "the test calls no check"
         raise SkipTest(f"nothing was compared: {'; '.join(reasons) or otherwise}")
+
+
+def _as_a_failure(record: Record) -> Record:
+    if record.status != "known":
+        return record
+    return record.replace(status="failed" if record.problems else "crashed", gating=True)
+
+
+def _where(record: Record) -> tuple[str, ...]:
+    return record.op, record.check, record.variant, record.path, record.dtype
 
 
 def _seed(run_seed: int, node_id: str, purpose: str) -> int:

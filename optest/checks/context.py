@@ -9,7 +9,7 @@ import msgspec
 from optest.case import Case
 from optest.errors import CaseError, NotSupported
 from optest.paths import PATHS, Path
-from optest.paths.runner import Runner
+from optest.paths.runner import Result, Runner
 from optest.records import Problem, Record, Status
 
 if TYPE_CHECKING:
@@ -26,6 +26,8 @@ class Outcome:
     problems: tuple[Problem, ...] = ()
     note: str = ""
     blocked: bool = False
+    case: Case | None = None  # the very variant that was run
+    result: Result | None = None
 
     @classmethod
     def of(cls, problems: Iterable[Problem], note: str = "", compared: bool = True) -> "Outcome":
@@ -45,12 +47,30 @@ class Outcome:
     def blocked_by(cls, check: str) -> "Outcome":
         return cls("off", note=f"the plain {check} check fails here", blocked=True)
 
+    def about(self, case: Case, result: Result | None = None) -> "Outcome":
+        return replace(self, case=case, result=result)
+
     def adding(self, problems: Iterable[Problem]) -> "Outcome":
         more = tuple(problems)
         return replace(self, status="failed", problems=self.problems + more) if more else self
 
 
 CRASHED = Outcome("crashed")
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A record that says something is wrong, with all that it leaves out."""
+
+    record: Record
+    case: Case
+    runner: Runner
+    result: Result | None = None
+    problems: tuple[Problem, ...] = ()  # with their evidence; none for a crash
+
+
+# It hears of each failure before the lists have had their say, and of each crash that may come.
+Observer = Callable[[Failure], None]
 
 
 @dataclass(frozen=True)
@@ -64,6 +84,7 @@ class Context:
     not_gating: frozenset[str] = frozenset()
     against_baseline: Literal["bits", "close", "form"] = "bits"
     shape_is_waived: bool = False
+    observe: Observer | None = None
 
     def for_check(self, name: str) -> "Context":
         return replace(self, subject=self.subject.replace(check=name))
@@ -75,23 +96,37 @@ class Context:
         return [path for path in PATHS if path.name not in self.off]
 
     def record(self, path: Path, variant: str, outcome: Outcome, **fields: Any) -> Record:
-        return msgspec.structs.replace(
+        record = msgspec.structs.replace(
             self.subject,
             path=path.name,
             variant=variant,
             status=outcome.status,
             gating=path.name not in self.not_gating,
             reason="\n".join(map(str, outcome.problems)) or outcome.note,
-            problems=outcome.problems,
+            problems=tuple(problem.replace(evidence=None) for problem in outcome.problems),
             blocked=outcome.blocked,
             **fields,
         )
+        # A crash that has happened was observed before it did.
+        if self.observe and outcome.case and (outcome.problems or outcome.status == "known"):
+            runner = path.runner()
+            self.observe(Failure(record, outcome.case, runner, outcome.result, outcome.problems))
+        return record
+
+    def foreseen_crash(self, case: Case, path: Path) -> Outcome | None:
+        """Call it right before a run. If there is none, the run is announced."""
+        record = self.record(path, case.variant, CRASHED)
+        if crash := self.before_running(record):
+            return crash.about(case)
+        if self.observe:
+            self.observe(Failure(record, case, path.runner()))
+        return None
 
     def attempt(
         self, case: Case, path: Path, work: Callable[[Runner, Case], Made]
     ) -> Made | Outcome:
         """What `work` makes of the case, or else why there is nothing to compare."""
-        if crash := self.before_running(self.record(path, case.variant, CRASHED)):
+        if crash := self.foreseen_crash(case, path):
             return crash
         runner = path.runner()
         try:
@@ -104,4 +139,4 @@ class Context:
         except Exception as error:  # an operator that raises has failed
             problem = self.operator.problem_of(error)
             detail = problem.detail + runner.explain(case, problem.detail)
-            return Outcome.of([problem.replace(detail=detail)])
+            return Outcome.of([problem.replace(detail=detail)]).about(case)

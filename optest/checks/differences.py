@@ -31,9 +31,10 @@ class ForwardPass:
 
     def outputs_at(self, arrays: Mapping[str, Array], context: Context) -> Values | None:
         """None if the operator refuses them. optest chose them, so that is no failure."""
-        context.before_running(context.record(self.path, VARIANT, CRASHED))
+        inputs = self.case.inputs.with_values(_with(self.case.inputs.values, arrays))
+        context.foreseen_crash(replace(self.case, inputs=inputs, variant=VARIANT), self.path)
         try:
-            return self.function(_with(self.case.inputs.values, arrays))
+            return self.function(inputs.values)
         except Exception:
             return None
 

@@ -25,7 +25,7 @@ from optest.checks.plain import (
     run_on_every_path,
 )
 from optest.checks.requests import GradientRequest
-from optest.compare import compare
+from optest.compare import compare, with_evidence
 from optest.dtypes import Array, as_double, as_dtype, coarsest, is_inexact
 from optest.errors import CaseError
 from optest.numeric.loss import random_cotangent
@@ -123,7 +123,7 @@ def _outputs_in_training(
     runs = [try_run(replace(case, variant=VARIANT), path, context) for _ in range(2)]
     if runs[0] is None or runs[1] is None or differences_from("itself", runs[0], runs[1]):
         return []  # it is random
-    return differences(runs[0].outputs)
+    return with_evidence(differences(runs[0].outputs), source=runs[0])
 
 
 def _draw_cotangents(

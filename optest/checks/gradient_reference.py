@@ -10,7 +10,7 @@ from optest.checks.context import Context, Outcome
 from optest.checks.differences import try_run, with_arrays
 from optest.checks.plain import gradient_label
 from optest.checks.requests import GradientRequest
-from optest.compare import compare_form, describe_mismatch, outside
+from optest.compare import Expected, compare_form, describe_mismatch, outside
 from optest.dtypes import Array, DType, coarsest
 from optest.errors import CaseError
 from optest.numeric.conditioning import conditioning
@@ -142,7 +142,8 @@ class Stated(Reference):
     def _compare(self, name: str, got: Array, expected: Array) -> list[Problem]:
         if got.shape != expected.shape:
             shapes = f"{list(got.shape)}, user_defined_grads has {list(expected.shape)}"
-            return [Problem("shape", gradient_label(name), f"shape is {shapes}")]
+            evidence = Expected(Value(expected))
+            return [Problem("shape", gradient_label(name), f"shape is {shapes}", evidence=evidence)]
         wrong, allowed = self.wrong_elements(name, got, expected, self.dtype_of(name))
         return describe_mismatch(gradient_label(name), got, expected, allowed, wrong)
 

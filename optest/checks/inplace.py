@@ -20,9 +20,11 @@ def twin(plain: PlainCheck, paths: Sequence[Path]) -> list[Record]:
 
     def storage(_: Path, result: Result) -> Iterator[Problem]:
         if case.backward is None and not result.overwritten[target].shares_storage:
-            yield Problem("storage", detail=f"the result does not share the storage of {target}")
+            detail = f"the result does not share the storage of {target}"
+            yield Problem("storage", detail=detail, evidence=target)
         if case.backward is None and not result.overwritten[target].version_raised:
-            yield Problem("version", detail=f"inplace_version of {target} was not raised")
+            detail = f"inplace_version of {target} was not raised"
+            yield Problem("version", detail=detail, evidence=target)
 
     return plain.repeat(case, paths, also=storage)
 

@@ -1,7 +1,7 @@
 """A reference that is measured: one path's gradient, which differences have verified."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,8 +11,9 @@ from optest.checks.differences import ForwardPass, cheapest_first
 from optest.checks.gradient_reference import Gradients, Reference, zero_note
 from optest.checks.plain import Results, gradient_label, run
 from optest.checks.requests import GradientRequest
-from optest.compare import describe_mismatch
+from optest.compare import describe_mismatch, with_evidence
 from optest.dtypes import Array, DType, as_double, coarsest, epsilon
+from optest.numeric.element import Slopes
 from optest.numeric.loss import components
 from optest.numeric.probes import Claim
 from optest.numeric.search import Method, Verdict
@@ -23,6 +24,16 @@ from optest.records import Problem
 from optest.tolerance import largest, typical
 
 LEAST_JUDGED = 0.5  # of an input's elements. With fewer, the check is `unchecked`
+MAX_SLOPES_KEPT = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Tie:
+    """The evidence of tied elements whose gradients do not add up."""
+
+    names: list[str]  # of inputs
+    indices: Array  # among the components of all of them
+    forward: ForwardPass
 
 
 class Measured(Reference):
@@ -111,7 +122,10 @@ class Measured(Reference):
         # At a kink each path may take its own side, so there this one is verified by itself.
         own = self._verify({name: got}, dtype, _components(wrong, got))
         wrong &= ~(is_free | _elements(own.at_kinks & ~own.unjudged, got))
+        right, indices = components(expected), np.flatnonzero(_components(wrong, got))
+        slopes = {i: Slopes(right[i], right[i]) for i in indices[:MAX_SLOPES_KEPT].tolist()}
         problems = describe_mismatch(gradient_label(name), got, expected, allowed, wrong)
+        problems = self._with_slopes(problems, slopes, _components(allowed, got))
         own = replace(own, at_kinks=own.at_kinks | verdict.at_kinks, unjudged=verdict.unjudged)
         return problems or self._problems(name, got, own), own
 
@@ -122,8 +136,9 @@ class Measured(Reference):
             return None
         mine, theirs = components(got), components(wide)
         wrong = {
-            index: slope
-            for index, slope in verdict.wrong.items()
+            index: slopes
+            for index, slopes in verdict.wrong.items()
+            for slope in [slopes.nearest(theirs[index])]
             if 4 * abs(mine[index] - theirs[index]) < abs(theirs[index] - slope)
             and abs(mine[index] - slope) > max(self.rtol(dtype), 0.01) * abs(slope) * 2
         }
@@ -145,7 +160,7 @@ class Measured(Reference):
             return []
         dtype = coarsest(map(self.dtype_of, gradients))
         ties = self._verify(gradients, dtype, only).wrong_ties
-        return [_tie_problem(" and ".join(gradients), tie.size, "") for tie in ties]
+        return [self._tie_problem(list(gradients), tie, "") for tie in ties]
 
     def _verify(self, gradients: Gradients, dtype: DType, only: Array | None = None) -> Verdict:
         """`dtype` is the precision that the gradients were worked out in."""
@@ -181,23 +196,29 @@ class Measured(Reference):
         for tie in () if verdict.wrong else verdict.wrong_ties:
             is_wrong[tie] = True
             where = f"; the first is at {np.argwhere(_elements(is_wrong, got))[0].tolist()}"
-            return [_tie_problem(name, tie.size, where)]
+            return [self._tie_problem([name], tie, where)]
         if not verdict.wrong:
             return []
         measured = components(got).copy()
-        measured[list(verdict.wrong)], is_wrong[list(verdict.wrong)] = (
-            list(verdict.wrong.values()),
-            True,
-        )
+        for index, slopes in verdict.wrong.items():
+            measured[index], is_wrong[index] = slopes.nearest(measured[index]), True
         expected = measured.view(as_double(got).dtype).reshape(got.shape)
         allowed = self.allowed(name, expected, self.dtype_of(name), relaxed=True)
         wrong = _elements(is_wrong, got)
-        return describe_mismatch(label, got, expected, allowed, wrong, not verdict.complete)
+        problems = describe_mismatch(label, got, expected, allowed, wrong, not verdict.complete)
+        return self._with_slopes(problems, verdict.wrong, _components(allowed, got))
 
+    def _with_slopes(
+        self, problems: list[Problem], slopes: Mapping[int, Slopes], allowed: Array
+    ) -> list[Problem]:
+        bounds = {index: each.bounds(allowed[index]) for index, each in slopes.items()}
+        return with_evidence(problems, source=self._forward, slopes=bounds)
 
-def _tie_problem(name: str, count: int, where: str) -> Problem:
-    why = "their gradients do not add up to the slope of moving them together"
-    return Problem("tie", gradient_label(name), f"{count:,} tied elements differ{where}: {why}")
+    def _tie_problem(self, names: list[str], tie: Array, where: str) -> Problem:
+        why = "their gradients do not add up to the slope of moving them together"
+        label, evidence = gradient_label(" and ".join(names)), Tie(names, tie, self._forward)
+        detail = f"{tie.size:,} tied elements differ{where}: {why}"
+        return Problem("tie", label, detail, evidence=evidence)
 
 
 def _elements(mask: Array, like: Array) -> Array:

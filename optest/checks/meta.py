@@ -60,7 +60,8 @@ def _as_declared(plain: PlainCheck, path: Path) -> Outcome:
         return Outcome.blocked_by("output")
     sizes = [size for name in result.outputs for size in result.declared[name][0]]
     is_vague = bool(sizes) and set(sizes) == {-1}
-    return Outcome.of(_untrue(result), "every declared size is -1" * is_vague, not is_vague)
+    outcome = Outcome.of(_untrue(result), "every declared size is -1" * is_vague, not is_vague)
+    return outcome.about(plain.case, result)
 
 
 def _untrue(result: Result) -> Iterator[Problem]:

@@ -10,7 +10,7 @@ import numpy as np
 from optest.case import Backward, Case, Value, Values
 from optest.checks.context import Context, Outcome
 from optest.checks.requests import GradientRequest, OutputRequest
-from optest.compare import compare, compare_bits, compare_form, is_identical
+from optest.compare import compare, compare_bits, compare_form, is_identical, with_evidence
 from optest.paths import PATHS, Path
 from optest.paths.runner import Result, Runner
 from optest.records import WRONG, Problem, Record
@@ -102,7 +102,8 @@ class PlainCheck:
 def run(runner: Runner, case: Case) -> Result:
     """With `backward`, every wanted input has a gradient: zeros, if Paddle gives it none."""
     result = runner.backward(case) if case.backward else runner.forward(case)
-    result = replace(result, inputs=_shared_with(case.inputs.values, result.inputs))
+    inputs = _shared_with(case.inputs.values, result.inputs)
+    result = replace(result, inputs=inputs, origin=(case, runner))
     if case.backward is None:
         return result
     gradients = {
@@ -175,7 +176,7 @@ def differences_from(
     return [
         problem.replace(against=other)
         for name, value in compared_values(theirs).items()
-        for problem in comparison(name, values[name], value)
+        for problem in with_evidence(comparison(name, values[name], value), source=theirs)
     ]
 
 
@@ -185,7 +186,7 @@ def _against(baseline: str, theirs: Result, how: str, mine: Result) -> Outcome:
 
 
 def _judged(context: Context, case: Case, result: Result, judge: Judge) -> Outcome:
-    return judge(result).adding(_misdeeds(context, case, result))
+    return judge(result).adding(_misdeeds(context, case, result)).about(case, result)
 
 
 def _misdeeds(context: Context, case: Case, result: Result) -> Iterable[Problem]:

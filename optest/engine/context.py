@@ -52,6 +52,7 @@ def context_for(
         not_gating=frozenset(() if is_listed else translating_paths()),
         against_baseline="form" if is_unchecked else "close" if is_imprecise else "bits",
         shape_is_waived=any(each.covers("declared_shape", meta) for each in lists.waivers or ()),
+        observe=plan.observe,
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from optest.checks import CHECKS, Check
+from optest.checks.context import Observer
 from optest.checks.requests import GradientRequest, OutputRequest
 from optest.errors import CaseError, hint
 from optest.paths import PATHS, Path
@@ -66,6 +67,7 @@ class Plan:
     settings: Settings = field(default_factory=Settings)
     test: str = ""  # pytest's node id, by which a list may name the case
     crashes: Sequence[Record] = ()  # the runs that have killed a process, and are to be left out
+    observe: Observer | None = None
     request: OutputRequest | GradientRequest = field(default_factory=OutputRequest)
 
 

@@ -1,5 +1,6 @@
 """The slopes along one component, measured well enough to call its gradient wrong."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -35,10 +36,14 @@ class Slopes:
     def nearest(self, claimed: float) -> float:
         return float(np.clip(0.0 if np.isnan(claimed) else claimed, self.low, self.high))
 
-    def admit(self, claimed: float, allowed: float) -> bool:
+    def bounds(self, allowed: float) -> tuple[float, float]:
         if self.low == self.high and np.isinf(self.low):  # any steep slope of that sign will do
-            return bool(claimed * self.low > 0)
-        return self.low - allowed - self.error <= claimed <= self.high + allowed + self.error
+            return (math.ulp(0), self.high) if self.low > 0 else (self.low, -math.ulp(0))
+        return self.low - allowed - self.error, self.high + allowed + self.error
+
+    def admit(self, claimed: float, allowed: float) -> bool:
+        low, high = self.bounds(allowed)
+        return bool(low <= claimed <= high)
 
 
 def difference(loss: Loss, index: int, step: float, fed: Array | None = None) -> Difference:

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from optest.dtypes import Array
+from optest.numeric.element import Slopes
 from optest.numeric.loss import Loss
 from optest.numeric.probes import Claim, Prober, Screening, Sizes
 from optest.numeric.ties import Ties
@@ -22,7 +23,7 @@ class Verdict:
 
     at_kinks: Array  # a mask. There, another gradient may be right too
     unjudged: Array  # a mask: jumps, values that are not finite, and what noise hides
-    wrong: dict[int, float] = field(default_factory=dict)  # with the nearest valid slope
+    wrong: dict[int, Slopes] = field(default_factory=dict)  # with the slopes that are valid
     wrong_ties: list[Array] = field(default_factory=list)  # their gradients do not add up
     complete: bool = True  # False if the search stopped at enough wrong components
     repeatable: bool = True  # False if the same input gave two different losses

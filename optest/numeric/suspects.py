@@ -110,8 +110,8 @@ def conclude(search: Search, index: int, slopes: Slopes | None) -> None:
     claimed = search.claim.gradient[index]
     if slopes is None:
         search.verdict.unjudged[index] = True
-    elif not _may_be_the_limit(search, index, slope := slopes.nearest(claimed)):
-        search.verdict.wrong[index] = slope
+    elif not _may_be_the_limit(search, index, slopes.nearest(claimed)):
+        search.verdict.wrong[index] = slopes
 
 
 def _may_be_the_limit(search: Search, index: int, slope: float) -> bool:

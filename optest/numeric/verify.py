@@ -7,6 +7,7 @@ component, or a single tie, is ever called wrong.
 import numpy as np
 
 from optest.dtypes import Array, epsilon, precision
+from optest.numeric.element import Slopes
 from optest.numeric.kinks import find_kinks, judge_kinks, judge_steep
 from optest.numeric.loss import Loss, norm
 from optest.numeric.probes import Claim
@@ -56,7 +57,7 @@ def _judge_inputs_that_are_no_numbers(search: Search, indices: Array) -> None:
     search.verdict.unjudged[indices] = True
     if search.method.judges_kinks and np.isfinite(search.loss.y).all():  # the operator masks them
         spoilt = indices[np.isnan(search.claim.gradient[indices])]
-        search.verdict.wrong |= dict.fromkeys(spoilt.tolist(), 0.0)
+        search.verdict.wrong |= dict.fromkeys(spoilt.tolist(), Slopes(0.0, 0.0))
 
 
 def _is_repeatable(loss: Loss) -> bool:

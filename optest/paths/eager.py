@@ -1,6 +1,6 @@
 """The dynamic graph."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -11,12 +11,14 @@ import paddle
 from optest.case import Case, Value, Values
 from optest.dtypes import is_inexact
 from optest.errors import NotSupported
+from optest.paths.eager_source import eager_source
 from optest.paths.runner import Forward, Overwrite, Result, Runner
 from optest.runtime.binding import call_function, call_of, missing_function
 from optest.runtime.fallback import eager_on_device
 from optest.runtime.kernels import dtypes_on, missing_kernel, registered_name
 from optest.runtime.state import eager_mode, seed_paddle
 from optest.runtime.tensors import cotangent_for, from_eager, is_absent, to_eager, to_eager_view
+from optest.script import Script
 
 
 class EagerRunner(Runner):
@@ -66,6 +68,9 @@ class EagerRunner(Runner):
                 paddle.autograd.backward(targets, seeds)
             gradients = _values({name: leaves[name].grad for name in backward.wrt})
             return Result(_values(outputs), gradients, {} if call.in_place else _values(leaves))
+
+    def source(self, case: Case, script: Script) -> Iterable[str]:
+        return eager_source(case, script)
 
 
 def _call(case: Case, tensors: Mapping[str, Any]) -> dict[str, Any]:

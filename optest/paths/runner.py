@@ -1,11 +1,13 @@
 """The interface that every path has. A runner runs a case, and compares nothing."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from optest.case import Case, Values
 from optest.dtypes import DType
+from optest.script import NoScript, Script
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Result:
     overwritten: Mapping[str, Overwrite] = field(default_factory=dict)  # by input
     may_reuse_buffers: bool = True  # the in-place pass could replace an operator of the program
     did_reuse_buffers: bool | None = None  # None if Paddle does not tell
+    origin: "tuple[Case, Runner] | None" = None  # what was run, and by whom
 
 
 Forward = Callable[[Values], Values]  # from inputs to outputs
@@ -47,6 +50,18 @@ class Runner(ABC):
     @abstractmethod
     def compile(self, case: Case) -> Forward:
         """The forward pass alone, as a function that is cheap to call many times."""
+
+    def source(self, case: Case, script: Script) -> Iterable[str]:
+        """The body of a function of `inputs` that does the same, and returns arrays by name."""
+        raise NoScript("this path has no script")
+
+    def as_run(self, case: Case) -> Case:
+        """With any input that this path adds to it."""
+        return case
+
+    def program(self, case: Case) -> Any:
+        """For a person to look at. None if the path builds none."""
+        return None
 
     def explain(self, case: Case, error: str) -> str:
         """A sentence to add to an error that this path raised."""

@@ -1,12 +1,15 @@
 """The paths that build a program and hand it to an executor."""
 
 from abc import abstractmethod
-from contextlib import AbstractContextManager
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
+from typing import Any
 
 from optest.case import Case, Values
 from optest.errors import NotSupported
 from optest.paths.runner import Forward, Result, Runner
+from optest.paths.static_source import legacy_source, pir_source
 from optest.runtime import decomposition, memo, tensor_attrs
 from optest.runtime.binding import call_of, missing_function
 from optest.runtime.capabilities import PIR_LISTS_THE_KERNELS_IT_RUNS
@@ -21,6 +24,7 @@ from optest.runtime.programs import Graph, legacy_gradients, legacy_graph, pir_g
 from optest.runtime.state import static_mode
 from optest.runtime.tensors import from_dense
 from optest.runtime.translation import missing_piece
+from optest.script import NoScript, Script
 
 
 class StaticRunner(Runner):
@@ -72,6 +76,13 @@ class StaticRunner(Runner):
 
         return forward
 
+    def program(self, case: Case) -> Any:
+        program = None
+        with suppress(Exception), self._mode(case):  # that may be the failure
+            program = (graph := self.build(case)).program
+            program = Executable(graph).program if self.runs_pir else program
+        return program
+
     def _mode(self, case: Case) -> AbstractContextManager[None]:
         on_device = case.reuse_buffers and case.place != "cpu"
         if on_device and principal_dtype(case).name not in dtypes_on(case.place, "assign"):
@@ -101,6 +112,14 @@ class LegacyRunner(StaticRunner):
         # The legacy in-place pass rewrites the program, so that one is not shared.
         return _legacy_program(replace(case) if case.reuse_buffers else case)
 
+    def as_run(self, case: Case) -> Case:
+        return tensor_attrs.with_legacy_input(case) if case.tensor_attr else case
+
+    def source(self, case: Case, script: Script) -> Iterable[str]:
+        if case.tensor_attr and script.public:
+            raise NoScript("a public function chooses the tensor's slot by itself")
+        return legacy_source(self.as_run(case), script, translates=self.runs_pir)
+
     def explain(self, case: Case, error: str) -> str:
         return missing_piece(case.op_type, error) if self.runs_pir else ""
 
@@ -121,6 +140,9 @@ class PirRunner(StaticRunner):
             tensor_attrs.require_pir_operand(case)
         return _pir_program(case)
 
+    def source(self, case: Case, script: Script) -> Iterable[str]:
+        return pir_source(case, script, decomposes=False)
+
 
 class PrimRunner(PirRunner):
     """PIR, with the operator or its backward decomposed into primitives."""
@@ -139,6 +161,9 @@ class PrimRunner(PirRunner):
             decomposed = pir_gradients(pir_graph(case), case.backward)
         decomposition.require_one_gone(targets, decomposed)
         return decomposed
+
+    def source(self, case: Case, script: Script) -> Iterable[str]:
+        return pir_source(replace(case, api=case.prim_api or case.api), script, decomposes=True)
 
 
 @memo.once_per(id)

@@ -57,7 +57,7 @@ def pytest_configure(config: pytest.Config) -> None:
         register(Recovery(config, controller), "optest-recovery")
     register(Selection(config, settings, messenger), "optest-selection")
     register(Worker(config, settings, messenger), "optest-worker")
-    if settings.timeout:
+    if settings.timeout and not config.getoption("usepdb", False):
         register(Timeout(config, settings.timeout), "optest-timeout")
     if settings.compat:
         register(CompatModules(config, settings), "optest-compat")

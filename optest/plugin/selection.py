@@ -2,6 +2,7 @@
 
 import gc
 import inspect
+import os
 import platform
 import sys
 from functools import cache
@@ -100,6 +101,7 @@ class Selection:
             compat=settings.compat,
             strict=settings.strict,
             lists=settings.lists_folder,
+            rootdir=os.path.relpath(self.config.rootpath, self.config.invocation_params.dir),
             options=tuple(rerun_options(self.config)),
             **build,
         )

@@ -64,7 +64,11 @@ class Worker:
             return (yield)
         case = item.instance  # type: ignore[attr-defined]
         crashes = self.messenger.crashes.get(test, ())
-        item.stash[_RUNNING] = case._running = RunningTest(test, self.settings, crashes, announce)
+        running = RunningTest(test, self.settings, crashes, announce)
+        item.stash[_RUNNING] = case._running = running
+        running.fails_on_known = self.config.getoption("runxfail", False)
+        if self.config.getoption("usepdb", False):
+            running.observe = running.keep_for_the_debugger
         with case._around_class_setup():
             return (yield)
 

@@ -29,6 +29,7 @@ class Run(msgspec.Struct, tag="run", frozen=True, kw_only=True):
     compat: bool = False
     strict: bool = False
     lists: str = ""  # the folder, seen from where pytest was started; empty if there was none
+    rootdir: str = "."  # where the tests' ids start, seen from there too
     options: tuple[str, ...] = ()  # the --optest-* options that a rerun needs
     inventory: Inventory
     cpu_only: tuple[str, ...] = ()  # the operators that the CPU has, and this place lacks

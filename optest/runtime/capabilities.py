@@ -12,6 +12,7 @@ from paddle.base import core, executor, framework, libpaddle
 from optest.versions import is_in_range
 
 VERSION = str(paddle.__version__)
+COMMIT = str(paddle.version.commit)
 _IS_PADDLE_3 = is_in_range(VERSION, ">=3")
 
 # A name that the newest Paddle lacks is a slip of the pen. An older one may just not have it yet.

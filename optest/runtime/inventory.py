@@ -4,12 +4,11 @@ from collections import defaultdict
 from typing import Any
 
 import numpy as np
-import paddle
 from paddle.base import core
 
 from optest.inventory import Inventory, Operator, counted_under, folded_name, group_of, is_gradient
 from optest.runtime import c_ops
-from optest.runtime.capabilities import VERSION
+from optest.runtime.capabilities import COMMIT, VERSION
 from optest.runtime.decomposition import has_forward_rule
 from optest.runtime.definitions import is_custom, legacy_names
 from optest.runtime.kernels import dtypes_by_kernel, kernel_name, registered_name
@@ -21,7 +20,7 @@ def describe_build(place: str) -> dict[str, Any]:
     place = place_name(place)
     return {
         "paddle": VERSION,
-        "paddle_commit": str(paddle.version.commit),
+        "paddle_commit": COMMIT,
         "numpy": np.__version__,
         "place": place,
         "inventory": (here := inventory(place)),

@@ -22,16 +22,16 @@ _NOISE = re.compile(r"\(at \S+:\d+\)|\[operator < \S+ > error\]|0x[0-9a-f]{8,}")
 
 def problem_of(error: BaseException, kind: str = "raised", lead: str = "") -> Problem:
     exception = f"{type(error).__module__}:{type(error).__qualname__}"
-    return Problem(kind, detail=f"{lead}raised {_describe(error)}", exception=exception)
+    cause = _cause(error)
+    detail = f"{lead}raised {type(error).__name__}: {cause}{_user_frame(error)}".rstrip(": ")
+    return Problem(kind, detail=detail, exception=exception, evidence=cause)
 
 
-def _describe(error: BaseException) -> str:
+def _cause(error: BaseException) -> str:
     text = str(error).rpartition("Error Message Summary:")[2].lstrip("-\n ")
     cause = match[0] if (match := _CAUSE.search(text)) else text
     cause = " ".join(_NOISE.sub("", cause).split())
-    if len(cause) > MAX_LENGTH:
-        cause = cause[:MAX_LENGTH] + "..."
-    return f"{type(error).__name__}: {cause}{_user_frame(error)}".rstrip(": ")
+    return cause[:MAX_LENGTH] + "..." if len(cause) > MAX_LENGTH else cause
 
 
 def _user_frame(error: BaseException) -> str:

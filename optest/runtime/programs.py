@@ -8,7 +8,7 @@ import paddle
 from paddle.autograd import ir_backward
 from paddle.base import core, framework
 
-from optest.case import Backward, Case, FirstOrder, Slots, Value
+from optest.case import Backward, Case, FirstOrder, Value
 from optest.dtypes import DType
 from optest.errors import NotSupported
 from optest.runtime.binding import call_function
@@ -18,6 +18,8 @@ from optest.runtime.tensors import cotangent_for, legacy_dtype, pir_input, read_
 
 _UNDECLARED = core.VarDesc.VarType.INT16  # few operators return it, and those then go unchecked
 _SAME_VARIABLE = {"MeanOut": "Mean", "VarianceOut": "Variance"}  # `batch_norm` insists on it
+
+Names = Mapping[str, Sequence[str]]  # of tensors, by slot
 
 
 @dataclass
@@ -74,24 +76,27 @@ def _legacy_operator_graph(case: Case, differentiable: Sequence[str]) -> Graph:
     block = program.global_block()
     inputs = {
         name: _legacy_input(block, name, case.inputs.values[name], shape, name in differentiable)
-        for name, shape in _declared_shapes(case).items()
+        for name, shape in declared_shapes(case).items()
     }
     operands = inputs
     if case.reuse_buffers:
         operands = {name: _legacy_copy(block, variable) for name, variable in inputs.items()}
-    outputs = {
-        name: operands[name]  # an output under an input's name is written in place
-        if name in inputs
-        else block.create_var(name=name, dtype=_UNDECLARED)
+    variables = {
+        name: block.create_var(name=name, dtype=_UNDECLARED)
         for name in case.outputs.values
-    }
-    results = _by_slot(case.outputs, outputs) | _unstated_outputs(case, block, operands)
+        if name not in inputs  # an output under an input's name is written in place
+    } | operands
+    input_slots, output_slots = legacy_slots(case)
+    for name in (name for names in output_slots.values() for name in names):
+        if name not in variables:
+            variables[name] = block.create_var(name=name)
     block.append_op(
         type=case.op_type,
-        inputs=_as_spelt(case, _by_slot(case.inputs, operands)),
-        outputs=_as_spelt(case, results),
+        inputs={slot: [variables[n] for n in names] for slot, names in input_slots.items()},
+        outputs={slot: [variables[n] for n in names] for slot, names in output_slots.items()},
         attrs=legacy_attrs(case),
     )
+    outputs = {name: variables[name] for name in case.outputs.values}
     # Where the operator infers no dtype, its Python layer sets one.
     undeclared = [name for name, each in outputs.items() if each.desc.dtype() == _UNDECLARED]
     for name in undeclared:
@@ -117,7 +122,7 @@ def pir_graph(case: Case) -> Graph:
     with paddle.pir.core.program_guard(program, paddle.pir.Program()):
         inputs = {
             name: pir_input(name, case.inputs.values[name], shape)
-            for name, shape in _declared_shapes(case).items()
+            for name, shape in declared_shapes(case).items()
         }
         for name, value in inputs.items():
             value.stop_gradient = name not in differentiable
@@ -142,7 +147,7 @@ def pir_gradients(graph: Graph, backward: Backward) -> Graph:
     return graph.with_gradients(backward.wrt, gradients)
 
 
-def _declared_shapes(case: Case) -> dict[str, Sequence[int]]:
+def declared_shapes(case: Case) -> dict[str, Sequence[int]]:
     def usual(value: Value) -> Sequence[int]:
         shape = value.array.shape
         return [-1, *shape[1:]] if shape and value.lod else shape
@@ -168,32 +173,24 @@ def _legacy_gradient_graph(case: Case, first: FirstOrder) -> Graph:
     return Graph(case, graph.program, graph.inputs | seeds, outputs)
 
 
-def _unstated_outputs(case: Case, block: Any, inputs: Mapping[str, Any]) -> dict[str, list[Any]]:
-    """Those that the operator needs all the same."""
+def legacy_slots(case: Case) -> tuple[Names, Names]:
+    """The operator's inputs and outputs, with the outputs that it needs and the case leaves out."""
     known = definition(case.op_type)
     assert known is not None
-    operands = _by_slot(case.inputs, inputs)
-    longest = max(map(len, operands.values()), default=1)
-
-    def variables(slot: str) -> list[Any]:
-        if _SAME_VARIABLE.get(slot) in operands:
-            return operands[_SAME_VARIABLE[slot]]
+    inputs, outputs = (
+        {slot: slots.names_in(slot) for slot in slots.members}
+        for slots in (case.inputs, case.outputs)
+    )
+    longest = max(map(len, inputs.values()), default=1)
+    for slot in (slot for slot in known.needed_outputs if slot not in outputs):
         count = longest if known.outputs[slot].variadic else 1
-        return [block.create_var(name=f"{slot}.unstated{index}") for index in range(count)]
+        fresh = tuple(f"{slot}.unstated{index}" for index in range(count))
+        outputs[slot] = inputs.get(_SAME_VARIABLE.get(slot, ""), fresh)
 
-    return {
-        slot: variables(slot) for slot in known.needed_outputs if slot not in case.outputs.members
-    }
+    def as_spelt(slots: Names) -> Names:
+        return {known.spellings.get(slot, slot): names for slot, names in slots.items()}
 
-
-def _as_spelt(case: Case, slots: Mapping[str, Any]) -> dict[str, Any]:
-    known = definition(case.op_type)
-    assert known is not None
-    return {known.spellings.get(slot, slot): content for slot, content in slots.items()}
-
-
-def _by_slot(slots: Slots, variables: Mapping[str, Any]) -> dict[str, list[Any]]:
-    return {slot: [variables[name] for name in slots.names_in(slot)] for slot in slots.members}
+    return as_spelt(inputs), as_spelt(outputs)
 
 
 def _legacy_copy(block: Any, variable: Any) -> Any:

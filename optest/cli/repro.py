@@ -1,0 +1,116 @@
+"""`optest repro`."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from optest.cli.common import add_results, require_paddle, say, warn
+from optest.errors import BadUsage, no_such_operator
+from optest.records import WRONG, Record
+from optest.report.reading import read_results
+from optest.report.results import Results
+from optest.report.text import first_line
+from optest.repro.rerun import Written, write_scripts
+
+DEFAULT_FOLDER = Path(".optest", "repro")
+
+
+def add_commands(commands: Any) -> None:
+    parser = commands.add_parser("repro", help="write a stand-alone script for each failure")
+    add_results(parser)
+    add = parser.add_argument
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        default=DEFAULT_FOLDER,
+        metavar="DIR",
+        help="default: %(default)s",
+    )
+    for name, what in (("op", "operators"), ("path", "paths"), ("check", "checks")):
+        add(
+            f"--{name}", type=_names, action="extend", metavar="NAME,...", help=f"only these {what}"
+        )
+    add("--test", action="append", metavar="TEXT", help="only tests whose id holds this")
+    add("--no-known", action="store_true", help="leave out the known failures")
+    add(
+        "--rootdir",
+        type=Path,
+        metavar="DIR",
+        help="where the tests' ids start (default: the run's)",
+    )
+    parser.set_defaults(run=repro)
+
+
+def repro(options: Namespace) -> int:
+    results = read_results(options.results)
+    _require_known_names(options, results)
+    warn(_outside_any_check(options, results))
+    require_paddle()
+    written = []
+    for shard in results.shards:
+        if records := [each for each in shard.records if _is_chosen(each, options)]:
+            say([f"Running the tests of {len(records):,} failure{'s' * (len(records) > 1)} again."])
+            sys.stdout.flush()
+            rootdir = options.rootdir or Path(shard.run.rootdir)
+            for each in write_scripts(records, shard.run, rootdir, options.output):
+                written.append(each)
+                say([_describe(each)])
+                sys.stdout.flush()
+    if not written:
+        say(["There is no such failure in these results."])
+        return 0
+    shown = sum(not each.trouble for each in written)
+    say([f"{shown:,} of {len(written):,} failures are shown by a script in {options.output}."])
+    return int(shown < len(written))
+
+
+def _names(text: str) -> list[str]:
+    return [name.rpartition(".")[2] for name in text.replace(",", " ").split()]
+
+
+def _op_names(record: Record) -> set[str]:
+    return {record.op.rpartition(".")[2], record.kernel} - {""}
+
+
+def _is_chosen(record: Record, options: Namespace) -> bool:
+    return (
+        record.status in WRONG
+        and not (options.no_known and record.status == "known")
+        and (not options.op or not _op_names(record).isdisjoint(options.op))
+        and (not options.path or record.path in options.path)
+        and (not options.check or record.check in options.check)
+        and (not options.test or any(text in record.test for text in options.test))
+    )
+
+
+def _require_known_names(options: Namespace, results: Results) -> None:
+    """A slip of the pen must not look like a run without failures."""
+    ops = set().union(*map(_op_names, results.records))
+    for name in sorted(set(options.op or ()) - ops):
+        raise BadUsage(f"--op: in these results {no_such_operator(name, ops)}")
+    for field in ("path", "check"):
+        present = sorted({getattr(record, field) for record in results.records})
+        for name in sorted(set(getattr(options, field) or ()) - set(present)):
+            raise BadUsage(f"--{field}: these results have no {name!r}, only {', '.join(present)}")
+    for text in options.test or ():
+        if not any(text in each.test for each in results.tests):
+            raise BadUsage(f"--test: no test of these results has {text!r} in its id")
+
+
+def _outside_any_check(options: Namespace, results: Results) -> Iterator[str]:
+    with_records = {record.test for record in results.records if record.status in WRONG}
+    for each in results.tests if not (options.op or options.path or options.check) else ():
+        is_chosen = not options.test or any(text in each.test for text in options.test)
+        if is_chosen and each.outcome in ("failed", "crashed") and each.test not in with_records:
+            yield f"{each.test} {each.outcome} outside any check, and has no script: {each.reason}"
+
+
+def _describe(written: Written) -> str:
+    record = written.record
+    variant = f" ({record.variant})" * bool(record.variant)
+    what = f"{record.test}: {record.check}{variant} on {record.path}"
+    trouble = f": {first_line(written.trouble)}" * bool(written.trouble)
+    return f"{written.script or 'no script'}: {what}{trouble}"

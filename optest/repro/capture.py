@@ -1,0 +1,82 @@
+"""The pytest plugin of `optest repro`: run the tests that failed, and draft the scripts."""
+
+import pickle
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from optest.checks.context import Failure
+from optest.plugin.worker import op_test_class, test_id
+from optest.records import Record
+from optest.repro.drafts import drafts
+from optest.repro.own_code import OwnCode
+from optest.repro.rerun import OPTION, WANTED, drafts_file
+from optest.script import NoScript
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption(OPTION, type=Path, dest="optest_capture")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.pluginmanager.register(
+        Capture(config.option.optest_capture, config.option.optest_timeout)
+    )
+
+
+class Capture:
+    def __init__(self, folder: Path, timeout: float) -> None:
+        self.folder, self.timeout = folder, timeout
+        self.wanted: dict[str, list[tuple[int, Record]]] = {}  # by test
+        for number, record in enumerate(pickle.loads((folder / WANTED).read_bytes())):
+            self.wanted.setdefault(record.test, []).append((number, record))
+
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        items[:] = [item for item in items if test_id(item) in self.wanted]
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_call(self, item: Any) -> None:
+        if op_test_class(item) is None:
+            return
+        own = OwnCode(item.module, item.parent.name, item.name, item.instance)
+        taken: Counter[int] = Counter()
+
+        def observe(failure: Failure) -> None:
+            for number, record in self.wanted[test_id(item)]:
+                # Of the runs that might crash, the last is the one that did.
+                might_crash = failure.record.status == "crashed"
+                if _is_of(failure, record) and (might_crash or not taken[number]):
+                    taken[number] += 1
+                    self.write(number, failure, own)
+                    if not might_crash and not record.finding:
+                        return  # a test may make a check twice, and fail in both
+
+        item.instance._running.observe = observe
+
+    def write(self, number: int, failure: Failure, own: OwnCode) -> None:
+        try:
+            found: object = drafts(failure, own, self.timeout)
+        except NoScript as why:
+            found = str(why)
+        drafts_file(self.folder, number).write_bytes(pickle.dumps(found))
+
+
+def _is_of(failure: Failure, wanted: Record) -> bool:
+    seen = failure.record
+    if (seen.op, seen.check, seen.path, seen.dtype) != (
+        wanted.op,
+        wanted.check,
+        wanted.path,
+        wanted.dtype,
+    ):
+        return False
+    if wanted.finding:  # compat has taken it out of the record that the check made
+        return not set(seen.problems).isdisjoint(wanted.problems)
+    if seen.variant != wanted.variant:
+        return False
+    # Format 1 has no problems, so there a known failure may be a known crash, or not.
+    if seen.status == "crashed":
+        return not wanted.problems and wanted.status != "failed"
+    return wanted.status != "crashed" or not seen.problems

@@ -1,0 +1,85 @@
+"""How a script reaches a function that is not Paddle's: it imports it."""
+
+import inspect
+import re
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from optest.script import NoScript, quoted
+
+_ATTRIBUTES = ("python_api", "public_python_api")
+_CHECKS = ("check_output_with_place", "check_output_with_place_customized", "check_grad_with_place")
+
+
+@dataclass(frozen=True)
+class OwnCode:
+    module: ModuleType  # the test's
+    class_name: str
+    method: str
+    test: object
+
+    def source_of(self, function: Callable[..., Any]) -> tuple[str, Sequence[str]]:
+        """An expression, and the lines that must come before it."""
+        name, home = getattr(function, "__qualname__", ""), inspect.getmodule(function)
+        if home and name.isidentifier() and getattr(home, name, None) is function:
+            if home.__name__.startswith("paddle."):
+                return f"{home.__name__}.{name}", []
+            if hasattr(home, "__file__") and _is_importable(home):
+                return f"{_alias(home)}.{name}", [_importing(home)]
+        for attribute in _ATTRIBUTES:
+            if _is(vars(self.test).get(attribute), function):
+                return f"test.{attribute}", [*self.loading_the_module(), self._setting_up()]
+            if _is(getattr(self.test, attribute, None), function):
+                if inspect.ismethod(function) and function.__self__ is self.test:
+                    return f"test.{attribute}", [*self.loading_the_module(), self._setting_up()]
+                return (
+                    f"{_alias(self.module)}.{self.class_name}.{attribute}",
+                    self.loading_the_module(),
+                )
+        raise NoScript(f"its function {name or function} cannot be imported")
+
+    def loading_the_module(self) -> list[str]:
+        return [_importing(self.module)]
+
+    def _setting_up(self) -> str:
+        return "\n".join(
+            [
+                "# The test makes its function while it runs. Its checks are left out.",
+                f"test = {_alias(self.module)}.{self.class_name}({quoted(self.method)})",
+                *(f"test.{check} = lambda *arguments, **keywords: None" for check in _CHECKS),
+                f"test.setUpClass(), test.setUp(), getattr(test, {quoted(self.method)})()",
+                "paddle.disable_static()",
+            ]
+        )
+
+
+def _is(attribute: object, function: object) -> bool:
+    return function in (attribute, getattr(attribute, "__func__", None))
+
+
+def _is_importable(module: ModuleType) -> bool:
+    """Paddle makes the module of a custom operator, and registers it under another name."""
+    return Path(module.__file__ or "").stem in (module.__name__.rpartition(".")[2], "__init__")
+
+
+def _alias(module: ModuleType) -> str:
+    return re.sub(r"\W", "_", module.__name__.rpartition(".")[2]) + "_module"
+
+
+def _importing(module: ModuleType) -> str:
+    """With the folder that its name starts from, unless Python always has that one."""
+    file = Path(module.__file__ or "").resolve()
+    path = file.parent if file.stem == "__init__" else file.with_suffix("")
+    parts = module.__name__.split(".")
+    if path.parts[-len(parts) :] != tuple(parts) or not all(map(str.isidentifier, parts)):
+        parts = [path.name]
+    folder, name = path.parents[len(parts) - 1], ".".join(parts)
+    line = f"import {name} as {_alias(module)}"
+    if not parts[0].isidentifier():  # as `test-relu` is not
+        line = f"{_alias(module)} = __import__({quoted(name)})"
+    is_installed = folder.is_relative_to(sys.prefix) or folder.is_relative_to(sys.base_prefix)
+    return line if is_installed else f"sys.path.insert(0, {quoted(str(folder))})\n{line}"

@@ -1,0 +1,102 @@
+"""Run the failing tests again, as their run did, and keep the best script of each failure."""
+
+import hashlib
+import os
+import pickle
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from optest.errors import BadFile
+from optest.records import Record
+from optest.report.lines import Run
+from optest.report.text import first_line
+from optest.repro.trial import best_of
+
+OPTION, WANTED = "--optest-capture", "wanted"
+TESTS_FOR_A_WORKER = 50
+_PYTEST_RAN = (0, 1, 5)  # passed, failed, or had no test
+
+
+@dataclass(frozen=True)
+class Written:
+    record: Record
+    script: Path | None
+    trouble: str  # empty if the script has been run, and has shown the failure
+
+
+def write_scripts(
+    records: Sequence[Record], run: Run, rootdir: Path, folder: Path
+) -> Iterator[Written]:
+    """In the order of the records, which are of one run."""
+    paths = [folder / name for name in _file_names(records)]
+    with tempfile.TemporaryDirectory(prefix="optest-") as scratch:
+        _capture(records, run, rootdir, Path(scratch))
+
+        def choose(number: int) -> Written:
+            file, record = drafts_file(Path(scratch), number), records[number]
+            found = pickle.loads(file.read_bytes()) if file.exists() else _not_seen(record, rootdir)
+            if isinstance(found, str):
+                return Written(record, None, found)
+            draft, trouble = best_of(found)
+            try:
+                folder.mkdir(parents=True, exist_ok=True)
+                draft.write(paths[number])
+            except OSError as error:
+                raise BadFile(f"cannot write {paths[number]}: {error.strerror}") from None
+            return Written(record, paths[number], trouble and f"it does not show it: {trouble}")
+
+        pool = ThreadPoolExecutor(os.cpu_count())
+        try:
+            yield from pool.map(choose, range(len(records)))
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def drafts_file(folder: Path, number: int) -> Path:
+    return folder / f"{number}.drafts"
+
+
+def _capture(records: Sequence[Record], run: Run, rootdir: Path, scratch: Path) -> None:
+    files = {_file_of(record, rootdir) for record in records}
+    if not (present := sorted(str(file.absolute()) for file in files if file.is_file())):
+        raise BadFile(f"there is no {min(files)}. Run this where pytest was run, or give --rootdir")
+    (scratch / WANTED).write_bytes(pickle.dumps(list(records)))
+    tests = len({record.test for record in records})
+    workers = min(os.cpu_count() or 1, 1 + tests // TESTS_FOR_A_WORKER)  # one outlives a crash
+    # A results file is data. It may not make pytest load a plugin, or write anywhere.
+    options = [each for each in run.options if each.startswith("--optest-")]
+    command = [sys.executable, "-m", "pytest", *present, *options, f"--rootdir={rootdir}"]
+    command += ["-p", "optest.repro.capture", f"{OPTION}={scratch}", f"-n{workers}", "--maxfail=0"]
+    command += [f"--optest-results={scratch / 'results'}", f"--override-ini=cache_dir={scratch}"]
+    command += ["--continue-on-collection-errors", "--tb=short", "--quiet"]
+    ran = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
+    if ran.returncode not in _PYTEST_RAN:
+        said = (ran.stderr.strip() or ran.stdout.strip()).rpartition("\n")[2]
+        raise BadFile(f"pytest could not run the tests again: {first_line(said)}")
+
+
+def _file_of(record: Record, rootdir: Path) -> Path:
+    return rootdir / record.test.partition("::")[0]
+
+
+def _not_seen(record: Record, rootdir: Path) -> str:
+    if not (file := _file_of(record, rootdir)).is_file():
+        return f"there is no {file}"
+    return "it did not fail when its test was run again"
+
+
+def _file_names(records: Sequence[Record]) -> Iterator[str]:
+    """A failure has the same name whichever others are chosen with it."""
+    seen: Counter[str] = Counter()
+    for record in records:
+        words = record.op, record.check, record.variant, record.path, record.dtype
+        stem = "-".join(re.sub(r"\W+", "_", each, flags=re.ASCII)[:40] for each in words if each)
+        seen[key := repr((record.test, *words))] += 1
+        yield f"{stem}-{hashlib.sha256(f'{key}{seen[key]}'.encode()).hexdigest()[:6]}.py"

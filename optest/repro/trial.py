@@ -1,0 +1,87 @@
+"""Run the drafts of a script, each in a process of its own, and choose among them."""
+
+import multiprocessing
+import os
+import runpy
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from optest.dtypes import Array
+
+WRONG_SIGN, CRASH_SIGN = "The defect is there.", "The process dies, so the defect is there."
+SECONDS = 600  # for one script. One that watches a crash has a limit of its own
+
+
+@dataclass(frozen=True)
+class Draft:
+    text: str
+    arrays: Mapping[str, Array]  # for the file beside it
+    signs: Sequence[str]  # what it prints if it shows the failure
+    prints_values: bool  # then two drafts show the same failure only if they print the same
+
+    def write(self, path: Path) -> None:
+        path.write_text(self.text, encoding="utf-8")
+        path.with_suffix(".npz").unlink(missing_ok=True)
+        if self.arrays:
+            np.savez_compressed(path.with_suffix(".npz"), allow_pickle=False, **self.arrays)
+
+
+@dataclass(frozen=True)
+class Trial:
+    status: int | None
+    printed: str
+    errors: str
+
+    def shows(self, draft: Draft) -> bool:
+        printed = " ".join(self.printed.split())
+        return self.status == 1 and all(sign in printed for sign in draft.signs)
+
+    @property
+    def last_words(self) -> str:
+        text = self.printed if self.status == 0 else self.errors or self.printed
+        return f"exit status {self.status}: {text.strip().rpartition(chr(10))[2]}"
+
+
+def best_of(drafts: Sequence[Draft]) -> tuple[Draft, str]:
+    """The first that shows what the last does. With it, why it does not show the failure, or ""."""
+    *others, exact = drafts
+    reference = try_draft(exact)
+    is_shown = reference.shows(exact)
+    for draft in others if is_shown or not exact.prints_values else ():
+        trial = try_draft(draft)
+        if trial.shows(draft) and (trial.printed == reference.printed or not exact.prints_values):
+            return draft, ""
+    return exact, "" if is_shown else reference.last_words
+
+
+def try_draft(draft: Draft) -> Trial:
+    with tempfile.TemporaryDirectory(prefix="optest-") as folder:
+        draft.write(script := Path(folder, "draft.py"))
+        return try_script(script)
+
+
+def try_script(script: Path) -> Trial:
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["paddle", "optest.cli"])  # or each process imports them
+    with tempfile.TemporaryDirectory(prefix="optest-") as folder:
+        streams = [Path(folder, name) for name in ("printed", "errors")]
+        process = context.Process(target=_run, args=(script, streams))
+        process.start()
+        process.join(SECONDS)
+        process.kill()
+        process.join()
+        printed, errors = (each.read_text("utf-8", "replace") for each in streams)
+        return Trial(process.exitcode, printed, errors)
+
+
+def _run(script: Path, streams: Sequence[Path]) -> None:
+    for descriptor, path in enumerate(streams, start=1):
+        os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND), descriptor)
+    sys.modules["paddle"].disable_signal_handler()  # it hangs on a corrupt heap
+    sys.argv = [str(script)]
+    runpy.run_path(str(script), run_name="__main__")

@@ -1,0 +1,125 @@
+"""A stand-alone Python script while it is written: its imports, its names and its arrays."""
+
+import keyword
+import re
+import textwrap
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from optest.dtypes import Array, to_bits
+from optest.records import Problem
+
+MAX_INLINE_ELEMENTS = 200
+MAX_INLINE_CHARACTERS = 8_000  # of all the arrays. The others go in a file beside the script
+WIDTH = 96
+# What the code around a tensor's variable uses for itself.
+_TAKEN = {"np", "paddle", "core", "inputs", "cotangents", "results", "program", "block", "feed"}
+_TAKEN |= {"fetch", "found", "seeds", "gradients", "place", "function", "dict", "zip", "list"}
+_TAKEN |= {"map", "getattr", "contextlib", "functools", "view", "saved", "executor"}
+
+
+class NoScript(Exception):
+    """It cannot be written as source. The message says why."""
+
+
+@dataclass
+class Script:
+    # For a function that is not Paddle's: an expression, and the lines that must come before it.
+    own_function: Callable[[Callable[..., Any]], tuple[str, Sequence[str]]]
+    problems: Sequence[Problem] = ()  # a run hands back what it takes to show them
+    public: bool = False  # call the operator's public function, and not its entry of `_C_ops`
+    modules: set[str] = field(default_factory=lambda: {"sys"})  # of the standard library
+    preamble: dict[str, None] = field(default_factory=dict)  # blocks of code, in order
+    saved: dict[str, Array] = field(default_factory=dict)
+    _variables: dict[str, str] = field(default_factory=dict)
+    _characters: int = 0
+
+    def needs(self, *blocks: str) -> None:
+        self.preamble |= dict.fromkeys(blocks)
+
+    def tensors_with(self, *kinds: str) -> list[str]:
+        return [problem.tensor for problem in self.problems if problem.kind in kinds]
+
+    def variable(self, name: str) -> str:
+        """The one identifier of a tensor. Its name is a user's text."""
+        if name not in self._variables:
+            words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[^A-Za-z0-9]+", "_", name).lower()
+            stem = words if words[:1].isalpha() else f"t_{words}"
+            while stem in _TAKEN or keyword.iskeyword(stem) or stem in self._variables.values():
+                stem += "_"
+            self._variables[name] = stem
+        return self._variables[name]
+
+    def variables(self, names: Iterable[str]) -> str:
+        return listed(map(self.variable, names))
+
+    def array(self, array: Array) -> str:
+        """An expression for exactly these bits. bfloat16 is `uint16`, as Paddle has it."""
+        array = to_bits(np.asarray(array))
+        text = _inline(array)
+        if text and self._characters + len(text) <= MAX_INLINE_CHARACTERS:
+            self._characters += len(text)
+            return text
+        self.modules.add("pathlib")
+        self.needs('saved = np.load(pathlib.Path(__file__).with_suffix(".npz"))')
+        self.saved[key := f"array{len(self.saved)}"] = array
+        return f'saved["{key}"]'
+
+
+def quoted(text: str) -> str:
+    literal = repr(str(text))
+    return literal if '"' in literal or "\\" in literal else f'"{literal[1:-1]}"'
+
+
+def listed(items: Iterable[str]) -> str:
+    return f"[{', '.join(items)}]"
+
+
+def mapping(items: Mapping[str, str]) -> str:
+    """A dict of expressions, on one line if it fits."""
+    pairs = [f"{quoted(name)}: {value}" for name, value in items.items()]
+    if len(line := ", ".join(pairs)) <= WIDTH - 24 and "\n" not in line:
+        return f"{{{line}}}"
+    return "\n".join(["{", *indented(f"{pair}," for pair in pairs), "}"])
+
+
+def wrapped(opening: str, items: Iterable[str], ending: str) -> str:
+    """As many items on a line as fit."""
+    lines = [""]
+    for item in items:
+        lines += [""] * (len(lines[-1]) + len(item) > WIDTH - 10 and bool(lines[-1]))
+        lines[-1] += f"{item}, "
+    if len(lines) == 1 and len(lines[0]) <= WIDTH // 2:
+        return f"{opening}{lines[0].removesuffix(', ')}{ending}"
+    return "\n".join([opening, *indented(map(str.rstrip, lines)), ending])
+
+
+def indented(blocks: Iterable[str]) -> list[str]:
+    return [textwrap.indent(block, "    ") for block in blocks]
+
+
+def number(value: Any) -> str:
+    """The shortest text that gives the same value of its own dtype again."""
+    if isinstance(value, complex | np.complexfloating):
+        is_plain = np.isfinite(value) and value.real and value.imag
+        parts = number(value.real), number(value.imag)
+        return str(value).strip("()") if is_plain else f"complex({', '.join(parts)})"
+    return re.sub("nan|inf", r"np.\g<0>", str(value))
+
+
+def _inline(array: Array) -> str:
+    shape, dtype = list(array.shape), quoted(array.dtype.name)
+    if not array.size:
+        return f"np.zeros({shape}, {dtype})"
+    if array.size > 1 and array.tobytes() == array.flat[0].tobytes() * array.size:
+        return f"np.full({shape}, {number(array.flat[0])}, {dtype})"
+    if array.size > MAX_INLINE_ELEMENTS:
+        return ""
+    if not shape:
+        return f"np.array({number(array[()])}, {dtype})"
+
+    ending = f"], {dtype})" + f".reshape({shape})" * (len(shape) > 1)
+    return wrapped("np.array([", map(number, array.flat), ending)
