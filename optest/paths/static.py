@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from optest.case import Case, Values
+from optest.dtypes import as_dtype
 from optest.errors import NotSupported
 from optest.paths.runner import Forward, Result, Runner
 from optest.paths.static_source import legacy_source, pir_source
@@ -83,6 +84,20 @@ class StaticRunner(Runner):
             program = Executable(graph).program if self.runs_pir else program
         return program
 
+    def _as_fed(self, case: Case, script: Script) -> Case:
+        """With each cotangent in the dtype that the program declares, rightly or not."""
+        if (backward := case.backward) is None:
+            return case
+        fed = {name: case.outputs.values[name] for name in backward.cotangents}
+        with suppress(Exception), self._mode(case):  # that may be the failure
+            feeds = self.build(case).feeds if script.problems else {}  # and so may a crash
+            fed = {name: feeds[f"{name}.cotangent"] for name in fed}
+        cotangents = {
+            name: replace(value, array=as_dtype(value.array, fed[name].array.dtype))
+            for name, value in backward.cotangents.items()
+        }
+        return replace(case, backward=replace(backward, cotangents=cotangents))
+
     def _mode(self, case: Case) -> AbstractContextManager[None]:
         on_device = case.reuse_buffers and case.place != "cpu"
         if on_device and principal_dtype(case).name not in dtypes_on(case.place, "assign"):
@@ -118,7 +133,7 @@ class LegacyRunner(StaticRunner):
     def source(self, case: Case, script: Script) -> Iterable[str]:
         if case.tensor_attr and script.public:
             raise NoScript("a public function chooses the tensor's slot by itself")
-        return legacy_source(self.as_run(case), script, translates=self.runs_pir)
+        return legacy_source(self.as_run(self._as_fed(case, script)), script, self.runs_pir)
 
     def explain(self, case: Case, error: str) -> str:
         return missing_piece(case.op_type, error) if self.runs_pir else ""
@@ -141,7 +156,7 @@ class PirRunner(StaticRunner):
         return _pir_program(case)
 
     def source(self, case: Case, script: Script) -> Iterable[str]:
-        return pir_source(case, script, decomposes=False)
+        return pir_source(self._as_fed(case, script), script, decomposes=False)
 
 
 class PrimRunner(PirRunner):
@@ -163,7 +178,8 @@ class PrimRunner(PirRunner):
         return decomposed
 
     def source(self, case: Case, script: Script) -> Iterable[str]:
-        return pir_source(replace(case, api=case.prim_api or case.api), script, decomposes=True)
+        case = replace(self._as_fed(case, script), api=case.prim_api or case.api)
+        return pir_source(case, script, decomposes=True)
 
 
 @memo.once_per(id)

@@ -134,6 +134,8 @@ def _run(source: Source) -> Iterator[str]:
     for name, value in case.backward.cotangents.items() if case.backward else ():
         values[f"{name}.cotangent"] = value
         arrays[f"{name}.cotangent"] = f"cotangents[{quoted(name)}]"
+        if (dtype := value.array.dtype) != case.outputs.values[name].array.dtype:
+            arrays[f"{name}.cotangent"] += f".astype({source.dtype(dtype)})"
     yield f"place = {source.place(case.place)}"
     mutated = script.tensors_with("mutated input")
     for name, value in values.items():

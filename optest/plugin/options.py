@@ -135,9 +135,8 @@ def rerun_command(item: pytest.Item) -> str:
     """The command that repeats one test, from the folder that pytest was started in."""
     config = item.config
     file = os.path.relpath(item.path, config.invocation_params.dir)
-    return shlex.join(
-        ["pytest", f"{file}::{item.nodeid.partition('::')[2]}", *rerun_options(config)]
-    )
+    options = rerun_options(config) + ["--runxfail"] * config.getoption("runxfail", False)
+    return shlex.join(["pytest", f"{file}::{item.nodeid.partition('::')[2]}", *options])
 
 
 def rerun_options(config: pytest.Config) -> list[str]:

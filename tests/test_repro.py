@@ -1,0 +1,354 @@
+"""`optest repro`, `--pdb` and `--runxfail`, on planted faults that can then be mended."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis.extra import numpy as arrays
+
+from optest.cli import main
+from optest.repro.trial import try_script
+from optest.script import Script
+from tests.runs import check
+
+FUNCTIONS = """
+import os
+import numpy as np
+import paddle
+
+BROKEN = {broken}
+
+
+def constant(tensor):
+    copy = paddle.assign(tensor)
+    copy.stop_gradient = True
+    return copy
+
+
+def with_slope(value, x, slope):
+    return constant(value) + (x - constant(x)) * slope
+
+
+def values(x):
+    return paddle.tanh(x) * (1.001 if BROKEN else 1)
+
+
+def gradient(x):
+    return with_slope(paddle.exp(x), x, constant(paddle.exp(x)) * (0.9 if BROKEN else 1))
+
+
+def kink(x):
+    at_zero = (x == 0).astype(x.dtype) * (3.0 if BROKEN else 0.25)
+    return with_slope(paddle.nn.functional.relu(x), x, (x > 0).astype(x.dtype) + at_zero)
+
+
+def tie(x):
+    is_top = (x == x.max()).astype(x.dtype)
+    shares = constant(is_top / (1 if BROKEN else is_top.sum()))
+    return constant(x.max()) + ((x - constant(x)) * shares).sum()
+
+
+def shape(x):
+    return x.sum(keepdim=BROKEN)
+
+
+def dtype(x):
+    return x.astype("float32" if BROKEN else "float64")
+
+
+def raises(x):
+    if BROKEN:
+        raise ValueError("the kernel has no answer to this")
+    return x * 2
+
+
+def dies(x):
+    if BROKEN and paddle.in_dynamic_mode():
+        os.abort()
+    return x * 2
+
+
+def mutates(x):
+    result = x * 2
+    if BROKEN and paddle.in_dynamic_mode():
+        x.scale_(3.0)
+    return result
+
+
+def views(x):
+    return x * (3 if BROKEN and paddle.in_dynamic_mode() and not x.is_contiguous() else 2)
+
+
+BUFFER = []
+
+
+def second_call(x):
+    if not (BROKEN and paddle.in_dynamic_mode()):
+        return x * 2
+    BUFFER[:] = BUFFER or [x * 2]
+    BUFFER[0].set_value(x * 2)
+    return BUFFER[0]
+
+
+def unknown_sizes(x):
+    return x * (3 if BROKEN and -1 in x.shape else 2)
+
+
+def in_training(x):
+    return x * 2 + (1 if BROKEN and not x.stop_gradient else 0)
+
+
+def half(x):
+    return paddle.concat([x[1:], x[:1]]) if BROKEN else paddle.assign(x)
+"""
+CASES = """
+import ml_dtypes
+import numpy as np
+import functions
+from optest import OpTest
+
+X = np.random.default_rng(0).normal(size=(2, 3))
+KINKED, TIED = np.array([[0.0, 1, 0], [-1, 0, 2]]), np.array([[2.0, 2, 0], [1, 2, -1]])
+LARGE = np.random.default_rng(0).normal(size=(100, 50))
+HALF = X.astype(ml_dtypes.bfloat16)
+
+
+class Base(OpTest):
+    x, has_gradient = X, False
+
+    def test(self):
+        self.inputs, self.outputs = {"x": self.x}, {self.output: self.reference(self.x)}
+        self.check_output(check_prim=False)
+        if self.has_gradient:
+            self.check_grad(["x"], self.output, check_prim=False)
+
+    output, reference, __test__ = "out", staticmethod(lambda x: 2 * x), False
+
+
+def case(name, function=None, **attributes):
+    attributes = {k: staticmethod(v) if callable(v) else v for k, v in attributes.items()}
+    api = getattr(functions, function or name)
+    attributes |= {"python_api": api, "__test__": True}
+    globals()[f"Test_{name}"] = type(name, (Base,), attributes)
+
+
+case("values", reference=np.tanh)
+case("large", "values", reference=np.tanh, x=LARGE)
+case("text", "values", reference=np.tanh, output='"); raise SystemExit(7) #\\n\\\\ {x}')
+case("gradient", reference=np.exp, has_gradient=True)
+case("float32", "gradient", reference=np.exp, has_gradient=True, x=X.astype("float32"))
+case("kink", reference=lambda x: np.maximum(x, 0), has_gradient=True, x=KINKED)
+case("tie", reference=np.max, has_gradient=True, x=TIED)
+case("shape", reference=np.sum)
+case("dtype", reference=np.copy)
+case("half", reference=np.copy, x=HALF)
+case("in_training", has_gradient=True)
+for name in ("raises", "dies", "mutates", "views", "second_call", "unknown_sizes"):
+    case(name)
+
+
+class Test_closure(OpTest):
+    def test(self):
+        factor = 2
+        self.python_api = lambda x: functions.values(x) * factor
+        self.inputs, self.outputs = {"x": X}, {"out": np.tanh(X) * 2}
+        self.check_output(check_prim=False, check_pir=False)
+
+
+class Test_checker(OpTest):
+    python_api = functions.values
+
+    def test(self):
+        self.inputs, self.outputs = {"x": X}, {"out": X}
+        self.check_output_customized(lambda outs: np.allclose(outs[0], np.tanh(X)), check_pir=False)
+"""
+KINDS = {
+    "values": "values",
+    "large": "values",
+    "text": "values",
+    "gradient": "values",
+    "float32": "values",
+    "kink": "values",
+    "tie": "tie",
+    "shape": "shape",
+    "dtype": "dtype",
+    "half": "values",
+    "in_training": "values",
+    "raises": "raised",
+    "dies": None,
+    "mutates": "mutated input",
+    "views": "values",
+    "second_call": "values",
+    "unknown_sizes": "values",
+    "closure": "values",
+    "checker": "checker",
+}
+
+
+def run_in(folder, *command, stdin=""):
+    return subprocess.run(
+        [sys.executable, *command], cwd=folder, input=stdin, capture_output=True, text=True
+    )
+
+
+def optest_in(folder, *arguments):
+    return run_in(folder, "-c", "from optest.cli import main; raise SystemExit(main())", *arguments)
+
+
+def failures_of(folder):
+    lines = map(json.loads, (folder / ".optest/results.jsonl").read_text().splitlines())
+    return [line for line in lines if line.get("status") in ("failed", "crashed", "known")]
+
+
+@pytest.fixture(scope="module")
+def planted(tmp_path_factory):
+    """Each fault's records, and its scripts with how they ended before and after the mending."""
+    folder = tmp_path_factory.mktemp("a user's folder")
+    (folder / "functions.py").write_text(FUNCTIONS.format(broken=True))
+    (folder / "test_planted.py").write_text(CASES)
+    run_in(folder, "-m", "pytest", "-n1")
+    results = (folder / ".optest/results.jsonl").read_bytes()
+    ran = optest_in(folder, "repro", ".optest/results.jsonl", "-o", "scripts")
+    assert ran.returncode == 0, ran.stdout + ran.stderr
+    assert (folder / ".optest/results.jsonl").read_bytes() == results
+    scripts = sorted((folder / "scripts").glob("*.py"))
+    before = list(map(try_script, scripts))
+    (folder / "functions.py").write_text(FUNCTIONS.format(broken=False))
+    return failures_of(folder), list(zip(scripts, before, map(try_script, scripts), strict=True))
+
+
+def of(name, planted):
+    records = [each for each in planted[0] if f"::Test_{name}::" in each["test"]]
+    return records, [each for each in planted[1] if f"::Test_{name}::" in each[0].read_text()]
+
+
+# One test, as the fixture would otherwise be made again in each worker.
+def test_script_exits_1_while_the_fault_is_there_and_0_once_it_is_mended(planted, subtests):
+    for name, kind in KINDS.items():
+        with subtests.test(name):
+            records, scripts = of(name, planted)
+            assert records and len(scripts) == len(records)
+            assert kind in [problem["kind"] for problem in records[0]["problems"]] or not kind
+            for script, before, after in scripts:
+                assert (before.status, after.status) == (1, 0), (script.read_text(), before, after)
+                assert "got" in before.printed and "expected" in before.printed
+                assert "import optest" not in script.read_text()
+                assert len(script.read_text().splitlines()) < 100
+    with subtests.test("large arrays go in a file"):
+        assert all(each[0].with_suffix(".npz").exists() for each in of("large", planted)[1])
+        assert not any(each[0].with_suffix(".npz").exists() for each in of("values", planted)[1])
+    with subtests.test("it takes its own differences where there is one slope"):
+        assert all("def slope" in each[0].read_text() for each in of("gradient", planted)[1])
+        assert not any("def slope" in each[0].read_text() for each in of("kink", planted)[1])
+    with subtests.test("it stands alone"):
+        script = of("values", planted)[1][0][0]
+        alone = "import sys, runpy; sys.modules['optest'] = None; runpy.run_path(sys.argv[1])"
+        assert "The defect is gone." in run_in("/", "-c", alone, script).stdout
+
+
+RELU_OF_NAN = """
+import numpy as np
+from optest import OpTest
+
+
+class TestRelu(OpTest):
+    op_type = "relu"
+
+    def test(self):
+        x = np.array([np.nan, 2.0])
+        self.inputs, self.outputs = {"X": x}, {"Out": x}
+        self.check_output(equal_nan=True, check_prim=False)
+
+
+class TestWrongGradient(OpTest):
+    op_type = "tanh"
+
+    def test(self):
+        self.inputs, self.outputs = {"X": np.zeros(2)}, {"Out": np.zeros(2)}
+        stated = {"user_defined_grads": [np.array([5.0, 9])], "check_prim": False}
+        self.check_grad(["X"], "Out", user_defined_grad_outputs=[np.array([5.0, 6])], **stated)
+"""
+KNOWN = (
+    '[[failure]]\nop = "relu"\ncheck = "output"\nerror = "expected nan"\nreason = "NaN is lost."'
+)
+
+
+@pytest.fixture
+def known(project):
+    project.write("test_relu.py", RELU_OF_NAN)
+    project.write("white_lists/known_failures.toml", KNOWN)
+    return project
+
+
+def test_known_failure_is_shown_through_the_public_api(known):
+    known.pytest("--optest-seed=3")
+    ran = optest_in(known.path, "repro", ".optest", "--op", "relu", "--path", "eager,translated")
+    assert "2 of 2 failures are shown" in ran.stdout, ran.stdout + ran.stderr
+    for script in (known.path / ".optest/repro").glob("*.py"):
+        text = script.read_text()
+        assert "paddle.nn.functional.relu(x)" in text and "_C_ops" not in text
+        assert "test_relu.py::TestRelu::test" in text and f"NumPy {np.__version__}" in text
+        assert "got:      [0.0]\nexpected: [nan]" in try_script(script).printed
+
+    known.write("test_relu.py", RELU_OF_NAN.replace("np.nan", "1.0"))
+    ran = optest_in(known.path, "repro", ".optest", "--test", "TestRelu", "--path", "pir")
+    assert (ran.returncode, "it did not fail when its test was run again" in ran.stdout) == (
+        1,
+        True,
+    )
+
+
+def test_runxfail_shows_a_known_failure_as_a_failure(known):
+    known.pytest("-k", "TestRelu").assert_outcomes(xfailed=1)
+    ran = known.pytest("-k", "TestRelu", "--runxfail")
+    ran.assert_outcomes(failed=1)
+    ran.stdout.fnmatch_lines(["*NaN is lost.", "*got 0.0, expected nan*", "Rerun: *--runxfail"])
+
+
+@pytest.mark.parametrize(
+    ("test", "typed", "printed"),
+    [
+        ("TestRelu", "got['Out'][0], expected['Out'][0], inputs['X'][1]", "[0.0, nan, 2.0]"),
+        ("TestWrongGradient", "*cotangents['Out'], *got['gradient of X']", "[5.0, 6.0, 5.0, 6.0]"),
+    ],
+)
+def test_pdb_stops_where_everything_is_at_hand(known, test, typed, printed):
+    keys = f"p list(map(float, [{typed}]))\nprint(program)\nprint(scenes[1].program)\ncontinue\n"
+    options = ["-k", test, "--pdb", "--runxfail", "--optest-timeout=60"]
+    ran = run_in(known.path, "-m", "pytest", *options, stdin=keys)
+    assert printed in ran.stdout, ran.stdout
+    assert "var X : " in ran.stdout and "pd_op.fetch" in ran.stdout  # legacy, and translated
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "said"),
+    [
+        (["--op", "rellu"], 2, "Similar names: relu"),
+        (["--path", "eagre"], 2, "only eager"),
+        (["--test", "absent"], 2, "no test of these results"),
+        (["--op", "tanh"], 0, "no such failure"),
+        ([], 2, "there is no cases/test_relu.py. Run this where pytest was run"),
+    ],
+)
+def test_what_cannot_be_done_is_said(optest, arguments, status, said):
+    results = optest.results([check(status="failed"), check("tanh")])
+    assert main(["repro", str(results), *arguments]) == status
+    assert said in b"".join(optest.captured.readouterr()).decode()
+
+
+@given(
+    arrays.arrays(
+        arrays.floating_dtypes(endianness="=")
+        | arrays.complex_number_dtypes(endianness="=")
+        | arrays.integer_dtypes(endianness="=")
+        | arrays.boolean_dtypes(),
+        arrays.array_shapes(min_dims=0, min_side=0, max_side=4),
+    )
+)
+def test_array_in_a_script_has_the_same_values_and_zeros(array):
+    again = eval(Script(own_function=None).array(array), {"np": np})
+    assert (again.dtype, again.shape) == (array.dtype, array.shape)
+    assert again.astype(str).tolist() == array.astype(str).tolist()
