@@ -63,6 +63,11 @@ SAME = {
     "another error of that size": (wrong_values(), wrong_values(relative_error=2e-2, count=65)),
     "some zeros": (wrong_values(**GROSS), wrong_values(**GROSS, got_classes=("zero", "number"))),
     "one index": (wrong_values(**GROSS | {"count": 1}), wrong_values(**ZEROS | {"count": 2})),
+    "a few more": (wrong_values(count=3), wrong_values(count=11)),
+    "one that was near": (
+        wrong_values(count=1, relative_error=0.014),
+        wrong_values(count=1, relative_error=1.8),
+    ),
     "other expected values": (wrong_values(), wrong_values(expected_classes=("zero", "number"))),
     "numbers in a message": (raised("index 17 is too large"), raised("index -3 is too large")),
     "garbage in a shape": tuple(

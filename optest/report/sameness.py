@@ -10,7 +10,9 @@ from optest.lists.details import without_numbers
 from optest.lists.known import KnownFailure
 from optest.records import Mismatch, Problem, Record
 
-FEW = 3  # so many wrong elements can all be zero by chance
+FEW = 3  # so many wrong elements can all be zero by chance, or all be near the right value
+NEAR = 1e-3  # but chance seldom brings them nearer than this
+MORE_BY_CHANCE = 10  # wrong elements
 _SIZE_AND_CLASS = ("got", "max_error", "max_share")  # `expected` depends on the data alone
 
 
@@ -48,7 +50,7 @@ def _is_within(later: Problem, earlier: Problem, old: Record, may_be_garbage: bo
     # Each problem is described alone, so that one tensor's large error covers for no other.
     described = narrowest_description([old.replace(problems=(earlier,))])
     keys = {key: value for key, value in described.items() if key in _SIZE_AND_CLASS}
-    keys |= _zeros_by_chance(earlier.mismatch, later.mismatch)
+    keys |= _room_for_chance(earlier.mismatch, later.mismatch)
     entry = KnownFailure(op="any", check="output", reason="As before.", kind="values", **keys)
     return entry.excuses(Problem("values", mismatch=later.mismatch))
 
@@ -57,10 +59,16 @@ def _subject(problem: Problem) -> tuple[str, ...]:
     return problem.kind, problem.tensor, problem.against, problem.exception
 
 
-def _zeros_by_chance(earlier: Mismatch, later: Mismatch) -> dict[str, Any]:
-    """Other data may put zeros among the wrong numbers. It does not turn them all into zeros."""
+def _room_for_chance(earlier: Mismatch, later: Mismatch) -> dict[str, Any]:
+    """An entry is made from many checks. One check shows less of what other data can do."""
+    keys: dict[str, Any] = {}
     got = earlier.got_classes
     are_few = max(earlier.count, later.count) <= FEW and later.count < later.size
     if "number" in got or ("zero" in got and are_few):
-        return {"got": (*got, "zero", "number"), "got_some": () if are_few else "number"}
-    return {}
+        # There may be zeros among the wrong numbers. They do not all become zeros.
+        keys |= {"got": (*got, "zero", "number"), "got_some": () if are_few else "number"}
+    if earlier.count <= FEW and earlier.relative_error > NEAR:
+        keys["max_error"] = None
+    if later.count <= earlier.count + MORE_BY_CHANCE and not later.at_least:
+        keys["max_share"] = None
+    return keys
