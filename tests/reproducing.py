@@ -17,10 +17,10 @@ from optest.lists import read_lists
 from optest.lists.entries import as_tuple
 from optest.lists.known import CRASHED
 from optest.versions import is_in_range
-from white_lists.document import WHEELS
 from white_lists.reproduce import agree, differing
 
 LISTS = Path(__file__).parents[1] / "white_lists"
+WHEELS = ("3.3.1", "2.6.2")
 # The other process gets text, since a function of this module would bring optest with it.
 RESULT = """
 import sys
