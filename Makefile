@@ -10,7 +10,7 @@ EXTRA := $(or $(EXTRA_$(PADDLE)),$(error PADDLE must be 3.3.1 or 2.6.2))
 VENV := .venv-$(PADDLE)
 BIN := $(VENV)/bin
 
-.PHONY: cases gate defects test lint install
+.PHONY: cases gate proof test lint install
 
 cases: install
 	$(BIN)/pytest cases/ --optest-pir=all --optest-timeout=120 --optest-results=$(RESULTS) $(ARGS)
@@ -18,8 +18,8 @@ cases: install
 gate: install
 	$(BIN)/optest gate --whole $(RESULTS)
 
-defects: install
-	$(BIN)/python white_lists/document.py
+proof: install
+	$(BIN)/python white_lists/prove.py $(RESULTS)
 
 test: install
 	$(BIN)/pytest tests/ $(ARGS)

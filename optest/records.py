@@ -64,6 +64,11 @@ class Problem(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     def replace(self, **changes: Any) -> "Problem":
         return msgspec.structs.replace(self, **changes)
 
+    @property
+    def subject(self) -> tuple[str, ...]:
+        """What is wrong, apart from the numbers."""
+        return self.kind, self.tensor, self.against, self.exception
+
     def __str__(self) -> str:
         lead = "the operator changed its input " if self.kind == "mutated input" else ""
         tensor = f"{self.tensor}: " if self.tensor else ""

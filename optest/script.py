@@ -18,7 +18,7 @@ WIDTH = 96
 # What the code around a tensor's variable uses for itself.
 _TAKEN = {"np", "paddle", "core", "inputs", "cotangents", "results", "program", "block", "feed"}
 _TAKEN |= {"fetch", "found", "seeds", "gradients", "place", "function", "dict", "zip", "list"}
-_TAKEN |= {"map", "getattr", "contextlib", "functools", "view", "saved", "executor"}
+_TAKEN |= {"map", "getattr", "contextlib", "functools", "view", "saved", "executor", "returned"}
 
 
 class NoScript(Exception):

@@ -128,6 +128,7 @@ class GradientTolerance:
         resolution = 0.0 if differences is None else DIFFERENCES_RTOL[precision(differences)]
         return max(GRADIENT_RTOL[precision(dtype)], resolution)
 
+    @np.errstate(over="ignore")  # an infinite floor gives way to the others
     def allowed(
         self, gradient: Array, rtol: float, scales: GradientScales, measured: Conditioning
     ) -> Array:

@@ -1,12 +1,10 @@
 """Real custom operators, built with `load` and with `setup`."""
 
 import json
-
-import paddle
+import sys
 
 from tests.builds import as_package, built, need_program
 from tests.harness import FOUR_PATHS, PADDLE_3
-from tests.reproducing import assert_reproduces, entries_for_this_paddle
 
 PATHS = set(FOUR_PATHS if PADDLE_3 else ("legacy", "eager"))
 CASES = """
@@ -58,10 +56,10 @@ def test_example_passes_and_is_reported(project, pytestconfig, optest):
     options = ["-p", "no:cacheprovider", f"--optest-results={results}"]
     assert project.pytest(example, *options).ret == 0
     assert optest("gate", results, "--lists", example / "white_lists")[0] == 0
-    (library,) = (example / "build" / paddle.__version__).glob("polar_ops/polar_ops.so")
-    load = f"paddle.utils.cpp_extension.load_op_meta_info_and_register_op({str(library)!r})"
-    for entry in entries_for_this_paddle(example / "white_lists"):
-        assert_reproduces(entry, "from_polar", load)
+    proof = project.pytester.run(
+        sys.executable, pytestconfig.rootpath / "white_lists" / "prove.py", results
+    )
+    assert proof.ret == 0, proof.outlines + proof.errlines
     for check in ("output", "grad"):
         assert paths(project, "from_polar", check, "passed") == PATHS
     report = json.loads(optest("report", results, "--format=json")[1])

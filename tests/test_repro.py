@@ -101,6 +101,14 @@ def in_training(x):
     return x * 2 + (1 if BROKEN and not x.stop_gradient else 0)
 
 
+def nothing(x):
+    return None if BROKEN else x * 2
+
+
+def too_few(x):
+    return [x * 2] if BROKEN else [x * 2, x * 3]
+
+
 def half(x):
     return paddle.concat([x[1:], x[:1]]) if BROKEN else paddle.assign(x)
 """
@@ -146,7 +154,7 @@ case("shape", reference=np.sum)
 case("dtype", reference=np.copy)
 case("half", reference=np.copy, x=HALF)
 case("in_training", has_gradient=True)
-for name in ("raises", "dies", "mutates", "views", "second_call", "unknown_sizes"):
+for name in ("raises", "dies", "mutates", "views", "second_call", "unknown_sizes", "nothing"):
     case(name)
 
 
@@ -156,6 +164,14 @@ class Test_closure(OpTest):
         self.python_api = lambda x: functions.values(x) * factor
         self.inputs, self.outputs = {"x": X}, {"out": np.tanh(X) * 2}
         self.check_output(check_prim=False, check_pir=False)
+
+
+class Test_too_few(OpTest):
+    python_api = functions.too_few
+
+    def test(self):
+        self.inputs, self.outputs = {"x": X}, {"double": 2 * X, "triple": 3 * X}
+        self.check_output(check_prim=False)
 
 
 class Test_checker(OpTest):
@@ -185,6 +201,8 @@ KINDS = {
     "unknown_sizes": "values",
     "closure": "values",
     "checker": "checker",
+    "nothing": "no outputs",
+    "too_few": "missing output",
 }
 
 

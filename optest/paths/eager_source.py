@@ -91,6 +91,8 @@ def _backward(source: Source) -> Iterator[str]:
 
 def _observations(source: Source, leaves: dict[str, str]) -> Iterator[tuple[str, str]]:
     """What a problem is about, if that is not a result's values."""
+    if source.not_returned:
+        yield "returned outputs", "returned"
     for problem in source.script.problems:
         if problem.kind == "mutated input":
             yield f"{problem.tensor} after the run", f"{leaves[problem.tensor]}.numpy()"

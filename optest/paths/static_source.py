@@ -7,7 +7,7 @@ from optest.runtime import capabilities
 from optest.runtime.definitions import legacy_attrs
 from optest.runtime.programs import declared_shapes, legacy_slots
 from optest.runtime.source import CORE, Source
-from optest.script import Script, indented, listed, mapping, quoted
+from optest.script import NoScript, Script, indented, listed, mapping, quoted
 
 _NEW_PROGRAM = "paddle.static.program_guard(program := paddle.static.Program())"
 _GUARDS = {
@@ -59,6 +59,8 @@ def _program(source: Source, decomposes: bool) -> Iterator[str]:
     is_bare = source.mode == "legacy" and not script.public
     lines, outputs = _append_op(source) if is_bare else source.call()
     yield from lines
+    if is_bare and source.not_returned:
+        raise NoScript("a legacy operator returns nothing that could be counted")
     if case.first_order:
         lines, outputs = source.first_order(_GRAD[source.mode])
         yield from lines
@@ -147,6 +149,8 @@ def _run(source: Source) -> Iterator[str]:
     yield "results = executor.run(program, feed, list(fetch.values()), return_numpy=False)"
     yield "results = dict(zip(fetch, results))"
     yield "found = {name: np.array(tensor) for name, tensor in results.items()}"
+    if source.not_returned:
+        yield 'found["returned outputs"] = returned'
     for problem in script.problems:
         name = quoted(problem.tensor)
         if problem.kind == "mutated input":

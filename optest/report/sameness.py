@@ -40,7 +40,7 @@ def has_lost_its_numbers(problem: Problem) -> bool:
 
 
 def _is_within(later: Problem, earlier: Problem, old: Record, may_be_garbage: bool) -> bool:
-    if _subject(later) != _subject(earlier):
+    if later.subject != earlier.subject:
         return False
     if not (later.mismatch and earlier.mismatch):
         # The numbers in a message or a wrong shape may come from the data.
@@ -53,10 +53,6 @@ def _is_within(later: Problem, earlier: Problem, old: Record, may_be_garbage: bo
     keys |= _room_for_chance(earlier.mismatch, later.mismatch)
     entry = KnownFailure(op="any", check="output", reason="As before.", kind="values", **keys)
     return entry.excuses(Problem("values", mismatch=later.mismatch))
-
-
-def _subject(problem: Problem) -> tuple[str, ...]:
-    return problem.kind, problem.tensor, problem.against, problem.exception
 
 
 def _room_for_chance(earlier: Mismatch, later: Mismatch) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The pytest plugin of `optest repro`: run the tests that failed, and draft the scripts."""
 
 import pickle
-from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -41,26 +41,37 @@ class Capture:
         if op_test_class(item) is None:
             return
         own = OwnCode(item.module, item.parent.name, item.name, item.instance)
-        taken: Counter[int] = Counter()
+        taken: set[int] = set()
 
         def observe(failure: Failure) -> None:
+            # Of the runs that might crash, the last is the one that did.
+            might_crash = failure.record.status == "crashed"
+            served = set()  # a test may make a check twice, and each failure is for one record
             for number, record in self.wanted[test_id(item)]:
-                # Of the runs that might crash, the last is the one that did.
-                might_crash = failure.record.status == "crashed"
-                if _is_of(failure, record) and (might_crash or not taken[number]):
-                    taken[number] += 1
-                    self.write(number, failure, own)
-                    if not might_crash and not record.finding:
-                        return  # a test may make a check twice, and fail in both
+                subjects = frozenset(each.subject for each in record.problems)
+                is_open = number not in taken and subjects not in served
+                if _is_of(failure, record) and (might_crash or is_open):
+                    taken.add(number)
+                    served.add(subjects)
+                    self.write(number, failure, record, own)
 
         item.instance._running.observe = observe
 
-    def write(self, number: int, failure: Failure, own: OwnCode) -> None:
+    def write(self, number: int, failure: Failure, wanted: Record, own: OwnCode) -> None:
         try:
-            found: object = drafts(failure, own, self.timeout)
+            found: object = drafts(_narrowed(failure, wanted), own, self.timeout)
         except NoScript as why:
             found = str(why)
         drafts_file(self.folder, number).write_bytes(pickle.dumps(found))
+
+
+def _narrowed(failure: Failure, wanted: Record) -> Failure:
+    """To the problems that the results file has. Format 1 has none, and so takes any."""
+    subjects = {each.subject for each in wanted.problems}
+    problems = tuple(each for each in failure.problems if not subjects or each.subject in subjects)
+    if failure.problems and not problems:
+        raise NoScript(f"it fails in another way now: {failure.problems[0]}")
+    return replace(failure, problems=problems)
 
 
 def _is_of(failure: Failure, wanted: Record) -> bool:

@@ -146,8 +146,8 @@ def _in_place(it: Comparison) -> Iterator[str]:
 
 
 def _not_returned(it: Comparison) -> Iterator[str]:
-    count = len(it.failure.result.outputs) if it.failure.result else 0
-    return show_pair("tensors returned", "found", f'"more than {count}"', f"got <= {count}")
+    name = quoted(it.problem.tensor or it.failure.case.checked_outputs[0])
+    return show_pair("outputs", 'found["returned outputs"]', name, "expected not in got")
 
 
 def _checker(it: Comparison) -> Iterator[str]:

@@ -59,8 +59,15 @@ class Source:
         named = [each.tensor for each in self.script.problems if each.tensor in case.outputs.values]
         if case.backward:
             return list(dict.fromkeys([*case.backward.cotangents, *named]))
-        is_for_all = not self.script.problems or self.script.tensors_with("checker", "no outputs")
+        if absent := self.not_returned:
+            return [name for name in named if name not in absent]
+        is_for_all = not self.script.problems or self.script.tensors_with("checker")
         return case.checked_outputs if is_for_all else named or case.checked_outputs[:1]
+
+    @property
+    def not_returned(self) -> list[str]:
+        names = self.script.tensors_with("missing output", "no outputs")
+        return [name or self.case.checked_outputs[0] for name in names]
 
     def output(self, name: str) -> str:
         """An output may have the name of an input."""
@@ -76,6 +83,9 @@ class Source:
                 if slot in self.case.inputs.members and output in self.operator.outputs.members:
                     pairs = self.operator.outputs.names_in(output), self.case.inputs.names_in(slot)
                     places |= {new: script.variable(old) for new, old in zip(*pairs, strict=False)}
+        if self.not_returned:
+            names = self.literal([name for name, _ in self._positions(call)])
+            lines.append(f"returned = [n for n, each in zip({names}, results) if each is not None]")
         outputs = [name for name in self.wanted_outputs if name in places]
         return lines + [f"{self.output(name)} = {places[name]}" for name in outputs], outputs
 

@@ -1,0 +1,64 @@
+"""Show that each entry of a lists folder is a fact about Paddle: `prove.py RESULTS`.
+
+For each entry and each of its operators, one failure that it excuses gets a script, as from
+`optest repro`. The script must show that failure without optest.
+"""
+
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+from optest.lists import read_lists
+from optest.lists.known import KnownFailure, entries_for
+from optest.records import Record
+from optest.report.reading import read_results
+from optest.report.results import Results
+from optest.repro.rerun import write_scripts
+
+Claim = tuple[KnownFailure, str]  # with one of its operators
+ATTEMPTS = 4  # an entry for a crash may also cover checks that survive
+
+
+def excused(results: Results) -> dict[Claim, list[Record]]:
+    """Each record has only the problems that the entry excuses."""
+    lists, paddle = read_lists(Path(results.run.lists)), results.run.paddle
+    found = defaultdict(list)
+    for record in (each for each in results.records if each.fails_as_listed):
+        for entry in entries_for(record, lists.entries_about(record, paddle)):
+            problems = tuple(filter(entry.excuses, record.problems))
+            if problems or (entry.is_crash and not record.problems):
+                found[entry, record.op].append(record.replace(problems=problems))
+    return found
+
+
+def unproven(results: Results, claims: dict[Claim, list[Record]], folder: Path) -> dict[Claim, str]:
+    """With the reason why the last script did not show it."""
+    left = dict.fromkeys(claims, "")
+    for attempt in range(ATTEMPTS):
+        rests = {claim: _spread(claims[claim])[attempt:] for claim in left}
+        chosen = {claim: rest[0] for claim, rest in rests.items() if rest}
+        if records := list(dict.fromkeys(chosen.values())):
+            written = write_scripts(records, results.run, Path(results.run.rootdir), folder)
+            troubles = {each.record: each.trouble for each in written}
+            left |= {claim: troubles[record] for claim, record in chosen.items()}
+            left = {claim: trouble for claim, trouble in left.items() if trouble}
+    return left
+
+
+def _spread(records: list[Record]) -> list[Record]:
+    return records[:: max(1, len(records) // ATTEMPTS)]
+
+
+def prove(results: Results, folder: Path) -> bool:
+    claims = excused(results)
+    left = unproven(results, claims, folder)
+    for (entry, op), trouble in left.items():
+        print(f"{'varies' if entry.varies else 'FAIL'}: {entry.origin}: {op}: {trouble}")
+    print(f"{len(claims) - len(left)} of {len(claims)} pairs of entry and operator are shown.")
+    # Uninitialised memory may hold the right values in one process and not in the next.
+    return bool(claims) and all(entry.varies for entry, _ in left)
+
+
+if __name__ == "__main__":
+    path = Path(sys.argv[1])
+    sys.exit(not prove(read_results([path]), path.with_name("proof")))
