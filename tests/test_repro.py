@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis.extra import numpy as arrays
 
 from optest.cli import main
-from optest.repro.trial import try_script
+from optest.repro.trial import Draft, best_of, try_draft, try_script
 from optest.script import Script
 from tests.runs import check
 
@@ -339,6 +339,14 @@ def test_pdb_stops_where_everything_is_at_hand(known, test, typed, printed):
     ran = run_in(known.path, "-m", "pytest", *options, stdin=keys)
     assert printed in ran.stdout, ran.stdout
     assert "var X : " in ran.stdout and "pd_op.fetch" in ran.stdout  # legacy, and translated
+
+
+def test_uninitialised_memory_is_made_to_show():
+    # A new mapping holds zeros, so this passes by luck.
+    text = "import sys\nimport paddle\nimport numpy as np\nsys.exit(bool(np.empty(2**23)[5000]))"
+    draft = Draft(text, arrays={}, signs=[], prints_values=True)
+    assert try_draft(draft).status == 0
+    assert best_of([draft], varies=False) == (draft.poisoned(), "")
 
 
 @pytest.mark.parametrize(

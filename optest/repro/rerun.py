@@ -44,7 +44,7 @@ def write_scripts(
             found = pickle.loads(file.read_bytes()) if file.exists() else _not_seen(record, rootdir)
             if isinstance(found, str):
                 return Written(record, None, found)
-            draft, trouble = best_of(found)
+            draft, trouble = best_of(found, record.varies)
             try:
                 folder.mkdir(parents=True, exist_ok=True)
                 draft.write(paths[number])

@@ -6,7 +6,7 @@ import runpy
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +14,11 @@ import numpy as np
 from optest.dtypes import Array
 
 WRONG_SIGN, CRASH_SIGN = "The defect is there.", "The process dies, so the defect is there."
+POISON = """import paddle
+
+# New memory is filled with NaN, so that a value which Paddle never wrote shows. It needs glibc.
+__import__("ctypes").CDLL(None).mallopt(-6, 256)  # M_PERTURB
+"""
 SECONDS = 600  # for one script. One that watches a crash has a limit of its own
 
 
@@ -23,6 +28,9 @@ class Draft:
     arrays: Mapping[str, Array]  # for the file beside it
     signs: Sequence[str]  # what it prints if it shows the failure
     prints_values: bool  # then two drafts show the same failure only if they print the same
+
+    def poisoned(self) -> "Draft":
+        return replace(self, text=self.text.replace("\nimport paddle\n", f"\n{POISON}", 1))
 
     def write(self, path: Path) -> None:
         path.write_text(self.text, encoding="utf-8")
@@ -47,8 +55,18 @@ class Trial:
         return f"exit status {self.status}: {text.strip().rpartition(chr(10))[2]}"
 
 
-def best_of(drafts: Sequence[Draft]) -> tuple[Draft, str]:
-    """The first that shows what the last does. With it, why it does not show the failure, or ""."""
+def best_of(drafts: Sequence[Draft], varies: bool) -> tuple[Draft, str]:
+    """With it, why it does not show the failure, or "". Uninitialised memory may hide one."""
+    poisoned = [draft.poisoned() for draft in drafts]
+    first, second = (poisoned, drafts) if varies else (drafts, poisoned)
+    best, trouble = _simplest(first)
+    if trouble and not (other := _simplest(second))[1]:
+        return other
+    return best, trouble
+
+
+def _simplest(drafts: Sequence[Draft]) -> tuple[Draft, str]:
+    """The first that shows what the last does."""
     *others, exact = drafts
     reference = try_draft(exact)
     is_shown = reference.shows(exact)
