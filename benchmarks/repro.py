@@ -24,7 +24,9 @@ from optest.repro.rerun import write_scripts
 from optest.repro.trial import CRASH_SIGN, WRONG_SIGN
 
 SAMPLE = 100
-WITHOUT_OPTEST = "import runpy, sys; sys.modules['optest'] = None; runpy.run_path(sys.argv.pop(), None, '__main__')"
+WITHOUT_OPTEST = """import runpy, sys
+sys.modules["optest"] = None
+runpy.run_path(sys.argv.pop(), None, "__main__")"""
 
 
 def sample(results: Results) -> list[Record]:
