@@ -307,7 +307,8 @@ def test_known_failure_is_shown_through_the_public_api(known):
     assert "2 of 2 failures are shown" in ran.stdout, ran.stdout + ran.stderr
     for script in (known.path / ".optest/repro").glob("*.py"):
         text = script.read_text()
-        assert "paddle.nn.functional.relu(x)" in text and "_C_ops" not in text
+        call = "paddle.nn.functional.relu(x)" if "eager" in script.name else "append_op"
+        assert call in text and "_C_ops" not in text
         assert "test_relu.py::TestRelu::test" in text and f"NumPy {np.__version__}" in text
         assert "got:      [0.0]\nexpected: [nan]" in try_script(script).printed
 

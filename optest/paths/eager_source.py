@@ -83,7 +83,7 @@ def _backward(source: Source) -> Iterator[str]:
         yield from _tensor(source, seed, f"cotangents[{quoted(name)}]", value)
         pairs.append((output, source.script.variable(seed)))
     if len(pairs) == 1:
-        yield f"{pairs[0][0]}.backward({pairs[0][1]})"
+        yield f"paddle.autograd.backward([{pairs[0][0]}], [{pairs[0][1]}])"
         return
     yield f"seeds = {listed(f'({output}, {seed})' for output, seed in pairs)}"
     yield "paddle.autograd.backward(*zip(*(each for each in seeds if not each[0].stop_gradient)))"

@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import Any
 
 from optest.case import Case, Values
-from optest.dtypes import as_dtype
 from optest.errors import NotSupported
 from optest.paths.runner import Forward, Result, Runner
 from optest.paths.static_source import legacy_source, pir_source
@@ -84,20 +83,6 @@ class StaticRunner(Runner):
             program = Executable(graph).program if self.runs_pir else program
         return program
 
-    def _as_fed(self, case: Case, script: Script) -> Case:
-        """With each cotangent in the dtype that the program declares, rightly or not."""
-        if (backward := case.backward) is None:
-            return case
-        fed = {name: case.outputs.values[name] for name in backward.cotangents}
-        with suppress(Exception), self._mode(case):  # that may be the failure
-            feeds = self.build(case).feeds if script.problems else {}  # and so may a crash
-            fed = {name: feeds[f"{name}.cotangent"] for name in fed}
-        cotangents = {
-            name: replace(value, array=as_dtype(value.array, fed[name].array.dtype))
-            for name, value in backward.cotangents.items()
-        }
-        return replace(case, backward=replace(backward, cotangents=cotangents))
-
     def _mode(self, case: Case) -> AbstractContextManager[None]:
         on_device = case.reuse_buffers and case.place != "cpu"
         if on_device and principal_dtype(case).name not in dtypes_on(case.place, "assign"):
@@ -131,9 +116,9 @@ class LegacyRunner(StaticRunner):
         return tensor_attrs.with_legacy_input(case) if case.tensor_attr else case
 
     def source(self, case: Case, script: Script) -> Iterable[str]:
-        if case.tensor_attr and script.public:
-            raise NoScript("a public function chooses the tensor's slot by itself")
-        return legacy_source(self.as_run(self._as_fed(case, script)), script, self.runs_pir)
+        if script.public:  # in Paddle 3, few of them can still build a legacy program
+            raise NoScript("a public function does not stand for a legacy operator")
+        return legacy_source(self.as_run(case), script, self.runs_pir)
 
     def explain(self, case: Case, error: str) -> str:
         return missing_piece(case.op_type, error) if self.runs_pir else ""
@@ -156,7 +141,7 @@ class PirRunner(StaticRunner):
         return _pir_program(case)
 
     def source(self, case: Case, script: Script) -> Iterable[str]:
-        return pir_source(self._as_fed(case, script), script, decomposes=False)
+        return pir_source(case, script, decomposes=False)
 
 
 class PrimRunner(PirRunner):
@@ -178,7 +163,7 @@ class PrimRunner(PirRunner):
         return decomposed
 
     def source(self, case: Case, script: Script) -> Iterable[str]:
-        case = replace(self._as_fed(case, script), api=case.prim_api or case.api)
+        case = replace(case, api=case.prim_api or case.api)
         return pir_source(case, script, decomposes=True)
 
 

@@ -14,6 +14,8 @@ _GUARDS = {
     "pir": "paddle.pir_utils.IrGuard()",
     "legacy": 'getattr(paddle.pir_utils, "OldIrGuard", contextlib.nullcontext)()',
 }
+DTYPE_OF = """def dtype_of(variable):
+    return paddle.base.data_feeder.convert_dtype(variable.dtype)"""
 _GRAD = {"pir": "ir_backward.grad({}, allow_unused=True)", "legacy": "paddle.static.gradients({})"}
 
 
@@ -56,7 +58,7 @@ def _program(source: Source, decomposes: bool) -> Iterator[str]:
         variable, leaves[name] = leaves[name], script.variable(f"{name}.leaf")
         yield f"{leaves[name]}, {variable} = {variable}, paddle.assign({variable})"
 
-    is_bare = source.mode == "legacy" and not script.public
+    is_bare = source.mode == "legacy"
     lines, outputs = _append_op(source) if is_bare else source.call()
     yield from lines
     if is_bare and source.not_returned:
@@ -135,9 +137,9 @@ def _run(source: Source) -> Iterator[str]:
     )
     for name, value in case.backward.cotangents.items() if case.backward else ():
         values[f"{name}.cotangent"] = value
-        arrays[f"{name}.cotangent"] = f"cotangents[{quoted(name)}]"
-        if (dtype := value.array.dtype) != case.outputs.values[name].array.dtype:
-            arrays[f"{name}.cotangent"] += f".astype({source.dtype(dtype)})"
+        variable = script.variable(f"{name}.cotangent")
+        arrays[f"{name}.cotangent"] = f"cotangents[{quoted(name)}].astype(dtype_of({variable}))"
+        script.needs(DTYPE_OF)
     yield f"place = {source.place(case.place)}"
     mutated = script.tensors_with("mutated input")
     for name, value in values.items():

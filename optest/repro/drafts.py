@@ -34,8 +34,9 @@ IN_A_CHILD = """if sys.argv[1:] != ["child"]:  # this process watches another on
     except subprocess.TimeoutExpired:
         status = "none after {timeout:g} s"
     print("got the exit status", status, "expected 0")
-    print({sign} if status else "The defect is gone.")
-    sys.exit(1 if status else 0)"""
+    print({{0: "The defect is gone.", 77: "It does not die, but it raises."}}.get(status, {sign}))
+    sys.exit(1 if status else 0)
+sys.excepthook = lambda *error: (sys.__excepthook__(*error), os._exit(77))"""
 
 
 def drafts(failure: Failure, own: OwnCode, timeout: float) -> list[Draft]:
@@ -71,7 +72,7 @@ class _Writer:
         body = list(self.data())
         raised = next((each for each in self.problems if each.kind == "raised"), None)
         if not self.problems:
-            self.script.modules.add("subprocess")
+            self.script.modules |= {"os", "subprocess"}
             body += ["paddle.disable_signal_handler()  # it hangs on a corrupt heap", "run(inputs)"]
             signs = [CRASH_SIGN]
         elif raised:
