@@ -1,6 +1,7 @@
 """Real custom operators, built with `load` and with `setup`."""
 
 import json
+import subprocess
 import sys
 
 from tests.builds import as_package, built, need_program
@@ -56,10 +57,9 @@ def test_example_passes_and_is_reported(project, pytestconfig, optest):
     options = ["-p", "no:cacheprovider", f"--optest-results={results}"]
     assert project.pytest(example, *options).ret == 0
     assert optest("gate", results, "--lists", example / "white_lists")[0] == 0
-    proof = project.pytester.run(
-        sys.executable, pytestconfig.rootpath / "white_lists" / "prove.py", results
-    )
-    assert proof.ret == 0, proof.outlines + proof.errlines
+    prove = [sys.executable, pytestconfig.rootpath / "white_lists" / "prove.py", results]
+    proof = subprocess.run(prove, cwd=project.path, capture_output=True, text=True)
+    assert proof.returncode == 0, proof.stdout + proof.stderr
     for check in ("output", "grad"):
         assert paths(project, "from_polar", check, "passed") == PATHS
     report = json.loads(optest("report", results, "--format=json")[1])

@@ -6,7 +6,7 @@ from optest.case import Case, Value
 from optest.runtime import capabilities
 from optest.runtime.definitions import legacy_attrs
 from optest.runtime.programs import declared_shapes, legacy_slots
-from optest.runtime.source import CORE, Source
+from optest.runtime.source import CONVERT_DTYPE, CORE, Source
 from optest.script import NoScript, Script, indented, listed, mapping, quoted
 
 _NEW_PROGRAM = "paddle.static.program_guard(program := paddle.static.Program())"
@@ -14,8 +14,6 @@ _GUARDS = {
     "pir": "paddle.pir_utils.IrGuard()",
     "legacy": 'getattr(paddle.pir_utils, "OldIrGuard", contextlib.nullcontext)()',
 }
-DTYPE_OF = """def dtype_of(variable):
-    return paddle.base.data_feeder.convert_dtype(variable.dtype)"""
 _GRAD = {"pir": "ir_backward.grad({}, allow_unused=True)", "legacy": "paddle.static.gradients({})"}
 
 
@@ -137,9 +135,9 @@ def _run(source: Source) -> Iterator[str]:
     )
     for name, value in case.backward.cotangents.items() if case.backward else ():
         values[f"{name}.cotangent"] = value
-        variable = script.variable(f"{name}.cotangent")
-        arrays[f"{name}.cotangent"] = f"cotangents[{quoted(name)}].astype(dtype_of({variable}))"
-        script.needs(DTYPE_OF)
+        dtype = f"convert_dtype({script.variable(f'{name}.cotangent')}.dtype)"
+        arrays[f"{name}.cotangent"] = f"cotangents[{quoted(name)}].astype({dtype})"
+        script.needs(CONVERT_DTYPE)
     yield f"place = {source.place(case.place)}"
     mutated = script.tensors_with("mutated input")
     for name, value in values.items():

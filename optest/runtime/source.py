@@ -18,6 +18,7 @@ from optest.runtime.definitions import updated_inputs
 from optest.runtime.places import to_place
 from optest.script import NoScript, Script, listed, mapping, number, quoted
 
+CONVERT_DTYPE = "from paddle.base.data_feeder import convert_dtype"
 CORE = "from paddle.base import core"
 _HOMES = {**PUBLIC_MODULES, "paddle._C_ops": paddle._C_ops, "paddle.Tensor": paddle.Tensor}
 
