@@ -1,20 +1,19 @@
-"""A pytest harness for PaddlePaddle operators. These two classes are the whole Python API."""
+"""A pytest harness for PaddlePaddle operators. These classes are the whole Python API."""
 
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from optest.op_test import OpTest
-    from optest.sweep import OpSweep
+    from optest.sweep import Axis, Input, OpSweep, Sample
 
 __version__ = "0.1.0"
-__all__ = ["OpSweep", "OpTest"]
+__all__ = ["Axis", "Input", "OpSweep", "OpTest", "Sample"]
 
 
 def __getattr__(name: str) -> object:
     # Lazy, because the plugin loads in every pytest run and must not bring Paddle with it.
     if name not in __all__:
         raise AttributeError(f"module 'optest' has no attribute {name!r}")
-    from optest.op_test import OpTest
-    from optest.sweep import OpSweep
+    from optest import sweep
 
-    return OpTest if name == "OpTest" else OpSweep
+    return getattr(sweep, name)

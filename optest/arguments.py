@@ -3,16 +3,20 @@
 import inspect
 import math
 import pkgutil
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from numbers import Real
 from typing import Any
+
+import numpy as np
 
 from optest.case import AbsentFunction, Api, Case, Slots, Values, as_list, parse_slots
 from optest.dtypes import Array, is_inexact
 from optest.errors import CaseError, hint
 from optest.runtime.definitions import definition
 from optest.runtime.places import place_name
+from optest.tolerance import OutputTolerance
 
 
 class NamedArrays(list[Array]):
@@ -33,7 +37,7 @@ class NamedArrays(list[Array]):
 
 def read_case(test: object, place: object, seed: int) -> Case:
     op_type, attrs = getattr(test, "op_type", None) or "", getattr(test, "attrs", None) or {}
-    api = _read_api(test)
+    api = read_api(test)
     if not isinstance(op_type, str):
         raise CaseError(f"op_type must be an operator's name, not {type(op_type).__name__}")
     if not op_type and api is None:
@@ -96,6 +100,25 @@ def tolerance(value: Any, argument: str, below: float = math.inf) -> float | Non
     return float(value)
 
 
+def output_tolerance(atol: Any = None, rtol: Any = None) -> OutputTolerance:
+    return OutputTolerance(tolerance(atol, "atol"), tolerance(rtol, "rtol"))
+
+
+def pattern(text: Any, argument: str) -> str:
+    try:
+        return str(re.compile(text).pattern)
+    except (re.error, TypeError) as error:
+        raise CaseError(f"{argument} must be a regular expression: {error}") from None
+
+
+def placeholder_outputs(test: object) -> dict[str, Any]:
+    """For a call that should return nothing. A legacy program must still have an output."""
+    known = definition(getattr(test, "op_type", ""))
+    inputs = parse_slots(getattr(test, "inputs", None) or {}, "inputs").values.values()
+    dtype = next((each.array.dtype for each in inputs), np.dtype("float32"))
+    return {next(iter(known.outputs)) if known else "Out": np.zeros((), dtype)}
+
+
 def plain_function(test: object, attribute: str) -> Callable[..., Any] | None:
     """`python_api = paddle.tanh` in a class body is no method, though Python binds it as one."""
     function: Callable[..., Any] | None = getattr(test, attribute, None)
@@ -112,7 +135,7 @@ def plain_function(test: object, attribute: str) -> Callable[..., Any] | None:
     return function
 
 
-def _read_api(test: object) -> Api | None:
+def read_api(test: object) -> Api | None:
     path, returns = getattr(test, "python_api", None), getattr(test, "python_out_sig", None)
     function = _function_at(path) if isinstance(path, str) else plain_function(test, "python_api")
     return function and Api(function, tuple(as_list(returns)) if returns else None)

@@ -50,6 +50,16 @@ class Slots:
     def with_values(self, values: Values) -> "Slots":
         return replace(self, values={**self.values, **values})
 
+    def merging(self, same: Mapping[str, str]) -> "Slots":
+        """Each of these tensors gives way to the other, which then fills both places."""
+        members: dict[str, str | tuple[str, ...]] = {
+            slot: same.get(each, each)
+            if isinstance(each, str)
+            else tuple(map(same.get, each, each))
+            for slot, each in self.members.items()
+        }
+        return Slots(members, {n: value for n, value in self.values.items() if n not in same})
+
     def only(self, slots: Iterable[str]) -> "Slots":
         members = {slot: self.members[slot] for slot in slots}
         names = [name for slot in members for name in self.names_in(slot)]
@@ -124,6 +134,7 @@ class Case:
     declared_shapes: Mapping[str, Sequence[int]] = field(default_factory=dict)  # -1 is unknown
     tensor_attr: str = ""  # this attribute is passed as a tensor
     in_place: bool = False  # the in-place twin is called
+    read_through: str = ""  # the first output is read through another view of this input
     second_call: bool = False  # the outputs are read after another call, on other values
     # The in-place pass: on, with copies of the inputs for it to overwrite; off; or as it comes.
     reuse_buffers: bool | None = None

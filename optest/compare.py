@@ -62,6 +62,15 @@ def compare_bits(name: str, got: Value, expected: Value) -> list[Problem]:
     return problems + describe_mismatch(name, mine, theirs, np.zeros(()), wrong)
 
 
+def compare_signs(name: str, got: Value, expected: Value) -> list[Problem]:
+    """Of tensors that are equal otherwise: each -0.0 that is expected must be there."""
+    mine, theirs = got.array, expected.array
+    if theirs.dtype.kind != "f":
+        return []
+    wrong = np.asarray((theirs == 0) & np.signbit(theirs) & ~np.signbit(mine))
+    return describe_mismatch(name, mine, theirs, np.zeros(()), wrong)
+
+
 def is_identical(first: Value, second: Value) -> bool:
     one, other = first.array, second.array
     return first is second or (

@@ -33,6 +33,10 @@ class CheckFailed(AssertionError):
         self.exception = exception  # the class of what the operator raised: see `Problem`
 
 
+class BadResult(ValueError):
+    """A function has returned, but not the tensors that the case states."""
+
+
 class NotSupported(Exception):
     """Asked about a program that it has built, Paddle says that it has no such rule or pass."""
 

@@ -12,7 +12,7 @@ import numpy as np
 from optest import arguments, engine
 from optest.case import Case, as_list
 from optest.checks.context import Outcome
-from optest.checks.requests import GradientRequest, OutputRequest
+from optest.checks.requests import GradientRequest, OutputRequest, RefusalRequest, Request
 from optest.engine.plan import Plan, Switches
 from optest.errors import CaseError
 from optest.records import Record
@@ -21,7 +21,7 @@ from optest.runtime.kernels import operator_names
 from optest.runtime.places import place_name
 from optest.runtime.state import preserved, seeded
 from optest.runtime.validation import lacked_before, require_well_formed, unknown_names
-from optest.tolerance import GradientTolerance, OutputTolerance
+from optest.tolerance import GradientTolerance
 
 __unittest = True  # unittest and pytest then leave this module out of tracebacks
 
@@ -56,9 +56,7 @@ class OpTest(unittest.TestCase):
         **switches: Any,
     ) -> None:
         """Compare every path's outputs with `self.outputs`."""
-        tolerance = OutputTolerance(
-            arguments.tolerance(atol, "atol"), arguments.tolerance(rtol, "rtol")
-        )
+        tolerance = arguments.output_tolerance(atol, rtol)
         case = arguments.leave_unchecked(self._read_case(place), no_check_set)
         self._check(case, OutputRequest(tolerance, equal_nan), switches)
 
@@ -117,6 +115,13 @@ class OpTest(unittest.TestCase):
         )
         self._check(case, request, {**switches, "in_place": in_place})
 
+    def check_refusal(self, match: str = "", **switches: Any) -> None:
+        """Every path must raise an error for these arguments. It needs no `self.outputs`."""
+        if not hasattr(self, "outputs"):
+            self.outputs = arguments.placeholder_outputs(self)
+        request = RefusalRequest(arguments.pattern(match, "match"))
+        self._check(self._read_case(self._running.settings.place), request, switches)
+
     def run(self, result: unittest.TestResult | None = None) -> unittest.TestResult | None:
         with self._around_test():
             self._is_under_a_runner = True
@@ -126,6 +131,7 @@ class OpTest(unittest.TestCase):
 
     _is_under_a_runner = False
     _switch_defaults: Mapping[str, Collection[str]] = {}  # see `Switches`
+    _same_tensors: Mapping[str, str] = {}  # an input, and the one that is passed in its place
 
     @cached_property
     def _running(self) -> RunningTest:
@@ -150,6 +156,8 @@ class OpTest(unittest.TestCase):
 
     def _read_case(self, place: Any) -> Case:
         case = arguments.read_case(self, place, self._running.next_check_seed())
+        if self._same_tensors:
+            case = replace(case, inputs=case.inputs.merging(self._same_tensors))
         if lacked_before(case, self.since):
             return case
         if mistakes := unknown_names(case):
@@ -160,7 +168,7 @@ class OpTest(unittest.TestCase):
     def _check(
         self,
         case: Case,
-        request: OutputRequest | GradientRequest | Outcome,
+        request: Request | Outcome,
         given: Mapping[str, Any],
     ) -> None:
         """An outcome in the place of a request says why the case cannot be run."""
@@ -173,6 +181,7 @@ class OpTest(unittest.TestCase):
         if not self._is_under_a_runner:  # a script calls it, so each call stands alone
             test.failed.clear()
         plan = Plan(switches, test.settings, test.id, test.crashes, test.observe)
+        plan = replace(plan, edge=test.edge, depth=test.depth)
         if lacked := lacked_before(case, self.since):
             request = Outcome.unsupported(lacked)
         if isinstance(request, Outcome):

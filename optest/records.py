@@ -6,6 +6,14 @@ import msgspec
 
 Status = Literal["passed", "failed", "known", "unchecked", "off", "unsupported", "crashed"]
 ValueClass = Literal["nan", "inf", "zero", "number"]
+Depth = Literal["standard", "full"]
+# The kinds of a sweep's items. docs/sweeps.md explains each.
+ShapeEdge = Literal["0-D", "0-size", "size-1", "negative-axes", "broadcast", "broadcast-scalar"]
+ValueEdge = Literal["zeros", "ties", "large", "inf", "nan", "limits"]
+FullEdge = Literal["axis", "attribute", "twice", "rank", "equal-sizes", "width", "long"]
+RefusedEdge = Literal["refused", "refused-axis", "refused-shapes", "refused-index", "refused-empty"]
+OtherEdge = Literal["sample", "dtype", "without", "in-place-view", "integer-gradient"]
+Edge = Literal[ShapeEdge, ValueEdge, FullEdge, RefusedEdge, OtherEdge]
 
 STATUSES: tuple[Status, ...] = get_args(Status)
 WORST_FIRST: tuple[Status, ...] = (
@@ -99,6 +107,8 @@ class Record(msgspec.Struct, tag="check", frozen=True, gc=False):
     varies: bool = False  # a known failure says that it may come out otherwise the next time
     blocked: bool = False  # it did not run, because an earlier check failed
     dropped_edge: bool = False  # of a sweep, named by `variant`: the reference refuses it
+    edge: str = ""  # the kind of a sweep's item
+    depth: Depth = "standard"  # the least at which the item exists
 
     def replace(self, **changes: Any) -> "Record":
         return msgspec.structs.replace(self, **changes)
@@ -106,6 +116,7 @@ class Record(msgspec.Struct, tag="check", frozen=True, gc=False):
     def with_problems(self, problems: tuple[Problem, ...]) -> "Record":
         """It has failed if there is any, and otherwise passed."""
         reason = "\n".join(map(str, problems))
+        problems = tuple(problem.replace(evidence=None) for problem in problems)
         return self.replace(
             status="failed" if problems else "passed", problems=problems, reason=reason
         )

@@ -4,13 +4,13 @@ import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from typing import NoReturn
+from typing import Literal, NoReturn
 from unittest import SkipTest
 
 from optest.checks.context import Failure, Observer
 from optest.debugging import AT_HAND, Scene, raise_amid
 from optest.errors import CheckFailed
-from optest.records import Record
+from optest.records import Depth, Edge, Record
 from optest.report.failure import describe_failure
 from optest.settings import Settings
 
@@ -29,6 +29,8 @@ class RunningTest:
     observe: Observer | None = None
     scenes: list[Scene] = field(default_factory=list)  # under `--pdb`
     fails_on_known: bool = False  # `--runxfail`
+    edge: Edge | Literal[""] = ""  # these two say which item of a sweep it is
+    depth: Depth = "standard"
 
     def keep_for_the_debugger(self, failure: Failure) -> None:
         if failure.problems:

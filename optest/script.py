@@ -19,7 +19,7 @@ WIDTH = 96
 _TAKEN = {"np", "paddle", "core", "inputs", "cotangents", "results", "program", "block", "feed"}
 _TAKEN |= {"fetch", "found", "seeds", "gradients", "place", "function", "dict", "zip", "list"}
 _TAKEN |= {"map", "getattr", "contextlib", "functools", "view", "saved", "executor", "returned"}
-_TAKEN |= {"convert_dtype"}
+_TAKEN |= {"convert_dtype", "another_view"}
 
 
 class NoScript(Exception):

@@ -5,6 +5,7 @@ from typing import Literal
 
 from optest.lists import Lists
 from optest.paths import default_paths
+from optest.records import Depth
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,7 @@ class Settings:
     paths: tuple[str, ...] = field(default_factory=default_paths)
     place: str = "cpu"
     seed: int = 0
+    depth: Depth = "standard"
     exhaustive: bool = False
     strict: bool = False
     compat: bool = False

@@ -29,6 +29,16 @@ def twin(plain: PlainCheck, paths: Sequence[Path]) -> list[Record]:
     return plain.repeat(case, paths, also=storage)
 
 
+def on_a_view(plain: PlainCheck, paths: Sequence[Path]) -> list[Record]:
+    """The result is read through another view of the same memory."""
+    case = replace(plain.case, variant="on a view", in_place=True, views=True)
+    target, result = _overwritten_input(case), next(iter(case.outputs.values.values())).array
+    if target is None or case.inputs.values[target].array.shape != result.shape or result.size < 2:
+        why = "the result does not have the shape of an input that can be a view"
+        return plain.record_each(paths, case.variant, Outcome.unsupported(why))
+    return plain.repeat(replace(case, read_through=target), paths)
+
+
 def reused_buffers(plain: PlainCheck, paths: Sequence[Path]) -> list[Record]:
     name = "in-place pass, gradient" if plain.case.backward else "in-place pass"
     case = replace(plain.case, variant=name, reuse_buffers=True, backward=plain.gradients_only())

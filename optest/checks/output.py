@@ -11,7 +11,7 @@ from optest.checks.context import Context, Outcome
 from optest.checks.differences import choose_forward_pass
 from optest.checks.plain import Judge, PlainCheck, Results, judge_every_path, run_on_every_path
 from optest.checks.requests import OutputRequest
-from optest.compare import compare, outside
+from optest.compare import compare, compare_signs, outside
 from optest.dtypes import Array, is_inexact
 from optest.errors import CaseError
 from optest.numeric.conditioning import conditioning
@@ -85,7 +85,8 @@ class _Stated:
                 return strict
             return request.tolerance.allowed(array, size, self._measure(name))
 
-        return compare(name, got, expected, allowed, request.equal_nan)
+        problems = compare(name, got, expected, allowed, request.equal_nan)
+        return problems or (compare_signs(name, got, expected) if request.negative_zeros else [])
 
     def _measure(self, name: str) -> Conditioning:
         if name not in self._conditioning:

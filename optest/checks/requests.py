@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from optest.case import Values
+from optest.case import Case, Values
 from optest.tolerance import GradientTolerance, OutputTolerance
 
 
@@ -12,6 +12,7 @@ class OutputRequest:
     tolerance: OutputTolerance = field(default_factory=OutputTolerance)
     equal_nan: bool = False
     checker: Callable[[Values], object] | None = None  # it judges in place of the stated outputs
+    negative_zeros: bool = False  # where -0.0 is stated, 0.0 is wrong
 
     @property
     def is_repeatable(self) -> bool:
@@ -36,3 +37,13 @@ class GradientRequest:
     @property
     def is_repeatable(self) -> bool:
         return not callable(self.stated)
+
+
+@dataclass(frozen=True)
+class RefusalRequest:
+    match: str = ""  # a regular expression that the error must hold
+    control: Case | None = None  # a valid call. Where that fails too, an error shows nothing
+    gradient_of: Sequence[str] = ()  # integer inputs. Their gradient may be refused, or given
+
+
+Request = OutputRequest | GradientRequest | RefusalRequest

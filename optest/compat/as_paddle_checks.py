@@ -56,6 +56,8 @@ def check(case: Case, plan: Plan, compare: Compare) -> list[Record]:
     """The plan has the test's own tolerances, which Paddle's harness may override."""
     if isinstance(plan.request, GradientRequest):
         return _check_gradient(case, plan, plan.request, compare)
+    if not isinstance(plan.request, OutputRequest):  # a refusal, which Paddle's harness has not
+        return compare(case, plan)
     if plan.request.checker:
         return list(with_paddles_verdicts(compare(case, without_further_checks(plan))))
     return _check_output(case, plan, plan.request, compare)

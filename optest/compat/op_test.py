@@ -13,7 +13,7 @@ import numpy as np
 from optest import arguments, engine, op_test
 from optest.case import Api, Case, Values, as_list, names_among
 from optest.checks.context import Outcome
-from optest.checks.requests import GradientRequest, OutputRequest
+from optest.checks.requests import GradientRequest, OutputRequest, Request
 from optest.compare import compare_bits
 from optest.compat import as_paddle_checks
 from optest.compat.as_paddle_checks import only_on, read_as_paddle_does
@@ -216,7 +216,7 @@ class OpTest(op_test.OpTest):
     def _check(
         self,
         case: Case,
-        request: OutputRequest | GradientRequest | Outcome,
+        request: Request | Outcome,
         given: Mapping[str, Any],
     ) -> None:
         switches = dict(given)

@@ -10,7 +10,8 @@ from optest.checks.differences import VARIANT
 from optest.checks.gradient import check_gradient
 from optest.checks.output import check_output
 from optest.checks.plain import PlainCheck
-from optest.checks.requests import OutputRequest
+from optest.checks.refusal import check_refusal
+from optest.checks.requests import OutputRequest, RefusalRequest
 from optest.engine.context import Announce, context_for
 from optest.engine.plan import NOT_ACTED_ON, Plan
 from optest.lists.known import as_listed
@@ -37,6 +38,8 @@ def compare(case: Case, plan: Plan, announce: Announce) -> list[Record]:
     with preserved(), remembering():
         avoided: list[Record] = []
         context = context_for(case, plan, announce, avoided.append)
+        if isinstance(plan.request, RefusalRequest):
+            return list(check_refusal(case, plan.request, context.for_check("refusal")))
         if isinstance(plan.request, OutputRequest):
             plain = check_output(case, plan.request, context.for_check("output"))
         else:

@@ -33,6 +33,8 @@ def context_for(
         status="off",
         gating=True,
         reason="",
+        edge=plan.edge,
+        depth=plan.depth,
     )
     names = plan.test, (subject.op, subject.kernel)
     is_listed = not settings.compat if lists.white is None else lists.white.has(*names)

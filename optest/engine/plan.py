@@ -2,14 +2,14 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from optest.checks import CHECKS, Check
 from optest.checks.context import Observer
-from optest.checks.requests import GradientRequest, OutputRequest
+from optest.checks.requests import OutputRequest, Request
 from optest.errors import CaseError, hint
 from optest.paths import PATHS, Path
-from optest.records import Record
+from optest.records import Depth, Edge, Record
 from optest.settings import Settings
 
 # Keywords of Paddle's own harness that ask for something that optest does not do. Each is recorded
@@ -49,6 +49,8 @@ class Switches:
         return name not in self.defaults or path.name in self.defaults[name]
 
     def paths_of(self, check: Check) -> list[Path]:
+        if not (check.by_default or self.given.get(check.switch)):
+            return []
         return [path for path in check.paths() if self.is_on(check.switch, path)]
 
     def paths_off(self) -> Iterator[tuple[str, str]]:
@@ -68,7 +70,9 @@ class Plan:
     test: str = ""  # pytest's node id, by which a list may name the case
     crashes: Sequence[Record] = ()  # the runs that have killed a process, and are to be left out
     observe: Observer | None = None
-    request: OutputRequest | GradientRequest = field(default_factory=OutputRequest)
+    request: Request = field(default_factory=OutputRequest)
+    edge: Edge | Literal[""] = ""  # these two say which item of a sweep it is
+    depth: Depth = "standard"
 
 
 def further_switches() -> list[str]:

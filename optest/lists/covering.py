@@ -95,6 +95,7 @@ def selecting_keys(records: Sequence[Record]) -> dict[str, Any]:
         "variant": sorted(scope.variants),
         "paths": in_table_order(scope.paths),
         "dtype": sorted(scope.dtypes),
+        "depth": ["full"] * all(each.depth == "full" for each in records),
     }
     return {key: one_or_list(values) for key, values in keys.items() if values}
 

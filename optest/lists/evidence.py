@@ -25,6 +25,7 @@ class Evidence:
     # The suite's files that did not run whole, each with the run's operators that it declares.
     left_out: Mapping[str, Collection[str]] = field(default_factory=dict)
     paths: Collection[str] = field(default_factory=default_paths)
+    is_full_depth: bool = False
 
     @property
     def has_every_test(self) -> bool:

@@ -1,7 +1,7 @@
 """Failures that are expected: Paddle's defects, and its limitations."""
 
 from collections.abc import Iterator, Sequence
-from typing import Annotated, ClassVar, get_args
+from typing import Annotated, ClassVar, Literal, get_args
 
 import msgspec
 from packaging.specifiers import SpecifierSet
@@ -13,6 +13,7 @@ from optest.records import (
     DTYPES,
     UNKNOWN_BATCH,
     UNKNOWN_SIZES,
+    Edge,
     Mismatch,
     Problem,
     Record,
@@ -25,7 +26,7 @@ KINDS_WITH_VALUES = ("values", "mutated input")
 KINDS: tuple[str, ...] = (*KINDS_WITH_VALUES, "shape", "dtype", "LoD", "unstated LoD", "raised")
 KINDS += ("declared shape", "declared dtype", "no outputs", "missing output", "tie", "storage")
 KINDS += ("version", "checker", "random", "unknown input", "unknown output", "unknown attribute")
-KINDS += (CRASHED,)
+KINDS += ("accepted", CRASHED)
 VALUE_CLASSES: tuple[str, ...] = get_args(ValueClass)
 REACHES = ("public", "internal", "convention")
 _VALUE_KEYS = ("got", "got_some", "expected", "max_error", "max_share")
@@ -38,6 +39,8 @@ class KnownFailure(ListEntry, frozen=True, kw_only=True):
     paths: str | tuple[str, ...] = ()
     dtype: str | tuple[str, ...] = ()
     variant: str | tuple[str, ...] | None = None
+    edge: str | tuple[str, ...] = ()  # the kinds of a sweep's items
+    depth: Literal["", "full"] = ""  # it is only about the items that the full depth adds
     paddle: str = ""  # a version range, such as ">=2.6,<3"
 
     # What it excuses. An entry has `error`, `kind` or both, and the keys below need `kind`.
@@ -65,6 +68,7 @@ class KnownFailure(ListEntry, frozen=True, kw_only=True):
         require_checks(self.check)
         require_among("paths", self.paths, path_names())
         require_among("dtype", self.dtype, DTYPES)
+        require_among("edge", self.edge, get_args(Edge))
         SpecifierSet(require_short(self.paddle))
         if not self.check:
             raise ValueError("check must name a check")
@@ -110,6 +114,8 @@ class KnownFailure(ListEntry, frozen=True, kw_only=True):
         return (
             self.is_about(record)
             and (not self.dtype or record.dtype in as_tuple(self.dtype))
+            and (not self.edge or record.edge in as_tuple(self.edge))
+            and self.depth in ("", record.depth)
             and is_in_range(paddle_version, self.paddle)
         )
 

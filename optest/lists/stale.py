@@ -113,7 +113,8 @@ def _is_tested(op: str, evidence: Evidence) -> bool:
 
 def _that_apply(entries: Sequence[KnownFailure], evidence: Evidence) -> Iterator[KnownFailure]:
     for entry in (each for each in entries if not each.origin.inherited):
-        if is_in_range(evidence.paddle, entry.paddle) and entry.is_for_place(evidence.place):
+        is_here = is_in_range(evidence.paddle, entry.paddle) and entry.is_for_place(evidence.place)
+        if is_here and (evidence.is_full_depth or not entry.depth):
             yield entry
 
 

@@ -17,7 +17,14 @@ from optest.runtime.binding import call_function, call_of, missing_function
 from optest.runtime.fallback import eager_on_device
 from optest.runtime.kernels import dtypes_on, missing_kernel, registered_name
 from optest.runtime.state import eager_mode, seed_paddle
-from optest.runtime.tensors import cotangent_for, from_eager, is_absent, to_eager, to_eager_view
+from optest.runtime.tensors import (
+    another_view,
+    cotangent_for,
+    from_eager,
+    is_absent,
+    to_eager,
+    to_eager_view,
+)
 from optest.script import Script
 
 
@@ -28,7 +35,10 @@ class EagerRunner(Runner):
     def forward(self, case: Case) -> Result:
         with eager_mode(case.place), eager_on_device(case.place):
             tensors = {name: _tensor(case, value) for name, value in case.inputs.values.items()}
+            other_view = case.read_through and another_view(tensors[case.read_through])
             outputs = _call(case, tensors)
+            if case.read_through:
+                outputs[next(iter(outputs))] = other_view
             if case.second_call:
                 _call_on_other_values(case)
             return Result(

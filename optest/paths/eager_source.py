@@ -30,8 +30,13 @@ def eager_source(case: Case, script: Script) -> Iterator[str]:
             variable, leaves[name] = leaves[name], script.variable(f"{name}.leaf")
             yield f"{leaves[name]}, {variable} = {variable}, {variable}.clone()"
 
+    if case.read_through:
+        target = leaves[case.read_through]
+        yield f"another_view = paddle.transpose({target}, list(range({target}.ndim)))"
     lines, outputs = source.call()
     yield from lines
+    if case.read_through:
+        yield f"{source.output(next(iter(case.outputs.values)))} = another_view"
     if case.second_call:
         yield from _second_call(source, lines[: len(lines) - len(outputs)])
     if case.first_order:

@@ -5,8 +5,10 @@ import inspect
 import os
 import platform
 import sys
+from collections.abc import Generator
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import pytest
 
@@ -31,6 +33,26 @@ class Selection:
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
         if isinstance(collector, pytest.Module):
             self.modules[collector.nodeid] = collector.path
+
+    @pytest.hookimpl(tryfirst=True, wrapper=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
+        if isinstance(collector, pytest.Class) and self.is_to_be_deepened(collector.obj):
+            collect = collector.collect
+
+            def deepen_and_collect() -> Any:  # so that an error is one of this class's collection
+                collector.obj._deepen()
+                return collect()
+
+            collector.collect = deepen_and_collect  # type: ignore[method-assign]
+        return (yield)
+
+    def is_to_be_deepened(self, cls: Any) -> bool:
+        """It takes time, so a class that `--optest-op` will leave out is spared."""
+        if self.settings.depth != "full" or not hasattr(cls, "_deepen"):
+            return False
+        return not self.settings.operators or not _possible_names(cls).isdisjoint(
+            self.settings.operators
+        )
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         self.had_errors |= report.failed
@@ -95,6 +117,7 @@ class Selection:
             python=platform.python_version(),
             seed=settings.seed,
             pir=settings.pir,
+            depth=settings.depth,
             paths=settings.paths,
             operators=settings.operators,
             id=(self.config.option.optest_run_id or "").strip(),

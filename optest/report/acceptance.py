@@ -90,7 +90,7 @@ def _by_look(records: Sequence[Record]) -> list[list[Record]]:
         for problem in record.problems:
             problems[_look(record, problem)].append(problem)
         for look, same in problems.items() or [((), [])]:
-            alike[record.place, look].append(record.replace(problems=tuple(same)))
+            alike[record.place, record.depth, look].append(record.replace(problems=tuple(same)))
     return list(alike.values())
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 
 from optest.inventory import Inventory
-from optest.records import Record
+from optest.records import Depth, Record
 
 FORMAT = 2
 
@@ -24,6 +24,7 @@ class Run(msgspec.Struct, tag="run", frozen=True, kw_only=True):
     seed: int
     pir: Literal["listed", "all", "off"]
     paths: tuple[str, ...]
+    depth: Depth = "standard"
     operators: tuple[str, ...] = ()  # `--optest-op`
     id: str = ""  # `--optest-run-id`, which the shards of one run share
     compat: bool = False

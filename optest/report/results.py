@@ -110,6 +110,7 @@ class Results:
             deselected=deselected,
             collected_files={file for shard in self.shards for file in shard.selection.files},
             left_out={file: ops for file, ops in left_out.items() if file not in whole},
+            is_full_depth=all(shard.run.depth == "full" for shard in self.shards),
             paths=self._paths_of_every_test(),
         )
 

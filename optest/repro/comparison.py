@@ -89,6 +89,8 @@ def _test(it: Comparison, got: Array, expected: Expected) -> str:
         formula = np.nan_to_num(atol + rtol * np.abs(as_double(array)))
     tolerances = f"rtol={rtol:.2g}, atol={atol:.2g}"
     if not outside(got, array, formula, equal_nan).any():
+        if (np.signbit(array.real) & (array == 0) & (got == 0))[wrong].all():
+            return "np.asarray((expected == 0) & np.signbit(expected.real) & ~np.signbit(got.real))"
         if not expected.allowed.any():  # the comparison is bit for bit, and only zeros differ
             return "np.asarray(got.astype(str) != expected.astype(str))  # -0.0 is not 0.0"
         tolerances = f"rtol=0, atol={it.script.array(np.nan_to_num(expected.allowed))}"

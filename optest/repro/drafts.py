@@ -13,6 +13,7 @@ import numpy as np
 from optest import __version__
 from optest.case import Case
 from optest.checks.context import Failure
+from optest.checks.refusal import INTEGERS
 from optest.dtypes import BFLOAT16, as_dtype
 from optest.paths.runner import Result, Runner
 from optest.records import Problem
@@ -71,10 +72,18 @@ class _Writer:
         self.define("run", case, self.failure.runner, self.problems)
         body = list(self.data())
         raised = next((each for each in self.problems if each.kind == "raised"), None)
+        may_raise = self.failure.record.check == "refusal" or case.variant == INTEGERS
         if not self.problems:
             self.script.modules |= {"os", "subprocess"}
-            body += ["paddle.disable_signal_handler()  # it hangs on a corrupt heap", "run(inputs)"]
+            body += ["paddle.disable_signal_handler()  # it hangs on a corrupt heap"]
+            if may_raise:
+                self.script.modules.add("contextlib")
+            body += ["with contextlib.suppress(Exception):  # a clean error is right"] * may_raise
+            body += ["    " * may_raise + "run(inputs)"]
             signs = [CRASH_SIGN]
+        elif self.problems[0].kind == "accepted":
+            body += self.expecting_an_exception()
+            signs = [WRONG_SIGN]
         elif raised:
             body += self.expecting_no_exception()
             # The first word is the kind of error, which Paddle spells in two ways.
@@ -128,6 +137,14 @@ class _Writer:
         yield f'    print("expected a result\\n{WRONG_SIGN}")'
         yield "    sys.exit(1)"
         yield 'print("got a result, as expected\\nThe defect is gone.")'
+
+    def expecting_an_exception(self) -> Iterator[str]:
+        yield from ("try:", "    found = run(inputs)", "except Exception as error:")
+        yield '    print(f"got {type(error).__name__}, as expected\\nThe defect is gone.")'
+        yield "    sys.exit(0)"
+        yield 'print("got results of the shapes", [each.shape for each in found.values()])'
+        yield f'print("expected an error\\n{WRONG_SIGN}")'
+        yield "sys.exit(1)"
 
     def comparisons(self) -> Iterator[str]:
         yield from ("found = run(inputs)", "is_wrong = False")

@@ -52,6 +52,10 @@ def to_eager_view(value: Value, place: str, *, differentiable: bool = False) -> 
     return view
 
 
+def another_view(tensor: Any) -> Any:
+    return paddle._C_ops.transpose(tensor, list(range(tensor.ndim)))
+
+
 def attribute_tensor(attribute: Any, place: str) -> Any:
     """A number or a list of integers as a tensor. In PIR, shape inference cannot read it."""
     array = np.asarray(attribute)

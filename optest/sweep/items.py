@@ -1,100 +1,133 @@
-"""Expand samples to pytest items: each dtype, and each edge that the reference accepts."""
+"""An item: one pytest test of a sweep."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
 
 from optest.dtypes import DType, is_inexact
-from optest.sweep import edges
-from optest.sweep.reference import REFUSALS, evaluate
-from optest.sweep.samples import Sample
+from optest.engine.plan import further_switches
+from optest.errors import CaseError, hint
+from optest.records import Edge
+from optest.sweep.drawing import CannotDraw, Fill, Rules, ordinary
+from optest.sweep.layout import Layout
+from optest.sweep.patterns import Misfit, parse
+from optest.sweep.reference import REFUSALS, Outputs, evaluate
+from optest.sweep.samples import Sample, Slot, label
 
 BEST_FIRST = ("float64", "float32", "complex128", "int64", "int32")
 # How a graph is built does not depend on the dtype or the values, nor layout on the values.
 IN_PLACE_PASS = ("check_inplace_pass",)
 GRAPH_CHECKS = ("check_unknown_sizes", "check_tensor_attrs")
 LAYOUT_CHECKS = ("check_views", "check_each_input", "check_second_call")
+# `check_meta` needs no run of its own, and `check_prim_pir` is a path's switch too.
+COSTLY_CHECKS = tuple(sorted({*further_switches()} - {"check_meta", "check_prim_pir"}))
+# These leave an edge out, but do not say that an operator must refuse it.
+NO_ANSWERS = (CannotDraw, Misfit, NotImplementedError, FloatingPointError, TypeError)
+
+Aim = Literal["output and gradient", "output", "sign of zero", "view", "refusal", "survival"]
 
 
 @dataclass(frozen=True)
 class Item:
-    name: str
+    edge: Edge
+    label: str  # what tells it from the other items of that edge
     sample: Sample
     dtype: DType
-    needless_checks: tuple[str, ...] = ()  # further checks that the samples have already made
-    stand_ins: tuple[str, ...] = ()  # the dtypes, best first, for a place that lacks `dtype`
+    needless_checks: tuple[str, ...] = COSTLY_CHECKS  # the samples have already made them
+    aim: Aim = "output and gradient"
+    fill: Fill = ordinary
+    twice: tuple[Slot, Slot] | None = None  # these two are one tensor
+
+    @property
+    def name(self) -> str:
+        words = [self.label] if self.edge in ("sample", "dtype") else [self.edge, self.label]
+        return "-".join(filter(None, words))
 
 
 @dataclass(frozen=True)
-class Expansion:
+class Refused:
+    """How the reference refuses an item."""
+
+    reason: str
+    is_invalid: bool = True  # otherwise there is no such input, or no reference yet
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """All that items are made from."""
+
     reference: Callable[..., Any]
     samples: Sequence[Sample]
     dtypes: Sequence[str]
-    domain: Any
+    rules: Rules
 
     @property
+    def first(self) -> Sample:
+        return self.samples[0]
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout.of(self.first, self.rules.takes)
+
+    @cached_property
+    def layouts(self) -> list[Layout]:
+        """Of the samples that have the declared form. Only the first one must."""
+        found = []
+        for sample in self.samples:
+            try:
+                found.append(Layout.of(sample, self.rules.takes))
+            except Misfit:
+                continue
+        return found
+
+    @cached_property
     def main_dtype(self) -> DType:
         return np.dtype(next((name for name in BEST_FIRST if name in self.dtypes), self.dtypes[0]))
 
-    def main_item(self, name: str, sample: Sample, needless_checks: tuple[str, ...] = ()) -> Item:
-        main = self.main_dtype
+    def require_known_names(self) -> None:
+        """A name that is misspelt in `takes` would declare nothing."""
+        takes = self.rules.takes
+        given = {name for sample in self.samples for name in sample.arguments}
+        for name in [*takes.inputs, *takes.axes, *takes.numbers]:
+            if name not in given:
+                raise CaseError(f"takes has {name!r}, and no sample has. {hint(name, given)}")
+        for declared in filter(lambda each: each.below, takes.inputs.values()):
+            for name in (n for term in parse(declared.below) for n in term.names):
+                if not any(name in each.known() for each in [self.layout, *self.layouts]):
+                    raise CaseError(f"`below` has {name!r}, which is no size and no attribute")
+        assert self.layout  # the first sample must fit
+
+    def stand_ins(self, item: Item) -> list[str]:
+        """The dtypes, best first, for a place that lacks the item's."""
+        if item.dtype != self.main_dtype or item.edge == "dtype" or item.sample.dtype:
+            return []
         others = (each for each in (*BEST_FIRST, "float16", "bfloat16") if each in self.dtypes)
-        alike = tuple(each for each in others if is_inexact(np.dtype(each)) == is_inexact(main))
-        return Item(name, sample, main, needless_checks, alike)
+        return [each for each in others if is_inexact(np.dtype(each)) == is_inexact(item.dtype)]
 
-    def items(self) -> Iterator[Item]:
-        first, main = self.samples[0], self.main_dtype
-        for sample in self.samples:
-            yield self.main_item(sample.label(), sample)
-        for dtype in map(np.dtype, self.dtypes):
-            if dtype != main and first.shapes:
-                # An integer's result may be a float, which the in-place pass must notice.
-                repeated = GRAPH_CHECKS + IN_PLACE_PASS * is_inexact(dtype)
-                yield Item(dtype.name, first, dtype, repeated)
+    def dtypes_among(self, *names: str) -> list[DType]:
+        return [np.dtype(name) for name in names if name in self.dtypes]
 
-    def possible_edges(self) -> Iterator[Item]:
-        first, main = self.samples[0], self.main_dtype
-        for name, sample in [*edges.shape_edges(first), *self.negative_axes()]:
-            # Only where inputs differ in size may the in-place pass pick another buffer.
-            yield self.main_item(name, sample, () if "broadcast" in name else IN_PLACE_PASS)
-        for name, sample in edges.value_edges(first, self.domain) if is_inexact(main) else ():
-            yield self.main_item(name, sample, IN_PLACE_PASS + GRAPH_CHECKS + LAYOUT_CHECKS)
+    def item(self, edge: Edge, sample: Sample, name: str | None = None, **more: Any) -> Item:
+        """By default it is in the main dtype, and is named after its arguments."""
+        more.setdefault("dtype", np.dtype(sample.dtype or self.main_dtype))
+        return Item(edge, label(sample) if name is None else name, sample, **more)
 
-    def negative_axes(self) -> Iterator[tuple[str, Sample]]:
-        for sample in self.samples:
-            for varied in edges.negative_axes(sample):
-                results = self.try_reference(varied)
-                if isinstance(results, list) and _same(results, self.try_reference(sample)):
-                    yield f"negative-axes-{varied.label()}", varied
-                    break
+    def inputs_of(self, item: Item) -> Mapping[str, Any]:
+        """On fixed data, to find out what items there are."""
+        return self.rules.draw(item.sample, np.random.default_rng(0), item.dtype, item.fill)
 
-    def try_reference(self, sample: Sample) -> list[Any] | str:
-        """Its results on fixed data, or else how it refuses the sample."""
+    def try_reference(self, item: Item, **options: Any) -> Outputs | Refused:
+        is_drawn = False
         try:
-            inputs = sample.draw(np.random.default_rng(0), self.main_dtype, self.domain)
-            return evaluate(self.reference, inputs, sample.attrs, self.main_dtype)
-        except (*REFUSALS, NotImplementedError) as error:  # a new case has no reference yet
-            return f"{type(error).__name__}: {error}"
+            inputs, is_drawn = self.inputs_of(item), True
+            attrs = self.rules.attrs(item.sample, item.dtype)
+            return evaluate(self.reference, inputs, attrs, **options)
+        except (*REFUSALS, *NO_ANSWERS) as error:
+            is_invalid = is_drawn and isinstance(error, REFUSALS)
+            return Refused(f"{type(error).__name__}: {error}", is_invalid)
 
-    def is_nan_throughout(self) -> bool:
-        """Then any function with the same domain would pass."""
-        results = (self.try_reference(sample) for sample in self.samples)
-        return all(isinstance(each, list) and _is_nan(each) for each in results)
-
-
-def _is_nan(result: Any) -> bool:
-    if isinstance(result, list):
-        return bool(result) and all(map(_is_nan, result))
-    return bool(result.size and np.all(result != result))
-
-
-def _same(first: Any, second: Any) -> bool:
-    if isinstance(first, list):
-        return (
-            isinstance(second, list)
-            and len(first) == len(second) > 0
-            and all(map(_same, first, second))
-        )
-    return bool(np.array_equal(first, second, equal_nan=True))
+    def results_of(self, sample: Sample) -> Outputs | Refused:
+        return self.try_reference(self.item("sample", sample))

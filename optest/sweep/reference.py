@@ -1,41 +1,67 @@
 """Run the author's reference at full precision, and round its results to the operator's dtypes."""
 
 import warnings
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Literal
 
 import numpy as np
 
 from optest.dtypes import FLOAT32, Array, DType, as_double, is_inexact, precision
+from optest.sweep.samples import has_lod
 
 # How NumPy and SciPy refuse a shape or an axis.
 REFUSALS = (ValueError, IndexError, ZeroDivisionError)
 
+Outputs = dict[Any, Any]  # by name if the reference gives names, and otherwise by number
+
 
 def evaluate(
-    reference: Callable[..., Any], inputs: Mapping[str, Any], attrs: Mapping[str, Any], dtype: DType
-) -> list[Any]:
-    """One item per output: an array, or a list of them."""
-    with warnings.catch_warnings(), np.errstate(all="ignore"):
+    reference: Callable[..., Any],
+    inputs: Mapping[str, Any],
+    attrs: Mapping[str, Any],
+    overflow: Literal["ignore", "raise"] = "ignore",
+) -> Outputs:
+    """Each output is an array, a pair with its LoD, a list of those, or None."""
+    with warnings.catch_warnings(), np.errstate(all="ignore", over=overflow, invalid=overflow):
         warnings.simplefilter("ignore")
-        result = reference(*(_each(_widened, value) for value in inputs.values()), **attrs)
-        results = result if isinstance(result, tuple) else (result,)
-        return [_each(lambda array: _rounded(array, dtype), item) for item in results]
+        result = reference(*widened(inputs), **attrs)
+    if not isinstance(result, Mapping):
+        is_several = isinstance(result, tuple) and not has_lod(result)
+        result = dict(enumerate(result if is_several else [result]))
+    return {key: each_array(np.asarray, output) for key, output in result.items()}
 
 
-def _each(function: Callable[[Array], Array], item: Any) -> Any:
-    if isinstance(item, list):
-        return [function(np.asarray(array)) for array in item]
-    return function(np.asarray(item))
+def widened(inputs: Mapping[str, Any]) -> list[Any]:
+    """Copies, which the reference may write to."""
+
+    def wide(array: Array) -> Array:
+        return np.array(as_double(array) if is_inexact(array.dtype) else array)
+
+    return [each_array(wide, value) for value in inputs.values()]
 
 
-def _widened(array: Array) -> Array:
-    return np.array(as_double(array) if is_inexact(array.dtype) else array)
-
-
-def _rounded(result: Array, dtype: DType) -> Array:
+def rounded(output: Any, dtype: DType, fixed: DType | None = None) -> Any:
     """Fractions of integers are float32, as in Paddle. Integer results keep their dtype."""
-    if not is_inexact(result.dtype):
-        return result
     real = np.dtype(precision(dtype)) if is_inexact(dtype) else FLOAT32
-    return result.astype(np.result_type(real, np.complex64) if result.dtype.kind == "c" else real)
+
+    def narrow(array: Array) -> Array:
+        if fixed or not is_inexact(array.dtype):
+            return array.astype(fixed or array.dtype)
+        return array.astype(np.result_type(real, np.complex64) if array.dtype.kind == "c" else real)
+
+    with np.errstate(all="ignore"):
+        return each_array(narrow, output)
+
+
+def each_array(function: Callable[[Array], Array], tensor: Any) -> Any:
+    if isinstance(tensor, list):
+        return [each_array(function, member) for member in tensor]
+    if has_lod(tensor):
+        return function(tensor[0]), tensor[1]
+    return None if tensor is None else function(np.asarray(tensor))
+
+
+def arrays_in(tensors: Mapping[Any, Any]) -> Iterator[Array]:
+    for tensor in tensors.values():
+        members = tensor if isinstance(tensor, list) else [tensor]
+        yield from (each[0] if has_lod(each) else each for each in members if each is not None)

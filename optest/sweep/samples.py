@@ -1,109 +1,121 @@
 """A sample: an operator's arguments, with shapes in the place of the tensors that are drawn."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from optest.dtypes import Array, DType, is_inexact
+from optest.sweep.patterns import Shape
 
-Shape = tuple[int, ...]
-Domain = tuple[float, float]
-Fill = Callable[[np.random.Generator, Shape, Domain], Array]
 
-EVERYWHERE: Domain = (-np.inf, np.inf)
-LARGEST_INTEGER = 9
+class Slot(NamedTuple):
+    """One tensor among the arguments."""
+
+    name: str
+    member: int | None = None  # its place in a variadic input
+
+    def __str__(self) -> str:
+        return self.name if self.member is None else f"{self.name}{self.member}"
 
 
 def is_shape(argument: object) -> bool:
     return isinstance(argument, tuple) and all(type(size) is int for size in argument)
 
 
-def is_tensor(argument: object) -> bool:
-    """A shape, an array, or a list of those."""
-    if isinstance(argument, list):
-        return bool(argument) and all(is_shape(i) or isinstance(i, np.ndarray) for i in argument)
-    return is_shape(argument) or isinstance(argument, np.ndarray)
-
-
-def ordinary(rng: np.random.Generator, shape: Shape, domain: Domain) -> Array:
-    """Of unit scale, and clear of the domain's ends."""
-    low, high = domain
-    if np.isfinite(low) and np.isfinite(high):
-        return np.asarray(low + (high - low) * rng.uniform(0.05, 0.95, shape))
-    if np.isfinite(low):
-        return np.asarray(low + rng.uniform(0.1, 3, shape))
-    return np.asarray(
-        high - rng.uniform(0.1, 3, shape) if np.isfinite(high) else rng.normal(size=shape)
+def has_lod(argument: object) -> bool:
+    """Whether it is a pair of a tensor and the lengths of its sequences."""
+    return (
+        isinstance(argument, tuple)
+        and len(argument) == 2
+        and (is_shape(argument[0]) or isinstance(argument[0], np.ndarray))
+        and isinstance(argument[1], list)
+        and all(isinstance(level, list) for level in argument[1])
     )
+
+
+def is_tensor(argument: object) -> bool:
+    """A shape or an array, with or without LoD, or a list of those."""
+    members = argument if isinstance(argument, list) else [argument]
+    return bool(members) and all(
+        is_shape(each) or isinstance(each, np.ndarray) or has_lod(each) for each in members
+    )
+
+
+def shape_of(tensor: Any) -> Shape:
+    shape: Shape = getattr(tensor, "shape", tensor)
+    return shape
 
 
 @dataclass(frozen=True)
 class Sample:
+    """A sample that needs more than its arguments. See docs/sweeps.md."""
+
     arguments: Mapping[str, Any]
-    prepare: Mapping[str, Callable[[Array], Array]] = field(default_factory=dict)  # by input
-    fill: Fill = ordinary
-    has_gradient: bool = True
+    name: str = ""  # for its id, in the place of the arguments
+    dtype: str = ""
+    no_gradient: Collection[str] = ()
+    since: str = ""
 
-    @property
-    def attrs(self) -> dict[str, Any]:
-        return {name: value for name, value in self.arguments.items() if not is_tensor(value)}
+    # What follows is not part of the public surface.
 
-    @property
-    def shapes(self) -> list[Shape]:
-        lists = (each if isinstance(each, list) else [each] for each in self.arguments.values())
-        return [item for items in lists for item in items if is_shape(item)]
-
-    def reshaped(self, change: Callable[[Shape], Shape]) -> "Sample":
-        return replace(self, arguments=self._map(lambda _, shape: change(shape)))
-
-    def draw(self, rng: np.random.Generator, dtype: DType, domain: Any) -> dict[str, Any]:
-        """The inputs. `domain` is one interval, or intervals by input."""
-
-        def draw_one(name: str, shape: Shape) -> Array:
-            interval = domain.get(name, EVERYWHERE) if isinstance(domain, Mapping) else domain
-            if is_inexact(dtype):
-                values = self.fill(rng, shape, interval)
-            else:
-                values = _integers(rng, shape, interval, dtype)
-            if dtype.kind == "c":
-                values = values + 1j * rng.normal(size=shape)
-            with np.errstate(all="ignore"):
-                return np.asarray(self.prepare.get(name, np.asarray)(values)).astype(dtype)
-
-        def in_dtype(value: Any) -> Any:
-            if isinstance(value, list):
-                return list(map(in_dtype, value))
-            return value.astype(dtype) if value.dtype == np.float64 else value
-
-        drawn = self._map(draw_one)
-        return {name: in_dtype(value) for name, value in drawn.items() if is_tensor(value)}
-
-    def label(self) -> str:
-        def show(value: Any) -> str:
-            if isinstance(value, list):
-                return ",".join(map(show, value)) or "none"
-            if is_tensor(value):
-                return "x".join(map(str, getattr(value, "shape", value))) or "scalar"
-            return str(value)
-
-        named = self.arguments.items()
-        return "-".join(show(v) if is_tensor(v) else f"{name}={show(v)}" for name, v in named)
-
-    def _map(self, function: Callable[[str, Shape], Any]) -> dict[str, Any]:
-        def visit(name: str, value: Any) -> Any:
-            if isinstance(value, list):
-                return [visit(name, item) for item in value]
-            return function(name, value) if is_shape(value) else value
-
-        return {name: visit(name, value) for name, value in self.arguments.items()}
+    _dtypes: Mapping[Slot, Any] = field(default_factory=dict)  # of arrays that became shapes
 
 
-def _integers(rng: np.random.Generator, shape: Shape, domain: Domain, dtype: DType) -> Array:
-    """Small, so that little overflows, and strictly inside the domain."""
-    if dtype.kind == "b":
-        return np.asarray(rng.random(shape) < 0.5)
-    candidates = np.arange(0 if dtype.kind == "u" else -LARGEST_INTEGER, LARGEST_INTEGER + 1)
-    inside = candidates[(candidates > domain[0]) & (candidates < domain[1])]
-    return np.asarray(rng.choice(inside, shape), dtype)
+def attrs_of(sample: Sample) -> dict[str, Any]:
+    return {name: value for name, value in sample.arguments.items() if not is_tensor(value)}
+
+
+def tensors_of(sample: Sample) -> dict[Slot, Any]:
+    """Each is a shape or an array, without its LoD."""
+    return {slot: each[0] if has_lod(each) else each for slot, each in _members(sample)}
+
+
+def drawn_shapes(sample: Sample) -> dict[Slot, Shape]:
+    return {slot: each for slot, each in tensors_of(sample).items() if is_shape(each)}
+
+
+def slots_with_lod(sample: Sample) -> list[Slot]:
+    return [slot for slot, each in _members(sample) if has_lod(each)]
+
+
+def with_arguments(sample: Sample, changes: Mapping[str, Any]) -> Sample:
+    return replace(sample, arguments={**sample.arguments, **changes}, name="")
+
+
+def with_tensors(sample: Sample, tensors: Mapping[Slot, Any]) -> Sample:
+    """Each keeps its LoD. An array that becomes a shape keeps its dtype."""
+    arguments, dtypes, before = dict(sample.arguments), dict(sample._dtypes), dict(_members(sample))
+    for slot, tensor in tensors.items():
+        old, *lod = before[slot] if has_lod(before[slot]) else [before[slot]]
+        if isinstance(old, np.ndarray) and old.dtype != np.float64:
+            dtypes[slot] = old.dtype
+        new = (tensor, *lod) if lod else tensor
+        if slot.member is None:
+            arguments[slot.name] = new
+        else:
+            members = enumerate(arguments[slot.name])
+            arguments[slot.name] = [new if at == slot.member else each for at, each in members]
+    return replace(sample, arguments=arguments, name="", _dtypes=dtypes)
+
+
+def label(sample: Sample) -> str:
+    named = sample.arguments.items()
+    words = (show(each) if is_tensor(each) else f"{name}={show(each)}" for name, each in named)
+    return sample.name or "-".join(words)
+
+
+def show(value: Any) -> str:
+    if isinstance(value, list):
+        return ",".join(map(show, value)) or "none"
+    if has_lod(value):
+        return f"{show(value[0])}-lod={show(value[1])}"
+    return "x".join(map(str, shape_of(value))) or "scalar" if is_tensor(value) else str(value)
+
+
+def _members(sample: Sample) -> Iterator[tuple[Slot, Any]]:
+    for name, value in sample.arguments.items():
+        if is_tensor(value) and isinstance(value, list):
+            yield from ((Slot(name, at), each) for at, each in enumerate(value))
+        elif is_tensor(value):
+            yield Slot(name), value

@@ -5,13 +5,15 @@ from typing import Any
 import paddle
 from paddle.autograd import ir_backward
 
-from optest.case import Case, FirstOrder, as_list
+from optest.case import Api, Case, FirstOrder, as_list
 from optest.dtypes import is_inexact
+from optest.errors import BadResult
 from optest.runtime import c_ops, capabilities, memo
 from optest.runtime.binding.api_call import api_call, api_twin
 from optest.runtime.binding.call import Call, Tensors
 from optest.runtime.binding.operator_call import custom_call, legacy_call, modern_call
 from optest.runtime.definitions import definition, updated_inputs
+from optest.runtime.kernels import kernel_name
 from optest.runtime.tensors import is_absent, is_tensor
 
 
@@ -50,6 +52,13 @@ def _bind_operator(case: Case, *, pir: bool) -> Call | str:
     return legacy_call(case, known)
 
 
+def has_in_place_twin(op_type: str, api: Api | None) -> bool:
+    entry = c_ops.prototype(kernel_name(op_type)) if op_type else None
+    return bool(
+        (api and api_twin(api)) or (entry and not entry.in_place and c_ops.in_place_twin(entry))
+    )
+
+
 def missing_function(case: Case, *, pir: bool) -> str:
     call = bind(case, pir=pir)
     return call if isinstance(call, str) else ""
@@ -77,10 +86,10 @@ def call_function(case: Case, tensors: Tensors, *, pir: bool) -> dict[str, Any]:
         names = case.outputs.resolve(slot, "python_out_sig")
         members = [content] if is_tensor(content) else as_list(content)
         if members and len(members) != len(names):
-            raise ValueError(f"{slot}: {len(members)} tensors came back, expected {len(names)}")
+            raise BadResult(f"{slot}: {len(members)} tensors came back, expected {len(names)}")
         for name, member in zip(names, members, strict=False):
             if member is not None and not is_tensor(member):
-                raise TypeError(f"{name}: a {type(member).__name__} came back, not a tensor")
+                raise BadResult(f"{name}: a {type(member).__name__} came back, not a tensor")
             if name not in case.unchecked and not is_absent(member):
                 outputs[name] = member
     return outputs

@@ -1,0 +1,70 @@
+"""The `refusal` check: an invalid input must get a clean error, and not a result or a crash."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from optest.case import Backward, Case, Value
+from optest.checks.context import Context, Outcome
+from optest.checks.plain import run
+from optest.checks.requests import RefusalRequest
+from optest.errors import BadResult
+from optest.paths import PATHS, Path
+from optest.paths.runner import Result
+from optest.records import Problem, Record
+
+CONTROL, INTEGERS = "control", "integers"
+# The kernel has gone on with sizes that make no sense, or has returned something.
+_NOT_CLEAN = ("builtins:MemoryError", f"{BadResult.__module__}:{BadResult.__name__}")
+
+
+def check_refusal(case: Case, request: RefusalRequest, context: Context) -> Iterator[Record]:
+    if request.gradient_of:
+        case, context = _with_integer_gradients(case, request), context.for_check("grad")
+    judge = _survival if request.gradient_of else _refusal
+    for path in PATHS:
+        outcome = context.off.get(path.name) or judge(case, path, request, context)
+        yield context.record(path, case.variant, outcome)
+
+
+def _refusal(case: Case, path: Path, request: RefusalRequest, context: Context) -> Outcome:
+    if request.control:
+        control = context.attempt(replace(request.control, variant=CONTROL), path, run)
+        if isinstance(control, Outcome):
+            is_absent = control.status == "unsupported"
+            return control if is_absent else Outcome.blocked_by("output")
+    found = context.attempt(case, path, run)
+    if isinstance(found, Result):
+        shapes = ", ".join(str(list(each.array.shape)) for each in found.outputs.values())
+        detail = f"it returns a result of shape {shapes or 'none'}, and should raise an error"
+        return Outcome.of([Problem("accepted", detail=detail)]).about(case, found)
+    if not _is_clean(found):
+        return found
+    said = found.problems[0].detail
+    if not re.search(request.match, said):
+        detail = f"{said}, which does not match {request.match!r}"
+        return replace(found, problems=(found.problems[0].replace(detail=detail),))
+    return Outcome("passed", note=said)
+
+
+def _survival(case: Case, path: Path, _: RefusalRequest, context: Context) -> Outcome:
+    """There is no right gradient of an integer, so nothing is compared. Only a crash fails."""
+    found = context.attempt(case, path, run)
+    if isinstance(found, Outcome) and not found.problems:
+        return found
+    return Outcome(
+        "unchecked", note="the gradient of an integer has only to leave the process alive"
+    )
+
+
+def _is_clean(outcome: Outcome) -> bool:
+    return bool(outcome.problems) and outcome.problems[0].exception not in _NOT_CLEAN
+
+
+def _with_integer_gradients(case: Case, request: RefusalRequest) -> Case:
+    name, output = next(iter(case.outputs.values.items()))
+    cotangents = {name: Value(np.ones_like(output.array), output.lod)}
+    backward = Backward(request.gradient_of, request.gradient_of, cotangents)
+    return replace(case, backward=backward, variant=INTEGERS)

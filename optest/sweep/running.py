@@ -1,0 +1,229 @@
+"""Run one item: draw its inputs, ask the reference, and make the checks."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from optest import arguments
+from optest.case import Case, Slots
+from optest.checks.context import Outcome
+from optest.checks.requests import OutputRequest, RefusalRequest
+from optest.dtypes import Array, DType, is_inexact
+from optest.errors import CaseError, CheckFailed, hint
+from optest.records import Record
+from optest.runtime import capabilities
+from optest.runtime.definitions import definition
+from optest.runtime.kernels import dtypes_on, registered_name
+from optest.sweep.drawing import CannotDraw
+from optest.sweep.items import Item
+from optest.sweep.patterns import Misfit
+from optest.sweep.reference import Outputs, arrays_in, each_array, evaluate, rounded, widened
+from optest.sweep.samples import Sample, drawn_shapes, tensors_of, with_tensors
+
+if TYPE_CHECKING:
+    from optest.sweep import OpSweep
+
+__unittest = True
+
+OUTPUT_TOLERANCES, GRADIENT_TOLERANCES = ("atol", "rtol"), ("max_relative_error",)
+
+
+class ItemRun:
+    def __init__(self, test: "OpSweep", item: Item) -> None:
+        assert test._sweep is not None
+        self.test, self.item, self.sweep = test, item, test._sweep
+        self.running = test._running
+        self.dtype = self.dtype_here()
+
+    def run(self) -> None:
+        test, item = self.test, self.item
+        if test._is_nan_throughout:
+            raise CaseError("the reference gives only NaN for the samples. Is `domain` right?")
+        test.since = item.sample.since or test.since
+        test._switch_defaults = dict.fromkeys(item.needless_checks, ())
+        self.set_arguments(item)
+        if obstacle := self.obstacle():
+            name = self.output_names(len(test.output_names) or 1)[0]
+            test.outputs = {name: np.zeros((), self.dtype)}
+            test._check(self.case(), obstacle, {})
+        elif item.aim == "refusal":
+            self.check_refusal()
+        else:
+            test.outputs = self.expected()
+            self.compare()
+
+    def compare(self) -> None:
+        test, item = self.test, self.item
+        if item.aim == "survival":
+            wrt = [str(slot) for slot in self.sweep.rules.data_slots(item.sample)]
+            test._check(self.case(), RefusalRequest(gradient_of=wrt), test.switches)
+            return
+        with suppress(CheckFailed):  # the gradient runs too, and then the test fails for both
+            self.check_output()
+        if item is test._first_item and self.running.records:
+            self.record_dropped_edges(self.running.records[0])
+        if item.aim == "output and gradient":
+            with suppress(CheckFailed):
+                self.check_gradient()
+        if self.running.failed:
+            self.running.conclude()
+
+    def check_output(self) -> None:
+        test, switches = self.test, {**self.test.switches}
+        if self.item.aim == "view":
+            switches.setdefault("check_inplace_view", True)
+        if judge := self.own_function("judge_outputs"):
+            test.check_output_customized(lambda outputs: judge(outputs, test.outputs), **switches)
+        elif self.item.aim == "sign of zero":
+            test.outputs = self.with_signs_that_follow_the_inputs(test.outputs)
+            tolerance = arguments.output_tolerance(**self.tolerances(OUTPUT_TOLERANCES))
+            request = OutputRequest(tolerance, equal_nan=True, negative_zeros=True)
+            test._check(self.case(), request, switches)
+        else:
+            test.check_output(equal_nan=True, **self.tolerances(OUTPUT_TOLERANCES), **switches)
+
+    def check_gradient(self) -> None:
+        test, stated = self.test, self.own_function("reference_gradient")
+        case = self.case()
+        wrt, outputs = self.differentiable(case.inputs), self.differentiable(case.outputs)
+        if wrt and outputs and not (stated and self.item.twice):
+            options = {**self.tolerances(GRADIENT_TOLERANCES), **test.switches}
+            gradients = stated and (
+                lambda cotangents, outputs: self.of(wrt, stated(cotangents, outputs))
+            )
+            test.check_grad(wrt, outputs, user_defined_grads=gradients, **options)
+
+    def check_refusal(self) -> None:
+        """The first sample is the control: where that fails too, an error shows nothing."""
+        test, wrong = self.test, (self.test.inputs, self.test.attrs)
+        self.set_arguments(self.sweep.item("sample", self.sweep.first))
+        test.outputs = self.expected()
+        control = self.case()
+        test.inputs, test.attrs = wrong
+        test._check(self.case(), RefusalRequest(control=control), test.switches)
+
+    def set_arguments(self, item: Item) -> None:
+        test, rules = self.test, self.sweep.rules
+        try:
+            inputs = rules.draw(item.sample, test.rng, self.dtype, item.fill)
+        except (CannotDraw, Misfit) as why:
+            raise CaseError(f"the sample does not fit `takes`: {why}") from None
+        if item.twice:
+            one, other = item.twice
+            drawn = Sample(inputs)
+            inputs = dict(with_tensors(drawn, {other: tensors_of(drawn)[one]}).arguments)
+            test._same_tensors = {str(other): str(one)}
+        test.inputs, test.attrs = inputs, rules.attrs(item.sample, self.dtype)
+
+    def expected(self, inputs: Mapping[str, Any] | None = None) -> dict[str, Any]:
+        test = self.test
+        try:
+            results = evaluate(self.sweep.reference, inputs or test.inputs, test.attrs)
+        except NotImplementedError as error:
+            raise CaseError(f"the reference is not written yet: {error}") from None
+        outputs = {}
+        for name, result in self.by_name(results).items():
+            outputs[name] = self.named(name, rounded(result, self.dtype, self.dtype_of(name)))
+        return outputs
+
+    def dtype_of(self, output: str) -> DType | None:
+        stated = self.test.returns.get(output)
+        if callable(stated) and not isinstance(stated, type):
+            stated = stated(self.dtype)
+        return None if stated is None else np.dtype(stated)
+
+    def by_name(self, results: Outputs) -> Outputs:
+        if all(isinstance(key, int) for key in results):
+            results = dict(zip(self.output_names(len(results)), results.values(), strict=True))
+        return {name: result for name, result in results.items() if result is not None}
+
+    def named(self, output: str, result: Any) -> Any:
+        """An output that is written to an input has that input's name."""
+        target = self.test.updates_inputs.get(output)
+        if target is None or self.test.inputs.get(target) is None:
+            return result
+        if isinstance(result, list):
+            return [(f"{target}{at}", each) for at, each in enumerate(result)]
+        return [(target, result)]
+
+    def with_signs_that_follow_the_inputs(self, outputs: Mapping[str, Any]) -> Mapping[str, Any]:
+        """-0.0 is demanded only where 0.0 in the inputs gives 0.0. Elsewhere it is by chance."""
+
+        def unsigned(array: Array) -> Array:
+            return array + 0.0 if array.dtype.kind == "f" else array
+
+        if self.test.updates_inputs:
+            return {
+                n: [(m, each_array(unsigned, a)) for m, a in each] for n, each in outputs.items()
+            }
+        others = self.expected({n: each_array(unsigned, v) for n, v in self.test.inputs.items()})
+        for ours, theirs in zip(arrays_in(outputs), arrays_in(others), strict=True):
+            if ours.dtype.kind == "f":
+                follows = ours.shape == theirs.shape and (theirs == 0) & ~np.signbit(theirs)
+                ours[(ours == 0) & ~np.asarray(follows)] = 0.0
+        return outputs
+
+    def own_function(self, name: str) -> Callable[..., Any] | None:
+        """After its own two arguments, it gets the reference's."""
+        function, test = arguments.plain_function(self.test, name), self.test
+        return function and (lambda *two: function(*two, *widened(test.inputs), **test.attrs))
+
+    def of(self, wrt: Sequence[str], gradients: Any) -> list[Any]:
+        if not isinstance(gradients, Mapping) or not gradients.keys() >= set(wrt):
+            raise CaseError(f"reference_gradient must return a dict with {', '.join(wrt)}")
+        return [gradients[name] for name in wrt]
+
+    def tolerances(self, names: Sequence[str]) -> dict[str, float]:
+        given, valid = self.test.check_tolerances, OUTPUT_TOLERANCES + GRADIENT_TOLERANCES
+        for name in sorted(given.keys() - set(valid)):
+            raise CaseError(f"check_tolerances has {name!r}. {hint(name, valid)}")
+        return {name: given[name] for name in names if name in given}
+
+    def case(self) -> Case:
+        """Reading it must not use up a check's seed."""
+        started = self.running.checks_started
+        case = self.test._read_case(self.running.settings.place)
+        self.running.checks_started = started
+        return case
+
+    def differentiable(self, slots: Slots) -> list[str]:
+        without = {*self.test.no_gradient, *self.item.sample.no_gradient}
+        wanted = slots.only(slot for slot in slots.members if slot not in without)
+        return [name for name, value in wanted.values.items() if is_inexact(value.array.dtype)]
+
+    def obstacle(self) -> Outcome | None:
+        item, other_dtype = self.item, self.item.dtype != self.sweep.main_dtype
+        for start, reason in self.test.undefined.items():
+            if f"{item.name}-".startswith(f"{start}-") or (
+                other_dtype and item.dtype.name == start
+            ):
+                return Outcome.off(f"not defined: {reason}")
+        is_empty = any(0 in shape for shape in drawn_shapes(item.sample).values())
+        if is_empty and not capabilities.EMPTY_TENSORS:
+            return Outcome.unsupported("this Paddle takes an empty tensor for an uninitialised one")
+        return None
+
+    def dtype_here(self) -> DType:
+        """Few devices have float64. A Python API is tried in a dtype that the device can add."""
+        place, op_type = self.running.settings.place, getattr(self.test, "op_type", "")
+        if place == "cpu":
+            return self.item.dtype
+        here = dtypes_on(place, registered_name(op_type) or "add", views=True)
+        found = (name for name in self.sweep.stand_ins(self.item) if name in here)
+        return np.dtype(next(found, self.item.dtype))
+
+    def output_names(self, count: int) -> Sequence[str]:
+        known = definition(getattr(self.test, "op_type", ""))
+        default = list(known.outputs) if known else ["Out", *(f"Out{i}" for i in range(1, count))]
+        names = self.test.output_names or default[:count]
+        if len(names) != count:
+            raise CaseError(f"the reference returns {count} outputs, for the names {list(names)}")
+        return names
+
+    def record_dropped_edges(self, like: Record) -> None:
+        subject = like.test, like.op, like.kernel, like.check, like.path, like.place, like.dtype
+        for edge, refusal in self.test._dropped_edges.items():
+            reason = f"the reference refuses this edge: {refusal}"
+            self.running.add([Record(*subject, edge, "off", True, reason, dropped_edge=True)])

@@ -1,0 +1,160 @@
+"""The values that nobody thinks of, in the shapes of the first sample."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+
+from optest.dtypes import FLOAT64, Array, DType, is_inexact
+from optest.records import Edge
+from optest.sweep.drawing import EVERYWHERE, Blank, Fill, ordinary
+from optest.sweep.items import GRAPH_CHECKS, IN_PLACE_PASS, LAYOUT_CHECKS, Item, Refused, Sweep
+from optest.sweep.reference import arrays_in, evaluate
+from optest.sweep.samples import attrs_of, with_arguments
+
+
+def special_values(sweep: Sweep) -> Iterator[Item]:
+    needless = IN_PLACE_PASS + GRAPH_CHECKS + LAYOUT_CHECKS
+    for edge, fill in _special_fills(sweep).items() if is_inexact(sweep.main_dtype) else ():
+        aim = "output" if edge in ("inf", "nan") else "output and gradient"
+        yield sweep.item(edge, sweep.first, "", fill=fill, aim=aim, needless_checks=needless)
+
+
+def special_values_in_other_dtypes(sweep: Sweep) -> Iterator[Item]:
+    """There is no agreed arithmetic of complex infinities."""
+    others = [each for each in map(np.dtype, sweep.dtypes) if each != sweep.main_dtype]
+    for item in special_values(sweep):
+        for dtype in filter(is_inexact, others):
+            if item.edge != "inf" or dtype.kind != "c":
+                yield Item(item.edge, dtype.name, item.sample, dtype, aim=item.aim, fill=item.fill)
+
+
+def _special_fills(sweep: Sweep) -> dict[Edge, Fill]:
+    domain = sweep.rules.domain
+    intervals = [*domain.values(), EVERYWHERE] if isinstance(domain, Mapping) else [domain]
+    has_zero = any(low <= 0 <= high for low, high in intervals)
+    is_unbounded = not np.isfinite(intervals).all()
+    fills: dict[Edge, Fill | bool] = {
+        "zeros": has_zero and partial(_with, [0.0]),
+        "ties": _ties,
+        "large": is_unbounded and _large,
+        "inf": is_unbounded and partial(_with, [-np.inf, np.inf]),
+        "nan": partial(_with, [np.nan]),
+    }
+    has_data = sweep.rules.data_slots(sweep.first)
+    return {edge: fill for edge, fill in fills.items() if callable(fill) and has_data}
+
+
+def limits_of_inputs(sweep: Sweep) -> Iterator[Item]:
+    """An elementwise operator gets many extreme values. Any other gets one, so that a sum fits."""
+    if not (data := sweep.rules.data_slots(sweep.first)):
+        return
+    is_elementwise = _is_elementwise(sweep)
+    if not is_elementwise and any(sweep.rules.is_prepared(slot.name) for slot in data):
+        return  # one such element would spoil what `prepare` makes, such as a good condition
+    for dtype in (each for each in map(np.dtype, sweep.dtypes) if each.kind not in "bc"):
+        for name, values in _limits(dtype, is_elementwise).items():
+            fill = partial(_with if is_elementwise else _in_the_first, values)
+            label = "-".join(filter(None, (name, dtype.name)))
+            item = Item("limits", label, sweep.first, dtype, aim="output", fill=fill)
+            if _has_a_reference(sweep, item):
+                yield item
+
+
+def sign_of_zero(sweep: Sweep) -> Iterator[Item]:
+    if sweep.main_dtype.kind == "f" and "zeros" in _special_fills(sweep):
+        fill = partial(_with, [-0.0, 0.0])
+        yield sweep.item("limits", sweep.first, "negative-zero", fill=fill, aim="sign of zero")
+
+
+def limits_of_attributes(sweep: Sweep) -> Iterator[Item]:
+    for name in sweep.rules.takes.numbers:
+        sample = next((each for each in sweep.samples if name in attrs_of(each)), sweep.first)
+        for dtype in sweep.dtypes_among("int32", "int64", "float16", "float32", "float64"):
+            for value in _ends(dtype):
+                label = f"{dtype.name}-{name}={value:.3g}"
+                varied = with_arguments(sample, {name: value})
+                yield Item("limits", label, varied, dtype, aim="output")
+
+
+def _ends(dtype: DType) -> list[Any]:
+    if is_inexact(dtype):
+        info = ml_dtypes.finfo(dtype)  # type: ignore[no-untyped-call]
+        return [float(info.max), float(info.smallest_normal)]
+    return [np.iinfo(dtype).min, np.iinfo(dtype).max]
+
+
+def _limits(dtype: DType, is_elementwise: bool) -> dict[str, list[Any]]:
+    if not is_inexact(dtype):
+        low, high = _ends(dtype)
+        # The one value has more digits than a float of its width.
+        return {"": [low, high, high - 1] if is_elementwise else [high // 16]}
+    top, tiny = _ends(dtype)
+    # Where the input, its square and its exponential are about to overflow, or just have.
+    large = [0.88 * top, 2 * np.sqrt(top), 0.99 * np.log(top), 1.01 * np.log(top)]
+    small = [2 * tiny, np.sqrt(tiny) / 2]
+    if not is_elementwise:
+        return {"large": large[:1]}
+    return {"large": [*large, *np.negative(large)], "small": [*small, *np.negative(small)]}
+
+
+def _has_a_reference(sweep: Sweep, item: Item) -> bool:
+    """In float64 the reference has no room to spare. Nor has Paddle's float32 for an integer."""
+    results = sweep.try_reference(item, overflow="raise" if item.dtype == FLOAT64 else "ignore")
+    if isinstance(results, Refused):
+        return False
+    return is_inexact(item.dtype) or not any(is_inexact(each.dtype) for each in arrays_in(results))
+
+
+def _is_elementwise(sweep: Sweep) -> bool:
+    """Whether a change of the first input's elements, from the middle on, shows only there."""
+    item = sweep.item("sample", sweep.first)
+    slot, before = sweep.rules.data_slots(sweep.first)[0], sweep.try_reference(item)
+    if isinstance(before, Refused) or slot.member is not None:
+        return False
+    inputs = dict(sweep.inputs_of(item))
+    (array,) = arrays_in({slot.name: inputs[slot.name]})
+    is_moved = np.arange(array.size).reshape(array.shape) % 7 == 3
+    array[is_moved] = array[is_moved][::-1]
+    try:
+        after = evaluate(sweep.reference, inputs, sweep.rules.attrs(sweep.first, item.dtype))
+    except ValueError:  # it is no longer what `prepare` made of it
+        return False
+    return all(
+        old.shape == new.shape == array.shape
+        and np.array_equal(old[~is_moved], new[~is_moved], equal_nan=True)
+        for old, new in zip(arrays_in(before), arrays_in(after), strict=True)
+    )
+
+
+def _with(specials: Sequence[Any], blank: Blank) -> Array:
+    """Those inside the domain, each at a place that all inputs share, and at one of its own."""
+    values = ordinary(blank)
+    inside = [
+        each for each in specials if not each < blank.domain[0] and not each > blank.domain[1]
+    ]
+    shared = np.linspace(0, values.size - 1, len(inside) + 2).astype(int)[1:-1]
+    for places in (blank.rng.integers(values.size or 1, size=len(inside)), shared):
+        values.flat[places[: values.size]] = np.array(inside[: values.size], values.dtype)
+    return values
+
+
+def _in_the_first(specials: Sequence[Any], blank: Blank) -> Array:
+    values, (special,) = ordinary(blank), specials
+    if blank.is_first and values.size and blank.domain[0] < special < blank.domain[1]:
+        values.flat[values.size // 2] = special
+    return values
+
+
+def _ties(blank: Blank) -> Array:
+    same_for_all = replace(blank, rng=np.random.default_rng(0), shape=(4,))
+    return np.asarray(blank.rng.choice(ordinary(same_for_all), blank.shape))
+
+
+def _large(blank: Blank) -> Array:
+    """Past 710, where `exp` overflows in float64."""
+    ends = [end for end in blank.domain if np.isinf(end)]
+    return _with([np.sign(end) * blank.rng.uniform(800, 2000) for end in ends], blank)
