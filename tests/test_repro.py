@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis.extra import numpy as arrays
 
 from optest.cli import main
-from optest.repro.trial import Draft, best_of, try_draft, try_script
+from optest.repro.trial import CRASH_SIGN, Draft, best_of, try_draft, try_script
 from optest.script import Script
 from tests.runs import check
 
@@ -68,6 +68,12 @@ def raises(x):
 def dies(x):
     if BROKEN and paddle.in_dynamic_mode():
         os.abort()
+    return x * 2
+
+
+def exits(x):
+    if BROKEN and paddle.in_dynamic_mode():
+        os._exit(0)
     return x * 2
 
 
@@ -156,6 +162,9 @@ case("half", reference=np.copy, x=HALF)
 case("in_training", has_gradient=True)
 for name in ("raises", "dies", "mutates", "views", "second_call", "unknown_sizes", "nothing"):
     case(name)
+case("exits")
+case("odd.name", "values", reference=np.tanh)
+globals()["Test_odd.name"].python_api = staticmethod(lambda x: functions.values(x))
 
 
 class Test_closure(OpTest):
@@ -195,6 +204,8 @@ KINDS = {
     "in_training": "values",
     "raises": "raised",
     "dies": None,
+    "exits": None,
+    "odd.name": "values",
     "mutates": "mutated input",
     "views": "values",
     "second_call": "values",
@@ -267,6 +278,107 @@ def test_script_exits_1_while_the_fault_is_there_and_0_once_it_is_mended(planted
         assert "The defect is gone." in run_in("/", "-c", alone, script).stdout
 
 
+CHANGING = """
+import os
+import numpy as np
+from optest import OpTest
+
+X = np.array([0.5, 1.5])
+
+
+def is_set(name):
+    return name in os.environ.get("FAULTS", "")
+
+
+def dies(x):
+    if is_set("abort"):
+        os.abort()
+    if is_set("refuse"):
+        raise ValueError("no answer")
+    return x * 2
+
+
+def dies_nearby(x):
+    return dies(x) if 0 < abs(x.numpy() - X).max() < 0.01 else x * 2
+
+
+def five(x):
+    return [x * (3 if is_set(str(number)) else 2) for number in range(5)]
+
+
+class Test(OpTest):
+    def double(self, function, *outputs):
+        self.python_api, self.inputs = function, {"x": X}
+        self.outputs = dict.fromkeys(outputs, 2 * X)
+
+    def test_dies(self):
+        self.double(dies, "out")
+        self.check_output()
+
+    def test_nearby(self):
+        self.double(dies_nearby, "out")
+        self.check_grad(["x"], "out")
+
+    def test_five(self):
+        self.double(five, *"abcde")
+        self.check_output()
+"""
+
+
+@pytest.fixture
+def changing(project, monkeypatch):
+    """Runs pytest on one test, with the faults that the environment names."""
+    project.write("test_changing.py", CHANGING)
+
+    def run(test, faults, *options):
+        monkeypatch.setenv("FAULTS", faults)
+        return project.pytest("-k", test, "-n1", "--optest-paths=eager", *options)
+
+    return run
+
+
+def only_script(folder, *arguments):
+    ran = optest_in(folder, "repro", *arguments, "-o", "scripts")
+    (script,) = (folder / "scripts").glob("*.py")
+    assert "does not show" not in ran.stdout, ran.stdout + ran.stderr
+    return script
+
+
+def test_exception_is_not_taken_for_a_crash(changing, project, monkeypatch):
+    changing("test_dies", "abort")
+    script = only_script(project.path, ".optest")
+    monkeypatch.setenv("FAULTS", "refuse")
+    ran = run_in(project.path, script)
+    assert (ran.returncode, "no answer" in ran.stdout) == (1, True)
+    assert CRASH_SIGN not in ran.stdout
+
+    # Under an entry for a crash, that exception is the failure to show.
+    optest_in(project.path, "lists", "accept", ".optest", "--reason", "It dies.")
+    changing("test_dies", "refuse")
+    assert only_script(project.path, ".optest") == script
+
+
+def test_known_crash_inside_finite_differences(changing, project):
+    changing("test_nearby", "abort")
+    optest_in(project.path, "lists", "accept", ".optest", "--reason", "It dies.")
+    assert changing("test_nearby", "abort").ret == 0
+    assert CRASH_SIGN in run_in(project.path, only_script(project.path, ".optest")).stdout
+
+
+def test_script_exits_1_until_every_output_is_mended(changing, project, monkeypatch):
+    changing("test_five", "01234")
+    script = only_script(project.path, ".optest")
+    monkeypatch.setenv("FAULTS", "4")
+    assert run_in(project.path, script).returncode == 1
+
+
+def test_lists_of_the_run_are_found_from_another_folder(changing, project):
+    project.write("mine/known_failures.toml", "")
+    project.write("elsewhere/empty", "")
+    changing("test_five", "0", "--optest-lists=mine")
+    assert only_script(project.path / "elsewhere", "../.optest", "--rootdir=..")
+
+
 RELU_OF_NAN = """
 import numpy as np
 from optest import OpTest
@@ -318,6 +430,14 @@ def test_known_failure_is_shown_through_the_public_api(known):
         1,
         True,
     )
+
+
+def test_known_failure_of_format_1_is_not_taken_for_a_crash(known):
+    known.pytest("-k", "TestRelu", "--optest-paths=eager")
+    lines = [{k: v for k, v in line.items() if k != "problems"} for line in known.results()]
+    lines[0]["format"] = 1
+    known.write("old.jsonl", "".join(f"{json.dumps(line)}\n" for line in lines))
+    assert "expected: [nan]" in try_script(only_script(known.path, "old.jsonl")).printed
 
 
 def test_runxfail_shows_a_known_failure_as_a_failure(known):

@@ -7,6 +7,7 @@ from typing import Any
 
 import pytest
 
+from optest.checks import differences
 from optest.checks.context import Failure
 from optest.plugin.worker import op_test_class, test_id
 from optest.records import Record
@@ -44,18 +45,23 @@ class Capture:
         taken: set[int] = set()
 
         def observe(failure: Failure) -> None:
-            # Of the runs that might crash, the last is the one that did.
+            # Of the runs that might crash, the last is the one that did, unless one fails.
             might_crash = failure.record.status == "crashed"
             served = set()  # a test may make a check twice, and each failure is for one record
             for number, record in self.wanted[test_id(item)]:
                 subjects = frozenset(each.subject for each in record.problems)
                 is_open = number not in taken and subjects not in served
-                if _is_of(failure, record) and (might_crash or is_open):
-                    taken.add(number)
-                    served.add(subjects)
+                if is_open and _is_of(failure, record):
                     self.write(number, failure, record, own)
+                    if not might_crash:
+                        taken.add(number)
+                        served.add(subjects)
 
-        item.instance._running.observe = observe
+        running = item.instance._running
+        running.observe = observe
+        # Only the crash itself tells which of the moved inputs brings it about.
+        if any(record.variant == differences.VARIANT for _, record in self.wanted[test_id(item)]):
+            running.settings = replace(running.settings, run_crashes=True)
 
     def write(self, number: int, failure: Failure, wanted: Record, own: OwnCode) -> None:
         try:

@@ -26,7 +26,7 @@ from optest.runtime.capabilities import COMMIT, VERSION
 from optest.runtime.definitions import is_custom
 from optest.script import NoScript, Script, indented, mapping, quoted
 
-MAX_PROBLEMS = 3
+PROBLEMS_IN_THE_HEADER = 3
 SIGN_WORDS = 8  # of an exception's message, by which it is known again
 DEFAULT_TIMEOUT = 120
 IN_A_CHILD = """if sys.argv[1:] != ["child"]:  # this process watches another one, which may die
@@ -34,10 +34,18 @@ IN_A_CHILD = """if sys.argv[1:] != ["child"]:  # this process watches another on
         status = subprocess.run([sys.executable, __file__, "child"], timeout={timeout:g}).returncode
     except subprocess.TimeoutExpired:
         status = "none after {timeout:g} s"
-    print("got the exit status", status, "expected 0")
-    print({{0: "The defect is gone.", 77: "It does not die, but it raises."}}.get(status, {sign}))
-    sys.exit(1 if status else 0)
-sys.excepthook = lambda *error: (sys.__excepthook__(*error), os._exit(77))"""
+    print("got the exit status", status, "expected 80")
+    verdicts = {{80: "The defect is gone.", 81: "The call raises. The defect is there."}}
+    print(verdicts.get(status, {sign}))
+    sys.exit(0 if status == 80 else 1)"""
+# A kernel may end the process with 0 or 1, so the child has exit statuses of its own.
+AS_THE_CHILD = """paddle.disable_signal_handler()  # it hangs on a corrupt heap
+try:
+    run(inputs)
+except Exception as error:
+    print(f"got {{type(error).__name__}}: {{error}}")
+    sys.exit({on_error})
+sys.exit(80)"""
 
 
 def drafts(failure: Failure, own: OwnCode, timeout: float) -> list[Draft]:
@@ -61,7 +69,7 @@ class _Writer:
         self, failure: Failure, own: OwnCode, timeout: float, public: bool, keeps_function: bool
     ) -> None:
         self.failure, self.own, self.keeps_function = failure, own, keeps_function
-        self.timeout, self.problems = timeout or DEFAULT_TIMEOUT, failure.problems[:MAX_PROBLEMS]
+        self.timeout, self.problems = timeout or DEFAULT_TIMEOUT, failure.problems
         self.script = Script(own.source_of, self.problems, public)
         self.functions: list[str] = []
 
@@ -74,16 +82,14 @@ class _Writer:
         raised = next((each for each in self.problems if each.kind == "raised"), None)
         may_raise = self.failure.record.check == "refusal" or case.variant == INTEGERS
         if not self.problems:
-            self.script.modules |= {"os", "subprocess"}
-            body += ["paddle.disable_signal_handler()  # it hangs on a corrupt heap"]
-            if may_raise:
-                self.script.modules.add("contextlib")
-            body += ["with contextlib.suppress(Exception):  # a clean error is right"] * may_raise
-            body += ["    " * may_raise + "run(inputs)"]
+            self.script.modules.add("subprocess")
+            body.append(AS_THE_CHILD.format(on_error=80 if may_raise else 81))
             signs = [CRASH_SIGN]
         elif self.problems[0].kind == "accepted":
             body += self.expecting_an_exception()
             signs = [WRONG_SIGN]
+        elif raised and self.failure.result is not None:
+            raise NoScript(f"the operator itself has returned: {raised}")
         elif raised:
             body += self.expecting_no_exception()
             # The first word is the kind of error, which Paddle spells in two ways.
@@ -191,7 +197,7 @@ class _Writer:
         lines = [
             f"{record.op}: the {record.check} check{variant} {verb} on the {record.path} path, "
             f"in {record.dtype} on {record.place}.",
-            *(first_line(str(problem)) for problem in self.problems),
+            *(first_line(str(problem)) for problem in self.problems[:PROBLEMS_IN_THE_HEADER]),
             f"Test: {record.test}",
             f"Seen with Paddle {VERSION} ({COMMIT[:10]}), NumPy {np.__version__}, "
             f"Python {platform.python_version()} and optest {__version__}.",

@@ -36,20 +36,24 @@ class OwnCode:
             if _is(getattr(self.test, attribute, None), function):
                 if inspect.ismethod(function) and function.__self__ is self.test:
                     return f"test.{attribute}", [*self.loading_the_module(), self._setting_up()]
-                return (
-                    f"{_alias(self.module)}.{self.class_name}.{attribute}",
-                    self.loading_the_module(),
-                )
+                return f"{self._class}.{attribute}", self.loading_the_module()
         raise NoScript(f"its function {name or function} cannot be imported")
 
     def loading_the_module(self) -> list[str]:
         return [_importing(self.module)]
 
+    @property
+    def _class(self) -> str:
+        """A class that a loop has put in its module can have any name."""
+        if self.class_name.isidentifier():
+            return f"{_alias(self.module)}.{self.class_name}"
+        return f"getattr({_alias(self.module)}, {quoted(self.class_name)})"
+
     def _setting_up(self) -> str:
         return "\n".join(
             [
                 "# The test makes its function while it runs. Its checks are left out.",
-                f"test = {_alias(self.module)}.{self.class_name}({quoted(self.method)})",
+                f"test = {self._class}({quoted(self.method)})",
                 *(f"test.{check} = lambda *arguments, **keywords: None" for check in _CHECKS),
                 f"test.setUpClass(), test.setUp(), getattr(test, {quoted(self.method)})()",
                 "paddle.disable_static()",

@@ -72,6 +72,8 @@ def _capture(records: Sequence[Record], run: Run, rootdir: Path, scratch: Path) 
     workers = min(os.cpu_count() or 1, 1 + tests // TESTS_FOR_A_WORKER)  # one outlives a crash
     # A results file is data. It may not make pytest load a plugin, or write anywhere.
     options = [each for each in run.options if each.startswith("--optest-")]
+    if any(each.startswith("--optest-lists=") for each in options):
+        options.append(f"--optest-lists={_lists_of(run, rootdir)}")
     command = [sys.executable, "-m", "pytest", *present, *options, f"--rootdir={rootdir}"]
     command += ["-p", "optest.repro.capture", f"{OPTION}={scratch}", f"-n{workers}", "--maxfail=0"]
     command += [f"--optest-results={scratch / 'results'}", f"--override-ini=cache_dir={scratch}"]
@@ -80,6 +82,11 @@ def _capture(records: Sequence[Record], run: Run, rootdir: Path, scratch: Path) 
     if ran.returncode not in _PYTEST_RAN:
         said = (ran.stderr.strip() or ran.stdout.strip()).rpartition("\n")[2]
         raise BadFile(f"pytest could not run the tests again: {first_line(said)}")
+
+
+def _lists_of(run: Run, rootdir: Path) -> Path:
+    """The run names its lists and its rootdir from where it was started, which may not be here."""
+    return rootdir.resolve() / os.path.relpath(run.lists or os.curdir, run.rootdir)
 
 
 def _file_of(record: Record, rootdir: Path) -> Path:
