@@ -30,7 +30,10 @@ def both(*records):
 
 
 def diff(optest, old, new, **run):
-    return optest("diff", optest.results(old, "old.jsonl", **run), optest.results(new, **run))
+    """`run` is of the new run, which has another seed unless it says otherwise."""
+    return optest(
+        "diff", optest.results(old, "old.jsonl"), optest.results(new, **{"seed": 1} | run)
+    )
 
 
 WORSE = {
@@ -99,6 +102,26 @@ def test_failure_that_shrank_is_shown_and_no_finding(optest, what):
     assert (status, "Failures that shrank: 1 checks" in text) == (0, True), text
 
 
+@pytest.mark.parametrize(
+    ("was", "now", "status"),
+    [
+        ({}, {}, 0),
+        ({}, {"error": 1.01e-3, "count": 51}, 0),
+        ({}, {"error": 1.3e-3}, 1),
+        ({}, {"error": 0.7e-3}, 1),
+        ({}, {"count": 56}, 1),
+        ({}, {"got": "-1.001"}, 1),
+        ({"got": "nan"}, {"got": "nan"}, 0),
+        ({}, {"count": 20, "error": 0.7e-3}, 0),
+        (VARIES, VARIES | {"error": 1.0}, 0),
+    ],
+)
+def test_on_the_same_data_wrong_values_must_stay_the_same(optest, was, now, status):
+    old, new = ([wrong_values(**{"relative_error": 1.9} | each)] for each in (was, now))
+    assert diff(optest, old, new, seed=0)[0] == status
+    assert diff(optest, old, new, seed=0, paths=("eager",))[0] == diff(optest, old, new)[0] == 0
+
+
 def test_both_failures_are_shown(optest):
     old = both(wrong_values(tensor="Mean"), wrong_values())
     text = diff(optest, [old], [both(wrong_values(tensor="Mean"), wrong_values(**NAN))])[1]
@@ -125,12 +148,14 @@ def test_format_1_has_nothing_to_compare(optest, step):
     assert (status, "Failures that" in text) == (0, False)
 
 
-def test_gate_warns(optest):
+def test_gate_warns_and_with_only_new_fails(optest):
     entry = '[[failure]]\nop = "relu"\ncheck = "output"\nerror = "differ"\nreason = "why"'
     optest.lists(KNOWN_FAILURES, entry)
     old = optest.results([*sound(test="other"), wrong_values()], "old.jsonl")
     status, text = optest.gate([*sound(test="other"), wrong_values(**NAN)], "--baseline", old)
     assert (status, "warning: fails in another way than in the baseline: relu" in text) == (0, True)
+    status, text = optest("gate", "run.jsonl", "--baseline", old, "--only-new")
+    assert (status, "FAIL: fails in another way than in the baseline: relu" in text) == (1, True)
 
 
 # Real defects of both wheels. With PLANTED set, the eager path gets a regression on top of each.

@@ -23,10 +23,12 @@ class Baseline:
     only_new: bool = False  # what the baseline has too is no reason to fail
 
 
-def split_checks(failed: Sequence[Record], old: Results) -> tuple[list[Record], list[Record]]:
+def split_checks(
+    failed: Sequence[Record], old: Results, same_data: bool
+) -> tuple[list[Record], list[Record]]:
     """The new failures, and those that gated in the old run in the same way."""
     before = failures_by_check(record for record in old.records if record.is_gating_failure)
-    return _split(failed, lambda record: _is_as_before(before.get(check_key(record)), record))
+    return _split(failed, lambda each: _is_as_before(before.get(check_key(each)), each, same_data))
 
 
 def split_tests(failed: Sequence[Tested], old: Results) -> tuple[list[Tested], list[Tested]]:
@@ -53,12 +55,12 @@ def split_faults(
     return new, old
 
 
-def _is_as_before(old: Record | None, new: Record) -> bool:
+def _is_as_before(old: Record | None, new: Record, same_data: bool) -> bool:
     if old is None or (new.status == "crashed") != (old.status == "crashed"):
         return False
     if new.status == "failed" and not (old.problems and new.problems):
         return old.reason == new.reason  # format 1 has no more than that
-    change = how_it_changed(old, new)
+    change = how_it_changed(old, new, same_data)
     return change is None or not change.is_worse
 
 

@@ -12,6 +12,7 @@ from optest.report.sameness import has_lost_its_numbers, is_gross, new_problems
 from optest.report.text import first_line, some
 
 UNEXCUSED = ("failed", "crashed")
+EXHAUSTIVE = "--optest-grad=exhaustive"
 Key = tuple[str, ...]
 
 
@@ -78,23 +79,31 @@ def changes(old: Results, new: Results) -> list[Change]:
 def changed_failures(old: Results, new: Results) -> list[ChangedFailure]:
     """Format 1 has no `problems`, so nothing can be said of it."""
     before, after = (failures_by_check(_of_format_2(each)) for each in (old, new))
+    same_data = have_the_same_data(old, new)
     found = [
         changed
         for key, record in after.items()
         if key in before and not Change(before[key], record).is_regression
-        if (changed := how_it_changed(before[key], record))
+        if (changed := how_it_changed(before[key], record, same_data))
     ]
     return found + _beyond_chance(old, {key: after[key] for key in after if key not in before})
 
 
-def how_it_changed(old: Record, new: Record) -> ChangedFailure | None:
+def have_the_same_data(old: Results, new: Results) -> bool:
+    """Which elements of a gradient are searched depends on the paths and the options too."""
+    runs = [shard.run for each in (old, new) for shard in each.shards]
+    ways = {(r.seed, r.place, frozenset(r.paths), EXHAUSTIVE in r.options) for r in runs}
+    return len(ways) == 1
+
+
+def how_it_changed(old: Record, new: Record, same_data: bool) -> ChangedFailure | None:
     """A failure with no problems is a crash, and nothing is worse than that."""
     if bool(old.problems) != bool(new.problems):
         was, now = (str(each.problems[0]) if each.problems else "a crash" for each in (old, new))
         return ChangedFailure(new, was, now, is_worse=bool(old.problems))
-    if worse := new_problems(old, new):
+    if worse := new_problems(old, new, same_data):
         return ChangedFailure(new, str(_nearest(worse[0], old)), str(worse[0]), is_worse=True)
-    if gone := new_problems(new, old):
+    if gone := new_problems(new, old, same_data):
         return ChangedFailure(new, str(gone[0]), str(_nearest(gone[0], new)), is_worse=False)
     return None
 

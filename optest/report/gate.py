@@ -17,6 +17,7 @@ from optest.report.diff import (
     changed_failures,
     describe_changed_failures,
     describe_changes,
+    have_the_same_data,
     lost_passes,
 )
 from optest.report.lines import Run, Tested
@@ -63,7 +64,7 @@ def judge(
         reasons += (f"the baseline is no measure: {hole}" for hole in _holes(baseline.results))
         lost = describe_changes(lost_passes(old, results))
         reasons += (f"passed in the baseline, and no longer does: {line}" for line in lost)
-        warnings += _changed_under_their_entries(old, results)
+        (reasons if tolerated else warnings).extend(_changed_under_their_entries(old, results))
     return Verdict(reasons, warnings, as_before + old_faults)
 
 
@@ -102,7 +103,8 @@ def failed_tests(tests: Iterable[Tested]) -> Iterator[str]:
 def _failures(results: Results, tolerated: Baseline | None) -> tuple[list[str], list[str]]:
     """The new ones, and those that the baseline has too."""
     old = tolerated.results if tolerated else Results([])
-    checks = split_checks([each for each in results.records if each.is_gating_failure], old)
+    failed = [each for each in results.records if each.is_gating_failure]
+    checks = split_checks(failed, old, have_the_same_data(old, results))
     tests = split_tests(outside_checks(results), old)
     new, as_before = (
         [*_failed_checks(records, results), *failed_tests(tested)]
@@ -131,7 +133,8 @@ def _is_lenient(results: Results) -> bool:
 
 def _changed_under_their_entries(old: Results, results: Results) -> Iterator[str]:
     changed = changed_failures(old, results)
-    worse = (each for each in changed if each.is_worse and each.record.fails_as_listed)
+    listed = (each for each in changed if each.record.gating and each.record.fails_as_listed)
+    worse = (each for each in listed if each.is_worse)
     for text in describe_changed_failures(worse):
         yield f"fails in another way than in the baseline: {text}"
 

@@ -1,8 +1,10 @@
 """Whether a check fails as it did in an earlier run, which may have had another seed.
 
-It does if the narrowest list entry for the earlier failure would excuse the later one.
+It does if the narrowest list entry for the earlier failure would excuse the later one. On the same
+data, grossly wrong values must also be the same wrong values, which no entry can demand.
 """
 
+import cmath
 from typing import Any
 
 from optest.lists.description import COARSE_ERROR, narrowest_description
@@ -13,17 +15,20 @@ from optest.records import Mismatch, Problem, Record
 FEW = 3  # so many wrong elements can all be zero by chance, or all be near the right value
 NEAR = 1e-3  # but chance seldom brings them nearer than this
 MORE_BY_CHANCE = 10  # wrong elements
+ROUNDING = 1.05  # the most that another build makes of a gross error, or of their count
 _SIZE_AND_CLASS = ("got", "max_error", "max_share")  # `expected` depends on the data alone
 
 
-def new_problems(old: Record, new: Record) -> list[Problem]:
+def new_problems(old: Record, new: Record, same_data: bool) -> list[Problem]:
     """Those of `new` that are like none of `old`, or are clearly larger."""
     may_be_garbage = old.varies or new.varies
-    return [
-        later
-        for later in new.problems
-        if not any(_is_within(later, earlier, old, may_be_garbage) for earlier in old.problems)
-    ]
+
+    def is_like(later: Problem, earlier: Problem) -> bool:
+        if same_data and not may_be_garbage and _has_other_values(later, earlier):
+            return False
+        return _is_within(later, earlier, old, may_be_garbage)
+
+    return [p for p in new.problems if not any(is_like(p, earlier) for earlier in old.problems)]
 
 
 def is_gross(wrong: Mismatch | None) -> bool:
@@ -37,6 +42,24 @@ def has_lost_its_numbers(problem: Problem) -> bool:
         return False
     is_most = wrong.at_least or 2 * wrong.count > wrong.size
     return is_most and "number" in wrong.expected_classes and "number" not in wrong.got_classes
+
+
+def _has_other_values(later: Problem, earlier: Problem) -> bool:
+    """More wrong elements, a larger error, or as many elements with other values."""
+    now, was = later.mismatch, earlier.mismatch
+    if not (now and was and is_gross(now)):
+        return False
+    if now.count > ROUNDING * was.count or now.error > ROUNDING * was.error:
+        return True
+    has_moved = now.index == was.index and _are_far_apart(now.got, was.got)
+    return now.count == was.count and (has_moved or was.error > ROUNDING * now.error)
+
+
+def _are_far_apart(one: str, other: str) -> bool:
+    try:
+        return one != other and not cmath.isclose(*map(complex, (one, other)), rel_tol=ROUNDING - 1)
+    except ValueError:  # they are "True" and "False"
+        return True
 
 
 def _is_within(later: Problem, earlier: Problem, old: Record, may_be_garbage: bool) -> bool:
