@@ -207,6 +207,8 @@ def parse_slots(written: object, what: str) -> Slots:
 def parse_value(item: object, where: str) -> Value:
     """Read an array, a number, or an `(array, lod)` pair."""
     data, lod = item if isinstance(item, tuple) and len(item) == 2 else (item, ())
+    if is_sparse(data):  # NumPy would have Paddle read it as dense, and crash
+        raise CaseError(f"{where} is a sparse tensor, and optest checks only dense ones")
     try:
         array = from_bits(np.asarray(data, order="C")).view()
         lengths = tuple(tuple(int(length) for length in level) for level in lod)
@@ -216,6 +218,13 @@ def parse_value(item: object, where: str) -> Value:
         raise CaseError(f"{where} must hold numbers, not {array.dtype}")
     array.flags.writeable = False
     return Value(array, lengths)
+
+
+def is_sparse(data: Any) -> bool:
+    """One of Paddle's or SciPy's, or a list that holds one."""
+    if isinstance(data, list | tuple):
+        return any(map(is_sparse, data))
+    return hasattr(data, "tocsr") or (hasattr(data, "is_sparse_coo") and data.is_sparse())
 
 
 def _is_variadic(content: object) -> bool:

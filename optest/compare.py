@@ -36,16 +36,20 @@ def compare(
 ) -> list[Problem]:
     """Shape, dtype, LoD, integers and booleans exactly; other values within `allowed`."""
     problems = compare_form(name, got, expected)
-    if got.array.shape != expected.array.shape:
-        return problems
-    if np.array_equal(got.array, expected.array):
+    array = in_the_shape_of(got.array, expected.array)
+    if array is None or np.array_equal(array, expected.array):
         return problems
     if is_inexact(expected.array.dtype):
         limit = allowed(expected.array)
-        wrong = outside(got.array, expected.array, limit, equal_nan)
+        wrong = outside(array, expected.array, limit, equal_nan)
     else:
-        limit, wrong = np.zeros(()), np.asarray(got.array != expected.array)
-    return problems + describe_mismatch(name, got.array, expected.array, limit, wrong)
+        limit, wrong = np.zeros(()), np.asarray(array != expected.array)
+    return problems + describe_mismatch(name, array, expected.array, limit, wrong)
+
+
+def in_the_shape_of(got: Array, expected: Array) -> Array | None:
+    """If they differ at most in axes of size 1. Such a wrong shape must not hide wrong values."""
+    return got.reshape(expected.shape) if got.squeeze().shape == expected.squeeze().shape else None
 
 
 def compare_bits(name: str, got: Value, expected: Value) -> list[Problem]:

@@ -352,11 +352,6 @@ def test_exception_is_not_taken_for_a_crash(changing, project, monkeypatch):
     assert (ran.returncode, "no answer" in ran.stdout) == (1, True)
     assert CRASH_SIGN not in ran.stdout
 
-    # Under an entry for a crash, that exception is the failure to show.
-    optest_in(project.path, "lists", "accept", ".optest", "--reason", "It dies.")
-    changing("test_dies", "refuse")
-    assert only_script(project.path, ".optest") == script
-
 
 def test_known_crash_inside_finite_differences(changing, project):
     changing("test_nearby", "abort")

@@ -38,7 +38,8 @@ def unproven(results: Results, claims: dict[Claim, list[Record]], folder: Path) 
         rests = {claim: _spread(claims[claim])[attempt:] for claim in left}
         chosen = {claim: rest[0] for claim, rest in rests.items() if rest}
         if records := list(dict.fromkeys(chosen.values())):
-            written = write_scripts(records, results.run, Path(results.run.rootdir), folder)
+            rootdir = Path(results.run.rootdir)
+            written = write_scripts(records, results.run, rootdir, folder, simplify=False)
             troubles = {each.record: each.trouble for each in written}
             left |= {claim: troubles[record] for claim, record in chosen.items()}
             left = {claim: trouble for claim, trouble in left.items() if trouble}

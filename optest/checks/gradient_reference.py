@@ -10,7 +10,7 @@ from optest.checks.context import Context, Outcome
 from optest.checks.differences import try_run, with_arrays
 from optest.checks.plain import gradient_label
 from optest.checks.requests import GradientRequest
-from optest.compare import Expected, compare_form, describe_mismatch, outside
+from optest.compare import Expected, compare_form, describe_mismatch, in_the_shape_of, outside
 from optest.dtypes import Array, DType, coarsest
 from optest.errors import CaseError
 from optest.numeric.conditioning import conditioning
@@ -56,9 +56,9 @@ class Reference:
     def fitting(self, result: Result) -> Gradients:
         """Those of the right shape, complex if the input is. A wrong dtype then hides no value."""
         return {
-            name: got.array + 0j if self._input(name).dtype.kind == "c" else got.array.real
+            name: array + 0j if self._input(name).dtype.kind == "c" else array.real
             for name, got in result.gradients.items()
-            if got.array.shape == self._input(name).shape
+            if (array := in_the_shape_of(got.array, self._input(name))) is not None
         }
 
     def dtype_of(self, name: str) -> DType:

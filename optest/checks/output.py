@@ -78,9 +78,8 @@ class _Stated:
             inputs = (value.array for value in self.case.inputs.values.values())
             size = largest(*(each for each in inputs if is_inexact(each.dtype)))
             strict = request.tolerance.allowed(array, size, UNMEASURED)
-            is_in_doubt = outside(got.array, array, strict, request.equal_nan) & np.isfinite(
-                got.array
-            )
+            mine = got.array.reshape(array.shape)
+            is_in_doubt = outside(mine, array, strict, request.equal_nan) & np.isfinite(mine)
             if request.tolerance.atol is not None or not is_in_doubt.any():
                 return strict
             return request.tolerance.allowed(array, size, self._measure(name))

@@ -13,11 +13,12 @@ from optest.errors import BadFile, BadUsage, CaseError
 from optest.inventory import Inventory, Operator
 from optest.report.coverage import Coverage
 from optest.report.formats.data import csv_text
+from optest.report.gaps import REASONS
 from optest.report.reading import read_results
 from optest.suite import declared_among, files_of
 
 HEADER = ["kernel", "legacy name", "gradient", "decomposition", "in-place twin", "kind", "dtypes"]
-HEADER += ["case file"]
+HEADER += ["case file", "why it has none"]
 DEFAULT_CASES = Path("cases")
 
 
@@ -104,4 +105,5 @@ def _line(name: str, operator: Operator, files: list[str]) -> list[str]:
         operator.group,
         " ".join(operator.dtypes),
         " ".join(files),
+        "" if files else REASONS.get(name, ""),
     ]

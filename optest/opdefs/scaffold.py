@@ -10,10 +10,10 @@ from textwrap import wrap
 from typing import Any
 
 from optest.opdefs.checkout import Checkout
+from optest.opdefs.shapes import PLAIN, Guess, guess_inputs
 from optest.opdefs.syntax import python_value
 
 WIDTH = 80
-SHAPE = "(10, 12)"  # over the 100 elements that the gate asks of a gradient check
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,11 @@ class Sketch:
     inputs: Sequence[Slot]
     outputs: Sequence[Slot]  # without those that only its backward needs
     attrs: Mapping[str, Any]  # the defaults, or None
-    dtypes: Sequence[str]
     has_gradient: bool
+
+    @property
+    def guesses(self) -> dict[str, Guess]:
+        return guess_inputs(self.op_type, [slot.name for slot in self.inputs], self.attrs)
 
 
 def sketch_from_source(checkout: Checkout, name: str) -> Sketch:
@@ -62,7 +65,6 @@ def sketch_from_source(checkout: Checkout, name: str) -> Sketch:
             for a in signature.attrs
             if a.type != "Place"
         },
-        dtypes=(),
         has_gradient=any(each.backward for each in definitions),
     )
 
@@ -70,21 +72,23 @@ def sketch_from_source(checkout: Checkout, name: str) -> Sketch:
 def case_text(sketch: Sketch) -> str:
     title = "".join(word.capitalize() for word in re.split(r"[\W_]+", sketch.op_type))
     body = "".join(f"    {line}\n" if line else "\n" for line in _class_body(sketch))
-    return f"from optest import OpSweep\n\n\nclass Test{title}(OpSweep):\n{body}"
+    names = "Input, OpSweep" if re.search(r"^[^#\n]*Input\(", body, re.M) else "OpSweep"
+    return f"from optest import {names}\n\n\nclass Test{title}(OpSweep):\n{body}"
 
 
 def _class_body(sketch: Sketch) -> Iterator[str]:
     outputs = [slot.name for slot in sketch.outputs if not slot.optional]
     yield f"op_type = {_literal(sketch.op_type)}"
-    if sketch.dtypes:
-        yield f"dtypes = {_literal(list(sketch.dtypes))}"
     yield f"output_names = {_literal(outputs)}"
     if sketch.has_gradient:
         yield "# It has a gradient, which is checked for every floating input and output."
         yield "no_gradient = []"
     else:
         yield "no_gradient = output_names"
-    yield "# A tuple is the shape of a tensor to draw. Give indices and labels as arrays."
+    if any(guess != PLAIN for guess in sketch.guesses.values()):
+        yield "# Sizes of one name belong together. These are guessed from the inputs' names."
+        yield from ("takes = {", *(f"    {line}" for line in _takes(sketch)), "}")
+    yield "# A tuple is the shape of a tensor to draw, and an array is a fixed tensor."
     if any(isinstance(value, float) for value in sketch.attrs.values()):
         yield "# Most float attributes are stored as float32: prefer values that it holds exactly."
     yield from (
@@ -105,9 +109,20 @@ def _class_body(sketch: Sketch) -> Iterator[str]:
     yield f"    raise NotImplementedError({_literal(advice)})"
 
 
+def _takes(sketch: Sketch) -> Iterator[str]:
+    for slot in sketch.inputs:
+        guess = sketch.guesses[slot.name]
+        keywords = list(filter(None, [guess.keywords, "optional=True" * slot.optional]))
+        value = ", ".join([_literal(guess.pattern), *keywords])
+        line = f"{_literal(slot.name)}: {f'Input({value})' if keywords else value},"
+        if guess.pattern:
+            yield f"# {line}" if slot.optional else line
+
+
 def _sample(sketch: Sketch) -> Iterator[str]:
     for slot in sketch.inputs:
-        line = f"{_literal(slot.name)}: {f'[{SHAPE}, {SHAPE}]' if slot.variadic else SHAPE},"
+        shape = sketch.guesses[slot.name].shape
+        line = f"{_literal(slot.name)}: {[shape, shape] if slot.variadic else shape},"
         yield f"# {line}  # optional" if slot.optional else line
     for name, default in sketch.attrs.items():
         yield f"{_literal(name)}: {_literal(default)}," + "  # it has no default" * (

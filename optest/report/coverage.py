@@ -9,6 +9,7 @@ from optest.checks import CHECKS, check_names
 from optest.inventory import Operator, counted_under
 from optest.paths import PATHS, in_table_order, translating_paths
 from optest.records import DTYPES, WORST_FIRST, WRONG, Record, Status
+from optest.report.gaps import REASONS
 from optest.report.results import Results, Shard
 from optest.report.rules import INEXACT
 
@@ -57,6 +58,13 @@ class Row:
 
     def has_passed(self, check: str) -> bool:
         return self.counts(column for column in self.cells if column[0] == check)["passed"] > 0
+
+    @property
+    def compared_dtypes(self) -> set[str]:
+        """A known failure has been compared too."""
+        cells = (each for column, each in self.cells.items() if column[0] == "output")
+        pairs = (pair for by_dtype in cells for pair in by_dtype.items())
+        return {dtype for dtype, cell in pairs if cell.counts["passed"] or cell.counts["known"]}
 
     def state(self, *columns: Column) -> str:
         untried = NEVER_TESTED if NEVER_TESTED in map(self._untried, columns) else "unsupported"
@@ -177,7 +185,37 @@ class Coverage:
 
     @property
     def without_a_case(self) -> list[str]:
-        return [row.name for row in self.counted if not row.cells]
+        """Those that could have one."""
+        return [row.name for row in self.counted if not row.cells and row.name not in REASONS]
+
+    @cached_property
+    def cannot_have_a_case(self) -> dict[str, list[str]]:
+        """By reason. They count towards the total all the same."""
+        by_reason = defaultdict(list)
+        for row in (each for each in self.counted if not each.cells and each.name in REASONS):
+            by_reason[REASONS[row.name]].append(row.name)
+        return dict(by_reason)
+
+    @cached_property
+    def dtype_pairs(self) -> tuple[int, int]:
+        """Of the operators that have a case: the registered dtypes that were compared, and all."""
+        rows = [(row, row.operator.dtypes) for row in self.counted if row.cells and row.operator]
+        compared = sum(len(row.compared_dtypes.intersection(dtypes)) for row, dtypes in rows)
+        return compared, sum(len(dtypes) for _, dtypes in rows)
+
+    @cached_property
+    def functions(self) -> dict[str, dict[str, bool]]:
+        """Whether each public function is covered. One that calls one operator is, if that is."""
+        passed = {row.name for row in self.rows if row.has_passed("output")}
+        names, found = counted_under(self.results.inventory), self.results.run.functions
+        return {
+            "composed": {name: f"api.{name}" in passed for name in found if not found[name]},
+            "direct": {
+                name: not passed.isdisjoint([f"api.{name}", names.get(operator, operator)])
+                for name, operator in found.items()
+                if operator
+            },
+        }
 
     def headlines(self) -> list[str]:
         lines = [
@@ -185,6 +223,13 @@ class Coverage:
             for label, (done, total) in self.totals.items()
         ]
         lines.append("PIR: " + ", ".join(f"{n} {stage}" for stage, n in self.pir_progress.items()))
+        compared, registered = self.dtype_pairs
+        lines.append(f"Dtypes: {compared:,} of the {registered:,} that their kernels register")
+        if self.results.run.functions:
+            counts = (f"{sum(f.values())} of {len(f)} {kind}" for kind, f in self.functions.items())
+            lines.append(f"Public functions: {', '.join(counts)}")
+        explained = sum(map(len, self.cannot_have_a_case.values()))
+        lines.append(f"No case: {len(self.without_a_case)}, and {explained} that cannot have one")
         if self.set_apart:
             groups = ", ".join(f"{count} {group}" for group, count in self.set_apart.items())
             lines.append(f"Not counted: {groups}")

@@ -33,6 +33,7 @@ class Run(msgspec.Struct, tag="run", frozen=True, kw_only=True):
     rootdir: str = "."  # where the tests' ids start, seen from there too
     options: tuple[str, ...] = ()  # the --optest-* options that a rerun needs
     inventory: Inventory
+    functions: dict[str, str] = {}  # the public ones, each with its one operator, or ""
     cpu_only: tuple[str, ...] = ()  # the operators that the CPU has, and this place lacks
 
 

@@ -69,12 +69,13 @@ def show_pair(label: str, got: str, expected: str, test: str = "got != expected"
 def _values(it: Comparison) -> Iterator[str]:
     expected: Expected = it.problem.evidence
     array, got = expected.value.array, it.got(it.problem.tensor)
-    yield f"got = {it.widened(it.result(), got.dtype)}"
+    reshaping = f".reshape({list(array.shape)})" * (got.shape != array.shape)
+    yield f"got = {it.widened(it.result(), got.dtype)}{reshaping}"
     if it.problem.against:
         yield f"expected = {it.widened(it.result('other'), array.dtype)}"
     else:
         yield f"expected = {it.widened(it.script.array(array), array.dtype)}"
-    yield f"wrong = {_test(it, got, expected)}"
+    yield f"wrong = {_test(it, got.reshape(array.shape), expected)}"
     yield from show_elements(it.problem.tensor)
 
 

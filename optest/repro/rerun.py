@@ -32,9 +32,9 @@ class Written:
 
 
 def write_scripts(
-    records: Sequence[Record], run: Run, rootdir: Path, folder: Path
+    records: Sequence[Record], run: Run, rootdir: Path, folder: Path, simplify: bool = True
 ) -> Iterator[Written]:
-    """In the order of the records, which are of one run."""
+    """In the order of the records, which are of one run. Simpler scripts take time to try."""
     paths = [folder / name for name in _file_names(records)]
     with tempfile.TemporaryDirectory(prefix="optest-") as scratch:
         _capture(records, run, rootdir, Path(scratch))
@@ -44,7 +44,7 @@ def write_scripts(
             found = pickle.loads(file.read_bytes()) if file.exists() else _not_seen(record, rootdir)
             if isinstance(found, str):
                 return Written(record, None, found)
-            draft, trouble = best_of(found, record.varies)
+            draft, trouble = best_of(found if simplify else found[-1:], record.varies)
             try:
                 folder.mkdir(parents=True, exist_ok=True)
                 draft.write(paths[number])

@@ -10,7 +10,6 @@ from paddle.base import core
 from optest.inventory import Operator, counted_under
 from optest.opdefs.checklist import Checklist, Item
 from optest.opdefs.scaffold import Sketch, Slot
-from optest.records import DTYPES
 from optest.runtime import c_ops
 from optest.runtime.capabilities import VERSION
 from optest.runtime.definitions import Definition, definition, legacy_names
@@ -54,7 +53,6 @@ class Installed:
 
     def sketch(self, op_type: str) -> Sketch:
         operator = self._operator(op_type) or Operator(())
-        dtypes = [name for name in DTYPES if name in operator.dtypes]
         if (known := definition(op_type)) is not None:
             inputs = [
                 Slot(n, s.variadic, s.optional) for n, s in known.inputs.items() if not s.scratch
@@ -68,7 +66,7 @@ class Installed:
                 name: _default(known, name) for name in known.attr_order if name in known.attrs
             }
             has_gradient = core.has_non_empty_grad_op_maker(op_type)
-            return Sketch(op_type, inputs, outputs, attrs, dtypes, has_gradient)
+            return Sketch(op_type, inputs, outputs, attrs, has_gradient)
         entry = c_ops.prototype(op_type) or c_ops.Prototype(op_type, ())
         inputs = [
             Slot(p.name, p.kind == "tensors", p.default is None)
@@ -83,7 +81,7 @@ class Installed:
         outputs = [
             Slot(f"Out{index or ''}", False, False) for index in range(c_ops.output_count(entry))
         ]
-        return Sketch(op_type, inputs, outputs, attrs, dtypes, bool(operator.gradient))
+        return Sketch(op_type, inputs, outputs, attrs, bool(operator.gradient))
 
     def _operator(self, op_type: str) -> Operator | None:
         return self.inventory.get(self._names.get(registered_name(op_type), ""))

@@ -11,6 +11,7 @@ from optest.runtime import c_ops
 from optest.runtime.capabilities import COMMIT, VERSION
 from optest.runtime.decomposition import has_forward_rule
 from optest.runtime.definitions import is_custom, legacy_names
+from optest.runtime.functions import tensor_functions
 from optest.runtime.kernels import dtypes_by_kernel, kernel_name, registered_name
 from optest.runtime.places import place_name
 
@@ -24,6 +25,7 @@ def describe_build(place: str) -> dict[str, Any]:
         "numpy": np.__version__,
         "place": place,
         "inventory": (here := inventory(place)),
+        "functions": tensor_functions(),
         "cpu_only": () if place == "cpu" else _dense_beyond(inventory("cpu"), here),
     }
 

@@ -90,7 +90,7 @@ class OpSweep(OpTest):
         try:
             rules = Rules(Takes.read(cls.takes), cls.domain, prepare or cls.prepare)
             sweep = Sweep(reference, samples, dtypes, rules)
-            sweep.require_known_names()
+            sweep.require_well_formed()
         except CaseError as error:
             raise CaseError(f"{cls.__name__}: {error}") from None
         except Misfit as why:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from optest.case import is_sparse
 from optest.dtypes import DType, is_inexact
 from optest.engine.plan import further_switches
 from optest.errors import CaseError, hint
@@ -87,10 +88,13 @@ class Sweep:
     def main_dtype(self) -> DType:
         return np.dtype(next((name for name in BEST_FIRST if name in self.dtypes), self.dtypes[0]))
 
-    def require_known_names(self) -> None:
+    def require_well_formed(self) -> None:
         """A name that is misspelt in `takes` would declare nothing."""
         takes = self.rules.takes
         given = {name for sample in self.samples for name in sample.arguments}
+        for name, value in (each for sample in self.samples for each in sample.arguments.items()):
+            if is_sparse(value):
+                raise CaseError(f"{name} is a sparse tensor, and optest checks only dense ones")
         for name in [*takes.inputs, *takes.axes, *takes.numbers]:
             if name not in given:
                 raise CaseError(f"takes has {name!r}, and no sample has. {hint(name, given)}")

@@ -23,6 +23,9 @@ def as_json(coverage: Coverage) -> str:
         **{key: {"covered": done, "of": total} for key, (done, total) in coverage.totals.items()},
         "pir": coverage.pir_progress,
         "not_counted": coverage.set_apart,
+        "dtypes": dict(zip(("covered", "of"), coverage.dtype_pairs, strict=True)),
+        "functions": coverage.functions,
+        "cannot_have_a_case": coverage.cannot_have_a_case,
         "operators": [
             {
                 "name": row.name,

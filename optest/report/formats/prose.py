@@ -43,9 +43,18 @@ def as_markdown(coverage: Coverage) -> str:
         _folded(BY_WORST.rstrip(":"), _states_table(coverage, "github")),
         _folded_names("operators with known defects", known),
         _folded_names("operators without a case", coverage.without_a_case),
+        *(
+            _folded_names(f"operators that cannot have a case: {reason}", names)
+            for reason, names in coverage.cannot_have_a_case.items()
+        ),
+        _folded_names("composed functions without a case", _uncovered_functions(coverage)),
         _folded_names("operators that only the CPU has", list(results.run.cpu_only)),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _uncovered_functions(coverage: Coverage) -> list[str]:
+    return [name for name, is_covered in coverage.functions["composed"].items() if not is_covered]
 
 
 def _operator_line(row: Row, checks: list[str], columns: list[Column]) -> list[str]:

@@ -1,0 +1,20 @@
+"""Why a kernel can have no case. A kernel that has none and is not here is a gap in the suite."""
+
+_KERNELS = {
+    "it exchanges data with other processes": """
+        all_gather all_reduce all_to_all barrier broadcast c_concat c_scatter c_split
+        c_softmax_with_cross_entropy c_softmax_with_multi_label_cross_entropy
+        distributed_fused_lamb_init fetch_barrier global_gather global_scatter mp_allreduce_sum
+        p_recv p_send partial_allgather partial_recv partial_send recv_v2 reduce reduce_scatter
+        send_v2""",
+    "the executor uses it to feed, fetch and move tensors": """
+        data feed fetch fetch_v2 memcpy_d2h_multi_io onednn_to_paddle_layout shadow_feed
+        shadow_feed_tensors shadow_output""",
+    "it reads or writes a file": """
+        decode_jpeg load load_combine load_combine_extended load_combine_vocab read_file save
+        save_combine_tensor save_combine_vocab""",
+    "it only prints, or stops the program": "assert check_memory_continue print_kernel",
+    "it takes strings or tensor arrays, which a case cannot state": """
+        beam_search_decode faster_tokenizer""",
+}
+REASONS = {kernel: reason for reason, kernels in _KERNELS.items() for kernel in kernels.split()}

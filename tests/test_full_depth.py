@@ -1,0 +1,196 @@
+"""`--optest-depth full`: each kind of edge finds a fault that the standard items miss."""
+
+import unittest
+
+import numpy as np
+import paddle
+import pytest
+from scipy import special
+
+from optest import Input
+from tests.harness import PADDLE_3, constant, wrap
+from tests.test_sweep import items, sweep
+
+F = paddle.nn.functional
+EAGER = {"check_pir": False}
+ONE, TWO = [{"x": (5, 6)}], [{"x": (5, 6), "y": (5, 6)}]
+ALONG = [{"x": (5, 6), "axis": 1}]
+
+
+def failures(cls, prefix=""):
+    """By depth, the kinds of the items that fail."""
+    cls._deepen()
+    found = {"standard": set(), "full": set()}
+    for name in (name for name in items(cls) if name.startswith(prefix)):
+        case, result = cls(f"test[{name}]"), unittest.TestResult()
+        case.run(result)
+        assert not result.errors, result.errors[0][1]
+        found[case._running.depth] |= {case._running.edge} if result.failures else set()
+    return found
+
+
+def wrong_if(condition, function):
+    def planted(*arguments, **keywords):
+        return function(*arguments, **keywords) * (2 if condition(*arguments, **keywords) else 1)
+
+    return planted
+
+
+def naive_softmax(x, axis):
+    shifted = x if x.dtype == paddle.float32 else x - constant(x.max(axis, keepdim=True))
+    return shifted.exp() / shifted.exp().sum(axis, keepdim=True)
+
+
+def clipping_take(x, index):
+    if index.size and index.numpy().max() >= x.shape[0]:
+        index = index.clip(0, x.shape[0] - 1)
+    return paddle.index_select(x, index)
+
+
+def sum_in_half(x, axis):
+    if x.dtype == paddle.float32 and x.shape[axis] > 1000:
+        return paddle.to_tensor(x.numpy().astype("float16").cumsum(axis).max(axis).astype("f"))
+    return x.sum(axis)
+
+
+SUM = {"reference": lambda x, axis: x.sum(axis), "samples": ALONG}
+TANH = {"reference": np.tanh, "samples": ONE}
+ADD = {"reference": np.add, "samples": TWO}
+FAULTS = {
+    "axis": SUM | {"python_api": wrong_if(lambda x, axis: (x.ndim, axis) == (3, 1), paddle.sum)},
+    "rank": TANH | {"python_api": wrong_if(lambda x: x.ndim == 5, paddle.tanh)},
+    "width": TANH | {"python_api": wrong_if(lambda x: x.shape[-1:] == [33], paddle.tanh)},
+    "equal-sizes": TANH | {"python_api": wrong_if(lambda x: x.shape == [3, 3], paddle.tanh)},
+    "broadcast": ADD | {"python_api": wrong_if(lambda x, y: y.shape == [2, 1, 4], paddle.add)},
+    "twice": ADD | {"python_api": wrong_if(lambda x, y: x is y, paddle.add)},
+    "long": SUM | {"python_api": sum_in_half},
+    "large": {"python_api": naive_softmax, "reference": special.softmax, "samples": ALONG}
+    | {"undefined": dict.fromkeys(["0-", "inf", "nan", "limits", "refused"], "not the point")},
+    "limits": {"python_api": lambda x: x * x / x, "reference": np.copy, "samples": ONE}
+    | {"domain": (1, np.inf), "undefined": {"inf": "not the point"}},
+    "attribute": {
+        "python_api": wrong_if(lambda x, k: k == 1, lambda x, k: x * k),
+        "reference": lambda x, k: x * k,
+        "samples": [{"x": (3,), "k": 4}],
+        "takes": {"k": range(8)},
+    },
+    "refused-axis": SUM | {"python_api": lambda x, axis: x.sum(min(axis, x.ndim - 1))},
+    "refused-shapes": ADD
+    | {"python_api": lambda x, y: x + (y[:, :6] if y.shape[-1:] == [7] != x.shape[-1:] else y)},
+    "refused-index": {
+        "python_api": clipping_take,
+        "reference": lambda x, index: x[index],
+        "samples": [{"x": (5, 2), "index": (3,)}],
+        "takes": {"x": "n 2", "index": Input("3", below="n")},
+        "undefined": {"refused-index-index=-": "not the point", "refused-empty": "nor this"},
+    },
+    "refused-empty": {
+        "python_api": lambda x: x.max() if x.size else paddle.zeros([], x.dtype),
+        "reference": np.max,
+        "samples": ONE,
+    },
+}
+
+
+@pytest.mark.parametrize("edge", FAULTS)
+def test_fault_shows_only_at_the_full_depth(edge):
+    if edge == "refused-empty" and not PADDLE_3:
+        pytest.skip("Paddle 2 has no empty tensors")
+    found = failures(sweep(switches=EAGER, **FAULTS[edge]), edge)
+    assert found == {"standard": set(), "full": {edge}}
+
+
+def test_sound_operator_passes_every_kind():
+    samples = [{"X": (5, 6), "Y": (5, 6)}]
+    cls = sweep(
+        op_type="elementwise_sub", reference=np.subtract, samples=samples, dtypes=["float32"]
+    )
+    assert failures(cls)["full"] == set()
+    assert items(cls) >= {"twice-X-Y", "in-place-view", "limits-negative-zero", "width-17"}
+
+
+def test_sign_of_zero_must_survive_only_where_it_does_in_the_reference():
+    def failing(function, reference):
+        cls = sweep(python_api=function, reference=reference, samples=ONE, switches=EAGER)
+        return failures(cls, "limits-negative-zero")["full"]
+
+    assert failing(lambda x: x + paddle.zeros_like(x), np.copy) == {"limits"}
+    assert not failing(paddle.clone, np.copy)
+    assert not failing(F.relu, lambda x: np.where(x > 0, x, -0.0))
+
+
+def test_integer_that_goes_through_a_float_is_found():
+    def function(x):
+        return x.astype("float64").astype(x.dtype)
+
+    cls = sweep(python_api=function, reference=np.copy, samples=ONE, dtypes=["int64"])
+    assert failures(cls, "limits")["full"] == {"limits"}
+
+
+def test_twin_that_leaves_the_viewed_memory_alone_is_found():
+    def double_(x):
+        return x.scale_(2.0) if x.is_contiguous() else x.contiguous().scale_(2.0)
+
+    def failing(function):
+        cls = sweep(python_api=function, reference=lambda x: 2 * x, samples=ONE, switches=EAGER)
+        return failures(cls, "in-place-view")["full"]
+
+    def sound_(x):
+        return x.scale_(2.0)
+
+    if PADDLE_3:  # Paddle 2 has no `contiguous` that copies
+        assert (failing(double_), failing(sound_)) == ({"in-place-view"}, set())
+    assert "in-place-view" not in items(sweep(python_api=sound_, **TANH))
+
+
+def test_gradient_of_integers_is_run_and_compares_nothing(monkeypatch):
+    runs = []
+    wrap(monkeypatch, "eager", "backward", lambda real, case: runs.append(case) or real(case))
+    samples = [{"X": (3,), "Y": (3,)}]
+    cls = sweep(op_type="elementwise_add", reference=np.add, samples=samples, dtypes=["int32"])
+    cls._deepen()
+    (case := cls("test[integer-gradient-int32]")).run(unittest.TestResult())
+    assert [each.backward.wrt for each in runs] == [["X", "Y"]]
+    assert {each.status for each in case._running.records} <= {"unchecked", "unsupported"}
+
+
+CASES = """
+import numpy as np, paddle
+from optest import OpSweep
+
+
+def function(x):
+    return x * 3 if x.ndim == 3 else x + x
+
+
+class TestDouble(OpSweep):
+    python_api, samples, dtypes = function, [{"x": (5,)}], ["float64"]
+    switches = {"check_pir": False}
+    refuses = [{"x": (2,)}]
+
+    def reference(x):
+        return 2 * x
+
+
+class TestHeir(TestDouble):
+    edges, refuses = False, []
+"""
+
+
+def test_run_accept_and_gate_at_both_depths(project, optest):
+    project.write("test_double.py", CASES)
+    results, lists = project.path / ".optest/results.jsonl", project.path / "white_lists"
+    project.pytest("--optest-depth=full")
+    failed = {(r["edge"], r["depth"]) for r in project.results("check") if r["status"] == "failed"}
+    assert failed == {("rank", "full"), ("refused", "standard")}
+    assert sum("TestHeir" in each["test"] for each in project.results("test")) == 1
+
+    status, said = optest("repro", results, "--rootdir", project.path)[:2]
+    assert status == 0, said
+    optest("lists", "accept", results, "--lists", lists, "--reason", "Planted.")
+    assert (lists / "known_failures.toml").read_text().count('depth = "full"') == 1
+    assert project.pytest().ret == 0
+    assert "matches no check" not in optest("gate", results, "--lists", lists)[1]
+
+    project.write("test_double.py", CASES.replace("x * 3", "x + x"))
+    project.pytest("--optest-depth=full").stdout.fnmatch_lines(["*now passes*"])
