@@ -4,15 +4,17 @@ import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from typing import Literal, NoReturn
+from typing import TYPE_CHECKING, Literal, NoReturn
 from unittest import SkipTest
 
-from optest.checks.context import Failure, Observer
-from optest.debugging import AT_HAND, Scene, raise_amid
 from optest.errors import CheckFailed
 from optest.records import Depth, Edge, Record
 from optest.report.failure import describe_failure
 from optest.settings import Settings
+
+if TYPE_CHECKING:  # they bring NumPy, and the plugin loads in every pytest run
+    from optest.checks.context import Failure, Observer
+    from optest.debugging import Scene
 
 
 @dataclass
@@ -26,13 +28,15 @@ class RunningTest:
     checks_started: int = 0
     reached_its_end: bool = False
     left_out_a_check: bool = False  # because of `--optest-op`
-    observe: Observer | None = None
-    scenes: list[Scene] = field(default_factory=list)  # under `--pdb`
+    observe: "Observer | None" = None
+    scenes: list["Scene"] = field(default_factory=list)  # under `--pdb`
     fails_on_known: bool = False  # `--runxfail`
     edge: Edge | Literal[""] = ""  # these two say which item of a sweep it is
     depth: Depth = "standard"
 
-    def keep_for_the_debugger(self, failure: Failure) -> None:
+    def keep_for_the_debugger(self, failure: "Failure") -> None:
+        from optest.debugging import Scene
+
         if failure.problems:
             self.scenes.append(Scene.of(failure))
 
@@ -61,6 +65,8 @@ class RunningTest:
     def _fail(self, calls: Sequence[Sequence[Record]], exception: str = "") -> NoReturn:
         failing = {_where(r) for records in calls for r in records if r.is_gating_failure}
         if scenes := [each for each in self.scenes if _where(each.failure.record) in failing]:
+            from optest.debugging import AT_HAND, raise_amid
+
             message = f"{describe_failure(calls)}\n\nAt hand in the debugger: {AT_HAND}"
             raise_amid(scenes, CheckFailed(message, exception))
         raise CheckFailed(describe_failure(calls), exception)

@@ -8,6 +8,16 @@ from tests.runs import Command
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
+# These are about pytest, xdist, files and reports. They take minutes, so CI runs them once.
+SAME_ON_EVERY_WHEEL = {"accept", "changed_failures", "engine", "install", "page", "plugin"}
+SAME_ON_EVERY_WHEEL |= {"pull_requests", "selection", "survival"}
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.stem.removeprefix("test_") in SAME_ON_EVERY_WHEEL:
+            item.add_marker(pytest.mark.same_on_every_wheel)
+
 
 class Project:
     """A user's folder, and pytest run on it in a process of its own."""
