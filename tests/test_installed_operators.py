@@ -5,8 +5,9 @@ import json
 import pytest
 
 from optest.opdefs.scaffold import case_text
+from optest.runtime.functions import tensor_functions
 from optest.runtime.installed import Installed
-from tests.harness import PADDLE_3, normal, output_of
+from tests.harness import PADDLE_3, normal, output_of, run
 
 UNTRANSLATED = "flatten2" if PADDLE_3 else "shuffle_channel"
 
@@ -91,3 +92,34 @@ def test_every_operators_case_is_collected(project):
     classes = {line.split("::")[1] for line in result.outlines if line.startswith("test_all.py::")}
     assert (result.ret, len(classes)) == (0, len(texts))
     assert len(texts) > 700
+
+
+@pytest.mark.parametrize(
+    "op_type",
+    [
+        "matmul_v2",
+        "bmm",
+        "addmm",
+        "conv2d",
+        "conv3d_transpose",
+        "gather",
+        "scatter",
+        "where",
+        "sgd",
+    ],
+)
+def test_shapes_of_a_new_case_fit_together(op_type):
+    names = {}
+    exec(case_text(Installed().sketch(op_type)), names)
+    cls = next(each for name, each in names.items() if name.startswith("Test"))
+    sweep = cls._sweep
+    inputs = sweep.inputs_of(sweep.item("sample", sweep.first))
+    arguments = {"inputs": inputs, "attrs": sweep.rules.attrs(sweep.first, sweep.main_dtype)}
+    found = run(lambda case: case.check_refusal(), op_type=op_type, **arguments)
+    assert [each.kind for each in found.select()["eager"].problems] == ["accepted"], found.message
+
+
+def test_public_functions_are_told_apart():
+    functions = tensor_functions()
+    assert [functions[name] for name in ("relu6", "hypot", "fft2")] == ["relu6", "", ""]
+    assert not functions.keys() & {"relu_", "is_tensor", "seed", "save"}

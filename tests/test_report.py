@@ -9,8 +9,8 @@ import sys
 import pytest
 from markdown_it import MarkdownIt
 
-from optest.inventory import folded_name, group_of, is_gradient
-from tests.runs import check, sound
+from optest.inventory import Operator, folded_name, group_of, is_gradient
+from tests.runs import INVENTORY, check, sound
 
 MARKUP = "`` <img src=x onerror=alert(1)> [a](b) | **c** @team\x1b[2J </details>"
 
@@ -30,6 +30,29 @@ def test_only_a_passed_comparison_is_coverage(optest):
     assert found["forward"] == {"covered": 2, "of": 4}
     assert found["backward"] == {"covered": 1, "of": 3}
     assert found["not_counted"] == {"Python API": 1, "sparse": 1}
+
+
+def test_dtypes_and_functions_are_counted(optest):
+    records = [
+        *sound(),
+        check("tanh", status="known"),
+        check("tanh", dtype="float32", status="off"),
+    ]
+    records += [check("api.take", kernel=""), check("api.cov", kernel="", status="failed")]
+    functions = {"take": "", "cov": "", "relu": "relu", "tanh": "tanh"}
+    found = report(optest, records, "json", functions=functions)
+    assert found["dtypes"] == {"covered": 2, "of": 4}
+    assert found["functions"] == {
+        "composed": {"take": True, "cov": False},
+        "direct": {"relu": True, "tanh": False},
+    }
+
+
+def test_kernel_that_cannot_have_a_case_is_no_gap_and_no_coverage(optest):
+    inventory = INVENTORY | {"all_reduce": Operator(("float32",))}
+    text = report(optest, sound(), "markdown", inventory=inventory)
+    assert "Forward: 1 of 5" in text and "No case: 3, and 1 that cannot have one" in text
+    assert "1 operators that cannot have a case: it exchanges data" in text
 
 
 def test_states_are_kept_apart(optest):

@@ -28,15 +28,25 @@ def guess_inputs(op_type: str, names: Sequence[str], attrs: Mapping[str, Any]) -
         known = _product(op_type, lower)
     elif attrs.keys() & {"data_format", "data_layout"}:
         known = _images(op_type, lower)
-    elif index := next((name for name in lower if name in ("index", "ids", "indices")), ""):
+    elif index := next((name for name in lower[1:] if name in ("index", "ids", "indices")), ""):
         known = {lower[0]: Guess((10, 12), "n *rest"), index: Guess((4,), "k", 'below="n"')}
         known |= dict.fromkeys(("updates", "addvalue", "add_value"), Guess((4, 12), "k *rest"))
     else:
         known = dict.fromkeys(("mask", "condition"), Guess((10, 12), "*shape", 'dtype="bool"'))
-    return {
-        name: known.get(key, Guess((1,)) if _ONE_NUMBER.fullmatch(key) else PLAIN)
-        for name, key in zip(names, lower, strict=True)
-    }
+    guesses = (
+        known.get(key, Guess((1,)) if _ONE_NUMBER.fullmatch(key) else PLAIN) for key in lower
+    )
+    return {name: _apart_from(attrs, each) for name, each in zip(names, guesses, strict=True)}
+
+
+def _apart_from(attrs: Mapping[str, Any], guess: Guess) -> Guess:
+    """A size that has the name of an attribute would be that attribute."""
+
+    def renamed(text: str) -> str:
+        return re.sub(r"\w+", lambda word: word[0] + "_size" * (word[0] in attrs), text)
+
+    below = renamed(guess.keywords) if guess.keywords.startswith("below") else guess.keywords
+    return Guess(guess.shape, renamed(guess.pattern), below)
 
 
 def _product(op_type: str, names: Sequence[str]) -> dict[str, Guess]:
