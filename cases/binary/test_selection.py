@@ -1,67 +1,108 @@
-"""Operators that choose between two operands, or mix them."""
+"""Choosing or mixing operands: maximum, minimum, fmax, fmin, heaviside, where, lerp."""
 
 import numpy as np
-import paddle
 
-from optest import OpTest
+from cases.binary.operands import plain_and_broadcast, signed_integers, special_pairs
+from optest import Input, OpSweep, Sample
 
 
-class TestWhere(OpTest):
+class TestMaximum(OpSweep):
+    op_type = "elementwise_max"
+    samples = plain_and_broadcast()
+    reference = np.maximum
+
+
+class TestMinimum(OpSweep):
+    op_type = "elementwise_min"
+    samples = plain_and_broadcast()
+    reference = np.minimum
+
+
+class IgnoresNan(OpSweep):
+    samples = [
+        *plain_and_broadcast(),
+        special_pairs(),
+        signed_integers(),
+        Sample({"X": np.array([np.nan, 1]), "Y": np.array([2, np.nan])}, name="one-is-nan"),
+    ]
+
+
+class TestFmax(IgnoresNan):
+    op_type = "elementwise_fmax"
+    reference = np.fmax
+
+
+class TestFmin(IgnoresNan):
+    op_type = "elementwise_fmin"
+    reference = np.fmin
+
+
+class TestHeaviside(OpSweep):
+    op_type = "elementwise_heaviside"
+    samples = [
+        *plain_and_broadcast(),
+        special_pairs(),
+        signed_integers(),
+        Sample({"X": np.arange(12.0) % 3 - 1, "Y": (12,)}, name="x-is-zero", no_gradient=["X"]),
+    ]
+
+    def reference(x, y):
+        return np.heaviside(x, y).astype(x.dtype)
+
+
+class TestWhere(OpSweep):
+    """X comes first, so that it is the input which the in-place twin must overwrite."""
+
     op_type = "where"
+    takes = {"Condition": Input("*shape", dtype="bool"), "X": "*shape", "Y": "*shape"}
+    samples = [
+        {"X": (10, 12), "Y": (10, 12), "Condition": (10, 12)},
+        Sample(
+            {
+                "X": np.array([2**62 + 1, 5]),
+                "Y": np.array([7, -(2**62) - 1]),
+                "Condition": np.array([True, False]),
+            },
+            name="beyond-float64",
+            dtype="int64",
+        ),
+        Sample(
+            {
+                "X": np.array([1, np.nan, np.inf, 4]),
+                "Y": np.array([np.nan, 2, 3, -np.inf]),
+                "Condition": np.array([True, False, False, True]),
+            },
+            name="the-other-is-not-finite",
+            no_gradient=["X", "Y"],
+        ),
+    ]
 
-    def where(self, x, y, condition=None):
-        condition = np.asarray(self.rng.random(x.shape) < 0.5) if condition is None else condition
-        self.inputs = {"Condition": condition, "X": x, "Y": y}
-        self.outputs = {"Out": np.where(condition, x, y)}
-        self.check_output(equal_nan=True)
-
-    def test_float64(self):
-        self.where(*self.rng.normal(size=(2, 10, 12)))
-        self.check_grad(["X", "Y"], "Out")
-
-    def test_float32(self):
-        self.where(*self.rng.normal(size=(2, 3, 4)).astype(np.float32))
-        self.check_grad(["X", "Y"], "Out")
-
-    def test_int64(self):
-        self.where(*self.rng.integers(-(2**62), 2**62, (2, 3, 4)))
-
-    def test_no_axes(self):
-        self.where(np.array(2.0), np.array(3.0), np.array(False))
-        self.check_grad(["X", "Y"], "Out")
-
-    def test_the_other_branch_is_not_finite(self):
-        x, y = np.array([1, np.nan, np.inf, 4]), np.array([np.nan, 2, 3, -np.inf])
-        self.where(x, y, np.isfinite(x))
-
-    def test_the_function_broadcasts(self):
-        self.op_type, self.python_api = "", paddle.where
-        x, y = self.rng.normal(size=(10, 1, 12)), self.rng.normal(size=12)
-        self.where(x, y, np.array([[True], [False], [True]]))
-        self.check_grad(["X", "Y"], "Out")
+    def reference(x, y, condition):
+        return np.where(condition, x, y)
 
 
-class TestLerp(OpTest):
+class TestWhereFunction(OpSweep):
+    """Unlike the operator, it broadcasts."""
+
+    python_api = "paddle.where"
+    takes = {"condition": Input("~shape", dtype="bool"), "x": "~shape", "y": "~shape"}
+    samples = [
+        {"condition": (3, 4), "x": (3, 4), "y": (3, 4)},
+        {"condition": np.array([[True], [False], [True]]), "x": (10, 1, 12), "y": (12,)},
+    ]
+    reference = np.where
+
+
+class TestLerp(OpSweep):
     op_type = "lerp"
+    samples = [
+        {"X": (10, 12), "Y": (10, 12), "Weight": (10, 12)},
+        {"X": (3, 4), "Y": (3, 4), "Weight": ()},
+        {"X": (3, 1), "Y": (2, 1, 4), "Weight": (4,)},
+        Sample({"X": (4,), "Y": (4,), "Weight": (3, 4)}, name="weight-has-the-most-axes"),
+    ]
+    no_gradient = ["Weight"]
+    undefined = {"inf": "the usual formulas differ at infinity"}
 
-    def lerp(self, *shapes, dtype=np.float64):
-        x, y, weight = (self.rng.normal(size=shape).astype(dtype) for shape in shapes)
-        self.inputs = {"X": x, "Y": y, "Weight": weight}
-        self.outputs = {"Out": x + weight * (y - x)}
-        self.check_output()
-        self.check_grad(["X", "Y"], "Out")
-
-    def test_same_shapes(self):
-        self.lerp((10, 12), (10, 12), (10, 12))
-
-    def test_one_weight(self):
-        self.lerp((3, 4), (3, 4), (), dtype=np.float32)
-
-    def test_ends_broadcast(self):
-        self.lerp((3, 1), (2, 1, 4), (4,))
-
-    def test_weight_has_the_most_axes(self):
-        self.lerp((4,), (4,), (3, 4))
-
-    def test_no_axes(self):
-        self.lerp((), (), ())
+    def reference(x, y, weight):
+        return x + weight * (y - x)

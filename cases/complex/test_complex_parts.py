@@ -1,4 +1,4 @@
-"""Building complex numbers, and taking them apart."""
+"""The parts of complex numbers: complex, polar, real, imag, conj, angle, isreal and the views."""
 
 import numpy as np
 
@@ -22,6 +22,15 @@ class TestComplex(OpSweep):
     reference = joined
 
 
+class TestPolar(OpSweep):
+    python_api = "paddle.polar"
+    samples = [{"abs": (10, 12), "angle": (10, 12)}]
+    domain = {"abs": (0, np.inf)}
+
+    def reference(radius, angle):
+        return joined(radius * np.cos(angle), radius * np.sin(angle))
+
+
 class TestReal(Parts):
     op_type = "real"
     reference = np.real
@@ -34,7 +43,6 @@ class TestImag(Parts):
 
 class TestConj(Parts):
     op_type = "conj"
-    dtypes = ["complex128", "complex64", "int32"]
     reference = np.conj
 
 
@@ -43,18 +51,45 @@ class TestAngle(Parts):
     reference = np.angle
 
 
+class TestIsReal(OpSweep):
+    python_api = "paddle.isreal"
+    samples = [{"x": (24,)}, {"x": np.array([0, 2, 1j, 1 + 1e-300j, complex(np.nan, 0)])}]
+    dtypes = ["float64", "float32", "complex128", "complex64", "int64", "bool"]
+    reference = np.isreal
+
+
+def from_pairs(x):
+    real, imag = np.moveaxis(x, -1, 0)
+    return joined(real, imag)
+
+
+def to_pairs(x):
+    return np.stack([x.real, x.imag], axis=-1)
+
+
 class TestAsComplex(OpSweep):
     op_type = "as_complex"
+    takes = {"X": "*shape 2"}
     samples = [{"X": (60, 2)}, {"X": (2,)}, {"X": (3, 4, 2)}]
+    refuses = [{"X": (4, 3)}]
+    reference = from_pairs
 
-    def reference(x):
-        real, imag = np.moveaxis(x, -1, 0)
-        return joined(real, imag)
+
+class TestViewAsComplex(OpSweep):
+    python_api = "paddle.view_as_complex"
+    takes = {"input": "*shape 2"}
+    samples = [{"input": (60, 2)}]
+    reference = from_pairs
 
 
 class TestAsReal(OpSweep):
     op_type = "as_real"
     samples = [*Parts.samples, {"X": (3, 4)}]
+    reference = to_pairs
 
-    def reference(x):
-        return np.stack([x.real, x.imag], axis=-1)
+
+class TestViewAsReal(OpSweep):
+    python_api = "paddle.view_as_real"
+    samples = [{"input": (120,)}]
+    dtypes = ["complex128", "complex64"]
+    reference = to_pairs

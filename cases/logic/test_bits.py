@@ -1,3 +1,5 @@
+"""The bitwise operators and the shifts."""
+
 import numpy as np
 
 from optest import OpSweep
@@ -11,12 +13,11 @@ PATTERNS = [
 
 
 class Bitwise(OpSweep):
-    samples = [{"X": values[:, None], "Y": values} for values in PATTERNS]
+    samples = [{"X": (10, 12), "Y": (10, 12)}, *({"X": v[:, None], "Y": v} for v in PATTERNS)]
 
 
-class TestBitwiseAnd(OpSweep):
+class TestBitwiseAnd(Bitwise):
     op_type = "bitwise_and"
-    samples = [{"X": (10, 12), "Y": (10, 12)}, Bitwise.samples[0]]
     reference = np.bitwise_and
 
 
@@ -32,20 +33,33 @@ class TestBitwiseXor(Bitwise):
 
 class TestBitwiseNot(OpSweep):
     op_type = "bitwise_not"
-    samples = [{"X": values} for values in PATTERNS]
+    samples = [{"X": (24,)}, *({"X": values} for values in PATTERNS)]
+    reference = np.invert
+
+
+class TestBitwiseInvert(OpSweep):
+    python_api = "paddle.bitwise_invert"
+    samples = [{"x": (24,)}]
+    dtypes = ["int64", "int32", "int16", "int8", "uint8", "bool"]
     reference = np.invert
 
 
 class Shift(OpSweep):
+    takes = {"is_arithmetic": [True, False]}
     samples = [
-        {
-            "x": values[:, None],
-            "y": np.array([0, 1, 3, 8 * values.itemsize - 1], values.dtype),
-            "is_arithmetic": is_arithmetic,
-        }
-        for values in [*PATTERNS[:3], np.array([-128, -6, 77], np.int8)]
-        for is_arithmetic in (True, False)
+        {"x": (3, 4), "y": (3, 4), "is_arithmetic": True},
+        *(
+            {
+                "x": values[:, None],
+                "y": np.array([0, 1, 3, 8 * values.itemsize - 1], values.dtype),
+                "is_arithmetic": is_arithmetic,
+            }
+            for values in [*PATTERNS[:3], np.array([-128, -6, 77], np.int8)]
+            for is_arithmetic in (True, False)
+        ),
     ]
+    dtypes = ["int64", "int32", "int16", "int8", "uint8"]  # also for a Paddle without the kernel
+    domain = {"y": (-0.5, 8)}  # fewer than the bits of any dtype
 
 
 class TestLeftShift(Shift):

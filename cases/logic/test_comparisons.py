@@ -1,10 +1,11 @@
+"""equal, not_equal, less_than, less_equal, greater_than and greater_equal."""
+
 import numpy as np
 
 from optest import OpSweep
 
 SPECIAL = np.array([-np.inf, -1, -0.0, 0, 1e-300, 1, np.nextafter(1, 2), np.inf, np.nan])
 NEIGHBOURS = 2**60 + np.arange(3)  # equal once they are rounded to float64
-SMALL = np.arange(-1, 2)
 
 
 def every_pair(values):
@@ -12,21 +13,12 @@ def every_pair(values):
 
 
 class Comparison(OpSweep):
-    samples = [
-        every_pair(values)
-        for values in (SPECIAL, NEIGHBOURS, SMALL.astype(np.float32), np.array([False, True]))
-    ]
+    samples = [{"X": (10, 12), "Y": (10, 12)}, every_pair(SPECIAL), every_pair(NEIGHBOURS)]
+    prepare = {"X": np.round, "Y": np.round}  # so that some are equal
 
 
-class SweptComparison(OpSweep):
-    """The six share one kernel template, so two of them get every dtype and edge."""
-
-    samples = [{"X": (10, 12), "Y": (10, 12)}, *Comparison.samples[:2]]
-
-
-class TestEqual(SweptComparison):
+class TestEqual(Comparison):
     op_type = "equal"
-    prepare = {"X": np.round, "Y": np.round}
     reference = np.equal
 
 
@@ -35,7 +27,7 @@ class TestNotEqual(Comparison):
     reference = np.not_equal
 
 
-class TestLessThan(SweptComparison):
+class TestLessThan(Comparison):
     op_type = "less_than"
     reference = np.less
 

@@ -1,22 +1,27 @@
+"""logical_and, logical_or, logical_xor and logical_not."""
+
 import numpy as np
 
 from optest import OpSweep
 
 TRUTHS = [
-    np.array([False, True]),
     np.array([0, -0.0, 1e-300, -2, np.inf, np.nan]),
     np.array([0, -1, 2**32]),
     np.array([0, 1j, 2, 1 - 1j]),
 ]
 
 
+def often_zero(x):
+    return np.where(np.arange(x.size).reshape(x.shape) % 2 & (x.real < 1), np.zeros_like(x), x)
+
+
 class Connective(OpSweep):
-    samples = [{"X": values[:, None], "Y": values} for values in TRUTHS]
+    samples = [{"X": (10, 12), "Y": (10, 12)}, *({"X": v[:, None], "Y": v} for v in TRUTHS)]
+    prepare = {"X": often_zero, "Y": often_zero}
 
 
-class TestLogicalAnd(OpSweep):
+class TestLogicalAnd(Connective):
     op_type = "logical_and"
-    samples = [{"X": (10, 12), "Y": (10, 12)}, *Connective.samples]
     reference = np.logical_and
 
 
@@ -32,5 +37,6 @@ class TestLogicalXor(Connective):
 
 class TestLogicalNot(OpSweep):
     op_type = "logical_not"
-    samples = [{"X": values} for values in TRUTHS]
+    samples = [{"X": (24,)}, *({"X": values} for values in TRUTHS)]
+    prepare = {"X": often_zero}
     reference = np.logical_not

@@ -1,29 +1,52 @@
-"""The most used activations."""
+"""The smooth activations: sigmoid, silu, swish, gelu, mish, softplus, softsign, stanh and kin."""
 
 import numpy as np
 from scipy import special
 
+from cases.unary.elementwise import FAR_FROM_ZERO, FLAT, PLAIN, Elementwise, times
 from optest import OpSweep
 
 
-class TestRelu(OpSweep):
-    op_type = "relu"
-    samples = [{"X": (10, 12)}]
-
-    def reference(x):
-        return np.maximum(x, 0)
+def silu(x):
+    return x / (1 + np.exp(-x))
 
 
 class TestSigmoid(OpSweep):
     op_type = "sigmoid"
-    samples = [{"X": (10, 12)}]
+    samples = [PLAIN]
 
     def reference(x):
         return 1 / (1 + np.exp(-x))
 
 
+class TestLogSigmoid(OpSweep):
+    op_type = "logsigmoid"
+    samples = [FLAT, FAR_FROM_ZERO]
+
+    def reference(x):
+        return -np.log(1 + np.exp(-x)) if np.iscomplexobj(x) else special.log_expit(x)
+
+
+class TestSilu(Elementwise):
+    op_type = "silu"
+    reference = silu
+
+
+class TestSiluFunction(OpSweep):
+    python_api = "paddle.nn.functional.silu"
+    samples = [{"x": (120,)}]
+    reference = silu
+
+
+class TestSwish(OpSweep):
+    op_type = "swish"
+    samples = [FLAT, FAR_FROM_ZERO]
+    reference = silu
+
+
 class TestGelu(OpSweep):
     op_type = "gelu"
+    takes = {"approximate": [False, True]}
     samples = [{"X": (10, 12), "approximate": False}, {"X": (10, 12), "approximate": True}]
 
     def reference(x, approximate):
@@ -32,71 +55,56 @@ class TestGelu(OpSweep):
         return x * special.ndtr(x)
 
 
-class TestSoftmax(OpSweep):
-    op_type = "softmax"
-    samples = [{"X": (10, 12), "axis": 1}, {"X": (2, 3, 4), "axis": 1}]
-    reference = special.softmax
-
-
-class TestLogSoftmax(OpSweep):
-    op_type = "log_softmax"
-    samples = [{"X": (10, 12), "axis": 1}, {"X": (2, 3, 4), "axis": 0}]
-
-    def reference(x, axis):
-        shifted = x - x.max(axis, keepdims=True)
-        return shifted - np.log(np.exp(shifted).sum(axis, keepdims=True))
-
-
-class TestLeakyRelu(OpSweep):
-    op_type = "leaky_relu"
+class TestMish(OpSweep):
+    op_type = "mish"
+    takes = {"threshold": [20.0, 40.0]}
     samples = [
-        {"X": (120,), "alpha": 0.125},
-        {"X": (30,), "alpha": 2.5},
-        {"X": (30,), "alpha": -0.5},
+        {"X": (120,), "threshold": 20.0},
+        {"X": np.linspace(-4, 4, 12), "threshold": 1.0},
+        FAR_FROM_ZERO,
     ]
 
-    def reference(x, alpha):
-        return np.where(x > 0, x, alpha * x)
-
-
-class TestRelu6(OpSweep):
-    op_type = "relu6"
-    samples = [{"X": (120,)}]
-    prepare = {"X": lambda x: 5 * x}
-
-    def reference(x):
-        return np.clip(x, 0, 6)
-
-
-class TestElu(OpSweep):
-    op_type = "elu"
-    samples = [{"X": (120,), "alpha": 1.5}, {"X": (30,), "alpha": -0.5}]
-
-    def reference(x, alpha):
-        return np.where(x > 0, x, alpha * np.expm1(x))
-
-
-class TestSilu(OpSweep):
-    op_type = "silu"
-    samples = [{"X": (120,)}]
-
-    def reference(x):
-        return x / (1 + np.exp(-x))
-
-
-class TestHardSwish(OpSweep):
-    op_type = "hard_swish"
-    samples = [{"X": (120,)}]
-    prepare = {"X": lambda x: 3 * x}
-    undefined = dict.fromkeys(["complex64", "complex128"], "complex numbers have no order")
-
-    def reference(x):
-        return np.where(x <= -3, 0, np.where(x >= 3, x, x * (x + 3) / 6))
+    def reference(x, threshold=20.0):
+        return x * np.tanh(np.where(x > threshold, x, np.logaddexp(0, x)))
 
 
 class TestSoftplus(OpSweep):
     op_type = "softplus"
-    samples = [{"X": (120,)}, {"X": (30,), "beta": 2.0, "threshold": 1.5}]
+    takes = {"beta": [0.5, 1.0, 2.0], "threshold": [1.5, 20.0]}
+    samples = [FLAT, {"X": (30,), "beta": 2.0, "threshold": 1.5}]
 
     def reference(x, beta=1.0, threshold=20.0):
         return np.where(beta * x.real > threshold, x, np.log1p(np.exp(beta * x)) / beta)
+
+
+class TestSoftRelu(OpSweep):
+    op_type = "soft_relu"
+    takes = {"threshold": [0.5, 2.0, 40.0]}
+    samples = [{"X": (120,), "threshold": 2.0}]
+    prepare = {"X": times(2)}
+
+    def reference(x, threshold):
+        return np.log1p(np.exp(np.clip(x, -threshold, threshold)))
+
+
+class TestSoftsign(Elementwise):
+    op_type = "softsign"
+
+    def reference(x):
+        return x / (1 + abs(x))
+
+
+class TestStanh(OpSweep):
+    op_type = "stanh"
+    takes = {"scale_a": [-1.0, 0.0, 0.625], "scale_b": [-1.0, 0.0, 1.75]}
+    samples = [{"X": (120,), "scale_a": 0.625, "scale_b": 1.75}]
+
+    def reference(x, scale_a, scale_b):
+        return scale_b * np.tanh(scale_a * x)
+
+
+class TestTanhShrink(Elementwise):
+    op_type = "tanh_shrink"
+
+    def reference(x):
+        return x - np.tanh(x)

@@ -1,32 +1,27 @@
-"""Activations that combine several elements."""
+"""Activations that combine several elements: glu, swiglu and maxout."""
 
 import numpy as np
 from scipy import special
 
-from optest import OpSweep, OpTest
+from optest import OpSweep, Sample
 
 
-class TestPrelu(OpSweep):
-    op_type = "prelu"
-    samples = [
-        {"X": (2, 3, 5, 5), "Alpha": (3,), "mode": "channel"},
-        {"X": (2, 4, 5, 3), "Alpha": (3,), "mode": "channel", "data_format": "NHWC"},
-        {"X": (4, 3), "Alpha": (3,), "mode": "channel"},
-        {"X": (4, 3), "Alpha": (1,), "mode": "all"},
-        {"X": (), "Alpha": (), "mode": "all"},
-        {"X": (2, 3, 4), "Alpha": (1, 3, 4), "mode": "element"},
-    ]
+class TestGlu(OpSweep):
+    python_api = "paddle.nn.functional.glu"
+    takes = {"x": "*before:axis 2*half *after"}
+    samples = [{"x": (10, 12), "axis": 1}, {"x": (3, 4, 5), "axis": 1}]
+    refuses = [{"x": (3, 5), "axis": 1}]
 
-    def reference(x, alpha, mode, data_format="NCHW"):
-        if mode == "channel":
-            axis = 1 if data_format == "NCHW" else -1
-            alpha = alpha.reshape(x.shape[axis], *[1] * (x.ndim - 2) * (axis == 1))
-        return np.where(x > 0, x, alpha * x)
+    def reference(x, axis):
+        content, gate = np.split(x, 2, axis)
+        return content * special.expit(gate)
 
 
 class TestSwiglu(OpSweep):
     op_type = "swiglu"
+    takes = {"x": "*rows n", "y": "*rows n"}
     samples = [{"x": (10, 10), "y": (10, 10)}, {"x": (2, 3, 8)}]
+    refuses = [{"x": (2, 5)}]
 
     def reference(x, y=None):
         if y is None:
@@ -36,39 +31,19 @@ class TestSwiglu(OpSweep):
         return x * special.expit(x) * y
 
 
-class TestMaxout(OpTest):
+class TestMaxout(OpSweep):
     op_type = "maxout"
+    takes = {"X": "n groups*c h w", "groups": range(2, 6), "axis": [1]}
+    samples = [
+        {"X": (2, 6, 3, 4), "groups": 3, "axis": 1},
+        {"X": (2, 3, 4, 6), "groups": 2, "axis": -1},
+        Sample(
+            {"X": -1e39 * np.linspace(1, 2, 16).reshape(1, 4, 2, 2), "groups": 2, "axis": 1},
+            name="beyond-float32",
+        ),
+    ]
+    refuses = [{"X": (2, 5, 3, 4), "groups": 2, "axis": 1}]
 
-    def pick(self, x, groups, axis):
-        grouped = np.stack(np.split(x, x.shape[axis] // groups, axis))
-        largest = np.concatenate(grouped.max(axis % 4 + 1, keepdims=True), axis)
-        self.inputs, self.outputs = {"X": x}, {"Out": largest}
-        self.attrs = {"groups": groups, "axis": axis}
-        self.check_output()
-        self.check_grad(["X"], "Out")
-
-    def test_channels_first(self):
-        self.pick(self.rng.normal(size=(2, 6, 3, 4)), 3, axis=1)
-
-    def test_channels_last(self):
-        self.pick(self.rng.normal(size=(2, 3, 4, 6)).astype(np.float32), 2, axis=-1)
-
-    def test_beyond_float32(self):
-        self.pick(-1e39 * self.rng.uniform(1, 2, (1, 4, 2, 2)), 2, axis=1)
-
-
-class TestGlu(OpTest):
-    python_api = "paddle.nn.functional.glu"
-
-    def gate(self, x, axis):
-        content, gate = np.split(x, 2, axis)
-        self.inputs, self.attrs = {"x": x}, {"axis": axis}
-        self.outputs = {"Out": content * special.expit(gate)}
-        self.check_output()
-        self.check_grad(["x"], "Out")
-
-    def test_last_axis(self):
-        self.gate(self.rng.normal(size=(10, 12)), -1)
-
-    def test_middle_axis(self):
-        self.gate(self.rng.normal(size=(3, 4, 5)).astype(np.float32), 1)
+    def reference(x, groups, axis):
+        x = np.moveaxis(x, axis, -1)
+        return np.moveaxis(x.reshape(*x.shape[:3], x.shape[3] // groups, groups).max(-1), -1, axis)

@@ -1,10 +1,13 @@
+"""A tensor and plain numbers: scale, div_scale, increment and clip."""
+
 import numpy as np
 
-from optest import OpSweep, OpTest
+from optest import OpSweep, Sample
 
 
 class TestScale(OpSweep):
     op_type = "scale"
+    takes = {"scale": [-1.0, 0.0, 1.0, 3.0], "bias": [0.0, 2.0], "bias_after_scale": [True, False]}
     samples = [
         {"X": (120,), "scale": 3.0, "bias": 2.0},
         {"X": (3, 4), "scale": -0.75, "bias": 1.5, "bias_after_scale": False},
@@ -18,32 +21,41 @@ class TestScale(OpSweep):
         return (scale * x + bias if bias_after_scale else scale * (x + bias)).astype(x.dtype)
 
 
+class TestDivScale(OpSweep):
+    op_type = "div_scale"
+    takes = {"scale": [-4.0, 1.0, 3.0]}
+    samples = [{"x": (120,), "scale": 3.0}, {"x": (3, 4), "scale": -0.375}]
+    output_names = ["out"]
+
+    def reference(x, scale):
+        return (x / scale).astype(x.dtype)
+
+
+class TestIncrement(OpSweep):
+    op_type = "increment"
+    takes = {"X": "*ones", "ones": [1], "step": [-1.0, 0.0, 2.0]}
+    samples = [
+        {"X": (1,), "step": 2.0},
+        {"X": (1,), "step": -0.375},
+        Sample({"X": np.array([2**53 + 2]), "step": 1.0}, name="beyond-float64", dtype="int64"),
+    ]
+    refuses = [{"X": (2,), "step": 1.0}]
+    no_gradient = ["X"]
+
+    def reference(x, step):
+        return x + x.dtype.type(step)
+
+
 class TestClip(OpSweep):
     op_type = "clip"
+    takes = {"min": [-np.inf, -1.0, 0.0], "max": [0.0, 1.0, np.inf]}
     samples = [
         {"X": (120,), "min": -1.0, "max": 1.0},
         {"X": (3, 4), "min": 0.25, "max": np.inf},
         {"X": (3, 4), "min": 0.5, "max": 0.5},
         {"X": np.array([-1.5, 0.5, 2]), "min": 0.5, "max": 0.5},
     ]
+    refuses = [{"X": (3, 4), "min": 1.0, "max": -1.0}]
 
     def reference(x, min, max):
         return np.clip(x, min, max).astype(x.dtype)
-
-
-class TestIncrement(OpTest):
-    op_type = "increment"
-
-    def advance(self, x, step):
-        self.inputs, self.attrs = {"X": x}, {"step": float(step)}
-        self.outputs = {"Out": np.asarray(x + step, x.dtype)}
-        self.check_output()
-
-    def test_float64(self):
-        self.advance(self.rng.normal(size=1), -0.375)
-
-    def test_0d(self):
-        self.advance(np.array(1.5, np.float32), 2)
-
-    def test_counter_beyond_float64(self):
-        self.advance(np.array([2**53 + 2]), 1)

@@ -1,96 +1,130 @@
+"""The gamma, Bessel and error functions, and logit."""
+
 import numpy as np
 from scipy import special
 
-from cases.unary.curves import Curve
-from optest import OpTest
+from cases.unary.elementwise import (
+    EXTREMES,
+    NEAR_ZERO,
+    OUTSIDE_THE_DOMAIN,
+    Elementwise,
+    only_output,
+    times,
+)
+from optest import OpSweep, Sample
 
-NEGATIVE_BETWEEN_POLES = np.array([-7.5, -3.25, -1.75, -0.5, -0.125])
+BETWEEN_POLES = np.array([-7.5, -3.25, -1.75, -0.5, -0.125])
 
 
-class Gamma(Curve):
-    span = (0.2, 12)
-    extremes = [np.nan, 1e-3, 1, 2, 50, 800, np.inf]
+def gamma_samples(slot, **attrs):
+    return [
+        {slot: (120,), **attrs},
+        Sample({slot: BETWEEN_POLES, **attrs}, name="negative"),
+        Sample({slot: np.array([1e-3, 1, 2, 50]), **attrs}, name="small-and-whole"),
+    ]
 
-    def test_negative(self):
-        self.compare(NEGATIVE_BETWEEN_POLES)
+
+class Gamma(OpSweep):
+    domain = (0, np.inf)
+    prepare = dict.fromkeys(["X", "x"], times(4))
 
 
-class TestLgamma(Gamma, OpTest):
+class TestLgamma(Gamma):
     op_type = "lgamma"
+    undefined = {"zeros": "a pole has no slope. The sample `poles` checks the output"}
+    samples = [*gamma_samples("X"), only_output("poles", [-1, 0, 3])]
     reference = special.gammaln
-    extremes = [*Gamma.extremes, -1, 0]
 
 
-class TestGammaln(TestLgamma):
+class TestGammaln(Gamma):
     op_type = "gammaln"
-    names = ("x", "out")
+    samples = [*gamma_samples("x"), only_output("poles", [-1, 0, 3], "x")]
+    reference = special.gammaln
 
 
-class TestDigamma(Gamma, OpTest):
+class TestMultigammaln(OpSweep):
+    python_api = "paddle.multigammaln"
+    takes = {"p": range(1, 5)}
+    samples = [{"x": (120,), "p": 3}, {"x": (3, 4), "p": 1}]
+    domain = (1.75, np.inf)  # above (p - 1) / 2
+
+    def reference(x, p):
+        terms = sum(special.gammaln(x - j / 2) for j in range(p))
+        return p * (p - 1) / 4 * np.log(np.pi) + terms
+
+
+class TestDigamma(Gamma):
     op_type = "digamma"
+    samples = gamma_samples("X")
+    undefined = {"zeros": "the pole has a different sign on each side"}
     reference = special.digamma
 
 
-class TestPolygamma(Gamma, OpTest):
+class TestPolygamma(Gamma):
     op_type = "polygamma"
-    names = ("x", "out")
-    attrs = {"n": 1}
+    takes = {"n": range(1, 7)}
+    samples = [*gamma_samples("x", n=1), {"x": (30,), "n": 4}]
 
     def reference(x, n):
         return special.polygamma(n, x)
 
-    def test_higher_order(self):
-        self.attrs = {"n": 4}
-        self.compare(self.draw())
+
+class Bessel(OpSweep):
+    samples = [{"x": (120,)}, Sample({"x": np.array([-50.0, -8, 8, 50])}, name="from-8-on")]
+    prepare = {"x": times(6)}  # the usual expansions change at 8
 
 
-class Bessel(Curve):
-    names = ("x", "out")
-    span = (-12, 12)  # the usual expansions change at 8
-    extremes = [np.nan, -800, -50, 0, 1, 8, 50, 800]  # SciPy has no value at infinity
-
-    def test_gradient_at_zero(self):
-        self.compare(np.array([-0.5, 0, 0.5]))
+class GrowingBessel(Bessel):
+    undefined = {"inf": "the limit is infinite, but SciPy and NumPy give NaN"}
 
 
-class TestI0(Bessel, OpTest):
+class TestI0(GrowingBessel):
     op_type = "i0"
     reference = special.i0
 
 
-class TestI0e(Bessel, OpTest):
+class TestI0e(Bessel):
     op_type = "i0e"
     reference = special.i0e
 
 
-class TestI1(Bessel, OpTest):
+class TestI1(GrowingBessel):
     op_type = "i1"
     reference = special.i1
 
 
-class TestI1e(Bessel, OpTest):
+class TestI1e(Bessel):
     op_type = "i1e"
     reference = special.i1e
 
 
-class TestErfinv(Curve, OpTest):
+class TestErf(Elementwise):
+    op_type = "erf"
+    reference = special.erf
+
+
+class TestErfinv(OpSweep):
     op_type = "erfinv"
+    samples = [
+        {"X": (120,)},
+        Sample({"X": np.array([-0.99, 0.99])}, name="near-the-ends"),
+        NEAR_ZERO,
+        OUTSIDE_THE_DOMAIN,
+    ]
+    domain = (-1, 1)
     reference = special.erfinv
-    span = (-0.99, 0.99)
-
-    def test_near_zero(self):
-        self.compare(np.array([-3e-13, 1e-17, 2e-11]))
 
 
-class TestLogit(Curve, OpTest):
+class TestLogit(OpSweep):
     op_type = "logit"
-    span = (0.01, 0.99)
-    attrs = {"eps": 0.125}
+    takes = {"eps": [0.0, 0.125, 0.25]}
+    samples = [
+        {"X": (120,), "eps": 0.125},
+        {"X": (30,), "eps": 0.0},
+        only_output("clamped", EXTREMES, eps=0.125),
+        only_output("outside-the-domain", EXTREMES, eps=0.0),
+    ]
+    domain = (0, 1)
 
     def reference(x, eps):
         return special.logit(np.clip(x, eps, 1 - eps) if eps else x)
-
-    def test_without_clamping(self):
-        self.attrs = {"eps": 0.0}
-        self.test_float64()
-        self.test_extremes()

@@ -1,59 +1,60 @@
-"""The most used elementwise functions."""
+"""Exponentials, logarithms, powers and roots: exp, log, pow, square, sqrt, reciprocal, frexp."""
 
 import numpy as np
-from scipy import special
 
-from optest import OpSweep, OpTest
-
-
-class Unary(OpSweep):
-    samples = [{"X": (10, 12)}]
-
-
-class Flat(OpSweep):
-    samples = [{"X": (120,)}]
-
-
-class NearZero(OpSweep):
-    """For the functions whose purpose is to be exact there."""
-
-    samples = [*Flat.samples, {"X": np.array([-3e-13, 1e-17, 2e-11])}]
+from cases.unary.elementwise import (
+    FLAT,
+    NEAR_ZERO,
+    OUTSIDE_THE_DOMAIN,
+    PLAIN,
+    QUADRANTS,
+    Elementwise,
+)
+from optest import OpSweep, Sample
 
 
-class TestTanh(Unary):
-    op_type = "tanh"
-    reference = np.tanh
-
-
-class TestExp(Unary):
+class TestExp(OpSweep):
     op_type = "exp"
+    samples = [PLAIN]
     reference = np.exp
 
 
-class TestLog(Unary):
+class TestExpm1(OpSweep):
+    op_type = "expm1"
+    samples = [FLAT, NEAR_ZERO]
+    reference = np.expm1
+
+
+class Logarithm(OpSweep):
+    samples = [FLAT, QUADRANTS, OUTSIDE_THE_DOMAIN]
+    domain = (0, np.inf)
+
+
+class TestLog(Logarithm):
     op_type = "log"
     reference = np.log
-    domain = (0, np.inf)
 
 
-class TestSin(Unary):
-    op_type = "sin"
-    reference = np.sin
+class TestLog2(Logarithm):
+    op_type = "log2"
+    reference = np.log2
 
 
-class TestSqrt(Unary):
-    op_type = "sqrt"
-    reference = np.sqrt
-    domain = (0, np.inf)
+class TestLog10(Logarithm):
+    op_type = "log10"
+    reference = np.log10
 
 
-class TestAbs(Unary):
-    op_type = "abs"
-    reference = np.abs
+class TestLog1p(OpSweep):
+    op_type = "log1p"
+    samples = [FLAT, NEAR_ZERO]
+    domain = (-1, np.inf)
+    reference = np.log1p
 
 
 class TestPow(OpSweep):
     op_type = "pow"
+    takes = {"factor": [-2.0, -1.0, -0.5, 0.0, 0.5, 1.0, 2.0, 3.0]}
     samples = [
         {"X": (10, 12), "factor": 3.0},
         {"X": (3, 4), "factor": -0.5},
@@ -65,17 +66,28 @@ class TestPow(OpSweep):
         return (x**factor).astype(x.dtype)
 
 
-class TestCos(Flat):
-    op_type = "cos"
-    reference = np.cos
-
-
-class TestSquare(Flat):
+class TestSquare(Elementwise):
     op_type = "square"
     reference = np.square
 
 
-class TestRsqrt(Flat):
+class TestSquareInPlace(OpSweep):
+    """The check of `square`'s twin finds it in `_C_ops`, and so misses the public function."""
+
+    python_api = "paddle.square_"
+    samples = [{"x": (12,)}]
+    no_gradient = ["x"]  # a leaf that needs a gradient may not be overwritten
+    reference = np.square
+
+
+class TestSqrt(OpSweep):
+    op_type = "sqrt"
+    samples = [PLAIN]
+    domain = (0, np.inf)
+    reference = np.sqrt
+
+
+class TestRsqrt(Elementwise):
     op_type = "rsqrt"
     domain = (0, np.inf)
 
@@ -83,33 +95,20 @@ class TestRsqrt(Flat):
         return 1 / np.sqrt(x)
 
 
-class TestReciprocal(Flat):
+class TestReciprocal(Elementwise):
     op_type = "reciprocal"
     reference = np.reciprocal
 
 
-class TestErf(Flat):
-    op_type = "erf"
-    reference = special.erf
+class TestFrexp(OpSweep):
+    python_api = "paddle.frexp"
+    samples = [
+        {"x": (120,)},
+        Sample({"x": np.array([-8, -1, 0.5, 2, 1024])}, name="powers-of-two", no_gradient=["x"]),
+    ]
+    no_gradient = ["Out1"]
+    undefined = dict.fromkeys(["nan", "inf"], "C leaves the exponent of these unspecified")
 
-
-class TestExpm1(NearZero):
-    op_type = "expm1"
-    reference = np.expm1
-
-
-class TestLog1p(NearZero):
-    op_type = "log1p"
-    reference = np.log1p
-    domain = (-1, np.inf)
-
-
-class TestSquareInPlace(OpTest):
-    """The check of `square`'s twin finds it in `_C_ops`, and so misses the public function."""
-
-    python_api = "paddle.square_"
-
-    def test_square(self):
-        x = self.rng.normal(size=(3, 4))
-        self.inputs, self.outputs = {"x": x}, {"Out": x * x}
-        self.check_output()
+    def reference(x):
+        mantissa, exponent = np.frexp(x)
+        return mantissa, exponent.astype(x.dtype)

@@ -1,0 +1,111 @@
+"""Arithmetic that is fused with an activation: fused_elementwise_* and fused_elemwise_*."""
+
+import numpy as np
+from scipy import special
+
+from cases.binary.operands import ALIGNED, AT_AXIS_1, lined_up, no_integer_zero
+from optest import OpSweep, Sample
+
+
+def then_activation(function):
+    def reference(x, y, axis=-1, fuse_activation="", fused_output_scale=1):
+        out = function(x, lined_up(x, y, axis))
+        out = np.maximum(out, 0) if fuse_activation == "relu" else out
+        return out if fused_output_scale == 1 else fused_output_scale * out
+
+    return reference
+
+
+class ForInference(OpSweep):
+    takes = ALIGNED
+    samples = [
+        {"X": (3, 4), "Y": (3, 4)},
+        AT_AXIS_1,
+        Sample(
+            {
+                "X": np.array([-3.0, 1, 2, -1]),
+                "Y": np.array([1.0, -2, 4, -4]),
+                "fuse_activation": "relu",
+                "fused_output_scale": 2.0,
+            },
+            name="relu-and-scale",
+        ),
+    ]
+    no_gradient = ["X", "Y"]
+
+
+class TestFusedAdd(ForInference):
+    op_type = "fused_elementwise_add"
+    reference = then_activation(np.add)
+
+
+class TestFusedSubtract(ForInference):
+    op_type = "fused_elementwise_sub"
+    reference = then_activation(np.subtract)
+
+
+class TestFusedMultiply(ForInference):
+    op_type = "fused_elementwise_mul"
+    reference = then_activation(np.multiply)
+
+
+class TestFusedDivide(ForInference):
+    op_type = "fused_elementwise_div"
+    prepare = {"Y": no_integer_zero}
+
+    @then_activation
+    def reference(x, y):
+        """Like the legacy `elementwise_div`, which it replaces, it keeps an integer dtype."""
+        return (x / y).astype(x.dtype)
+
+
+BINARY = {"elementwise_add": np.add, "elementwise_mul": np.multiply}
+
+
+def composed(x, y, functor_list, save_intermediate_out, scale=0.0, axis=-1):
+    """The second functor is applied first. If it is unary, it is applied to Y."""
+    unary = {
+        "scale": lambda v: scale * v,
+        "relu": lambda v: np.maximum(v, 0),
+        "tanh": np.tanh,
+        "sigmoid": special.expit,
+        "gelu": lambda v: v * (1 + np.tanh(np.sqrt(2 / np.pi) * (v + 0.044715 * v**3))) / 2,
+    }
+    outer, inner = functor_list
+    if outer in BINARY:
+        return BINARY[outer](x, lined_up(x, unary[inner](y), axis))
+    return unary[outer](BINARY[inner](x, lined_up(x, y, axis)))
+
+
+def composition(*functors, x=(3, 4), y=(3, 4), **attrs):
+    return {"X": x, "Y": y, "functor_list": [*functors], "save_intermediate_out": True, **attrs}
+
+
+class Composition(OpSweep):
+    takes = {"X": "*shape", "Y": "*shape", "axis": [-1], "save_intermediate_out": [True, False]}
+    refuses = [composition("relu", "tanh")]
+
+
+class TestFusedActivation(Composition):
+    op_type = "fused_elemwise_activation"
+    samples = [
+        composition("scale", "elementwise_add", x=(10, 12), y=(10, 12), scale=0.375),
+        composition("elementwise_add", "scale", y=(4,), scale=0.375),
+        composition("elementwise_add", "relu", x=(2, 3, 4), y=(3,), axis=1),
+        composition("relu", "elementwise_add", x=(4,)),
+        composition("gelu", "elementwise_add"),
+        composition("elementwise_mul", "scale", scale=-1.5, save_intermediate_out=False),
+        composition("elementwise_mul", "tanh"),
+        composition("elementwise_mul", "sigmoid"),
+    ]
+    reference = composed
+
+
+class TestFusedAddActivation(Composition):
+    op_type = "fused_elemwise_add_activation"
+    samples = [
+        composition("relu", "elementwise_add", x=(10, 12), y=(10, 12)),
+        composition("relu", "elementwise_add", x=(2, 3, 4), y=(3,), axis=1),
+        composition("elementwise_add", "relu"),
+    ]
+    reference = composed
