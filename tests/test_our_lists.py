@@ -81,7 +81,7 @@ def eager_statuses(test, check, variant="", seed=0):
 @pytest.mark.parametrize(
     "test",
     [
-        "unary/test_unary.py::TestExp::test[complex128]",
+        "unary/test_exponentials.py::TestExp::test[complex128]",
         "unary/test_activations.py::TestSigmoid::test[complex128]",
     ],
 )
