@@ -1,10 +1,10 @@
-"""The most used reductions and scans, each with the full sweep."""
+"""Sums, means, products, extremes, all, any, logsumexp, reduce_as and count_nonzero."""
 
-import ml_dtypes
 import numpy as np
 from scipy import special
 
-from optest import OpSweep
+from cases.reductions.axes import EITHER, along, with_gaps
+from optest import OpSweep, Sample
 
 
 def over(function, dtype_of=lambda x: x.dtype):
@@ -17,13 +17,8 @@ def over(function, dtype_of=lambda x: x.dtype):
     return reference
 
 
-def scan(ufunc, identity, x, axis, flatten=False, exclusive=False, reverse=False):
-    x = np.moveaxis(x.ravel() if flatten else x, axis, 0)  # refuses an axis that x does not have
-    step = -1 if reverse else 1
-    totals = ufunc.accumulate(x[::step], dtype=x.dtype)
-    if exclusive:
-        totals = np.concatenate([np.full_like(totals[:1], identity), totals[:-1]])
-    return np.moveaxis(totals[::step], 0, axis)
+def dtype_of_sum(x):
+    return np.int64 if x.dtype in (bool, np.int32) else x.dtype
 
 
 def eighths(x):
@@ -31,13 +26,8 @@ def eighths(x):
     return np.round(8 * x) / 8 if x.dtype.kind == "f" else x
 
 
-def infinities_in_pairs(x):
-    """So that two meet in a row with every seed, and not only with some."""
-    before = np.roll(x, 1)
-    return np.where(np.isinf(before), before, x)
-
-
 class Reduction(OpSweep):
+    takes = {"X": "*shape", "keep_dim": EITHER, "reduce_all": EITHER}
     samples = [
         {"X": (4, 5, 6), "dim": [1], "keep_dim": False},
         {"X": (2, 3, 4), "dim": [0, 2], "keep_dim": True},
@@ -49,22 +39,99 @@ class Reduction(OpSweep):
 
 class TestSum(Reduction):
     op_type = "reduce_sum"
+    samples = [
+        *Reduction.samples,
+        Sample(
+            {"X": np.ones((1000, 2)), "dim": [0]},
+            name="many-terms",
+            dtype="bfloat16",
+            no_gradient=["X"],
+        ),
+    ]
     prepare = {"X": eighths}
-    reference = over(np.sum, lambda x: np.int64 if x.dtype in (bool, np.int32) else x.dtype)
+    reference = over(np.sum, dtype_of_sum)
 
-    def test_many_bfloat16_terms(self):
-        self.inputs = {"X": np.ones((1000, 2), ml_dtypes.bfloat16)}
-        self.attrs = {"dim": [0]}
-        self.outputs = {"Out": np.full(2, 1000, ml_dtypes.bfloat16)}
-        self.check_output()
 
-    def test_in_a_wider_dtype(self):
-        x = self.rng.normal(size=(3, 4)).astype(np.float32)
-        self.inputs = {"X": x}
-        self.attrs = {"dim": [1], "in_dtype": np.float32, "out_dtype": np.float64}
-        self.outputs = {"Out": x.sum(1, dtype=np.float64)}
-        self.check_output()
-        self.check_grad(["X"], "Out")
+class TestSumInAWiderDtype(OpSweep):
+    op_type = "reduce_sum"
+    takes = {"X": "*shape"}
+    samples = [
+        {"X": (3, 4), "dim": [1], "in_dtype": np.dtype("float32"), "out_dtype": np.dtype("float64")}
+    ]
+    dtypes = ["float32"]  # in_dtype names it
+    returns = {"Out": "float64"}
+
+    def reference(x, dim, in_dtype, out_dtype):
+        return x.sum(tuple(dim))
+
+
+class TestNansum(OpSweep):
+    op_type = "nansum"
+    takes = {"x": "*shape", "keepdim": EITHER}
+    samples = [
+        {"x": (4, 5, 6), "axis": [1]},
+        {"x": (3, 4), "axis": [], "keepdim": True},
+        Sample({"x": with_gaps(4, 5, 6), "axis": [1]}, name="gaps"),
+        Sample(
+            {"x": np.array([[np.nan, np.nan], [np.inf, np.nan], [np.inf, -np.inf]]), "axis": [-1]},
+            name="nothing-finite",
+            no_gradient=["x"],
+        ),
+    ]
+    prepare = {"x": eighths}
+
+    def reference(x, axis, keepdim=False):
+        return along(np.nansum)(x, axis, keepdim).astype(dtype_of_sum(x))
+
+    def reference_gradient(cotangents, outputs, x, axis, keepdim=False):
+        """Differences say nothing at a NaN, whose gradient must be 0."""
+        kept = along(np.sum)(x, axis, keepdim=True).shape
+        return {"x": cotangents["out"].reshape(kept) * ~np.isnan(x)}
+
+
+class TestReduceAs(OpSweep):
+    op_type = "reduce_as"
+    takes = {"x": "*leading rows columns", "target": "rows 1"}
+    samples = [
+        {"x": (4, 5, 6), "target": (5, 1)},
+        {"x": (3, 4), "target": (3, 4)},
+        {"x": (3, 4), "target": (4,)},
+    ]
+    refuses = [{"x": (3, 4), "target": (3, 2)}]
+    prepare = {"x": eighths}
+    no_gradient = ["target"]
+
+    def reference(x, target):
+        np.broadcast_to(target, x.shape)  # refuses a target that does not stretch to x
+        aligned = (1,) * (x.ndim - target.ndim) + target.shape
+        axes = tuple(axis for axis, size in enumerate(aligned) if size == 1)
+        return x.sum(axes).reshape(target.shape).astype(dtype_of_sum(x))
+
+
+class TestMeanAll(OpSweep):
+    op_type = "mean"
+    samples = [
+        {"X": (10, 12)},
+        {"X": (2, 3, 4)},
+        Sample({"X": np.ones(10_000)}, name="many-terms", dtype="bfloat16", no_gradient=["X"]),
+    ]
+    prepare = {"X": eighths}
+    reference = np.mean
+
+
+class TestNanmean(OpSweep):
+    python_api = "paddle.nanmean"
+    takes = {"x": "*shape", "keepdim": EITHER}
+    samples = [
+        {"x": (4, 5, 6), "axis": [0, 2], "keepdim": True},
+        {"x": (3, 4)},
+        Sample(
+            {"x": np.array([[1, np.nan, 4], [np.nan, np.nan, np.nan], [1, 2, 6]]), "axis": -1},
+            name="gaps",
+            no_gradient=["x"],
+        ),
+    ]
+    reference = along(np.nanmean)
 
 
 class TestMean(Reduction):
@@ -91,15 +158,58 @@ class TestMin(Extreme):
     reference = over(np.min)
 
 
+class SharedExtreme(Reduction):
+    """Unlike max and min, these are documented to share the gradient evenly among ties."""
+
+    samples = [
+        *Reduction.samples[:4],
+        Sample(
+            {"X": np.array([[2**62 - 1, 2**62 - 2], [1 - 2**62, 2 - 2**62]]), "dim": [1]},
+            name="wide-integers",
+        ),
+        Sample(
+            {"X": np.where(np.eye(3), np.nan, 1.0), "dim": [1]},
+            name="nan-in-each-place",
+            no_gradient=["X"],
+        ),
+        Sample(
+            {"X": np.array([[1.0, 1, 1, 2], [0, 3, 3, 0], [5, 5, 5, 5]]), "dim": [1]},
+            name="tied-rows",
+        ),
+    ]
+
+
+def shared_among_ties(extreme):
+    def gradient(cotangents, outputs, x, keep_dim=False, **attrs):
+        extremes = over(extreme)(x, keep_dim=True, **attrs)
+        counts = over(np.sum, dtype_of_sum)(x == extremes, keep_dim=True, **attrs)
+        return {"X": cotangents["Out"].reshape(extremes.shape) * (x == extremes) / counts}
+
+    return gradient
+
+
+class TestAmax(SharedExtreme):
+    op_type = "reduce_amax"
+    reference = over(np.max)
+    reference_gradient = shared_among_ties(np.max)
+
+
+class TestAmin(SharedExtreme):
+    op_type = "reduce_amin"
+    reference = over(np.min)
+    reference_gradient = shared_among_ties(np.min)
+
+
 class Quantifier(OpSweep):
     """The rows are the numbers 0 to 7 in binary, so some are all true and some all false."""
 
     bits = np.unpackbits(np.arange(8, dtype=np.uint8)[:, None], axis=1)[:, -3:]
+    takes = Reduction.takes
     samples = [
-        {"X": bits.astype(bool), "dim": [1]},
+        {"X": bits.astype(float), "dim": [1]},
         {"X": bits.astype(bool).reshape(2, 4, 3), "dim": [0, -1], "keep_dim": True},
         {"X": bits.astype(bool), "reduce_all": True},
-        {"X": np.where(bits, [0.25, -1, np.nan], 0), "dim": [-1]},
+        Sample({"X": np.where(bits, [0.25, -1, np.nan], 0), "dim": [-1]}, name="fractions-and-nan"),
         {"X": bits.astype(np.int64) << 32, "dim": [1], "keep_dim": True},
     ]
 
@@ -114,8 +224,22 @@ class TestAny(Quantifier):
     reference = over(np.any, lambda _: bool)
 
 
+class TestCountNonzero(OpSweep):
+    python_api = "paddle.count_nonzero"
+    takes = {"x": "*shape", "keepdim": EITHER}
+    samples = [
+        {"x": (2, 3, 4), "axis": [0, -1], "keepdim": True},
+        {"x": (3, 4), "axis": 1},
+        Sample({"x": np.array([[0, -0.0, 1e-300], [np.nan, -np.inf, 0]])}, name="barely-zero"),
+    ]
+    dtypes = ["float64", "float32", "int64", "int32", "bool"]
+    prepare = {"x": lambda x: np.where(abs(x) < 0.5, 0, x)}
+    reference = along(np.count_nonzero)
+
+
 class TestLogSumExp(OpSweep):
     op_type = "logsumexp"
+    takes = {"X": "*shape", "keepdim": EITHER, "reduce_all": EITHER}
     samples = [
         {"X": (4, 5, 6), "axis": [1]},
         {"X": (2, 3, 4), "axis": [0, 2], "keepdim": True},
@@ -126,50 +250,3 @@ class TestLogSumExp(OpSweep):
     def reference(x, axis, keepdim=False, reduce_all=False):
         x.max(tuple(axis))  # refuses an empty sum, on which versions of SciPy differ
         return special.logsumexp(x, None if reduce_all else tuple(axis), keepdims=keepdim)
-
-
-class TestCumsum(OpSweep):
-    op_type = "cumsum"
-    samples = [
-        {"X": (10, 12), "axis": 1},
-        {"X": (3, 4), "axis": 0, "reverse": True},
-        {"X": (2, 3, 4), "axis": 1, "exclusive": True},
-        {"X": (3, 4), "axis": -1, "flatten": True, "exclusive": True, "reverse": True},
-        {"X": (1,), "axis": -1, "exclusive": True},
-    ]
-
-    def reference(x, **attrs):
-        return scan(np.add, 0, x, **attrs)
-
-
-class TestCumprod(OpSweep):
-    op_type = "cumprod"
-    since = "3.0"
-    samples = [
-        {"X": (20, 6), "dim": 1},
-        {"X": (2, 3, 4), "dim": 1, "exclusive": True},
-        {"X": (3, 4), "dim": 0, "reverse": True},
-        {
-            "X": np.array([[2.0, 0, 3, 0], [1, 2, 0, 4]]),
-            "dim": 1,
-            "exclusive": True,
-            "reverse": True,
-        },
-    ]
-
-    def reference(x, dim, **attrs):
-        return scan(np.multiply, 1, x, dim, **attrs)
-
-
-class TestLogCumSumExp(OpSweep):
-    op_type = "logcumsumexp"
-    prepare = {"X": infinities_in_pairs}
-    samples = [
-        {"X": (10, 10), "axis": 1},
-        {"X": (2, 3, 4), "axis": 1, "reverse": True},
-        {"X": (3, 4), "axis": -1, "flatten": True},
-        {"X": (3, 4), "axis": 0, "exclusive": True},
-    ]
-
-    def reference(x, **attrs):
-        return scan(np.logaddexp, -np.inf, x, **attrs)

@@ -1,191 +1,124 @@
-"""The less used reductions, each on the few inputs that matter."""
+"""Spread and order statistics: var, variance, std, median, nanmedian, quantile and nanquantile."""
 
 import numpy as np
 
-from optest import OpTest
+from cases.reductions.axes import EITHER, along, with_gaps
+from optest import OpSweep, Sample
+
+FAR_FROM_ZERO = 1e7 + np.random.default_rng(0).normal(size=(3, 8))
 
 
-class Statistic(OpTest):
-    def reduce(self, x, expected, **attrs):
-        source, result = self.names
-        self.inputs = {source: x}
-        self.attrs = attrs
-        self.outputs = {result: np.asarray(expected)}
-        self.check_output(equal_nan=True)
-
-    def differentiate(self, **options):
-        self.check_grad([self.names[0]], self.names[1], **options)
-
-    def with_gaps(self, *shape):
-        """Every seventh element is NaN."""
-        x = self.rng.normal(size=shape)
-        x.flat[::7] = np.nan
-        return x
+class Spread(OpSweep):
+    takes = {"x": "*shape", "keepdim": EITHER, "correction": [0.0, 1.0, 2.0]}
+    samples = [
+        {"x": (4, 5, 6), "axis": [1]},
+        {"x": (2, 3, 4), "axis": [0, -1], "keepdim": True, "unbiased": False, "correction": 0.0},
+        {"x": (3, 4), "axis": [], "correction": 2.0},
+        Sample({"x": FAR_FROM_ZERO, "axis": [1]}, name="far-from-zero", no_gradient=["x"]),
+    ]
 
 
-class TestMeanAll(Statistic):
-    op_type = "mean"
-    names = ("X", "Out")
+def corrected(spread):
+    def reference(x, axis, keepdim=False, unbiased=True, correction=1.0):
+        return along(spread, ddof=correction)(x, axis, keepdim)
 
-    def mean(self, x):
-        self.reduce(x, x.mean())
-        self.differentiate()
-
-    def test_float64(self):
-        self.mean(self.rng.normal(size=(10, 12)))
-
-    def test_float32(self):
-        self.mean(self.rng.normal(size=(2, 3, 4)).astype(np.float32))
-
-    def test_no_axes(self):
-        self.mean(np.array(2.5))
+    return reference
 
 
-class Extreme:
-    names = ("X", "Out")
-
-    def test_one_axis(self):
-        x = self.rng.normal(size=(4, 5, 6))
-        self.reduce(x, self.extreme(x, 1), dim=[1])
-        self.differentiate()
-
-    def test_two_axes_kept(self):
-        x = self.rng.normal(size=(2, 3, 4)).astype(np.float32)
-        self.reduce(x, self.extreme(x, (0, 2), keepdims=True), dim=[0, -1], keep_dim=True)
-        self.differentiate()
-
-    def test_all_axes_of_integers(self):
-        x = self.rng.integers(-(2**62), 2**62, (3, 4))
-        self.reduce(x, self.extreme(x), reduce_all=True)
-
-    def test_nan_in_each_place(self):
-        x = np.where(np.eye(3), np.nan, 1.0)
-        self.reduce(x, self.extreme(x, 1), dim=[1])
-
-    def test_ties_share_the_gradient(self):
-        x = np.array([[1.0, 1, 1, 2], [0, 3, 3, 0], [5, 5, 5, 5]])
-        out = self.extreme(x, 1, keepdims=True)
-        shares = (x == out) / (x == out).sum(1, keepdims=True)
-        self.reduce(x, out, dim=[1], keep_dim=True)
-        self.differentiate(user_defined_grads=lambda seeds, _: [seeds["Out"] * shares])
-
-
-class TestAmax(Extreme, Statistic):
-    op_type = "reduce_amax"
-    extreme = staticmethod(np.max)
-
-
-class TestAmin(Extreme, Statistic):
-    op_type = "reduce_amin"
-    extreme = staticmethod(np.min)
-
-
-class TestNansum(Statistic):
-    op_type = "nansum"
-    names = ("x", "out")
-
-    def test_one_axis(self):
-        x = self.with_gaps(4, 5, 6)
-        self.reduce(x, np.nansum(x, 1), axis=[1])
-        self.differentiate(user_defined_grads=lambda seeds, _: [seeds[0][:, None] * ~np.isnan(x)])
-
-    def test_all_axes_kept(self):
-        x = self.rng.normal(size=(3, 4)).astype(np.float32)
-        self.reduce(x, x.sum(keepdims=True), axis=[], keepdim=True)
-        self.differentiate()
-
-    def test_only_nan_and_infinities(self):
-        x = np.array([[np.nan, np.nan], [np.inf, np.nan], [np.inf, -np.inf]])
-        self.reduce(x, [0, np.inf, np.nan], axis=[-1])
-
-
-class Spread:
-    names = ("x", "out")
-
-    def test_one_axis(self):
-        x = self.rng.normal(size=(4, 5, 6))
-        self.reduce(x, self.spread(x, 1, ddof=1), axis=[1])
-        self.differentiate()
-
-    def test_biased_over_two_axes_kept(self):
-        x = self.rng.normal(size=(2, 3, 4))
-        expected = self.spread(x, (0, 2), keepdims=True)
-        self.reduce(x, expected, axis=[0, -1], keepdim=True, unbiased=False, correction=0.0)
-        self.differentiate()
-
-    def test_correction_over_all_axes(self):
-        x = self.rng.normal(size=(3, 4)).astype(np.float32)
-        self.reduce(x, self.spread(x, ddof=2), axis=[], correction=2.0)
-        self.differentiate()
-
-    def test_far_from_zero(self):
-        x = 1e7 + self.rng.normal(size=(3, 8))
-        self.reduce(x, self.spread(x, 1, ddof=1), axis=[1])
-
-
-class TestVar(Spread, Statistic):
+class TestVar(Spread):
     op_type = "var"
-    spread = staticmethod(np.var)
+    reference = corrected(np.var)
 
 
-class TestStd(Spread, Statistic):
+class TestStd(Spread):
     op_type = "std"
-    spread = staticmethod(np.std)
+    reference = corrected(np.std)
 
 
-class Middle:
-    since = "3.0"
-
-    def test_even_count(self):
-        x = self.rng.normal(size=(4, 6, 5))
-        self.reduce(x, np.median(x, 1), axis=[1], keepdim=False)
-        self.differentiate()
-
-    def test_odd_count_over_all_axes(self):
-        x = self.rng.normal(size=(3, 5)).astype(np.float32)
-        self.reduce(x, np.median(x, keepdims=True), axis=[], keepdim=True)
-        self.differentiate()
-
-    def test_lower_of_the_two(self):
-        x = self.rng.normal(size=(3, 6))
-        self.inputs = {self.names[0]: x}
-        self.attrs = {"axis": [-1], "keepdim": False, "mode": "min"}
-        self.outputs = {self.names[1]: np.sort(x)[:, 2], self.index: np.argsort(x)[:, 2]}
-        self.check_output()
-        self.differentiate()
-
-    def test_nan(self):
-        x = self.with_gaps(5, 4)
-        self.reduce(x, self.middle(x, 1), axis=[1], keepdim=False)
+class TestVariance(OpSweep):
+    op_type = "variance"
+    takes = {"x": "*shape", "keepdim": EITHER}
+    samples = [
+        {"x": (4, 5, 6), "axis": [1], "keepdim": False},
+        {"x": (2, 3, 4), "axis": [0, 2], "keepdim": True},
+        {"x": (3, 4), "axis": [], "keepdim": False},
+    ]
+    reference = along(np.var)
 
 
-class TestMedian(Middle, Statistic):
+def median_samples(name):
+    return [
+        {name: (4, 6, 5), "axis": [1], "keepdim": False},
+        {name: (3, 5), "axis": [], "keepdim": True},
+        {name: (2, 3, 4), "axis": [0, 2], "keepdim": True},
+        Sample({name: (3, 6), "axis": [-1], "keepdim": False, "mode": "min"}, since="3.0"),
+        Sample(
+            {name: with_gaps(5, 4), "axis": [1], "keepdim": False}, name="gaps", no_gradient=[name]
+        ),
+    ]
+
+
+def middle(median, quantile):
+    """Of two middle elements, the mode "min" takes the lower, and also tells where it is."""
+
+    def reference(x, axis, keepdim, mode="avg"):
+        if mode == "avg":
+            return along(median)(x, axis, keepdim).astype(x.dtype)
+        lower = along(quantile, q=0.5, method="lower")
+        if len(axis) != 1:
+            return lower(x, axis, keepdim)
+        is_chosen = x == lower(x, axis, keepdim=True)
+        return lower(x, axis, keepdim), is_chosen.argmax(axis[0], keepdims=keepdim)
+
+    return reference
+
+
+class TestMedian(OpSweep):
     op_type = "median"
-    names, index = ("x", "out"), "medians"
-    middle = staticmethod(np.median)
+    takes = {"x": "*shape", "keepdim": EITHER, "mode": ["avg", "min"]}
+    samples = median_samples("x")
+    reference = middle(np.median, np.quantile)
 
 
-class TestNanmedian(Middle, Statistic):
+class TestNanmedian(OpSweep):
     op_type = "nanmedian"
-    names, index = ("X", "Out"), "MedianIndex"
-    middle = staticmethod(np.nanmedian)
+    takes = {"X": "*shape", "keepdim": EITHER, "mode": ["avg", "min"]}
+    samples = median_samples("X")
+    reference = middle(np.nanmedian, np.nanquantile)
 
 
-class TestReduceAs(OpTest):
-    op_type = "reduce_as"
+class Quantile(OpSweep):
+    methods = ["linear", "midpoint", "lower", "higher", "nearest"]
+    takes = {"x": "*shape", "q": [0, 0.25, 0.625, 1], "keepdim": EITHER, "interpolation": methods}
+    samples = [
+        {"x": (10, 12), "q": [0, 0.25, 0.625, 1], "axis": 1},
+        {"x": (2, 3, 4), "q": 0.375, "axis": [0, 2], "keepdim": True},
+        Sample(
+            {"x": np.array([[1, np.nan, 3], [3, 1, 2]]), "q": 0.5, "axis": 1},
+            name="gap",
+            no_gradient=["x"],
+        ),
+        *(Sample({"x": (3, 4), "q": 0.25, "interpolation": m}, since="3.0") for m in methods[1:]),
+    ]
+    refuses = [{"x": (3, 4), "q": 1.5}]
+    undefined = {"inf": "interpolating next to an infinity subtracts it from itself"}
 
-    def reduce_as(self, x, shape, axes):
-        self.inputs = {"x": x, "target": np.zeros(shape, x.dtype)}
-        self.outputs = {"out": x.sum(axes).reshape(shape)}
-        self.check_output()
 
-    def test_leading_and_inner_axes(self):
-        self.reduce_as(self.rng.normal(size=(4, 5, 6)), (5, 1), (0, 2))
-        self.check_grad(["x"], "out")
+def interpolated(quantile):
+    def reference(x, q, axis=None, keepdim=False, interpolation="linear"):
+        along(np.max)(x, axis)  # refuses a row without elements
+        if not x.size:  # NumPy's nanquantile then forgets the axis of q
+            return np.empty(np.shape(q) + along(np.max)(x, axis, keepdim).shape)
+        return along(quantile, q=q, method=interpolation)(x, axis, keepdim)
 
-    def test_same_shape(self):
-        self.reduce_as(self.rng.normal(size=(3, 4)), (3, 4), ())
-        self.check_grad(["x"], "out")
+    return reference
 
-    def test_integers(self):
-        self.reduce_as(self.rng.integers(-9, 9, (3, 4)), (4,), 0)
+
+class TestQuantile(Quantile):
+    python_api = "paddle.quantile"
+    reference = interpolated(np.quantile)
+
+
+class TestNanquantile(Quantile):
+    python_api = "paddle.nanquantile"
+    reference = interpolated(np.nanquantile)
