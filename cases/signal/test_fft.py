@@ -1,10 +1,11 @@
+"""The three kernels of the Fourier transform: fft_c2c, fft_r2c and fft_c2r."""
+
 import numpy as np
 
-from optest import OpSweep, OpTest
+from cases.signal.transforms import NORMS, NOT_FINITE
+from optest import OpSweep
 
-NOT_FINITE = dict.fromkeys(
-    ["nan", "inf"], "which parts become NaN depends on how the transform is factored"
-)
+TAKES = {"X": "*shape", "normalization": NORMS, "forward": [False, True]}
 
 
 def transform(x, axes, normalization, forward):
@@ -20,6 +21,7 @@ def fft(shape, axes, normalization, forward, **others):
 
 class TestComplexToComplex(OpSweep):
     op_type = "fft_c2c"
+    takes = TAKES
     samples = [
         fft((10, 12), [1], "backward", True),
         fft((3, 4, 7), [2, 0], "ortho", False),
@@ -32,6 +34,7 @@ class TestComplexToComplex(OpSweep):
 
 class TestRealToComplex(OpSweep):
     op_type = "fft_r2c"
+    takes = {**TAKES, "onesided": [False, True]}
     samples = [
         fft((10, 12), [1], "backward", True, onesided=True),
         fft((5, 4, 3), [2, 0], "ortho", False, onesided=True),
@@ -47,6 +50,7 @@ class TestRealToComplex(OpSweep):
 
 class TestComplexToReal(OpSweep):
     op_type = "fft_c2r"
+    takes = TAKES
     samples = [
         fft((10, 12), [1], "backward", False),
         fft((4, 3, 5), [2, 0], "ortho", False, last_dim_size=7),
@@ -65,23 +69,3 @@ class TestComplexToReal(OpSweep):
                 normalization, "ortho"
             )
         return np.fft.irfftn(x, sizes, axes, normalization)
-
-
-class TestFftShift(OpTest):
-    python_api = "paddle.fft.fftshift"
-
-    def shift(self, x, **attrs):
-        self.inputs, self.attrs = {"x": x}, attrs
-        self.outputs = {"Out": np.fft.fftshift(x, **attrs)}
-        self.check_output()
-        self.check_grad(["x"], "Out")
-
-    def test_all_axes(self):
-        self.shift(self.rng.normal(size=(9, 12)))
-
-    def test_some_axes(self):
-        real, imag = self.rng.normal(size=(2, 3, 4, 5))
-        self.shift(real + 1j * imag, axes=[2, 0])
-
-    def test_last_axis(self):
-        self.shift(self.rng.normal(size=(3, 5)), axes=[-1])

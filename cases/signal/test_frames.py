@@ -1,9 +1,12 @@
-"""Cutting a signal into frames, putting it back together, and the short-time transform."""
+"""Signals in frames: frame, overlap_add, stft and istft."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from optest import OpSweep, OpTest
+from cases.signal.transforms import COMPLEX, NOT_FINITE
+from optest import Input, OpSweep, Sample
+
+EITHER = [False, True]
 
 
 def frames(x, frame_length, hop_length, axis=-1):
@@ -27,82 +30,182 @@ def overlapped(x, hop_length, axis=-1):
 
 class TestFrame(OpSweep):
     op_type = "frame"
-    dtypes = ["float64", "complex64", "int32"]
+    takes = {
+        "X": "*batch length",
+        "frame_length": lambda length: range(1, length + 1),
+        "hop_length": range(1, 9),
+        "axis": [0, -1],
+    }
     samples = [
         {"X": (4, 30), "frame_length": 7, "hop_length": 3, "axis": -1},
         {"X": (11, 2, 3), "frame_length": 2, "hop_length": 4, "axis": 0},
         {"X": (2, 3, 5), "frame_length": 5, "hop_length": 2, "axis": -1},
         {"X": (9,), "frame_length": 4, "hop_length": 2, "axis": 0},
     ]
+    refuses = [
+        {"X": (2, 5), "frame_length": 6, "hop_length": 1, "axis": -1},
+        {"X": (2, 5), "frame_length": 2, "hop_length": 0, "axis": -1},
+    ]
     reference = frames
 
 
 class TestOverlapAdd(OpSweep):
     op_type = "overlap_add"
-    dtypes = ["float64", "complex64", "int32"]
+    takes = {"X": "*batch length count", "hop_length": range(1, 9), "axis": [0, -1]}
     samples = [
         {"X": (3, 7, 5), "hop_length": 1, "axis": -1},
         {"X": (4, 5, 2, 3), "hop_length": 2, "axis": 0},
         {"X": (2, 3, 4, 5), "hop_length": 4, "axis": -1},
         {"X": (3, 5), "hop_length": 3, "axis": 0},
     ]
+    refuses = [{"X": (2, 3, 4), "hop_length": 2, "axis": 1}]
     reference = overlapped
 
 
-class TestStft(OpTest):
+def spectra(x, window, n_fft, hop_length, normalized, onesided):
+    windowed = frames(x, n_fft, hop_length) * window[:, None]
+    transform = np.fft.rfft if onesided else np.fft.fft
+    return transform(windowed, axis=-2, norm="ortho" if normalized else "backward")
+
+
+def centred(window, n_fft, win_length):
+    """A short window has zeros on both sides."""
+    win_length = win_length or n_fft
+    if window is not None and window.shape != (win_length,):
+        raise ValueError("the window must have win_length elements")
+    spare = n_fft - win_length
+    return np.pad(
+        np.ones(win_length) if window is None else window, (spare // 2, spare - spare // 2)
+    )
+
+
+def stft(n_fft, hop_length, normalized, onesided):
+    attrs = {"n_fft": n_fft, "hop_length": hop_length, "normalized": normalized}
+    return {"X": (3, 40), "Window": (n_fft,), **attrs, "onesided": onesided}
+
+
+class TestStft(OpSweep):
     op_type = "stft"
-
-    def analyse(self, dtype, n_fft, hop_length, normalized, onesided):
-        x = self.rng.normal(size=(3, 40)).astype(dtype)
-        window = self.rng.uniform(0.5, 1, n_fft).astype(dtype)
-        transform = np.fft.rfft if onesided else np.fft.fft
-        windowed = frames(x, n_fft, hop_length) * window[:, None]
-        out = transform(windowed, axis=1, norm="ortho" if normalized else "backward")
-        self.inputs = {"X": x, "Window": window}
-        self.attrs = {
-            "n_fft": n_fft,
-            "hop_length": hop_length,
-            "normalized": normalized,
-            "onesided": onesided,
-        }
-        self.outputs = {"Out": out.astype(np.result_type(dtype, np.complex64))}
-        self.check_output()
-        self.check_grad(["X"], "Out")
-
-    def test_one_sided(self):
-        self.analyse(np.float64, 8, 3, normalized=False, onesided=True)
-
-    def test_two_sided(self):
-        self.analyse(np.float64, 6, 7, normalized=True, onesided=False)
-
-    def test_odd_length(self):
-        self.analyse(np.float32, 7, 2, normalized=True, onesided=True)
+    takes = {
+        "X": "batch length",
+        "Window": "n_fft",
+        "n_fft": lambda length: range(1, length + 1),
+        "hop_length": range(1, 9),
+        "normalized": EITHER,
+        "onesided": EITHER,
+    }
+    samples = [
+        stft(8, 3, normalized=False, onesided=True),
+        Sample(stft(6, 7, normalized=True, onesided=False), name="two-sided"),
+        stft(7, 2, normalized=True, onesided=True),
+    ]
+    no_gradient = ["Window"]
+    undefined = NOT_FINITE
+    reference = spectra
 
 
-class TestIstft(OpTest):
+class TestStftFunction(OpSweep):
+    python_api = "paddle.signal.stft"
+    takes = {
+        "x": "*batch:rank length",
+        "rank": range(2),
+        "window": Input("win_length", optional=True),
+        "n_fft": lambda length: range(4, length + 1),
+        "hop_length": range(1, 9),
+        "pad_mode": ["reflect", "constant"],
+        "center": EITHER,
+        "normalized": EITHER,
+    }
+    samples = [
+        {"x": (3, 40), "n_fft": 8},
+        {"x": (20,), "n_fft": 7, "hop_length": 3, "center": False, "normalized": True},
+        {"x": (2, 12), "n_fft": 6, "hop_length": 4, "pad_mode": "constant", "onesided": False},
+        Sample({"x": (2, 12), "window": (5,), "n_fft": 8, "win_length": 5}, name="short-window"),
+        Sample({"x": (2, 12), "n_fft": 8, "onesided": False}, name="complex", dtype="complex128"),
+    ]
+    refuses = [{"x": (2, 12), "n_fft": 4, "win_length": 5}]
+    undefined = NOT_FINITE
+
+    def reference(
+        x,
+        window=None,
+        *,
+        n_fft,
+        hop_length=None,
+        win_length=None,
+        center=True,
+        pad_mode="reflect",
+        normalized=False,
+        onesided=True,
+    ):
+        if center:
+            x = np.pad(x, [(0, 0)] * (x.ndim - 1) + [(n_fft // 2, n_fft // 2)], pad_mode)
+        window = centred(window, n_fft, win_length)
+        return spectra(x, window, n_fft, hop_length or n_fft // 4, normalized, onesided)
+
+
+class TestIstft(OpSweep):
     python_api = "paddle.signal.istft"
+    takes = {
+        "x": "*batch:rank n_fft//2+1 count",
+        "rank": range(2),
+        "window": Input("n_fft", dtype="float64", optional=True),
+        "n_fft": range(4, 33),
+        "count": range(2, 33),
+        "hop_length": range(1, 5),
+        "center": EITHER,
+        "normalized": EITHER,
+    }
+    samples = [
+        {"x": (2, 5, 11), "n_fft": 8, "hop_length": 3},
+        Sample(
+            {"x": (2, 5, 11), "n_fft": 8, "hop_length": 3},
+            name="single-precision",
+            dtype="complex64",
+        ),
+        Sample({"x": (2, 5, 11), "window": (8,), "n_fft": 8, "hop_length": 3}, name="window"),
+        Sample({"x": (5, 6), "n_fft": 8, "win_length": 6, "length": 7}, name="cut-short"),
+        Sample({"x": (4, 6), "n_fft": 7, "hop_length": 2}, name="odd-length"),
+        Sample(
+            {
+                "x": (2, 8, 11),
+                "n_fft": 8,
+                "hop_length": 3,
+                "center": False,
+                "onesided": False,
+                "normalized": True,
+                "return_complex": True,
+            },
+            name="complex",
+        ),
+    ]
+    refuses = [{"x": (2, 4, 11), "n_fft": 8, "hop_length": 3}]
+    dtypes = COMPLEX
+    domain = {"window": (0.5, 1)}
+    no_gradient = ["window"]
+    undefined = NOT_FINITE
 
-    def synthesise(self, bins, window=None, dtype=np.float64, **attrs):
+    def reference(
+        x,
+        window=None,
+        *,
+        n_fft,
+        hop_length=None,
+        win_length=None,
+        center=True,
+        normalized=False,
+        onesided=True,
+        length=None,
+        return_complex=False,
+    ):
         """The sum of the windowed frames, over the sum of the squares of the window."""
-        real, imag = self.rng.normal(size=(2, 2, bins, 11)).astype(dtype)
-        x, weights = real + 1j * imag, np.ones((8, 1)) if window is None else window[:, None]
-        inverse = np.fft.irfft if attrs.get("onesided", True) else np.fft.ifft
-        pieces = inverse(
-            x.astype(complex), axis=1, norm="ortho" if attrs.get("normalized") else "backward"
-        )
-        out = overlapped(pieces * weights, 3) / overlapped(np.tile(weights**2, 11), 3)
-        self.inputs = {"x": x, "window": window}
-        self.attrs = {"n_fft": 8, "hop_length": 3, **attrs}
-        out = out if np.iscomplexobj(out) else out.astype(dtype)
-        self.outputs = {"Out": out[:, 4:-4] if attrs["center"] else out}
-        self.check_output()
-        self.check_grad(["x"], "Out")
-
-    def test_float32(self):
-        self.synthesise(5, dtype=np.float32, center=True)
-
-    def test_real_with_a_window(self):
-        self.synthesise(5, self.rng.uniform(0.5, 1, 8), center=True)
-
-    def test_complex(self):
-        self.synthesise(8, center=False, onesided=False, normalized=True, return_complex=True)
+        if x.shape[-2] != (n_fft // 2 + 1 if onesided else n_fft):
+            raise ValueError("the number of frequencies does not fit n_fft")
+        hop_length, weights = hop_length or n_fft // 4, centred(window, n_fft, win_length)[:, None]
+        inverse = np.fft.irfft if onesided else np.fft.ifft
+        pieces = inverse(x, n_fft, axis=-2, norm="ortho" if normalized else "backward")
+        envelope = overlapped(np.tile(weights**2, x.shape[-1]), hop_length)
+        out = overlapped(pieces * weights, hop_length) / envelope
+        start = n_fft // 2 if center else 0
+        out = out[..., start : start + length if length else out.shape[-1] - start]
+        return out if return_complex else out.real
