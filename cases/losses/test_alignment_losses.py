@@ -1,71 +1,132 @@
-"""Losses that sum over every alignment of a label with its frames. Here each is enumerated."""
+"""Losses that sum over every alignment of a label with its frames: warpctc and warprnnt."""
 
-from itertools import combinations, groupby, product
+from itertools import combinations
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import log_softmax, logsumexp
 
-from optest import OpTest
+from cases.losses.common import INFINITE_LOGITS, require_classes
+from optest import Input, OpSweep, Sample
 
 
 def ctc_loss(logits, label, blank):
-    """A path spells the label once its repeats are merged and its blanks are dropped."""
-    frames, classes = logits.shape
-    p = softmax(logits, axis=1)
-    paths = product(range(classes), repeat=frames)
-    spelling = (path for path in paths if [c for c, _ in groupby(path) if c != blank] == label)
-    return -np.log(sum(p[range(frames), path].prod() for path in spelling))
+    """A path walks along the label with blanks put in. It may skip one between unlike tokens."""
+    require_classes(label, logits.shape[1])
+    states = np.full(2 * len(label) + 1, blank)
+    states[1::2] = label
+    may_skip = states != np.concatenate([states[:2], states])[: len(states)]
+    reached = np.where(np.arange(len(states)) == 0, 0, -np.inf)
+    for log_p in log_softmax(logits, axis=1):
+        before = np.concatenate([[-np.inf, -np.inf], reached])
+        ways = [reached, before[1:-1], np.where(may_skip, before[:-2], -np.inf)]
+        reached = np.logaddexp.reduce(ways) + log_p[states]
+    return -logsumexp(reached[-2:])
 
 
 def transducer_loss(log_p, label, blank):
     """A path emits the label's tokens and one blank a frame, and ends with a blank."""
+    require_classes(label, log_p.shape[-1])
     steps = len(log_p) + len(label)
-    total = 0
+    paths = []
     for emitting in combinations(range(steps - 1), len(label)):
         done = np.searchsorted(emitting, range(steps))  # tokens emitted before each step
         tokens = [label[done[step]] if step in emitting else blank for step in range(steps)]
-        total += np.exp(log_p[np.arange(steps) - done, done, tokens].sum())
-    return -np.log(total)
+        paths.append(log_p[np.arange(steps) - done, done, tokens].sum())
+    return -logsumexp(paths)
 
 
-class TestWarpCtc(OpTest):
+def without_blanks(label, blank):
+    return np.where(label == blank, 0 if blank else 1, label).astype("int32")
+
+
+def require_lengths(lengths, longest):
+    require_classes(lengths, longest + 1)
+
+
+class TestWarpCtc(OpSweep):
     op_type = "warpctc"
+    takes = {
+        "Logits": "frames batch classes",
+        "Label": Input("batch tokens", dtype="int32", below="classes"),
+        "LogitsLength": Input("batch", below="frames+1"),
+        "LabelLength": Input("batch", below="tokens+1"),
+        "frames": range(1, 65),
+        "classes": range(2, 65),
+        "blank": lambda classes: range(classes),
+    }
+    samples = [
+        {
+            "Logits": (5, 5, 4),
+            "Label": np.int32([[1, 2, 3], [2, 2, 1], [3, 1, 1], [1, 1, 1], [3, 1, 1]]),
+            "LogitsLength": np.array([5, 4, 2, 5, 2]),
+            "LabelLength": np.array([3, 2, 1, 3, 2]),
+            "blank": 0,
+        },
+        Sample(
+            {
+                "Logits": (4, 2, 4),
+                "Label": np.int32([[0, 2, 1], [1, 1, 1]]),
+                "LogitsLength": np.array([4, 3]),
+                "LabelLength": np.array([2, 0]),
+                "blank": 3,
+            },
+            name="last-class-as-blank-and-an-empty-label",
+        ),
+    ]
+    undefined = INFINITE_LOGITS
 
-    def check(self, labels, frames, blank, dtype="float64"):
-        logits = self.rng.normal(size=(max(frames), len(labels), 4))
-        self.inputs = {
-            "Logits": logits.astype(dtype),
-            "Label": np.int32([label + [1] * (3 - len(label)) for label in labels]),
-            "LogitsLength": np.array(frames),
-            "LabelLength": np.array([len(label) for label in labels]),
-        }
-        self.attrs = {"blank": blank}
-        losses = [[ctc_loss(logits[:n, i], labels[i], blank)] for i, n in enumerate(frames)]
-        self.outputs = {"Loss": np.array(losses, dtype)}
-        self.check_output()
-        self.check_grad(["Logits"], "Loss")
+    def prepare(inputs, blank):
+        """A label is cut short until its frames can spell it. A repeat takes one frame more."""
+        label, frames = without_blanks(inputs["Label"], blank), inputs["LogitsLength"].clip(min=1)
+        needed = np.cumsum(1 + (np.diff(label, prepend=-1) == 0), axis=1)
+        lengths = np.minimum(inputs["LabelLength"], (needed <= frames[:, None]).sum(1))
+        return {"Label": label, "LogitsLength": frames, "LabelLength": lengths}
 
-    def test_repeats_and_padding(self):
-        self.check([[1, 2, 3], [2, 2], [3], [1, 1, 1], [3, 1]], [5, 4, 2, 5, 2], blank=0)
-
-    def test_last_class_as_blank_and_an_empty_label_in_float32(self):
-        self.check([[0, 2], []], [4, 3], blank=3, dtype="float32")
+    def reference(logits, labels, frames, lengths, blank):
+        require_lengths(frames, len(logits))
+        require_lengths(lengths, labels.shape[1])
+        rows = zip(logits.swapaxes(0, 1), labels, frames, lengths, strict=True)
+        return np.reshape([ctc_loss(x[:t], label[:n], blank) for x, label, t, n in rows], (-1, 1))
 
 
-class TestWarpRnnt(OpTest):
+class TestWarpRnnt(OpSweep):
+    """The CPU kernel takes log probabilities."""
+
     op_type = "warprnnt"
-
-    def test_repeats_and_padding(self):
-        """The CPU kernel takes log probabilities."""
-        labels, frames = [[1, 2], [3, 3], [2]], [4, 2, 3]
-        log_p = np.log(self.rng.dirichlet(np.full(4, 5), size=(3, 4, 3)))
-        self.inputs = {
-            "input": log_p,
+    takes = {
+        "input": "batch frames tokens+1 classes",
+        "label": Input("batch tokens", dtype="int32", below="classes"),
+        "input_lengths": Input("batch", dtype="int32", below="frames+1"),
+        "label_lengths": Input("batch", dtype="int32", below="tokens+1"),
+        "frames": range(1, 9),
+        "tokens": range(5),
+        "classes": range(2, 65),
+        "blank": lambda classes: range(classes),
+    }
+    samples = [
+        {
+            "input": (3, 4, 3, 4),
             "label": np.int32([[1, 2], [3, 3], [2, 1]]),
-            "input_lengths": np.int32(frames),
-            "label_lengths": np.int32([len(label) for label in labels]),
-        }
-        losses = [transducer_loss(log_p[i, :n], labels[i], blank=0) for i, n in enumerate(frames)]
-        self.outputs = {"loss": np.array(losses)}
-        self.check_output()
-        self.check_grad(["input"], "loss")
+            "input_lengths": np.int32([4, 2, 3]),
+            "label_lengths": np.int32([2, 2, 1]),
+            "blank": 0,
+        },
+        {
+            "input": (2, 3, 3, 3),
+            "label": (2, 2),
+            "input_lengths": (2,),
+            "label_lengths": (2,),
+            "blank": 2,
+        },
+    ]
+    domain = (-np.inf, 0)
+
+    def prepare(inputs, blank):
+        frames = inputs["input_lengths"].clip(min=1)
+        return {"label": without_blanks(inputs["label"], blank), "input_lengths": frames}
+
+    def reference(log_p, labels, frames, lengths, blank):
+        require_lengths(frames, log_p.shape[1])
+        require_lengths(lengths, labels.shape[1])
+        rows = zip(log_p, labels, frames, lengths, strict=True)
+        return np.array([transducer_loss(x[:t], label[:n], blank) for x, label, t, n in rows])

@@ -1,20 +1,15 @@
-"""Losses over classes."""
+"""Cross entropy over classes: with and without softmax, nll_loss, and label_smooth."""
 
 import numpy as np
-import paddle
-from scipy.special import log_softmax
+from scipy.special import log_softmax, softmax
 
-from optest import OpSweep, OpTest
+from cases.losses.common import EITHER, INFINITE_LOGITS, REDUCTIONS, picked, require_one_shape
+from optest import Input, OpSweep, Sample
 
 LABELS = np.arange(12) * 3 % 10
 GRID_LABELS = np.array([[0, 3, 1], [2, 1, 1]])
-
-
-def picked(scores, label, axis):
-    """The score of each label's class, with the class axis left in."""
-    shape = list(scores.shape)
-    shape[axis] = 1
-    return np.take_along_axis(scores, label.reshape(shape).clip(min=0), axis)
+CLASSES = range(1, 30_000)
+PROBABILITIES = (0.05, 1)  # the logarithm has a pole at 0
 
 
 def reduced(losses, weights, reduction):
@@ -23,47 +18,120 @@ def reduced(losses, weights, reduction):
     return losses.sum() / (weights.sum() if reduction == "mean" else 1)
 
 
-class TestSoftmaxWithCrossEntropy(OpTest):
-    op_type = "softmax_with_cross_entropy"
+def weights_of(label, weight, ignore_index):
+    counts = label != ignore_index
+    return counts * (1.0 if weight is None else weight[label * counts])
 
-    def check(self, label, weights, **attrs):
-        logits = self.rng.normal(size=weights.shape)
-        logs = log_softmax(logits, axis=1)
-        self.inputs = {"Logits": logits, "Label": label}
-        self.attrs = attrs
-        self.outputs = {"Softmax": np.exp(logs), "Loss": -(weights * logs).sum(1, keepdims=True)}
-        self.check_output()
-        self.check_grad(["Logits"], "Loss")
 
-    def test_class_numbers_with_one_ignored(self):
-        label = np.arange(12).reshape(12, 1) % 10
-        self.check(label, (label == np.arange(10)) & (label != 4), ignore_index=4)
+def hard_loss(logs, label, axis, ignore_index):
+    return np.where(label == ignore_index, 0, -picked(logs, label, axis, ignore_index))
 
-    def test_soft_labels(self):
-        label = self.rng.dirichlet(np.ones(10), size=12)
-        self.check(label, label, soft_label=True)
 
-    def test_soft_labels_along_a_middle_axis(self):
-        label = self.rng.dirichlet(np.ones(4), size=(2, 3)).swapaxes(1, 2)
-        self.check(label, label, soft_label=True, axis=1)
+def soft_loss(logs, label, axis):
+    require_one_shape(logs, label)
+    return -(label * logs).sum(axis, keepdims=True)
+
+
+def with_distribution(name):
+    return lambda inputs, axis=-1, **_: {
+        name: softmax(np.nan_to_num(inputs[name]).clip(-3, 3), axis)
+    }
+
+
+def class_numbers(logits, label):
+    return {
+        logits: "*before:axis classes *after",
+        label: Input("*before:axis 1 *after", below="classes"),
+        "classes": CLASSES,
+    }
 
 
 class TestSoftmaxWithClassNumbers(OpSweep):
     op_type = "softmax_with_cross_entropy"
+    takes = class_numbers("Logits", "Label")
     samples = [
-        {"Logits": (12, 10), "Label": LABELS[:, None]},
+        {"Logits": (12, 10), "Label": LABELS[:, None], "axis": 1},
         {"Logits": (2, 4, 3), "Label": GRID_LABELS[:, None].astype("int32"), "axis": 1},
+        {"Logits": (12, 10), "Label": LABELS[:, None], "ignore_index": 4},
+        {"Logits": (3, 4), "Label": np.array([[0], [3], [1]]), "numeric_stable_mode": False},
     ]
     no_gradient = ["Softmax"]
-    undefined = {"inf": "the softmax of an infinite logit is infinity over infinity"}
+    undefined = INFINITE_LOGITS
 
-    def reference(logits, label, axis=-1):
+    def reference(logits, label, axis=-1, ignore_index=-100, numeric_stable_mode=True):
         logs = log_softmax(logits, axis)
-        return np.exp(logs), -picked(logs, label, axis)
+        return np.exp(logs), hard_loss(logs, label, axis, ignore_index)
+
+
+class TestSoftmaxWithSoftLabels(OpSweep):
+    op_type = "softmax_with_cross_entropy"
+    takes = {"Logits": "*shape", "Label": "*shape"}
+    samples = [
+        {"Logits": (12, 10), "Label": (12, 10), "soft_label": True},
+        {"Logits": (2, 4, 3), "Label": (2, 4, 3), "soft_label": True, "axis": 1},
+    ]
+    prepare = with_distribution("Label")
+    no_gradient = ["Label", "Softmax"]
+    undefined = INFINITE_LOGITS
+
+    def reference(logits, label, soft_label, axis=-1):
+        if logits.ndim == 0:
+            raise ValueError("there is no axis of classes")
+        logs = log_softmax(logits, axis)
+        return np.exp(logs), soft_loss(logs, label, axis)
+
+
+class TestCrossEntropyWithoutSoftmax(OpSweep):
+    op_type = "softmax_with_cross_entropy"
+    takes = class_numbers("Logits", "Label")
+    samples = [
+        {
+            "Logits": (12, 10),
+            "Label": LABELS[:, None],
+            "axis": 1,
+            "use_softmax": False,
+            "ignore_index": 7,
+        }
+    ]
+    domain = PROBABILITIES
+    no_gradient = ["Softmax"]
+
+    def reference(x, label, axis, use_softmax, ignore_index):
+        return x, hard_loss(np.log(x), label, axis, ignore_index)
+
+
+class TestSoftmaxWithCrossEntropyFunction(OpSweep):
+    python_api = "paddle.nn.functional.softmax_with_cross_entropy"
+    takes = {**class_numbers("logits", "label"), "return_softmax": EITHER}
+    samples = [
+        {"logits": (12, 10), "label": (12, 1), "axis": 1},
+        {
+            "logits": (2, 4, 3),
+            "label": (2, 1, 3),
+            "axis": 1,
+            "ignore_index": 3,
+            "return_softmax": True,
+        },
+    ]
+    no_gradient = ["Out1"]
+    undefined = INFINITE_LOGITS
+
+    def reference(logits, label, axis, ignore_index=-100, return_softmax=False):
+        logs = log_softmax(logits, axis)
+        loss = hard_loss(logs, label, axis, ignore_index)
+        return (loss, np.exp(logs)) if return_softmax else loss
 
 
 class TestCrossEntropyApi(OpSweep):
-    python_api = paddle.nn.functional.cross_entropy
+    python_api = "paddle.nn.functional.cross_entropy"
+    takes = {
+        "input": "batch *rest classes",
+        "label": Input("batch *rest", below="classes"),
+        "weight": Input("classes", optional=True),
+        "classes": CLASSES,
+        "reduction": REDUCTIONS,
+        "axis": [-1],  # the pattern has the classes last
+    }
     samples = [
         {"input": (12, 10), "label": LABELS},
         {"input": (12, 10), "label": LABELS, "ignore_index": 7},
@@ -71,24 +139,66 @@ class TestCrossEntropyApi(OpSweep):
         {"input": (12, 10), "label": LABELS, "label_smoothing": 0.25, "reduction": "sum"},
         {"input": (2, 3, 4), "label": GRID_LABELS, "weight": (4,), "reduction": "none"},
         {"input": (2, 4, 3), "label": GRID_LABELS, "axis": 1},
+        {
+            "input": np.linspace(0.1, 0.4, 8).reshape(2, 4),
+            "label": np.array([3, 1]),
+            "use_softmax": False,
+        },
     ]
     prepare = {"weight": np.exp}
     no_gradient = ["weight"]
-    undefined = TestSoftmaxWithClassNumbers.undefined
+    undefined = INFINITE_LOGITS
 
     def reference(
-        logits, label, weight=None, ignore_index=-100, reduction="mean", axis=-1, label_smoothing=0
+        logits,
+        label,
+        weight=None,
+        ignore_index=-100,
+        reduction="mean",
+        axis=-1,
+        label_smoothing=0,
+        use_softmax=True,
     ):
-        logs = log_softmax(logits, axis)
-        losses = -picked(logs, label, axis).reshape(label.shape)
+        logs = log_softmax(logits, axis) if use_softmax else np.log(logits)
+        losses = -picked(logs, label, axis, ignore_index).reshape(label.shape)
         if label_smoothing:
             losses = (1 - label_smoothing) * losses - label_smoothing * logs.mean(axis)
-        weights = (label != ignore_index) * (1 if weight is None else weight[label.clip(min=0)])
+        weights = weights_of(label, weight, ignore_index)
         return reduced(weights * losses, weights, reduction)
+
+
+class TestCrossEntropyApiWithSoftLabels(OpSweep):
+    python_api = "paddle.nn.functional.cross_entropy"
+    takes = {"input": "batch classes", "label": "batch classes", "classes": CLASSES}
+    samples = [
+        {"input": (3, 4), "label": (3, 4), "soft_label": True},
+        {"input": (3, 4), "label": (3, 4), "soft_label": True, "label_smoothing": 0.25},
+    ]
+    prepare = with_distribution("label")
+    no_gradient = ["label"]
+    undefined = INFINITE_LOGITS
+
+    def reference(logits, label, soft_label, label_smoothing=0):
+        label = (1 - label_smoothing) * label + label_smoothing / label.shape[-1]
+        return soft_loss(log_softmax(logits, -1), label, -1).mean()
+
+
+def nll_loss(x, label, weight=None, ignore_index=-100, reduction="mean"):
+    scores = picked(x, label, 1, ignore_index).reshape(label.shape)
+    weights = weights_of(label, weight, ignore_index)
+    total = 0.0 if reduction == "none" else weights.sum()  # it is summed only to reduce
+    return reduced(-weights * scores, weights, reduction), total
 
 
 class TestNllLoss(OpSweep):
     op_type = "nll_loss"
+    takes = {
+        "X": "batch classes *image:rank",
+        "Label": Input("batch *image:rank", below="classes"),
+        "Weight": Input("classes", optional=True),
+        "rank": [0, 2],
+        "reduction": REDUCTIONS,
+    }
     samples = [
         {"X": (12, 10), "Label": LABELS},
         {"X": (12, 10), "Label": LABELS, "Weight": (10,), "reduction": "sum"},
@@ -99,72 +209,77 @@ class TestNllLoss(OpSweep):
     ]
     prepare = {"Weight": np.exp}
     no_gradient = ["Weight", "Total_weight"]
-
-    def reference(x, label, weight=None, ignore_index=-100, reduction="mean"):
-        weights = (label != ignore_index) * (1.0 if weight is None else weight[label])
-        losses = -weights * picked(x, label, 1).reshape(label.shape)
-        total = 0.0 if reduction == "none" else weights.sum()  # it is summed only to reduce
-        return reduced(losses, weights, reduction), total
+    reference = nll_loss
 
 
-class OfProbabilities(OpTest):
-    def draw(self):
-        """Probabilities of which none is tiny, labels, and the loss if class 7 is ignored."""
-        x, label = self.rng.dirichlet(np.full(10, 20), size=12), LABELS[:, None]
-        return x, label, -np.log(picked(x, label, 1)) * (label != 7)
+class TestNllLossFunction(OpSweep):
+    python_api = "paddle.nn.functional.nll_loss"
+    takes = {
+        "input": "batch classes *rest",
+        "label": Input("batch *rest", below="classes"),
+        "weight": Input("classes", optional=True),
+        "reduction": REDUCTIONS,
+    }
+    samples = [
+        {"input": (4, 5, 6), "label": (4, 6)},
+        {"input": (3, 4), "label": (3,), "weight": (4,), "reduction": "sum"},
+        {"input": (2, 4, 2, 1, 3), "label": (2, 2, 1, 3), "ignore_index": 3, "reduction": "none"},
+    ]
+    prepare = {"weight": np.exp}
+    no_gradient = ["weight"]
+
+    def reference(*inputs, **attrs):
+        return nll_loss(*inputs, **attrs)[0]
+
+
+class OfProbabilities(OpSweep):
+    takes = {"X": "batch *rest classes", "Label": Input("batch *rest 1", below="classes")}
+    samples = [
+        {"X": (12, 10), "Label": LABELS[:, None], "ignore_index": 7},
+        {"X": (2, 3, 4), "Label": (2, 3, 1)},
+    ]
+    domain = PROBABILITIES
+
+
+def of_probabilities(x, label, ignore_index=-100):
+    return hard_loss(np.log(x), label, -1, ignore_index)
 
 
 class TestCrossEntropy(OfProbabilities):
     op_type = "cross_entropy"
-
-    def check(self, x, label, loss, **attrs):
-        self.inputs, self.attrs, self.outputs = {"X": x, "Label": label}, attrs, {"Y": loss}
-        self.check_output()
-        self.check_grad(["X"], "Y")
-
-    def test_class_numbers_with_one_ignored(self):
-        self.check(*self.draw(), ignore_index=7)
-
-    def test_soft_labels(self):
-        x, label = self.rng.dirichlet(np.full(4, 20), size=(2, 2, 3))
-        self.check(x, label, -(label * np.log(x)).sum(-1, keepdims=True), soft_label=True)
+    reference = of_probabilities
 
 
 class TestCrossEntropy2(OfProbabilities):
     op_type = "cross_entropy2"
-
-    def test_class_numbers_with_one_ignored(self):
-        x, label, loss = self.draw()
-        self.inputs, self.attrs = {"X": x, "Label": label}, {"ignore_index": 7}
-        self.outputs = {"Y": loss}
-        self.check_output()
-        self.check_grad(["X"], "Y")
+    reference = of_probabilities
 
 
-class TestCrossEntropyWithoutSoftmax(OfProbabilities):
-    op_type = "softmax_with_cross_entropy"
+class TestCrossEntropyOfSoftLabels(OpSweep):
+    op_type = "cross_entropy"
+    takes = {"X": "batch *rest classes", "Label": "batch *rest classes", "classes": CLASSES}
+    samples = [{"X": (2, 3, 4), "Label": (2, 3, 4), "soft_label": True}]
+    domain = PROBABILITIES
+    no_gradient = ["Label"]
 
-    def test_class_numbers_with_one_ignored(self):
-        x, label, loss = self.draw()
-        self.inputs = {"Logits": x, "Label": label}
-        self.attrs = {"use_softmax": False, "ignore_index": 7}
-        self.outputs = {"Softmax": x, "Loss": loss}
-        self.check_output()
-        self.check_grad(["Logits"], "Loss")
+    def reference(x, label, soft_label):
+        return soft_loss(np.log(x), label, -1)
 
 
-class TestLabelSmooth(OpTest):
+class TestLabelSmooth(OpSweep):
     op_type = "label_smooth"
+    takes = {
+        "X": "batch *rest classes",
+        "PriorDist": Input("1 classes", optional=True),
+        "epsilon": [0.0, 0.25, 1.0],
+    }
+    samples = [
+        {"X": (12, 10), "epsilon": 0.25},
+        {"X": (2, 3, 4), "PriorDist": (1, 4), "epsilon": 0.25},
+        Sample({"X": np.eye(10)[LABELS], "epsilon": 0.25}, name="one-hot"),
+    ]
+    domain = (0, 1)
+    no_gradient = ["PriorDist"]
 
-    def check(self, dtype, prior=None):
-        x = np.eye(10, dtype=dtype)[LABELS]
-        self.inputs, self.attrs = {"X": x, "PriorDist": prior}, {"epsilon": 0.25}
-        self.outputs = {"Out": 0.75 * x + 0.25 * (1 / 10 if prior is None else prior)}
-        self.check_output()
-        self.check_grad(["X"], "Out")
-
-    def test_uniform_prior(self):
-        self.check("float64")
-
-    def test_given_prior_in_float32(self):
-        self.check("float32", self.rng.dirichlet(np.ones(10), size=1).astype("float32"))
+    def reference(x, prior=None, *, epsilon):
+        return (1 - epsilon) * x + epsilon * (1 / x.shape[-1] if prior is None else prior[0])

@@ -1,8 +1,171 @@
+"""Measures of a model's predictions: accuracy, auc, chunk_eval and edit_distance."""
+
 from functools import cache
 
 import numpy as np
 
-from optest import OpTest
+from cases.losses.common import EITHER, require_classes
+from optest import Input, OpSweep, Sample
+
+
+def sequences(tensor, lengths):
+    """The rows of a padded batch, or the parts of a tensor with LoD."""
+    if lengths is None:
+        rows, (lengths,) = tensor
+        return np.split(rows[:, 0], np.cumsum(lengths)[:-1])
+    require_classes(lengths, tensor.shape[1] + 1)
+    return [row[:length] for row, length in zip(tensor, lengths, strict=True)]
+
+
+def with_lod(*rows):
+    return np.concatenate(rows)[:, None], [[len(row) for row in rows]]
+
+
+class TestAccuracy(OpSweep):
+    op_type = "accuracy"
+    takes = {
+        "Out": "batch k",
+        "Indices": Input("batch k", below="5"),
+        "Label": Input("batch 1", below="5"),
+    }
+    samples = [{"Out": (12, k), "Indices": (12, k), "Label": (12, 1)} for k in (3, 1)]
+    returns = {"Accuracy": "float32", "Correct": "int32", "Total": "int32"}
+    no_gradient = ["Out"]
+
+    def reference(scores, best, label):
+        is_right = (best == label).any(1)
+        return is_right.mean(), is_right.sum(), len(is_right)
+
+
+def area_under_roc(positives, negatives):
+    """The chance that a positive is in a higher bucket than a negative. A tie counts half."""
+    return positives @ (negatives.cumsum() - negatives / 2) / (positives.sum() * negatives.sum())
+
+
+def histograms(scores, label, num_thresholds):
+    if not np.all((scores >= 0) & (scores <= 1)):
+        raise ValueError("a score is no probability")
+    buckets = (scores[:, -1] * num_thresholds).astype(int)
+    return [
+        np.bincount(buckets[label[:, 0] == side], minlength=num_thresholds + 1) for side in (1, 0)
+    ]
+
+
+class Auc(OpSweep):
+    domain = {"Predict": (0, 1), "StatPos": (0, 9), "StatNeg": (0, 9)}
+    returns = {"AUC": "float64"}
+    updates_inputs = {"StatPosOut": "StatPos", "StatNegOut": "StatNeg"}
+    no_gradient = ["Predict"]
+
+
+class TestAucOfAllBatches(Auc):
+    op_type = "auc"
+    takes = {
+        "Predict": "batch columns",
+        "Label": Input("batch 1", below="2"),
+        **dict.fromkeys(["StatPos", "StatNeg"], Input("1 num_thresholds+1", dtype="int64")),
+        "columns": [1, 2],
+        "num_thresholds": [1, 2, 8, 64],
+    }
+    samples = [
+        {
+            "Predict": (40, 2),
+            "Label": (40, 1),
+            "StatPos": (1, 9),
+            "StatNeg": (1, 9),
+            "num_thresholds": 8,
+            "slide_steps": 0,
+        }
+    ]
+
+    def reference(scores, label, positives, negatives, num_thresholds, slide_steps):
+        more_positives, more_negatives = histograms(scores, label, num_thresholds)
+        positives, negatives = positives + more_positives, negatives + more_negatives
+        return area_under_roc(positives[0], negatives[0]), positives, negatives
+
+
+class TestAucOfTheLastBatches(Auc):
+    """A state holds a histogram for each batch in the window, their sum, and a batch count."""
+
+    op_type = "auc"
+    takes = {"Predict": "batch 2", "Label": Input("batch 1", below="2")}
+    samples = [
+        {
+            "Predict": (20, 2),
+            "Label": (20, 1),
+            "StatPos": np.array([1, 2, 0, 0, 4, 1, 1, 6, 1, 3]),
+            "StatNeg": np.array([3, 1, 1, 2, 2, 0, 5, 3, 1, 3]),
+            "num_thresholds": 2,
+            "slide_steps": 2,
+        }
+    ]
+
+    def reference(scores, label, *states, num_thresholds, slide_steps):
+        totals = []
+        for state, new in zip(states, histograms(scores, label, num_thresholds), strict=True):
+            rows = state[:-1].reshape(slide_steps + 1, -1)
+            rows[state[-1] % slide_steps] = new
+            rows[-1] = rows[:-1].sum(0)
+            state[-1] += 1
+            totals.append(rows[-1])
+        return area_under_roc(*totals), *states
+
+
+def chunks(rows, types, scheme):
+    """Each is its row, its first and last position, and its type. One type more means outside."""
+    letters = {"IOB": "BI", "IOE": "IE", "IOBES": "BIES", "plain": "I"}[scheme]
+    found = []
+    for number, row in enumerate(rows):
+        require_classes(row, types * len(letters) + 1)
+        open_type = None
+        for at, tag in enumerate(row):
+            kind, letter = tag // len(letters), letters[tag % len(letters)]
+            if kind == open_type and letter in "IE":
+                found[-1][2] = at
+            elif kind < types:
+                found.append([number, at, at, kind])
+            open_type = kind if kind < types and letter in "BI" else None
+    return set(map(tuple, found))
+
+
+class TestChunkEval(OpSweep):
+    op_type = "chunk_eval"
+    takes = {
+        **dict.fromkeys(["Inference", "Label"], Input("batch length", below="2*num_chunk_types+1")),
+        "SeqLength": Input("batch", below="length+1"),
+        "num_chunk_types": range(1, 5),
+        "chunk_scheme": ["IOB", "IOE", "IOBES"],
+    }
+    padded = {"Inference": (12, 8), "Label": (12, 8), "SeqLength": (12,), "num_chunk_types": 2}
+    samples = [
+        {**padded, "chunk_scheme": "IOB"},
+        {**padded, "chunk_scheme": "IOE", "excluded_chunk_types": [1]},
+        {**padded, "chunk_scheme": "IOBES"},
+        {
+            "Inference": with_lod([0, 0, 2, 1], [1, 1, 0]),
+            "Label": with_lod([0, 0, 1, 1], [1, 1, 2]),
+            "SeqLength": None,
+            "num_chunk_types": 2,
+            "chunk_scheme": "plain",
+        },
+    ]
+    refuses = [{**padded, "chunk_scheme": "BIO"}]
+    returns = dict.fromkeys(["Precision", "Recall", "F1-Score"], "float32")
+
+    def reference(
+        inference, label, lengths, num_chunk_types, chunk_scheme, excluded_chunk_types=()
+    ):
+        found, wanted = (
+            {
+                c
+                for c in chunks(sequences(tags, lengths), num_chunk_types, chunk_scheme)
+                if c[-1] not in excluded_chunk_types
+            }
+            for tags in (inference, label)
+        )
+        counts = np.array([[len(found)], [len(wanted)], [len(found & wanted)]])
+        totals = [counts[0], counts[1], counts[:2].mean(0)]
+        return *(counts[2] / np.maximum(total, 0.5) for total in totals), *counts
 
 
 @cache
@@ -13,47 +176,50 @@ def levenshtein(a, b):
     return min(replaced, levenshtein(a[1:], b) + 1, levenshtein(a, b[1:]) + 1)
 
 
-class TestAccuracy(OpTest):
-    op_type = "accuracy"
-
-    def check(self, k, dtype):
-        """The label of row i is its class of rank i % 5."""
-        scores = self.rng.random((12, 5)).astype(dtype)
-        ranking, ranks = np.argsort(-scores), np.arange(12) % 5
-        self.inputs = {
-            "Out": np.take_along_axis(scores, ranking[:, :k], 1),
-            "Indices": ranking[:, :k],
-            "Label": ranking[range(12), ranks][:, None],
-        }
-        self.outputs = {
-            "Accuracy": np.mean(ranks < k, dtype="float32"),
-            "Correct": np.sum(ranks < k, dtype="int32"),
-            "Total": np.int32(12),
-        }
-        self.check_output()
-
-    def test_top_one(self):
-        self.check(1, "float32")
-
-    def test_top_three_in_float64(self):
-        self.check(3, "float64")
+def words(*pairs, normalized):
+    sides = dict(zip(("Hyps", "Refs"), zip(*pairs, strict=True), strict=True))
+    texts = {n: np.array([list(w.ljust(8).encode()) for w in side]) for n, side in sides.items()}
+    lengths = {f"{name}Length": np.array(list(map(len, side))) for name, side in sides.items()}
+    return {**texts, **lengths, "normalized": normalized}
 
 
-class TestEditDistance(OpTest):
+class TestEditDistance(OpSweep):
     op_type = "edit_distance"
+    takes = {
+        "Hyps": Input("batch m", below="3"),
+        "Refs": Input("batch n", below="3"),
+        "HypsLength": Input("batch", below="m+1"),
+        "RefsLength": Input("batch", below="n+1"),
+        "m": range(65),
+        "n": range(65),
+        "normalized": EITHER,
+    }
+    samples = [
+        {
+            "Hyps": (4, 5),
+            "Refs": (4, 6),
+            "HypsLength": (4,),
+            "RefsLength": (4,),
+            "normalized": False,
+        },
+        Sample(
+            words(("same", "same"), ("", "abc"), ("ab", ""), ("form", "from"), normalized=False),
+            name="equal-empty-and-swapped",
+        ),
+        Sample(
+            words(("tensor", "sensors"), ("gradient", "rain"), normalized=True), name="normalized"
+        ),
+        {
+            "Hyps": with_lod([1, 2, 3], [4]),
+            "Refs": with_lod([1, 3], [5, 4, 4]),
+            "normalized": False,
+        },
+    ]
+    refuses = [Sample(words(("ab", ""), normalized=True), name="normalized-by-nothing")]
 
-    def check(self, pairs, normalized):
-        self.inputs = {}
-        for name, words in zip(("Hyps", "Refs"), zip(*pairs, strict=True), strict=True):
-            self.inputs[name] = np.array([list(word.ljust(8).encode()) for word in words])
-            self.inputs[f"{name}Length"] = np.array([len(word) for word in words])
-        self.attrs = {"normalized": normalized}
-        distances = [[levenshtein(a, b) / (len(b) if normalized else 1)] for a, b in pairs]
-        self.outputs = {"SequenceNum": np.array([len(pairs)]), "Out": np.float32(distances)}
-        self.check_output()
-
-    def test_equal_empty_and_swapped_words(self):
-        self.check([("same", "same"), ("", "abc"), ("ab", ""), ("form", "from")], normalized=False)
-
-    def test_normalized(self):
-        self.check([("tensor", "sensors"), ("gradient", "rain")], normalized=True)
+    def reference(hyps, refs, hyps_length=None, refs_length=None, *, normalized):
+        pairs = list(zip(sequences(hyps, hyps_length), sequences(refs, refs_length), strict=True))
+        distances = [
+            int(levenshtein(tuple(a), tuple(b))) / (len(b) if normalized else 1) for a, b in pairs
+        ]
+        return np.array([len(pairs)]), np.reshape(distances, (-1, 1))
