@@ -1,83 +1,90 @@
+"""cast, from every dtype. There is one case for each dtype of the result."""
+
 import ml_dtypes
 import numpy as np
 
-from cases.shape.chosen import ChosenInputs
-from optest import OpTest
+from optest import OpSweep, Sample
 
 
-class TestCast(OpTest):
+def to(dtype, *chosen):
+    """Each chosen input is a name, the values, and their dtype."""
+    target = {"out_dtype": np.dtype(dtype)}
+    fixed = [Sample({"X": np.array(x, own)} | target, name, own) for name, x, own in chosen]
+    return [{"X": (10, 12)} | target, *fixed]
+
+
+class Cast(OpSweep):
+    takes = {"X": "*shape", "in_dtype": np.dtype}
+    check_tolerances = {"atol": 0, "rtol": 0}
+
+    def reference(x, in_dtype, out_dtype):
+        return (x if out_dtype.kind in "cb" else x.real).astype(out_dtype)
+
+
+class RoundingCast(Cast):
+    def reference_gradient(cotangents, outputs, x, in_dtype, out_dtype):
+        """Differences of a rounded result say little."""
+        return {"X": cotangents["Out"].astype(in_dtype)}
+
+
+class TestCastToFloat64(Cast):
     op_type = "cast"
-
-    def cast(self, x, dtype):
-        real = x.real if np.dtype(dtype).kind not in "cb" else x
-        self.inputs = {"X": x}
-        self.attrs = {"in_dtype": x.dtype, "out_dtype": np.dtype(dtype)}
-        self.outputs = {"Out": real.astype(dtype)}
-        self.check_output(atol=0, rtol=0, equal_nan=True)
-
-    def cast_with_gradient(self, x, dtype):
-        """Differences of a rounded result say little, so the gradient is stated."""
-
-        def gradient(cotangents, _):
-            cotangent = cotangents["Out"]
-            return [(cotangent if x.dtype.kind == "c" else cotangent.real).astype(x.dtype)]
-
-        self.cast(x, dtype)
-        self.check_grad(["X"], "Out", user_defined_grads=gradient)
-
-    def test_to_the_same_dtype(self):
-        self.cast(self.rng.normal(size=(10, 12)), np.float64)
-        self.check_grad(["X"], "Out")
-
-    def test_narrower(self):
-        self.cast_with_gradient(self.rng.normal(size=(10, 12)), np.float32)
-
-    def test_wider(self):
-        self.cast_with_gradient(self.rng.normal(size=(3, 4)).astype(np.float16), np.float32)
-
-    def test_real_to_complex(self):
-        self.cast_with_gradient(self.rng.normal(size=(3, 4)), np.complex128)
-
-    def test_complex_to_real(self):
-        self.cast_with_gradient(self.rng.normal(size=(3, 2)) @ [1, 1j], np.float64)
-
-    def test_float16_rounds_to_nearest(self):
-        self.cast(1 + np.arange(16, dtype=np.float32) * 2**-12, np.float16)
-
-    def test_bfloat16_rounds_to_nearest(self):
-        self.cast(1 + np.arange(16, dtype=np.float32) * 2**-9, ml_dtypes.bfloat16)
-
-    def test_float16_keeps_special_values(self):
-        self.cast(np.float32([np.nan, np.inf, -np.inf, 65504, 2**-24, 1]), np.float16)
-
-    def test_to_integers_truncates(self):
-        self.cast(np.array([-2.7, -0.5, 0.5, 1.5, 2.7, 2.0**40]), np.int64)
-
-    def test_large_integers(self):
-        self.cast(np.array([2**53 - 1, -(2**31) - 1, 3]), np.float64)
-
-    def test_narrower_integers_wrap(self):
-        self.cast(np.int32([-1, 255, 256, 300]), np.uint8)
-
-    def test_to_bool(self):
-        self.cast(np.array([0, -0.0, 1e-300, -2, np.nan, np.inf]), bool)
-
-    def test_complex_to_bool(self):
-        self.cast(np.array([0, 1, 1j, 1 + 1j]), bool)
-
-    def test_from_bool(self):
-        self.cast(np.array([True, False]), np.float32)
+    returns = {"Out": "float64"}
+    samples = to("float64", ("large-integers", [2**53 - 1, -(2**31) - 1, 3], "int64"))
 
 
-class TestAssign(ChosenInputs):
-    op_type = "assign"
-    reference = np.copy
+class TestCastToFloat32(RoundingCast):
+    op_type = "cast"
+    returns = {"Out": "float32"}
+    samples = to("float32")
 
-    def test_matrix(self):
-        self.check({"X": self.normal(10, 12)})
 
-    def test_zero_dimensions(self):
-        self.check({"X": self.normal()})
+class TestCastToFloat16(RoundingCast):
+    op_type = "cast"
+    returns = {"Out": "float16"}
+    samples = [
+        *to("float16", ("rounds-to-nearest", 1 + np.arange(16) * 2**-12, "float32")),
+        Sample(
+            {
+                "X": np.float32([np.nan, np.inf, -np.inf, 65504, 2**-24, 1]),
+                "out_dtype": np.dtype("float16"),
+            },
+            "special-values",
+            "float32",
+            no_gradient=["X"],
+        ),
+    ]
 
-    def test_large_integers(self):
-        self.check({"X": np.array([2**62 + 1, -3])})
+
+class TestCastToBfloat16(RoundingCast):
+    op_type = "cast"
+    returns = {"Out": ml_dtypes.bfloat16}
+    samples = to(ml_dtypes.bfloat16, ("rounds-to-nearest", 1 + np.arange(16) * 2**-9, "float32"))
+
+
+class TestCastToComplex128(Cast):
+    op_type = "cast"
+    returns = {"Out": "complex128"}
+    samples = to("complex128")
+
+
+class TestCastToInt64(Cast):
+    op_type = "cast"
+    undefined = dict.fromkeys(["nan", "inf", "limits"], "no integer stands for such a value")
+    samples = to("int64", ("truncates", [-2.7, -0.5, 0.5, 1.5, 2.7, 2.0**40], "float64"))
+
+
+class TestCastToUint8(Cast):
+    op_type = "cast"
+    domain = (0, 255)
+    undefined = {"nan": "no integer stands for NaN"}
+    samples = to("uint8", ("integers-wrap", [-1, 255, 256, 300], "int32"))
+
+
+class TestCastToBool(Cast):
+    op_type = "cast"
+    samples = to(
+        "bool",
+        ("tiny-and-special-values", [0, -0.0, 1e-300, -2, np.nan, np.inf], "float64"),
+        ("imaginary", [0, 1, 1j, 1 + 1j], "complex128"),
+    )

@@ -1,105 +1,133 @@
+"""Diagonals and triangles: diag and its relatives, block_diag, tril and triu."""
+
 import numpy as np
+from scipy import linalg
 
-from cases.shape.chosen import FEW_DTYPES, ChosenInputs
-from optest import OpSweep
+from optest import OpSweep, Sample
+
+OFFSETS = range(-6, 7)
 
 
-class TestDiag(ChosenInputs):
+class TestDiag(OpSweep):
     op_type = "diag_v2"
+    takes = {"X": "m n", "offset": OFFSETS}
+    samples = [{"X": (10, 12), "offset": 3}, {"X": (5, 3), "offset": -1}]
+    refuses = [{"X": (2, 3, 4), "offset": 0}]
+
+    def reference(x, offset):
+        return np.diag(x, offset)
+
+
+class TestDiagOfAVector(OpSweep):
+    op_type = "diag_v2"
+    takes = {"X": "n", "offset": OFFSETS, "padding_value": [0.0, 1.0, -3.0]}
+    samples = [{"X": (4,), "offset": 1}, {"X": (4,), "offset": -2, "padding_value": 1.5}]
 
     def reference(x, offset, padding_value=0.0):
-        if x.ndim == 2:
-            return np.diag(x, offset)
-        return np.where(np.diag(np.ones(x.size, bool), offset), np.diag(x, offset), padding_value)
-
-    def test_of_a_wide_matrix(self):
-        self.check({"X": self.normal(10, 12)}, offset=3)
-
-    def test_of_a_tall_matrix(self):
-        self.check({"X": self.normal(5, 3)}, offset=-1)
-
-    def test_from_a_vector(self):
-        self.check({"X": self.normal(4)}, offset=1)
-
-    def test_padding(self):
-        self.check({"X": self.normal(4)}, offset=-2, padding_value=1.5)
+        is_diagonal = np.diag(np.ones(x.size, bool), offset)
+        return np.where(is_diagonal, np.diag(x, offset), padding_value).astype(x.dtype)
 
 
-class TestDiagEmbed(ChosenInputs):
+class TestDiagflat(OpSweep):
+    python_api = "paddle.diagflat"
+    takes = {"offset": OFFSETS}
+    samples = [{"x": (2, 3), "offset": 1}, {"x": (100,), "offset": -2}]
+
+    def reference(x, offset):
+        return np.diagflat(x, offset)
+
+
+class TestDiagEmbed(OpSweep):
     op_type = "diag_embed"
+    takes = {"Input": "*batch n", "offset": OFFSETS, "dim1": [-2, 0], "dim2": [-1, 1]}
+    samples = [
+        {"Input": (25, 4), "offset": 0, "dim1": -2, "dim2": -1},
+        {"Input": (2, 3), "offset": 1, "dim1": 2, "dim2": 0},
+        {"Input": (3,), "offset": -2, "dim1": 0, "dim2": 1},
+    ]
+    refuses = [{"Input": (2, 3), "offset": 0, "dim1": 1, "dim2": -2}]
 
-    def embed(self, shape, offset, dim1, dim2):
-        x = self.normal(*shape)
-        matrices = np.apply_along_axis(np.diag, -1, x, offset)
-        self.inputs = {"Input": x}
-        self.attrs = {"offset": offset, "dim1": dim1, "dim2": dim2}
-        self.outputs = {"Out": np.moveaxis(matrices, (-2, -1), (dim1, dim2))}
-        self.check_output()
-        self.check_grad(["Input"], "Out")
-
-    def test_last_axes(self):
-        self.embed((25, 4), 0, -2, -1)
-
-    def test_axes_in_reverse(self):
-        self.embed((2, 3), 1, 2, 0)
-
-    def test_below_the_diagonal(self):
-        self.embed((3,), -2, 0, 1)
+    def reference(x, offset, dim1, dim2):
+        along, size = np.arange(x.shape[-1]), x.shape[-1] + abs(offset)
+        matrices = np.zeros((*x.shape[:-1], size, size), x.dtype)
+        matrices[..., along + max(-offset, 0), along + max(offset, 0)] = x
+        return np.moveaxis(matrices, (-2, -1), (dim1, dim2))
 
 
 class TestDiagonal(OpSweep):
     op_type = "diagonal"
-    dtypes = FEW_DTYPES
+    takes = {"Input": "*shape", "offset": OFFSETS}
     samples = [
         {"Input": (5, 4, 5), "offset": 0, "axis1": 0, "axis2": 2},
         {"Input": (3, 2, 5), "offset": 1, "axis1": 2, "axis2": 0},
         {"Input": (5, 3), "offset": -3, "axis1": 0, "axis2": 1},
     ]
+    refuses = [{"Input": (3, 3), "offset": 0, "axis1": 1, "axis2": -1}]
     reference = np.diagonal
 
 
-class Triangle:
-    def test_batch(self):
-        self.check({"x": self.normal(4, 5, 6)}, diagonal=0)
+class TestDiagonalScatter(OpSweep):
+    python_api = "paddle.diagonal_scatter"
+    takes = {"x": "m n *batch", "y": "*batch min(m,n-offset)", "offset": range(4)}
+    samples = [
+        {"x": (4, 6, 5), "y": (5, 4), "offset": 1},
+        {"x": (3, 2, 4), "y": (2, 2), "offset": -2, "axis1": 2, "axis2": 0},
+    ]
 
-    def test_above(self):
-        self.check({"x": self.normal(3, 5)}, diagonal=2)
-
-    def test_below(self):
-        self.check({"x": self.normal(5, 3) > 0}, diagonal=-1)
-
-    def test_outside_the_matrix(self):
-        self.check({"x": self.normal(3, 4)}, diagonal=-7)
-
-    def test_nan_and_infinity_are_dropped(self):
-        self.inputs = {"x": np.array([[1, np.nan, np.inf], [np.nan, 2, 3], [-np.inf, 4, 5]])}
-        self.attrs = {"diagonal": 0}
-        self.outputs = {"Out": type(self).reference(self.inputs["x"], 0)}
-        self.check_output(equal_nan=True)
+    def reference(x, y, offset, axis1=0, axis2=1):
+        places = np.arange(x.size).reshape(x.shape).diagonal(offset, axis1, axis2)
+        if places.shape != y.shape:
+            raise ValueError("y must have the shape of the diagonal")
+        x.put(places, y)
+        return x
 
 
-class TestTril(Triangle, ChosenInputs):
+class TestBlockDiag(OpSweep):
+    python_api = "paddle.block_diag"
+    takes = {"inputs": "_ _"}
+    samples = [{"inputs": [(10, 12), (2, 3)]}, {"inputs": [(3,), (), (2, 2)]}]
+    refuses = [{"inputs": [(2, 2), (2, 2, 2)]}]
+
+    def reference(inputs):
+        return linalg.block_diag(*inputs)
+
+
+def triangle(x, diagonal, lower):
+    if x.ndim < 2:
+        raise ValueError("only a matrix has a triangle")
+    return (np.tril if lower else np.triu)(x, diagonal)
+
+
+class Triangle(OpSweep):
+    takes = {"x": "*batch m n", "diagonal": OFFSETS}
+    samples = [
+        {"x": (4, 5, 6), "diagonal": 0},
+        {"x": (3, 5), "diagonal": 2},
+        {"x": (5, 3), "diagonal": -1},
+        Sample({"x": (3, 4), "diagonal": -7}, "outside-the-matrix"),
+    ]
+    refuses = [{"x": (4,), "diagonal": 0}]
+
+
+class TestTril(Triangle):
     op_type = "tril"
 
     def reference(x, diagonal):
-        return np.tril(x, diagonal)
+        return triangle(x, diagonal, lower=True)
 
 
-class TestTriu(Triangle, ChosenInputs):
+class TestTriu(Triangle):
     op_type = "triu"
 
     def reference(x, diagonal):
-        return np.triu(x, diagonal)
+        return triangle(x, diagonal, lower=False)
 
 
-class TestTrilTriu(ChosenInputs):
+class TestTrilTriu(OpSweep):
     op_type = "tril_triu"
-
-    def reference(x, diagonal, lower):
-        return (np.tril if lower else np.triu)(x, diagonal)
-
-    def test_lower(self):
-        self.check({"X": self.normal(4, 5, 6)}, diagonal=1, lower=True)
-
-    def test_upper(self):
-        self.check({"X": self.normal(5, 3)}, diagonal=-1, lower=False)
+    takes = {"X": "*batch m n", "diagonal": OFFSETS, "lower": [True, False]}
+    samples = [
+        {"X": (4, 5, 6), "diagonal": 1, "lower": True},
+        {"X": (5, 3), "diagonal": -1, "lower": False},
+    ]
+    reference = triangle

@@ -1,54 +1,45 @@
+"""Facts about a shape: shape, shape64, numel, rank and is_empty."""
+
 import numpy as np
 
-from optest import OpTest
+from optest import OpSweep, Sample
 
 
-class Measures:
-    slots = ("Input", "Out")
-
-    def measure(self, x):
-        self.inputs = {self.slots[0]: x}
-        self.outputs = {self.slots[1]: type(self).reference(x)}
-        self.check_output()
-
-    def test_three_axes(self):
-        self.measure(self.rng.normal(size=(2, 3, 4)))
-
-    def test_vector_of_integers(self):
-        self.measure(np.arange(5))
-
-
-class TestShape(Measures, OpTest):
+class TestShape(OpSweep):
     op_type = "shape"
+    samples = [{"Input": (2, 3, 4)}]
 
     def reference(x):
-        return np.int32(x.shape)
+        return np.array(x.shape, np.int32)
 
 
-class TestShape64(Measures, OpTest):
+class TestShape64(OpSweep):
     op_type = "shape64"
-    slots = ("input", "out")
+    samples = [{"input": (2, 3, 4)}]
 
     def reference(x):
-        return np.int64(x.shape)
+        return np.array(x.shape, np.int64)
 
 
-class TestNumel(Measures, OpTest):
+class TestNumel(OpSweep):
     op_type = "size"
+    samples = [{"Input": (2, 3, 4)}]
 
     def reference(x):
         return np.int64(x.size)
 
-    def test_zero_dimensions(self):
-        self.measure(np.array(2.0))
+
+class TestRank(OpSweep):
+    python_api = "paddle.rank"
+    samples = [{"input": (2, 3, 4)}]
+
+    def reference(x):
+        return np.int32(x.ndim)
 
 
-class TestIsEmpty(Measures, OpTest):
+class TestIsEmpty(OpSweep):
     op_type = "is_empty"
-    slots = ("X", "Out")
+    samples = [{"X": (2, 3, 4)}, Sample({"X": np.zeros((2, 0))}, "empty")]
 
     def reference(x):
         return np.bool_(x.size == 0)
-
-    def test_empty(self):
-        self.measure(np.zeros((2, 0)))
