@@ -1,111 +1,170 @@
-"""Quantisation to levels that stay floats, with the largest magnitude as the scale."""
+"""The fake_quantize family and moving_average_abs_max_scale. The levels stay floats."""
 
 import numpy as np
 
-from cases.quantization.levels import along, draw_levels, draw_scales, top_level
-from optest import OpTest
+from cases.quantization.levels import (
+    BITS,
+    NO_SCALE,
+    along,
+    clear_of_halves,
+    largest,
+    levels_of,
+    moving_average,
+    top_level,
+)
+from optest import Input, OpSweep, Sample
+
+# The in-place twins write the scale to InScale, and the check expects the result in X.
+ONLY_THE_SCALE_IN_PLACE = {"check_inplace": False}
+AVERAGES = {"InAccum": np.array([2.5]), "InState": np.array([1.5]), "moving_rate": 0.75}
 
 
-class TestFakeQuantizeAbsMax(OpTest):
+def straight_through(cotangents, outputs, *inputs, **attrs):
+    return {"X": cotangents["Out"]}
+
+
+def roundings(**attrs):
+    halves = {"X": np.array([[-0.5, 0.5, 0.25, 0.75, 1]]), "bit_length": 2, **attrs}
+    return [
+        Sample({"X": np.zeros((1, 3, 4)), **attrs}, name="all-zeros"),
+        Sample(halves, name="half-away-from-zero"),
+        Sample({**halves, "round_type": 0}, name="half-to-even", since="3.0"),
+    ]
+
+
+def by_largest(x, bit_length=8, round_type=1, quant_axis=None):
+    scales = largest(x, quant_axis)
+    return levels_of(x, along(scales, x, quant_axis), top_level(bit_length), round_type), scales
+
+
+def by_largest_and_back(x, bit_length=8, round_type=1, quant_axis=None):
+    levels, scales = by_largest(x, bit_length, round_type, quant_axis)
+    return levels * along(scales, x, quant_axis) / top_level(bit_length), scales
+
+
+class AbsMax(OpSweep):
+    takes = {"X": "*shape", **BITS}
+    samples = [{"X": (4, 5, 6), "bit_length": 8}, {"X": (3, 4), "bit_length": 4}, *roundings()]
+    no_gradient = ["OutScale"]
+    undefined = NO_SCALE
+
+    def prepare(inputs, bit_length=8, quant_axis=None, **attrs):
+        x = inputs["X"]
+        scale = along(largest(x, quant_axis), x, quant_axis)
+        return {"X": clear_of_halves(x, scale, top_level(bit_length))}
+
+
+class ChannelAbsMax(AbsMax):
+    takes = {"X": "*before:quant_axis channels *after", "quant_axis": range(2), **BITS}
+    samples = [
+        {"X": (4, 5, 6), "bit_length": 8, "quant_axis": 0},
+        {"X": (2, 3, 4), "bit_length": 8, "quant_axis": 1},
+        {"X": (3, 4), "bit_length": 4, "quant_axis": 0},
+        *roundings(quant_axis=0),
+    ]
+    refuses = [{"X": (2, 3, 4), "quant_axis": 2}]
+
+
+class TestFakeQuantizeAbsMax(AbsMax):
     op_type = "fake_quantize_abs_max"
-    axis = None
-
-    def result(self, levels, step):
-        return levels
-
-    def check(self, x, levels, scales, bits, **attrs):
-        step = along(scales, self.axis) / top_level(bits)
-        self.inputs = {"X": (x * step).astype(np.float32)}
-        self.attrs = {"bit_length": bits, "quant_axis": self.axis, **attrs}
-        if self.axis is None:
-            del self.attrs["quant_axis"]
-        self.outputs = {"Out": self.result(levels, step).astype(np.float32), "OutScale": scales}
-        self.check_output()
-
-    def quantize(self, bits):
-        levels, x = draw_levels(self.rng, bits)
-        self.check(x, levels, draw_scales(self.rng, self.axis), bits)
-
-    def test_8_bits(self):
-        self.quantize(8)
-
-    def test_4_bits(self):
-        self.quantize(4)
-
-    def test_all_zeros(self):
-        zeros = np.zeros((1, 3, 4))
-        self.check(zeros, zeros, np.zeros(1, np.float32), 8)
-
-    def test_half_rounds_away_from_zero(self):
-        x = np.array([[[-0.5, 0.5, 0.25, 1]]])
-        self.check(x, np.array([[[-1, 1, 0, 1]]]), np.ones(1, np.float32), 2)
-
-    def test_half_rounds_to_even(self):
-        self.since = "3.0"
-        x = np.array([[[-0.5, 0.5, 0.75, 1]]])
-        self.check(x, np.array([[[0, 0, 1, 1]]]), np.ones(1, np.float32), 2, round_type=0)
+    no_gradient = ["X"]
+    reference = by_largest
 
 
-class ByChannel:
-    axis = 0
-
-    def test_second_axis(self):
-        self.axis = 1
-        self.quantize(8)
-
-
-class AndBack:
-    def result(self, levels, step):
-        return levels * step
-
-    def test_gradient_passes_straight_through(self):
-        self.quantize(8)
-        self.check_grad(["X"], "Out", user_defined_grads=lambda cotangents, _: cotangents["Out"])
-
-
-class TestFakeChannelWiseQuantizeAbsMax(ByChannel, TestFakeQuantizeAbsMax):
+class TestFakeChannelWiseQuantizeAbsMax(ChannelAbsMax):
     op_type = "fake_channel_wise_quantize_abs_max"
+    no_gradient = ["X"]
+    reference = by_largest
 
 
-class TestFakeQuantizeDequantizeAbsMax(AndBack, TestFakeQuantizeAbsMax):
+class TestFakeQuantizeDequantizeAbsMax(AbsMax):
     op_type = "fake_quantize_dequantize_abs_max"
+    reference, reference_gradient = by_largest_and_back, straight_through
 
 
-class TestFakeChannelWiseQuantizeDequantizeAbsMax(ByChannel, AndBack, TestFakeQuantizeAbsMax):
+class TestFakeChannelWiseQuantizeDequantizeAbsMax(ChannelAbsMax):
     op_type = "fake_channel_wise_quantize_dequantize_abs_max"
+    reference, reference_gradient = by_largest_and_back, straight_through
 
 
-class TestFakeDequantizeMaxAbs(OpTest):
-    op_type = "fake_dequantize_max_abs"
-
-    def dequantize(self, bits, dtype):
-        levels, scale = draw_levels(self.rng, bits)[0].astype(dtype), np.array([2.75], dtype)
-        self.inputs = {"X": levels, "Scale": scale}
-        self.attrs = {"max_range": float(top_level(bits))}
-        self.outputs = {"Out": levels * scale / top_level(bits)}
-        self.check_output()
-
-    def test_8_bits(self):
-        self.dequantize(8, np.float64)
-
-    def test_4_bits_in_float32(self):
-        self.dequantize(4, np.float32)
+def by_average(x, scale, total, count, moving_rate, bit_length=8, round_type=1, is_test=False):
+    state = {}
+    if not is_test:
+        scale, count, total = moving_average(x, total, count, moving_rate)
+        state = {"OutScale": scale, "OutState": count, "OutAccum": total}
+    return {"Out": levels_of(x, scale.item(), top_level(bit_length), round_type), **state}
 
 
-class TestFakeChannelWiseDequantizeMaxAbs(OpTest):
-    op_type = "fake_channel_wise_dequantize_max_abs"
+class MovingAverage(OpSweep):
+    takes = {"X": "*shape", "moving_rate": [0.0, 0.75, 1.0], **BITS}
+    state = {"InScale": np.array([1.25]), **AVERAGES}
+    samples = [
+        {"X": (4, 5, 6), **state},
+        {"X": (3, 4), **state, "bit_length": 4, "is_test": True},
+        Sample({"X": (3, 4), **state, "bit_length": 3, "round_type": 0}, since="3.0"),
+    ]
+    no_gradient = ["InScale", "InAccum", "InState", "OutScale", "OutState", "OutAccum"]
+    switches = ONLY_THE_SCALE_IN_PLACE
+    undefined = NO_SCALE
 
-    def dequantize(self, axis, scales, bits):
-        levels = draw_levels(self.rng, 8)[0]
-        self.inputs = {"X": levels, "Scales": scales}
-        self.attrs = {"quant_axis": axis, "quant_bits": bits}
-        for scale, each in zip(scales, bits, strict=True):
-            levels = levels * along(scale, axis) / top_level(each)
-        self.outputs = {"Out": levels}
-        self.check_output()
+    def prepare(inputs, bit_length=8, **attrs):
+        scale = by_average(*inputs.values(), **attrs).get("OutScale", inputs["InScale"])
+        return {"X": clear_of_halves(inputs["X"], scale.item(), top_level(bit_length))}
 
-    def test_weights(self):
-        self.dequantize(0, [draw_scales(self.rng, 0)], [8])
 
-    def test_product_of_weights_and_activations(self):
-        self.dequantize(1, [draw_scales(self.rng, 1), draw_scales(self.rng, None)], [8, 4])
+class TestFakeQuantizeMovingAverageAbsMax(MovingAverage):
+    op_type = "fake_quantize_moving_average_abs_max"
+    no_gradient = ["Out", *MovingAverage.no_gradient]
+    reference = by_average
+
+
+class TestFakeQuantizeDequantizeMovingAverageAbsMax(MovingAverage):
+    op_type = "fake_quantize_dequantize_moving_average_abs_max"
+    reference_gradient = straight_through
+
+    def reference(x, scale, total, count, bit_length=8, **attrs):
+        outputs = by_average(x, scale, total, count, bit_length=bit_length, **attrs)
+        step = outputs.get("OutScale", scale).item() / top_level(bit_length)
+        return {**outputs, "Out": outputs["Out"] * step}
+
+
+class TestMovingAverageAbsMaxScale(OpSweep):
+    op_type = "moving_average_abs_max_scale"
+    takes = {"X": "*shape", "moving_rate": [0.0, 0.75, 1.0]}
+    samples = [{"X": (4, 5, 6), **AVERAGES}, {"X": (3, 4), **AVERAGES, "is_test": True}]
+    no_gradient = MovingAverage.no_gradient
+    undefined = NO_SCALE
+
+    def reference(x, total, count, moving_rate, is_test=False):
+        return {"Out": x} if is_test else (x, *moving_average(x, total, count, moving_rate))
+
+
+def widest(x, scale, is_test):
+    return scale if is_test else np.maximum(scale, largest(x))
+
+
+class TestFakeQuantizeRangeAbsMax(OpSweep):
+    """The window of earlier maxima is no input, so only one of a single step can be stated."""
+
+    op_type = "fake_quantize_range_abs_max"
+    takes = {"X": "*shape", "Iter": Input("1", dtype="int64"), **BITS}
+    first = {"InScale": np.zeros(1), "Iter": np.int64([0]), "window_size": 1}
+    later = {"InScale": np.array([0.75]), "Iter": np.int64([5]), "window_size": 8}
+    samples = [
+        {"X": (4, 5, 6), **first},
+        {"X": (3, 4), **first, "bit_length": 4},
+        {"X": (3, 4), **later, "is_test": True},
+        Sample({**roundings()[2].arguments, **first}, name="half-to-even", since="3.0"),
+    ]
+    no_gradient = ["X", "InScale"]
+    switches = ONLY_THE_SCALE_IN_PLACE
+    undefined = NO_SCALE
+
+    def prepare(inputs, bit_length=8, is_test=False, **attrs):
+        scale = widest(inputs["X"], inputs["InScale"], is_test).item()
+        return {"X": clear_of_halves(inputs["X"], scale, top_level(bit_length))}
+
+    def reference(x, scale, step, window_size, bit_length=8, round_type=1, is_test=False):
+        scale = widest(x, scale, is_test)
+        levels = levels_of(x, scale.item(), top_level(bit_length), round_type)
+        return levels, None if is_test else scale, largest(x) if window_size == 1 else None

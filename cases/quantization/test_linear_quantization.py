@@ -1,64 +1,102 @@
-"""Quantisation with a given scale, which is the value of the top level."""
+"""quantize_linear and dequantize_linear, which are given their scales."""
 
 import numpy as np
 
-from cases.quantization.levels import along, draw_levels, draw_scales
-from optest import OpTest
+from cases.quantization.levels import (
+    along,
+    clear_of_halves,
+    largest,
+    levels_of,
+    moving_average,
+)
+from optest import Input, OpSweep, Sample
+
+# Only training reads these.
+AVERAGES = {"InAccum": np.array([2.5]), "InState": np.array([1.5])}
+FOUR_BITS = {"bit_length": 4, "qmin": -8, "qmax": 7}
+NO_GRADIENT = ["Y", "OutScale", "OutState", "OutAccum"]
 
 
-class Linear(OpTest):
-    # Only training reads these.
-    averages = dict.fromkeys(["InAccum", "InState"], np.ones(1, np.float32))
+def scaled(x, quant_axis=-1, scale=None, **rest):
+    count = (1 if quant_axis < 0 else x[quant_axis],)
+    scales = {"Scale": count if scale is None else np.array([scale]), "ZeroPoint": count}
+    return {"X": x, **scales, **AVERAGES, "quant_axis": quant_axis, **rest}
 
-    def convert(self, x, expected, scales, axis=None, **attrs):
-        zero_points = np.zeros(scales.shape, np.float32)
-        self.inputs = {"X": np.float32(x), "Scale": scales, "ZeroPoint": zero_points}
-        self.inputs |= self.averages
-        self.attrs = {"quant_axis": -1 if axis is None else axis, **attrs}
-        self.outputs = {"Y": np.float32(expected)}
-        self.check_output()
+
+def axis_of(quant_axis):
+    return None if quant_axis < 0 else quant_axis
+
+
+def scales_for(x, scale, zero_point, total, count, quant_axis, is_test):
+    """The scale in a shape that broadcasts, and what training finds."""
+    found = {}
+    if not is_test and quant_axis < 0:
+        averages = moving_average(x, total, count, np.float32(0.9))
+        found = dict(zip(["OutScale", "OutState", "OutAccum"], averages, strict=True))
+    elif not is_test:
+        found = {"OutScale": largest(x, quant_axis)}
+    return along(found.get("OutScale", scale), x, axis_of(quant_axis)), found
+
+
+class Linear(OpSweep):
+    takes = {
+        "X": "channels *after",
+        "Scale": "channels",
+        "ZeroPoint": "channels",
+        "InAccum": Input("1", optional=True),
+        "InState": Input("1", optional=True),
+    }
+    domain = {"Scale": (0.5, 4)}
+    no_gradient = NO_GRADIENT
 
 
 class TestQuantizeLinear(Linear):
     op_type = "quantize_linear"
+    halves = np.array([-2, -0.5, 0.5, 2])
+    samples = [
+        scaled((4, 5, 6), 0),
+        scaled((2, 3, 4), 1),
+        scaled((2, 3, 4)),
+        Sample(scaled(halves, scale=1.0), name="half-to-even-and-saturation"),
+        Sample(scaled(halves, scale=127.0, round_type=1), name="half-away-from-zero"),
+        Sample(scaled((3, 4), **FOUR_BITS), name="4-bits", since="3.0"),
+        Sample(scaled((3, 4), only_observer=True), name="only-observing"),
+        Sample(scaled((3, 4), is_test=False), name="training"),
+        Sample(scaled((3, 4), 1, is_test=False), name="training-by-channel"),
+    ]
 
-    def quantize(self, axis):
-        (levels, x), scales = draw_levels(self.rng, 8), draw_scales(self.rng, axis)
-        self.convert(x * along(scales, axis) / 127, levels, scales, axis)
+    def prepare(inputs, quant_axis, is_test=True, qmax=127, **attrs):
+        scale, _ = scales_for(*inputs.values(), quant_axis, is_test)
+        x = clear_of_halves(inputs["X"], scale, qmax)
+        return {"X": x, "ZeroPoint": np.zeros_like(inputs["ZeroPoint"])}
 
-    def test_one_scale(self):
-        self.quantize(None)
-
-    def test_first_axis(self):
-        self.quantize(0)
-
-    def test_second_axis(self):
-        self.quantize(1)
-
-    def test_half_rounds_to_even_and_large_values_saturate(self):
-        self.convert([-2, -0.5, 0.5, 2], [-128, -64, 64, 127], np.ones(1, np.float32))
-
-    def test_without_the_moving_averages(self):
-        self.averages = {}
-        self.quantize(None)
-
-    def test_only_observing(self):
-        x = self.rng.normal(size=(3, 4))
-        self.convert(x, x, np.ones(1, np.float32), only_observer=True)
+    def reference(x, *state, quant_axis, is_test=True, qmax=127, round_type=0, **attrs):
+        scale, found = scales_for(x, *state, quant_axis, is_test)
+        y = x if attrs.get("only_observer") else levels_of(x, scale, qmax, round_type)
+        return {"Y": y, **found}
 
 
 class TestDequantizeLinear(Linear):
     op_type = "dequantize_linear"
+    dtypes = ["float32", "float64"]  # int8 follows, since its scales have another dtype
+    samples = [
+        scaled((4, 5, 6), 0),
+        scaled((2, 3, 4), 1),
+        scaled((2, 3, 4)),
+        Sample(scaled((3, 4), **FOUR_BITS), name="4-bits", since="3.0"),
+        Sample(scaled((3, 4), only_observer=True), name="only-observing"),
+    ]
+    prepare = {"X": lambda x: np.round(3 * x), "ZeroPoint": np.zeros_like}
 
-    def dequantize(self, axis):
-        levels, scales = draw_levels(self.rng, 8)[0], draw_scales(self.rng, axis)
-        self.convert(levels, levels * along(scales, axis) / 127, scales, axis)
+    def reference(x, scale, *unused, quant_axis, qmax=127, only_observer=False, **attrs):
+        return {"Y": x if only_observer else x * along(scale, x, axis_of(quant_axis)) / qmax}
 
-    def test_one_scale(self):
-        self.dequantize(None)
 
-    def test_first_axis(self):
-        self.dequantize(0)
-
-    def test_second_axis(self):
-        self.dequantize(1)
+class TestDequantizeLinearFromBytes(TestDequantizeLinear):
+    dtypes = ["int8"]
+    takes = {
+        "X": "channels *after",
+        **dict.fromkeys(["Scale", "ZeroPoint"], Input("channels", dtype="float32")),
+        **dict.fromkeys(AVERAGES, Input("1", dtype="float32")),
+    }
+    samples = [scaled((4, 5, 6), 0), scaled((2, 3, 4))]
