@@ -1,159 +1,179 @@
-"""Making, coding and filtering the boxes of a detector. None of these has a gradient."""
+"""Making and coding boxes: anchor_generator, prior_box, box_coder, box_clip, bipartite_match."""
 
 import numpy as np
-from scipy.special import expit
 
-from cases.nn.examples import Examples
+from cases.vision.boxes import (
+    NO_ORDER,
+    UNIT,
+    as_boxes,
+    cells_of,
+    centres_and_sizes,
+    corners,
+    decoded,
+    image_numbers,
+)
+from optest import Input, OpSweep, Sample
 
-
-def corners(centres, sizes):
-    return np.concatenate([centres - sizes / 2, centres + sizes / 2], axis=-1)
-
-
-def random_boxes(rng, count):
-    return corners(rng.uniform(4, 10, (count, 2)), rng.uniform(2, 6, (count, 2)))
-
-
-class TestNms(Examples):
-    op_type = "nms"
-    output_names = ["KeepBoxesIdxs"]
-
-    def reference(boxes, iou_threshold):
-        low, high = boxes[:, :2], boxes[:, 2:]
-        shared = (np.minimum(high, high[:, None]) - np.maximum(low, low[:, None])).clip(0).prod(-1)
-        areas = (high - low).prod(-1)
-        overlaps, kept = shared / (areas + areas[:, None] - shared), []
-        for index, row in enumerate(overlaps):
-            if not (row[kept] > iou_threshold).any():
-                kept.append(index)
-        return np.array(kept, np.int64)
-
-    def test_more_than_64_boxes(self):
-        self.check(Boxes=random_boxes(self.rng, 70), iou_threshold=0.25)
-
-    def test_duplicate_and_overlap_at_the_threshold(self):
-        boxes = np.array([[0.0, 0, 2, 2], [0, 0, 2, 2], [0, 0, 2, 1], [2, 2, 3, 3]])
-        self.check(np.float32, Boxes=boxes, iou_threshold=0.5)
+VARIANCES = [0.125, 0.25, 0.5, 0.75]
 
 
-class TestBoxCoder(Examples):
+class BoxCoder(OpSweep):
+    domain = {"PriorBox": UNIT, "PriorBoxVar": (0.5, 2)}
+    prepare = {"PriorBox": as_boxes}
+    no_gradient = ["OutputBox"]
+
+    def reference(priors, spread, targets, code_type, box_normalized=True, axis=0, variance=1.0):
+        spread, pixel = np.array(variance) if spread is None else spread, 1 - box_normalized
+        if code_type == "decode_center_size":
+            if axis == 1:
+                priors, spread = priors[:, None], spread[:, None] if spread.ndim == 2 else spread
+            return decoded(targets * spread, priors, pixel)
+        centres, sizes = centres_and_sizes(priors, pixel)
+        to_centres, to_sizes = centres_and_sizes(targets[:, None], pixel)
+        code = [(to_centres - centres) / sizes, np.log(to_sizes / sizes)]
+        return np.concatenate(code, axis=-1) / spread
+
+
+class TestBoxEncoding(BoxCoder):
     op_type = "box_coder"
-    output_names = ["OutputBox"]
-    no_gradient = output_names
-
-    def reference(priors, targets, spread=None, *, code_type, box_normalized=True, **attrs):
-        spread = np.array(attrs.get("variance", [1.0] * 4)) if spread is None else spread
-        if attrs.get("axis") == 1:
-            priors = priors[:, None]
-        pixel = 0 if box_normalized else 1  # in pixels, a box includes its last row and column
-        sizes = priors[..., 2:] - priors[..., :2] + pixel
-        centres = priors[..., :2] + sizes / 2
-        if code_type == "encode_center_size":
-            low, high = targets[:, None, :2], targets[:, None, 2:] + pixel
-            code = [((low + high) / 2 - centres) / sizes, np.log((high - low) / sizes)]
-            return np.concatenate(code, axis=-1) / spread
-        shift, growth = np.split(targets * spread, 2, axis=-1)
-        return corners(centres + shift * sizes, np.exp(growth) * sizes) - [0, 0, pixel, pixel]
-
-    def encode(self, **arguments):
-        boxes = {"PriorBox": random_boxes(self.rng, 5), "TargetBox": random_boxes(self.rng, 3)}
-        self.check(**boxes, code_type="encode_center_size", **arguments)
-
-    def decode(self, shape, **arguments):
-        boxes = {"PriorBox": random_boxes(self.rng, 5), "TargetBox": shape}
-        self.check(**boxes, code_type="decode_center_size", **arguments)
-
-    def test_encode(self):
-        self.encode(PriorBoxVar=self.rng.uniform(0.5, 2, (5, 4)))
-
-    def test_encode_pixels(self):
-        self.encode(box_normalized=False)
-
-    def test_decode(self):
-        self.decode((3, 5, 4), PriorBoxVar=self.rng.uniform(0.5, 2, (5, 4)))
-
-    def test_decode_pixels_along_the_other_axis(self):
-        self.decode((5, 3, 4), box_normalized=False, axis=1)
-
-    def test_decode_with_shared_variances(self):
-        self.decode((3, 5, 4), variance=[0.125, 0.25, 0.5, 0.75])
-
-    def test_decode_with_shared_variances_in_float32(self):
-        self.decode((3, 5, 4), dtype=np.float32, variance=[0.125, 0.25, 0.5, 0.75])
+    takes = {"PriorBox": "m 4", "PriorBoxVar": Input("m 4", optional=True), "TargetBox": "n 4"}
+    plain = {
+        "PriorBox": (5, 4),
+        "PriorBoxVar": None,
+        "TargetBox": (3, 4),
+        "code_type": "encode_center_size",
+    }
+    samples = [
+        {**plain, "PriorBoxVar": (5, 4)},
+        Sample({**plain, "box_normalized": False}, name="pixels"),
+        Sample({**plain, "variance": VARIANCES}, name="shared-variances"),
+    ]
+    domain = {**BoxCoder.domain, "TargetBox": UNIT}
+    prepare = {"PriorBox": as_boxes, "TargetBox": as_boxes}
 
 
-class TestPriorBox(Examples):
+class TestBoxDecoding(BoxCoder):
+    op_type = "box_coder"
+    takes = {**TestBoxEncoding.takes, "TargetBox": "n m 4", "axis": [0]}
+    plain = {**TestBoxEncoding.plain, "TargetBox": (3, 5, 4), "code_type": "decode_center_size"}
+    samples = [
+        {**plain, "PriorBoxVar": (5, 4)},
+        Sample(
+            {**plain, "TargetBox": (5, 3, 4), "box_normalized": False, "axis": 1},
+            name="pixels-along-the-other-axis",
+        ),
+        Sample({**plain, "variance": VARIANCES}, name="shared-variances"),
+        Sample({**plain, "variance": VARIANCES}, name="shared-in-float32", dtype="float32"),
+    ]
+    refuses = [Sample({**plain, "code_type": "decode"}, name="unknown-code")]
+
+
+class TestPriorBox(OpSweep):
     op_type = "prior_box"
-    output_names = ["Boxes", "Variances"]
-    no_gradient = output_names
-    common = {"Input": (1, 2, 3, 4), "Image": (1, 3, 24, 16), "variances": [0.125, 0.25, 0.5, 1.0]}
+    takes = {
+        "Input": "n c h w",
+        "Image": "n colours height width",
+        **dict.fromkeys(["height", "width"], range(1, 65)),
+        **{name: [False, True] for name in ("flip", "clip", "min_max_aspect_ratios_order")},
+    }
+    common = {"Input": (1, 2, 3, 4), "Image": (1, 3, 24, 16), "variances": VARIANCES}
+    two = {"min_sizes": [2.0, 4.0], "max_sizes": [8.0, 9.0], "aspect_ratios": [1.0, 4.0]}
+    one = {"min_sizes": [3.0], "max_sizes": [5.0], "aspect_ratios": [2.0, 3.0]}
+    steps = {"step_w": 3.0, "step_h": 5.0, "offset": 0.25, "min_max_aspect_ratios_order": True}
+    samples = [
+        Sample({**common, **two, "flip": True, "clip": True}, name="flipped-and-clipped"),
+        Sample(
+            {**common, **one, **steps, "flip": False, "clip": False},
+            name="steps-and-caffe-order",
+            dtype="float32",
+        ),
+    ]
+    refuses = [Sample({**common, **one, "max_sizes": [5.0, 6.0]}, name="unpaired-sizes")]
+    no_gradient = ["Boxes", "Variances"]
 
     def reference(features, image, min_sizes, aspect_ratios, variances, flip, clip, **attrs):
         ratios = [r**power for r in aspect_ratios if r != 1 for power in (1, -1)[: 1 + flip]]
         sizes = []
-        for index, side in enumerate(min_sizes):
+        for side, longest in zip(min_sizes, attrs["max_sizes"], strict=True):
             oblong = [(side * r**0.5, side / r**0.5) for r in ratios]
-            large = [
-                ((side * s) ** 0.5,) * 2 for s in attrs.get("max_sizes", [])[index : index + 1]
-            ]
+            large = [((side * longest) ** 0.5,) * 2]
             rest = large + oblong if attrs.get("min_max_aspect_ratios_order") else oblong + large
             sizes += [(side, side), *rest]
         extent = np.array(image.shape[:1:-1])
-        steps = (
-            [attrs["step_w"], attrs["step_h"]]
-            if "step_w" in attrs
-            else extent / features.shape[:1:-1]
-        )
-        cells = np.stack(np.indices(features.shape[2:])[::-1], axis=-1)[:, :, None]
+        given = [attrs.get("step_w"), attrs.get("step_h")]
+        steps = given if all(given) else extent / features.shape[:1:-1]
+        cells = cells_of(features.shape[2:])[:, :, None]
         boxes = corners((cells + attrs.get("offset", 0.5)) * steps / extent, sizes / extent)
         return boxes.clip(0, 1) if clip else boxes, np.broadcast_to(variances, boxes.shape)
 
-    def test_flipped_and_clipped(self):
-        sizes = {"min_sizes": [2.0, 4.0], "max_sizes": [8.0, 9.0], "aspect_ratios": [1.0, 4.0]}
-        self.check(**self.common, **sizes, flip=True, clip=True)
 
-    def test_steps_and_caffe_order_in_float32(self):
-        sizes = {"min_sizes": [3.0], "max_sizes": [5.0], "aspect_ratios": [2.0, 3.0]}
-        attrs = {"step_w": 3.0, "step_h": 5.0, "offset": 0.25, "min_max_aspect_ratios_order": True}
-        self.check(np.float32, **self.common, **sizes, **attrs, flip=False, clip=False)
+class TestAnchorGenerator(OpSweep):
+    op_type = "anchor_generator"
+    takes = {"Input": "n c h w"}
+    common = {"Input": (1, 2, 3, 4), "anchor_sizes": [32.0, 48.0], "variances": VARIANCES}
+    samples = [
+        Sample({**common, "aspect_ratios": [0.5, 1.0, 2.0]}, name="three-ratios"),
+        Sample(
+            {**common, "aspect_ratios": [0.75], "stride": [8.0, 4.0], "offset": 0.25},
+            name="stride-and-offset",
+        ),
+    ]
+    no_gradient = ["Input"]
+
+    def reference(x, anchor_sizes, variances, aspect_ratios, stride=(16, 16), offset=0.5):
+        widths = np.sqrt(np.prod(stride) / aspect_ratios).round()
+        shapes = np.c_[widths, np.floor(widths * aspect_ratios + 0.5)] / stride
+        sizes = (shapes[:, None] * np.c_[anchor_sizes]).reshape(-1, 2)
+        centres = cells_of(x.shape[2:])[:, :, None] * stride + offset * np.subtract(stride, 1)
+        anchors = corners(centres, sizes - 1)
+        return anchors, np.broadcast_to(variances, anchors.shape)
 
 
-class TestYoloBox(Examples):
-    op_type = "yolo_box"
-    output_names = ["Boxes", "Scores"]
-    no_gradient = output_names
-    common = {
-        "ImgSize": np.array([[48, 64], [40, 30]], np.int32),
-        "anchors": [10, 13, 16, 30],
-        "class_num": 3,
-        "downsample_ratio": 8,
-    }
+class TestBoxClip(OpSweep):
+    op_type = "box_clip"
+    takes = {"Input": "rows classes 4"}
+    images = np.array([[5, 8, 1], [9, 7, 1.25]])  # the height, the width and the scale
+    samples = [
+        {"Input": ((5, 3, 4), [[2, 3]]), "ImInfo": images},
+        {"Input": ((5, 4), [[4, 1]]), "ImInfo": images},
+    ]
+    prepare = {"Input": lambda drawn: 3 + 4 * drawn}
+    no_gradient = ["Output"]
 
-    def reference(
-        x, image_sizes, anchors, class_num, downsample_ratio, conf_thresh, clip_bbox, **attrs
-    ):
-        anchors, grid = np.reshape(anchors, (-1, 1, 1, 2)), np.array(x.shape[:1:-1])
-        overlap, x = np.split(x, [len(anchors) if attrs.get("iou_aware") else 0], axis=1)
-        raw = np.moveaxis(x.reshape(len(x), len(anchors), -1, *x.shape[2:]), 2, -1)
-        confidence = expit(raw[..., 4:5])
-        if share := attrs.get("iou_aware_factor"):
-            confidence = confidence ** (1 - share) * expit(overlap[..., None]) ** share
-        cells = np.stack(np.indices(x.shape[2:])[::-1], axis=-1)
-        centres = cells + 0.5 + (expit(raw[..., :2]) - 0.5) * attrs.get("scale_x_y", 1)
-        sizes = anchors * np.exp(raw[..., 2:4]) / downsample_ratio
-        extent = image_sizes[:, None, None, None, ::-1]
-        boxes = corners(centres / grid * extent, sizes / grid * extent)
-        if clip_bbox:
-            boxes[..., :2] = np.maximum(boxes[..., :2], 0)
-            boxes[..., 2:] = np.minimum(boxes[..., 2:], extent - 1)
-        kept, scores = confidence >= conf_thresh, confidence * expit(raw[..., 5:])
-        return (kept * boxes).reshape(len(x), -1, 4), (kept * scores).reshape(len(x), -1, class_num)
+    def reference(boxes, images):
+        boxes, lod = boxes
+        ends = (images[:, [1, 0, 1, 0]] / images[:, 2:]).round() - 1
+        clipped = boxes.swapaxes(0, -2).clip(0, ends[image_numbers(lod[0], boxes)])
+        return clipped.swapaxes(0, -2), lod
 
-    def test_threshold_and_clipping(self):
-        self.check(X=(2, 16, 3, 3), **self.common, conf_thresh=0.375, clip_bbox=True)
 
-    def test_iou_aware_and_scaled_in_float32(self):
-        attrs = {"iou_aware": True, "iou_aware_factor": 0.25, "scale_x_y": 1.25}
-        self.check(
-            np.float32, X=(2, 18, 3, 3), **self.common, **attrs, conf_thresh=0.0, clip_bbox=False
-        )
+def matches(closeness, match_type, threshold):
+    """The closest free pair is matched first. Then a free column may take any row."""
+    free, rows = closeness.copy(), np.full(closeness.shape[1], -1, np.int32)
+    while (free > 0).any():
+        row, column = np.unravel_index(free.argmax(), free.shape)
+        rows[column], free[row], free[:, column] = row, 0, 0
+    if match_type == "per_prediction" and len(closeness):
+        is_close = (rows < 0) & (closeness.max(0) >= threshold)
+        rows[is_close] = closeness.argmax(0)[is_close]
+    return rows, np.where(np.c_[: len(closeness)] == rows, closeness, 0).sum(0)
+
+
+class TestBipartiteMatch(OpSweep):
+    op_type = "bipartite_match"
+    takes = {"DistMat": "rows columns", "match_type": ["bipartite", "per_prediction"]}
+    samples = [
+        {"DistMat": (4, 7)},
+        {"DistMat": ((7, 5), [[2, 5]])},
+        {"DistMat": (3, 9), "match_type": "per_prediction", "dist_threshold": 0.625},
+        Sample({"DistMat": (131, 3)}, name="many-rows"),
+    ]
+    domain = UNIT
+    no_gradient = ["DistMat"]
+    undefined = {edge: NO_ORDER[edge] for edge in ("nan", "ties")}
+
+    def reference(closeness, match_type="bipartite", dist_threshold=0.5):
+        closeness, lod = closeness if isinstance(closeness, tuple) else (closeness, [[0]])
+        parts = np.split(closeness, np.cumsum(lod[0])[:-1])
+        found = [matches(part, match_type, dist_threshold) for part in parts]
+        return tuple(map(np.array, zip(*found, strict=True)))

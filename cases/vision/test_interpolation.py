@@ -1,11 +1,9 @@
-"""Resizing. Most sizes have ratios that float32 holds exactly."""
+"""The *_interp operators, interp_antialias, interpolate and upsample."""
 
 import numpy as np
-import paddle
 
-from cases.nn.examples import Examples
 from cases.nn.windows import adaptive_spans, either_layout, reduce_spans
-from optest import OpSweep
+from optest import OpSweep, Sample
 
 CENTRES = {"align_corners": False, "align_mode": 0}
 ORIGINS = {"align_corners": False, "align_mode": 1}
@@ -32,124 +30,199 @@ def neighbours(method, size, count, align_corners, align_mode):
     return [(i, 1 - abs(source - i)) for i in np.floor(source) + np.c_[0:2]]
 
 
+def smoothed(method, size, count, align_corners, align_mode):
+    """The same, with a filter that is as much wider as the axis shrinks."""
+    ratio = (size - 1) / max(count - 1, 1) if align_corners else size / count
+    source, width = ratio * (np.arange(count) + 0.5), max(ratio, 1)
+    reach = width * (1 if method == "bilinear" else 2)
+    first, end = np.floor(source + np.c_[[-reach, reach]] + 0.5).clip(0, size)
+    indices = np.minimum(first + np.c_[: int((end - first).max())], end - 1)
+    distance = abs(indices + 0.5 - source) / width
+    weights = 1 - distance if method == "bilinear" else cubic(distance, a=-0.5)
+    weights /= (indices == indices[:, None]).sum(0)  # a short window repeats its last element
+    return list(zip(indices, weights / weights.sum(0), strict=True))
+
+
 @either_layout
-def resize(x, out_size=None, *, interp_method, align_corners, align_mode=1, scale=None, **sizes):
+def resize(x, out_size=None, *, interp_method, align_corners, align_mode=1, **attrs):
+    taps, scale = attrs.pop("taps", neighbours), attrs.pop("scale", None)
     if out_size is None:
-        out_size = np.multiply(x.shape[2:], scale).astype(int) if scale else sizes.values()
+        out_size = np.multiply(x.shape[2:], scale).astype(int) if scale else list(attrs.values())
+    if min(*x.shape[2:], *out_size) < 1:
+        raise ValueError("an image needs a pixel")
     y = x
     for axis, (size, count) in enumerate(zip(x.shape[2:], out_size, strict=True), start=2):
-        pairs = neighbours(interp_method, size, count, align_corners, align_mode)
+        pairs = taps(interp_method, size, count, align_corners, align_mode)
         last = np.moveaxis(y, axis, -1)
         terms = [last.take(i.astype(int), -1, mode="clip") * weight for i, weight in pairs]
         y = np.moveaxis(sum(terms), -1, axis)
     return y.astype(x.dtype)
 
 
+def resizing(pattern, *sizes, name="X"):
+    return {name: pattern, **dict.fromkeys(sizes, range(1, 17)), "align_corners": [False, True]}
+
+
+# Most sizes have ratios that float32 holds exactly.
 def samples_of(method, alignment):
-    image = {"X": (2, 3, 6, 5), "interp_method": method}
+    image = {"X": (2, 2, 6, 5), "interp_method": method}
+    last = {"X": (2, 6, 5, 3), "data_layout": "NHWC"}
     return [
-        {**image, "X": (3, 3, 5, 5), "out_h": 8, "out_w": 4, **alignment},
+        {**image, "out_h": 8, "out_w": 4, **alignment},
         {**image, "out_h": 9, "out_w": 3, **CORNERS},
         {**image, "scale": [0.5, 2.0], **ORIGINS},
-        {**image, "X": (2, 6, 5, 3), "out_h": 4, "out_w": 8, **alignment, "data_layout": "NHWC"},
-        {**image, "OutSize": np.array([8, 4], np.int32), **alignment},
-        {**image, "out_h": 7, "out_w": 11, **alignment},
+        {**image, **last, "out_h": 4, "out_w": 8, **alignment},
+        Sample({**image, "OutSize": np.int32([8, 4]), **alignment}, name="size-in-a-tensor"),
+        Sample({**image, "out_h": 7, "out_w": 11, **alignment}, name="inexact-ratios"),
     ]
 
 
-class TestNearest(OpSweep):
-    op_type = "nearest_interp_v2"
+class Images(OpSweep):
+    takes = resizing("n c h w", "out_h", "out_w")
     reference = resize
+
+
+class TestNearest(Images):
+    op_type = "nearest_interp_v2"
     samples = samples_of("nearest", ORIGINS)
 
 
-class TestBilinear(OpSweep):
+class TestBilinear(Images):
     op_type = "bilinear_interp_v2"
-    reference = resize
     samples = samples_of("bilinear", CENTRES)
+    refuses = [{"X": (2, 3, 4), "interp_method": "bilinear", "out_h": 2, "out_w": 2, **CENTRES}]
 
 
-class Resizing(Examples):
+class TestBicubic(Images):
+    op_type = "bicubic_interp_v2"
+    image = {"X": (2, 2, 6, 5), "interp_method": "bicubic"}
+    samples = [
+        {**image, "out_h": 8, "out_w": 4, **CENTRES},
+        {**image, "X": (2, 6, 5, 3), "out_h": 9, "out_w": 3, **CORNERS, "data_layout": "NHWC"},
+        {**image, "scale": [0.5, 2.0], **CENTRES},
+        Sample({**image, "scale": [1.5, 2.0], **CENTRES}, dtype="float32"),
+    ]
+
+
+class TestLinear(OpSweep):
+    op_type = "linear_interp_v2"
+    takes = resizing("n c w", "out_w")
+    line = {"X": (3, 4, 10), "interp_method": "linear"}
+    samples = [
+        {**line, "out_w": 16, **CENTRES},
+        {**line, "X": (3, 10, 4), "out_w": 5, **CORNERS, "data_layout": "NHWC"},
+        Sample({**line, "scale": [1.5], **ORIGINS}, dtype="float32"),
+    ]
     reference = resize
 
-    def resize(self, shape, dtype=np.float64, **attrs):
-        self.check(dtype, X=shape, interp_method=self.method, **attrs)
 
-
-class TestLinear(Resizing):
-    op_type = "linear_interp_v2"
-    method = "linear"
-
-    def test_centres(self):
-        self.resize((3, 4, 10), out_w=16, **CENTRES)
-
-    def test_corners_channels_last(self):
-        self.resize((3, 10, 4), out_w=5, **CORNERS, data_layout="NHWC")
-
-    def test_scale_in_float32(self):
-        self.resize((3, 4, 10), np.float32, scale=[1.5], **ORIGINS)
-
-
-class TestBicubic(Resizing):
-    op_type = "bicubic_interp_v2"
-    method = "bicubic"
-
-    def test_centres(self):
-        self.resize((2, 3, 6, 5), out_h=8, out_w=4, **CENTRES)
-
-    def test_corners_channels_last(self):
-        self.resize((2, 6, 5, 3), out_h=9, out_w=3, **CORNERS, data_layout="NHWC")
-
-    def test_scale_in_float32(self):
-        self.resize((2, 3, 6, 5), np.float32, scale=[1.5, 2.0], **CENTRES)
-
-
-class TestTrilinear(Resizing):
+class TestTrilinear(OpSweep):
     op_type = "trilinear_interp_v2"
-    method = "trilinear"
+    takes = resizing("n c d h w", "out_d", "out_h", "out_w")
+    volume = {"X": (1, 2, 3, 6, 3), "interp_method": "trilinear"}
+    last = {"X": (1, 3, 6, 5, 2), "data_layout": "NHWC"}
+    samples = [
+        {**volume, "out_d": 4, "out_h": 8, "out_w": 2, **CENTRES},
+        {**volume, **last, "out_d": 5, "out_h": 9, "out_w": 3, **CORNERS},
+        Sample({**volume, "scale": [2.0, 0.5, 2.0], **ORIGINS}, dtype="float32"),
+    ]
+    reference = resize
 
-    def test_centres(self):
-        self.resize((1, 2, 3, 6, 5), out_d=4, out_h=8, out_w=2, **CENTRES)
 
-    def test_corners_channels_last(self):
-        self.resize((1, 3, 6, 5, 2), out_d=5, out_h=9, out_w=3, **CORNERS, data_layout="NHWC")
-
-    def test_scale_in_float32(self):
-        self.resize((1, 2, 3, 6, 5), np.float32, scale=[2.0, 0.5, 2.0], **ORIGINS)
-
-
-class FirstVersion:
+def first_version(method):
     """The operators of Paddle 1, which saved models still hold. They have one scale."""
-
-    def test_sizes(self):
-        self.resize((2, 3, 6, 5), out_h=9, out_w=3, **CORNERS)
-
-    def test_scale(self):
-        self.resize((2, 3, 6, 5), scale=2.0, **CENTRES)
+    image = {"X": (2, 2, 6, 5), "interp_method": method}
+    return [{**image, "out_h": 9, "out_w": 3, **CORNERS}, {**image, "scale": 2.0, **CENTRES}]
 
 
-class TestFirstNearest(FirstVersion, Resizing):
+class TestFirstNearest(Images):
     op_type = "nearest_interp"
-    method = "nearest"
+    samples = first_version("nearest")
 
 
-class TestFirstBilinear(FirstVersion, Resizing):
+class TestFirstBilinear(Images):
     op_type = "bilinear_interp"
-    method = "bilinear"
+    samples = first_version("bilinear")
 
 
-class TestArea(Examples):
-    python_api = paddle.nn.functional.interpolate
+class TestAntialias(OpSweep):
+    op_type = "interp_antialias"
+    since = "3.3"
+    takes = resizing("n c h w", "out_h", "out_w", name="x")
+    image = {"x": (2, 1, 9, 6), "interp_method": "bilinear", "align_corners": False}
+    samples = [
+        {**image, "out_h": 4, "out_w": 8},
+        {**image, "interp_method": "bicubic", "out_h": 4, "out_w": 8},
+        {**image, "x": (1, 8, 6, 2), "scale": [0.25, 0.5], "data_format": "NHWC"},
+        {**image, "out_h": 5, "out_w": 3, **CORNERS},
+    ]
 
-    @either_layout
-    def reference(x, size, mode):
+    def reference(x, **attrs):
+        if x.dtype.kind == "f":
+            return resize(x, taps=smoothed, **attrs)
+        # Bytes are rounded after each pass, and the width comes first.
+        y = x
+        for sizes in ({"out_h": x.shape[2]}, {}):
+            y = np.floor(resize(y.astype(float), taps=smoothed, **attrs | sizes) + 0.5)
+        return y.clip(0, 255).astype(x.dtype)
+
+
+@either_layout
+def interpolated(x, size=None, scale_factor=None, mode="nearest", align_corners=False, **attrs):
+    if size is None:
+        size = np.multiply(x.shape[2:], scale_factor).astype(int)
+    if mode == "area":
+        if 0 in x.shape[2:]:
+            raise ValueError("an image needs a pixel")
         return reduce_spans(np.mean, x, adaptive_spans(x.shape[2:], size))
+    taps, align_mode = (
+        smoothed if attrs.get("antialias") else neighbours,
+        attrs.get("align_mode", 0),
+    )
+    alignment = {"align_corners": align_corners, "align_mode": align_mode}
+    return resize(x, size, interp_method=mode, taps=taps, **alignment)
 
-    def test_images(self):
-        self.check(x=(2, 3, 6, 5), size=[4, 3], mode="area")
 
-    def test_images_channels_last(self):
-        self.check(x=(2, 6, 5, 3), size=[4, 2], mode="area", data_format="NHWC")
+class Function(OpSweep):
+    takes = {
+        "x": "n c h w",
+        "size": [[1, 1], [1, 4], [8, 1], [8, 4], [16, 16]],
+        "mode": ["nearest", "bilinear", "bicubic", "area"],
+    }
+    image = {"x": (2, 2, 6, 5)}
+    samples = [
+        {**image, "size": [8, 4], "mode": "bilinear"},
+        {**image, "scale_factor": 2},
+        {**image, "scale_factor": [0.5, 2.0], "mode": "bilinear", "align_mode": 1},
+        {**image, "size": [9, 3], "mode": "bicubic", "align_corners": True},
+        {"x": (1, 6, 5, 3), "size": [4, 8], "mode": "bilinear", "data_format": "NHWC"},
+        {"x": (2, 2, 5), "size": [8], "mode": "linear", "data_format": "NCW"},
+        {"x": (1, 2, 3, 2, 3), "size": [2, 4, 4], "mode": "trilinear", "data_format": "NCDHW"},
+        {**image, "size": [4, 3], "mode": "area"},
+    ]
+    refuses = [{**image, "size": [8, 4], "scale_factor": 2}, {**image, "size": [8, 4, 2]}]
 
-    def test_volumes(self):
-        self.check(x=(1, 2, 3, 6, 5), size=[2, 4, 7], mode="area", data_format="NCDHW")
+
+class TestUpsample(Function):
+    python_api = "paddle.nn.functional.upsample"
+    reference = interpolated
+
+
+class TestInterpolate(Function):
+    python_api = "paddle.nn.functional.interpolate"
+    last = {"x": (2, 6, 5, 3), "data_format": "NHWC"}
+    recomputed = {"scale_factor": 0.875, "mode": "bilinear", "recompute_scale_factor": True}
+    samples = [
+        *Function.samples,
+        Sample({**last, "size": [4, 2], "mode": "area"}, name="area-channels-last"),
+        {"x": (1, 2, 3, 6, 5), "size": [2, 4, 7], "mode": "area", "data_format": "NCDHW"},
+        {"x": (1, 2, 2, 3, 2), "size": [4, 2, 4], "data_format": "NCDHW"},
+        Sample({"x": (1, 2, 5, 5), **recomputed}, name="recomputed", since="3.3"),
+        Sample({**last, "x": (1, 5, 5, 3), **recomputed}, "recomputed-channels-last", since="3.3"),
+        Sample(
+            {**Function.image, "size": [2, 4], "mode": "bilinear", "antialias": True},
+            name="antialias",
+            since="3.3",
+        ),
+    ]
+    reference = interpolated

@@ -1,13 +1,14 @@
-"""Pooling over regions of interest."""
+"""Pooling over regions of interest: roi_align, roi_pool and psroi_pool."""
 
 import numpy as np
 
-from cases.nn.examples import Examples
 from cases.nn.windows import adaptive_spans, reduce_spans
 from cases.vision.sampling import interpolate
+from optest import OpSweep, Sample
 
 # As x1, y1, x2, y2, on images 8 high and 7 wide: inside, overlapping it, at the border, and tiny.
 BOXES = np.array([[1, 0.75, 4.75, 5.25], [2.25, 2, 6, 7], [3, 4.25, 7.25, 8], [2, 3, 2.25, 3.25]])
+INSIDE = BOXES.clip(0, [6, 7, 6, 7])
 COUNTS = np.array([1, 3], np.int32)
 
 
@@ -20,18 +21,28 @@ def regions(x, boxes, counts):
     return zip(np.repeat(x, counts, axis=0), boxes[:, [1, 0]], boxes[:, [3, 2]], strict=True)
 
 
-class RegionPooling(Examples):
-    no_gradient = ["ROIs"]
+def pooling(name, dtype="", channels=2, boxes=INSIDE, spatial_scale=1.0, **attrs):
+    tensors = {"X": (2, channels, 8, 7), "ROIs": boxes / spatial_scale, "RoisNum": COUNTS}
+    bins = {"pooled_height": 2, "pooled_width": 4}
+    return Sample({**tensors, **bins, "spatial_scale": spatial_scale, **attrs}, name, dtype)
 
-    def pool(self, dtype=np.float64, channels=2, boxes=BOXES, spatial_scale=1.0, **attrs):
-        tensors = {"X": (2, channels, 8, 7), "ROIs": boxes / spatial_scale, "RoisNum": COUNTS}
-        bins = {"pooled_height": 2, "pooled_width": 4}
-        self.check(dtype, **tensors, **bins, spatial_scale=spatial_scale, **attrs)
+
+class RegionPooling(OpSweep):
+    # The boxes are made for these images.
+    takes = {"X": "2 c 8 7", "pooled_height": range(1, 5), "pooled_width": range(1, 5)}
+    no_gradient = ["ROIs"]
 
 
 class TestRoiAlign(RegionPooling):
     op_type = "roi_align"
+    takes = {**RegionPooling.takes, "sampling_ratio": range(1, 5)}
     large = BOXES[[0, 1, 2, 0]]
+    samples = [
+        pooling("aligned", boxes=large, sampling_ratio=2, aligned=True),
+        pooling("smaller-than-a-pixel", boxes=BOXES, sampling_ratio=2, aligned=True),
+        pooling("adaptive-and-scaled", "", 2, BOXES, 0.5, sampling_ratio=-1, aligned=False),
+        pooling("adaptive", "float32", boxes=large, sampling_ratio=-1, aligned=True),
+    ]
 
     def reference(
         x, boxes, counts, pooled_height, pooled_width, spatial_scale, sampling_ratio, aligned
@@ -46,24 +57,12 @@ class TestRoiAlign(RegionPooling):
             points = (first + extent * shares).clip(0, sizes - 1)
             values = interpolate(image, np.moveaxis(points, -1, 0))
             out.append(reduce_spans(np.mean, values, adaptive_spans(bins * each, bins)))
-        return np.array(out)
-
-    def test_aligned(self):
-        self.pool(boxes=self.large, sampling_ratio=2, aligned=True)
-
-    def test_aligned_box_smaller_than_a_pixel(self):
-        self.pool(sampling_ratio=2, aligned=True)
-
-    def test_adaptive_sampling_and_scale(self):
-        self.pool(spatial_scale=0.5, sampling_ratio=-1, aligned=False)
-
-    def test_float32(self):
-        self.pool(np.float32, boxes=self.large, sampling_ratio=-1, aligned=True)
+        return np.array(out).astype(x.dtype)
 
 
 class TestRoiPool(RegionPooling):
     op_type = "roi_pool"
-    inside = BOXES.clip(0, [6, 7, 6, 7])
+    samples = [pooling("overlapping"), pooling("scaled", "float32", spatial_scale=0.5)]
 
     def reference(x, boxes, counts, pooled_height, pooled_width, spatial_scale):
         out = []
@@ -73,16 +72,20 @@ class TestRoiPool(RegionPooling):
             out.append(reduce_spans(np.max, region, spans))
         return np.array(out)
 
-    def test_overlapping_regions(self):
-        self.pool(boxes=self.inside)
-
-    def test_scale_in_float32(self):
-        self.pool(np.float32, boxes=self.inside, spatial_scale=0.5)
-
 
 class TestPsroiPool(RegionPooling):
     op_type = "psroi_pool"
-    inside = BOXES.clip(0, [6, 7, 6, 7])
+    takes = {
+        **RegionPooling.takes,
+        "X": "2 output_channels*pooled_height*pooled_width 8 7",
+        "output_channels": range(1, 4),
+    }
+    samples = [
+        pooling("overlapping", channels=16, output_channels=2),
+        pooling("one-output-channel", channels=8, output_channels=1),
+        pooling("scaled", "float32", 16, spatial_scale=0.5, output_channels=2),
+    ]
+    refuses = [pooling("too-few-channels", channels=15, output_channels=2)]
 
     def reference(x, boxes, counts, pooled_height, pooled_width, spatial_scale, output_channels):
         bins, out = (pooled_height, pooled_width), []
@@ -93,12 +96,3 @@ class TestPsroiPool(RegionPooling):
             means = reduce_spans(np.mean, image, spans).reshape(output_channels, *bins, *bins)
             out.append(np.einsum("cijij->cij", means))  # each bin has a channel of its own
         return np.array(out)
-
-    def test_overlapping_regions(self):
-        self.pool(channels=16, boxes=self.inside, output_channels=2)
-
-    def test_one_output_channel(self):
-        self.pool(channels=8, boxes=self.inside, output_channels=1)
-
-    def test_scale_in_float32(self):
-        self.pool(np.float32, 16, self.inside, spatial_scale=0.5, output_channels=2)

@@ -1,18 +1,19 @@
-"""Moving values between channels, space and time."""
+"""pixel_shuffle, pixel_unshuffle, channel_shuffle, shuffle_channel and temporal_shift."""
 
 import numpy as np
 
-from cases.nn.examples import Examples
 from cases.nn.windows import either_layout
 from optest import OpSweep
 
 
 class TestPixelShuffle(OpSweep):
     op_type = "pixel_shuffle"
+    takes = {"X": "n c*upscale_factor**2 h w", "upscale_factor": range(1, 5)}
     samples = [
         {"X": (2, 8, 3, 3), "upscale_factor": 2},
         {"X": (2, 2, 3, 18), "upscale_factor": 3, "data_format": "NHWC"},
     ]
+    refuses = [{"X": (2, 6, 3, 3), "upscale_factor": 2}]
 
     @either_layout
     def reference(x, upscale_factor):
@@ -21,8 +22,14 @@ class TestPixelShuffle(OpSweep):
         return np.einsum("ncijhw->nchiwj", blocks).reshape(n, c // r**2, h * r, w * r)
 
 
-class TestPixelUnshuffle(Examples):
+class TestPixelUnshuffle(OpSweep):
     op_type = "pixel_unshuffle"
+    takes = {"X": "n c h*downscale_factor w*downscale_factor", "downscale_factor": range(1, 5)}
+    samples = [
+        {"X": (2, 3, 4, 6), "downscale_factor": 2},
+        {"X": (2, 6, 9, 2), "downscale_factor": 3, "data_format": "NHWC"},
+    ]
+    refuses = [{"X": (2, 3, 4, 5), "downscale_factor": 2}]
 
     @either_layout
     def reference(x, downscale_factor):
@@ -30,39 +37,45 @@ class TestPixelUnshuffle(Examples):
         blocks = x.reshape(n, c, h // r, r, w // r, r)
         return np.einsum("nchiwj->ncijhw", blocks).reshape(n, c * r**2, h // r, w // r)
 
-    def test_channels_first(self):
-        self.check(X=(2, 3, 4, 6), downscale_factor=2)
 
-    def test_channels_last_in_float32(self):
-        self.check(np.float32, X=(2, 6, 9, 2), downscale_factor=3, data_format="NHWC")
+def shuffled(x, groups):
+    return x[:, np.arange(x.shape[1]).reshape(groups, x.shape[1] // groups).T.ravel()]
 
 
-class TestChannelShuffle(Examples):
+class TestChannelShuffle(OpSweep):
     op_type = "channel_shuffle"
-
-    @either_layout
-    def reference(x, groups):
-        return x[:, np.arange(x.shape[1]).reshape(groups, -1).T.ravel()]
-
-    def test_channels_first(self):
-        self.check(X=(2, 6, 3, 4), groups=2)
-
-    def test_channels_last_in_float32(self):
-        self.check(np.float32, X=(2, 3, 4, 6), groups=3, data_format="NHWC")
+    takes = {"X": "n groups*c h w", "groups": range(1, 5)}
+    samples = [
+        {"X": (2, 6, 3, 4), "groups": 2},
+        {"X": (2, 3, 4, 6), "groups": 3, "data_format": "NHWC"},
+    ]
+    refuses = [{"X": (2, 5, 3, 4), "groups": 2}]
+    reference = either_layout(shuffled)
 
 
-class TestTemporalShift(Examples):
+class TestShuffleChannel(OpSweep):
+    op_type = "shuffle_channel"
+    takes = {"X": "n group*c h w", "group": range(1, 5)}
+    samples = [{"X": (2, 6, 3, 4), "group": 2}]
+    refuses = [{"X": (2, 5, 3, 4), "group": 2}]
+
+    def reference(x, group):
+        return shuffled(x, group)
+
+
+class TestTemporalShift(OpSweep):
     op_type = "temporal_shift"
+    takes = {"X": "n*seg_num c h w", "seg_num": range(1, 5), "shift_ratio": [0.125, 0.25, 0.375]}
+    samples = [
+        {"X": (6, 8, 2, 2), "seg_num": 3, "shift_ratio": 0.25},
+        {"X": (4, 2, 3, 7), "seg_num": 2, "shift_ratio": 0.375, "data_format": "NHWC"},
+    ]
+    refuses = [{"X": (5, 8, 2, 2), "seg_num": 3, "shift_ratio": 0.25}]
 
     @either_layout
     def reference(x, seg_num, shift_ratio):
-        clips = np.pad(x.reshape(-1, seg_num, *x.shape[1:]), [(0, 0), (1, 1), *[(0, 0)] * 3])
+        clips = x.reshape(len(x) // seg_num, seg_num, *x.shape[1:])
+        clips = np.pad(clips, [(0, 0), (1, 1), *[(0, 0)] * 3])
         cuts = [int(x.shape[1] * shift_ratio * n) for n in (1, 2)]
         late, early, still = np.split(clips, cuts, axis=2)
         return np.concatenate([late[:, :-2], early[:, 2:], still[:, 1:-1]], 2).reshape(x.shape)
-
-    def test_channels_first(self):
-        self.check(X=(6, 8, 2, 2), seg_num=3, shift_ratio=0.25)
-
-    def test_uneven_share_channels_last_in_float32(self):
-        self.check(np.float32, X=(4, 2, 3, 7), seg_num=2, shift_ratio=0.375, data_format="NHWC")
