@@ -1,119 +1,153 @@
-"""Distinct values, and how often they come."""
+"""unique, bincount and the histograms: distinct values, and how often they come."""
 
 import numpy as np
 
-from optest import OpTest
+from optest import Input, OpSweep, Sample
+
+FLAG = [False, True]
+INVERSE_AND_COUNTS = {"return_inverse": True, "return_counts": True}
+EVERY_OUTPUT = {"is_sorted": True, "return_index": True, **INVERSE_AND_COUNTS}
 
 
-class TestUnique(OpTest):
+class Distinct(OpSweep):
+    takes = {"X": "*shape", "dtype": ["int32", "int64"]}
+    prepare = {"X": np.round}
+    no_gradient = ["X"]
+
+
+class TestUnique(Distinct):
     op_type = "unique"
+    samples = [
+        {"X": (6, 7), "is_sorted": True, "dtype": "int64"},
+        Sample(
+            {"X": np.array([2, -np.inf, 2, 0, np.inf, 0, 2]), "dtype": "int32", **EVERY_OUTPUT},
+            name="positions-and-counts",
+            dtype="float32",
+        ),
+        Sample(
+            {"X": np.array([[1.0, 0, 1, 1, 0], [2, 5, 2, 0, 5]]), "axis": [1], **EVERY_OUTPUT},
+            name="columns",
+        ),
+    ]
+    undefined = {"nan": "NaN has no place in the order, and is not equal to itself"}
 
-    def unique(self, x):
-        self.inputs = {"X": x}
-        self.attrs = {"is_sorted": True, "dtype": np.int64}
-        self.outputs = {"Out": np.unique(x)}
-        self.check_output()
-
-    def test_int64(self):
-        self.unique(np.array([5, 2, 5]))
-
-    def test_float32(self):
-        self.unique(self.rng.integers(-4, 5, (6, 7)).astype(np.float32) / 4)
-
-    def with_every_output(self, x, axis, dtype):
+    def reference(x, is_sorted, dtype="int64", axis=(), **wanted):
         out, *positions = np.unique(x, True, True, True, *axis)
-        first, inverse, counts = (each.ravel().astype(dtype) for each in positions)
-        self.inputs = {"X": x}
-        self.attrs = {"is_sorted": True, "dtype": dtype, "axis": axis}
-        self.attrs |= dict.fromkeys(["return_index", "return_inverse", "return_counts"], True)
-        self.outputs = {"Out": out, "Indices": first, "Index": inverse, "Counts": counts}
-        self.check_output()
-
-    def test_positions_and_counts(self):
-        self.with_every_output(np.float32([2, -np.inf, 2, 0, np.inf, 0, 2]), [], np.int32)
-
-    def test_columns(self):
-        self.with_every_output(np.float32([[1, 0, 1, 1, 0], [2, 5, 2, 0, 5]]), [1], np.int64)
+        return out, *(each.ravel().astype(dtype) for each in positions if wanted)
 
 
-class TestUniqueConsecutive(OpTest):
+class TestUniqueConsecutive(Distinct):
     op_type = "unique_consecutive"
+    columns = np.array([[1.0, 1, 1, 0, 1], [2, 2, 3, 3, 2]])
+    samples = [
+        Sample({"X": (20,), "dtype": "int32", **INVERSE_AND_COUNTS}, name="vector"),
+        Sample(
+            {"X": np.array([[4, 4, 7], [7, 4, 4]]), "dtype": "int64", **INVERSE_AND_COUNTS},
+            name="matrix-is-flattened",
+        ),
+        Sample(
+            {"X": columns, "axis": [-1], "dtype": "int64", **INVERSE_AND_COUNTS}, name="columns"
+        ),
+        Sample({"X": np.array([1.0, 1, 2, 1]), "dtype": "int64"}, name="values-alone"),
+    ]
 
-    def collapse(self, x, axis, dtype):
+    def reference(x, dtype, axis=(), **wanted):
         items = np.moveaxis(x, *axis, 0) if axis else x.ravel()
-        starts = np.append(True, (items[1:] != items[:-1]).reshape(len(items) - 1, -1).any(1))
+        starts = np.ones(len(items), bool)
+        starts[1:] = (items[1:] != items[:-1]).any(tuple(range(1, items.ndim)))
         run = np.cumsum(starts) - 1
-        self.inputs = {"X": x}
-        self.attrs = {"axis": axis, "dtype": dtype, "return_inverse": True, "return_counts": True}
-        self.outputs = {
-            "Out": np.compress(starts, x, *axis),
-            "Index": run.astype(dtype),
-            "Counts": np.bincount(run).astype(dtype),
-        }
-        self.check_output()
-
-    def test_vector(self):
-        self.collapse(np.float32([1, 1, 2, 2, 2, 1, 3, 3]), [], np.int32)
-
-    def test_matrix_is_flattened(self):
-        self.collapse(np.array([[4, 4, 7], [7, 4, 4]]), [], np.int64)
-
-    def test_columns(self):
-        self.collapse(np.array([[1.0, 1, 1, 0, 1], [2, 2, 3, 3, 2]]), [-1], np.int64)
-
-    def test_values_alone(self):
-        self.inputs = {"X": np.float32([1, 1, 2, 1])}
-        self.attrs = {"dtype": np.int64}
-        self.outputs = {"Out": np.float32([1, 2, 1])}
-        self.check_output()
+        positions = (run.astype(dtype), np.bincount(run).astype(dtype)) if wanted else ()
+        return np.compress(starts, x, *axis), *positions
 
 
-class TestBincount(OpTest):
+class TestBincount(OpSweep):
     op_type = "bincount"
-
-    def count(self, x, weights=None, minlength=0):
-        counts = np.bincount(x, weights, minlength)
-        self.inputs = {"X": x, "Weights": weights}
-        self.attrs = {"minlength": minlength}
-        self.outputs = {"Out": counts if weights is None else counts.astype(weights.dtype)}
-        self.check_output()
-
-    def test_int64(self):
-        self.count(self.rng.integers(9, size=20))
-
-    def test_int32_with_minlength(self):
-        self.count(np.int32([3, 0, 3, 1]), minlength=7)
-
-    def test_float64_weights(self):
-        self.count(self.rng.integers(9, size=20), self.rng.normal(size=20))
-
-    def test_float32_weights(self):
-        self.count(np.array([3, 0, 3, 1]), np.float32([0.5, 1, 2, -1]), minlength=2)
+    dtypes = ["int64", "int32"]  # the floating kernels are for weights
+    takes = {"X": "k", "minlength": range(20)}
+    domain = (-1, 10)
+    samples = [
+        {"X": (20,), "minlength": 0},
+        Sample({"X": np.int32([3, 0, 3, 1]), "minlength": 7}, name="int32-with-minlength"),
+    ]
+    refuses = [Sample({"X": np.array([1, -1]), "minlength": 0}, name="negative")]
+    reference = np.bincount
 
 
-class TestHistogram(OpTest):
+class TestWeightedBincount(OpSweep):
+    op_type = "bincount"
+    takes = {"X": Input("k", dtype="int64"), "Weights": "k", "minlength": range(20)}
+    domain = {"X": (-1, 10)}
+    no_gradient = ["Weights"]
+    returns = {"Out": lambda dtype: "float32" if dtype == np.float32 else "float64"}
+    samples = [{"X": (20,), "Weights": (20,), "minlength": 2}]
+    reference = np.bincount
+
+
+def limits(min, max):
+    return (min, max) if min or max else None
+
+
+class TestHistogram(OpSweep):
     op_type = "histogram"
     since = "3.0"
+    takes = {"X": "*shape", "bins": range(1, 20)}
+    no_gradient = ["X", "Weight"]
+    samples = [
+        {"X": (10, 12), "bins": 7},
+        Sample({"X": np.arange(-3, 8), "bins": 3, "min": -1, "max": 5}, name="on-the-edges"),
+        Sample({"X": np.full(4, 2, np.float32), "bins": 3}, name="one-value"),
+    ]
+    refuses = [{"X": (4,), "bins": 3, "min": 2, "max": 1}]
 
-    def count(self, x, bins, weight=None, **attrs):
-        limits = (attrs["min"], attrs["max"]) if "min" in attrs else None
-        counts, _ = np.histogram(x, bins, limits, attrs.get("density"), weight)
-        self.inputs = {"X": x, "Weight": weight}
-        self.attrs = {"bins": bins, **attrs}
-        self.outputs = {"Out": counts.astype(np.float32 if counts.dtype.kind == "f" else np.int64)}
-        self.check_output()
+    def reference(x, weight=None, *, bins, min=0, max=0, density=False):
+        counts, _ = np.histogram(x, bins, limits(min, max), density, weight)
+        return counts
 
-    def test_range_of_the_data(self):
-        self.count(self.rng.normal(size=(10, 12)), 7)
 
-    def test_on_the_edges_and_outside(self):
-        self.count(np.arange(-3, 8), 3, min=-1, max=5)
+class TestWeightedHistogram(TestHistogram):
+    takes = {"X": "*shape", "Weight": "*shape", "bins": range(1, 20)}
+    domain = {"Weight": (0, 4)}
+    returns = {"Out": "float32"}
+    samples = [
+        {"X": (20,), "Weight": (20,), "bins": 4, "min": -1, "max": 2},
+        {"X": (40,), "Weight": None, "bins": 4, "min": -2, "max": 1, "density": True},
+        {"X": (5, 4), "Weight": (5, 4), "bins": 3, "density": True},
+    ]
+    refuses = []
 
-    def test_one_value(self):
-        self.count(np.full(4, 2, np.float32), 3)
 
-    def test_weights(self):
-        self.count(self.rng.normal(size=20), 4, self.rng.uniform(1, 2, 20), min=-1, max=1)
+class TestHistogramBinEdges(OpSweep):
+    python_api = "paddle.histogram_bin_edges"
+    takes = {"input": "*shape", "bins": range(1, 20)}
+    no_gradient = ["input"]
+    returns = {"Out": "float32"}
+    samples = [
+        {"input": (4, 5), "bins": 4},
+        {"input": (6,), "bins": 3, "min": -1.0, "max": 5.0},
+        Sample({"input": np.full(3, 2.0), "bins": 2}, name="one-value"),
+    ]
+    refuses = [{"input": (4,), "bins": 3, "min": 2.0, "max": 1.0}]
 
-    def test_density(self):
-        self.count(self.rng.normal(size=40), 4, min=-2, max=1, density=True)
+    def reference(x, bins, min=0, max=0):
+        if not x.size and not limits(min, max):
+            raise ValueError("no elements have no range")
+        return np.histogram_bin_edges(x, bins, limits(min, max))
+
+
+class TestHistogramdd(OpSweep):
+    python_api = "paddle.histogramdd"
+    takes = {"x": "points 2", "weights": Input("points", optional=True), "density": FLAG}
+    domain = {"weights": (0, 4)}
+    no_gradient = ["x", "weights"]
+    output_names = ["Counts", "Edges"]
+    ranges = [-1.5, 1.5, -2.5, 1.5]
+    samples = [
+        {"x": (20, 2), "weights": (20,), "bins": [3, 2], "ranges": ranges},
+        {"x": (20, 2), "weights": None, "bins": 2, "ranges": ranges, "density": True},
+        {"x": (2, 6, 3), "weights": None, "bins": 2},
+    ]
+
+    def reference(x, weights, bins, ranges=None, density=False):
+        pairs = ranges and np.reshape(ranges, (-1, 2))
+        counts, edges = np.histogramdd(x.reshape(-1, x.shape[-1]), bins, pairs, density, weights)
+        return counts, list(edges)

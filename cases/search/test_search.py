@@ -1,8 +1,10 @@
-"""Where an element is, or where it would go."""
+"""argmax, nonzero, searchsorted, isin and their kin: where an element is, or where it would go."""
 
 import numpy as np
 
-from optest import OpSweep, OpTest
+from optest import OpSweep, Sample
+
+FLAG = [False, True]
 
 
 def position(function):
@@ -13,6 +15,7 @@ def position(function):
 
 
 class Position(OpSweep):
+    takes = {"keepdims": FLAG, "flatten": FLAG, "dtype": ["int32", "int64"]}
     samples = [
         {"X": (10, 12), "axis": 1},
         {"X": (2, 3, 4), "axis": 1, "keepdims": True, "dtype": "int32"},
@@ -28,7 +31,6 @@ class TestArgmax(Position):
 
 class TestArgmin(Position):
     op_type = "arg_min"
-    dtypes = ["float64", "int64"]
     reference = position(np.argmin)
 
 
@@ -40,55 +42,89 @@ class TestNonzero(OpSweep):
         {"Condition": np.arange(24).reshape(2, 3, 4) % 5},
     ]
     prepare = {"Condition": np.round}
-    dtypes = ["float64", "float32", "int64", "bool"]
     no_gradient = ["Condition"]
     reference = np.argwhere
 
 
-class TestSearchsorted(OpTest):
+class TestArgwhere(OpSweep):
+    python_api = "paddle.argwhere"
+    takes = {"input": "n *rest"}
+    samples = [{"input": (4, 5)}, {"input": np.array([False, True, True])}]
+    prepare = {"input": np.round}
+    reference = np.argwhere
+
+
+def places(sequence, values, right=False, out_int32=False):
+    search = np.vectorize(
+        lambda a, v: a.searchsorted(v, "right" if right else "left"),
+        otypes=[np.int32 if out_int32 else np.int64],
+        signature="(n),(m)->(m)",
+    )
+    return search(sequence, np.atleast_1d(values)).reshape(values.shape)
+
+
+def in_a_row(name, sequence, values, **attrs):
+    arguments = {"SortedSequence": np.float64(sequence), "Values": np.float64(values), **attrs}
+    return Sample(arguments, name=name)
+
+
+def sorted_without_nan(values):
+    return np.sort(np.where(np.isnan(values), 0, values))
+
+
+class TestSearchsorted(OpSweep):
     op_type = "searchsorted"
-
-    def search(self, sequence, values, right=False, out_int32=False):
-        side = "right" if right else "left"
-        signature = "(n),(m)->(m)"
-        found = np.vectorize(lambda a, v: a.searchsorted(v, side), signature=signature)
-        self.inputs = {"SortedSequence": sequence, "Values": values}
-        self.attrs = {"right": right, "out_int32": out_int32}
-        self.outputs = {"Out": found(sequence, values).astype(np.int32 if out_int32 else np.int64)}
-        self.check_output()
-
-    def test_a_sequence_for_each_row(self):
-        self.search(np.sort(self.rng.normal(size=(2, 3, 6))), self.rng.normal(size=(2, 3, 4)))
-
-    def test_left_of_equal_elements(self):
-        self.search(np.array([1, 3, 3, 3, 5]), np.arange(8).reshape(2, 4))
-
-    def test_right_of_equal_elements(self):
-        sequence = np.float32([1, 3, 3, 3, 5])
-        self.search(sequence, np.arange(7, dtype=np.float32), right=True, out_int32=True)
-
-    def test_nan_and_infinity_go_last(self):
-        self.search(np.array([1.0, 2, 3]), np.array([np.nan, np.inf]))
-
-    def test_minus_infinity_goes_first(self):
-        self.search(np.array([1.0, 2, 3]), np.array([-np.inf]))
+    takes = {"SortedSequence": "*rows n", "Values": "*rows k", "right": FLAG, "out_int32": FLAG}
+    prepare = {"SortedSequence": sorted_without_nan}
+    samples = [
+        {"SortedSequence": (2, 3, 6), "Values": (2, 3, 4)},
+        in_a_row("left-of-equal-elements", [1, 3, 3, 3, 5], np.arange(8).reshape(2, 4)),
+        in_a_row("right-of-equal-elements", [1, 3, 3, 3, 5], range(7), right=True, out_int32=True),
+        in_a_row("nan-and-infinity-go-last", [1, 2, 3], [np.nan, np.inf]),
+        in_a_row("minus-infinity-goes-first", [1, 2, 3], [-np.inf]),
+    ]
+    reference = places
 
 
-class TestIsin(OpTest):
+class TestBucketize(OpSweep):
+    python_api = "paddle.bucketize"
+    takes = {"x": "*shape", "sorted_sequence": "n", "right": FLAG, "out_int32": FLAG}
+    prepare = {"sorted_sequence": sorted_without_nan}
+    samples = [
+        {"x": (3, 4), "sorted_sequence": (5,)},
+        {"x": np.arange(6), "sorted_sequence": np.array([1, 3, 3]), "right": True},
+        {"x": (4,), "sorted_sequence": (3,), "out_int32": True},
+    ]
+    refuses = [{"x": (2, 3), "sorted_sequence": (2, 3)}]
+
+    def reference(x, sequence, **attrs):
+        return places(sequence, x, **attrs)
+
+
+class TestIsin(OpSweep):
     python_api = "paddle.isin"
-
-    def isin(self, x, test_x, **attrs):
-        self.inputs = {"x": x, "test_x": test_x}
-        self.attrs = attrs
-        self.outputs = {"Out": np.isin(x, test_x, **attrs)}
-        self.check_output()
-
-    def test_few_candidates(self):
-        self.isin(np.array([[1, np.nan, 2], [np.inf, 0, 1]]), np.array([1, np.nan, np.inf]))
-
-    def test_many_candidates_inverted(self):
-        self.isin(self.rng.integers(60, size=(3, 4)), self.rng.integers(60, size=50), invert=True)
-
-    def test_many_distinct_candidates(self):
-        x, candidates = self.rng.permutation(80)[:12], self.rng.permutation(80)[:40]
-        self.isin(x, candidates, assume_unique=True)
+    takes = {"x": "*shape", "test_x": "k", "invert": FLAG}
+    prepare = {"x": np.round, "test_x": np.round}
+    samples = [
+        {"x": (3, 4), "test_x": (3,)},
+        Sample(
+            {
+                "x": np.array([[1, np.nan, 2], [np.inf, 0, 1]]),
+                "test_x": np.array([1, np.nan, np.inf]),
+            },
+            name="not-finite",
+        ),
+        Sample(
+            {
+                "x": np.arange(12).reshape(3, 4) % 9,
+                "test_x": np.arange(50) ** 2 % 60,
+                "invert": True,
+            },
+            name="many-candidates",
+        ),
+        Sample(
+            {"x": np.arange(12) * 7, "test_x": np.arange(40) * 13 % 80, "assume_unique": True},
+            name="many-distinct-candidates",
+        ),
+    ]
+    reference = np.isin
