@@ -1,13 +1,16 @@
-"""Rows that are gathered along edges, or taken in segments, and reduced."""
+"""segment_pool, send_u_recv, send_ue_recv and send_uv: rows that are gathered and reduced."""
 
 import numpy as np
 
-from optest import OpSweep, OpTest
+from optest import Input, OpSweep, Sample
 
 # One edge is repeated and one is a loop. Nodes 2 and 4 get no message, and node 3 sends none.
 SOURCES = np.array([0, 1, 1, 2, 4, 4, 0])
 TARGETS = np.array([1, 3, 3, 0, 3, 1, 0])
+EDGES = {"Src_index": SOURCES, "Dst_index": TARGETS}
+DISTINCT_EDGES = {name: np.int32(nodes[2:]) for name, nodes in EDGES.items()}
 SEGMENTS = np.array([0, 0, 0, 1, 3, 3, 4, 4, 4, 4])  # segment 2 is empty
+NODES = Input("edges", below="nodes")
 
 REDUCTIONS = {"SUM": np.sum, "MEAN": np.mean, "MAX": np.max, "MIN": np.min}
 MESSAGES = {"ADD": np.add, "MUL": np.multiply}
@@ -21,73 +24,96 @@ def pooled(rows, groups, count, reduction):
     return out
 
 
+def combined(first, second, message_op):
+    """One row for each edge. The rows broadcast."""
+    rank = max(first.ndim, second.ndim)
+    aligned = (np.expand_dims(a, tuple(range(1, 1 + rank - a.ndim))) for a in (first, second))
+    return MESSAGES[message_op](*aligned)
+
+
 class TestSegmentPool(OpSweep):
     op_type = "segment_pool"
+    takes = {
+        "X": "rows *features",
+        "SegmentIds": Input("rows", dtype="int64"),
+        "pooltype": list(REDUCTIONS),
+    }
+    domain = {"SegmentIds": (-1, 5)}
+    prepare = {"SegmentIds": np.sort}
     samples = [
         {"X": (10, 12), "SegmentIds": SEGMENTS, "pooltype": "MAX"},
         {"X": (10, 3), "SegmentIds": SEGMENTS, "pooltype": "SUM"},
         {"X": (10, 2, 3), "SegmentIds": SEGMENTS.astype("int32"), "pooltype": "MEAN"},
         {"X": (10,), "SegmentIds": SEGMENTS, "pooltype": "MIN"},
     ]
+    refuses = [
+        Sample({"X": (3, 2), "SegmentIds": np.array([1, 0, 1]), "pooltype": "SUM"}, name="unsorted")
+    ]
 
     def reference(x, segments, pooltype):
-        return pooled(x, segments, segments[-1] + 1, pooltype)
+        return pooled(x, segments, segments.max(initial=-1) + 1, pooltype)
 
 
 class TestSendURecv(OpSweep):
     op_type = "graph_send_recv"
-    all_edges = {"Src_index": SOURCES, "Dst_index": TARGETS}
-    distinct_edges = {name: nodes[2:] for name, nodes in all_edges.items()}
+    takes = {
+        "X": "nodes *features",
+        "Src_index": NODES,
+        "Dst_index": NODES,
+        "reduce_op": list(REDUCTIONS),
+    }
     samples = [
-        {"X": (5, 20), **all_edges, "reduce_op": "SUM"},
-        {"X": (5, 2, 3), **all_edges, "reduce_op": "MEAN"},
-        {"X": (5, 30), **all_edges, "reduce_op": "MAX", "out_size": [4]},
-        {"X": (5,), **distinct_edges, "reduce_op": "MIN", "out_size": [7]},
+        {"X": (5, 20), **EDGES, "reduce_op": "SUM"},
+        {"X": (5, 2, 3), **EDGES, "reduce_op": "MEAN"},
+        {"X": (5, 30), **EDGES, "reduce_op": "MAX", "out_size": [4]},
+        {"X": (5,), **DISTINCT_EDGES, "reduce_op": "MIN", "out_size": [7]},
     ]
 
     def reference(x, sources, targets, reduce_op, out_size=None):
-        messages = x[sources]
+        return pooled(x[sources], targets, out_size[0] if out_size else len(x), reduce_op)
+
+
+def along_edges(x, y, message_op, reduce_op, **more):
+    return {"X": x, "Y": y, **EDGES, "message_op": message_op, "reduce_op": reduce_op, **more}
+
+
+class TestSendUERecv(OpSweep):
+    op_type = "graph_send_ue_recv"
+    takes = {
+        "X": "nodes ~features",
+        "Y": "edges ~features",
+        "Src_index": NODES,
+        "Dst_index": NODES,
+        "message_op": list(MESSAGES),
+        "reduce_op": list(REDUCTIONS),
+    }
+    samples = [
+        along_edges((5, 20), (7, 20), "ADD", "SUM"),
+        along_edges((5, 2, 1), (7, 1, 3), "MUL", "MEAN"),
+        along_edges((5, 3), (7, 1), "MUL", "MAX", out_size=[6]),
+        along_edges((5, 3), (7, 3), "ADD", "MIN", out_size=[5]),
+    ]
+
+    def reference(x, y, sources, targets, message_op, reduce_op, out_size=None):
+        messages = combined(x[sources], y, message_op)
         return pooled(messages, targets, out_size[0] if out_size else len(x), reduce_op)
 
 
-class TestSendUERecv(OpTest):
-    op_type = "graph_send_ue_recv"
-
-    def check(self, node_shape, edge_shape, message, reduction, count=5):
-        x, y = self.rng.normal(size=(5, *node_shape)), self.rng.normal(size=(7, *edge_shape))
-        self.inputs = {"X": x, "Y": y, "Src_index": SOURCES, "Dst_index": TARGETS}
-        self.attrs = {"message_op": message, "reduce_op": reduction, "out_size": [count]}
-        self.outputs = {"Out": pooled(MESSAGES[message](x[SOURCES], y), TARGETS, count, reduction)}
-        self.check_output()
-        self.check_grad(["X", "Y"], "Out")
-
-    def test_sum_of_sums(self):
-        self.check((20,), (20,), "ADD", "SUM")
-
-    def test_mean_of_broadcast_products(self):
-        self.check((2, 1), (1, 3), "MUL", "MEAN")
-
-    def test_largest_product_with_more_nodes(self):
-        self.check((3,), (1,), "MUL", "MAX", count=6)
-
-    def test_smallest_sum(self):
-        self.check((3,), (3,), "ADD", "MIN")
-
-
-class TestSendUV(OpTest):
+class TestSendUV(OpSweep):
     op_type = "graph_send_uv"
+    takes = {
+        "x": "nodes ~features",
+        "y": "nodes ~features",
+        "src_index": NODES,
+        "dst_index": NODES,
+        "message_op": list(MESSAGES),
+    }
+    edges_64 = {"src_index": SOURCES, "dst_index": TARGETS}
+    edges_32 = {"src_index": np.int32(SOURCES), "dst_index": np.int32(TARGETS)}
+    samples = [
+        {"x": (5, 20), "y": (5, 20), **edges_64, "message_op": "ADD"},
+        {"x": (5, 2, 1), "y": (5, 1, 3), **edges_32, "message_op": "MUL"},
+    ]
 
-    def check(self, x_shape, y_shape, message, index_dtype):
-        x, y = self.rng.normal(size=(5, *x_shape)), self.rng.normal(size=(5, *y_shape))
-        sources, targets = SOURCES.astype(index_dtype), TARGETS.astype(index_dtype)
-        self.inputs = {"x": x, "y": y, "src_index": sources, "dst_index": targets}
-        self.attrs = {"message_op": message}
-        self.outputs = {"out": MESSAGES[message](x[sources], y[targets])}
-        self.check_output()
-        self.check_grad(["x", "y"], "out")
-
-    def test_sums(self):
-        self.check((20,), (20,), "ADD", "int64")
-
-    def test_broadcast_products(self):
-        self.check((2, 1), (1, 3), "MUL", "int32")
+    def reference(x, y, sources, targets, message_op):
+        return combined(x[sources], y[targets], message_op)
