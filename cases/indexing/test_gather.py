@@ -1,25 +1,35 @@
+"""gather, index_select, take_along_axis and the other operators that read at indices."""
+
 import numpy as np
 import paddle
 
-from cases.shape.chosen import FEW_DTYPES, ChosenInputs
-from optest import OpSweep
+from optest import Axis, Input, OpSweep, Sample
 
 
-class TestGather(OpSweep):
-    op_type = "gather"
+class Gather(OpSweep):
+    takes = {"X": "*before:axis n *after", "Index": Input("*k:rank", below="n"), "rank": range(2)}
     samples = [
-        {"X": (10, 12), "Index": np.array([3, 0, 9, 3]), "axis": 0},
+        {"X": (10, 12), "Index": (4,), "axis": 0},
         {"X": (2, 5, 3), "Index": np.int32([4, 1, 1]), "axis": 1},
         {"X": (4, 3), "Index": np.array(2), "axis": 1},
     ]
+
+
+class TestGather(Gather):
+    op_type = "gather"
+    reference = np.take
+
+
+class TestGatherFunction(Gather):
+    python_api = "paddle.gather"
     reference = np.take
 
 
 class TestGatherNd(OpSweep):
     op_type = "gather_nd"
-    dtypes = [*FEW_DTYPES, "bool"]
+    takes = {"X": "*indexed:depth *rest", "Index": Input("*k depth", below="*indexed")}
     samples = [
-        {"X": (5, 5, 4), "Index": np.array([[1, 4], [0, 0], [1, 4]])},
+        {"X": (5, 5, 4), "Index": (3, 2)},
         {"X": (3, 4), "Index": np.int32([[[2], [0]], [[2], [1]]])},
         {"X": (3, 4), "Index": np.array([2, 1])},
     ]
@@ -30,9 +40,9 @@ class TestGatherNd(OpSweep):
 
 class TestIndexSelect(OpSweep):
     op_type = "index_select"
-    dtypes = FEW_DTYPES
+    takes = {"X": "*before:dim n *after", "Index": Input("k", below="n")}
     samples = [
-        {"X": (10, 12), "Index": np.array([11, 0, 4, 4]), "dim": 1},
+        {"X": (10, 12), "Index": (4,), "dim": 1},
         {"X": (3, 2, 4), "Index": np.int32([2, 2, 0, 1]), "dim": 0},
     ]
 
@@ -40,63 +50,55 @@ class TestIndexSelect(OpSweep):
         return x.take(index, dim)
 
 
-class TestTakeAlongAxis(ChosenInputs):
+class TestTakeAlongAxis(OpSweep):
     op_type = "take_along_axis"
-    output = "Result"
+    takes = {
+        "Input": "*before:Axis n *after",
+        "Index": Input("*before:Axis k *after", below="n"),
+        "Axis": Axis(),
+    }
+    samples = [
+        {"Input": (4, 5, 6), "Index": (4, 7, 6), "Axis": 1},
+        {"Input": (5, 3), "Index": np.int32([[4, 0, 2], [1, 0, 3]]), "Axis": 0},
+    ]
 
     def reference(x, index, Axis):
         return np.take_along_axis(x, index, Axis)
 
-    def take(self, shape, index_shape, axis, dtype=np.int64):
-        index = self.rng.integers(shape[axis], size=index_shape, dtype=dtype)
-        self.check({"Input": self.normal(*shape), "Index": index}, Axis=axis)
 
-    def test_more_indices_than_elements(self):
-        self.take((4, 5, 6), (4, 7, 6), 1)
-
-    def test_first_axis(self):
-        self.take((5, 3), (2, 3), 0, np.int32)
-
-    def test_negative_axis(self):
-        self.take((3, 4), (3, 5), -1)
-
-
-class TestIndexSample(ChosenInputs):
+class TestIndexSample(OpSweep):
     op_type = "index_sample"
+    takes = {"X": "rows n", "Index": Input("rows k", below="n")}
+    samples = [{"X": (20, 5), "Index": (20, 7)}, {"X": (3, 4), "Index": np.int32([[3], [0], [2]])}]
 
     def reference(x, index):
         return np.take_along_axis(x, index, 1)
 
-    def test_repeats(self):
-        self.check({"X": self.normal(20, 5), "Index": self.rng.integers(5, size=(20, 7))})
 
-    def test_one_of_each_row(self):
-        self.check({"X": self.normal(3, 4), "Index": np.int32([[3], [0], [2]])})
-
-
-class TestTake(ChosenInputs):
+class TestTake(OpSweep):
     python_api = paddle.take
+    takes = {
+        "x": "*shape",
+        "index": Input("*k", below="prod(shape)"),
+        "mode": ["raise", "wrap", "clip"],
+    }
+    samples = [
+        {"x": (10, 12), "index": np.array([[0, -1], [119, 7]]), "mode": "raise"},
+        {"x": (2, 3), "index": np.array([-8, -1, 6, 14]), "mode": "wrap"},
+        {"x": (2, 3), "index": np.array([-8, -1, 3, 14]), "mode": "clip"},
+    ]
     reference = np.take
 
-    def test_negative_indices(self):
-        self.check({"x": self.normal(10, 12), "index": np.array([[0, -1], [119, 7]])}, mode="raise")
 
-    def test_wrap(self):
-        self.check({"x": self.normal(2, 3), "index": np.array([-8, -1, 6, 14])}, mode="wrap")
-
-    def test_clip(self):
-        self.check({"x": self.normal(2, 3), "index": np.array([-8, -1, 3, 14])}, mode="clip")
-
-
-class TestMultiplex(ChosenInputs):
+class TestMultiplex(OpSweep):
     op_type = "multiplex"
+    takes = {"X": "rows columns", "Ids": Input("rows 1", dtype="int32")}
+    domain = {"Ids": (-1, 3)}
+    samples = [
+        {"X": [(4, 25)] * 3, "Ids": np.int32([[2], [0], [1], [2]])},
+        Sample({"X": [(2, 3)] * 2, "Ids": np.int32([[1], [1]])}, name="one-is-never-chosen"),
+    ]
+    refuses = [Sample({"X": [(2, 3)] * 2, "Ids": np.int32([[0], [2]])}, name="no-such-input")]
 
     def reference(xs, ids):
         return np.choose(ids, xs)
-
-    def test_rows(self):
-        ids = np.int32([[2], [0], [1], [2]])
-        self.check({"X": [self.normal(4, 25) for _ in range(3)], "Ids": ids})
-
-    def test_one_input_is_never_chosen(self):
-        self.check({"X": [self.normal(2, 3) for _ in range(2)], "Ids": np.int32([[1], [1]])})

@@ -1,6 +1,10 @@
+"""masked_select, masked_fill and masked_scatter."""
+
 import numpy as np
 
-from cases.shape.chosen import ChosenInputs
+from optest import Input, OpSweep, Sample
+
+MASK = Input("~shape", dtype="bool")
 
 
 def mask(*shape):
@@ -8,58 +12,46 @@ def mask(*shape):
     return np.arange(np.prod(shape)).reshape(shape) ** 2 % 5 == 1
 
 
-class TestMaskedSelect(ChosenInputs):
+class TestMaskedSelect(OpSweep):
     op_type = "masked_select"
-    output = "Y"
+    takes = {"X": "~shape", "Mask": MASK}
+    samples = [
+        {"X": (10, 12), "Mask": mask(10, 12)},
+        {"X": (3, 5), "Mask": mask(5)},
+        {"X": (3, 1), "Mask": mask(3, 4)},
+        Sample({"X": (2, 3), "Mask": np.zeros((2, 3), bool)}, name="nothing-is-selected"),
+    ]
 
     def reference(x, mask):
         x, mask = np.broadcast_arrays(x, mask)
         return x[mask]
 
-    def test_same_shape(self):
-        self.check({"X": self.normal(10, 12), "Mask": mask(10, 12)})
 
-    def test_mask_broadcasts(self):
-        self.check({"X": self.normal(3, 5), "Mask": mask(5)})
-
-    def test_input_broadcasts(self):
-        self.check({"X": self.normal(3, 1), "Mask": mask(3, 4)})
-
-    def test_nothing_is_selected(self):
-        self.check({"X": self.normal(2, 3), "Mask": np.zeros((2, 3), bool)})
-
-
-class TestMaskedFill(ChosenInputs):
+class TestMaskedFill(OpSweep):
     op_type = "masked_fill"
-    output = "out"
+    takes = {"x": "~shape", "mask": MASK}
+    samples = [
+        Sample({"x": (10, 12), "mask": mask(10, 12), "value": ()}, name="same-shape"),
+        Sample({"x": (3, 5), "mask": mask(5), "value": (1,)}, name="mask-broadcasts"),
+        Sample({"x": (3, 1), "mask": mask(3, 4), "value": ()}, name="input-broadcasts"),
+        Sample({"x": (3, 4), "mask": mask(3, 4), "value": (3, 4)}, name="a-value-for-each-element"),
+    ]
 
     def reference(x, mask, value):
         return np.where(mask, value, x)
 
-    def test_same_shape(self):
-        self.check({"x": self.normal(10, 12), "mask": mask(10, 12), "value": self.normal()})
-        self.check_grad(["x"], "out")
 
-    def test_mask_broadcasts(self):
-        self.check({"x": self.normal(3, 5), "mask": mask(5), "value": self.normal(1)})
-
-    def test_input_broadcasts(self):
-        self.check({"x": self.normal(3, 1), "mask": mask(3, 4), "value": self.normal()})
-
-    def test_a_value_for_each_element(self):
-        self.check({"x": self.normal(3, 4), "mask": mask(3, 4), "value": self.normal(3, 4)})
-
-
-class TestMaskedScatter(ChosenInputs):
+class TestMaskedScatter(OpSweep):
     python_api = "paddle.masked_scatter"
+    takes = {"x": "*shape", "mask": Input("*shape", dtype="bool"), "value": "prod(shape)"}
+    samples = [
+        {"x": (10, 12), "mask": mask(10, 12), "value": (120,)},
+        {"x": (3, 4), "mask": mask(3, 4), "value": (2, 4)},
+        {"x": (3, 5), "mask": mask(5), "value": (6,)},
+    ]
+    refuses = [Sample({"x": (3, 5), "mask": mask(5), "value": (5,)}, name="one-value-too-few")]
 
     def reference(x, mask, value):
         mask = np.broadcast_to(mask, x.shape)
         x[mask] = value.ravel()[: mask.sum()]
         return x
-
-    def test_values_to_spare(self):
-        self.check({"x": self.normal(10, 12), "mask": mask(10, 12), "value": self.normal(6, 10)})
-
-    def test_mask_broadcasts(self):
-        self.check({"x": self.normal(3, 5), "mask": mask(5), "value": self.normal(6)})

@@ -1,72 +1,136 @@
-import numpy as np
+"""scatter, index_add, index_put, put_along_axis and the other operators that write at indices."""
 
-from cases.shape.chosen import ChosenInputs
-from optest import OpSweep
+import numpy as np
+import paddle
+
+from optest import Axis, Input, OpSweep, Sample
+
+FLAG = [False, True]
+AT_POINTS = Input("*k depth", below="*indexed")
+
+
+def require_one_writer(targets):
+    if len(np.unique(targets)) < np.size(targets):
+        raise NotImplementedError("any of the values for one place may win")
+
+
+def scattered(x, ids, updates, overwrite):
+    """Without `overwrite`, a row becomes the sum of its updates alone."""
+    if updates.shape != x[ids].shape:
+        raise ValueError("the updates do not broadcast")
+    if overwrite:
+        require_one_writer(ids)
+    x[ids] = 0
+    np.add.at(x, ids, updates)
+    return x
 
 
 class TestScatter(OpSweep):
     op_type = "scatter"
+    takes = {
+        "X": "n *row",
+        "Ids": Input("*k:rank", below="n"),
+        "Updates": "*k:rank *row",
+        "rank": range(2),
+        "overwrite": FLAG,
+    }
     samples = [
         {"X": (10, 12), "Ids": np.array([7, 0, 7]), "Updates": (3, 12), "overwrite": False},
         {"X": (5, 2, 3), "Ids": np.int32([4, 1]), "Updates": (2, 2, 3), "overwrite": True},
         {"X": (4, 2), "Ids": np.array(3), "Updates": (2,), "overwrite": True},
     ]
-
-    def reference(x, ids, updates, overwrite):
-        """Without `overwrite`, a row becomes the sum of its updates alone."""
-        if updates.shape != x[ids].shape:
-            raise ValueError("the updates do not broadcast")
-        x[ids] = 0
-        np.add.at(x, ids, updates)
-        return x
+    reference = scattered
 
 
-class TestScatterNdAdd(ChosenInputs):
+class TestScatterFunction(OpSweep):
+    python_api = "paddle.scatter"
+    takes = {"x": "n *row", "index": Input("k", below="n"), "updates": "k *row"}
+    samples = [
+        {"x": (10, 12), "index": (3,), "updates": (3, 12), "overwrite": False},
+        {"x": (5, 2), "index": np.int32([4, 1]), "updates": (2, 2), "overwrite": True},
+    ]
+    reference = scattered
+
+
+def added_at_points(x, index, updates):
+    np.add.at(x, tuple(np.moveaxis(index, -1, 0)), updates)
+    return x
+
+
+class TestScatterNdAdd(OpSweep):
     op_type = "scatter_nd_add"
-
-    def reference(x, index, updates):
-        np.add.at(x, tuple(np.moveaxis(index, -1, 0)), updates)
-        return x
-
-    def add(self, shape, index):
-        updates = self.normal(*index.shape[:-1], *shape[index.shape[-1] :])
-        self.check({"X": self.normal(*shape), "Index": index, "Updates": updates})
-
-    def test_repeated_slices(self):
-        self.add((4, 5, 6), np.array([[1, 4], [0, 0], [1, 4]]))
-
-    def test_index_with_three_axes(self):
-        self.add((3, 4), np.int32([[[2], [0]], [[2], [1]]]))
-
-    def test_elements(self):
-        self.add((3, 4), np.array([[2, 1], [0, 3]]))
+    takes = {"X": "*indexed:depth *rest", "Index": AT_POINTS, "Updates": "*k *rest"}
+    samples = [
+        {"X": (4, 5, 6), "Index": (3, 2), "Updates": (3, 6)},
+        {"X": (3, 4), "Index": np.int32([[[2], [0]], [[2], [1]]]), "Updates": (2, 2, 4)},
+        {"X": (3, 4), "Index": np.array([[2, 1], [0, 3]]), "Updates": (2,)},
+    ]
+    reference = added_at_points
 
 
-class TestIndexAdd(ChosenInputs):
+class TestScatterNd(OpSweep):
+    python_api = "paddle.scatter_nd"
+    takes = {"index": Input("*k 1", below="shape[0]"), "updates": "*k 25"}
+    samples = [
+        {"index": np.array([[2], [0], [2], [1]]), "updates": (4, 25), "shape": [4, 25]},
+        {"index": np.int32([[2, 1], [0, 3]]), "updates": (2,), "shape": [3, 4]},
+    ]
+
+    def reference(index, updates, shape):
+        return added_at_points(np.zeros(shape), index, updates)
+
+
+class TestIndexAdd(OpSweep):
     op_type = "index_add"
+    takes = {
+        "X": "*before:axis n *after",
+        "Index": Input("k", below="n"),
+        "AddValue": "*before:axis k *after",
+    }
+    samples = [
+        {"X": (4, 5, 6), "Index": (3,), "AddValue": (4, 3, 6), "axis": 1},
+        {"X": (4, 3), "Index": np.int32([3, 1]), "AddValue": (2, 3), "axis": 0},
+        {"X": (2, 4), "Index": np.array([2, 2, 0]), "AddValue": (2, 3), "axis": -1},
+    ]
 
     def reference(x, index, values, axis):
         np.add.at(np.moveaxis(x, axis, 0), index, np.moveaxis(values, axis, 0))
         return x
 
-    def add(self, shape, index, axis):
-        x = self.normal(*shape)
-        values = self.normal(*x.take(index, axis).shape)
-        self.check({"X": x, "Index": index, "AddValue": values}, axis=axis)
 
-    def test_repeats(self):
-        self.add((4, 5, 6), np.array([4, 0, 4]), 1)
+class TestIndexFill(OpSweep):
+    python_api = paddle.index_fill
+    takes = {"x": "*before:axis n *after", "index": Input("k", below="n"), "value": np.number}
+    samples = [
+        {"x": (2, 3), "index": np.array([0]), "axis": 1, "value": -1.0},
+        {"x": (4, 5, 6), "index": np.array([3, 1]), "axis": 1, "value": 0.5},
+    ]
 
-    def test_first_axis(self):
-        self.add((4, 3), np.int32([3, 1]), 0)
-
-    def test_negative_axis(self):
-        self.add((2, 4), np.array([2, 2, 0]), -1)
+    def reference(x, index, axis, value):
+        np.moveaxis(x, axis, 0)[index] = value
+        return x
 
 
-class TestIndexPut(ChosenInputs):
+def put(name, shape, indices, value, accumulate=False):
+    arguments = {"x": shape, "indices": list(map(np.array, indices)), "value": value}
+    return Sample({**arguments, "accumulate": accumulate}, name=name)
+
+
+class TestIndexPut(OpSweep):
     op_type = "index_put"
-    output = "out"
+    takes = {
+        "x": "n *rest",
+        "indices": Input("k", below="n", distinct=True),
+        "value": "k *rest",
+        "accumulate": FLAG,
+    }
+    samples = [
+        put("rows", (4, 3), [[3, 1]], (2, 3)),
+        put("elements", (10, 12), [[0, 9, -2], [11, -12, 3]], (3,)),
+        put("repeats-accumulate", (3, 4), [[1, 2, 1], [3, 0, 3]], (3,), accumulate=True),
+        put("indices-and-value-broadcast", (3, 4), [[[0], [2]], [3, 0, 1]], (3,)),
+        put("mask", (2, 3), [[[True, False, True], [False, False, True]]], (1,)),
+    ]
 
     def reference(x, indices, value, accumulate):
         if accumulate:
@@ -75,95 +139,97 @@ class TestIndexPut(ChosenInputs):
             x[tuple(indices)] = value
         return x
 
-    def put(self, shape, indices, value_shape, accumulate=False):
-        inputs = {"x": self.normal(*shape), "indices": list(map(np.array, indices))}
-        self.check({**inputs, "value": self.normal(*value_shape)}, accumulate=accumulate)
 
-    def test_elements(self):
-        self.put((10, 12), [[0, 9, -2], [11, -12, 3]], (3,))
-
-    def test_repeats_accumulate(self):
-        self.put((3, 4), [[1, 2, 1], [3, 0, 3]], (3,), accumulate=True)
-
-    def test_indices_and_value_broadcast(self):
-        self.put((3, 4), [[[0], [2]], [3, 0, 1]], (3,))
-
-    def test_rows(self):
-        self.put((4, 3), [[3, 1]], (2, 3))
-
-    def test_mask(self):
-        self.put((2, 3), [[[True, False, True], [False, False, True]]], (1,))
+REDUCTIONS = {"add": np.sum, "mul": np.prod, "mean": np.mean, "amax": np.max, "amin": np.min}
+# The first row has one place three times, and the second has none twice.
+REPEATS = np.array([[1, 1, 3, 1], [0, 4, 2, 3]])
+# With these, both the input and the values are the extreme somewhere.
+RIVALS = {
+    "x": np.array([[0.5, 2.5, 1, -1, 3], [4, 0, -2, 6, 1.5]]),
+    "values": np.array([[1.0, 3, -4, 2], [2, 5, -3, 7]]),
+}
 
 
-class TestPutAlongAxis(ChosenInputs):
+def put_along(x, index, values, axis, reduce, include_self=True):
+    arrivals = {}
+    np.moveaxis(x, axis, 0)  # it refuses a wrong axis, even if there is no index
+    for source in np.ndindex(index.shape):
+        target = list(source)
+        target[axis] = index[source]
+        own = [x[tuple(target)]] if include_self and reduce != "assign" else []
+        arrivals.setdefault(tuple(target), own).append(values[source])
+    for target, terms in arrivals.items():
+        if reduce == "assign":
+            require_one_writer([0] * len(terms))
+        x[target] = REDUCTIONS.get(reduce, np.sum)(terms).astype(x.dtype)
+    return x
+
+
+def along(name, reduce, include_self=True, x=(2, 5), index=REPEATS, values=(2, 4), axis=1):
+    attrs = {"Axis": axis, "Reduce": reduce, "Include_self": include_self}
+    return Sample({"Input": x, "Index": index, "Value": values, **attrs}, name=name)
+
+
+class TestPutAlongAxis(OpSweep):
     op_type = "put_along_axis"
-    output = "Result"
-    REDUCTIONS = {"add": np.sum, "mul": np.prod, "mean": np.mean, "amax": np.max, "amin": np.min}
-    # The first row has one place three times, and the second has none twice.
-    REPEATS = np.array([[1, 1, 3, 1], [0, 4, 2, 3]])
+    takes = {
+        "Input": "*before:Axis n *after",
+        "Index": Input("*before:Axis k *after", below="n"),
+        "Value": "*before:Axis k *after",
+        "Axis": Axis(),
+        "Reduce": ["assign", *REDUCTIONS],
+        "Include_self": FLAG,
+    }
+    samples = [
+        along("add", "add", x=(2, 50)),
+        along(
+            "assign", "assign", x=(2, 50), index=np.array([[49, 0, 3], [1, 2, 7]]), values=(2, 3)
+        ),
+        along("first-axis", "assign", x=(4, 3), index=np.int32([[2, 0, 1]]), values=(1, 3), axis=0),
+        along("mul", "mul"),
+        along("mul-by-zero", "mul", values=np.array([[2.0, 0, 3, 4], [5, 6, 0, 7]])),
+        along("mean", "mean"),
+        along("amax", "amax", **RIVALS),
+        along("amin", "amin", **RIVALS),
+        *(along(f"{each}-without-self", each, False) for each in ("add", "mul", "mean")),
+        *(along(f"{each}-without-self", each, False, **RIVALS) for each in ("amax", "amin")),
+    ]
 
     def reference(x, index, values, Axis, Reduce, Include_self):
-        arrivals = {}
-        for source in np.ndindex(index.shape):
-            target = list(source)
-            target[Axis] = index[source]
-            own = [x[tuple(target)]] if Include_self else []
-            arrivals.setdefault(tuple(target), own).append(values[source])
-        for target, terms in arrivals.items():
-            x[target] = (
-                terms[-1] if Reduce == "assign" else TestPutAlongAxis.REDUCTIONS[Reduce](terms)
-            )
-        return x
+        return put_along(x, index, values, Axis, Reduce, Include_self)
 
-    def put(self, reduce, include_self=True, index=REPEATS, axis=1, x=None, values=None):
-        inputs = {
-            "Input": self.normal(2, 50) if x is None else x,
-            "Index": index,
-            "Value": self.normal(*index.shape) if values is None else values,
-        }
-        self.check(inputs, Axis=axis, Reduce=reduce, Include_self=include_self)
 
-    def test_assign(self):
-        self.put("assign", index=np.array([[49, 0, 3], [1, 2, 7]]))
+ALONG_DIM = {
+    "input": "*before:dim n *after",
+    "index": Input("*before:dim k *after", below="n"),
+    "src": "*before:dim k *after",
+}
 
-    def test_assign_on_the_first_axis(self):
-        self.put("assign", index=np.int32([[2, 0, 1]]), axis=0, x=self.normal(4, 3))
 
-    def test_add(self):
-        self.put("add")
+class TestScatterAdd(OpSweep):
+    python_api = "paddle.scatter_add"
+    takes = ALONG_DIM
+    samples = [
+        {"input": (4, 25), "index": (3, 25), "src": (3, 25), "dim": 0},
+        Sample({"input": (3, 5), "index": REPEATS, "src": (3, 6), "dim": 1}, name="smaller-index"),
+    ]
 
-    def test_add_without_self(self):
-        self.put("add", include_self=False)
+    def reference(x, index, src, dim):
+        return put_along(x, index, src, dim, "add")
 
-    def test_mul(self):
-        self.put("mul")
 
-    def test_mul_without_self(self):
-        self.put("mul", include_self=False)
+class TestScatterReduce(OpSweep):
+    python_api = "paddle.scatter_reduce"
+    takes = {**ALONG_DIM, "reduce": ["sum", "prod", "mean", "amax", "amin"], "include_self": FLAG}
+    small = {"input": (2, 5), "index": REPEATS, "src": (2, 4), "dim": 1}
+    samples = [
+        {**small, "input": (2, 50), "reduce": "amax"},
+        {**small, "reduce": "sum", "include_self": False},
+        {**small, "reduce": "prod"},
+        {**small, "reduce": "mean"},
+        {**small, "reduce": "amin", "include_self": False},
+    ]
 
-    def test_mul_by_zero(self):
-        self.put("mul", values=np.array([[2.0, 0, 3, 4], [5, 6, 0, 7]]))
-
-    def test_mean(self):
-        self.put("mean")
-
-    def test_mean_without_self(self):
-        self.put("mean", include_self=False)
-
-    def extreme(self, reduce, include_self):
-        """Both the input and the values win somewhere."""
-        x = np.array([[0.5, 2.5, 1, -1, 3], [4, 0, -2, 6, 1.5]])
-        values = np.array([[1.0, 3, -4, 2], [2, 5, -3, 7]])
-        self.put(reduce, include_self, x=x, values=values)
-
-    def test_amax(self):
-        self.extreme("amax", True)
-
-    def test_amax_without_self(self):
-        self.extreme("amax", False)
-
-    def test_amin(self):
-        self.extreme("amin", True)
-
-    def test_amin_without_self(self):
-        self.extreme("amin", False)
+    def reference(x, index, src, dim, reduce, include_self=True):
+        reduce = {"sum": "add", "prod": "mul"}.get(reduce, reduce)
+        return put_along(x, index, src, dim, reduce, include_self)

@@ -1,10 +1,14 @@
+"""set_value, slice_scatter and fill_diagonal, which write to a slice or a diagonal."""
+
 import numpy as np
 
-from cases.shape.chosen import ChosenInputs
+from optest import Axis, OpSweep, Sample
 
 
 def assigned(x, value, axes, starts, ends, steps, decrease_axes=(), **_):
     key = [slice(None)] * x.ndim
+    if len({axis % x.ndim for axis in axes}) < len(axes):
+        raise ValueError("an axis comes twice")
     for axis, *bounds in zip(axes, starts, ends, steps, strict=True):
         key[axis] = bounds[0] if axis in decrease_axes else slice(*bounds)
     x[tuple(key)] = value
@@ -17,62 +21,73 @@ def region(axes, *slices, decrease_axes=()):
     return {"axes": axes, **bounds, "decrease_axes": list(decrease_axes), "none_axes": []}
 
 
-class TestSetValue(ChosenInputs):
+STEPS = region([0, 1], (1, 8, 3), (-5, 100, 1))
+BACKWARDS = region([1], (5, 0, -2))
+
+
+class TestSetValue(OpSweep):
     op_type = "set_value"
+    takes = {"Input": "m n *rest", "dtype": np.dtype}
+    samples = [
+        Sample({"Input": (10, 12), "values": [3.0], "shape": [1], **STEPS}, name="scalar"),
+        Sample(
+            {"Input": (2, 6), "values": [1.5, -2.0, 3.0], "shape": [3], **BACKWARDS},
+            name="row-backwards",
+        ),
+        Sample(
+            {"Input": (3, 2), "values": [2**40 + 1], "shape": [1], **region([0], (1, 2, 1))},
+            name="large-integer",
+            dtype="int64",
+        ),
+    ]
 
     def reference(x, values, shape, dtype, **where):
         return assigned(x, np.reshape(values, shape), **where)
 
-    def set(self, x, values, shape, where):
-        self.check({"Input": x}, values=values, shape=shape, dtype=x.dtype, **where)
 
-    def test_scalar(self):
-        self.set(self.normal(10, 12), [1.5], [1], region([0, 1], (1, 8, 3), (-5, 100, 1)))
-
-    def test_row_backwards(self):
-        self.set(self.normal(2, 6), [1.5, -2.0, 3.0], [3], region([1], (5, 0, -2)))
-
-    def test_integers(self):
-        self.set(np.arange(6).reshape(3, 2), [2**40 + 1], [1], region([0], (1, 2, 1)))
-
-
-class TestSetValueWithTensor(ChosenInputs):
+class TestSetValueWithTensor(OpSweep):
     op_type = "set_value_with_tensor"
+    takes = {"x": "10 12 *rest", "values": "3 5 *rest"}
+    samples = [
+        Sample({"x": (10, 12), "values": (3, 5), **STEPS}, name="steps"),
+        Sample({"x": (2, 6), "values": (2, 3), **BACKWARDS}, name="backwards"),
+        Sample({"x": (4, 3, 2), "values": (3, 1), **region([0], (1, 3, 1))}, name="broadcasts"),
+        Sample(
+            {"x": (2, 3, 4), "values": (2, 4), **region([1], (1, 2, 1), decrease_axes=[1])},
+            name="axis-is-dropped",
+        ),
+    ]
     reference = assigned
 
-    def set(self, shape, value_shape, where):
-        self.check({"x": self.normal(*shape), "values": self.normal(*value_shape)}, **where)
 
-    def test_steps(self):
-        self.set((10, 12), (3, 5), region([0, 1], (1, 8, 3), (-5, 100, 1)))
-
-    def test_backwards(self):
-        self.set((2, 6), (2, 3), region([1], (5, 0, -2)))
-
-    def test_value_broadcasts(self):
-        self.set((4, 3, 2), (3, 1), region([0], (1, 3, 1)))
-
-    def test_axis_is_dropped(self):
-        self.set((2, 3, 4), (2, 4), region([1], (1, 2, 1), decrease_axes=[1]))
-
-
-class TestSliceScatter(ChosenInputs):
+class TestSliceScatter(OpSweep):
     python_api = "paddle.slice_scatter"
+    takes = {"x": "10 12 *rest", "value": "3 2 *rest"}
+    two_axes = {"axes": [0, 1], "starts": [1, 4], "ends": [8, 12], "strides": [3, 4]}
+    samples = [
+        {"x": (10, 12), "value": (3, 2), **two_axes},
+        {"x": (3, 4), "value": (3, 1), "axes": [1], "starts": [0], "ends": [-1], "strides": [2]},
+    ]
 
     def reference(x, value, strides, **where):
         return assigned(x, value, steps=strides, **where)
 
-    def test_two_axes(self):
-        inputs = {"x": self.normal(10, 12), "value": self.normal(3, 2)}
-        self.check(inputs, axes=[0, 1], starts=[1, 4], ends=[8, 12], strides=[3, 4])
 
-    def test_value_broadcasts(self):
-        inputs = {"x": self.normal(3, 4), "value": self.normal(3, 1)}
-        self.check(inputs, axes=[1], starts=[0], ends=[-1], strides=[2])
+def diagonal(name, shape, offset=0, wrap=False, value=1.5):
+    return Sample({"X": shape, "value": value, "offset": offset, "wrap": wrap}, name=name)
 
 
-class TestFillDiagonal(ChosenInputs):
+class TestFillDiagonal(OpSweep):
     op_type = "fill_diagonal"
+    takes = {"X": "m n", "offset": range(-3, 4)}
+    samples = [
+        diagonal("above", (10, 12), offset=3, value=2.0),
+        diagonal("below", (4, 4), offset=-1),
+        diagonal("below-in-a-tall-matrix", (5, 3), offset=-1),
+        diagonal("tall-matrix", (7, 3)),
+        diagonal("tall-matrix-wraps", (7, 3), wrap=True),
+        diagonal("cube", (3, 3, 3), wrap=True),  # as fill_diagonal_ has it for more than two axes
+    ]
 
     def reference(x, value, offset, wrap):
         if offset:
@@ -81,43 +96,23 @@ class TestFillDiagonal(ChosenInputs):
             np.fill_diagonal(x, value, wrap)
         return x
 
-    def fill(self, shape, offset=0, wrap=False):
-        self.check({"X": self.normal(*shape)}, value=1.5, offset=offset, wrap=wrap)
 
-    def test_above(self):
-        self.fill((10, 12), offset=3)
-
-    def test_below(self):
-        self.fill((4, 4), offset=-1)
-
-    def test_below_in_a_tall_matrix(self):
-        self.fill((5, 3), offset=-1)
-
-    def test_tall_matrix(self):
-        self.fill((7, 3))
-
-    def test_tall_matrix_wraps(self):
-        self.fill((7, 3), wrap=True)
-
-    def test_cube(self):
-        self.fill((3, 3, 3), wrap=True)  # as fill_diagonal_ always has it for more than two axes
-
-
-class TestFillDiagonalTensor(ChosenInputs):
+class TestFillDiagonalTensor(OpSweep):
     op_type = "fill_diagonal_tensor"
+    takes = {"X": "m batch n", "Y": "batch min(m,n-offset)", "dim1": Axis(), "dim2": Axis()}
+    # An empty y is left to the samples: its missing gradient cannot be checked on its own.
+    takes |= {"m": range(1, 99), "batch": range(1, 99), "n": lambda offset: range(offset + 1, 99)}
+    above = {"offset": 1, "dim1": 0, "dim2": 2}
+    samples = [
+        {"X": (4, 5, 6), "Y": (5, 4), **above},
+        Sample({"X": (0, 5, 6), "Y": (5, 0), **above}, name="no-rows", no_gradient=["Y"]),
+        Sample({"X": (4, 5, 0), "Y": (5, 0), **above}, name="no-columns", no_gradient=["Y"]),
+        {"X": (5, 3), "Y": (3,), "offset": -1, "dim1": 0, "dim2": 1},
+    ]
 
     def reference(x, y, offset, dim1, dim2):
-        x.flat[np.arange(x.size).reshape(x.shape).diagonal(offset, dim1, dim2)] = y
+        places = np.arange(x.size).reshape(x.shape).diagonal(offset, dim1, dim2)
+        if y.shape != places.shape:
+            raise ValueError("y does not have the shape of the diagonal")
+        x.flat[places] = y
         return x
-
-    def fill(self, shape, offset, dim1, dim2):
-        x = self.normal(*shape)
-        inputs = {"X": x, "Y": self.normal(*x.diagonal(offset, dim1, dim2).shape)}
-        self.check(inputs, offset=offset, dim1=dim1, dim2=dim2)
-
-    def test_batch(self):
-        self.fill((4, 5, 6), 1, 0, 2)
-        self.check_grad(["X"], "Out")
-
-    def test_below(self):
-        self.fill((5, 3), -1, 0, 1)

@@ -3,85 +3,66 @@
 import numpy as np
 import paddle
 
-from optest import OpTest
+from optest import OpSweep, Sample
 
+SHAPE = (4, 5, 6)
 MASK = np.arange(20).reshape(4, 5) % 3 == 1
+# Each key as it is written, and then the arrays that it calls i and j.
+KEYS = {
+    "slices": ["1:, :-1, 1:100:2"],
+    "integers": ["1, -2, 3"],
+    "negative-steps": ["::-1, 3:0:-2, -2::-3"],
+    "new-axes-and-ellipsis": ["None, ..., 2, None"],
+    "array": ["i", [3, 0, -2]],
+    "array-after-a-slice": ["::2, i", [[4, 0], [1, 2]]],
+    "arrays-broadcast": ["i, j", [[3], [0]], [1, -1, 2]],
+    "arrays-apart-come-first": ["i, 1:4, j", [3, 0], [5, 2]],
+    "array-after-a-negative-step": ["::-1, i", [4, 0]],
+    "mask": ["i", MASK],
+    "mask-after-a-slice": ["1:3, i", MASK[0]],
+    "mask-and-array": ["i, j", MASK[:, 1], [4, 2]],
+}
+KEYS_TO_READ = {
+    "repeats": ["i", [1, 3, 1, 1]],
+    "repeated-pairs": ["i, j", [1, 3, 1], [2, 0, 2]],
+    "integer-and-array-apart": ["1, :, i", [5, 0]],
+}
 
 
-def with_arrays(key, arrays):
-    """Put the inputs back in the places of the key's arrays."""
-    arrays = iter(arrays)
-    key = tuple(next(arrays) if isinstance(part, np.ndarray) else part for part in key)
-    return key if len(key) > 1 else key[0]
+def parsed(key, i=None, j=None):
+    return eval(f"np.s_[{key}]", {"np": np, "i": i, "j": j})
 
 
-class Keys:
-    """Each test gives `subscript` a key for a tensor of shape (4, 5, 6)."""
-
-    def subscript(self, *key):
-        x = self.rng.normal(size=(4, 5, 6))
-        arrays = {f"i{n}": part for n, part in enumerate(key) if isinstance(part, np.ndarray)}
-        floating, result = self.set_up(x, key)
-        self.inputs = {**floating, **arrays}
-        self.outputs = {"Out": result}
-        self.check_output()
-        self.check_grad(list(floating), "Out")
-
-    def test_integers(self):
-        self.subscript(1, -2, 3)
-
-    def test_slices(self):
-        self.subscript(*np.s_[1:, :-1, 1:100:2])
-
-    def test_negative_steps(self):
-        self.subscript(*np.s_[::-1, 3:0:-2, -2::-3])
-
-    def test_new_axes_and_ellipsis(self):
-        self.subscript(None, ..., 2, None)
-
-    def test_array(self):
-        self.subscript(np.array([3, 0, -2]))
-
-    def test_array_after_a_slice(self):
-        self.subscript(np.s_[::2], np.array([[4, 0], [1, 2]]))
-
-    def test_arrays_broadcast(self):
-        self.subscript(np.array([[3], [0]]), np.array([1, -1, 2]))
-
-    def test_arrays_apart_come_first(self):
-        self.subscript(np.array([3, 0]), np.s_[1:4], np.array([5, 2]))
-
-    def test_array_after_a_negative_step(self):
-        self.subscript(np.s_[::-1], np.array([4, 0]))
-
-    def test_mask(self):
-        self.subscript(MASK)
-
-    def test_mask_after_a_slice(self):
-        self.subscript(np.s_[1:3], MASK[0])
-
-    def test_mask_and_array(self):
-        self.subscript(MASK[:, 1], np.array([4, 2]))
+def samples_of(keys, with_value=False):
+    for name, (key, *arrays) in keys.items():
+        arrays = dict(zip("ij", map(np.array, arrays), strict=False))
+        value = {"value": np.zeros(SHAPE)[parsed(key, **arrays)].shape} if with_value else {}
+        key = key.replace("::", ": :")  # it gets into test ids, which pytest splits at "::"
+        yield Sample({"x": SHAPE, **value, **arrays, "key": key}, name=name)
 
 
-class TestRead(Keys, OpTest):
-    def set_up(self, x, key):
-        def subscript(x, *arrays):
-            return x[with_arrays(key, arrays)]
+def getitem(x, index):
+    return x[index]
 
-        self.python_api = subscript
-        if isinstance(key[0], int):  # Paddle applies integers before arrays, as NumPy does not
-            return {"x": x}, x[key[0]][key[1:]]
-        return {"x": x}, x[key]
 
-    def test_repeats(self):
-        self.subscript(np.array([1, 3, 1, 1]))
+class TestGetItem(OpSweep):
+    python_api = getitem
+    reference = getitem
+    samples = [{"x": (3,), "index": 1}, {"x": (10, 12), "index": -2}]
 
-    def test_repeated_pairs(self):
-        self.subscript(np.array([1, 3, 1]), np.array([2, 0, 2]))
 
-    def test_integer_and_array_apart(self):
-        self.subscript(1, np.s_[:], np.array([5, 0]))
+def subscript(x, i=None, j=None, key=""):
+    return x[parsed(key, i, j)]
+
+
+class TestRead(OpSweep):
+    python_api = subscript
+    samples = [*samples_of(KEYS | KEYS_TO_READ)]
+
+    def reference(x, *arrays, key):
+        """Paddle applies integers before arrays, as NumPy does not."""
+        key = np.index_exp[parsed(key, *arrays)]
+        return x[key[0]][key[1:]] if isinstance(key[0], int) else x[key]
 
 
 def written(x, key, value):
@@ -93,36 +74,45 @@ def written(x, key, value):
     return x
 
 
-class TestWriteTensor(Keys, OpTest):
-    def set_up(self, x, key):
-        def setitem(x, value, *arrays):
-            return written(x, with_arrays(key, arrays), value)
-
-        self.python_api = setitem
-        value, result = self.rng.normal(size=x[key].shape), x.copy()
-        result[key] = value
-        return {"x": x, "value": value}, result
+def setitem(x, value, i=None, j=None, key=""):
+    return written(x, parsed(key, i, j), value)
 
 
-class TestWriteNumber(Keys, OpTest):
-    def set_up(self, x, key):
-        def setitem_number(x, *arrays):
-            return written(x, with_arrays(key, arrays), 1.5)
+class TestWriteTensor(OpSweep):
+    python_api = setitem
+    takes = {"x": "a b 6", "value": "max(a-1,0) max(b-1,0) 3"}
+    samples = [*samples_of(KEYS, with_value=True)]
 
-        self.python_api = setitem_number
-        result = x.copy()
-        result[key] = 1.5
-        return {"x": x}, result
+    def reference(x, value, *arrays, key):
+        x[parsed(key, *arrays)] = value
+        return x
 
 
-class TestStaticSetItem(OpTest):
-    def test_input_is_left_alone(self):
-        def static_setitem(x):
-            if paddle.in_dynamic_mode():
-                return written(x, 1, 1.5)
-            return paddle.static.setitem(x, 1, 1.5)
+def setitem_number(x, i=None, j=None, key=""):
+    return written(x, parsed(key, i, j), 1.5)
 
-        self.python_api = static_setitem
-        self.inputs = {"x": np.float32([4, 5, 6])}
-        self.outputs = {"Out": np.float32([4, 1.5, 6])}
-        self.check_output()
+
+class TestWriteNumber(OpSweep):
+    python_api = setitem_number
+    samples = [*samples_of(KEYS)]
+
+    def reference(x, *arrays, key):
+        x[parsed(key, *arrays)] = 1.5
+        return x
+
+
+def static_setitem(x):
+    """No copy is made here, so the input must be left alone."""
+    if paddle.in_dynamic_mode():
+        return written(x, 1, 1.5)
+    return paddle.static.setitem(x, 1, 1.5)
+
+
+class TestStaticSetItem(OpSweep):
+    python_api = static_setitem
+    samples = [{"x": np.array([4.0, 5, 6])}]
+    no_gradient = ["x"]  # TestWriteNumber checks it
+
+    def reference(x):
+        x[1] = 1.5
+        return x
