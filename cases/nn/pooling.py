@@ -42,3 +42,12 @@ def maxima_and_places(x, spans):
         maxima[(..., *window)] = flat[..., inside].max(-1)
         places[(..., *window)] = inside[flat[..., inside].argmax(-1)]
     return maxima, places
+
+
+def windows(rank, size="ksize"):
+    """What the attributes of a pooling over so many axes may be."""
+    return {
+        size: [[1] * rank, [2] * rank, [3, 2, 2][:rank]],
+        "strides": [[1] * rank, [3, 1, 2][:rank]],
+        "paddings": [[0] * rank, [1] * rank],
+    }

@@ -1,53 +1,18 @@
-import numpy as np
-import paddle
+"""conv2d, conv3d and depthwise_conv2d, and the functions conv1d, conv2d and conv3d."""
 
-from cases.nn.examples import Examples
-from cases.nn.windows import (
-    apply_filters,
-    either_layout,
-    in_groups,
-    margins,
-    overlap_add,
-    patches,
-    reach_of,
-)
-from optest import OpSweep
-
-
-@either_layout
-def convolve(
-    x, weights, strides=1, paddings=None, dilations=1, groups=1, padding_algorithm="EXPLICIT"
-):
-    kernel = weights.shape[2:]
-    strides = np.broadcast_to(strides, len(kernel))
-    pads = margins(x.shape[2:], reach_of(kernel, dilations), strides, paddings, padding_algorithm)
-    return apply_filters(patches(x, kernel, strides, pads, dilations), weights, groups)
-
-
-@either_layout
-def convolve_transposed(
-    x, weights, strides=1, paddings=None, dilations=1, groups=1, output_padding=0, **attrs
-):
-    kernel, counts = weights.shape[2:], np.array(x.shape[2:])
-    if 0 in (*kernel, *counts):
-        raise ValueError("there is no window")
-    strides, reach = np.broadcast_to(strides, len(kernel)), reach_of(kernel, dilations)
-    pads = margins(counts * strides, reach, strides, paddings, attrs.get("padding_algorithm"))
-    sizes = attrs.get("output_size", (counts - 1) * strides + reach - pads.sum(1) + output_padding)
-    flat = in_groups(weights.reshape(*weights.shape[:2], np.prod(kernel)), 0, groups)
-    pieces = np.einsum("ngc...,gcok->ngok...", in_groups(x, 1, groups), flat)
-    pieces = pieces.reshape(len(x), groups * weights.shape[1], *pieces.shape[3:])
-    return overlap_add(pieces, np.array(sizes), kernel, strides, pads, dilations)
+from cases.nn.convolving import FUNCTION_GEOMETRY, as_function, convolve, geometry
+from optest import Input, OpSweep, Sample
 
 
 class TestConv2d(OpSweep):
     op_type = "conv2d"
     reference = convolve
+    takes = {"Input": "n groups*c h w", "Filter": "groups*o c kh kw", **geometry(2)}
     plain = {"Input": (2, 4, 6, 6), "Filter": (5, 4, 3, 3)}
     oblong = {"Input": (2, 4, 7, 6), "Filter": (6, 4, 3, 2)}
     grouped = {"Input": (2, 4, 7, 6), "Filter": (6, 2, 3, 2), "groups": 2}
     samples = [
-        plain,
+        {**plain, "groups": 1},
         {**oblong, "strides": [2, 3], "paddings": [1, 2]},
         {**oblong, "paddings": [0, 2, 1, 0]},
         {**oblong, "strides": [2, 1], "padding_algorithm": "SAME"},
@@ -59,108 +24,72 @@ class TestConv2d(OpSweep):
         {**plain, "paddings": [1, 1]},
         {"Input": (2, 4, 2, 1), "Filter": (5, 4, 3, 3), "paddings": [1, 1]},
     ]
+    refuses = [Sample({**grouped, "Filter": (5, 2, 3, 2)}, name="filters-do-not-divide")]
 
 
-class Convolution(Examples):
-    output_names = ["Output"]
-    reference = convolve
-
-
-class TestConv3d(Convolution):
+class TestConv3d(OpSweep):
     op_type = "conv3d"
-
-    def test_strides_and_uneven_padding(self):
-        geometry = {"strides": [1, 2, 3], "paddings": [1, 0, 0, 2, 1, 1]}
-        self.check(Input=(2, 2, 3, 4, 5), Filter=(3, 2, 2, 3, 2), **geometry)
-
-    def test_dilated_groups_channels_last(self):
-        attrs = {"dilations": [2, 1, 2], "groups": 2, "data_format": "NDHWC"}
-        self.check(Input=(1, 4, 3, 5, 4), Filter=(6, 2, 2, 3, 2), **attrs)
-
-    def test_same_padding_in_float32(self):
-        attrs = {"strides": [2, 1, 2], "padding_algorithm": "SAME"}
-        self.check(np.float32, Input=(2, 2, 3, 4, 5), Filter=(3, 2, 2, 3, 2), **attrs)
-
-
-class TestDepthwiseConv2d(Convolution):
-    op_type = "depthwise_conv2d"
-
-    def test_strides_and_padding(self):
-        self.check(
-            Input=(2, 3, 6, 5), Filter=(3, 1, 3, 2), groups=3, strides=[2, 1], paddings=[1, 2]
-        )
-
-    def test_two_filters_a_channel_channels_last(self):
-        attrs = {"groups": 3, "dilations": [2, 1], "data_format": "NHWC"}
-        self.check(Input=(2, 6, 5, 3), Filter=(6, 1, 3, 2), **attrs)
-
-    def test_same_padding_in_float32(self):
-        attrs = {"groups": 3, "padding_algorithm": "SAME"}
-        self.check(np.float32, Input=(2, 3, 6, 5), Filter=(3, 1, 3, 2), **attrs)
-
-
-class TestConv1d(Examples):
-    python_api = paddle.nn.functional.conv1d
-
-    @either_layout
-    def reference(x, weight, bias=0, stride=1, padding=0, dilation=1, groups=1):
-        y = convolve(x, weight, strides=stride, paddings=padding, dilations=dilation, groups=groups)
-        return y + np.reshape(bias, (-1, 1))
-
-    def test_bias_stride_and_uneven_padding(self):
-        self.check(x=(3, 4, 9), weight=(5, 4, 3), bias=(5,), stride=2, padding=[2, 1])
-
-    def test_dilated_groups_channels_last(self):
-        self.check(x=(3, 9, 4), weight=(6, 2, 3), dilation=2, groups=2, data_format="NLC")
-
-    def test_depthwise(self):
-        self.check(x=(3, 4, 9), weight=(4, 1, 3), padding=1, groups=4)
-
-
-class TestConv2dTranspose(OpSweep):
-    op_type = "conv2d_transpose"
-    reference = convolve_transposed
-    oblong = {"Input": (2, 4, 5, 3), "Filter": (4, 3, 3, 2)}
-    last = {**oblong, "Input": (2, 5, 3, 4), "data_format": "NHWC"}
+    reference = convolve
+    takes = {"Input": "n groups*c d h w", "Filter": "groups*o c kd kh kw", **geometry(3)}
+    plain = {"Input": (2, 2, 3, 4, 5), "Filter": (3, 2, 2, 3, 2), "groups": 1}
+    last = {"Input": (1, 4, 3, 5, 4), "Filter": (6, 2, 2, 3, 2), "data_format": "NDHWC"}
     samples = [
-        {"Input": (2, 4, 5, 5), "Filter": (4, 3, 3, 3)},
-        {**oblong, "strides": [2, 3], "paddings": [1, 0], "output_padding": [1, 2]},
-        {**oblong, "strides": [2, 2], "output_size": [12, 6]},
-        {**oblong, "groups": 2, "dilations": [2, 3], "paddings": [0, 2, 1, 0]},
-        {**oblong, "padding_algorithm": "SAME"},
-        {**last, "strides": [2, 1]},
-        {**last, "groups": 2},
-        {**last, "paddings": [1, 1]},
+        plain,
+        {**plain, "strides": [1, 2, 3], "paddings": [1, 0, 0, 2, 1, 1]},
+        {**last, "dilations": [2, 1, 2], "groups": 2},
+        {**plain, "strides": [2, 1, 2], "padding_algorithm": "SAME"},
     ]
 
 
-class TransposedConvolution(Convolution):
-    reference = convolve_transposed
+class TestDepthwiseConv2d(OpSweep):
+    op_type = "depthwise_conv2d"
+    reference = convolve
+    takes = {"Input": "n groups h w", "Filter": "groups*o 1 kh kw", **geometry(2)}
+    plain = {"Input": (2, 3, 6, 5), "Filter": (3, 1, 3, 2), "groups": 3}
+    last = {"Input": (2, 6, 5, 3), "Filter": (6, 1, 3, 2), "groups": 3, "data_format": "NHWC"}
+    samples = [
+        plain,
+        {**plain, "strides": [2, 1], "paddings": [1, 2]},
+        {**last, "dilations": [2, 1]},
+        {**plain, "padding_algorithm": "SAME"},
+    ]
 
 
-class TestConv3dTranspose(TransposedConvolution):
-    op_type = "conv3d_transpose"
-    weights = (4, 2, 2, 3, 2)
-
-    def test_strides_and_padding(self):
-        attrs = {"strides": [2, 1, 3], "paddings": [1, 0, 1], "output_padding": [1, 0, 2]}
-        self.check(Input=(2, 4, 3, 2, 3), Filter=self.weights, **attrs)
-
-    def test_dilated_groups_in_float32(self):
-        attrs = {"dilations": [2, 1, 2], "groups": 2}
-        self.check(np.float32, Input=(2, 4, 3, 2, 3), Filter=self.weights, **attrs)
-
-    def test_groups_channels_last(self):
-        self.check(Input=(2, 3, 2, 3, 4), Filter=self.weights, groups=2, data_format="NHWC")
+class Function(OpSweep):
+    reference = as_function(convolve)
+    shared = {"bias": Input("groups*o", optional=True), **FUNCTION_GEOMETRY}
 
 
-class TestDepthwiseConv2dTranspose(TransposedConvolution):
-    op_type = "depthwise_conv2d_transpose"
+class TestFunctionalConv1d(Function):
+    python_api = "paddle.nn.functional.conv1d"
+    takes = {"x": "n groups*c w", "weight": "groups*o c kw", **Function.shared}
+    plain = {"x": (3, 4, 9), "weight": (5, 4, 3), "bias": (5,), "groups": 1}
+    samples = [
+        plain,
+        {**plain, "stride": 2, "padding": [2, 1]},
+        {"x": (3, 9, 4), "weight": (6, 2, 3), "dilation": 2, "groups": 2, "data_format": "NLC"},
+        {"x": (3, 4, 9), "weight": (4, 1, 3), "padding": 1, "groups": 4},
+    ]
 
-    def test_strides_and_padding(self):
-        self.check(
-            Input=(2, 3, 4, 5), Filter=(3, 1, 3, 2), groups=3, strides=[2, 3], paddings=[1, 0]
-        )
 
-    def test_channels_last(self):
-        self.check(Input=(2, 4, 5, 3), Filter=(3, 1, 3, 2), groups=3, data_format="NHWC")
+class TestFunctionalConv2d(Function):
+    python_api = "paddle.nn.functional.conv2d"
+    takes = {"x": "n groups*c h w", "weight": "groups*o c kh kw", **Function.shared}
+    plain = {"x": (2, 3, 5, 4), "weight": (4, 3, 3, 2), "bias": (4,), "groups": 1}
+    samples = [
+        plain,
+        {**plain, "stride": [2, 1], "padding": [0, 2, 1, 0], "dilation": [1, 2]},
+        {**plain, "x": (2, 5, 4, 3), "padding": "SAME", "data_format": "NHWC"},
+        {"x": (2, 2, 5, 4), "weight": (4, 1, 3, 2), "bias": (4,), "groups": 2},
+    ]
+
+
+class TestFunctionalConv3d(Function):
+    python_api = "paddle.nn.functional.conv3d"
+    takes = {"x": "n groups*c d h w", "weight": "groups*o c kd kh kw", **Function.shared}
+    plain = {"x": (2, 2, 3, 4, 3), "weight": (4, 2, 2, 3, 2), "bias": (4,), "groups": 1}
+    samples = [
+        plain,
+        {**plain, "stride": [2, 1, 2], "padding": [1, 0, 1], "dilation": [1, 1, 2]},
+        {**plain, "x": (1, 3, 4, 3, 4), "groups": 2, "data_format": "NDHWC"},
+    ]

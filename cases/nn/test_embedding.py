@@ -1,17 +1,91 @@
+"""embedding, its older and sharded forms, and the function embedding."""
+
 import numpy as np
 
-from optest import OpSweep
+from optest import Input, OpSweep, Sample
+
+TABLE = {"W": "rows width", "padding_idx": lambda rows: range(-1, rows)}
+REPEATED = np.array([[3, 0, 3], [11, 5, 3]], np.int64)
+
+
+def look_up(ids, table, padding_idx=-1):
+    if (ids < 0).any():
+        raise IndexError("an id does not count from the end")
+    return np.where((ids == padding_idx)[..., None], np.zeros((), table.dtype), table[ids, :])
 
 
 class TestEmbedding(OpSweep):
     op_type = "lookup_table_v2"
-    repeated = np.array([[3, 0, 3], [11, 5, 3]], np.int64)
+    reference = look_up
+    takes = {"Ids": Input("*ids", below="rows"), **TABLE}
     samples = [
-        {"Ids": repeated, "W": (12, 10)},
-        {"Ids": repeated, "W": (12, 10), "padding_idx": 5},
+        {"Ids": (2, 3), "W": (12, 10)},
+        {"Ids": REPEATED, "W": (12, 10), "padding_idx": 5},
         {"Ids": np.array([2, 0, 2, 1], np.int32), "W": (3, 4), "padding_idx": 0},
         {"Ids": np.array(2, np.int64), "W": (3, 4)},
     ]
 
+
+class TestLookupTable(OpSweep):
+    op_type = "lookup_table"
+    takes = {"Ids": Input("n *ids 1", below="rows"), **TABLE}
+    samples = [
+        {"Ids": (2, 3, 1), "W": (12, 10)},
+        {"Ids": REPEATED.reshape(6, 1), "W": (12, 10), "padding_idx": 5},
+    ]
+    refuses = [Sample({"Ids": REPEATED, "W": (12, 10)}, name="last-size-is-not-1")]
+
     def reference(ids, table, padding_idx=-1):
-        return np.where((ids == padding_idx)[..., None], np.zeros_like(table[0]), table[ids, :])
+        return look_up(ids.squeeze(-1), table, padding_idx)
+
+
+class TestLookupTableDequant(OpSweep):
+    """A row holds the two ends of its range, and then four levels in the bytes of each number."""
+
+    op_type = "lookup_table_dequant"
+    takes = {"Ids": Input("n *ids 1", below="rows"), **TABLE, "width": range(3, 64)}
+    samples = [
+        {"Ids": (2, 3, 1), "W": (12, 5)},
+        {"Ids": REPEATED.reshape(6, 1), "W": (12, 3), "padding_idx": 5},
+    ]
+    no_gradient = ["W"]
+
+    def reference(ids, table, padding_idx=-1):
+        low, high = table[:, :1], table[:, 1:2]
+        levels = table[:, 2:].astype(np.float32).view(np.uint8)
+        return look_up(ids.squeeze(-1), low + (high - low) / 256 * levels, padding_idx)
+
+
+class TestCEmbedding(OpSweep):
+    """The table is one shard. An id of another shard gives zeros."""
+
+    op_type = "c_embedding"
+    takes = {"Ids": Input("n *ids", below="rows"), "W": "rows width", "start_index": range(20)}
+    samples = [
+        {"Ids": (2, 3), "W": (12, 10), "start_index": 0},
+        {"Ids": REPEATED, "W": (4, 3), "start_index": 3, "vocab_size": 12},
+        {"Ids": np.array([2, 0, 2, 7], np.int32), "W": (3, 4), "start_index": 1},
+    ]
+
+    def reference(ids, table, start_index, vocab_size=-1):
+        rows = ids - start_index
+        with_zeros = np.pad(table, [(0, 1), (0, 0)])
+        return with_zeros[np.where((rows >= 0) & (rows < len(table)), rows, -1)]
+
+
+class TestFunctionalEmbedding(OpSweep):
+    python_api = "paddle.nn.functional.embedding"
+    takes = {
+        "x": Input("*ids", below="rows"),
+        "weight": "rows width",
+        "padding_idx": lambda rows: range(-rows, rows),
+    }
+    samples = [
+        {"x": (2, 3), "weight": (12, 10)},
+        {"x": REPEATED, "weight": (12, 10), "padding_idx": 3},
+        {"x": REPEATED, "weight": (12, 10), "padding_idx": -1},
+    ]
+    refuses = [{"x": REPEATED, "weight": (12, 10), "padding_idx": n} for n in (12, -13)]
+
+    def reference(ids, table, padding_idx=None):
+        return look_up(ids, table, -1 if padding_idx is None else range(len(table))[padding_idx])

@@ -1,153 +1,202 @@
+"""layer_norm, batch_norm, group_norm, instance_norm and affine_channel, and their functions."""
+
 import math
 
 import numpy as np
 
-from cases.nn.examples import Examples
 from cases.nn.windows import either_layout
-from optest import OpSweep, OpTest
+from optest import Input, OpSweep, Sample
 
 EPSILON = 2**-10  # attributes are stored as float32, which holds this exactly
+EPSILONS = [2**-17, EPSILON, 0.5]
 
 
-def normalise(x, axes):
-    mean, variance = x.mean(axes, keepdims=True), x.var(axes, keepdims=True)
-    return (x - mean) / np.sqrt(variance + EPSILON), mean, variance
+def normalise(rows, epsilon):
+    return (rows - rows.mean(-1, keepdims=True)) / np.sqrt(rows.var(-1, keepdims=True) + epsilon)
 
 
 def per_channel(values, like):
-    return np.reshape(values, np.shape(values) + (1,) * (like.ndim - 2))
+    return values.reshape(like.shape[1], *[1] * (like.ndim - 2))
 
 
-def affine(x, scale=1.0, bias=0.0):
-    return x * per_channel(scale, x) + per_channel(bias, x)
+def affine(x, scale=None, bias=None):
+    scaled = x if scale is None else x * per_channel(scale, x)
+    return scaled if bias is None else scaled + per_channel(bias, x)
+
+
+def optional(pattern, *names):
+    return dict.fromkeys(names, Input(pattern, optional=True))
 
 
 class TestLayerNorm(OpSweep):
     op_type = "layer_norm"
+    takes = {
+        "X": "*rows:begin_norm_axis *columns",
+        **optional("prod(columns)", "Scale", "Bias"),
+        "epsilon": [2**-17, EPSILON],
+    }
     samples = [
+        {"X": (4, 5, 6), "Scale": (30,), "Bias": (30,), "epsilon": EPSILON, "begin_norm_axis": 1},
         {"X": (10, 12), "Scale": (12,), "Bias": (12,), "epsilon": EPSILON},
-        {"X": (4, 5, 6), "Scale": (30,), "Bias": (30,), "epsilon": EPSILON},
         {"X": (4, 5, 6), "Scale": (6,), "epsilon": EPSILON, "begin_norm_axis": 2},
         {"X": (4, 5, 6), "epsilon": EPSILON, "begin_norm_axis": 2},
     ]
 
-    def reference(x, scale=1.0, bias=0.0, *, epsilon, begin_norm_axis=1):
-        rows = x.reshape(*x.shape[:begin_norm_axis], math.prod(x.shape[begin_norm_axis:]))
-        return (normalise(rows, begin_norm_axis)[0] * scale + bias).reshape(x.shape)
+    def reference(x, scale=None, bias=None, *, epsilon, begin_norm_axis=1):
+        if not 0 <= begin_norm_axis < x.ndim:
+            raise ValueError("there is no axis to normalise")
+        rows = x.reshape(math.prod(x.shape[:begin_norm_axis]), math.prod(x.shape[begin_norm_axis:]))
+        return affine(normalise(rows, epsilon), scale, bias).reshape(x.shape)
 
 
-class TestBatchNorm(OpTest):
+def batch_statistics(x, layout):
+    channels = x.ndim - 1 if layout.endswith("C") else 1
+    others = tuple(axis for axis in range(x.ndim) if axis != channels)
+    return x.mean(others), x.var(others)
+
+
+@either_layout
+def standardise(x, mean, variance, *weights, epsilon):
+    y = (x - per_channel(mean, x)) / np.sqrt(per_channel(variance, x) + epsilon)
+    return affine(y, *weights)
+
+
+class TestBatchNorm(OpSweep):
     op_type = "batch_norm"
-    momentum = 0.75
-
-    def setUp(self):
-        scale, bias, mean = self.rng.normal(size=(3, 4))
-        variance = self.rng.uniform(0.5, 2, 4)
-        self.inputs = {"Scale": scale, "Bias": bias, "Mean": mean, "Variance": variance}
-        self.x = self.rng.normal(size=(3, 5, 2, 4))  # channels last
-
-    def check(self, layout, normalised, statistics, **attrs):
-        y = normalised * self.inputs["Scale"] + self.inputs["Bias"]
-        order = (0, 3, 1, 2) if layout == "NCHW" else (0, 1, 2, 3)
-        self.inputs["X"] = self.x.transpose(order)
-        self.attrs = {"epsilon": EPSILON, "momentum": self.momentum, "data_layout": layout, **attrs}
-        # The operator updates the running statistics in place, so they keep their names.
-        self.outputs = {
-            "Y": y.transpose(order),
-            "MeanOut": [("Mean", statistics[0])],
-            "VarianceOut": [("Variance", statistics[1])],
-        }
-        self.check_output()
-        self.check_grad(["X", "Scale", "Bias"], "Y")
-
-    def train(self, layout):
-        normalised, mean, variance = normalise(self.x, (0, 1, 2))
-        running = [
-            self.momentum * self.inputs[name] + (1 - self.momentum) * batch.ravel()
-            for name, batch in [("Mean", mean), ("Variance", variance)]
-        ]
-        self.check(layout, normalised, running)
-
-    def test_training(self):
-        self.train("NCHW")
-
-    def test_training_channels_last(self):
-        self.train("NHWC")
-
-    def test_global_statistics(self):
-        mean, variance = self.inputs["Mean"], self.inputs["Variance"]
-        normalised = (self.x - mean) / np.sqrt(variance + EPSILON)
-        self.check("NCHW", normalised, [mean, variance], use_global_stats=True)
-
-
-class TestBatchNormSweep(OpSweep):
-    """The normalised values alone, on more inputs."""
-
-    op_type = "batch_norm"
-    statistics = {"Mean": (4,), "Variance": (4,)}
-    rest = {**statistics, "Scale": (4,), "Bias": (4,), "epsilon": EPSILON}
+    takes = {
+        "X": "n c *image",
+        "Mean": "c",
+        "Variance": "c",
+        **optional("c", "Scale", "Bias"),
+        "epsilon": [2**-17, EPSILON],
+        "momentum": [0.0, 0.75, 1.0],
+        "use_global_stats": [False, True],
+    }
+    bare = {"X": (3, 4, 3, 3), "Mean": (4,), "Variance": (4,), "epsilon": EPSILON, "momentum": 0.75}
+    plain = {**bare, "Scale": (4,), "Bias": (4,)}
+    infinite = np.array([1, np.inf, 1, -np.inf])
     samples = [
-        {"X": (3, 4, 3, 3), **rest},
-        {"X": (6, 4), **rest},
-        {"X": (3, 4, 5), **rest},
-        {"X": (2, 3, 2, 3, 4), **rest, "data_layout": "NHWC"},
-        {"X": (2, 4, 3, 3), **rest, "is_test": True},
-        {"X": (2, 4, 3, 3), **statistics, "epsilon": EPSILON},
-        {"X": (6, 4), **rest, "Scale": np.array([1, np.inf, 1, -np.inf])},
+        Sample(plain, name="training"),
+        Sample({**plain, "X": (6, 4)}, name="rows"),
+        Sample({**plain, "X": (3, 4, 5)}, name="sequences"),
+        Sample({**plain, "X": (3, 5, 2, 4), "data_layout": "NHWC"}, name="channels-last"),
+        Sample({**plain, "X": (2, 3, 2, 3, 4), "data_layout": "NHWC"}, name="volumes"),
+        Sample({**plain, "use_global_stats": True}, name="global-statistics"),
+        Sample({**plain, "is_test": True}, name="inference"),
+        Sample({**plain, "is_test": True, "trainable_statistics": True}, name="trainable"),
+        Sample(bare, name="no-weights"),
+        Sample({**plain, "X": (6, 4), "Scale": infinite}, name="infinite-scale"),
+        Sample({**plain, "X": (1, 4, 1, 1)}, name="one-value"),
     ]
     # An infinite weight has its own sample: drawn at random, an infinite X could hide it.
-    domain = {"Variance": (0.5, 2), "Scale": (-3, 3), "Bias": (-3, 3)}
-    no_gradient = ["Mean", "Variance"]
+    domain = {"Variance": (0.5, 2), "Mean": (-3, 3), "Scale": (-3, 3), "Bias": (-3, 3)}
+    updates_inputs = {"MeanOut": "Mean", "VarianceOut": "Variance"}
+    no_gradient = ["Mean", "Variance", "MeanOut", "VarianceOut"]
 
-    @either_layout
-    def reference(x, mean, variance, *weights, epsilon, is_test=False):
-        if not is_test:
-            others = (0, *range(2, x.ndim))
-            mean, variance = x.mean(others), x.var(others)
-        y = (x - per_channel(mean, x)) / np.sqrt(per_channel(variance, x) + epsilon)
-        return affine(y, *weights)
+    def reference(x, mean, variance, *weights, epsilon, momentum, data_layout="NCHW", **modes):
+        infers = modes.get("is_test") and not modes.get("trainable_statistics")
+        used = running = mean, variance
+        if not infers and not modes.get("use_global_stats"):
+            used = batch_statistics(x, data_layout)
+            running = momentum * np.array(running) + (1 - momentum) * np.array(used)
+        y = standardise(x, *used, *weights, epsilon=epsilon, data_layout=data_layout)
+        if not x.size:  # an empty batch has no statistics
+            return {"Y": y}
+        return {"Y": y, "MeanOut": running[0], "VarianceOut": running[1]}
+
+
+class TestFunctionalBatchNorm(OpSweep):
+    python_api = "paddle.nn.functional.batch_norm"
+    takes = {
+        "x": "n c *image",
+        "running_mean": "c",
+        "running_var": "c",
+        **optional("c", "weight", "bias"),
+        "epsilon": [2**-17, EPSILON],
+    }
+    statistics = {"running_mean": (4,), "running_var": (4,)}
+    plain = {"x": (3, 4, 3, 3), **statistics, "weight": (4,), "bias": (4,), "epsilon": EPSILON}
+    # With a momentum of 1 the running statistics stay. The operator's case checks their update.
+    training = {**plain, "training": True, "momentum": 1.0}
+    samples = [
+        Sample(plain, name="inference"),
+        Sample(training, name="training"),
+        Sample({**training, "x": (3, 5, 4), "data_format": "NLC"}, name="channels-last"),
+        Sample({**training, "use_global_stats": True}, name="global-statistics"),
+    ]
+    domain = {"running_var": (0.5, 2), "running_mean": (-3, 3), "weight": (-3, 3), "bias": (-3, 3)}
+    no_gradient = ["running_mean", "running_var"]
+
+    def reference(x, mean, variance, *weights, epsilon, data_format="NCHW", **modes):
+        if modes.get("training") and not modes.get("use_global_stats"):
+            mean, variance = batch_statistics(x, data_format)
+        return standardise(x, mean, variance, *weights, epsilon=epsilon, data_format=data_format)
 
 
 @either_layout
 def group_norm(x, *weights, epsilon, groups=None):
-    groups = groups or x.shape[1]
-    rows = x.reshape(len(x), groups, math.prod(x.shape[1:]) // groups)
-    return affine(normalise(rows, -1)[0].reshape(x.shape), *weights)
+    if groups and x.shape[1] % groups:
+        raise ValueError("the groups do not divide the channels")
+    shape = (groups, x.shape[1] // groups) if groups else (x.shape[1], 1)
+    rows = x.reshape(len(x), shape[0], shape[1] * math.prod(x.shape[2:]))
+    return affine(normalise(rows, epsilon).reshape(x.shape), *weights)
 
 
 class TestGroupNorm(OpSweep):
     op_type = "group_norm"
     reference = group_norm
+    takes = {
+        "X": "n groups*c *image",
+        **optional("groups*c", "Scale", "Bias"),
+        "groups": range(1, 7),
+        "epsilon": EPSILONS,
+    }
     weights = {"Scale": (6,), "Bias": (6,), "epsilon": EPSILON}
     samples = [
         {"X": (2, 6, 3, 3), **weights, "groups": 2},
         {"X": (2, 3, 4, 6), **weights, "groups": 3, "data_layout": "NHWC"},
         {"X": (2, 6, 5), "Scale": (6,), "epsilon": EPSILON, "groups": 6},
         {"X": (2, 6, 3, 4), "epsilon": EPSILON, "groups": 1},
+        Sample({"X": (2, 6, 0, 0), **weights, "groups": 2}, name="empty-images"),
+    ]
+    refuses = [Sample({"X": (2, 6, 3, 3), **weights, "groups": 4}, name="groups-do-not-divide")]
+
+
+class TestFunctionalGroupNorm(OpSweep):
+    python_api = "paddle.nn.functional.group_norm"
+    takes = {
+        "x": "n num_groups*c *image",
+        **optional("num_groups*c", "weight", "bias"),
+        "num_groups": range(1, 7),
+        "epsilon": EPSILONS,
+    }
+    weights = {"weight": (6,), "bias": (6,), "epsilon": EPSILON}
+    samples = [
+        {"x": (3, 6, 7), **weights, "num_groups": 2},
+        {"x": (2, 3, 4, 6), **weights, "num_groups": 3, "data_format": "NHWC"},
+    ]
+
+    def reference(x, *weights, num_groups, **attrs):
+        return group_norm(x, *weights, groups=num_groups, **attrs)
+
+
+class TestInstanceNorm(OpSweep):
+    op_type = "instance_norm"
+    reference = group_norm
+    takes = {"X": "n c w *more", **optional("c", "Scale", "Bias"), "epsilon": [2**-17, EPSILON]}
+    weights = {"Scale": (3,), "Bias": (3,), "epsilon": EPSILON}
+    samples = [
+        {"X": (2, 3, 4, 5), **weights},
+        {"X": (2, 3, 7), "epsilon": EPSILON},
+        Sample({"X": (2, 3, 2, 3, 4), **weights}, dtype="float32"),
     ]
 
 
-class TestInstanceNorm(Examples):
-    op_type = "instance_norm"
-    output_names = ["Y"]
-    reference = group_norm
-
-    def test_scale_and_bias(self):
-        self.check(X=(2, 3, 4, 5), Scale=(3,), Bias=(3,), epsilon=EPSILON)
-
-    def test_plain_sequences(self):
-        self.check(X=(2, 3, 7), epsilon=EPSILON)
-
-    def test_volumes_in_float32(self):
-        self.check(np.float32, X=(2, 3, 2, 3, 4), Scale=(3,), Bias=(3,), epsilon=EPSILON)
-
-
-class TestAffineChannel(Examples):
+class TestAffineChannel(OpSweep):
     op_type = "affine_channel"
     reference = either_layout(affine)
-
-    def test_channels_first(self):
-        self.check(X=(2, 3, 4, 5), Scale=(3,), Bias=(3,), data_layout="NCHW")
-
-    def test_channels_last_in_float32(self):
-        self.check(np.float32, X=(2, 4, 5, 3), Scale=(3,), Bias=(3,), data_layout="NHWC")
+    takes = {"X": "n c *image", "Scale": "c", "Bias": "c"}
+    samples = [
+        {"X": (2, 3, 4, 5), "Scale": (3,), "Bias": (3,), "data_layout": "NCHW"},
+        {"X": (2, 4, 5, 3), "Scale": (3,), "Bias": (3,), "data_layout": "NHWC"},
+    ]

@@ -1,33 +1,57 @@
-import numpy as np
-import paddle
+"""The functions pad and zeropad2d."""
 
-from cases.nn.examples import Examples
+import numpy as np
+
 from cases.nn.windows import either_layout
+from optest import OpSweep, Sample
 
 NUMPY_MODES = {"reflect": "reflect", "replicate": "edge", "circular": "wrap"}
 
 
-class TestFunctionalPad(Examples):
-    python_api = paddle.nn.functional.pad
+@either_layout
+def pad_images(x, pad, mode="constant", value=0.0):
+    widths = [(0, 0), (0, 0), *np.reshape(pad, (-1, 2))[::-1]]  # the last axis comes first
+    if mode == "constant":
+        return np.pad(x, widths, constant_values=value)
+    if mode == "reflect" and (np.max(widths[2:], 1) >= x.shape[2:]).any():
+        raise ValueError("there is not enough to reflect")
+    return np.pad(x, widths, NUMPY_MODES[mode])
 
-    @either_layout
-    def reference(x, pad, mode, value=0.0):
-        widths = [(0, 0), (0, 0), *np.reshape(pad, (-1, 2))[::-1]]  # the last axis comes first
-        if mode == "constant":
-            return np.pad(x, widths, constant_values=value)
-        return np.pad(x, widths, NUMPY_MODES[mode])
 
-    def test_constant(self):
-        self.check(x=(2, 3, 4, 5), pad=[1, 2, 0, 3], mode="constant", value=1.5)
+class TestFunctionalPad(OpSweep):
+    python_api = "paddle.nn.functional.pad"
+    takes = {"x": "n c h w", "mode": ["constant", *NUMPY_MODES], "value": np.number}
+    every_axis = {"x": (3, 4), "pad": [1, 2, 0, 3], "mode": "constant"}
+    samples = [
+        {"x": (2, 3, 4, 5), "pad": [1, 2, 0, 3], "mode": "constant", "value": 1.5},
+        {"x": (2, 3, 4, 5), "pad": [4, 2, 0, 3], "mode": "reflect"},
+        {
+            "x": (1, 2, 3, 4, 5),
+            "pad": [1, 2, 0, 3, 2, 1],
+            "mode": "reflect",
+            "data_format": "NCDHW",
+        },
+        {"x": (2, 4, 5, 3), "pad": [6, 2, 0, 3], "mode": "replicate", "data_format": "NHWC"},
+        {"x": (4, 5, 6), "pad": [6, 2], "mode": "circular", "data_format": "NCL"},
+        every_axis,
+        Sample({**every_axis, "pad_from_left_axis": False}, since="3.0"),
+    ]
+    refuses = [{"x": (2, 3, 4, 5), "pad": [5, 2, 0, 3], "mode": "reflect"}]
 
-    def test_reflect_as_far_as_it_goes(self):
-        self.check(x=(2, 3, 4, 5), pad=[4, 2, 0, 3], mode="reflect")
+    def reference(x, pad, pad_from_left_axis=True, **attrs):
+        if len(pad) != 2 * x.ndim:
+            return pad_images(x, pad, **attrs)
+        widths = np.reshape(pad, (-1, 2))[:: 1 if pad_from_left_axis else -1]
+        return np.pad(x, widths, constant_values=attrs.get("value", 0))
 
-    def test_reflect_volumes(self):
-        self.check(x=(1, 2, 3, 4, 5), pad=[1, 2, 0, 3, 2, 1], mode="reflect", data_format="NCDHW")
 
-    def test_replicate_channels_last(self):
-        self.check(x=(2, 4, 5, 3), pad=[6, 2, 0, 3], mode="replicate", data_format="NHWC")
+class TestZeropad2d(OpSweep):
+    python_api = "paddle.nn.functional.zeropad2d"
+    takes = {"x": "n c h w", "padding": [[0] * 4, [2, 0, 1, 1]], "data_format": ["NCHW", "NHWC"]}
+    samples = [
+        {"x": (2, 3, 4, 5), "padding": [1, 2, 0, 3]},
+        {"x": (2, 4, 5, 3), "padding": [0, 1, 2, 1], "data_format": "NHWC"},
+    ]
 
-    def test_circular_sequences(self):
-        self.check(x=(4, 5, 6), pad=[6, 2], mode="circular", data_format="NCL")
+    def reference(x, padding, **layout):
+        return pad_images(x, padding, **layout)

@@ -1,9 +1,11 @@
-"""Windows as columns, and back."""
+"""unfold and fold: windows as columns, and back."""
+
+import math
 
 import numpy as np
 
-from cases.nn.examples import Examples
 from cases.nn.windows import overlap_add, patches, reach_of, window_counts
+from optest import OpSweep, Sample
 
 OVERLAPPING = {"kernel_sizes": [3, 2], "strides": [1, 1], "paddings": [0] * 4, "dilations": [1, 1]}
 SPREAD = {"kernel_sizes": [2, 3], "strides": [3, 2], "paddings": [1, 2, 1, 2], "dilations": [2, 1]}
@@ -15,39 +17,38 @@ def pairs(paddings):
     return np.reshape(paddings, (2, 2)).T
 
 
-class TestUnfold(Examples):
+class TestUnfold(OpSweep):
     op_type = "unfold"
-    output_names = ["Y"]
+    takes = {
+        "X": "n c h w",
+        **{name: [[1, 1], [2, 1], [2, 3]] for name in ("kernel_sizes", "strides", "dilations")},
+        "paddings": [[0] * 4, [1] * 4, [0, 2, 1, 0]],
+    }
+    samples = [
+        Sample({"X": (2, 3, 5, 4), **OVERLAPPING}, name="overlapping"),
+        Sample({"X": (2, 3, 5, 4), **SPREAD}, name="spread"),
+        Sample({"X": (2, 3, 5, 4), **UNEVEN}, name="uneven-padding"),
+    ]
+    refuses = [Sample({"X": (2, 3, 2, 4), **OVERLAPPING}, name="no-window-fits")]
 
     def reference(x, kernel_sizes, strides, paddings, dilations):
         pieces = patches(x, kernel_sizes, strides, pairs(paddings), dilations)
-        return pieces.reshape(len(x), x.shape[1] * pieces.shape[2], -1)
-
-    def test_overlapping_windows(self):
-        self.check(X=(2, 3, 5, 4), **OVERLAPPING)
-
-    def test_strides_padding_and_dilation(self):
-        self.check(X=(2, 3, 5, 4), **SPREAD)
-
-    def test_uneven_padding_in_float32(self):
-        self.check(np.float32, X=(2, 3, 5, 4), **UNEVEN)
+        return pieces.reshape(len(x), math.prod(pieces.shape[1:3]), math.prod(pieces.shape[3:]))
 
 
-class TestFold(Examples):
+class TestFold(OpSweep):
     op_type = "fold"
-    output_names = ["Y"]
+    takes = {"X": "n c*prod(kernel_sizes) windows", "windows": [9]}
+    image = {"output_sizes": [5, 4]}
+    samples = [
+        Sample({"X": (2, 12, 9), **image, **OVERLAPPING}, name="overlapping"),
+        Sample({"X": (2, 12, 6), **image, **SPREAD}, name="spread"),
+        Sample({"X": (2, 6, 24), **image, **UNEVEN}, name="uneven-padding"),
+    ]
+    refuses = [Sample({"X": (2, 12, 10), **image, **OVERLAPPING}, name="a-window-too-many")]
 
     def reference(x, output_sizes, kernel_sizes, strides, paddings, dilations):
-        pads = pairs(paddings)
+        pads, area = pairs(paddings), math.prod(kernel_sizes)
         counts = window_counts(output_sizes, reach_of(kernel_sizes, dilations), strides, pads)
-        pieces = x.reshape(len(x), -1, np.prod(kernel_sizes), *counts)
+        pieces = x.reshape(len(x), x.shape[1] // area, area, *counts)
         return overlap_add(pieces, np.array(output_sizes), kernel_sizes, strides, pads, dilations)
-
-    def test_overlapping_windows(self):
-        self.check(X=(2, 12, 9), output_sizes=[5, 4], **OVERLAPPING)
-
-    def test_strides_padding_and_dilation(self):
-        self.check(X=(2, 12, 6), output_sizes=[5, 4], **SPREAD)
-
-    def test_uneven_padding_in_float32(self):
-        self.check(np.float32, X=(2, 6, 24), output_sizes=[5, 4], **UNEVEN)

@@ -1,12 +1,16 @@
-import numpy as np
-import paddle
+"""pool2d, pool3d and lp_pool2d, and the functions max_pool*d and adaptive_avg_pool1d."""
 
-from cases.nn.examples import Examples, SinglePrecisionExamples
-from cases.nn.pooling import pooling_spans
-from cases.nn.windows import adaptive_spans, either_layout, reduce_spans
-from optest import OpSweep
+from functools import partial
+
+import numpy as np
+
+from cases.nn.pooling import maxima_and_places, pooling_spans, windows
+from cases.nn.windows import either_layout, reduce_spans
+from cases.slopes import gradients_of
+from optest import OpSweep, Sample
 
 MAX, MEAN = {"pooling_type": "max"}, {"pooling_type": "avg"}
+MODES = {"ceil_mode": [False, True], "padding_algorithm": ["EXPLICIT", "SAME", "VALID"]}
 
 
 @either_layout
@@ -34,6 +38,7 @@ def samples_of(kind):
 class TestMaxPool2d(OpSweep):
     op_type = "pool2d"
     reference = pool
+    takes = {"X": "n c h w", **windows(2), **MODES}
     samples = [
         *samples_of(MAX),
         {"X": np.array([[[[-1e300, -1e200], [-1e100, -1e250]]]]), **MAX, "ksize": [1, 2]},
@@ -43,6 +48,7 @@ class TestMaxPool2d(OpSweep):
 class TestMeanPool2d(OpSweep):
     op_type = "pool2d"
     reference = pool
+    takes = {"X": "n c h w", **windows(2), **MODES}
     with_padding = {"X": (2, 3, 6, 5), **MEAN, "ksize": [3, 2], "exclusive": False}
     samples = [
         *samples_of(MEAN),
@@ -52,60 +58,128 @@ class TestMeanPool2d(OpSweep):
     ]
 
 
-class TestPool3d(Examples):
-    op_type = "pool3d"
+class Pool3d(OpSweep):
     reference = pool
-    padded = {"X": (1, 2, 4, 5, 3), "ksize": [2, 3, 2], "strides": [2, 1, 2], "paddings": [1, 1, 0]}
-
-    def test_max_of_overlapping_windows(self):
-        self.check(**self.padded, **MAX)
-
-    def test_mean_with_the_padding(self):
-        self.check(**self.padded, **MEAN, exclusive=False)
-
-    def test_mean_in_ceil_mode_in_float32(self):
-        self.check(np.float32, **self.padded, **MEAN, ceil_mode=True)
-
-    def test_adaptive_mean_channels_last(self):
-        self.check(X=(1, 4, 5, 3, 2), **MEAN, ksize=[3, 2, 2], adaptive=True, data_format="NDHWC")
-
-    def test_max_with_same_padding_channels_last(self):
-        attrs = {"padding_algorithm": "SAME", "data_format": "NDHWC"}
-        self.check(X=(1, 4, 5, 3, 2), **MAX, ksize=[3, 2, 2], strides=[2, 2, 1], **attrs)
+    takes = {"X": "n c d h w", **windows(3), **MODES}
+    plain = {"X": (1, 2, 4, 5, 3), "ksize": [2, 3, 2]}
+    padded = {**plain, "strides": [2, 1, 2], "paddings": [1, 1, 0]}
+    last = {"X": (1, 4, 5, 3, 2), "ksize": [3, 2, 2], "data_format": "NDHWC"}
 
 
-class TestLpPool2d(SinglePrecisionExamples):
+class TestMaxPool3d(Pool3d):
+    op_type = "pool3d"
+    samples = [
+        {**Pool3d.plain, **MAX},
+        {**Pool3d.padded, **MAX},
+        {**Pool3d.last, **MAX, "strides": [2, 2, 1], "padding_algorithm": "SAME"},
+        {**Pool3d.plain, **MAX, "global_pooling": True},
+    ]
+
+
+class TestMeanPool3d(Pool3d):
+    op_type = "pool3d"
+    samples = [
+        {**Pool3d.plain, **MEAN},
+        {**Pool3d.padded, **MEAN, "exclusive": False},
+        {**Pool3d.padded, **MEAN, "ceil_mode": True},
+        Sample({**Pool3d.last, **MEAN, "adaptive": True}, name="adaptive"),
+    ]
+
+
+@either_layout
+def power_pool(x, pooling_type, kernel_size, norm_type, **geometry):
+    spans = pooling_spans(x.shape[2:], kernel_size, **geometry)
+    return reduce_spans(np.sum, x**norm_type, spans) ** (1 / norm_type)
+
+
+class TestLpPool2d(OpSweep):
     op_type = "lp_pool2d"
-    output_names = ["out"]
-    attributes = {"pooling_type": "lp", "kernel_size": [3, 2], "strides": [2, 1]}
+    reference = power_pool
+    takes = {"x": "n c h w", **windows(2, "kernel_size"), **MODES, "norm_type": [1.0, 2.0, 4.0]}
+    plain = {
+        "x": (2, 3, 6, 5),
+        "pooling_type": "lp",
+        "kernel_size": [3, 2],
+        "strides": [2, 1],
+        "norm_type": 2.0,
+    }
+    positive = 1.25 + 0.75 * np.sin(np.arange(180.0)).reshape(2, 6, 5, 3)
+    cubes = {**plain, "x": positive, "norm_type": 3.0, "ceil_mode": True, "data_format": "NHWC"}
+    huge = np.linspace(1e25, 2e25, 6).reshape(1, 1, 3, 2)
+    samples = [
+        Sample(plain, name="euclidean"),
+        Sample({**plain, "paddings": [1, 1]}, name="padded"),
+        Sample({**plain, "x": huge}, name="squares-beyond-float32"),
+        Sample(cubes, name="cubes", dtype="float32"),
+    ]
 
-    @either_layout
-    def reference(x, pooling_type, kernel_size, norm_type, **geometry):
-        spans = pooling_spans(x.shape[2:], kernel_size, **geometry)
-        return reduce_spans(np.sum, x**norm_type, spans) ** (1 / norm_type)
-
-    def test_euclidean(self):
-        self.check(x=(2, 3, 6, 5), **self.attributes, norm_type=2.0, paddings=[1, 1])
-
-    def test_squares_beyond_float32(self):
-        self.check(x=1e25 * self.rng.uniform(1, 2, (1, 1, 3, 2)), **self.attributes, norm_type=2.0)
-
-    def test_cubes_in_ceil_mode_channels_last_in_float32(self):
-        x, attrs = (
-            self.rng.uniform(0.5, 2, (2, 6, 5, 3)),
-            {"ceil_mode": True, "data_format": "NHWC"},
-        )
-        self.check(np.float32, x=x, **self.attributes, norm_type=3.0, **attrs)
+    def reference_gradient(cotangents, outputs, x, **attrs):
+        """The kernel takes its powers in float32, so its differences are coarse."""
+        return {"x": gradients_of(partial(power_pool, **attrs), [x])(cotangents, outputs)[0]}
 
 
-class TestAdaptiveMeanPool1d(Examples):
-    python_api = paddle.nn.functional.adaptive_avg_pool1d
+class TestAdaptiveMeanPool1d(OpSweep):
+    python_api = "paddle.nn.functional.adaptive_avg_pool1d"
+    takes = {"x": "n c w", "output_size": range(1, 13)}
+    samples = [{"x": (3, 4, 10), "output_size": 4}, {"x": (3, 4, 3), "output_size": 5}]
 
     def reference(x, output_size):
-        return reduce_spans(np.mean, x, adaptive_spans(x.shape[2:], [output_size]))
+        return pool(x, **MEAN, ksize=[output_size], adaptive=True)
 
-    def test_overlapping_windows(self):
-        self.check(x=(3, 4, 10), output_size=4)
 
-    def test_more_windows_than_elements(self):
-        self.check(x=(3, 4, 3), output_size=5)
+class MaxPoolFunction(OpSweep):
+    shared = {
+        "kernel_size": range(1, 4),
+        "stride": range(1, 4),
+        "padding": [0, 1, "SAME", "VALID"],
+        "ceil_mode": [False, True],
+        "return_mask": [False, True],
+    }
+
+    def reference(x, kernel_size, stride=None, padding=0, return_mask=False, **attrs):
+        ksize = np.broadcast_to(kernel_size, x.ndim - 2)
+        attrs |= {"ksize": ksize, "strides": stride or ksize}
+        if isinstance(padding, str):
+            attrs["padding_algorithm"] = padding
+        else:
+            attrs["paddings"] = np.broadcast_to(padding, x.ndim - 2)
+        if return_mask:
+            return maxima_and_places(x, pooling_spans(x.shape[2:], **attrs))
+        return pool(x, **MAX, **attrs)
+
+
+class TestFunctionalMaxPool1d(MaxPoolFunction):
+    python_api = "paddle.nn.functional.max_pool1d"
+    takes = {"x": "n c w", **MaxPoolFunction.shared}
+    plain = {"x": (3, 4, 10), "kernel_size": 3}
+    samples = [
+        plain,
+        {**plain, "stride": 2, "padding": 1, "return_mask": True},
+        {**plain, "ceil_mode": True},
+        {**plain, "padding": "SAME"},
+    ]
+
+
+class TestFunctionalMaxPool2d(MaxPoolFunction):
+    python_api = "paddle.nn.functional.max_pool2d"
+    takes = {"x": "n c h w", **MaxPoolFunction.shared}
+    plain = {"x": (2, 3, 4, 5), "kernel_size": 2}
+    samples = [
+        plain,
+        {**plain, "kernel_size": [3, 2], "stride": [2, 1], "padding": 1, "return_mask": True},
+        {**plain, "ceil_mode": True, "data_format": "NHWC"},
+        Sample({**plain, "ceil_mode": True, "return_mask": True}, name="mask-in-ceil-mode"),
+        Sample({**plain, "padding": "SAME", "return_mask": True}, name="mask-with-same-padding"),
+    ]
+    refuses = [{**plain, "return_mask": True, "data_format": "NHWC"}]
+
+
+class TestFunctionalMaxPool3d(MaxPoolFunction):
+    python_api = "paddle.nn.functional.max_pool3d"
+    takes = {"x": "n c d h w", **MaxPoolFunction.shared}
+    plain = {"x": (1, 2, 4, 5, 3), "kernel_size": 2}
+    samples = [
+        plain,
+        {**plain, "kernel_size": [2, 3, 2], "stride": 1, "padding": 1, "return_mask": True},
+        {**plain, "ceil_mode": True, "data_format": "NDHWC"},
+    ]

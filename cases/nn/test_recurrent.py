@@ -1,9 +1,10 @@
+"""rnn: layers of LSTM, GRU or plain cells over a padded batch."""
+
 import numpy as np
 import paddle
 from scipy.special import expit
 
-from cases.nn.examples import Examples
-from optest import OpTest
+from optest import Input, OpSweep, Sample
 
 
 def lstm(from_input, from_hidden, _, cell):
@@ -22,7 +23,18 @@ def elman(from_input, from_hidden, _):
     return [np.tanh(from_input + from_hidden)]
 
 
-CELLS = {"LSTM": (lstm, 4, 2), "GRU": (gru, 3, 1), "RNN_TANH": (elman, 1, 1)}  # gates, states
+def rectified(from_input, from_hidden, _):
+    return [np.maximum(from_input + from_hidden, 0)]
+
+
+# Each with its numbers of gates and of states.
+CELLS = {
+    "LSTM": (lstm, 4, 2),
+    "GRU": (gru, 3, 1),
+    "RNN_TANH": (elman, 1, 1),
+    "RNN_RELU": (rectified, 1, 1),
+}
+STEPS, BATCH, FEATURES, HIDDEN = 5, 4, 6, 3
 
 
 def scan(cell, x, states, weights, biases, lengths, backwards):
@@ -39,80 +51,92 @@ def scan(cell, x, states, weights, biases, lengths, backwards):
 
 
 def call_rnn(
-    x, pre_state, weight_list, sequence_length=None, *, mode, is_bidirec, input_size, hidden_size
+    x,
+    pre_state,
+    weight_list,
+    sequence_length=None,
+    *,
+    mode,
+    is_bidirec,
+    input_size,
+    hidden_size,
+    num_layers,
+    dropout_prob=0.0,
+    is_test=False,
 ):
     """The function has an input for the dropout state, which the legacy operator lacks."""
     tensors = x, pre_state, weight_list, sequence_length, paddle.zeros([1], "uint8")
-    return paddle._C_ops.rnn(*tensors, 0.0, is_bidirec, input_size, hidden_size, 1, mode, 0, False)
+    sizes = input_size, hidden_size, num_layers
+    return paddle._C_ops.rnn(*tensors, dropout_prob, is_bidirec, *sizes, mode, 0, is_test)
 
 
-class TestRnn(OpTest):
+def network(mode, layers=1, directions=1, lengths=None, **attrs):
+    """The weights go by layer and then by direction, and all the biases come after them."""
+    _, gates, states = CELLS[mode]
+    widths = [FEATURES] * directions + [directions * HIDDEN] * directions * (layers - 1)
+    weights = [(gates * HIDDEN, size) for width in widths for size in (width, HIDDEN)]
+    return {
+        "Input": (STEPS, BATCH, FEATURES),
+        "PreState": [(layers * directions, BATCH, HIDDEN)] * states,
+        "WeightList": weights + [(gates * HIDDEN,)] * len(weights),
+        "SequenceLength": lengths,
+        "mode": mode,
+        "is_bidirec": directions == 2,
+        "input_size": FEATURES,
+        "hidden_size": HIDDEN,
+        "num_layers": layers,
+        **attrs,
+    }
+
+
+class TestRnn(OpSweep):
     op_type = "rnn"
     python_api = call_rnn
     python_out_sig = ["Out", "DropoutState", "State"]
-    steps, batch, features, hidden = 5, 4, 6, 3
+    takes = {
+        "Input": f"steps batch {FEATURES}",
+        "PreState": f"runs batch {HIDDEN}",
+        "SequenceLength": Input("batch", "int32", optional=True),
+        "runs": lambda num_layers, is_bidirec: [num_layers * (1 + is_bidirec)],
+    }
+    lengths = np.array([5, 2, 4, 1], np.int32)
+    samples = [
+        Sample(network("LSTM"), name="lstm"),
+        Sample(network("GRU", lengths=lengths), name="gru-with-lengths"),
+        Sample(network("RNN_TANH", 1, 2, lengths), name="tanh-both-ways-with-lengths"),
+        Sample(network("LSTM", 2, 2), name="lstm-two-layers-both-ways"),
+        Sample(network("GRU", 2, 2), name="gru-two-layers-both-ways"),
+        Sample(network("RNN_RELU", 3), name="relu-three-layers"),
+        Sample(network("RNN_TANH", 2, dropout_prob=1.0), name="everything-dropped"),
+        Sample(
+            network("LSTM", 2, 2, lengths, dropout_prob=0.5, is_test=True),
+            name="inference",
+            no_gradient=["Out", "State"],
+        ),
+    ]
+    domain = {"WeightList": (-1, 1), "PreState": (-2, 2)}
 
-    def layer(self, mode, directions=1, lengths=None):
-        cell, gates, state_count = CELLS[mode]
-        x = self.rng.normal(size=(self.steps, self.batch, self.features))
-        states = self.rng.normal(size=(state_count, directions, self.batch, self.hidden))
-        shapes = [(gates * self.hidden, width) for width in (self.features, self.hidden)]
-        weights = [[self.rng.normal(0, 0.5, shape) for shape in shapes] for _ in range(directions)]
-        biases = self.rng.normal(size=(directions, 2, gates * self.hidden))
-        ends = np.full(self.batch, self.steps) if lengths is None else lengths
-        runs = [
-            scan(cell, x, states[:, way], weights[way], biases[way], ends, backwards=way == 1)
-            for way in range(directions)
-        ]
-        self.inputs = {
-            "Input": x,
-            "PreState": list(states),
-            "WeightList": [array for pair in (*weights, *biases) for array in pair],
-            "SequenceLength": lengths,
-        }
-        sizes = {"input_size": self.features, "hidden_size": self.hidden}
-        self.attrs = {"mode": mode, "is_bidirec": directions == 2, **sizes}
-        self.outputs = {
-            "Out": np.concatenate([out for out, _ in runs], axis=2),
-            "State": list(np.stack([last for _, last in runs], axis=1)),
-            "DropoutState": np.zeros(1, np.uint8),
-        }
-        self.check_output(no_check_set=["DropoutState"])
-        self.check_grad(["Input", "PreState", "WeightList"], ["Out", "State"])
+    def reference(x, states, parameters, lengths, mode, is_bidirec, num_layers, **attrs):
+        if not len(x) or any(each.shape[1] != x.shape[1] for each in states):
+            raise ValueError("it needs a step, and a state for each sequence")
+        ends = np.full(x.shape[1], len(x)) if lengths is None else lengths
+        pairs = list(zip(parameters[::2], parameters[1::2], strict=True))
+        weights, biases, last = pairs[: len(pairs) // 2], pairs[len(pairs) // 2 :], []
+        for layer in range(num_layers):
+            if layer and attrs.get("dropout_prob") == 1 and not attrs.get("is_test"):
+                x = np.zeros_like(x)
+            outs = []
+            for backwards in range(1 + is_bidirec):
+                run = len(last)
+                first = [each[run] for each in states]
+                out, final = scan(
+                    CELLS[mode][0], x, first, weights[run], biases[run], ends, backwards
+                )
+                outs.append(out)
+                last.append(final)
+            x = np.concatenate(outs, axis=2)
+        state = list(np.stack(last, axis=1))
+        return {"Out": x, "State": state, "DropoutState": np.zeros(1, np.uint8)}
 
-    def test_lstm(self):
-        self.layer("LSTM")
-
-    def test_gru_with_lengths(self):
-        self.layer("GRU", lengths=np.array([5, 2, 4, 1], np.int32))
-
-    def test_tanh_both_ways_with_lengths(self):
-        self.layer("RNN_TANH", directions=2, lengths=np.array([5, 2, 4, 1], np.int32))
-
-
-class TestGruUnit(Examples):
-    op_type = "gru_unit"
-    output_names = ["Gate", "ResetHiddenPrev", "Hidden"]
-    no_gradient = ["Gate", "ResetHiddenPrev"]  # saved for the backward pass
-    tensors = {"Input": (8, 15), "HiddenPrev": (8, 5), "Weight": (5, 15)}
-
-    def reference(x, hidden, weight, bias=0.0, origin_mode=False, activation=2):
-        # The weight's memory holds the two gates' matrix, and then the candidate's.
-        width = hidden.shape[1]
-        of_gates, of_candidate = (
-            w.reshape(width, -1) for w in np.split(weight.ravel(), [2 * width**2])
-        )
-        for_gates, for_candidate = np.split(x + bias, [2 * width], axis=1)
-        update, reset = np.split(expit(for_gates + hidden @ of_gates), 2, axis=1)
-        candidate = {1: expit, 2: np.tanh}[activation](
-            for_candidate + reset * hidden @ of_candidate
-        )
-        kept = update if origin_mode else 1 - update
-        new = kept * hidden + (1 - kept) * candidate
-        return np.hstack([update, reset, candidate]), reset * hidden, new
-
-    def test_with_bias(self):
-        self.check(**self.tensors, Bias=(1, 15))
-
-    def test_origin_mode_with_a_sigmoid(self):
-        self.check(**self.tensors, origin_mode=True, activation=1)
+    def check_output(self, **options):
+        super().check_output(no_check_set=["DropoutState"], **options)

@@ -1,0 +1,80 @@
+"""References for the convolutions, and what their cases share."""
+
+import numpy as np
+
+from cases.nn.windows import (
+    apply_filters,
+    either_layout,
+    in_groups,
+    margins,
+    overlap_add,
+    patches,
+    reach_of,
+)
+
+
+def geometry(rank):
+    """What the attributes of an operator with so many spatial axes may be."""
+    steps = [[1] * rank, [3, 1, 2][:rank], [2] * rank]
+    return {
+        "groups": range(1, 4),
+        "strides": steps,
+        "dilations": steps,
+        "paddings": [[0] * rank, [1] * rank, [0, 1, 1, 0, 2, 0][: 2 * rank]],
+        "padding_algorithm": ["EXPLICIT", "SAME", "VALID"],
+    }
+
+
+@either_layout
+def convolve(
+    x, weights, strides=1, paddings=None, dilations=1, groups=1, padding_algorithm="EXPLICIT"
+):
+    if x.shape[1] != groups * weights.shape[1]:
+        raise ValueError("the filters are for another number of channels")
+    kernel = weights.shape[2:]
+    strides = np.broadcast_to(strides, len(kernel))
+    pads = margins(x.shape[2:], reach_of(kernel, dilations), strides, paddings, padding_algorithm)
+    return apply_filters(patches(x, kernel, strides, pads, dilations), weights, groups)
+
+
+@either_layout
+def convolve_transposed(
+    x, weights, strides=1, paddings=None, dilations=1, groups=1, output_padding=0, **attrs
+):
+    if x.shape[1] != len(weights):
+        raise ValueError("the filters are for another number of channels")
+    kernel, counts = weights.shape[2:], np.array(x.shape[2:])
+    if 0 in (*kernel, *counts):
+        raise ValueError("there is no window")
+    strides, reach = np.broadcast_to(strides, len(kernel)), reach_of(kernel, dilations)
+    pads = margins(counts * strides, reach, strides, paddings, attrs.get("padding_algorithm"))
+    sizes = attrs.get("output_size", (counts - 1) * strides + reach - pads.sum(1) + output_padding)
+    if min(sizes) < 1:
+        raise ValueError("the padding takes away the whole output")
+    flat = in_groups(weights.reshape(*weights.shape[:2], np.prod(kernel)), 0, groups)
+    pieces = np.einsum("ngc...,gcok->ngok...", in_groups(x, 1, groups), flat)
+    pieces = pieces.reshape(len(x), groups * weights.shape[1], *pieces.shape[3:])
+    return overlap_add(pieces, np.array(sizes), kernel, strides, pads, dilations)
+
+
+def as_function(operator):
+    """The public functions have a bias, and other names for the attributes."""
+
+    @either_layout
+    def reference(x, weight, bias=None, stride=1, padding=0, dilation=1, **attrs):
+        if isinstance(padding, str):
+            attrs["padding_algorithm"] = padding
+        else:
+            attrs["paddings"] = [padding] * (x.ndim - 2) if np.isscalar(padding) else padding
+        y = operator(x, weight, strides=stride, dilations=dilation, **attrs)
+        return y if bias is None else y + bias.reshape(y.shape[1], *[1] * (x.ndim - 2))
+
+    return reference
+
+
+FUNCTION_GEOMETRY = {
+    "groups": range(1, 4),
+    "stride": range(1, 4),
+    "dilation": range(1, 3),
+    "padding": [0, 1, "SAME", "VALID"],
+}
