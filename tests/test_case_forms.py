@@ -196,3 +196,10 @@ def test_function_given_by_name():
 def test_name_that_only_a_newer_paddle_has(since, outcome):
     assert output_of(**tanh_case(), attrs={"later": 1}, since=since).outcome == outcome
     assert output_of(**tanh_case(), since=since).outcome == "passed"
+
+
+def test_input_that_the_legacy_eager_function_ignores_is_unsupported():
+    inputs = {"X": np.array([[0.5, 2, -1]]), "K": np.int32([2])}
+    outputs = {"Out": np.array([[2, 0.5]]), "Indices": np.array([[1, 0]])}
+    found = output_of(op_type="top_k", inputs=inputs, outputs=outputs).select()
+    assert (found["legacy"].status, found["eager"].status) == ("passed", "unsupported")

@@ -17,8 +17,6 @@ SIZES = {"d": range(1, 64), "sequences": [3]}
 STATE = "sequences d"
 WEIGHTS = ["Weight", "WeightX", "WeightH", "Bias", "LSTMWeight", "LSTMBias"]
 SMALL = dict.fromkeys([*WEIGHTS, "H0", "C0", "HiddenPrev"], (-1, 1))
-# The eager entry points of the fused operators have no parameters for the optional inputs.
-GRAPHS_ONLY = {"check_dygraph": False}
 
 
 def gru_step(x, hidden, weight, activation="tanh", gate_activation="sigmoid", origin_mode=False):
@@ -139,7 +137,6 @@ class TestGru(Gru):
 
 class TestFusionGru(Gru):
     op_type = "fusion_gru"
-    switches = GRAPHS_ONLY
     takes = {"X": "rows m", "WeightX": "m 3*d", "WeightH": "d 3*d", **Gru.shared, "use_seq": BOTH}
     weights = {"WeightX": (5, 12), "WeightH": (4, 12), "Bias": (1, 12)}
     plain = {"X": ((9, 5), LOD), **weights, "H0": (3, 4)}
@@ -196,7 +193,6 @@ class TestLstm(Lstm):
 
 class TestFusionLstm(Lstm):
     op_type = "fusion_lstm"
-    switches = GRAPHS_ONLY
     takes = {"X": "rows m", "WeightX": "m 4*d", "WeightH": "d 4*d", **Lstm.shared, "use_seq": BOTH}
     samples = lstm_samples({"X": ((9, 5), LOD), "WeightX": (5, 12), "WeightH": (3, 12)})
     samples += batched(samples[:4])
@@ -208,7 +204,6 @@ class TestFusionLstm(Lstm):
 
 class TestFusedEmbeddingFcLstm(Lstm):
     op_type = "fused_embedding_fc_lstm"
-    switches = GRAPHS_ONLY
     takes = {
         "Ids": Input("rows 1", below="words"),
         "Embeddings": "words 4*d",

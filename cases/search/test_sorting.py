@@ -118,7 +118,6 @@ class TestTopKV1(Picking):
 
 class TestTopKV1WithKAsAnInput(Picking):
     op_type = "top_k"
-    switches = {"check_dygraph": False}  # its eager function has no such parameter
     samples = [{"X": np.array([[0.5, 2, -1], [3, 1, 4]]), "K": np.int32([2])}]
     reference = top
 

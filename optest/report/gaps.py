@@ -14,6 +14,13 @@ _KERNELS = {
         decode_jpeg load load_combine load_combine_extended load_combine_vocab read_file save
         save_combine_tensor save_combine_vocab""",
     "it only prints, or stops the program": "assert check_memory_continue print_kernel",
+    "its CPU kernel only raises an error": """
+        batch_fc c_identity correlation cudnn_lstm fused_seqpool_cvm
+        fused_softmax_mask_upper_triangle margin_cross_entropy rank_attention""",
+    "no operator and no function has its name": """
+        dequantize_linear_deprecated dropout_nd negative pow2_decay_with_linear_warmup
+        quantize_linear_deprecated_infer quantize_linear_deprecated_train randint_with_seed range
+        sequence_mask_scalar shape_broadcast""",
     "it takes strings or tensor arrays, which a case cannot state": """
         beam_search_decode faster_tokenizer""",
 }

@@ -114,6 +114,16 @@ def has_legacy_function(op_type: str) -> bool:
     return hasattr(paddle._legacy_C_ops, op_type)
 
 
+def legacy_inputs(op_type: str) -> list[str]:
+    """The inputs that the legacy eager function takes. It ignores any other."""
+    return list(_legacy_arguments().get(op_type, ()))
+
+
+@cache
+def _legacy_arguments() -> Any:
+    return paddle._legacy_C_ops.get_core_ops_args_info()
+
+
 def legacy_returns(op_type: str) -> list[str]:
     """The outputs that the legacy eager function returns."""
     return list(_legacy_returns().get(op_type, ()))

@@ -98,6 +98,7 @@ class Rules:
         given = {n: each for n, each in attrs_of(sample).items() if n not in self.takes.inputs}
         return dict.fromkeys(self.takes.dtypes, dtype) | given
 
+    @np.errstate(all="ignore")  # a value at a dtype's limit may overflow in `prepare`, or be cast
     def draw(
         self, sample: Sample, rng: np.random.Generator, dtype: DType, fill: Fill = ordinary
     ) -> dict[str, Any]:
@@ -110,8 +111,7 @@ class Rules:
             drawn[slot] = self._values(sample, slot, blank, fill if slot in data else ordinary)
         filled = with_tensors(sample, drawn)
         if callable(self.prepare):
-            with np.errstate(all="ignore"):
-                changes = self.prepare(self._inputs(filled), **self.attrs(sample, dtype))
+            changes = self.prepare(self._inputs(filled), **self.attrs(sample, dtype))
             filled = Sample({**filled.arguments, **changes})
         cast = {
             slot: np.asarray(array).astype(self.fixed_dtype(sample, slot) or dtype)
@@ -133,8 +133,7 @@ class Rules:
         if blank.dtype.kind == "c":
             values = values + 1j * blank.rng.normal(size=blank.shape)
         prepare = np.asarray if callable(self.prepare) else self.prepare.get(slot.name, np.asarray)
-        with np.errstate(all="ignore"):
-            return np.asarray(prepare(values))
+        return np.asarray(prepare(values))
 
 
 def _indices(blank: Blank, bounds: Shape, declared: Input) -> Array:
