@@ -1,4 +1,4 @@
-"""Matrices that are well conditioned on every seed, and what their factors must satisfy."""
+"""Matrices that are well conditioned on every seed, what their factors must satisfy, and norms."""
 
 import numpy as np
 
@@ -55,3 +55,59 @@ def assert_like(outputs, placeholders):
         got = outputs[name]
         assert got.shape == right.shape, f"{name}: shape is {got.shape}, expected {right.shape}"
         assert got.dtype == right.dtype, f"{name}: dtype is {got.dtype}, expected {right.dtype}"
+
+
+def finite(x):
+    """LAPACK may never return from a NaN or an infinity. See `NOT_FINITE`."""
+    return np.where(np.isfinite(x), x, 0)
+
+
+def spread(x):
+    """The same singular vectors, with the singular values ..., 3, 2, 1."""
+    if x.ndim < 2:  # a sample that is to be refused
+        return x
+    u, s, vh = np.linalg.svd(finite(x), full_matrices=False)
+    return u * np.arange(s.shape[-1], 0, -1) @ vh
+
+
+def with_eigenvalues(x, eigenvalues):
+    """A Hermitian matrix, whose eigenvectors come from `x`."""
+    q = np.linalg.qr(finite(x) + identity_like(x))[0]
+    x = q * eigenvalues @ adjoint(q)
+    return (x + adjoint(x)) / 2
+
+
+def transposed(x, wanted=True):
+    return x.swapaxes(-1, -2) if wanted and x.ndim > 1 else x
+
+
+def require(condition, why):
+    if not condition:
+        raise ValueError(why)
+
+
+def require_square(x):
+    require(x.ndim > 1 and x.shape[-1] == x.shape[-2], "it takes square matrices")
+
+
+def norm(x, p=2, axis=None, keepdims=False):
+    """Of vectors, which may span several axes."""
+    sizes, axis = np.abs(x), tuple(axis) if isinstance(axis, list) else axis
+    if p == 0:
+        return np.sum(sizes != 0, axis, dtype=sizes.dtype, keepdims=keepdims)
+    if np.isinf(p):
+        return (np.max if p > 0 else np.min)(sizes, axis, keepdims=keepdims)
+    return np.sum(sizes**p, axis, keepdims=keepdims) ** (1 / p)
+
+
+def fixed():
+    """The generator for a sample that is an array."""
+    return np.random.default_rng(0)
+
+
+FLAG = [False, True]
+ORDERS = [0.0, 0.5, 1.0, 2.0, 2.5, -1.0, np.inf, -np.inf]
+REAL_AND_COMPLEX = ["float32", "float64", "complex64", "complex128"]
+# For `undefined`.
+ELIMINATION = {"inf": "what elimination makes of an infinity depends on its order"}
+NOT_FINITE = dict.fromkeys(["nan", "inf"], "LAPACK factorises only finite matrices")

@@ -1,134 +1,159 @@
-"""Triangular factorisations."""
+"""cholesky, lu, lu_unpack, qr, and householder_product and ormqr, which build on qr."""
 
 import numpy as np
 import scipy.linalg
 
 from cases.linalg import matrices
-from cases.linalg.matrices import adjoint, hermitian, invertible, normal, with_singular_values
-from optest import OpTest
-
-
-def each_matrix(function, x):
-    """The results of a function of one matrix, with the batch axes of `x` before them."""
-    results = zip(*map(function, x.reshape(-1, *x.shape[-2:])), strict=True)
-    return [np.reshape(each, x.shape[:-2] + np.shape(each[0])) for each in results]
+from cases.linalg.matrices import FLAG, NOT_FINITE, adjoint, identity_like, invertible
+from optest import Input, OpSweep, Sample
 
 
 def packed_lu(x):
     """L and U in one matrix, the row exchanges counted from 1, and the first zero pivot or 0."""
     (getrf,) = scipy.linalg.get_lapack_funcs(["getrf"], [x])
-    lu, pivots, info = getrf(x)
-    return lu, pivots + 1, np.int32(info)
+    lu, infos = np.empty_like(x), np.zeros(x.shape[:-2], "int32")
+    rows = np.zeros((*x.shape[:-2], min(x.shape[-2], x.shape[-1])), "int32")
+    for at in np.ndindex(x.shape[:-2]) if x.size else ():
+        lu[at], rows[at], infos[at] = getrf(x[at])
+    return lu, rows + 1, infos
 
 
-class TestCholesky(OpTest):
+def reflections(x, tau):
+    """The square product of the reflections, whose vectors lie below the diagonal of `x`."""
+    matrices.require(x.shape[-2] >= x.shape[-1] >= tau.shape[-1], "there are too many columns")
+    matrices.require(x.shape[:-2] == tau.shape[:-1], "the batches differ")
+    vectors = np.tril(x, -1) + identity_like(x)
+    q = np.broadcast_to(np.eye(x.shape[-2], dtype=x.dtype), (*x.shape[:-1], x.shape[-2]))
+    for i in range(tau.shape[-1]):
+        v = vectors[..., i : i + 1]
+        q = q - tau[..., i, None, None] * (q @ v @ adjoint(v))
+    return q
+
+
+class TestCholesky(OpSweep):
     op_type = "cholesky"
+    takes = {"X": "*batch n n", "upper": FLAG}
+    samples = [{"X": (3, 6, 6)}, {"X": (5, 5), "upper": True}]
+    refuses = [Sample({"X": np.array([[1.0, 2], [2, 1]])}, "indefinite")]
+    prepare = {"X": lambda x: matrices.with_eigenvalues(x, np.linspace(1, 4, x.shape[-1]))}
+    undefined = NOT_FINITE
 
-    def check(self, shape, upper, dtype="float64"):
-        x = hermitian(self.rng, shape, np.linspace(1, 4, shape[-1]), dtype)
+    def reference(x, upper=False):
+        return matrices.transposed(np.linalg.cholesky(x), upper)
+
+    def reference_gradient(cotangents, outputs, x, upper=False):
+        """Among symmetric matrices. Differences would move one triangle alone."""
         lower = np.linalg.cholesky(x)
-
-        def among_symmetric_matrices(cotangents, _):
-            """Differences would move one triangle alone, which leaves the domain."""
-            inner = adjoint(lower) @ (adjoint(cotangents["Out"]) if upper else cotangents["Out"])
-            inner = np.tril(inner) + adjoint(np.tril(inner, -1))
-            inverse = np.linalg.inv(lower)
-            return [adjoint(inverse) @ inner @ inverse / 2]
-
-        self.inputs, self.attrs = {"X": x}, {"upper": upper}
-        self.outputs = {"Out": adjoint(lower) if upper else lower}
-        self.check_output()
-        self.check_grad(["X"], "Out", user_defined_grads=among_symmetric_matrices)
-
-    def test_lower_batch(self):
-        self.check((3, 6, 6), upper=False)
-
-    def test_upper_in_float32(self):
-        self.check((5, 5), upper=True, dtype="float32")
-
-    def test_one_element(self):
-        self.check((1, 1), upper=False)
+        inner = adjoint(lower) @ matrices.transposed(cotangents["Out"], upper)
+        inner = np.tril(inner) + adjoint(np.tril(inner, -1))
+        inverse = np.linalg.inv(lower)
+        return {"X": adjoint(inverse) @ inner @ inverse / 2}
 
 
-class TestLu(OpTest):
+class TestLu(OpSweep):
     op_type = "lu"
-
-    def check(self, x):
-        self.inputs = {"X": x}
-        self.outputs = dict(zip(("Out", "Pivots", "Infos"), each_matrix(packed_lu, x), strict=True))
-        self.check_output()
-
-    def check_with_gradient(self, shape, dtype="float64"):
-        self.check(invertible(normal(self.rng, shape, dtype)).astype(dtype))
-        self.check_grad(["X"], "Out")
-
-    def test_square_batch(self):
-        self.check_with_gradient((3, 6, 6))
-
-    def test_tall_in_float32(self):
-        self.check_with_gradient((2, 5, 3), "float32")
-
-    def test_wide_and_complex(self):
-        self.check_with_gradient((2, 3, 5), "complex128")
-
-    def test_singular(self):
-        self.check(np.array([[[1.0, 2], [2, 4]], [[0, 1], [0, 2]]]))
-
-    def test_one_matrix(self):
-        self.check_with_gradient((3, 3))
+    takes = {"X": "*batch m n"}
+    samples = [
+        {"X": (3, 6, 6)},
+        {"X": (2, 5, 3)},
+        {"X": (2, 3, 5)},
+        Sample({"X": (3, 3)}, "one-matrix"),
+        Sample(
+            {"X": np.array([[[1.0, 2], [2, 4]], [[0, 1], [0, 2]]])}, "singular", no_gradient=["X"]
+        ),
+    ]
+    refuses = [{"X": np.ones(4)}]
+    prepare = {"X": invertible}
+    undefined = NOT_FINITE
+    reference = packed_lu
 
 
-class TestLuUnpack(OpTest):
+class TestLuUnpack(OpSweep):
     op_type = "lu_unpack"
+    takes = {"X": "*batch m n", "Pivots": Input("*batch min(m,n)", dtype="int32")}
+    samples = [
+        {"X": (3, 6, 6), "Pivots": (3, 6)},
+        Sample({"X": (5, 3), "Pivots": (3,)}, "tall"),
+        Sample({"X": (3, 5), "Pivots": (3,)}, "wide"),
+    ]
+    no_gradient = ["Pmat"]
 
-    def check(self, shape, dtype="float64"):
-        x = invertible(normal(self.rng, shape, dtype)).astype(dtype)
-        lu, pivots, _ = each_matrix(packed_lu, x)
-        p, lower, upper = each_matrix(scipy.linalg.lu, x)
-        self.inputs = {"X": lu, "Pivots": pivots}
-        self.outputs = {"Pmat": p.astype(dtype), "L": lower, "U": upper}
-        self.check_output()
-        self.check_grad(["X"], ["L", "U"])
+    def prepare(inputs):
+        """Row i is exchanged with itself or a later one, counted from 1."""
+        rows = np.arange(inputs["Pivots"].shape[-1])
+        return {"Pivots": 1 + rows + inputs["Pivots"] % np.maximum(inputs["X"].shape[-2] - rows, 1)}
 
-    def test_square_batch(self):
-        self.check((3, 6, 6))
-
-    def test_tall_in_float32(self):
-        self.check((5, 3), "float32")
-
-    def test_wide_and_complex(self):
-        self.check((3, 5), "complex128")
+    def reference(x, pivots):
+        *batch, m, n = x.shape
+        k = min(m, n)
+        matrices.require(pivots.shape == (*batch, k), "each step has one pivot")
+        p = np.tile(np.eye(m, dtype=x.dtype), (*batch, 1, 1))
+        for *at, i in np.ndindex(pivots.shape):
+            matrix, other = p[tuple(at)], pivots[(*at, i)] - 1
+            matrix[:, [i, other]] = matrix[:, [other, i]]
+        return p, np.tril(x, -1)[..., :k] + np.eye(m, k), np.triu(x)[..., :k, :]
 
 
-class TestQr(OpTest):
-    """The signs of R's rows are free."""
-
+class TestQr(OpSweep):
     op_type = "qr"
+    takes = {"X": "*batch m n", "mode": ["reduced"]}
+    samples = [
+        {"X": (3, 9, 4), "mode": "reduced"},
+        {"X": (3, 5), "mode": "reduced"},
+        Sample(
+            {
+                "X": matrices.with_singular_values(matrices.fixed(), (2, 5, 3), [2, 1, 0]),
+                "mode": "complete",
+            },
+            "complete-and-singular",
+            "float32",
+            no_gradient=["X"],
+        ),
+    ]
+    refuses = [{"X": (3, 3), "mode": "other"}]
+    prepare = {"X": matrices.spread}
+    undefined = NOT_FINITE
 
-    def check(self, shape, values, mode="reduced", dtype="float64"):
-        x = with_singular_values(self.rng, shape, values, dtype)
-        self.inputs, self.attrs = {"X": x}, {"mode": mode}
-        self.outputs = dict(zip("QR", np.linalg.qr(x, mode), strict=True))
+    def reference(x, mode):
+        return tuple(np.linalg.qr(x, mode))
 
-        def is_a_factorisation(outputs):
-            matrices.assert_like(outputs, self.outputs)
-            matrices.assert_orthonormal_columns(outputs["Q"])
-            matrices.assert_close(outputs["Q"] @ outputs["R"], x)
-            assert not np.tril(outputs["R"], -1).any(), "R is not triangular"
+    def judge_outputs(outputs, expected, x, mode):
+        """The signs of R's rows are free."""
+        matrices.assert_like(outputs, expected)
+        matrices.assert_orthonormal_columns(outputs["Q"])
+        matrices.assert_close(outputs["Q"] @ outputs["R"], x)
+        assert not np.tril(outputs["R"], -1).any(), "R is not triangular"
 
-        self.check_output_customized(is_a_factorisation)
 
-    def test_tall_batch(self):
-        self.check((3, 9, 4), [4, 3, 2, 1])
-        self.check_grad(["X"], ["Q", "R"])
+class OfReflections(OpSweep):
+    domain = {"x": (-1, 1), "tau": (0, 1)}
+    undefined = dict.fromkeys(["nan", "inf"], "it spreads further if the zeros are multiplied too")
 
-    def test_wide(self):
-        self.check((3, 5), [3, 2, 1])
-        self.check_grad(["X"], ["Q", "R"])
 
-    def test_complex(self):
-        self.check((4, 3), [3, 2, 1], dtype="complex128")
-        self.check_grad(["X"], ["Q", "R"])
+class TestHouseholderProduct(OfReflections):
+    python_api = "paddle.linalg.householder_product"
+    takes = {"x": "*batch m n", "tau": "*batch k"}
+    samples = [
+        {"x": (4, 3), "tau": (2,)},
+        {"x": (2, 17, 3), "tau": (2, 1)},
+        Sample({"x": (3, 2), "tau": (2,)}, "complex", "complex128"),
+    ]
+    refuses = [{"x": (2, 3), "tau": (2,)}]
 
-    def test_complete_and_singular_in_float32(self):
-        self.check((2, 5, 3), [2, 1, 0], "complete", "float32")
+    def reference(x, tau):
+        return reflections(x, tau)[..., : x.shape[-1]]
+
+
+class TestOrmqr(OfReflections):
+    python_api = "paddle.linalg.ormqr"
+    takes = {"x": "*batch m m", "tau": "*batch m", "y": "*batch m n", "transpose": FLAG}
+    samples = [
+        {"x": (3, 3), "tau": (3,), "y": (3, 4)},
+        {"x": (2, 2, 2), "tau": (2, 2), "y": (2, 25, 2), "left": False, "transpose": True},
+        Sample({"x": (3, 2), "tau": (2,), "y": (3, 4), "transpose": True}, "fewer-reflections"),
+        Sample({"x": (2, 2), "tau": (2,), "y": (2, 3), "transpose": True}, "complex", "complex128"),
+    ]
+
+    def reference(x, tau, y, left=True, transpose=False):
+        q = adjoint(reflections(x, tau)) if transpose else reflections(x, tau)
+        return q @ y if left else y @ q

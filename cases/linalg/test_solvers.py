@@ -1,97 +1,130 @@
-"""Linear systems. `triangular_solve` is in test_matrices.py."""
+"""Linear systems: solve, triangular_solve, cholesky_solve, lu_solve and lstsq."""
 
 import numpy as np
 import scipy.linalg
 
-from cases.linalg.matrices import adjoint, dominant, invertible, normal, with_singular_values
-from optest import OpSweep, OpTest
+from cases.linalg import matrices
+from cases.linalg.matrices import ELIMINATION, FLAG, adjoint, dominant, identity_like, transposed
+from optest import Input, OpSweep, Sample
+
+
+def solve(a, b):
+    """NumPy 1 takes some matrices on the right for batches of vectors."""
+    return np.linalg.solve(a, b[:, None])[..., 0] if b.ndim == 1 else np.linalg.inv(a) @ b
 
 
 class TestSolve(OpSweep):
     op_type = "solve"
+    takes = {"X": "~batch n n", "Y": "~batch n k"}
     samples = [
         {"X": (3, 6, 6), "Y": (3, 6, 2)},
         {"X": (4, 4), "Y": (4,)},
         {"X": (2, 1, 4, 4), "Y": (1, 3, 4, 2)},
     ]
-    prepare = {"X": invertible}
-    undefined = {"inf": "what elimination makes of an infinity depends on its order"}
+    refuses = [{"X": (3, 4), "Y": (3, 2)}]
+    prepare = {"X": matrices.invertible}
+    undefined = ELIMINATION
+    reference = solve
 
-    def reference(a, b):
-        return np.linalg.solve(a, b)
+
+class TestTriangularSolve(OpSweep):
+    op_type = "triangular_solve"
+    takes = {"X": "~batch n n", "Y": "~batch n k"}
+    takes |= {"upper": FLAG, "transpose": FLAG, "unitriangular": FLAG}
+    samples = [
+        {"X": (2, 4, 4), "Y": (2, 4, 3), "upper": True, "transpose": True},
+        {"X": (2, 8, 8), "Y": (2, 8, 3), "upper": True},
+        {"X": (4, 4), "Y": (4, 3), "upper": False, "transpose": True},
+        Sample(
+            {"X": (2, 4, 4), "Y": (3, 1, 4, 3), "upper": False, "unitriangular": True},
+            "unit-diagonal-and-broadcast",
+        ),
+    ]
+    refuses = [{"X": (3, 4), "Y": (3, 2), "upper": True}]
+    prepare = {"X": dominant}
+    undefined = {**ELIMINATION, "nan": "a NaN spreads further if the zeros are multiplied too"}
+
+    def reference(a, b, upper, transpose=False, unitriangular=False):
+        a = np.triu(a) if upper else np.tril(a)
+        return solve(transposed(np.where(unitriangular * identity_like(a), 1, a), transpose), b)
 
 
-class TestCholeskySolve(OpTest):
+class TestCholeskySolve(OpSweep):
     op_type = "cholesky_solve"
+    takes = {"X": "~batch n k", "Y": "~batch n n", "upper": FLAG}
+    samples = [{"X": (3, 6, 2), "Y": (3, 6, 6)}, {"X": (2, 4, 3), "Y": (4, 4), "upper": True}]
+    undefined = TestTriangularSolve.undefined
 
-    def check(self, factor_shape, b_shape, upper, dtype="float64", other_triangle=0):
-        lower = np.tril(dominant(normal(self.rng, factor_shape))).astype(dtype)
-        b = normal(self.rng, b_shape, dtype)
-        stored = lower + other_triangle * np.triu(np.ones_like(lower), 1)
-        factor = adjoint(stored) if upper else stored
-        self.inputs, self.attrs = {"X": b, "Y": factor}, {"upper": upper}
-        self.outputs = {"Out": np.linalg.solve(lower @ adjoint(lower), b)}
-        self.check_output()
-        self.check_grad(["X", "Y"], "Out")
+    def prepare(inputs, upper=False):
+        return {"Y": transposed(np.tril(dominant(inputs["Y"])), upper)}
 
-    def test_lower(self):
-        self.check((3, 6, 6), (3, 6, 2), upper=False)
-
-    def test_upper_and_broadcast_in_float32(self):
-        self.check((4, 4), (2, 4, 3), upper=True, dtype="float32")
-
-    def test_other_triangle_is_ignored(self):
-        self.check((4, 4), (4, 2), upper=False, other_triangle=9)
+    def reference(b, factor, upper=False):
+        lower = np.tril(adjoint(factor) if upper else factor)
+        return solve(lower @ adjoint(lower), b)
 
 
-class TestLuSolve(OpTest):
+class TestCholeskySolveOfFullMatrix(TestCholeskySolve):
+    samples = [Sample({"X": (4, 2), "Y": (4, 4)}, "other-triangle-is-ignored")]
+    prepare = {"Y": dominant}
+    dtypes, edges = ["float64"], False  # the class above has the rest
+
+
+class TestLuSolve(OpSweep):
     op_type = "lu_solve"
+    takes = {"b": "*batch n k", "lu": "*batch n n", "pivots": Input("*batch n", dtype="int32")}
+    takes |= {"trans": ["N", "T", "C"]}
+    samples = [
+        {"b": (4, 3), "lu": (4, 4), "pivots": (4,), "trans": "N"},
+        {"b": (3, 6, 2), "lu": (3, 6, 6), "pivots": (3, 6), "trans": "N"},
+        Sample({"b": (4, 3), "lu": (4, 4), "pivots": (4,), "trans": "T"}, "transposed"),
+        Sample({"b": (4, 3), "lu": (4, 4), "pivots": (4,), "trans": "C"}, "adjoint", "complex128"),
+    ]
+    undefined = TestTriangularSolve.undefined
 
-    def check(self, trans, wrt, dtype="float64"):
-        a, b = invertible(normal(self.rng, (10, 10), dtype)), normal(self.rng, (10, 11), dtype)
-        lu, pivots = scipy.linalg.lu_factor(a)
-        self.inputs, self.attrs = {"b": b, "lu": lu, "pivots": pivots + 1}, {"trans": trans}
-        self.outputs = {"out": np.linalg.solve({"N": a, "T": a.T, "C": adjoint(a)}[trans], b)}
-        self.check_output()
-        self.check_grad(wrt, "out")
+    def prepare(inputs, trans):
+        """Row i is exchanged with itself or a later one, counted from 1."""
+        n = inputs["pivots"].shape[-1]
+        rows = np.arange(n)
+        return {"lu": dominant(inputs["lu"]), "pivots": 1 + rows + inputs["pivots"] % (n - rows)}
 
-    def test_right_hand_side(self):
-        self.check("N", ["b"])
-
-    def test_factors(self):
-        self.check("N", ["b", "lu"])
-
-    def test_transposed(self):
-        self.check("T", ["b"])
-
-    def test_adjoint(self):
-        self.check("C", ["b"], "complex128")
+    def reference(b, lu, pivots, trans):
+        matrices.require_square(lu)
+        matrices.require(b.shape[:-1] == lu.shape[:-1] == pivots.shape, "the sizes differ")
+        out = np.empty_like(b)
+        for at in np.ndindex(b.shape[:-2]) if b.size else ():
+            factors = lu[at], pivots[at] - 1
+            out[at] = scipy.linalg.lu_solve(factors, b[at], "NTC".index(trans), check_finite=False)
+        return out
 
 
-class TestLstsq(OpTest):
+class TestLstsq(OpSweep):
     op_type = "lstsq"
+    takes = {"X": "*batch m n", "Y": "*batch m k", "driver": ["gelsd", "gelss"]}
+    samples = [
+        {"X": (2, 6, 3), "Y": (2, 6, 2), "driver": "gelsd", "rcond": 2.0**-10},
+        {"X": (5, 3), "Y": (5, 2), "driver": "gelss", "rcond": 2.0**-10},
+        Sample({"X": (3, 5), "Y": (3, 2), "driver": "gels", "rcond": 2.0**-10}, "underdetermined"),
+        Sample(
+            {
+                "X": matrices.with_singular_values(matrices.fixed(), (2, 5, 3), [3, 2, 0]),
+                "Y": (2, 5, 2),
+                "driver": "gelsy",
+                "rcond": 2.0**-10,
+            },
+            "rank-deficient",
+        ),
+    ]
+    prepare = {"X": matrices.spread}
+    no_gradient = ["X", "Y"]
+    undefined = matrices.NOT_FINITE
 
-    def check(self, shape, values, driver, outputs):
-        """`outputs` are those that the documentation promises for the driver and the shape."""
-        a = with_singular_values(self.rng, shape, values)
-        b = normal(self.rng, (*shape[:-1], 2))
-        solution = np.linalg.pinv(a, rcond=2.0**-10) @ b
-        results = {
-            "Solution": solution,
-            "Residuals": ((a @ solution - b) ** 2).sum(-2),
-            "Rank": np.full(shape[:-2], np.count_nonzero(values), "int32"),
-            "SingularValues": np.linalg.svd(a, compute_uv=False),
-        }
-        self.inputs, self.attrs = {"X": a, "Y": b}, {"driver": driver, "rcond": 2.0**-10}
-        self.outputs = {name: results[name] for name in outputs}
-        self.check_output()
-
-    def test_overdetermined_batch(self):
-        outputs = ["Solution", "Residuals", "Rank", "SingularValues"]
-        self.check((2, 6, 3), [3, 2, 1], "gelsd", outputs)
-
-    def test_underdetermined(self):
-        self.check((3, 5), [3, 2, 1], "gels", ["Solution"])
-
-    def test_rank_deficient(self):
-        self.check((2, 5, 3), [3, 2, 0], "gelsy", ["Solution", "Rank"])
+    def reference(a, b, driver, rcond):
+        """Only the outputs that the documentation promises for the driver and the shape."""
+        solution, values = np.linalg.pinv(a, rcond) @ b, np.linalg.svd(a, compute_uv=False)
+        has_residuals = driver != "gelsy" and a.shape[-2] > a.shape[-1]
+        return (
+            solution,
+            ((a @ solution - b) ** 2).sum(-2) if has_residuals else None,
+            (values > rcond * values[..., :1]).sum(-1, "int32") if driver != "gels" else None,
+            values if driver in ("gelsd", "gelss") else None,
+        )

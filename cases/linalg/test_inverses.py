@@ -1,0 +1,59 @@
+"""inverse, cholesky_inverse and pinv."""
+
+import numpy as np
+
+from cases.linalg import matrices
+from cases.linalg.matrices import ELIMINATION, FLAG, adjoint, fixed, transposed
+from optest import OpSweep, Sample
+
+
+class TestInverse(OpSweep):
+    op_type = "inverse"
+    takes = {"Input": "*batch n n"}
+    samples = [{"Input": (3, 6, 6)}, {"Input": (4, 4)}]
+    refuses = [{"Input": (3, 4)}, Sample({"Input": np.ones((2, 2))}, "singular")]
+    prepare = {"Input": matrices.invertible}
+    undefined = ELIMINATION
+
+    def reference(x):
+        return np.linalg.inv(x)
+
+
+class TestCholeskyInverse(OpSweep):
+    python_api = "paddle.linalg.cholesky_inverse"
+    takes = {"x": "n n", "upper": FLAG}
+    samples = [{"x": (10, 10)}, {"x": (3, 3), "upper": True}]
+    refuses = [{"x": (3, 4)}]
+    undefined = ELIMINATION
+
+    def prepare(inputs, upper=False):
+        return {"x": transposed(np.tril(matrices.dominant(inputs["x"])), upper)}
+
+    def reference(x, upper=False):
+        matrices.require_square(x)
+        return np.linalg.inv(adjoint(x) @ x if upper else x @ adjoint(x))
+
+
+class TestPinv(OpSweep):
+    python_api = "paddle.linalg.pinv"
+    dtypes = matrices.REAL_AND_COMPLEX
+    takes = {"x": "*batch m n", "rcond": [1e-15, 2.0**-10]}
+    samples = [
+        {"x": (2, 5, 3)},
+        {"x": (9, 12)},
+        Sample(
+            {"x": matrices.with_singular_values(fixed(), (4, 5), [4, 3, 0.25, 0]), "rcond": 0.125},
+            "small-singular-values-are-cut-off",
+        ),
+        Sample(
+            {"x": matrices.hermitian(fixed(), (3, 3), [-2, 1, 3], "complex128"), "hermitian": True},
+            "hermitian",
+            "complex128",
+            no_gradient=["x"],  # differences would leave the Hermitian matrices
+        ),
+    ]
+    prepare = {"x": matrices.spread}
+    undefined = matrices.NOT_FINITE
+
+    def reference(x, rcond=1e-15, hermitian=False):
+        return np.linalg.pinv(x, rcond, hermitian)
