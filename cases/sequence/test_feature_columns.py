@@ -1,66 +1,82 @@
-"""Operators on some columns of a batch of features."""
+"""partial_sum, partial_concat, cvm and fusion_seqpool_cvm_concat."""
 
 import numpy as np
 
-from optest import OpTest
+from cases.sequence.rows import pooled, ragged
+from optest import OpSweep, Sample
 
 
-class TestPartialSum(OpTest):
+def columns(tensors, start_index, length):
+    width = tensors[0].shape[1]
+    if not -width <= start_index < width or start_index % width + length > width:
+        raise IndexError("there are no such columns")
+    if len({x.shape for x in tensors}) > 1:
+        raise ValueError("the shapes differ")
+    return [x[:, start_index:][:, : None if length < 0 else length] for x in tensors]
+
+
+class TestPartialSum(OpSweep):
     op_type = "partial_sum"
-    combine = staticmethod(sum)
+    takes = {
+        "X": "batch width",
+        "start_index": lambda width: range(width),
+        "length": lambda width, start_index: [-1, *range(1, width - start_index + 1)],
+    }
+    samples = [
+        {"X": [(10, 11)] * 3, "start_index": 2, "length": 5},
+        Sample({"X": [(3, 7)] * 3, "start_index": 4, "length": -1}, dtype="float32"),
+        Sample({"X": [(3, 7)] * 3, "start_index": 0, "length": -1}, dtype="int64"),
+    ]
+    refuses = [{"X": [(3, 7)] * 2, "start_index": 7, "length": -1}]
 
-    def columns(self, start, length, dtype=np.float64):
-        tensors = list(self.rng.normal(0, 9, (3, 10, 11)).astype(dtype))
-        parts = [x[:, start:][:, : None if length < 0 else length] for x in tensors]
-        self.inputs = {"X": tensors}
-        self.attrs = {"start_index": start, "length": length}
-        self.outputs = {"Out": self.combine(parts)}
-        self.check_output()
-
-    def test_middle(self):
-        self.columns(2, 5)
-        self.check_grad(["X"], "Out")
-
-    def test_to_the_end(self):
-        self.columns(4, -1, np.float32)
-        self.check_grad(["X"], "Out")
-
-    def test_all_of_integers(self):
-        self.columns(0, -1, np.int64)
+    def reference(tensors, start_index, length):
+        return sum(columns(tensors, start_index, length))
 
 
 class TestPartialConcat(TestPartialSum):
     op_type = "partial_concat"
-    combine = staticmethod(np.hstack)
+    samples = [*TestPartialSum.samples, {"X": [(3, 7)] * 3, "start_index": -4, "length": 3}]
 
-    def test_start_from_the_end(self):
-        self.columns(-4, 3)
-        self.check_grad(["X"], "Out")
+    def reference(tensors, start_index, length):
+        return np.hstack(columns(tensors, start_index, length))
 
 
-class TestCvm(OpTest):
-    """The first two columns count shows and clicks.
+def cvm(x, counts, use_cvm):
+    """The first two columns count shows and clicks."""
+    shows, clicks = np.log1p(x[:, :2]).T
+    return np.c_[shows, clicks - shows, x[:, 2:]] if use_cvm else x[:, 2:]
 
-    Their "gradient" is by design the input CVM, which is how a parameter server gets the counts.
-    """
+
+class TestCvm(OpSweep):
+    """The "gradient" of the counts is by design the input CVM: so a parameter server gets them."""
 
     op_type = "cvm"
+    takes = {"X": "batch width", "CVM": "batch 2", "width": range(3, 65), "use_cvm": [True, False]}
+    samples = [
+        {"X": (10, 12), "CVM": (10, 2), "use_cvm": True},
+        Sample({"X": (10, 12), "CVM": (10, 2), "use_cvm": False}, name="counts-are-dropped"),
+    ]
+    domain = (0, np.inf)
+    no_gradient = ["CVM"]
+    reference = cvm
 
-    def transform(self, use_cvm):
-        x, counts = self.rng.uniform(0.5, 9, (10, 12)), self.rng.uniform(0.5, 9, (10, 2))
-        shows, clicks = np.log1p(x[:, :2]).T
-        self.inputs = {"X": x, "CVM": counts}
-        self.attrs = {"use_cvm": use_cvm}
-        self.outputs = {"Y": np.c_[shows, clicks - shows, x[:, 2:]] if use_cvm else x[:, 2:]}
+    def reference_gradient(cotangents, outputs, x, counts, use_cvm):
+        return {"X": np.c_[counts, cotangents["Y"][:, 2 * use_cvm :]]}
 
-        def counts_and_the_rest(cotangents, outputs):
-            return np.c_[counts, cotangents["Y"][:, -10:]]
 
-        self.check_output()
-        self.check_grad(["X"], "Y", user_defined_grads=counts_and_the_rest)
+class TestFusionSeqpoolCvmConcat(OpSweep):
+    op_type = "fusion_seqpool_cvm_concat"
+    takes = {"X": "rows width", "width": range(3, 65), "pooltype": ["SUM", "AVERAGE", "SQRT"]}
+    first = {"X": [ragged([4, 1, 2], 5), ragged([2, 2, 3], 5)], "CVM": np.ones((3, 2))}
+    samples = [
+        first | {"pooltype": "SUM"},
+        first | {"pooltype": "AVERAGE"},
+        first | {"X": [ragged([4, 1, 2], 17)], "pooltype": "SQRT"},
+        Sample(first | {"pooltype": "SUM", "use_cvm": False}, name="counts-are-dropped"),
+    ]
+    domain = (0, np.inf)
+    no_gradient = ["Out"]
 
-    def test_counts_become_logarithms(self):
-        self.transform(use_cvm=True)
-
-    def test_counts_are_dropped(self):
-        self.transform(use_cvm=False)
+    def reference(tensors, counts, pooltype, use_cvm=True):
+        out = np.hstack([cvm(pooled(x, pooltype), counts, use_cvm) for x in tensors])
+        return out, [[1] * len(out)]

@@ -1,154 +1,100 @@
-"""Operators on rows that a LoD groups into sequences."""
+"""sequence_pool, sequence_softmax, sequence_expand, lod_reset and fusion_seqpool_concat."""
 
 import numpy as np
 from scipy.special import softmax
 
-from cases.slopes import gradients_of
-from optest import OpTest
+from cases.sequence.rows import LENGTHS, POOLS, joined, pooled, ragged, sequences
+from optest import OpSweep, Sample
 
-LENGTHS = [40, 1, 25, 34]
-
-
-def sequences(rows):
-    return np.split(rows, np.cumsum(LENGTHS)[:-1])
+SHORT = [4, 1, 2, 3]
 
 
-class TestSequencePool(OpTest):
+class TestSequencePool(OpSweep):
     op_type = "sequence_pool"
-
-    def pool(self, kind, reduce):
-        x = self.rng.normal(size=(sum(LENGTHS), 3))
-        self.inputs = {"X": (x, [LENGTHS])}
-        self.attrs = {"pooltype": kind}
-        self.outputs = {"Out": np.array([reduce(rows, axis=0) for rows in sequences(x)])}
-        self.check_output()
-        self.check_grad(["X"], "Out")
-
-    def test_average(self):
-        self.pool("AVERAGE", np.mean)
-
-    def test_sum(self):
-        self.pool("SUM", np.sum)
-
-    def test_max(self):
-        self.pool("MAX", np.max)
-
-    def test_sum_over_the_root_of_the_length(self):
-        self.pool("SQRT", lambda rows, axis: rows.sum(axis) / np.sqrt(len(rows)))
-
-    def test_first(self):
-        self.pool("FIRST", lambda rows, axis: rows[0])
-
-    def test_last(self):
-        self.pool("LAST", lambda rows, axis: rows[-1])
-
-    def test_empty_sequence_is_padded(self):
-        x = self.rng.normal(size=(5, 3)).astype(np.float32)
-        self.inputs = {"X": (x, [[2, 0, 3]])}
-        self.attrs = {"pooltype": "SUM", "pad_value": 1.5}
-        self.outputs = {"Out": np.array([x[:2].sum(0), [1.5] * 3, x[2:].sum(0)], np.float32)}
-        self.check_output()
-        self.check_grad(["X"], "Out")
+    takes = {"X": "rows width", "pooltype": [*POOLS]}
+    samples = [
+        {"X": ragged(SHORT, 3), "pooltype": "AVERAGE"},
+        *({"X": ragged(LENGTHS, 3), "pooltype": kind} for kind in POOLS),
+        Sample(
+            {"X": ragged([2, 0, 3], 3), "pooltype": "SUM", "pad_value": 1.5},
+            name="empty-sequence-is-padded",
+            dtype="float32",
+        ),
+    ]
+    refuses = [{"X": (5, 3), "pooltype": "SUM"}]
+    reference = pooled
 
 
-class TestSequenceSoftmax(OpTest):
+class TestFusionSeqpoolConcat(OpSweep):
+    op_type = "fusion_seqpool_concat"
+    takes = {"X": "rows width", "pooltype": ["SUM", "AVERAGE", "SQRT"]}
+    samples = [
+        {"X": [ragged(SHORT, 3), ragged([2, 2, 5, 1], 3)], "pooltype": "SUM"},
+        {"X": [ragged(SHORT, 9), ragged([1, 2, 1, 1], 9)], "pooltype": "AVERAGE"},
+        {"X": [ragged(SHORT, 17)], "pooltype": "SQRT"},
+    ]
+    refuses = [{"X": [ragged([2, 3], 3), ragged([2, 2, 1], 3)], "pooltype": "SUM"}]
+    no_gradient = ["Out"]
+
+    def reference(tensors, pooltype):
+        out = np.hstack([pooled(x, pooltype) for x in tensors])
+        return out, [[1] * len(out)]
+
+
+class TestSequenceSoftmax(OpSweep):
     op_type = "sequence_softmax"
+    takes = {"X": "rows 1"}
+    samples = [{"X": ragged(SHORT, 1)}, {"X": ragged(LENGTHS, 1)}]
+    refuses = [{"X": ragged(SHORT, 2)}]
 
-    def test_keeps_the_lod(self):
-        x = self.rng.normal(size=(sum(LENGTHS), 1))
-        self.inputs = {"X": (x, [LENGTHS])}
-        self.outputs = {
-            "Out": (np.concatenate([softmax(rows) for rows in sequences(x)]), [LENGTHS])
-        }
-        self.check_output()
-        self.check_grad(["X"], "Out")
+    def reference(x):
+        return joined([softmax(rows) for rows in sequences(x)])
 
 
-class TestSequenceExpand(OpTest):
+class TestSequenceExpand(OpSweep):
     """Each sequence of X, or each row if it has no LoD, is repeated as often as Y's is long."""
 
     op_type = "sequence_expand"
-    repeats = [2, 3, 0, 1]
+    takes = {"X": "rows width", "Y": "copies 1"}
+    repeats = ragged([2, 3, 0, 1], 1)
+    samples = [
+        {"X": ragged(SHORT, 2), "Y": repeats, "ref_level": 0},
+        Sample({"X": (4, 25), "Y": repeats, "ref_level": 0}, name="rows"),
+        {"X": ragged([2, 1], 2), "Y": ((6, 1), [[1, 3], [2, 1, 2, 1]]), "ref_level": 0},
+        {"X": ragged(SHORT, 2), "Y": ((6, 1), [[1, 3], [2, 1, 2, 1]]), "ref_level": -1},
+    ]
+    refuses = [{"X": ragged([2, 1], 2), "Y": repeats, "ref_level": 0}]
+    no_gradient = ["Y"]
 
-    def expand(self, x, expected):
-        self.inputs = {"X": x, "Y": (np.zeros((sum(self.repeats), 1)), [self.repeats])}
-        self.attrs = {"ref_level": 0}
-        self.outputs = {"Out": expected}
-        self.check_output()
-        self.check_grad(["X"], "Out")
-
-    def test_rows(self):
-        x = self.rng.normal(size=(4, 25))
-        self.expand(x, np.repeat(x, self.repeats, axis=0))
-
-    def test_sequences(self):
-        x = self.rng.normal(size=(sum(LENGTHS), 2))
-        parts = [sequences(x)[i] for i in np.repeat(range(4), self.repeats)]
-        self.expand((x, [LENGTHS]), (np.concatenate(parts), [list(map(len, parts))]))
-
-
-def contexts(rows, start, length, padding):
-    """For each row, `length` rows from `start` after it. `padding` goes before and after."""
-    before = max(0, -start)
-    padded = np.concatenate([padding[:before], rows, padding[before:]])
-    return padded[np.arange(len(rows))[:, None] + np.arange(length) + start + before]
+    def reference(x, y, ref_level):
+        repeats = y[1][ref_level]
+        if isinstance(x, np.ndarray):
+            return np.repeat(x, repeats, axis=0)
+        return joined(
+            [rows for rows, n in zip(sequences(x), repeats, strict=True) for _ in range(n)]
+        )
 
 
-class TestSequenceConv(OpTest):
-    op_type = "sequence_conv"
+class TestLodReset(OpSweep):
+    """The new LoD is Y's, or has the offsets that Y or `target_lod` holds."""
 
-    def convolve(self, start, length, trainable=False, dtype=np.float32):
-        extra = max(0, -start) + max(0, start + length - 1)
-        zeros = np.zeros((extra, 2), dtype)
+    op_type = "lod_reset"
+    takes = {"X": "rows width"}
+    samples = [
+        {"X": ragged(SHORT, 3), "target_lod": [0, 7, 10]},
+        {"X": (10, 12), "Y": np.int32([0, 2, 2, 10])},
+        {"X": ragged(SHORT, 3), "Y": ragged([5, 5], 1)},
+        {"X": ((10, 3), [[1, 2], [3, 3, 4]]), "target_lod": [0, 7, 10]},
+        {"X": ragged([10], 3), "target_lod": [*range(11)], "append": True},
+    ]
+    refuses = [{"X": (10, 3), "target_lod": [0, 7, 9]}, {"X": (10, 3), "target_lod": [0, 7, 5, 10]}]
+    no_gradient = ["Y"]
 
-        def reference(x, weights, padding=zeros):
-            windows = [contexts(rows, start, length, padding) for rows in sequences(x)]
-            return np.concatenate(windows).reshape(len(x), -1) @ weights
-
-        shapes = {"X": (sum(LENGTHS), 2), "Filter": (length * 2, 3)}
-        shapes |= {"PaddingData": zeros.shape} if trainable else {}
-        arrays = [self.rng.normal(size=shape).astype(dtype) for shape in shapes.values()]
-        self.inputs = dict(zip(shapes, arrays, strict=True)) | {"X": (arrays[0], [LENGTHS])}
-        self.attrs = {"contextStart": start, "contextLength": length, "paddingTrainable": trainable}
-        self.outputs = {"Out": (reference(*arrays), [LENGTHS])}
-        self.check_output()
-        self.check_grad(list(shapes), "Out", user_defined_grads=gradients_of(reference, arrays))
-
-    def test_float64(self):
-        self.convolve(-1, 3, dtype=np.float64)
-
-    def test_centred(self):
-        self.convolve(-1, 3)
-
-    def test_ahead(self):
-        self.convolve(0, 2)
-
-    def test_context_that_starts_past_a_short_sequence(self):
-        self.convolve(1, 2)
-
-    def test_trained_padding(self):
-        self.convolve(-2, 4, trainable=True)
-
-
-class TestRowConv(OpTest):
-    """Each feature looks ahead on its own. There is only a float32 kernel."""
-
-    op_type = "row_conv"
-
-    def convolve(self, shape, split, with_lod):
-        def reference(x, weights):
-            windows = [contexts(rows, 0, 4, np.zeros((3, 3))) for rows in split(x)]
-            return (np.concatenate(windows) * weights).sum(1).reshape(shape)
-
-        x, weights = (self.rng.normal(size=size).astype(np.float32) for size in (shape, (4, 3)))
-        self.inputs = {"X": with_lod(x), "Filter": weights}
-        self.outputs = {"Out": with_lod(reference(x, weights).astype(np.float32))}
-        self.check_output()
-        gradients = gradients_of(reference, [x, weights])
-        self.check_grad(["X", "Filter"], "Out", user_defined_grads=gradients)
-
-    def test_sequences(self):
-        self.convolve((sum(LENGTHS), 3), sequences, lambda rows: (rows, [LENGTHS]))
-
-    def test_batch(self):
-        self.convolve((5, 7, 3), list, lambda rows: rows)
+    def reference(x, y=None, target_lod=(), append=False):
+        rows, old = x if isinstance(x, tuple) else (x, [])
+        if isinstance(y, tuple):
+            return rows, y[1]
+        lengths = np.diff(target_lod if y is None else y).tolist()
+        if sum(lengths) != len(rows):
+            raise ValueError("the LoD does not add up to the rows")
+        return rows, [*old, lengths] if append else [lengths]
