@@ -1,15 +1,24 @@
-"""Samples of discrete distributions."""
+"""randint, random, randperm, bernoulli, binomial, poisson, multinomial and the like."""
 
 import numpy as np
 from scipy import stats
 
-from cases.random.laws import SHAPE, ByColumn, Sampler, assert_counts
+from cases.random.laws import (
+    FLOATS,
+    HALVES,
+    INTEGERS,
+    SHAPE,
+    ByColumn,
+    InPlace,
+    Sampler,
+    assert_counts,
+)
 from optest import OpTest
 
 
 class TestRandint(Sampler, OpTest):
     op_type = "randint"
-    dtype, other_dtype = np.int64, np.int32
+    dtypes = INTEGERS
 
     def arrange(self, dtype, low=-3, high=8):
         self.attrs = {"low": low, "high": high, "shape": list(SHAPE), "dtype": dtype}
@@ -25,9 +34,27 @@ class TestRandint(Sampler, OpTest):
         self.sample()
 
 
+class TestRandom(InPlace, OpTest):
+    op_type = "random"
+    input, output = "x", "out"
+    dtypes = FLOATS + HALVES + INTEGERS
+    parameters = {"from": 3, "to": 14}
+    law = stats.randint(3, 14)
+
+    def between(self, low, high):
+        self.parameters, self.law = {"from": low, "to": high}, stats.randint(low, high)
+        self.test_int64()
+
+    def test_negative_bound(self):
+        self.between(-3, 8)
+
+    def test_range_wider_than_int32_holds(self):
+        self.between(0, 2**40)
+
+
 class TestRandperm(Sampler, OpTest):
     op_type = "randperm"
-    dtype = np.int64
+    dtypes = INTEGERS + FLOATS
 
     def arrange(self, dtype, n=20_000):
         self.attrs = {"n": n, "dtype": dtype}
@@ -95,3 +122,46 @@ class TestMultinomial(Sampler, OpTest):
         self.attrs = {"num_samples": 4, "replacement": False}
         self.expect((4,), np.int64)
         self.sample(lambda sample: np.testing.assert_array_equal(np.sort(sample), [0, 2, 3, 4]))
+
+
+class TestClassCenterSample(OpTest):
+    """It takes the classes that occur, in order, and adds others until there are enough."""
+
+    op_type = "class_center_sample"
+
+    def draw(self, num_samples, dtype, num_classes=20):
+        labels = np.array([11, 5, 1, 3, 12, 2, 5, 19, 1], dtype)
+        present, remapped = np.unique(labels, return_inverse=True)
+        size = max(num_samples, len(present))
+        self.inputs = {"Label": labels}
+        self.attrs = {"num_classes": num_classes, "num_samples": num_samples}
+        self.outputs = {"RemappedLabel": labels, "SampledLocalClassCenter": np.zeros(size, dtype)}
+
+        def is_a_sample(outputs):
+            centres = outputs["SampledLocalClassCenter"]
+            np.testing.assert_array_equal(
+                outputs["RemappedLabel"], remapped.astype(dtype), strict=True
+            )
+            np.testing.assert_array_equal(centres[: len(present)], present, strict=True)
+            assert len(set(centres)) == len(centres) == size, "not that many distinct classes"
+            assert centres.min() >= 0 and centres.max() < num_classes, "no such class"
+
+        self.check_output_customized(is_a_sample)
+
+    def test_others_are_added(self):
+        self.draw(12, np.int64)
+
+    def test_every_class_in_int32(self):
+        self.draw(20, np.int32)
+
+    def test_more_occur_than_are_asked_for(self):
+        self.draw(4, np.int64)
+
+
+class TestSeed(OpTest):
+    op_type = "seed"
+
+    def test_given_seed_is_returned(self):
+        self.attrs = {"seed": 123}
+        self.outputs = {"Out": np.int32([123])}
+        self.check_output()

@@ -1,6 +1,7 @@
+"""dropout, and the functions that drop whole slices or keep the variance."""
+
 import ml_dtypes
 import numpy as np
-import paddle
 
 from cases.random.laws import Sampler, assert_counts
 from optest import OpTest
@@ -30,6 +31,10 @@ class TestDropoutUpscaleInTrain(OpTest):
     def test_p_1_keeps_nothing(self):
         self.drop(1.0)
         self.keeps(False)
+
+    def test_float32(self):
+        self.drop(0.0, np.float32)
+        self.keeps(True)
 
     def test_float16(self):
         self.drop(0.0, np.float16)
@@ -70,21 +75,102 @@ class TestDropoutDowngradeInInfer(TestDropoutUpscaleInTrain):
         return 1 if training else 1 - p
 
 
-class TestDropoutAlongAxes(Sampler, OpTest):
-    """The function is composed in Python where one draw decides for a whole slice."""
+class Drops(Sampler):
+    """One draw decides for each slice along the axes in `shared`."""
 
-    python_api = paddle.nn.functional.dropout
+    input, settings = "x", {}
 
-    def arrange(self, dtype):
-        self.inputs = {"x": self.rng.uniform(1, 2, (40, 3, 50)).astype(dtype)}
-        self.attrs = {"p": 0.75, "axis": [0, 2]}
-        self.expect((40, 3, 50), dtype)
+    def kept(self, x):
+        return x * 4
+
+    def dropped(self):
+        return 0
+
+    def arrange(self, dtype, **attrs):
+        self.x = self.rng.uniform(1, 2, self.shape).astype(dtype)
+        self.inputs = {self.input: self.x}
+        self.attrs = {"p": 0.75, **self.settings, **attrs}
+        self.expect(self.shape, dtype)
 
     def judge(self, sample):
-        kept = sample[:, :1] != 0
-        np.testing.assert_allclose(sample, self.inputs["x"] * kept * 4)
+        kept = (~np.isclose(sample, self.dropped())).any(self.shared, keepdims=True)
+        expected = np.where(kept, self.kept(self.x), self.dropped())
+        np.testing.assert_allclose(sample, expected, rtol=1e-6)
         assert_counts(kept.sum(), kept.size, 0.25)
+
+    def is_times(self, factor, **attrs):
+        self.arrange(np.float64, **attrs)
+        self.outputs = {"Out": factor * self.x}
+        self.check_output()
 
     def test_gradient(self):
         self.arrange(np.float64)
-        self.check_grad(["x"], "Out")
+        self.check_grad([self.input], "Out")
+
+    def test_inference(self):
+        self.is_times(1, training=False)
+
+    def test_p_0_keeps_everything(self):
+        self.is_times(1, p=0.0)
+
+    def test_p_1_keeps_nothing(self):
+        self.is_times(0, p=1.0)
+
+
+class TestDropoutAlongAxes(Drops, OpTest):
+    python_api = "paddle.nn.functional.dropout"
+    shape, shared, settings = (40, 3, 50), (1,), {"axis": [0, 2]}
+
+    def test_downscaled_in_inference(self):
+        self.is_times(0.25, training=False, mode="downscale_in_infer")
+
+
+class TestDropout1d(Drops, OpTest):
+    python_api = "paddle.nn.functional.dropout1d"
+    input, shape, shared = "input", (20, 30, 3), (2,)
+
+    def test_without_a_batch(self):
+        self.shape, self.shared = (600, 3), (1,)
+        self.test_float64()
+
+
+class TestDropout2d(Drops, OpTest):
+    python_api = "paddle.nn.functional.dropout2d"
+    shape, shared = (20, 30, 2, 3), (2, 3)
+
+    def test_channels_last(self):
+        self.shape, self.shared, self.settings = (20, 2, 3, 30), (1, 2), {"data_format": "NHWC"}
+        self.test_float64()
+
+
+class TestDropout3d(Drops, OpTest):
+    python_api = "paddle.nn.functional.dropout3d"
+    shape, shared = (20, 30, 2, 2, 2), (2, 3, 4)
+
+    def test_channels_last(self):
+        self.shape, self.shared = (20, 2, 2, 2, 30), (1, 2, 3)
+        self.settings = {"data_format": "NDHWC"}
+        self.test_float64()
+
+
+class TestAlphaDropout(Drops, OpTest):
+    """A dropped unit takes the lowest value of SELU. Then mean 0 and variance 1 are restored."""
+
+    python_api = "paddle.nn.functional.alpha_dropout"
+    shape, shared = (40, 50), ()
+    lowest = -1.7580993408473766
+
+    def kept(self, x):
+        mean = 0.75 * self.lowest
+        return (x - mean) / np.sqrt(0.25 + 0.75 * self.lowest**2 - mean**2)
+
+    def dropped(self):
+        return self.kept(self.lowest)
+
+    def is_same_draw(self, one, other):
+        return np.allclose(one, other, rtol=1e-6)  # the paths round the constants differently
+
+
+class TestFeatureAlphaDropout(TestAlphaDropout):
+    python_api = "paddle.nn.functional.feature_alpha_dropout"
+    shape, shared = (20, 30, 2, 3), (2, 3)

@@ -1,15 +1,16 @@
-"""Activations that draw noise."""
+"""rrelu and gumbel_softmax, which draw noise."""
 
 import numpy as np
 from scipy import stats
 from scipy.special import softmax
 
-from cases.random.laws import Sampler, assert_counts, assert_follows
+from cases.random.laws import FLOATS, Sampler, assert_counts, assert_follows
 from optest import OpTest
 
 
 class TestRrelu(Sampler, OpTest):
     op_type = "rrelu"
+    dtypes = (*FLOATS, np.float16)
 
     def arrange(self, dtype, shape=(100, 120), **attrs):
         self.x = self.rng.normal(size=shape).astype(dtype)
@@ -20,8 +21,11 @@ class TestRrelu(Sampler, OpTest):
     def judge(self, sample):
         negative = self.x < 0
         np.testing.assert_array_equal(sample[~negative], self.x[~negative])
-        slopes = sample[negative] / self.x[negative]
-        assert slopes.min() > 0.125 - 1e-6 and slopes.max() < 0.5 + 1e-6, "a slope is out of range"
+        negative &= self.x < -(2**-10)  # below that size, a product is subnormal in float16
+        slopes, slack = sample[negative] / self.x[negative], max(1e-6, np.finfo(sample.dtype).eps)
+        assert slopes.min() > 0.125 - slack and slopes.max() < 0.5 + slack, (
+            "a slope is out of range"
+        )
         assert_follows(slopes.clip(0.125, 0.5), stats.uniform(0.125, 0.375))
 
     def test_gradient_has_the_same_slopes(self):

@@ -1,3 +1,5 @@
+"""shuffle_batch."""
+
 import numpy as np
 
 from optest import OpTest
@@ -7,8 +9,8 @@ class TestShuffleBatch(OpTest):
     op_type = "shuffle_batch"
     rows = 20
 
-    def setUp(self):
-        self.x = self.rng.normal(size=(self.rows, 6))
+    def arrange(self, dtype):
+        self.x = self.rng.normal(0, 99, (self.rows, 6)).astype(dtype)
         self.inputs = {"X": self.x, "Seed": np.array([12345])}
         self.outputs = {"Out": self.x, "ShuffleIdx": np.arange(self.rows)}  # placeholders
 
@@ -19,12 +21,26 @@ class TestShuffleBatch(OpTest):
         np.testing.assert_array_equal(outputs["Out"][destinations], self.x)
         assert (destinations != np.arange(self.rows)).any(), "nothing moved"  # 1 in 2e18 by chance
 
-    def test_rows_are_permuted(self):
+    def shuffle(self, dtype):
+        self.arrange(dtype)
         self.check_output_customized(self.is_permuted)
+
+    def test_float64(self):
+        self.shuffle(np.float64)
+
+    def test_float32(self):
+        self.shuffle(np.float32)
+
+    def test_int64(self):
+        self.shuffle(np.int64)
+
+    def test_int32(self):
+        self.shuffle(np.int32)
 
     def test_gradient_undoes_the_permutation(self):
         # Every run draws a new permutation, whatever the seed, so differences cannot reach it.
         def undo(cotangents, outputs):
             return cotangents["Out"][outputs["ShuffleIdx"]]
 
+        self.arrange(np.float64)
         self.check_grad(["X"], "Out", user_defined_grads=undo)
