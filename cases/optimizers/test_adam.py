@@ -1,169 +1,341 @@
-"""Adam and its relatives, some steps into the training."""
+"""adam with its merged and fused forms, adamw, lamb, adamax, nadam and radam."""
+
+from functools import partial
 
 import numpy as np
 from numpy.linalg import norm
 
-from cases.optimizers.steps import BETA1, BETA2, EPSILON, Merged, StepInBothPrecisions, average
-from optest import OpTest
+from cases.optimizers.steps import (
+    DECAYS,
+    EPSILON,
+    EPSILONS,
+    FLAG,
+    POSITIVE,
+    RATE,
+    SHAPE,
+    alike,
+    average,
+    in_place,
+    merged,
+    variants,
+    with_master,
+)
+from optest import Input, OpSweep, Sample
 
+BETA1, BETA2 = 0.875, 0.96875
 SETTINGS = {"beta1": BETA1, "beta2": BETA2, "epsilon": EPSILON}
+VALUES = {"beta1": DECAYS, "beta2": DECAYS, "epsilon": EPSILONS}
+POWERS = {"Beta1Pow": np.array([BETA1**3]), "Beta2Pow": np.array([BETA2**3])}
+MOMENTS = ["Moment1", "Moment2"]
+SKIP = Input("1", dtype="bool", optional=True)
 
 
-class Adam(StepInBothPrecisions):
-    signed = ("Moment1",)
-    positive = ("Moment2",)
-    settings = SETTINGS
-
-    def other_inputs(self, shape):
-        return {"Beta1Pow": np.array([BETA1**3]), "Beta2Pow": np.array([BETA2**3])}
-
-    def moved(self, x, direction):
-        return x.Param - x.LearningRate[0] * direction
-
-    def rule(self, x, beta1, beta2, epsilon, amsgrad=False, **own):
-        first, second = average(x.Moment1, x.Grad, beta1), average(x.Moment2, x.Grad**2, beta2)
-        scale = np.maximum(second, x.Moment2Max) if amsgrad else second
-        direction = first / (1 - x.Beta1Pow[0]) / (np.sqrt(scale / (1 - x.Beta2Pow[0])) + epsilon)
-        return {
-            "ParamOut": self.moved(x, direction, **own),
-            "Moment1Out": first,
-            "Moment2Out": second,
-            "Beta1PowOut": x.Beta1Pow * beta1,
-            "Beta2PowOut": x.Beta2Pow * beta2,
-        } | ({"Moment2MaxOut": scale} if amsgrad else {})
+def one(shape):
+    """The inputs of the third step."""
+    return {
+        "Param": shape,
+        "Grad": shape,
+        "LearningRate": RATE,
+        **dict.fromkeys(MOMENTS, shape),
+        **POWERS,
+    }
 
 
-class SkippableAdam(Adam):
-    def test_skipped_update(self):
-        inputs = self.draw()
-        self.inputs, self.attrs = inputs | {"SkipUpdate": np.array([True])}, self.settings
-        kept = ("Param", "Moment1", "Moment2", "Beta1Pow", "Beta2Pow")
-        self.outputs = {f"{name}Out": [(name, inputs[name])] for name in kept}
-        self.check_output()
+def descend(param, rate, direction):
+    return param - rate * direction
 
 
-class TestAdam(SkippableAdam, OpTest):
+def adam(
+    param,
+    grad,
+    rate,
+    first,
+    second,
+    power1,
+    power2,
+    skip=None,
+    largest=None,
+    master=None,
+    *,
+    beta1,
+    beta2,
+    epsilon,
+    amsgrad=False,
+    use_global_beta_pow=False,
+    multi_precision=False,
+    move=descend,
+    **own,
+):
+    """`move` makes the new parameter from Adam's direction and the attributes in `own`."""
+    if not skip:
+        first, second = average(first, grad, beta1), average(second, grad**2, beta2)
+        largest = np.maximum(second, largest) if amsgrad else None
+        scale = np.sqrt((largest if amsgrad else second) / (1 - power2.item()))
+        param = move(param, rate.item(), first / (1 - power1.item()) / (scale + epsilon), **own)
+        if not use_global_beta_pow:
+            power1, power2 = power1 * beta1, power2 * beta2
+    outputs = {"ParamOut": param, "Moment1Out": first, "Moment2Out": second}
+    outputs |= {"Beta1PowOut": power1, "Beta2PowOut": power2}
+    return outputs | ({"Moment2MaxOut": largest} if amsgrad else {})
+
+
+def decay_and_descend(param, rate, direction, with_decay, coeff, lr_ratio=1.0):
+    rate *= lr_ratio
+    return param * (1 - with_decay * rate * coeff) - rate * direction
+
+
+def adam_samples(first, **changes):
+    first = first | {"SkipUpdate": None}
+    amsgrad = first | {"Moment2Max": SHAPE, "amsgrad": True}
+    return [
+        *variants(
+            first,
+            skipped={"SkipUpdate": np.array([True])},
+            more_elements_than_one_chunk=one((33, 35)),
+            global_powers={"use_global_beta_pow": True},
+            **changes,
+        ),
+        Sample(amsgrad, name="amsgrad", since="3.0"),
+    ]
+
+
+class Adam(OpSweep):
+    takes = alike("Param", "Grad", *MOMENTS) | VALUES | {"SkipUpdate": SKIP}
+    domain = {"Moment2": POSITIVE, "Moment2Max": POSITIVE}
+    updates_inputs = in_place("Param", *MOMENTS, "Moment2Max", *POWERS)
+    no_gradient = tuple(updates_inputs)
+
+
+class TestAdam(Adam):
     op_type = "adam"
-
-    def test_amsgrad(self):
-        self.since = "3.0"
-        self.step(self.draw() | {"Moment2Max": self.rng.uniform(0.5, 2, (5, 7))}, amsgrad=True)
-
-    def test_more_elements_than_one_chunk(self):
-        self.step(self.draw((33, 35)))
+    samples = adam_samples(one(SHAPE) | SETTINGS)
+    refuses = [Sample(one(SHAPE) | {"Beta1Pow": np.full(2, 0.5)}, name="two-powers")]
+    reference = adam
 
 
-class TestAdamW(TestAdam):
+class TestAdamW(Adam):
     op_type = "adamw"
-    settings = SETTINGS | {"with_decay": True, "coeff": 0.25}
+    takes = Adam.takes | {"with_decay": FLAG, "coeff": [0.0, 0.25]}
+    samples = adam_samples(
+        one(SHAPE) | SETTINGS | {"with_decay": True, "coeff": 0.25},
+        without_decay={"with_decay": False},
+        rate_of_the_layer={"lr_ratio": 0.5},
+    )
+    undefined = {"inf": "an infinite parameter decays to inf or NaN, by the order of the terms"}
 
-    def moved(self, x, direction, with_decay, coeff, lr_ratio=1.0):
-        return super().moved(x, lr_ratio * (direction + with_decay * coeff * x.Param))
-
-    def test_without_decay(self):
-        self.step(with_decay=False)
-
-    def test_rate_of_the_layer(self):
-        self.step(lr_ratio=0.5)
-
-
-class TestMergedAdam(Merged, OpTest):
-    op_type = "merged_adam"
-    attrs = SETTINGS
-
-    def test_step(self):
-        self.steps(Adam(), [SETTINGS] * 3)
-
-    def test_float32(self):
-        self.steps(Adam(), [SETTINGS] * 3, np.float32)
+    def reference(*inputs, **attrs):
+        return adam(*inputs, **attrs, move=decay_and_descend)
 
 
-class TestLamb(SkippableAdam, OpTest):
+class TestLamb(Adam):
     op_type = "lamb"
-    settings = SETTINGS | {"weight_decay": 0.25}
+    takes = Adam.takes | {"weight_decay": [0.0, 0.25], "always_adapt": FLAG}
+    first = one(SHAPE) | SETTINGS | {"SkipUpdate": None, "weight_decay": 0.25}
+    samples = [
+        *variants(
+            first,
+            skipped={"SkipUpdate": np.array([True])},
+            without_decay={"weight_decay": 0.0},
+            always_adapt={"weight_decay": 0.0, "always_adapt": True},
+            parameter_of_zeros={"Param": np.zeros(SHAPE)},
+        ),
+    ]
 
-    def moved(self, x, direction, weight_decay, always_adapt=False):
-        direction = direction + weight_decay * x.Param
-        adapts = (weight_decay or always_adapt) and norm(x.Param) > 0 and norm(direction) > 0
-        return super().moved(x, direction * (norm(x.Param) / norm(direction) if adapts else 1))
+    def reference(*inputs, **attrs):
+        def move(param, rate, direction, weight_decay, always_adapt=False):
+            direction = direction + weight_decay * param
+            adapts = (weight_decay or always_adapt) and norm(param) > 0 and norm(direction) > 0
+            return param - rate * direction * (norm(param) / norm(direction) if adapts else 1)
 
-    def test_without_decay(self):
-        self.step(weight_decay=0.0)
-
-    def test_always_adapt(self):
-        self.step(weight_decay=0.0, always_adapt=True)
-
-    def test_parameter_of_zeros(self):
-        self.step(self.draw() | {"Param": np.zeros((5, 7))})
+        return adam(*inputs, **attrs, move=move)
 
 
-class TestAdamax(StepInBothPrecisions, OpTest):
+def several(*shapes):
+    """Each parameter has its own learning rate."""
+    steps = [one(shape) | {"LearningRate": RATE * (at + 1)} for at, shape in enumerate(shapes)]
+    return merged(steps) | SETTINGS
+
+
+def adam_of_each(inputs, largest, skip=None, **attrs):
+    largest = largest if attrs.get("amsgrad") else [None] * len(inputs[0])
+    steps = zip(*inputs, largest, strict=True)
+    return merged([adam(*each[:-1], skip, each[-1], **attrs) for each in steps])
+
+
+class TestMergedAdam(Adam):
+    op_type = "merged_adam"
+    takes = alike("Param", "Grad", *MOMENTS) | VALUES
+    first = several(SHAPE, SHAPE)
+    samples = [
+        *variants(
+            first,
+            shapes_differ=several(SHAPE, (3,), (2, 3, 4)),
+            global_powers={"use_global_beta_pow": True},
+        ),
+        Sample(first | {"Moment2Max": [SHAPE] * 2, "amsgrad": True}, name="amsgrad", since="3.0"),
+        with_master(first),
+    ]
+    refuses = [Sample(first | {"Grad": [SHAPE]}, name="too-few-gradients")]
+
+    def reference(*inputs, **attrs):
+        return adam_of_each(inputs[:7], inputs[-1], **attrs)
+
+
+PLURALS = {"Param": "Params", "Grad": "Grads", "Moment1": "Moments1", "Moment2": "Moments2"}
+PLURALS |= {"Moment2Max": "Moments2Max", "Beta1Pow": "Beta1Pows", "Beta2Pow": "Beta2Pows"}
+
+
+def fused(*shapes):
+    arguments = {PLURALS.get(name, name): each for name, each in several(*shapes).items()}
+    return arguments | {"LearningRate": RATE, "SkipUpdate": None, "chunk_size": 16}
+
+
+class TestFusedAdam(OpSweep):
+    op_type = "fused_adam"
+    takes = alike("Params", "Grads", "Moments1", "Moments2") | VALUES
+    takes |= {"SkipUpdate": SKIP, "chunk_size": range(1, 65537), "use_adamw": FLAG}
+    first = fused(SHAPE, SHAPE)
+    samples = [
+        *variants(
+            first,
+            adamw=fused(SHAPE, (3,), (2, 3, 4)) | {"use_adamw": True, "weight_decay": 0.25},
+            skipped={"SkipUpdate": np.array([True])},
+            global_powers={"use_global_beta_pow": True},
+        ),
+        Sample(first | {"Moments2Max": [SHAPE] * 2, "amsgrad": True}, name="amsgrad", since="3.0"),
+    ]
+    domain = {"Moments2": POSITIVE, "Moments2Max": POSITIVE}
+    updates_inputs = in_place(*(name for name in PLURALS.values() if name != "Grads"))
+    no_gradient = tuple(updates_inputs)
+
+    def reference(
+        params, grads, rate, *rest, chunk_size, use_adamw=False, weight_decay=0.0, **attrs
+    ):
+        move = partial(decay_and_descend, with_decay=use_adamw, coeff=weight_decay)
+        inputs = [params, grads, [rate] * len(params), *rest[:4]]
+        outputs = adam_of_each(inputs, rest[-1], skip=rest[4], move=move, **attrs)
+        return {f"{PLURALS[name.removesuffix('Out')]}Out": each for name, each in outputs.items()}
+
+
+class TestAdamax(OpSweep):
     op_type = "adamax"
-    signed = ("Moment",)
-    positive = ("InfNorm",)
-    settings = SETTINGS
+    takes = alike("Param", "Grad", "Moment", "InfNorm") | VALUES
+    first = dict.fromkeys(["Param", "Grad", "Moment", "InfNorm"], SHAPE) | SETTINGS
+    first |= {"LearningRate": RATE, "Beta1Pow": POWERS["Beta1Pow"]}
+    samples = variants(first)
+    domain = {"InfNorm": POSITIVE}
+    updates_inputs = in_place("Param", "Moment", "InfNorm")
+    no_gradient = tuple(updates_inputs)
 
-    def other_inputs(self, shape):
-        return {"Beta1Pow": [BETA1**3]}
-
-    def rule(self, x, beta1, beta2, epsilon):
-        moment = average(x.Moment, x.Grad, beta1)
-        largest = np.maximum(beta2 * x.InfNorm + epsilon, abs(x.Grad))
-        change = x.LearningRate[0] / (1 - x.Beta1Pow[0]) * moment / largest
-        return {"ParamOut": x.Param - change, "MomentOut": moment, "InfNormOut": largest}
-
-
-class CountsInEveryElement(StepInBothPrecisions):
-    """These keep their counters in the parameter's shape, and advance them before the step."""
-
-    names = ("param", "grad", "learning_rate")
-    signed = ("moment1",)
-    positive = ("moment2",)
-    t = 9  # the number of the step
-
-    def other_inputs(self, shape):
-        return {name: np.full(shape, value) for name, value in self.after(self.t - 1).items()}
-
-    def rule(self, x, beta1, beta2, epsilon, **_):
-        first, second = average(x.moment1, x.grad, beta1), average(x.moment2, x.grad**2, beta2)
-        param = x.param - x.learning_rate[0] * self.direction(x.grad, first, second, epsilon)
-        counters = {f"{n}_out": np.full(param.shape, v) for n, v in self.after(self.t).items()}
-        return {"param_out": param, "moment1_out": first, "moment2_out": second, **counters}
+    def reference(
+        param,
+        grad,
+        moment,
+        largest,
+        rate,
+        power,
+        beta1,
+        beta2,
+        epsilon,
+    ):
+        moment = average(moment, grad, beta1)
+        largest = np.maximum(beta2 * largest + epsilon, abs(grad))
+        return param - rate.item() / (1 - power.item()) * moment / largest, moment, largest
 
 
-class TestNAdam(CountsInEveryElement, OpTest):
+# nadam and radam keep their counters in the parameter's shape, and advance them before the step.
+TENSORS = ["param", "grad", "moment1", "moment2"]
+
+
+def filled_with(counters):
+    return {name: partial(np.full_like, fill_value=value) for name, value in counters.items()}
+
+
+class TestNAdam(OpSweep):
     op_type = "nadam"
-    settings = SETTINGS | {"momentum_decay": 0.25}
+    prepare = filled_with(
+        {"momentum_decay_pow": 0.96**8, "beta2_pow": BETA2**8, "mu_product": 0.125}
+    )
+    takes = alike(*TENSORS, *prepare) | VALUES | {"momentum_decay": [0.0, 0.25]}
+    first = dict.fromkeys([*TENSORS, *prepare], SHAPE) | SETTINGS
+    first |= {"learning_rate": RATE, "momentum_decay": 0.25}
+    samples = variants(first)
+    domain = {"moment2": POSITIVE}
+    updates_inputs = in_place("param", *prepare, "moment1", "moment2", suffix="_out")
+    no_gradient = tuple(updates_inputs)
 
-    def mu(self, t):
-        return BETA1 * (1 - 0.96 ** (t * self.settings["momentum_decay"]) / 2)
+    def reference(
+        param,
+        grad,
+        first,
+        second,
+        decay,
+        power,
+        product,
+        rate,
+        beta1,
+        beta2,
+        epsilon,
+        momentum_decay,
+    ):
+        first, second = average(first, grad, beta1), average(second, grad**2, beta2)
+        decay, power = decay * 0.96, power * beta2
+        mu, next_mu = (beta1 * (1 - each**momentum_decay / 2) for each in (decay, decay * 0.96))
+        product = product * mu
+        mean = next_mu * first / (1 - product * next_mu) + (1 - mu) * grad / (1 - product)
+        param = param - rate.item() * mean / (np.sqrt(second / (1 - power)) + epsilon)
+        return param, decay, power, product, first, second
 
-    def after(self, t):
-        product = self.mu(np.arange(1, t + 1)).prod()
-        return {"momentum_decay_pow": 0.96**t, "beta2_pow": BETA2**t, "mu_product": product}
 
-    def direction(self, grad, first, second, epsilon):
-        t = self.t
-        ahead = self.mu(t + 1) * first / (1 - self.after(t + 1)["mu_product"])
-        now = (1 - self.mu(t)) * grad / (1 - self.after(t)["mu_product"])
-        return (ahead + now) / (np.sqrt(second / (1 - BETA2**t)) + epsilon)
+def radam_counters(t):
+    return {"beta1_pow": BETA1**t, "beta2_pow": BETA2**t, "rho": t * BETA2**t / (1 - BETA2**t)}
 
 
-class TestRAdam(CountsInEveryElement, OpTest):
+class TestRAdam(OpSweep):
+    """Its counters hold only for these betas, so `takes` offers no others."""
+
     op_type = "radam"
-    settings = SETTINGS
+    prepare = filled_with(radam_counters(8))
+    takes = alike(*TENSORS, *prepare) | {"epsilon": EPSILONS}
+    first = dict.fromkeys([*TENSORS, *prepare], SHAPE) | SETTINGS | {"learning_rate": RATE}
+    samples = [
+        *variants(
+            first, too_early_to_adapt={n: np.full(SHAPE, x) for n, x in radam_counters(2).items()}
+        ),
+    ]
+    domain = {"moment2": POSITIVE}
+    updates_inputs = in_place("param", *prepare, "moment1", "moment2", suffix="_out")
+    no_gradient = tuple(updates_inputs)
 
-    def after(self, t):
-        return {"beta1_pow": BETA1**t, "beta2_pow": BETA2**t, "rho": t * BETA2**t / (1 - BETA2**t)}
-
-    def direction(self, grad, first, second, epsilon):
-        limit = 2 / (1 - BETA2) - 1
-        rho, mean = limit - 2 * self.after(self.t)["rho"], first / (1 - BETA1**self.t)
-        if rho <= 5:
-            return mean
-        rectifier = np.sqrt((rho - 4) * (rho - 2) * limit / ((limit - 4) * (limit - 2) * rho))
-        return mean * rectifier * np.sqrt(1 - BETA2**self.t) / (np.sqrt(second) + epsilon)
-
-    def test_too_early_to_adapt(self):
-        self.t = 3
-        self.step()
+    def reference(
+        param,
+        grad,
+        first,
+        second,
+        power1,
+        power2,
+        rho,
+        rate,
+        beta1,
+        beta2,
+        epsilon,
+    ):
+        first, second = average(first, grad, beta1), average(second, grad**2, beta2)
+        t = rho * (1 - power2) / power2 + 1
+        power1, power2 = power1 * beta1, power2 * beta2
+        rho, limit = t * power2 / (1 - power2), 2 / (1 - beta2) - 1
+        length = limit - 2 * rho
+        rectifier = np.sqrt(
+            (length - 4) * (length - 2) * limit / ((limit - 4) * (limit - 2) * length)
+        )
+        scale = np.where(
+            length > 5, rectifier * np.sqrt(1 - power2) / (np.sqrt(second) + epsilon), 1
+        )
+        return (
+            param - rate.item() * scale * first / (1 - power1),
+            power1,
+            power2,
+            rho,
+            first,
+            second,
+        )

@@ -1,82 +1,90 @@
-"""The two operators that keep mixed-precision gradients in range."""
+"""check_finite_and_unscale and update_loss_scaling, which keep gradients in range."""
 
 import numpy as np
 
-from optest import OpTest
+from cases.optimizers.steps import SHAPE, variants
+from optest import OpSweep, Sample
 
 
-class OnGradients(OpTest):
-    def setUp(self):
-        self.gradients = [self.rng.normal(size=shape) for shape in [(5, 7), (3,)]]
+class TestCheckFiniteAndUnscale(OpSweep):
+    """If a gradient is not finite, all are of no use, and their values are left open."""
 
-
-class TestCheckFiniteAndUnscale(OnGradients):
     op_type = "check_finite_and_unscale"
+    takes = {"X": "*shape"}
+    samples = variants(
+        {"X": [SHAPE, SHAPE], "Scale": np.array([48.0])},
+        shapes_differ={"X": [SHAPE, (3,)]},
+        nan_in_the_first={"X": [np.array([[1, 2], [3, np.nan]]), (3,)]},
+        infinity_in_the_last={"X": [SHAPE, np.array([1, 2, -np.inf])]},
+    )
+    no_gradient = ["Out"]
 
-    def unscale(self, dtype=np.float64):
-        gradients = [each.astype(dtype) for each in self.gradients]
-        self.inputs = {"X": gradients, "Scale": np.array([48], dtype)}
-        self.outputs = {"Out": [x / 48 for x in gradients], "FoundInfinite": np.array([False])}
+    def reference(gradients, scale):
+        found = not all(np.isfinite(x).all() for x in gradients)
+        return [x / scale.item() for x in gradients], np.array([found])
 
-    def finds(self, value, tensor):
-        """The gradients are then of no use, and their values are left open."""
-        self.gradients[tensor].flat[-1] = value
-        self.unscale()
-        self.check_output_customized(lambda outputs: outputs["FoundInfinite"].tolist() == [True])
-
-    def test_finite(self):
-        self.unscale()
-        self.check_output()
-
-    def test_float32(self):
-        self.unscale(np.float32)
-        self.check_output()
-
-    def test_nan_in_the_first(self):
-        self.finds(np.nan, tensor=0)
-
-    def test_infinity_in_the_last(self):
-        self.finds(-np.inf, tensor=-1)
+    def judge_outputs(outputs, expected, gradients, scale):
+        np.testing.assert_array_equal(
+            outputs["FoundInfinite"], expected["FoundInfinite"], strict=True
+        )
+        for at, x in enumerate([] if expected["FoundInfinite"] else expected["Out"]):
+            info, got = np.finfo(x.dtype), outputs[f"Out{at}"]
+            assert (got.shape, got.dtype) == (x.shape, x.dtype), f"got {got.dtype} {got.shape}"
+            np.testing.assert_allclose(got, x, rtol=4 * info.eps, atol=info.tiny)
 
 
-class TestUpdateLossScaling(OnGradients):
+def state(scale, good, bad, overflowed):
+    """`good` and `bad` count such steps in a row."""
+    return {
+        "FoundInfinite": np.array([overflowed]),
+        "PrevLossScaling": np.array([float(scale)]),
+        "InGoodSteps": np.int32([good]),
+        "InBadSteps": np.int32([bad]),
+    }
+
+
+class TestUpdateLossScaling(OpSweep):
     op_type = "update_loss_scaling"
+    takes = {
+        "X": "*shape",
+        "incr_every_n_steps": range(1, 9),
+        "decr_every_n_nan_or_inf": range(1, 9),
+    }
+    first = {"X": [SHAPE, SHAPE], **state(64, 3, 0, True), "incr_every_n_steps": 5}
+    first |= {"incr_ratio": 4.0, "decr_every_n_nan_or_inf": 3, "decr_ratio": 0.5}
+    samples = [
+        *variants(
+            first,
+            good_step_is_counted={"X": [SHAPE, (3,)], **state(64, 0, 2, False)},
+            scale_grows=state(64, 4, 0, False),
+            scale_shrinks={"X": [SHAPE, (3,)], **state(64, 0, 2, True)},
+            stopped={**state(64, 0, 2, True), "stop_update": True},
+        ),
+        Sample(first | state(2**127, 4, 0, False), name="scale-stays-finite", dtype="float32"),
+    ]
+    updates_inputs = {"Out": "X", "LossScaling": "PrevLossScaling"}
+    updates_inputs |= {"OutGoodSteps": "InGoodSteps", "OutBadSteps": "InBadSteps"}
+    no_gradient = tuple(updates_inputs)
 
-    def update(self, before, after, overflowed, dtype=np.float64, **attrs):
-        """A state is the scale, and the numbers of good and of bad steps in a row."""
-
-        def state(scale, good, bad):
-            return np.array([scale], dtype), np.array([good], np.int32), np.array([bad], np.int32)
-
-        names = ("PrevLossScaling", "InGoodSteps", "InBadSteps")
-        gradients = [(f"X{i}", each.astype(dtype)) for i, each in enumerate(self.gradients)]
-        self.inputs = {"X": gradients, "FoundInfinite": np.array([overflowed])}
-        self.inputs |= zip(names, state(*before), strict=True)
-        self.attrs = {"incr_every_n_steps": 5, "incr_ratio": 4.0, **attrs}
-        self.attrs |= {"decr_every_n_nan_or_inf": 3, "decr_ratio": 0.5}
-        scale, good, bad = ([pair] for pair in zip(names, state(*after), strict=True))
-        self.outputs = {
-            "Out": [(name, np.zeros_like(x) if overflowed else x) for name, x in gradients],
-            "LossScaling": scale,
-            "OutGoodSteps": good,
-            "OutBadSteps": bad,
-        }
-        self.check_output()
-
-    def test_good_step_is_counted(self):
-        self.update((64, 0, 2), (64, 1, 0), overflowed=False)
-
-    def test_scale_grows(self):
-        self.update((64, 4, 0), (256, 0, 0), overflowed=False)
-
-    def test_scale_stays_finite(self):
-        self.update((2.0**127, 4, 0), (2.0**127, 0, 0), overflowed=False, dtype=np.float32)
-
-    def test_bad_step_is_counted(self):
-        self.update((64, 3, 0), (64, 0, 1), overflowed=True)
-
-    def test_scale_shrinks(self):
-        self.update((64, 0, 2), (32, 0, 0), overflowed=True)
-
-    def test_stopped(self):
-        self.update((64, 0, 2), (64, 0, 2), overflowed=True, stop_update=True)
+    def reference(
+        gradients,
+        overflowed,
+        scale,
+        good,
+        bad,
+        incr_every_n_steps,
+        incr_ratio,
+        decr_every_n_nan_or_inf,
+        decr_ratio,
+        stop_update=False,
+    ):
+        gradients = [np.zeros_like(x) if overflowed else x for x in gradients]
+        if stop_update:
+            return gradients, scale, good, bad
+        good, bad = (0 * good, bad + 1) if overflowed else (good + 1, 0 * bad)
+        if bad == decr_every_n_nan_or_inf:
+            scale, bad = np.maximum(scale * decr_ratio, 1), 0 * bad
+        if good == incr_every_n_steps:
+            fits = scale * incr_ratio <= np.finfo(np.float32).max  # only that sample comes near
+            scale, good = scale * incr_ratio if fits else scale, 0 * good
+        return gradients, scale, good, bad
