@@ -26,8 +26,7 @@ def in_place(*names, suffix="Out"):
 def with_master(sample, param="Param", master="MasterParam", dtype="float32"):
     """`multi_precision`, with a master copy that equals the parameter.
 
-    Only sgd and rprop have a CPU kernel in half precision. In float32 the copy adds nothing, so
-    the reference of merged_adam demands only that the step is the same.
+    Only sgd and rprop have a CPU kernel in half precision. The others are tried in float32.
     """
     values = np.arange(-17, 18).reshape(SHAPE) / 8
     several = isinstance(sample[param], list)
@@ -35,6 +34,20 @@ def with_master(sample, param="Param", master="MasterParam", dtype="float32"):
     copies = {name: [x] * len(sample[param]) if several else x for name, x in copies.items()}
     arguments = sample | copies | {"multi_precision": True}
     return Sample(arguments, name=f"multi-precision-{dtype}", dtype=dtype)
+
+
+def updating_the_master(reference, param="ParamOut", master="MasterParamOut"):
+    """With `multi_precision`, the last input is the master copy, and it gets the new parameter."""
+
+    def wrapped(*inputs, multi_precision=False, **attrs):
+        if not multi_precision:
+            return reference(*inputs, **attrs)
+        outputs = reference(*inputs[:-1], **attrs)
+        if isinstance(outputs, dict):
+            return outputs | {master: outputs[param]}
+        return (*outputs, outputs[0])
+
+    return wrapped
 
 
 def variants(first, **changes):

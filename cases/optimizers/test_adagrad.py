@@ -13,7 +13,9 @@ from cases.optimizers.steps import (
     alike,
     average,
     in_place,
+    updating_the_master,
     variants,
+    with_master,
 )
 from optest import Input, OpSweep
 
@@ -32,6 +34,14 @@ class TestAdagrad(OpSweep):
     def reference(param, grad, rate, moment, epsilon):
         moment = moment + grad**2
         return param - rate.item() * grad / (np.sqrt(moment) + epsilon), moment
+
+
+class TestAdagradWithMaster(TestAdagrad):
+    samples = [with_master(TestAdagrad.samples[0].arguments)]
+    refuses, edges = (), False  # the class above has them
+    updates_inputs = TestAdagrad.updates_inputs | {"MasterParamOut": "MasterParam"}
+    no_gradient = tuple(updates_inputs)
+    reference = updating_the_master(TestAdagrad.reference)
 
 
 class TestDecayedAdagrad(OpSweep):
@@ -68,6 +78,14 @@ class TestAdadelta(OpSweep):
         return param - rate.item() * update, squares, average(updates, update**2, rho)
 
 
+class TestAdadeltaWithMaster(TestAdadelta):
+    samples = [with_master(TestAdadelta.samples[0].arguments)]
+    refuses, edges = (), False  # the class above has them
+    updates_inputs = TestAdadelta.updates_inputs | {"MasterParamOut": "MasterParam"}
+    no_gradient = tuple(updates_inputs)
+    reference = updating_the_master(TestAdadelta.reference)
+
+
 class TestRmsProp(OpSweep):
     op_type = "rmsprop"
     takes = alike("Param", "Grad", "Moment", "MeanSquare")
@@ -97,6 +115,14 @@ class TestRmsProp(OpSweep):
         variance = square - mean**2 if centered else square
         moment = momentum * moment + rate.item() * grad / np.sqrt(variance + epsilon)
         return param - moment, moment, square, mean
+
+
+class TestRmsPropWithMaster(TestRmsProp):
+    samples = [with_master(TestRmsProp.samples[0].arguments)]
+    refuses, edges = (), False  # the class above has them
+    updates_inputs = TestRmsProp.updates_inputs | {"MasterParamOut": "MasterParam"}
+    no_gradient = tuple(updates_inputs)
+    reference = updating_the_master(TestRmsProp.reference)
 
 
 class TestFtrl(OpSweep):

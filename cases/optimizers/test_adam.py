@@ -17,6 +17,7 @@ from cases.optimizers.steps import (
     average,
     in_place,
     merged,
+    updating_the_master,
     variants,
     with_master,
 )
@@ -113,6 +114,14 @@ class TestAdam(Adam):
     reference = adam
 
 
+class TestAdamWithMaster(TestAdam):
+    samples = [with_master(TestAdam.samples[0].arguments)]
+    refuses, edges = (), False  # the class above has them
+    updates_inputs = TestAdam.updates_inputs | {"MasterParamOut": "MasterParam"}
+    no_gradient = tuple(updates_inputs)
+    reference = updating_the_master(TestAdam.reference)
+
+
 class TestAdamW(Adam):
     op_type = "adamw"
     takes = Adam.takes | {"with_decay": FLAG, "coeff": [0.0, 0.25]}
@@ -125,6 +134,14 @@ class TestAdamW(Adam):
 
     def reference(*inputs, **attrs):
         return adam(*inputs, **attrs, move=decay_and_descend)
+
+
+class TestAdamWWithMaster(TestAdamW):
+    samples = [with_master(TestAdamW.samples[0].arguments)]
+    refuses, edges = (), False  # the class above has them
+    updates_inputs = TestAdamW.updates_inputs | {"MasterParamOut": "MasterParam"}
+    no_gradient = tuple(updates_inputs)
+    reference = updating_the_master(TestAdamW.reference)
 
 
 class TestLamb(Adam):
@@ -148,6 +165,14 @@ class TestLamb(Adam):
             return param - rate * direction * (norm(param) / norm(direction) if adapts else 1)
 
         return adam(*inputs, **attrs, move=move)
+
+
+class TestLambWithMaster(TestLamb):
+    samples = [with_master(TestLamb.samples[0].arguments)]
+    refuses, edges = (), False  # the class above has them
+    updates_inputs = TestLamb.updates_inputs | {"MasterParamOut": "MasterParam"}
+    no_gradient = tuple(updates_inputs)
+    reference = updating_the_master(TestLamb.reference)
 
 
 def several(*shapes):
@@ -217,6 +242,14 @@ class TestFusedAdam(OpSweep):
         return {f"{PLURALS[name.removesuffix('Out')]}Out": each for name, each in outputs.items()}
 
 
+class TestFusedAdamWithMaster(TestFusedAdam):
+    samples = [with_master(TestFusedAdam.samples[0].arguments, "Params", "MasterParams")]
+    refuses, edges = (), False  # the class above has them
+    updates_inputs = TestFusedAdam.updates_inputs | {"MasterParamsOut": "MasterParams"}
+    no_gradient = tuple(updates_inputs)
+    reference = updating_the_master(TestFusedAdam.reference, "ParamsOut", "MasterParamsOut")
+
+
 class TestAdamax(OpSweep):
     op_type = "adamax"
     takes = alike("Param", "Grad", "Moment", "InfNorm") | VALUES
@@ -241,6 +274,14 @@ class TestAdamax(OpSweep):
         moment = average(moment, grad, beta1)
         largest = np.maximum(beta2 * largest + epsilon, abs(grad))
         return param - rate.item() / (1 - power.item()) * moment / largest, moment, largest
+
+
+class TestAdamaxWithMaster(TestAdamax):
+    samples = [with_master(TestAdamax.samples[0].arguments)]
+    refuses, edges = (), False  # the class above has them
+    updates_inputs = TestAdamax.updates_inputs | {"MasterParamOut": "MasterParam"}
+    no_gradient = tuple(updates_inputs)
+    reference = updating_the_master(TestAdamax.reference)
 
 
 # nadam and radam keep their counters in the parameter's shape, and advance them before the step.
@@ -285,6 +326,14 @@ class TestNAdam(OpSweep):
         mean = next_mu * first / (1 - product * next_mu) + (1 - mu) * grad / (1 - product)
         param = param - rate.item() * mean / (np.sqrt(second / (1 - power)) + epsilon)
         return param, decay, power, product, first, second
+
+
+class TestNAdamWithMaster(TestNAdam):
+    samples = [with_master(TestNAdam.samples[0].arguments, "param", "master_param")]
+    refuses, edges = (), False  # the class above has them
+    updates_inputs = TestNAdam.updates_inputs | {"master_param_out": "master_param"}
+    no_gradient = tuple(updates_inputs)
+    reference = updating_the_master(TestNAdam.reference)
 
 
 def radam_counters(t):
@@ -339,3 +388,11 @@ class TestRAdam(OpSweep):
             first,
             second,
         )
+
+
+class TestRAdamWithMaster(TestRAdam):
+    samples = [with_master(TestRAdam.samples[0].arguments, "param", "master_param")]
+    refuses, edges = (), False  # the class above has them
+    updates_inputs = TestRAdam.updates_inputs | {"master_param_out": "master_param"}
+    no_gradient = tuple(updates_inputs)
+    reference = updating_the_master(TestRAdam.reference)

@@ -12,6 +12,7 @@ from cases.optimizers.steps import (
     alike,
     in_place,
     merged,
+    updating_the_master,
     variants,
     with_master,
 )
@@ -75,6 +76,14 @@ class TestMomentum(WithVelocity):
     reference = momentum
 
 
+class TestMomentumWithMaster(TestMomentum):
+    samples = [with_master(TestMomentum.samples[0].arguments)]
+    refuses, edges = (), False  # the class above has them
+    updates_inputs = TestMomentum.updates_inputs | {"MasterParamOut": "MasterParam"}
+    no_gradient = tuple(updates_inputs)
+    reference = updating_the_master(TestMomentum.reference)
+
+
 def several(*shapes):
     """Each parameter has its own learning rate."""
     rates = [RATE * (at + 1) for at in range(len(shapes))]
@@ -114,6 +123,14 @@ class TestMergedMomentum(WithVelocity):
         )
 
 
+class TestMergedMomentumWithMaster(TestMergedMomentum):
+    samples = [with_master(TestMergedMomentum.samples[0].arguments)]
+    refuses, edges = (), False  # the class above has them
+    updates_inputs = TestMergedMomentum.updates_inputs | {"MasterParamOut": "MasterParam"}
+    no_gradient = tuple(updates_inputs)
+    reference = updating_the_master(TestMergedMomentum.reference)
+
+
 class TestLarsMomentum(WithVelocity):
     op_type = "lars_momentum"
     takes = alike("Param", "Grad", "Velocity") | {"mu": DECAYS, "epsilon": [0.0, 0.125]}
@@ -145,6 +162,14 @@ class TestLarsMomentum(WithVelocity):
             return {"ParamOut": param - velocity, "VelocityOut": velocity}
 
         return merged(list(map(step, params, grads, rates, velocities, lars_weight_decay)))
+
+
+class TestLarsMomentumWithMaster(TestLarsMomentum):
+    samples = [with_master(TestLarsMomentum.samples[0].arguments)]
+    refuses, edges = (), False  # the class above has them
+    updates_inputs = TestLarsMomentum.updates_inputs | {"MasterParamOut": "MasterParam"}
+    no_gradient = tuple(updates_inputs)
+    reference = updating_the_master(TestLarsMomentum.reference)
 
 
 class TestDgcMomentum(WithVelocity):
@@ -227,6 +252,14 @@ class TestAsgd(OpSweep):
     def reference(param, grad, d, y, rate, n):
         total = d - y + grad
         return {"param_out": param - rate.item() * total / n.item(), "d_out": total, "y_out": grad}
+
+
+class TestAsgdWithMaster(TestAsgd):
+    samples = [with_master(TestAsgd.samples[0].arguments, "param", "master_param")]
+    refuses, edges = (), False  # the class above has them
+    updates_inputs = TestAsgd.updates_inputs | {"master_param_out": "master_param"}
+    no_gradient = tuple(updates_inputs)
+    reference = updating_the_master(TestAsgd.reference, "param_out", "master_param_out")
 
 
 class TestRprop(OpSweep):
