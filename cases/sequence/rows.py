@@ -1,12 +1,8 @@
 """Rows that a LoD groups into sequences."""
 
 import numpy as np
-import paddle
 
 LENGTHS = [40, 1, 25, 34]
-# Some eager functions of Paddle 2 have no parameter for an optional input. optest then calls them
-# without it, which is another call than the case describes.
-NO_EAGER_ON_PADDLE_2 = {"check_dygraph": False} if paddle.__version__.startswith("2.") else {}
 POOLS = {
     "AVERAGE": lambda rows: rows.mean(0),
     "SUM": lambda rows: rows.sum(0),

@@ -4,7 +4,7 @@ from itertools import groupby
 
 import numpy as np
 
-from cases.sequence.rows import NO_EAGER_ON_PADDLE_2, joined, ragged, sequences
+from cases.sequence.rows import joined, ragged, sequences
 from optest import Input, OpSweep, Sample
 
 NO_ONE_BEST = {
@@ -121,7 +121,6 @@ class TestCtcAlign(OpSweep):
         },
     ]
     domain = {"Input": (-1, 3), "InputLength": (-1, np.inf)}
-    switches = NO_EAGER_ON_PADDLE_2
 
     def prepare(inputs, **attrs):
         lengths = inputs.get("InputLength")

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from cases.sequence.rows import LENGTHS, NO_EAGER_ON_PADDLE_2, joined, ragged, sequences
+from cases.sequence.rows import LENGTHS, joined, ragged, sequences
 from cases.slopes import gradients_of
 from optest import OpSweep, Sample
 
@@ -117,7 +117,6 @@ class TestIm2Sequence(OpSweep):
             no_gradient=["Y"],
         ),
     ]
-    switches = NO_EAGER_ON_PADDLE_2
 
     def reference(x, sizes=None, *, kernels, strides=(1, 1), paddings=(0, 0, 0, 0), out_stride=()):
         def patches(image):

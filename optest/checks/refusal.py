@@ -15,7 +15,7 @@ from optest.paths import PATHS, Path
 from optest.paths.runner import Result
 from optest.records import Problem, Record
 
-CONTROL, INTEGERS = "control", "integers"
+INTEGERS = "integers"
 # The kernel has gone on with sizes that make no sense, or has returned something.
 _NOT_CLEAN = ("builtins:MemoryError", f"{BadResult.__module__}:{BadResult.__name__}")
 
@@ -31,7 +31,7 @@ def check_refusal(case: Case, request: RefusalRequest, context: Context) -> Iter
 
 def _refusal(case: Case, path: Path, request: RefusalRequest, context: Context) -> Outcome:
     if request.control:
-        control = context.attempt(replace(request.control, variant=CONTROL), path, run)
+        control = context.for_check("output").attempt(request.control, path, run)
         if isinstance(control, Outcome):
             is_absent = control.status == "unsupported"
             return control if is_absent else Outcome.blocked_by("output")
