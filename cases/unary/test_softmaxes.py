@@ -6,6 +6,7 @@ from scipy import special
 from optest import OpSweep, Sample
 
 
+@np.errstate(divide="ignore")  # an empty row
 def log_softmax(x, axis):
     shifted = x - x.max(axis, keepdims=True, initial=-np.inf)
     return shifted - np.log(np.exp(shifted).sum(axis, keepdims=True))

@@ -10,6 +10,8 @@ from typing import Any
 import paddle
 
 from optest.case import function_name
+from optest.runtime.definitions import legacy_names
+from optest.runtime.kernels import kernel_name, registered_name
 
 _MODULES = ("linalg", "fft", "signal", "nn.functional")
 # Where the functions that compute tensors are defined. The rest set modes, save files and so on.
@@ -17,13 +19,16 @@ _HOMES = re.compile(r"paddle\.(tensor|fft|signal|nn\.functional|base\.dygraph\.g
 # These are there too, but they return no tensor, or only make one of data that is not a tensor.
 _OTHERS = {"is_tensor", "is_complex", "is_integer", "is_floating_point", "tolist"}
 _OTHERS |= {"broadcast_shape", "broadcast_shapes", "set_printoptions", "create_parameter"}
-_OTHERS |= {"to_tensor", "as_tensor", "asarray", "from_numpy"}
+_OTHERS |= {"to_tensor", "as_tensor", "asarray", "from_numpy", "tensor"}
 
 
 def tensor_functions() -> dict[str, str]:
     """By name, the one operator that each calls. "" if it calls several, or other functions."""
     found = {function_name(each): _operator_of(each) for each in _public_functions()}
-    return {name: found[name] for name in sorted(found) if name not in _OTHERS}
+    kernels = {kernel_name(op_type): registered_name(op_type) for op_type in legacy_names()}
+    return {
+        name: kernels.get(found[name], found[name]) for name in sorted(found) if name not in _OTHERS
+    }
 
 
 def _public_functions() -> Iterator[Callable[..., Any]]:

@@ -78,6 +78,8 @@ def principal_dtype(case: Case) -> DType:
         return np.dtype(min(registered))  # one kernel serves, as for the int64 of `edit_distance`
     if not registered or any("float" in name or "complex" in name for name in registered):
         dtypes.sort(key=lambda dtype: not is_inexact(dtype))  # indices and masks come last
+    if "bool" in registered and next(iter(carriers)) in ("X", "x") and not is_inexact(dtypes[0]):
+        return dtypes[0]  # the data, even if it is bool and an index follows
     return min(dtypes, key=lambda dtype: dtype.kind == "b")
 
 
