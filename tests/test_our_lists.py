@@ -61,10 +61,12 @@ def test_no_entry_relies_on_the_words_of_every_mismatch():
 
 
 def test_wrong_values_are_described_unless_they_vary():
-    """Uninitialised memory can hold anything, so there the entry can only name the tensor."""
+    """Uninitialised memory can hold anything, in any tensor. That entry must select few checks."""
     entries = [entry for entry in LISTS.failures if "values" in as_tuple(entry.kind)]
-    assert not places_of(entry for entry in entries if not entry.tensor)
-    assert not places_of(each for each in entries if not (each.got or each.varies))
+    assert not places_of(e for e in entries if not (e.varies or (e.tensor and e.got)))
+    assert not places_of(
+        e for e in entries if not (e.tensor or e.test or e.edge or e.variant or e.dtype)
+    )
 
 
 def eager_statuses(test, check, variant="", seed=0):
