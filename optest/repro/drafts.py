@@ -93,7 +93,8 @@ class _Writer:
         elif raised:
             body += self.expecting_no_exception()
             # The first word is the kind of error, which Paddle spells in two ways.
-            words = raised.evidence.split()[1:SIGN_WORDS]
+            # Words with digits may name a variable of this very program.
+            words = [w for w in raised.evidence.split()[1:SIGN_WORDS] if not re.search(r"\d", w)]
             signs = [f"got {re.split('[:.]', raised.exception)[-1]}", *words, WRONG_SIGN]
         else:
             body += self.comparisons()

@@ -84,6 +84,10 @@ class Source:
                 if slot in self.case.inputs.members and output in self.operator.outputs.members:
                     pairs = self.operator.outputs.names_in(output), self.case.inputs.names_in(slot)
                     places |= {new: script.variable(old) for new, old in zip(*pairs, strict=False)}
+        for problem in (p for p in script.problems if p.exception.endswith(":BadResult")):
+            script.needs("class BadResult(ValueError): ...")
+            lines.append('if not all(each is None or hasattr(each, "dtype") for each in results):')
+            lines.append(f"    raise BadResult({quoted(problem.evidence)})")
         if self.not_returned:
             names = self.literal([name for name, _ in self._positions(call)])
             lines.append(f"returned = [n for n, each in zip({names}, results) if each is not None]")
