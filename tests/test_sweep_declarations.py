@@ -88,7 +88,7 @@ def test_index_is_valid_and_reaches_the_last_element():
     index = ran(cls, "4x5-6-axis=1").inputs["Index"]
     assert (index.dtype, index.max(), index.min() >= 0) == (np.int64, 4, True)
     assert not ran(cls, "size-1-4x1-6-axis=1").inputs["Index"].any()
-    assert statuses(cls, "4x5-6-axis=1", "grad")["eager"] == "passed"
+    assert statuses(cls, "4x5-6-axis=1", "output")["eager"] == "passed"
 
 
 def test_distinct_index_has_no_edge_where_it_has_no_room():

@@ -35,7 +35,8 @@ class Sketch:
 
     @property
     def guesses(self) -> dict[str, Guess]:
-        return guess_inputs(self.op_type, [slot.name for slot in self.inputs], self.attrs)
+        required_first = sorted(self.inputs, key=lambda slot: slot.optional)
+        return guess_inputs(self.op_type, [slot.name for slot in required_first], self.attrs)
 
 
 def sketch_from_source(checkout: Checkout, name: str) -> Sketch:
