@@ -128,16 +128,17 @@ X = np.random.default_rng(0).normal(size=(2, 3))
 KINKED, TIED = np.array([[0.0, 1, 0], [-1, 0, 2]]), np.array([[2.0, 2, 0], [1, 2, -1]])
 LARGE = np.random.default_rng(0).normal(size=(100, 50))
 HALF = X.astype(ml_dtypes.bfloat16)
+PIR = not functions.paddle.__version__.startswith("2.")  # there these two raise in PIR
 
 
 class Base(OpTest):
-    x, has_gradient = X, False
+    x, has_gradient, in_pir = X, False, True
 
     def test(self):
         self.inputs, self.outputs = {"x": self.x}, {self.output: self.reference(self.x)}
-        self.check_output(check_prim=False)
+        self.check_output(check_prim=False, check_pir=self.in_pir)
         if self.has_gradient:
-            self.check_grad(["x"], self.output, check_prim=False)
+            self.check_grad(["x"], self.output, check_prim=False, check_pir=self.in_pir)
 
     output, reference, __test__ = "out", staticmethod(lambda x: 2 * x), False
 
@@ -154,8 +155,8 @@ case("large", "values", reference=np.tanh, x=LARGE)
 case("text", "values", reference=np.tanh, output='"); raise SystemExit(7) #\\n\\\\ {x}')
 case("gradient", reference=np.exp, has_gradient=True)
 case("float32", "gradient", reference=np.exp, has_gradient=True, x=X.astype("float32"))
-case("kink", reference=lambda x: np.maximum(x, 0), has_gradient=True, x=KINKED)
-case("tie", reference=np.max, has_gradient=True, x=TIED)
+case("kink", reference=lambda x: np.maximum(x, 0), has_gradient=True, x=KINKED, in_pir=PIR)
+case("tie", reference=np.max, has_gradient=True, x=TIED, in_pir=PIR)
 case("shape", reference=np.sum)
 case("dtype", reference=np.copy)
 case("half", reference=np.copy, x=HALF)
