@@ -85,7 +85,7 @@ def test_each_death_costs_one_test(project):
     assert [line["outcome"] for line in project.results("test")] == ["crashed"] * 5 + ["passed"]
     assert project.results("end")[0]["complete"]
     status, text = gate(project)
-    assert (status, text.count("FAIL")) == (1, 5)
+    assert (status, text.count("FAIL"), "4 tests of tanh on eager" in text) == (1, 2, True)
 
 
 def test_one_run_shows_every_path_that_crashes(project):
