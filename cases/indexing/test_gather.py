@@ -35,7 +35,8 @@ class TestGatherNd(OpSweep):
     ]
 
     def reference(x, index):
-        return x[tuple(np.moveaxis(index, -1, 0))]
+        picked = x[tuple(np.moveaxis(index, -1, 0))]
+        return np.broadcast_to(picked, index.shape[:-1] + x.shape[index.shape[-1] :])
 
 
 class TestIndexSelect(OpSweep):
@@ -63,7 +64,10 @@ class TestTakeAlongAxis(OpSweep):
     ]
 
     def reference(x, index, Axis):
-        return np.take_along_axis(x, index, Axis)
+        """On the other axes, an index that is shorter than the input picks from its start."""
+        seen = [slice(size) for size in index.shape]
+        seen[Axis] = slice(None)
+        return np.take_along_axis(x[tuple(seen)], index, Axis)
 
 
 class TestIndexSample(OpSweep):

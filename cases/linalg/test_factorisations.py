@@ -132,7 +132,8 @@ class OfReflections(OpSweep):
 
 class TestHouseholderProduct(OfReflections):
     python_api = "paddle.linalg.householder_product"
-    takes = {"x": "*batch m n", "tau": "*batch k"}
+    # Python loops over the batch, and a static program grows with it.
+    takes = {"x": "*batch m n", "tau": "*batch k", "batch": range(3)}
     samples = [
         {"x": (4, 3), "tau": (2,)},
         {"x": (2, 17, 3), "tau": (2, 1)},

@@ -134,7 +134,10 @@ class Triplet(OpSweep):
         {**dict.fromkeys(names, (6, 3)), "margin": 2.0, "swap": True},
     ]
     refuses = [{**dict.fromkeys(names, (3, 4)), "margin": -1.0}]
-    undefined = {"inf": "two infinite distances have no difference"}
+    undefined = {
+        "inf": "two infinite distances have no difference",
+        "long": "two long distances nearly cancel, so their rounding decides the loss",
+    }
 
 
 class TestTripletMarginLoss(Triplet):

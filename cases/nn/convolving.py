@@ -47,8 +47,16 @@ def convolve_transposed(
     if 0 in (*kernel, *counts):
         raise ValueError("there is no window")
     strides, reach = np.broadcast_to(strides, len(kernel)), reach_of(kernel, dilations)
-    pads = margins(counts * strides, reach, strides, paddings, attrs.get("padding_algorithm"))
-    sizes = attrs.get("output_size", (counts - 1) * strides + reach - pads.sum(1) + output_padding)
+    if (output_padding >= np.maximum(strides, dilations)).any():
+        raise ValueError("the output's padding must be less than the stride or the dilation")
+    algorithm = attrs.get("padding_algorithm")
+    if algorithm == "SAME" and (np.any(output_padding) or "output_size" in attrs):
+        raise NotImplementedError("SAME says the output's size already")
+    pads = margins(counts * strides, reach, strides, paddings, algorithm)
+    least = (counts - 1) * strides + reach - pads.sum(1)
+    sizes = attrs.get("output_size", least + output_padding)
+    if "output_size" in attrs and ((sizes < least) | (sizes >= least + strides)).any():
+        raise ValueError("no input of this size comes from such an output")
     if min(sizes) < 1:
         raise ValueError("the padding takes away the whole output")
     flat = in_groups(weights.reshape(*weights.shape[:2], np.prod(kernel)), 0, groups)

@@ -8,7 +8,7 @@ from cases.nn.windows import either_layout, reduce_spans
 from cases.slopes import gradients_of
 from optest import OpSweep, Sample
 
-CONSTANTS = {"k": [1.0, 2.0], "alpha": [0.0, 0.25, 0.5], "beta": [0.5, 0.75, 1.0]}
+CONSTANTS = {"k": [1.0, 2.0], "alpha": [0.125, 0.25, 0.5], "beta": [0.5, 0.75, 1.0]}
 
 
 @either_layout

@@ -26,7 +26,7 @@ DECAY = {"regularization_method": "l2_decay", "regularization_coeff": 0.25}
 
 class TestSgd(OpSweep):
     op_type = "sgd"
-    takes = alike("Param", "Grad")
+    takes = alike("Param", "Grad", "MasterParam")
     samples = [*variants(STEP), with_master(STEP, dtype="bfloat16")]
     updates_inputs = in_place("Param", "MasterParam")
     no_gradient = tuple(updates_inputs)
@@ -266,8 +266,8 @@ class TestRprop(OpSweep):
     """It has a rate for each element. Some of them reach each end of the range."""
 
     op_type = "rprop"
-    takes = alike("param", "grad", "prev", "learning_rate")
-    first = dict.fromkeys(takes, SHAPE)
+    first = dict.fromkeys(["param", "grad", "prev", "learning_rate"], SHAPE)
+    takes = alike(*first, "master_param")
     first |= {"learning_rate_range": np.array([0.25, 1]), "etas": np.array([0.5, 1.5])}
     samples = [
         *variants(first),

@@ -142,6 +142,7 @@ class TestMean(Reduction):
 class TestProd(Reduction):
     op_type = "reduce_prod"
     reference = over(np.prod)
+    undefined = {"long": "so long a product underflows, and where it stops depends on the order"}
 
 
 class Extreme(Reduction):

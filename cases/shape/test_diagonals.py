@@ -25,7 +25,7 @@ class TestDiagOfAVector(OpSweep):
 
     def reference(x, offset, padding_value=0.0):
         is_diagonal = np.diag(np.ones(x.size, bool), offset)
-        return np.where(is_diagonal, np.diag(x, offset), padding_value).astype(x.dtype)
+        return np.where(is_diagonal, np.diag(x, offset), np.array(padding_value).astype(x.dtype))
 
 
 class TestDiagflat(OpSweep):
