@@ -53,6 +53,7 @@ class ByStrides(OpSweep):
 
     dtypes = ["float64"]
     takes = {"x": "4 5 6"}
+    undefined = {"refused": "the strides say how the tensors are read, and not their shapes"}
 
 
 class TestIndexElementwiseGet(ByStrides):

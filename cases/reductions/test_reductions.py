@@ -134,9 +134,17 @@ class TestNanmean(OpSweep):
     reference = along(np.nanmean)
 
 
+def mean(x, axes, keepdims):
+    """That of integers is exact, and is rounded towards zero."""
+    if x.dtype.kind != "i" or not x.size:
+        return np.mean(x, axes, keepdims=keepdims)
+    total = np.sum(x, axes, keepdims=keepdims, dtype=np.int64)
+    return np.sign(total) * (abs(total) // (x.size // total.size))
+
+
 class TestMean(Reduction):
     op_type = "reduce_mean"
-    reference = over(np.mean)
+    reference = over(mean)
 
 
 class TestProd(Reduction):

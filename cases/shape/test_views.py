@@ -38,6 +38,8 @@ class TestSet(OpSweep):
     no_gradient = ["out"]
 
     def reference(x, source, dims, stride, offset):
+        if offset // source.itemsize + np.dot(np.subtract(dims, 1), stride) >= source.size:
+            raise NotImplementedError("the view would reach beyond the memory")
         return as_strided(source, dims, stride, offset)
 
 

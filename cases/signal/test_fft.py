@@ -63,6 +63,8 @@ class TestComplexToReal(OpSweep):
         sizes[-1] = last_dim_size or 2 * (sizes[-1] - 1)
         if sizes[-1] < 1:
             raise ValueError("the signal would have no points")
+        if x.shape[axes[-1]] != sizes[-1] // 2 + 1:
+            raise NotImplementedError("its callers first cut or pad the spectrum to this length")
         if forward:
             x = x.conj()
             normalization = {"forward": "backward", "backward": "forward"}.get(

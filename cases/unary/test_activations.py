@@ -22,6 +22,7 @@ class TestSigmoid(OpSweep):
 class TestLogSigmoid(OpSweep):
     op_type = "logsigmoid"
     samples = [FLAT, FAR_FROM_ZERO]
+    undefined = dict.fromkeys(["large-complex64", "large-complex128"], "the reference overflows")
 
     def reference(x):
         return -np.log(1 + np.exp(-x)) if np.iscomplexobj(x) else special.log_expit(x)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cases.unary.elementwise import PLAIN, Elementwise, only_output, times
+from cases.unary.elementwise import EITHER_ZERO, PLAIN, Elementwise, only_output, times
 from optest import OpSweep
 
 
@@ -17,6 +17,7 @@ class TestRelu(OpSweep):
 class TestRelu6(Elementwise):
     op_type = "relu6"
     prepare = {"X": times(5)}
+    undefined = EITHER_ZERO
 
     def reference(x):
         return np.clip(x, 0, 6)
@@ -65,6 +66,7 @@ class TestThresholdedRelu(OpSweep):
         only_output("at-the-threshold", [-2, -1, 0], threshold=-1.0),
     ]
     prepare = {"X": times(2)}
+    undefined = EITHER_ZERO
 
     def reference(x, threshold, value=0.0):
         return np.where(x <= threshold, value, x)
@@ -74,6 +76,7 @@ class TestElu(OpSweep):
     op_type = "elu"
     takes = {"alpha": [-0.5, 0.0, 1.0, 1.5]}
     samples = [{"X": (120,), "alpha": 1.5}, {"X": (30,), "alpha": -0.5}]
+    undefined = EITHER_ZERO
 
     def reference(x, alpha):
         return np.where(x > 0, x, alpha * np.expm1(x))
@@ -92,6 +95,7 @@ class TestSelu(OpSweep):
     op_type = "selu"
     takes = {"scale": [1.25, 2.0], "alpha": [0.0, 1.75]}
     samples = [{"X": (120,), "scale": 1.25, "alpha": 1.75}]
+    undefined = EITHER_ZERO
 
     def reference(x, scale, alpha):
         return scale * np.where(x > 0, x, alpha * np.expm1(x))

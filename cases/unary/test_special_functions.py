@@ -56,7 +56,7 @@ class TestMultigammaln(OpSweep):
 class TestDigamma(Gamma):
     op_type = "digamma"
     samples = gamma_samples("X")
-    undefined = {"zeros": "the pole has a different sign on each side"}
+    undefined = dict.fromkeys(["zeros", "limits-negative-zero"], "the pole has two signs")
     reference = special.digamma
 
 

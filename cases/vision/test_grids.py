@@ -29,6 +29,7 @@ class TestGridSample(OpSweep):
         Sample({**volumes, "mode": "nearest", "align_corners": False}, name="nearest-in-volumes"),
     ]
     domain = {"Grid": (-1.75, 1.75)}  # the image ends at -1 and 1
+    undefined = {"long": "float32 cannot tell apart the points of so wide an image"}
 
     def reference(x, grid, mode="bilinear", padding_mode="zeros", align_corners=True):
         if grid.shape[-1] != x.ndim - 2:
@@ -67,6 +68,8 @@ class TestAffineGrid(OpSweep):
         count, _, *sizes = output_shape
         if theta.shape != (count, len(sizes), len(sizes) + 1):
             raise ValueError("each image needs a matrix with a row for each axis")
+        if align_corners and 1 in sizes:
+            raise NotImplementedError("one pixel cannot be at both corners")
         axes = [np.linspace(-1, 1, n) * (1 if align_corners else 1 - 1 / n) for n in sizes]
         coordinates = np.meshgrid(*axes, indexing="ij")[::-1]
         return np.einsum("nij,j...->n...i", theta, [*coordinates, np.ones(sizes)])

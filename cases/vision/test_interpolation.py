@@ -21,7 +21,7 @@ def neighbours(method, size, count, align_corners, align_mode):
     ratio = (size - 1) / max(count - 1, 1) if align_corners else size / count
     source = ratio * np.arange(count)
     if method == "nearest":
-        return [(np.floor(source + 0.5 * align_corners), np.ones(count))]
+        return [(np.floor(source + 0.5 * align_corners), np.ones(count, int))]
     if not align_corners and (align_mode == 0 or method == "bicubic"):
         source += (ratio - 1) / 2
     if method == "bicubic":

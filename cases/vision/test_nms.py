@@ -63,6 +63,7 @@ class ByClass(OpSweep):
     takes = {
         "BBoxes": "n boxes 4",
         "Scores": "n classes boxes",
+        "boxes": range(257),  # the reference is slow
         "nms_top_k": range(1, 13),
         "keep_top_k": range(1, 25),
         "background_label": lambda classes: range(-1, classes),

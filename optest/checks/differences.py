@@ -32,7 +32,8 @@ class ForwardPass:
     def outputs_at(self, arrays: Mapping[str, Array], context: Context) -> Values | None:
         """None if the operator refuses them. optest chose them, so that is no failure."""
         inputs = self.case.inputs.with_values(_with(self.case.inputs.values, arrays))
-        context.foreseen_crash(replace(self.case, inputs=inputs, variant=VARIANT), self.path)
+        if context.foreseen_crash(replace(self.case, inputs=inputs, variant=VARIANT), self.path):
+            return None
         try:
             return self.function(inputs.values)
         except Exception:

@@ -135,12 +135,14 @@ class Measured(Reference):
         if verdict is None or not verdict.wrong or epsilon(dtype) == epsilon(self._wide):
             return None
         mine, theirs = components(got), components(wide)
+        allowed = _components(self.allowed(name, wide, dtype, relaxed=False), got)
         wrong = {
             index: slopes
             for index, slopes in verdict.wrong.items()
             for slope in [slopes.nearest(theirs[index])]
             if 4 * abs(mine[index] - theirs[index]) < abs(theirs[index] - slope)
             and abs(mine[index] - slope) > max(self.rtol(dtype), 0.01) * abs(slope) * 2
+            and abs(mine[index] - slope) > allowed[index]
         }
         return replace(verdict, wrong=wrong) if wrong else None
 

@@ -24,23 +24,30 @@ def check_refusal(case: Case, request: RefusalRequest, context: Context) -> Iter
     if request.gradient_of:
         case, context = _with_integer_gradients(case, request), context.for_check("grad")
     judge = _survival if request.gradient_of else _refusal
+    # Every control comes first, since the invalid call may corrupt the memory.
+    context = context.turning_off(dict(_failed_controls(request.control, context)))
     for path in PATHS:
         outcome = context.off.get(path.name) or judge(case, path, request, context)
         yield context.record(path, case.variant, outcome)
 
 
+def _failed_controls(control: Case | None, context: Context) -> Iterator[tuple[str, Outcome]]:
+    if control is None:
+        return
+    for path in context.paths_on():
+        found = context.for_check("output").attempt(control, path, run)
+        if isinstance(found, Outcome):
+            is_absent = found.status == "unsupported"
+            yield path.name, found if is_absent else Outcome.blocked_by("output")
+
+
 def _refusal(case: Case, path: Path, request: RefusalRequest, context: Context) -> Outcome:
-    if request.control:
-        control = context.for_check("output").attempt(request.control, path, run)
-        if isinstance(control, Outcome):
-            is_absent = control.status == "unsupported"
-            return control if is_absent else Outcome.blocked_by("output")
     found = context.attempt(case, path, run)
     if isinstance(found, Result):
         shapes = ", ".join(str(list(each.array.shape)) for each in found.outputs.values())
         detail = f"it returns a result of shape {shapes or 'none'}, and should raise an error"
         return Outcome.of([Problem("accepted", detail=detail)]).about(case, found)
-    if not _is_clean(found):
+    if not (found.problems and is_clean(found.problems[0])):
         return found
     said = found.problems[0].detail
     if not re.search(request.match, said):
@@ -59,8 +66,9 @@ def _survival(case: Case, path: Path, _: RefusalRequest, context: Context) -> Ou
     )
 
 
-def _is_clean(outcome: Outcome) -> bool:
-    return bool(outcome.problems) and outcome.problems[0].exception not in _NOT_CLEAN
+def is_clean(problem: Problem) -> bool:
+    """Whether it is an error with which an operator may refuse an input."""
+    return problem.kind == "raised" and problem.exception not in _NOT_CLEAN
 
 
 def _with_integer_gradients(case: Case, request: RefusalRequest) -> Case:

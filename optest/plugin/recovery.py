@@ -4,7 +4,6 @@ The test is then tried again without the run that crashed, so that the other pat
 """
 
 import pickle
-import signal
 import subprocess
 from collections import defaultdict
 from collections.abc import Generator
@@ -17,7 +16,7 @@ from xdist.scheduler import LoadScopeScheduling
 
 from optest.plugin.controller import Controller
 from optest.plugin.messenger import WORKER_INPUT, new_position_file
-from optest.report.crash import Crash
+from optest.report.crash import Crash, cause_of_death
 from optest.report.lines import Collected, Run
 
 RERUN = "rerun"  # an outcome that pytest does not count as a failure
@@ -135,8 +134,4 @@ def _cause_of_death(node: Any) -> str:
     if process := getattr(node.gateway._io, "popen", None):
         with suppress(subprocess.TimeoutExpired):
             status = process.wait(timeout=5)
-    if status is None:
-        return "the process died"
-    if status < 0:
-        return f"the process died of signal {-status} ({signal.strsignal(-status)})"
-    return f"the process exited with status {status}"
+    return cause_of_death(status)

@@ -5,6 +5,7 @@ this module, as a program that outlives pytest. Its arguments are that file and 
 """
 
 import os
+import signal
 import sys
 import time
 from dataclasses import dataclass
@@ -72,8 +73,20 @@ class PositionFile:
             cause, is_one_run = f"timed out after {at.timeout:g} s", silence >= at.timeout / 2
         if (record := at.record) is None:
             return Crash(at.test, cause) if at.test else None
-        reason = f"{record.reason}\ncrashed: {cause}" if record.status == "known" else cause
-        return Crash(at.test, cause, record.replace(reason=reason), is_one_run)
+        return Crash(at.test, cause, with_cause(record, cause), is_one_run)
+
+
+def with_cause(announced: Record, cause: str) -> Record:
+    is_known = announced.status == "known"
+    return announced.replace(reason=f"{announced.reason}\ncrashed: {cause}" if is_known else cause)
+
+
+def cause_of_death(status: int | None) -> str:
+    if status is None:
+        return "the process died"
+    if status < 0:
+        return f"the process died of signal {-status} ({signal.strsignal(-status)})"
+    return f"the process exited with status {status}"
 
 
 def main() -> None:

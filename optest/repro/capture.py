@@ -1,6 +1,7 @@
 """The pytest plugin of `optest repro`: run the tests that failed, and draft the scripts."""
 
 import pickle
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from optest.records import Record
 from optest.repro.drafts import drafts
 from optest.repro.own_code import OwnCode
 from optest.repro.rerun import OPTION, WANTED, drafts_file
+from optest.running_test import RunningTest
 from optest.script import NoScript
 
 
@@ -29,10 +31,10 @@ def pytest_configure(config: pytest.Config) -> None:
 
 class Capture:
     def __init__(self, folder: Path, timeout: float) -> None:
-        self.folder, self.timeout = folder, timeout
-        self.wanted: dict[str, list[tuple[int, Record]]] = {}  # by test
+        self.timeout = timeout
+        self.wanted: dict[str, list[tuple[Path, Record]]] = {}  # by test
         for number, record in enumerate(pickle.loads((folder / WANTED).read_bytes())):
-            self.wanted.setdefault(record.test, []).append((number, record))
+            self.wanted.setdefault(record.test, []).append((drafts_file(folder, number), record))
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         items[:] = [item for item in items if test_id(item) in self.wanted]
@@ -42,33 +44,38 @@ class Capture:
         if op_test_class(item) is None:
             return
         own = OwnCode(item.module, item.parent.name, item.name, item.instance)
-        taken: set[int] = set()
+        watch(item.instance._running, self.wanted[test_id(item)], own, self.timeout)
 
-        def observe(failure: Failure) -> None:
-            # Of the runs that might crash, the last is the one that did, unless one fails.
-            might_crash = failure.record.status == "crashed"
-            served = set()  # a test may make a check twice, and each failure is for one record
-            for number, record in self.wanted[test_id(item)]:
-                subjects = frozenset(each.subject for each in record.problems)
-                is_open = number not in taken and subjects not in served
-                if is_open and _is_of(failure, record):
-                    self.write(number, failure, record, own)
-                    if not might_crash:
-                        taken.add(number)
-                        served.add(subjects)
 
-        running = item.instance._running
-        running.observe = observe
-        # Only the crash itself tells which of the moved inputs brings it about.
-        if any(record.variant == differences.VARIANT for _, record in self.wanted[test_id(item)]):
-            running.settings = replace(running.settings, run_crashes=True)
+def watch(
+    running: RunningTest, wanted: Sequence[tuple[Path, Record]], own: OwnCode, timeout: float
+) -> None:
+    """When the test meets one of these failures, the drafts of its script go to that file."""
+    taken: set[Path] = set()
 
-    def write(self, number: int, failure: Failure, wanted: Record, own: OwnCode) -> None:
-        try:
-            found: object = drafts(_narrowed(failure, wanted), own, self.timeout)
-        except NoScript as why:
-            found = str(why)
-        drafts_file(self.folder, number).write_bytes(pickle.dumps(found))
+    def observe(failure: Failure) -> None:
+        # Of the runs that might crash, the last is the one that did, unless one fails.
+        might_crash = failure.record.status == "crashed"
+        served = set()  # a test may make a check twice, and each failure is for one record
+        for file, record in wanted:
+            subjects = frozenset(each.subject for each in record.problems)
+            if file not in taken and subjects not in served and _is_of(failure, record):
+                file.write_bytes(pickle.dumps(_drafts_or_why_not(failure, record, own, timeout)))
+                if not might_crash:
+                    taken.add(file)
+                    served.add(subjects)
+
+    running.observe = observe
+    # Only the crash itself tells which of the moved inputs brings it about.
+    if any(record.variant == differences.VARIANT for _, record in wanted):
+        running.settings = replace(running.settings, run_crashes=True)
+
+
+def _drafts_or_why_not(failure: Failure, wanted: Record, own: OwnCode, timeout: float) -> object:
+    try:
+        return drafts(_narrowed(failure, wanted), own, timeout)
+    except NoScript as why:
+        return str(why)
 
 
 def _narrowed(failure: Failure, wanted: Record) -> Failure:

@@ -35,7 +35,7 @@ IN_A_CHILD = """if sys.argv[1:] != ["child"]:  # this process watches another on
     except subprocess.TimeoutExpired:
         status = "none after {timeout:g} s"
     print("got the exit status", status, "expected 80")
-    verdicts = {{80: "The defect is gone.", 81: "The call raises. The defect is there."}}
+    verdicts = {{80: "The defect is gone.", 81: {other}}}
     print(verdicts.get(status, {sign}))
     sys.exit(0 if status == 80 else 1)"""
 # A kernel may end the process with 0 or 1, so the child has exit statuses of its own.
@@ -45,7 +45,10 @@ try:
 except Exception as error:
     print(f"got {{type(error).__name__}}: {{error}}")
     sys.exit({on_error})
-sys.exit(80)"""
+sys.exit({on_result})"""
+RAISES = "The call raises. The defect is there."
+# Whether a kernel survives an access beyond its memory is a matter of chance.
+ACCEPTS = "The call returns a result, and should raise an error, so the defect is there."
 
 
 def drafts(failure: Failure, own: OwnCode, timeout: float) -> list[Draft]:
@@ -72,6 +75,7 @@ class _Writer:
         self.timeout, self.problems = timeout or DEFAULT_TIMEOUT, failure.problems
         self.script = Script(own.source_of, self.problems, public)
         self.functions: list[str] = []
+        self.must_raise = failure.record.check == "refusal"
 
     def draft(self) -> Draft:
         case = self.failure.case
@@ -80,11 +84,12 @@ class _Writer:
         self.define("run", case, self.failure.runner, self.problems)
         body = list(self.data())
         raised = next((each for each in self.problems if each.kind == "raised"), None)
-        may_raise = self.failure.record.check == "refusal" or case.variant == INTEGERS
+        may_raise = self.must_raise or case.variant == INTEGERS
         if not self.problems:
             self.script.modules.add("subprocess")
-            body.append(AS_THE_CHILD.format(on_error=80 if may_raise else 81))
-            signs = [CRASH_SIGN]
+            on_error, on_result = 80 if may_raise else 81, 81 if self.must_raise else 80
+            body.append(AS_THE_CHILD.format(on_error=on_error, on_result=on_result))
+            signs = [CRASH_SIGN.partition(", ")[2]]
         elif self.problems[0].kind == "accepted":
             body += self.expecting_an_exception()
             signs = [WRONG_SIGN]
@@ -223,7 +228,8 @@ class _Writer:
     def top(self) -> Iterator[str]:
         yield "\n".join(f"import {module}" for module in sorted(self.script.modules))
         if not self.problems:
-            yield IN_A_CHILD.format(timeout=self.timeout, sign=quoted(CRASH_SIGN))
+            other = quoted(ACCEPTS if self.must_raise else RAISES)
+            yield IN_A_CHILD.format(timeout=self.timeout, sign=quoted(CRASH_SIGN), other=other)
         imports = [block for block in self.script.preamble if block.startswith("from paddle")]
         yield "\n".join(["import numpy as np", "import paddle", *sorted(imports)])
         for block in (block for block in self.script.preamble if block not in imports):

@@ -135,7 +135,7 @@ def kernel_signature(case: Case) -> Signature | None:
         names = tracer()._get_kernel_signature(
             case.op_type, _stand_ins(case.inputs), _stand_ins(case.outputs), attrs
         )
-    except RuntimeError:  # this query's way of saying that the operator has none
+    except (RuntimeError, ValueError):  # this query's ways of saying that the operator has none
         return None
     return Signature(*names) if any(names) else None
 

@@ -11,8 +11,9 @@ from optest.errors import CaseError, hint
 from optest.op_test import OpTest
 from optest.records import DTYPES, Depth
 from optest.runtime.binding import has_in_place_twin
+from optest.runtime.definitions import updated_inputs
 from optest.runtime.kernels import registered_dtypes
-from optest.sweep import expansion
+from optest.sweep import apart, expansion
 from optest.sweep.declarations import Axis, Input, Takes
 from optest.sweep.drawing import EVERYWHERE, Domain, Prepare, Rules
 from optest.sweep.items import Item, Sweep
@@ -48,6 +49,7 @@ class OpSweep(OpTest):
     reference_gradient: Callable[..., Any] | None = None
 
     _sweep: ClassVar[Sweep | None] = None
+    _items: ClassVar[dict[str, Item]]  # by the name in their ids
     _first_item: ClassVar[Item]  # it also records the dropped edges
     _dropped_edges: ClassVar[dict[str, str]]  # how the reference refused each
     _is_nan_throughout: ClassVar[bool]
@@ -66,6 +68,7 @@ class OpSweep(OpTest):
             stated = list(expansion.stated_items(sweep, list(map(_as_sample, cls.refuses))))
             edges, cls._dropped_edges = expansion.standard_edges(sweep) if cls.edges else ([], {})
             cls._first_item, cls._is_nan_throughout = stated[0], expansion.is_nan_throughout(sweep)
+            cls._items = {}
             cls._add_items([*stated, *edges], "standard")
 
     @classmethod
@@ -79,7 +82,7 @@ class OpSweep(OpTest):
 
     @classmethod
     def _read_sweep(cls) -> Sweep:
-        registered = registered_dtypes(getattr(cls, "op_type", ""))
+        registered = registered_dtypes(op_type := getattr(cls, "op_type", ""))
         dtypes = cls.dtypes or [name for name in DTYPES if name in registered] or API_DTYPES
         samples = list(map(_as_sample, cls.samples))
         for name in sorted({*dtypes, *(each.dtype for each in samples)} - {*DTYPES, ""}):
@@ -89,7 +92,8 @@ class OpSweep(OpTest):
         prepare = arguments.plain_function(cls(), "prepare") if callable(cls.prepare) else None
         try:
             rules = Rules(Takes.read(cls.takes), cls.domain, prepare or cls.prepare)
-            sweep = Sweep(reference, samples, dtypes, rules)
+            overwritten = {*cls.updates_inputs.values(), *updated_inputs(op_type)}
+            sweep = Sweep(reference, samples, dtypes, rules, cls.no_gradient, overwritten)
             sweep.require_well_formed()
         except CaseError as error:
             raise CaseError(f"{cls.__name__}: {error}") from None
@@ -102,7 +106,8 @@ class OpSweep(OpTest):
     @classmethod
     def _items_for_this_paddle(cls, sweep: Sweep) -> Iterator[Item]:
         op_type = getattr(cls, "op_type", "")
-        if has_in_place_twin(op_type, arguments.read_api(cls())):
+        has_twin = has_in_place_twin(op_type, arguments.read_api(cls()))
+        if has_twin and cls.switches.get("check_inplace", True):
             yield sweep.item("in-place-view", sweep.first, "", aim="view")
         with_gradient = registered_dtypes(f"{op_type}_grad") if op_type else ()
         for dtype in map(np.dtype, sweep.dtypes if sweep.rules.data_slots(sweep.first) else ()):
@@ -125,16 +130,20 @@ class OpSweep(OpTest):
             name = item.name
             while cls._has_item(name):  # two samples that differ only in an array's values
                 name += "+"
-            setattr(cls, f"test[{name}]", _test_of(item, depth))
+            cls._items[name] = item
+            setattr(cls, f"test[{name}]", _test_of(name, item, depth))
 
 
 def _as_sample(written: Mapping[str, Any] | Sample) -> Sample:
     return written if isinstance(written, Sample) else Sample(written)
 
 
-def _test_of(item: Item, depth: Depth) -> Callable[[OpSweep], None]:
+def _test_of(name: str, item: Item, depth: Depth) -> Callable[[OpSweep], None]:
     def test(self: OpSweep) -> None:
         self._running.edge, self._running.depth = item.edge, depth
-        ItemRun(self, item).run()
+        if depth == "full" and apart.can_run_apart(self._running):
+            apart.run_apart(self, name)
+        else:
+            ItemRun(self, item).run()
 
     return test

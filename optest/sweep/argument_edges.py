@@ -97,12 +97,12 @@ def _with_every_axis(layout: Layout) -> Iterator[Layout]:
                 shape[chosen[0]] = own[first]  # other arguments may be made for that size
             # At the highest rank they are counted from the end.
             numbers = [each - room * (rank == max(RANKS)) for each in chosen]
-            values = {min(axes): numbers} if is_order else _dealt_out(numbers, axes, attrs)
+            values = {min(axes): numbers} if is_order else dealt_out(numbers, axes, attrs)
             if varied := layout.with_shape(slot, tuple(shape), values):
                 yield varied
 
 
-def _dealt_out(numbers: list[int], axes: Mapping[str, Axis], attrs: Mapping[str, Any]) -> Any:
+def dealt_out(numbers: list[int], axes: Mapping[str, Axis], attrs: Mapping[str, Any]) -> Any:
     left = iter(numbers)
     return {
         name: list(islice(left, len(attrs[name]))) if isinstance(attrs[name], list) else next(left)
@@ -161,8 +161,10 @@ def one_tensor_twice(sweep: Sweep) -> Iterator[Item]:
     for sample in [sweep.first, *([equal.sample()] if equal else [])]:
         shapes = drawn_shapes(sample)
         free = [slot for slot in rules.data_slots(sample) if not rules.is_prepared(slot.name)]
+        free = [slot for slot in free if slot.name not in sweep.overwritten]
+        frozen = {*sweep.no_gradient, *sample.no_gradient}
         for one, other in combinations([] if slots_with_lod(sample) else free, 2):
-            are_alike = rules.domain_of(one.name) == rules.domain_of(other.name)
-            if are_alike and shapes[one] == shapes[other]:
+            kinds = [(shapes[s], rules.domain_of(s.name), s.name in frozen) for s in (one, other)]
+            if kinds[0] == kinds[1]:
                 yield sweep.item("twice", sample, f"{one}-{other}", twice=(one, other))
                 return

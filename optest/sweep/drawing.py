@@ -130,7 +130,7 @@ class Rules:
             values = _indices(blank, self.index_bounds(sample, slot), declared)
         else:
             values = fill(blank)
-        if blank.dtype.kind == "c":
+        if blank.dtype.kind == "c" and values.dtype.kind != "c":
             values = values + 1j * blank.rng.normal(size=blank.shape)
         prepare = np.asarray if callable(self.prepare) else self.prepare.get(slot.name, np.asarray)
         return np.asarray(prepare(values))

@@ -9,7 +9,7 @@ from optest.dtypes import is_inexact
 from optest.sweep import argument_edges, refusals, shape_edges, value_edges
 from optest.sweep.items import GRAPH_CHECKS, IN_PLACE_PASS, Item, Refused, Sweep
 from optest.sweep.reference import arrays_in
-from optest.sweep.samples import Sample, drawn_shapes, label, tensors_of
+from optest.sweep.samples import Sample, label
 
 Edges = Callable[[Sweep], Iterable[Item]]
 
@@ -45,7 +45,7 @@ VETTED_FULL_EDGES: list[Edges] = [
 def stated_items(sweep: Sweep, refused: Sequence[Sample]) -> Iterator[Item]:
     for sample in sweep.samples:
         yield sweep.item("sample", sample, needless_checks=())
-    for dtype in map(np.dtype, sweep.dtypes if _follows_the_dtype(sweep) else ()):
+    for dtype in map(np.dtype, sweep.dtypes if sweep.follows_the_dtype else ()):
         if dtype != sweep.main_dtype:
             # An integer's result may be a float, which the in-place pass must notice.
             repeated = GRAPH_CHECKS + IN_PLACE_PASS * is_inexact(dtype)
@@ -81,12 +81,3 @@ def is_nan_throughout(sweep: Sweep) -> bool:
     results = list(map(sweep.results_of, sweep.samples))
     arrays = [[] if isinstance(each, Refused) else list(arrays_in(each)) for each in results]
     return all(each and all(a.size and np.all(a != a) for a in each) for each in arrays)
-
-
-def _follows_the_dtype(sweep: Sweep) -> bool:
-    """Where inputs are declared, an array of float64 counts as a drawn tensor does."""
-    takes, tensors = sweep.rules.takes, tensors_of(sweep.first)
-    if not takes.inputs:
-        return bool(drawn_shapes(sweep.first) or takes.dtypes)
-    is_double = any(getattr(each, "dtype", None) == np.float64 for each in tensors.values())
-    return bool(sweep.rules.data_slots(sweep.first) or takes.dtypes or is_double)

@@ -1,6 +1,6 @@
 """An item: one pytest test of a sweep."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -8,15 +8,15 @@ from typing import Any, Literal
 import numpy as np
 
 from optest.case import is_sparse
-from optest.dtypes import DType, is_inexact
+from optest.dtypes import Array, DType, is_inexact
 from optest.engine.plan import further_switches
 from optest.errors import CaseError, hint
-from optest.records import Edge
+from optest.records import DOUBLE, Edge
 from optest.sweep.drawing import CannotDraw, Fill, Rules, ordinary
 from optest.sweep.layout import Layout
 from optest.sweep.patterns import Misfit, parse
-from optest.sweep.reference import REFUSALS, Outputs, evaluate
-from optest.sweep.samples import Sample, Slot, label
+from optest.sweep.reference import REFUSALS, Outputs, arrays_in, evaluate, rounded
+from optest.sweep.samples import Sample, Slot, drawn_shapes, label, tensors_of
 
 BEST_FIRST = ("float64", "float32", "complex128", "int64", "int32")
 # How a graph is built does not depend on the dtype or the values, nor layout on the values.
@@ -64,6 +64,8 @@ class Sweep:
     samples: Sequence[Sample]
     dtypes: Sequence[str]
     rules: Rules
+    no_gradient: Collection[str] = ()
+    overwritten: Collection[str] = ()  # the inputs that the operator writes to
 
     @property
     def first(self) -> Sample:
@@ -87,6 +89,15 @@ class Sweep:
     @cached_property
     def main_dtype(self) -> DType:
         return np.dtype(next((name for name in BEST_FIRST if name in self.dtypes), self.dtypes[0]))
+
+    @cached_property
+    def follows_the_dtype(self) -> bool:
+        """Where inputs are declared, an array of float64 counts as a drawn tensor does."""
+        takes, tensors = self.rules.takes, tensors_of(self.first)
+        if not takes.inputs:
+            return bool(drawn_shapes(self.first) or takes.dtypes)
+        is_double = any(getattr(each, "dtype", None) == np.float64 for each in tensors.values())
+        return bool(self.rules.data_slots(self.first) or takes.dtypes or is_double)
 
     def require_well_formed(self) -> None:
         """A name that is misspelt in `takes` would declare nothing."""
@@ -132,6 +143,17 @@ class Sweep:
         except (*REFUSALS, *NO_ANSWERS) as error:
             is_invalid = is_drawn and isinstance(error, REFUSALS)
             return Refused(f"{type(error).__name__}: {error}", is_invalid)
+
+    def in_both_precisions(self, item: Item) -> Iterator[tuple[Array, Array]]:
+        """Each inexact output, worked out in float32 and in float64, and rounded to the item's."""
+        if not is_inexact(item.dtype) or item.dtype.name in DOUBLE:
+            return
+        single, double = self.try_reference(item, in_float32=True), self.try_reference(item)
+        if isinstance(single, Refused) or isinstance(double, Refused):
+            return
+        for ours, exact in zip(arrays_in(single), arrays_in(double), strict=True):
+            if is_inexact(exact.dtype) and ours.shape == exact.shape:
+                yield rounded(ours, item.dtype), rounded(exact, item.dtype)
 
     def results_of(self, sample: Sample) -> Outputs | Refused:
         return self.try_reference(self.item("sample", sample))

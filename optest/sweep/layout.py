@@ -57,6 +57,14 @@ class Layout:
         is_plain = len(shapes) == 1 and len(set(min(shapes))) == len(min(shapes))
         return self.as_one_group() if is_plain and not self.takes.inputs else self
 
+    def with_a_batch(self) -> "Layout":
+        """Undeclared inputs may have further leading axes, which they share."""
+        if self.takes.inputs:
+            return self
+        batch = Term("batch", is_group=True, broadcasts=True)
+        longer = {slot: (batch, *pattern) for slot, pattern in self.patterns.items()}
+        return replace(self, patterns=longer, sizes={**self.sizes, "batch": ()})
+
     def as_one_group(self) -> "Layout":
         everything = dict.fromkeys(self.patterns, (Term("all", is_group=True, broadcasts=True),))
         return replace(self, patterns=everything, sizes={"all": min(self.shapes().values())})
@@ -104,6 +112,10 @@ class Layout:
         start = with_arguments(self.start, attrs)
         return replace(self, start=start).with_sizes(_sizes_among(attrs, self.patterns))
 
+    def without(self, attribute: str) -> "Layout":
+        arguments = {n: each for n, each in self.start.arguments.items() if n != attribute}
+        return replace(self, start=replace(self.start, arguments=arguments, name=""))
+
     def with_shape(self, slot: Slot, shape: Shape, attrs: Mapping[str, Any]) -> "Layout | None":
         """One input gets this shape, and the others follow. None if its pattern forbids it."""
         start = with_arguments(self.start, attrs)
@@ -142,6 +154,21 @@ class Layout:
             if shape != shape_of(before[slot]) or slot.name in indices
         }
         return with_arguments(with_tensors(self.start, changed), dict(self._following_attrs()))
+
+    def broadcasting_slots(self) -> list[Slot]:
+        return [
+            slot
+            for slot, pattern in self.patterns.items()
+            if any(t.broadcasts for t in pattern) and (self.takes.inputs or slot.member is None)
+        ]
+
+    def broadcast_group(self, slot: Slot) -> str:
+        return next(term.text for term in self.patterns[slot] if term.broadcasts)
+
+    def sample_with_groups(self, groups: Mapping[Slot, Shape]) -> Sample:
+        """Each of these inputs has its own shape for the group that broadcasts."""
+        sizes = {s: {**self.sizes, self.broadcast_group(s): each} for s, each in groups.items()}
+        return self.sample({s: patterns.render(self.patterns[s], sizes[s]) for s in groups})
 
     def _following_attrs(self) -> Iterator[tuple[str, Any]]:
         """Those that are sizes, and those whose values depend on sizes."""

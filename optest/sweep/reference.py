@@ -20,22 +20,46 @@ def evaluate(
     inputs: Mapping[str, Any],
     attrs: Mapping[str, Any],
     overflow: Literal["ignore", "raise"] = "ignore",
+    in_float32: bool = False,
 ) -> Outputs:
     """Each output is an array, a pair with its LoD, a list of those, or None."""
     with warnings.catch_warnings(), np.errstate(all="ignore", over=overflow, invalid=overflow):
         warnings.simplefilter("ignore")
-        result = reference(*widened(inputs), **attrs)
+        result = reference(*widened(inputs, in_float32), **attrs)
     if not isinstance(result, Mapping):
         is_several = isinstance(result, tuple) and not has_lod(result)
         result = dict(enumerate(result if is_several else [result]))
     return {key: each_array(np.asarray, output) for key, output in result.items()}
 
 
-def widened(inputs: Mapping[str, Any]) -> list[Any]:
+def keep_signs_that_follow_the_inputs(
+    results: Outputs,
+    reference: Callable[..., Any],
+    inputs: Mapping[str, Any],
+    attrs: Mapping[str, Any],
+) -> None:
+    """A -0.0 stays only where 0.0 in the inputs gives 0.0. Elsewhere its sign is by chance."""
+
+    def unsigned(array: Array) -> Array:
+        return np.asarray(array + 0.0) if array.dtype.kind == "f" else array
+
+    others = evaluate(reference, {n: each_array(unsigned, v) for n, v in inputs.items()}, attrs)
+    for key, output in results.items():
+        results[key] = each_array(np.array, output)  # copies, which can be written to
+    for ours, theirs in zip(arrays_in(results), arrays_in(others), strict=True):
+        if ours.dtype.kind == "f":
+            follows = ours.shape == theirs.shape and (theirs == 0) & ~np.signbit(theirs)
+            ours[(ours == 0) & ~np.asarray(follows)] = 0.0
+
+
+def widened(inputs: Mapping[str, Any], to_float32: bool = False) -> list[Any]:
     """Copies, which the reference may write to."""
 
     def wide(array: Array) -> Array:
-        return np.array(as_double(array) if is_inexact(array.dtype) else array)
+        if not is_inexact(array.dtype):
+            return np.array(array)
+        single = np.complex64 if array.dtype.kind == "c" else FLOAT32
+        return array.astype(single) if to_float32 else np.array(as_double(array))
 
     return [each_array(wide, value) for value in inputs.values()]
 

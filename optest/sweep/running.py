@@ -10,7 +10,7 @@ from optest import arguments
 from optest.case import Case, Slots
 from optest.checks.context import Outcome
 from optest.checks.requests import OutputRequest, RefusalRequest
-from optest.dtypes import Array, DType, is_inexact
+from optest.dtypes import DType, is_inexact
 from optest.errors import CaseError, CheckFailed, hint
 from optest.records import Record
 from optest.runtime import capabilities
@@ -19,7 +19,13 @@ from optest.runtime.kernels import dtypes_on, registered_name
 from optest.sweep.drawing import CannotDraw
 from optest.sweep.items import Item
 from optest.sweep.patterns import Misfit
-from optest.sweep.reference import Outputs, arrays_in, each_array, evaluate, rounded, widened
+from optest.sweep.reference import (
+    Outputs,
+    evaluate,
+    keep_signs_that_follow_the_inputs,
+    rounded,
+    widened,
+)
 from optest.sweep.samples import Sample, drawn_shapes, tensors_of, with_tensors
 
 if TYPE_CHECKING:
@@ -48,20 +54,10 @@ class ItemRun:
             name = self.output_names(len(test.output_names) or 1)[0]
             test.outputs = {name: np.zeros((), self.dtype)}
             test._check(self.case(), obstacle, {})
-        elif item.aim == "refusal":
-            self.check_refusal()
-        else:
-            test.outputs = self.expected()
-            self.compare()
-
-    def compare(self) -> None:
-        test, item = self.test, self.item
-        if item.aim == "survival":
-            wrt = [str(slot) for slot in self.sweep.rules.data_slots(item.sample)]
-            test._check(self.case(), RefusalRequest(gradient_of=wrt), test.switches)
             return
+        first = {"refusal": self.check_refusal, "survival": self.check_survival}
         with suppress(CheckFailed):  # the gradient runs too, and then the test fails for both
-            self.check_output()
+            first.get(item.aim, self.check_output)()
         if item is test._first_item and self.running.records:
             self.record_dropped_edges(self.running.records[0])
         if item.aim == "output and gradient":
@@ -70,14 +66,19 @@ class ItemRun:
         if self.running.failed:
             self.running.conclude()
 
+    def check_survival(self) -> None:
+        self.test.outputs = self.expected()
+        wrt = [str(slot) for slot in self.sweep.rules.data_slots(self.item.sample)]
+        self.test._check(self.case(), RefusalRequest(gradient_of=wrt), self.test.switches)
+
     def check_output(self) -> None:
         test, switches = self.test, {**self.test.switches}
+        test.outputs = self.expected()
         if self.item.aim == "view":
             switches.setdefault("check_inplace_view", True)
         if judge := self.own_function("judge_outputs"):
             test.check_output_customized(lambda outputs: judge(outputs, test.outputs), **switches)
         elif self.item.aim == "sign of zero":
-            test.outputs = self.with_signs_that_follow_the_inputs(test.outputs)
             tolerance = arguments.output_tolerance(**self.tolerances(OUTPUT_TOLERANCES))
             request = OutputRequest(tolerance, equal_nan=True, negative_zeros=True)
             test._check(self.case(), request, switches)
@@ -117,12 +118,14 @@ class ItemRun:
             test._same_tensors = {str(other): str(one)}
         test.inputs, test.attrs = inputs, rules.attrs(item.sample, self.dtype)
 
-    def expected(self, inputs: Mapping[str, Any] | None = None) -> dict[str, Any]:
-        test = self.test
+    def expected(self) -> dict[str, Any]:
+        test, reference = self.test, self.sweep.reference
         try:
-            results = evaluate(self.sweep.reference, inputs or test.inputs, test.attrs)
+            results = evaluate(reference, test.inputs, test.attrs)
         except NotImplementedError as error:
             raise CaseError(f"the reference is not written yet: {error}") from None
+        if self.item.aim == "sign of zero":
+            keep_signs_that_follow_the_inputs(results, reference, test.inputs, test.attrs)
         outputs = {}
         for name, result in self.by_name(results).items():
             outputs[name] = self.named(name, rounded(result, self.dtype, self.dtype_of(name)))
@@ -147,23 +150,6 @@ class ItemRun:
         if isinstance(result, list):
             return [(f"{target}{at}", each) for at, each in enumerate(result)]
         return [(target, result)]
-
-    def with_signs_that_follow_the_inputs(self, outputs: Mapping[str, Any]) -> Mapping[str, Any]:
-        """-0.0 is demanded only where 0.0 in the inputs gives 0.0. Elsewhere it is by chance."""
-
-        def unsigned(array: Array) -> Array:
-            return array + 0.0 if array.dtype.kind == "f" else array
-
-        if self.test.updates_inputs:
-            return {
-                n: [(m, each_array(unsigned, a)) for m, a in each] for n, each in outputs.items()
-            }
-        others = self.expected({n: each_array(unsigned, v) for n, v in self.test.inputs.items()})
-        for ours, theirs in zip(arrays_in(outputs), arrays_in(others), strict=True):
-            if ours.dtype.kind == "f":
-                follows = ours.shape == theirs.shape and (theirs == 0) & ~np.signbit(theirs)
-                ours[(ours == 0) & ~np.asarray(follows)] = 0.0
-        return outputs
 
     def own_function(self, name: str) -> Callable[..., Any] | None:
         """After its own two arguments, it gets the reference's."""

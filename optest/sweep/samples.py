@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from types import FunctionType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,10 +37,15 @@ def has_lod(argument: object) -> bool:
 
 def is_tensor(argument: object) -> bool:
     """A shape or an array, with or without LoD, or a list of those."""
-    members = argument if isinstance(argument, list) else [argument]
-    return bool(members) and all(
-        is_shape(each) or isinstance(each, np.ndarray) or has_lod(each) for each in members
-    )
+    if isinstance(argument, list):
+        return bool(argument) and all(map(_is_one_tensor, argument))
+    return _is_one_tensor(argument)
+
+
+def _is_one_tensor(argument: object) -> bool:
+    if isinstance(argument, tuple):
+        return is_shape(argument) or has_lod(argument)
+    return isinstance(argument, np.ndarray)
 
 
 def shape_of(tensor: Any) -> Shape:
@@ -110,12 +116,14 @@ def show(value: Any) -> str:
         return ",".join(map(show, value)) or "none"
     if has_lod(value):
         return f"{show(value[0])}-lod={show(value[1])}"
-    return "x".join(map(str, shape_of(value))) or "scalar" if is_tensor(value) else str(value)
+    if is_tensor(value):
+        return "x".join(map(str, shape_of(value))) or "scalar"
+    return value.__name__ if isinstance(value, FunctionType) else str(value)  # with no address
 
 
 def _members(sample: Sample) -> Iterator[tuple[Slot, Any]]:
     for name, value in sample.arguments.items():
-        if is_tensor(value) and isinstance(value, list):
-            yield from ((Slot(name, at), each) for at, each in enumerate(value))
-        elif is_tensor(value):
+        if _is_one_tensor(value):
             yield Slot(name), value
+        elif is_tensor(value):
+            yield from ((Slot(name, at), each) for at, each in enumerate(value))

@@ -11,10 +11,9 @@ from optest.records import Edge
 from optest.sweep.drawing import Blank, ordinary
 from optest.sweep.items import IN_PLACE_PASS, Item, Refused, Sweep
 from optest.sweep.layout import Dimension, Layout
-from optest.sweep.patterns import Shape, render
+from optest.sweep.patterns import Shape
 from optest.sweep.reference import arrays_in
 from optest.sweep.samples import (
-    Sample,
     Slot,
     attrs_of,
     drawn_shapes,
@@ -23,7 +22,7 @@ from optest.sweep.samples import (
 )
 
 SMALL_SIZES = (2, 3, 4, 2, 3, 2)
-RANKS = (1, 3, 5)
+RANKS = (1, 3, 5)  # no input gets more axes than the last: many kernels stop at five or six
 MAX_EMPTY = 6  # items from the later samples
 WIDTHS = (7, 8, 17, 33)  # a vector has 4, 8 or 16 elements, and a loop may take two or four
 LONG, MAX_ELEMENTS = 20_011, 250_000  # a prime, so that no block size divides it
@@ -61,10 +60,10 @@ def empty_in_other_samples(sweep: Sweep) -> Iterator[Item]:
 
 def usual_broadcasts(sweep: Sweep) -> Iterator[Item]:
     layout, slots = _broadcasting(sweep, matrices_too=True)
-    shape = _group_of(layout, slots)
+    shape = tuple(layout.sizes[layout.broadcast_group(slots[0])]) if slots else ()
     edges: dict[Edge, Shape] = {"broadcast": shape[1:], "broadcast-scalar": ()}
     for edge, last in edges.items() if len(shape) > 1 else ():
-        sample = _with_groups(layout, {slots[0]: (*shape[:-1], 1), slots[-1]: last})
+        sample = layout.sample_with_groups({slots[0]: (*shape[:-1], 1), slots[-1]: last})
         # Only where inputs differ in size may the in-place pass pick another buffer.
         yield sweep.item(edge, sample, "", needless_checks=())
 
@@ -74,20 +73,22 @@ def every_broadcast(sweep: Sweep) -> Iterator[Item]:
     layout, slots = _broadcasting(sweep, matrices_too=False)
     if not slots:
         return
-    layout = layout.with_sizes({_group_term(layout, slots[0]): (2, 3, 4)})
+    layout = layout.with_sizes({layout.broadcast_group(slots[0]): (2, 3, 4)})
     smaller = [(1, 3, 4), (2, 1, 4), (2, 3, 1), (1, 3, 1), (1, 1, 1), (3, 4), (4,), (1,), ()]
     ways = [{slot: shape} for slot in dict.fromkeys([slots[0], slots[-1]]) for shape in smaller]
     ways += [{slots[0]: (2, 1, 4), slots[-1]: (3, 1)}, {slots[0]: (3, 1), slots[-1]: (2, 1, 4)}]
     ways += [{slot: (3, 1)} for slot in slots[1:-1]]
     for way in ways if layout.is_valid() else ():
-        yield sweep.item("broadcast", _with_groups(layout, way))
+        yield sweep.item("broadcast", layout.sample_with_groups(way))
 
 
 def other_ranks(sweep: Sweep) -> Iterator[Item]:
     """Where there is an axis, `every_axis` does this."""
     layout = sweep.layout.with_any_rank()
     has_axis = layout.takes.axes_among(attrs_of(sweep.first))
-    for group, rank in product([] if has_axis else layout.groups[:2], (0, *RANKS)):
+    highest = max(map(len, layout.shapes().values()), default=0)
+    for group, wanted in product([] if has_axis else layout.groups[:2], (0, *RANKS)):
+        rank = max(0, min(wanted, max(RANKS) - highest + len(layout.sizes[group])))
         varied = layout.with_sizes({group: SMALL_SIZES[:rank]})
         is_new = len(layout.sizes[group]) != rank and any(varied.shapes().values())
         if is_new and varied.is_valid() and not slots_with_lod(sweep.first):
@@ -166,27 +167,5 @@ def _broadcasting(sweep: Sweep, matrices_too: bool) -> tuple[Layout, list[Slot]]
     shapes = drawn_shapes(sweep.first)
     if matrices_too and not layout.takes.inputs and len(set(shapes.values())) == 1:
         layout = layout.as_one_group()
-    slots = [
-        slot
-        for slot, pattern in layout.patterns.items()
-        if any(term.broadcasts for term in pattern) and (layout.takes.inputs or slot.member is None)
-    ]
+    slots = layout.broadcasting_slots()
     return layout, slots if len(slots) > 1 else []
-
-
-def _group_term(layout: Layout, slot: Slot) -> str:
-    return next(term.text for term in layout.patterns[slot] if term.broadcasts)
-
-
-def _group_of(layout: Layout, slots: list[Slot]) -> Shape:
-    return tuple(layout.sizes[_group_term(layout, slots[0])]) if slots else ()
-
-
-def _with_groups(layout: Layout, groups: dict[Slot, Shape]) -> Sample:
-    """Each of these inputs has its own shape for the group that broadcasts."""
-    return layout.sample(
-        {
-            slot: render(layout.patterns[slot], {**layout.sizes, _group_term(layout, slot): shape})
-            for slot, shape in groups.items()
-        }
-    )

@@ -3,17 +3,20 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from typing import Any
 
 import ml_dtypes
 import numpy as np
 
+from optest.compare import outside
 from optest.dtypes import FLOAT64, Array, DType, is_inexact
 from optest.records import Edge
 from optest.sweep.drawing import EVERYWHERE, Blank, Fill, ordinary
 from optest.sweep.items import GRAPH_CHECKS, IN_PLACE_PASS, LAYOUT_CHECKS, Item, Refused, Sweep
 from optest.sweep.reference import arrays_in, evaluate
 from optest.sweep.samples import attrs_of, with_arguments
+from optest.tolerance import OutputTolerance, magnitudes
 
 
 def special_values(sweep: Sweep) -> Iterator[Item]:
@@ -26,10 +29,40 @@ def special_values(sweep: Sweep) -> Iterator[Item]:
 def special_values_in_other_dtypes(sweep: Sweep) -> Iterator[Item]:
     """There is no agreed arithmetic of complex infinities."""
     others = [each for each in map(np.dtype, sweep.dtypes) if each != sweep.main_dtype]
-    for item in special_values(sweep):
-        for dtype in filter(is_inexact, others):
-            if item.edge != "inf" or dtype.kind != "c":
-                yield Item(item.edge, dtype.name, item.sample, dtype, aim=item.aim, fill=item.fill)
+    for main, dtype in product(special_values(sweep), filter(is_inexact, others)):
+        fill = partial(_filled_with_whole_zeros, main.fill)
+        item = Item(main.edge, dtype.name, main.sample, dtype, aim=main.aim, fill=fill)
+        if item.edge == "large" and (_is_spoilt_by_outliers(sweep) or _cancels(sweep, item)):
+            continue
+        if item.edge != "inf" or dtype.kind != "c":
+            yield item
+
+
+def is_unfair(sweep: Sweep, item: Item) -> bool:
+    """Whether a right kernel may fail on the item's values, for want of digits or of range."""
+    if not (data := sweep.rules.data_slots(item.sample)):
+        return False
+    is_a_curve = len(data) == 1 and _is_elementwise(sweep)
+    return (
+        _is_spoilt_by_outliers(sweep)
+        or not _has_a_reference(sweep, item)
+        or (not is_a_curve and (_cancels(sweep, item) or _overflows(sweep, item)))
+    )
+
+
+def _is_spoilt_by_outliers(sweep: Sweep) -> bool:
+    """They would undo what `prepare` makes, such as a good condition."""
+    is_prepared = (sweep.rules.is_prepared(s.name) for s in sweep.rules.data_slots(sweep.first))
+    return any(is_prepared) and not _is_elementwise(sweep)
+
+
+def _cancels(sweep: Sweep, item: Item) -> bool:
+    """Whether the reference's own formula loses most of its digits in float32."""
+    for single, double in sweep.in_both_precisions(item):
+        allowed = OutputTolerance().allowed(double)
+        if (outside(single, double, allowed, equal_nan=True) & np.isfinite(single)).any():
+            return True
+    return False
 
 
 def _special_fills(sweep: Sweep) -> dict[Edge, Fill]:
@@ -39,7 +72,7 @@ def _special_fills(sweep: Sweep) -> dict[Edge, Fill]:
     is_unbounded = not np.isfinite(intervals).all()
     fills: dict[Edge, Fill | bool] = {
         "zeros": has_zero and partial(_with, [0.0]),
-        "ties": _ties,
+        "ties": tied,
         "large": is_unbounded and _large,
         "inf": is_unbounded and partial(_with, [-np.inf, np.inf]),
         "nan": partial(_with, [np.nan]),
@@ -52,22 +85,27 @@ def limits_of_inputs(sweep: Sweep) -> Iterator[Item]:
     """An elementwise operator gets many extreme values. Any other gets one, so that a sum fits."""
     if not (data := sweep.rules.data_slots(sweep.first)):
         return
+    if _is_spoilt_by_outliers(sweep):
+        return
     is_elementwise = _is_elementwise(sweep)
-    if not is_elementwise and any(sweep.rules.is_prepared(slot.name) for slot in data):
-        return  # one such element would spoil what `prepare` makes, such as a good condition
+    is_a_curve = is_elementwise and len(data) == 1  # any such function has a safe formula
     for dtype in (each for each in map(np.dtype, sweep.dtypes) if each.kind not in "bc"):
-        for name, values in _limits(dtype, is_elementwise).items():
+        for name, values in limits_of(dtype, is_elementwise).items():
             fill = partial(_with if is_elementwise else _in_the_first, values)
             label = "-".join(filter(None, (name, dtype.name)))
             item = Item("limits", label, sweep.first, dtype, aim="output", fill=fill)
-            if _has_a_reference(sweep, item):
+            if _has_a_reference(sweep, item) and (is_a_curve or not _overflows(sweep, item)):
                 yield item
 
 
 def sign_of_zero(sweep: Sweep) -> Iterator[Item]:
     if sweep.main_dtype.kind == "f" and "zeros" in _special_fills(sweep):
         fill = partial(_with, [-0.0, 0.0])
-        yield sweep.item("limits", sweep.first, "negative-zero", fill=fill, aim="sign of zero")
+        item = sweep.item("limits", sweep.first, "negative-zero", fill=fill, aim="sign of zero")
+        results = sweep.try_reference(item)
+        arrays = () if isinstance(results, Refused) else arrays_in(results)
+        if _is_elementwise(sweep) or any((each == 0).any() for each in arrays):
+            yield item
 
 
 def limits_of_attributes(sweep: Sweep) -> Iterator[Item]:
@@ -87,7 +125,7 @@ def _ends(dtype: DType) -> list[Any]:
     return [np.iinfo(dtype).min, np.iinfo(dtype).max]
 
 
-def _limits(dtype: DType, is_elementwise: bool) -> dict[str, list[Any]]:
+def limits_of(dtype: DType, is_elementwise: bool) -> dict[str, list[Any]]:
     if not is_inexact(dtype):
         low, high = _ends(dtype)
         # The one value has more digits than a float of its width.
@@ -107,6 +145,14 @@ def _has_a_reference(sweep: Sweep, item: Item) -> bool:
     if isinstance(results, Refused):
         return False
     return is_inexact(item.dtype) or not any(is_inexact(each.dtype) for each in arrays_in(results))
+
+
+def _overflows(sweep: Sweep, item: Item) -> bool:
+    """Whether a value on the way to the result leaves float32, as the squares in a norm do."""
+    return any(
+        outside(single, double, 1e-2 * magnitudes(double) + 1e-3, equal_nan=True).any()
+        for single, double in sweep.in_both_precisions(item)
+    )
 
 
 def _is_elementwise(sweep: Sweep) -> bool:
@@ -131,8 +177,11 @@ def _is_elementwise(sweep: Sweep) -> bool:
 
 
 def _with(specials: Sequence[Any], blank: Blank) -> Array:
+    return planted(specials, ordinary(blank), blank)
+
+
+def planted(specials: Sequence[Any], values: Array, blank: Blank) -> Array:
     """Those inside the domain, each at a place that all inputs share, and at one of its own."""
-    values = ordinary(blank)
     inside = [
         each for each in specials if not each < blank.domain[0] and not each > blank.domain[1]
     ]
@@ -142,6 +191,17 @@ def _with(specials: Sequence[Any], blank: Blank) -> Array:
     return values
 
 
+def _filled_with_whole_zeros(fill: Fill, blank: Blank) -> Array:
+    return with_whole_zeros(fill(blank), blank)
+
+
+def with_whole_zeros(values: Array, blank: Blank) -> Array:
+    """A complex zero is zero in both parts. The rest of the imaginary axis is often a cut."""
+    if blank.dtype.kind != "c":
+        return values
+    return np.asarray(values + 1j * blank.rng.normal(size=blank.shape) * (values != 0))
+
+
 def _in_the_first(specials: Sequence[Any], blank: Blank) -> Array:
     values, (special,) = ordinary(blank), specials
     if blank.is_first and values.size and blank.domain[0] < special < blank.domain[1]:
@@ -149,7 +209,7 @@ def _in_the_first(specials: Sequence[Any], blank: Blank) -> Array:
     return values
 
 
-def _ties(blank: Blank) -> Array:
+def tied(blank: Blank) -> Array:
     same_for_all = replace(blank, rng=np.random.default_rng(0), shape=(4,))
     return np.asarray(blank.rng.choice(ordinary(same_for_all), blank.shape))
 
