@@ -58,7 +58,8 @@ class OpTest(unittest.TestCase):
         """Compare every path's outputs with `self.outputs`."""
         tolerance = arguments.output_tolerance(atol, rtol)
         case = arguments.leave_unchecked(self._read_case(place), no_check_set)
-        self._check(case, OutputRequest(tolerance, equal_nan), switches)
+        request = OutputRequest(tolerance, equal_nan, negative_zeros=self._negative_zeros)
+        self._check(case, request, switches)
 
     def check_output_customized(
         self, checker: Callable[[Any], object], custom_place: Any = None, **switches: Any
@@ -131,6 +132,7 @@ class OpTest(unittest.TestCase):
 
     _is_under_a_runner = False
     _switch_defaults: Mapping[str, Collection[str]] = {}  # see `Switches`
+    _negative_zeros = False  # see `OutputRequest`
     _same_tensors: Mapping[str, str] = {}  # an input, and the one that is passed in its place
 
     @cached_property

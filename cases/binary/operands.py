@@ -35,5 +35,10 @@ def with_axis(function):
     return lambda x, y, axis=-1: function(x, lined_up(x, y, axis))
 
 
+def quotient(x, y):
+    """That of integers is exact, and is rounded towards zero."""
+    return (x - np.fmod(x, y)) // y if x.dtype.kind in "iu" else x / y
+
+
 def no_integer_zero(y):
     return y if y.dtype.kind in "fc" else np.where(y == 0, np.ones_like(y), y)

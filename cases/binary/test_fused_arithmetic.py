@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from cases.binary.operands import ALIGNED, AT_AXIS_1, lined_up, no_integer_zero
+from cases.binary.operands import ALIGNED, AT_AXIS_1, lined_up, no_integer_zero, quotient
 from optest import OpSweep, Sample
 
 
@@ -56,7 +56,7 @@ class TestFusedDivide(ForInference):
     @then_activation
     def reference(x, y):
         """Like the legacy `elementwise_div`, which it replaces, it keeps an integer dtype."""
-        return (x / y).astype(x.dtype)
+        return quotient(x, y)
 
 
 BINARY = {"elementwise_add": np.add, "elementwise_mul": np.multiply}

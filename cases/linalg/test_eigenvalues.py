@@ -120,6 +120,9 @@ class General(OpSweep):
 class TestEig(General):
     op_type = "eig"
     no_gradient = ["Eigenvectors"]  # their phases are free
+    undefined = General.undefined | {
+        "width": "float32 and float64 order the eigenvalues differently"
+    }
 
     def reference(x):
         return tuple(np.linalg.eig(x.astype(complex)))

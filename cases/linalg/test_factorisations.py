@@ -147,7 +147,13 @@ class TestHouseholderProduct(OfReflections):
 
 class TestOrmqr(OfReflections):
     python_api = "paddle.linalg.ormqr"
-    takes = {"x": "*batch m m", "tau": "*batch m", "y": "*batch m n", "transpose": FLAG, "batch": range(3)}
+    takes = {
+        "x": "*batch m m",
+        "tau": "*batch m",
+        "y": "*batch m n",
+        "transpose": FLAG,
+        "batch": range(3),
+    }
     samples = [
         {"x": (3, 3), "tau": (3,), "y": (3, 4)},
         {"x": (2, 2, 2), "tau": (2, 2), "y": (2, 25, 2), "left": False, "transpose": True},

@@ -13,7 +13,7 @@ class TestInverse(OpSweep):
     samples = [{"Input": (3, 6, 6)}, {"Input": (4, 4)}]
     refuses = [{"Input": (3, 4)}, Sample({"Input": np.ones((2, 2))}, "singular")]
     prepare = {"Input": matrices.invertible}
-    undefined = ELIMINATION
+    undefined = {**ELIMINATION, "nan-float32": "how far a NaN spreads depends on the pivots"}
 
     def reference(x):
         return np.linalg.inv(x)
@@ -56,4 +56,6 @@ class TestPinv(OpSweep):
     undefined = matrices.NOT_FINITE
 
     def reference(x, rcond=1e-15, hermitian=False):
+        if hermitian and x.shape[-1] != x.shape[-2]:
+            raise NotImplementedError("a Hermitian matrix is square")
         return np.linalg.pinv(x, rcond, hermitian)

@@ -35,6 +35,13 @@ def transducer_loss(log_p, label, blank):
     return -logsumexp(paths)
 
 
+def slopes(losses, x, cotangent):
+    """Central differences of the reference, for a gradient that is then scaled."""
+    moves = 1e-5 * np.eye(x.size).reshape(x.size, *x.shape)
+    changes = [np.sum(cotangent * (losses(x + move) - losses(x - move))) for move in moves]
+    return np.reshape(changes, x.shape) / 2e-5
+
+
 def without_blanks(label, blank):
     return np.where(label == blank, 0 if blank else 1, label).astype("int32")
 
@@ -89,6 +96,23 @@ class TestWarpCtc(OpSweep):
         return np.reshape([ctc_loss(x[:t], label[:n], blank) for x, label, t, n in rows], (-1, 1))
 
 
+class TestWarpCtcNormalisedByFrames(OpSweep):
+    """The loss stays as it is, and each gradient is divided by the number of its frames."""
+
+    op_type = "warpctc"
+    samples = [Sample({**TestWarpCtc.samples[0], "norm_by_times": True}, name="padded")]
+    dtypes, edges = ["float64"], False
+
+    def reference(*inputs, blank, norm_by_times):
+        return TestWarpCtc.reference(*inputs, blank)
+
+    def reference_gradient(cotangents, outputs, logits, labels, frames, lengths, blank, **_):
+        def losses(x):
+            return TestWarpCtc.reference(x, labels, frames, lengths, blank)
+
+        return {"Logits": slopes(losses, logits, cotangents["Loss"]) / frames[:, None]}
+
+
 class TestWarpRnnt(OpSweep):
     """The CPU kernel takes log probabilities."""
 
@@ -130,3 +154,18 @@ class TestWarpRnnt(OpSweep):
         require_lengths(lengths, labels.shape[1])
         rows = zip(log_p, labels, frames, lengths, strict=True)
         return np.array([transducer_loss(x[:t], label[:n], blank) for x, label, t, n in rows])
+
+
+class TestWarpRnntWithFastEmit(OpSweep):
+    """FastEmit (Yu et al., 2021) scales the gradient of each token that is not the blank."""
+
+    op_type = "warprnnt"
+    samples = [Sample({**TestWarpRnnt.samples[0], "fastemit_lambda": 0.25}, name="a-quarter")]
+    domain, dtypes, edges = TestWarpRnnt.domain, ["float64"], False
+
+    def reference(*inputs, blank, fastemit_lambda):
+        return TestWarpRnnt.reference(*inputs, blank)
+
+    def reference_gradient(cotangents, outputs, log_p, *rest, blank, fastemit_lambda):
+        plain = slopes(lambda x: TestWarpRnnt.reference(x, *rest, blank), log_p, cotangents["loss"])
+        return {"input": plain * (1 + fastemit_lambda * (np.arange(log_p.shape[-1]) != blank))}

@@ -282,4 +282,6 @@ class TestLabelSmooth(OpSweep):
     no_gradient = ["PriorDist"]
 
     def reference(x, prior=None, *, epsilon):
-        return (1 - epsilon) * x + epsilon * (1 / x.shape[-1] if prior is None else prior[0])
+        return (1 - epsilon) * x + epsilon * (
+            1 / max(x.shape[-1], 1) if prior is None else prior[0]
+        )

@@ -94,6 +94,7 @@ class TestNce(OpSweep):
         ),
     ]
     no_gradient = ["SampleWeight", "SampleLogits"]
+    undefined = {"limits-negative-zero": "the order of the arithmetic decides the sign of a zero"}
 
     def reference(x, label, weight, bias=None, sample_weight=None, *, sampler=0, **attrs):
         classes, negatives = attrs["num_total_classes"], attrs["custom_neg_classes"]
@@ -105,6 +106,28 @@ class TestNce(OpSweep):
         is_true = np.arange(chosen.shape[1]) < label.shape[1]
         costs = np.logaddexp(0, np.where(is_true, -log_odds, log_odds)).sum(1)
         costs = costs * (1 if sample_weight is None else sample_weight)
+        return costs[:, None], expit(logits), chosen
+
+
+class TestNceWithOwnNoise(OpSweep):
+    """The two alias tables serve only to draw classes."""
+
+    op_type = "nce"
+    tensors = {"Input": (3, 2), "Label": np.c_[[0, 3, 1]], "Weight": (4, 2), "Bias": (4, 1)}
+    tables = {
+        "CustomDistProbs": np.float32([0.5, 0.25, 0.125, 0.125]),
+        "CustomDistAlias": np.int32([-1, -1, 0, 0]),
+        "CustomDistAliasProbs": np.float32([1, 1, 0.5, 0.5]),
+    }
+    samples = [Sample({**tensors, **tables, **noise(4, [2, 0], sampler=2)}, name="four-classes")]
+    no_gradient = [*tables, "SampleLogits"]
+    edges = False
+
+    def reference(x, label, weight, bias, chances, *_, custom_neg_classes, **attrs):
+        chosen = np.hstack([label, np.tile(custom_neg_classes, (len(x), 1))])
+        logits = np.take_along_axis(x @ weight.T + bias.T, chosen, 1)
+        log_odds = log_expit(logits) - np.log(len(custom_neg_classes) * chances[chosen])
+        costs = np.logaddexp(0, log_odds * [-1, 1, 1]).sum(1)
         return costs[:, None], expit(logits), chosen
 
 

@@ -42,6 +42,13 @@ def area_under_roc(positives, negatives):
     return positives @ (negatives.cumsum() - negatives / 2) / (positives.sum() * negatives.sum())
 
 
+def area_under_pr(positives, negatives):
+    """Of precision over recall, by trapezoids from the highest bucket down."""
+    found, taken = positives[::-1].cumsum(), (positives + negatives)[::-1].cumsum()
+    precision = np.r_[1, found / taken]
+    return positives[::-1] @ (precision[1:] + precision[:-1]) / (2 * positives.sum())
+
+
 def histograms(scores, label, num_thresholds):
     if not np.all((scores >= 0) & (scores <= 1)):
         raise ValueError("a score is no probability")
@@ -77,11 +84,13 @@ class TestAucOfAllBatches(Auc):
             "slide_steps": 0,
         }
     ]
+    samples += [Sample({**samples[0], "curve": "PR"}, name="precision-and-recall")]
 
-    def reference(scores, label, positives, negatives, num_thresholds, slide_steps):
+    def reference(scores, label, positives, negatives, num_thresholds, slide_steps, curve="ROC"):
         more_positives, more_negatives = histograms(scores, label, num_thresholds)
         positives, negatives = positives + more_positives, negatives + more_negatives
-        return area_under_roc(positives[0], negatives[0]), positives, negatives
+        area = area_under_roc if curve == "ROC" else area_under_pr
+        return area(positives[0], negatives[0]), positives, negatives
 
 
 class TestAucOfTheLastBatches(Auc):

@@ -1,6 +1,9 @@
 """embedding, its older and sharded forms, and the function embedding."""
 
+from functools import wraps
+
 import numpy as np
+from paddle.nn.functional import embedding
 
 from optest import Input, OpSweep, Sample
 
@@ -89,3 +92,24 @@ class TestFunctionalEmbedding(OpSweep):
 
     def reference(ids, table, padding_idx=None):
         return look_up(ids, table, -1 if padding_idx is None else range(len(table))[padding_idx])
+
+
+@wraps(embedding)
+def on_a_copy(x, weight, **attrs):
+    """With `max_norm`, the function shortens the rows of the table itself."""
+    return embedding(x, weight.clone(), **attrs)
+
+
+class TestEmbeddingWithMaxNorm(OpSweep):
+    python_api = on_a_copy
+    since = "3.0"
+    samples = [
+        {"x": REPEATED, "weight": (12, 10), "max_norm": 3.0},
+        {"x": REPEATED, "weight": (12, 10), "max_norm": 8.0, "norm_type": 1.0},
+    ]
+    no_gradient = ["weight"]  # the shortening is left out of the gradient
+    edges = False
+
+    def reference(ids, table, max_norm, norm_type=2.0):
+        norms = np.linalg.norm(table[ids], norm_type, axis=-1, keepdims=True)
+        return table[ids] * np.where(norms > max_norm, max_norm / (norms + 1e-7), 1)

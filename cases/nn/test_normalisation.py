@@ -92,6 +92,7 @@ class TestBatchNorm(OpSweep):
     domain = {"Variance": (0.5, 2), "Mean": (-3, 3), "Scale": (-3, 3), "Bias": (-3, 3)}
     updates_inputs = {"MeanOut": "Mean", "VarianceOut": "Variance"}
     no_gradient = ["Mean", "Variance", "MeanOut", "VarianceOut"]
+    undefined = {"limits-negative-zero": "the order of the arithmetic decides the sign of a zero"}
 
     def reference(x, mean, variance, *weights, epsilon, momentum, data_layout="NCHW", **modes):
         infers = modes.get("is_test") and not modes.get("trainable_statistics")

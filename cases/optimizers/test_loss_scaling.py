@@ -18,6 +18,7 @@ class TestCheckFiniteAndUnscale(OpSweep):
         infinity_in_the_last={"X": [SHAPE, np.array([1, 2, -np.inf])]},
     )
     no_gradient = ["Out"]
+    undefined = {"twice": "it overwrites its inputs"}
 
     def reference(gradients, scale):
         found = not all(np.isfinite(x).all() for x in gradients)

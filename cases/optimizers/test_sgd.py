@@ -185,15 +185,18 @@ class TestDgcMomentum(WithVelocity):
             nesterov_with_decay={"use_nesterov": True, **DECAY},
             compressing={"current_step": np.array([5.0])},
         ),
+        with_master(first),
     ]
     refuses = [Sample(first | {"nranks": np.array([1.0])}, name="one-rank")]
-    updates_inputs = WithVelocity.updates_inputs | {"Grad_out": "Grad"}
+    updates_inputs = WithVelocity.updates_inputs | {"Grad_out": "Grad"} | in_place("MasterParam")
     no_gradient = tuple(updates_inputs)
 
     def reference(param, grad, rate, velocity, step, ranks, master, rampup_begin_step, **attrs):
         grad = grad / ranks.item()
         if step.item() < rampup_begin_step:
-            return momentum(param, grad, rate, velocity, **attrs) | {"Grad_out": grad}
+            used = [master] * attrs.get("multi_precision", False)
+            outputs = updating_the_master(momentum)(param, grad, rate, velocity, *used, **attrs)
+            return outputs | {"Grad_out": grad}
         return {"ParamOut": param - rate.item() * grad, "VelocityOut": velocity, "Grad_out": grad}
 
 

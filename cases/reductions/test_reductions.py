@@ -257,5 +257,7 @@ class TestLogSumExp(OpSweep):
     ]
 
     def reference(x, axis, keepdim=False, reduce_all=False):
-        x.max(tuple(axis))  # refuses an empty sum, on which versions of SciPy differ
-        return special.logsumexp(x, None if reduce_all else tuple(axis), keepdims=keepdim)
+        axes = None if reduce_all else tuple(axis)
+        if not x.size:  # versions of SciPy differ on that
+            return np.log(x.sum(axes, keepdims=keepdim))
+        return special.logsumexp(x, axes, keepdims=keepdim)

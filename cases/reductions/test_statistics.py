@@ -101,7 +101,10 @@ class Quantile(OpSweep):
         *(Sample({"x": (3, 4), "q": 0.25, "interpolation": m}, since="3.0") for m in methods[1:]),
     ]
     refuses = [{"x": (3, 4), "q": 1.5}]
-    undefined = {"inf": "interpolating next to an infinity subtracts it from itself"}
+    undefined = {
+        "inf": "interpolating next to an infinity subtracts it from itself",
+        "refused-empty": "an error and NaN are both right",
+    }
 
 
 def interpolated(quantile):

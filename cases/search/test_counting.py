@@ -32,8 +32,10 @@ class TestUnique(Distinct):
     undefined = {"nan": "NaN has no place in the order, and is not equal to itself"}
 
     def reference(x, is_sorted, dtype="int64", axis=(), **wanted):
-        out, *positions = np.unique(x, True, True, True, *axis)
-        return out, *(each.ravel().astype(dtype) for each in positions if wanted)
+        """Slices are ordered as if their axis had changed places with the first."""
+        swapped = (lambda array: array.swapaxes(0, *axis)) if axis else np.asarray
+        out, *positions = np.unique(swapped(x), True, True, True, 0 if axis else None)
+        return swapped(out), *(each.ravel().astype(dtype) for each in positions if wanted)
 
 
 class TestUniqueConsecutive(Distinct):
@@ -127,6 +129,7 @@ class TestHistogramBinEdges(OpSweep):
         Sample({"input": np.full(3, 2.0), "bins": 2}, name="one-value"),
     ]
     refuses = [{"input": (4,), "bins": 3, "min": 2.0, "max": 1.0}]
+    undefined = {"limits-large-float64": "the edges are float32"}
 
     def reference(x, bins, min=0, max=0):
         if not x.size and not limits(min, max):

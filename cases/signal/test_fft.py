@@ -40,7 +40,9 @@ class TestRealToComplex(OpSweep):
         fft((5, 4, 3), [2, 0], "ortho", False, onesided=True),
         fft((3, 4, 5), [1, 2], "forward", True, onesided=False),
     ]
-    undefined = NOT_FINITE
+    undefined = NOT_FINITE | {
+        "long": "every result has the rounding of the largest, which is the sum"
+    }
 
     def reference(x, axes, normalization, forward, onesided):
         full = transform(x, axes, normalization, forward)

@@ -27,6 +27,7 @@ OUTSIDE_THE_DOMAIN = only_output("outside-the-domain", EXTREMES)
 NEAR_ZERO = Sample({"X": np.array([-3e-13, 1e-17, 2e-11])}, name="near-zero")
 FAR_FROM_ZERO = Sample({"X": np.array([-50.0, -30, -1, 1, 30, 50])}, name="far-from-zero")
 EITHER_ZERO = {"limits-negative-zero": "two pieces meet at zero, and each gives it another sign"}
+OVERFLOW = dict.fromkeys(["limits-int32", "limits-int64"], "the result does not fit the dtype")
 PLAIN = {"X": (10, 12)}
 FLAT = {"X": (120,)}
 

@@ -22,6 +22,8 @@ class TestSigmoid(OpSweep):
 class TestLogSigmoid(OpSweep):
     op_type = "logsigmoid"
     samples = [FLAT, FAR_FROM_ZERO]
+    # Within a quarter turn of the real axis, all formulas take the same branch of the logarithm.
+    prepare = {"X": lambda x: x.real + 1j * np.tanh(x.imag) if np.iscomplexobj(x) else x}
     undefined = dict.fromkeys(["large-complex64", "large-complex128"], "the reference overflows")
 
     def reference(x):

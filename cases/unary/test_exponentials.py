@@ -6,6 +6,7 @@ from cases.unary.elementwise import (
     FLAT,
     NEAR_ZERO,
     OUTSIDE_THE_DOMAIN,
+    OVERFLOW,
     PLAIN,
     QUADRANTS,
     Elementwise,
@@ -61,6 +62,7 @@ class TestPow(OpSweep):
         *({"X": np.array([-2.5, -1, 0, 1.5]), "factor": factor} for factor in (0.0, 1.0, 2.0)),
     ]
     domain = (0, np.inf)
+    undefined = OVERFLOW
 
     def reference(x, factor):
         return (x**factor).astype(x.dtype)
@@ -68,6 +70,7 @@ class TestPow(OpSweep):
 
 class TestSquare(Elementwise):
     op_type = "square"
+    undefined = OVERFLOW
     reference = np.square
 
 

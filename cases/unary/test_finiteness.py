@@ -77,6 +77,8 @@ class TestCheckNumerics(OpSweep):
     undefined = dict.fromkeys(["complex64", "complex128"], "complex numbers have no maximum")
 
     def reference(x, check_nan_inf_level):
+        if not x.size:
+            raise NotImplementedError("no elements have no maximum")
         counts = np.array([np.isnan(x).sum(), np.isinf(x).sum(), (x == 0).sum()])
         is_finite = np.isfinite(x).all()
         return counts, np.array([x.max(), x.min(), x.mean()]).real if is_finite else None

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cases.binary.operands import quotient
 from optest import OpSweep, Sample
 
 
@@ -28,7 +29,7 @@ class TestDivScale(OpSweep):
     output_names = ["out"]
 
     def reference(x, scale):
-        return (x / scale).astype(x.dtype)
+        return quotient(x, np.array(scale, x.dtype))
 
 
 class TestIncrement(OpSweep):

@@ -134,7 +134,10 @@ class TestCollectFpnProposals(OpSweep):
         Sample({**counted, **last_is_worst, "post_nms_topN": 3}, name="image-without-boxes"),
     ]
     no_gradient = ["FpnRois"]
-    undefined = {**NO_ORDER, **dict.fromkeys(["large", "inf"], NO_ORDER["ties"])}
+    undefined = {
+        **NO_ORDER,
+        **dict.fromkeys(["large", "inf", "limits-negative-zero"], NO_ORDER["ties"]),
+    }
 
     def reference(boxes, scores, counts=None, **attrs):
         if counts is None:

@@ -21,6 +21,7 @@ _KERNELS = {
         dequantize_linear_deprecated dropout_nd negative pow2_decay_with_linear_warmup
         quantize_linear_deprecated_infer quantize_linear_deprecated_train randint_with_seed range
         sequence_mask_scalar shape_broadcast""",
+    "no document defines its result, so a reference could only copy the kernel": "pyramid_hash",
     "it takes strings or tensor arrays, which a case cannot state": """
         beam_search_decode faster_tokenizer""",
 }

@@ -9,7 +9,7 @@ import numpy as np
 from optest import arguments
 from optest.case import Case, Slots
 from optest.checks.context import Outcome
-from optest.checks.requests import OutputRequest, RefusalRequest
+from optest.checks.requests import RefusalRequest
 from optest.dtypes import DType, is_inexact
 from optest.errors import CaseError, CheckFailed, hint
 from optest.records import Record
@@ -73,15 +73,11 @@ class ItemRun:
 
     def check_output(self) -> None:
         test, switches = self.test, {**self.test.switches}
-        test.outputs = self.expected()
+        test.outputs, test._negative_zeros = self.expected(), self.item.aim == "sign of zero"
         if self.item.aim == "view":
             switches.setdefault("check_inplace_view", True)
         if judge := self.own_function("judge_outputs"):
             test.check_output_customized(lambda outputs: judge(outputs, test.outputs), **switches)
-        elif self.item.aim == "sign of zero":
-            tolerance = arguments.output_tolerance(**self.tolerances(OUTPUT_TOLERANCES))
-            request = OutputRequest(tolerance, equal_nan=True, negative_zeros=True)
-            test._check(self.case(), request, switches)
         else:
             test.check_output(equal_nan=True, **self.tolerances(OUTPUT_TOLERANCES), **switches)
 

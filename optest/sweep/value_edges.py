@@ -32,10 +32,25 @@ def special_values_in_other_dtypes(sweep: Sweep) -> Iterator[Item]:
     for main, dtype in product(special_values(sweep), filter(is_inexact, others)):
         fill = partial(_filled_with_whole_zeros, main.fill)
         item = Item(main.edge, dtype.name, main.sample, dtype, aim=main.aim, fill=fill)
-        if item.edge == "large" and (_is_spoilt_by_outliers(sweep) or _cancels(sweep, item)):
+        if item.edge == "large" and _is_spoilt_by_outliers(sweep):
             continue
-        if item.edge != "inf" or dtype.kind != "c":
+        if item.edge in ("large", "ties") and _cancels(sweep, item):
+            continue
+        if dtype.kind != "c" or item.edge == "nan":
             yield item
+        elif item.edge != "inf" and _is_finite(sweep, item):
+            # Where the real domain ends at zero, there is a branch point, which has no slope.
+            has_no_slope = item.edge == "zeros" and _ends_at_zero(sweep)
+            yield replace(item, aim="output") if has_no_slope else item
+
+
+def _is_finite(sweep: Sweep, item: Item) -> bool:
+    results = sweep.try_reference(item)
+    return isinstance(results, Refused) or all(np.isfinite(a).all() for a in arrays_in(results))
+
+
+def _ends_at_zero(sweep: Sweep) -> bool:
+    return any(0 in sweep.rules.domain_of(s.name) for s in sweep.rules.data_slots(sweep.first))
 
 
 def is_unfair(sweep: Sweep, item: Item) -> bool:
@@ -45,6 +60,7 @@ def is_unfair(sweep: Sweep, item: Item) -> bool:
     is_a_curve = len(data) == 1 and _is_elementwise(sweep)
     return (
         _is_spoilt_by_outliers(sweep)
+        or (item.dtype.kind == "c" and not _is_finite(sweep, item))
         or not _has_a_reference(sweep, item)
         or (not is_a_curve and (_cancels(sweep, item) or _overflows(sweep, item)))
     )
