@@ -67,6 +67,7 @@ class Problem(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     mismatch: Mismatch | None = None
     against: str = ""  # the run that it was compared with, if that was not the reference
     exception: str = ""  # the class of what was raised, as "module:name"
+    stage: Literal["", "feed", "fetch"] = ""  # it was raised while a tensor was made, or was read
     evidence: Any = None  # for a script or a debugger, mostly a `compare.Expected`. Not in a record
 
     def replace(self, **changes: Any) -> "Problem":

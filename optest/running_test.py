@@ -31,6 +31,7 @@ class RunningTest:
     observe: "Observer | None" = None
     scenes: list["Scene"] = field(default_factory=list)  # under `--pdb`
     fails_on_known: bool = False  # `--runxfail`
+    has_fixtures: bool = False  # of pytest, apart from those that serve unittest
     edge: Edge | Literal[""] = ""  # these two say which item of a sweep it is
     depth: Depth = "standard"
 

@@ -81,6 +81,14 @@ def with_gradient_of(impostor, function):
     return planted
 
 
+def wrong_if(condition, function, fault=lambda result: result * 2):
+    def planted(*arguments, **keywords):
+        result = function(*arguments, **keywords)
+        return fault(result) if condition(*arguments, **keywords) else result
+
+    return planted
+
+
 def constant(tensor):
     copy = paddle.assign(tensor)
     copy.stop_gradient = True

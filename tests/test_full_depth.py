@@ -1,5 +1,7 @@
 """`--optest-depth full`: each kind of edge finds a fault that the standard items miss."""
 
+import os
+import time
 import unittest
 
 import numpy as np
@@ -7,8 +9,10 @@ import paddle
 import pytest
 from scipy import special
 
-from optest import Input
-from tests.harness import PADDLE_3, constant, wrap
+from optest import Axis, Input
+from optest.running_test import RunningTest
+from optest.settings import Settings
+from tests.harness import PADDLE_3, constant, wrap, wrong_if
 from tests.test_sweep import items, sweep
 
 F = paddle.nn.functional
@@ -27,13 +31,6 @@ def failures(cls, prefix=""):
         assert not result.errors, result.errors[0][1]
         found[case._running.depth] |= {case._running.edge} if result.failures else set()
     return found
-
-
-def wrong_if(condition, function):
-    def planted(*arguments, **keywords):
-        return function(*arguments, **keywords) * (2 if condition(*arguments, **keywords) else 1)
-
-    return planted
 
 
 def naive_softmax(x, axis):
@@ -143,15 +140,127 @@ def test_twin_that_leaves_the_viewed_memory_alone_is_found():
     assert "in-place-view" not in items(sweep(python_api=sound_, **TANH))
 
 
-def test_gradient_of_integers_is_run_and_compares_nothing(monkeypatch):
-    runs = []
-    wrap(monkeypatch, "eager", "backward", lambda real, case: runs.append(case) or real(case))
-    samples = [{"X": (3,), "Y": (3,)}]
-    cls = sweep(op_type="elementwise_add", reference=np.add, samples=samples, dtypes=["int32"])
+def item_of(cls, name, **settings):
+    """Run it, and return its records."""
     cls._deepen()
-    (case := cls("test[integer-gradient-int32]")).run(unittest.TestResult())
-    assert [each.backward.wrt for each in runs] == [["X", "Y"]]
-    assert {each.status for each in case._running.records} <= {"unchecked", "unsupported"}
+    case, result = cls(f"test[{name}]"), unittest.TestResult()
+    case._running = RunningTest(f"test_planted.py::Case::test[{name}]", Settings(**settings))
+    case.run(result)
+    assert not result.errors, result.errors[0][1]
+    return case._running.records
+
+
+def test_gradient_of_integers_fails_only_if_it_crashes(monkeypatch):
+    def statuses():
+        samples = [{"X": (3,), "Y": (3,)}]
+        cls = sweep(op_type="elementwise_add", reference=np.add, samples=samples, dtypes=["int32"])
+        return {each.path: each.status for each in item_of(cls, "integer-gradient-int32")}
+
+    assert set(statuses().values()) <= {"unchecked", "unsupported"}
+    wrap(monkeypatch, "eager", "backward", lambda real, case: os.abort())
+    assert [path for path, status in statuses().items() if status == "crashed"] == ["eager"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"), [(os.abort, "signal 6"), (lambda: time.sleep(60), "timed out after 1 s")]
+)
+def test_crash_or_hang_costs_one_path_and_not_the_process(fault, cause):
+    def function(x):
+        return fault() if paddle.in_dynamic_mode() and x.ndim == 3 else x + x
+
+    cls = sweep(python_api=function, reference=lambda x: 2 * x, samples=ONE)
+    records = item_of(cls, "rank-2x3x4", timeout=12, paths=("pir", "eager"))
+    outputs = {r.path: r for r in records if (r.check, r.variant) == ("output", "")}
+    assert (outputs["pir"].status, outputs["eager"].status) == ("passed", "crashed")
+    assert cause in outputs["eager"].reason
+
+
+def in_one_run(cls, *names):
+    """The reasons why the last of these items fails."""
+    cls._deepen()
+    settings = Settings()
+    for name in names:
+        case = cls(f"test[{name}]")
+        case._running = RunningTest(f"test_planted.py::Case::test[{name}]", settings)
+        case.run(result := unittest.TestResult())
+        assert not result.errors + result.skipped
+    return [each.reason for each in case._running.records if each.is_gating_failure]
+
+
+RANK_3, RANK_5 = "rank-2x3x4", "rank-2x3x4x2x3"
+
+
+@pytest.mark.parametrize("effect", [lambda x: x * 3, lambda x: os.abort()])
+@pytest.mark.parametrize("factor", [2, 3])
+def test_failure_that_needs_an_earlier_item_counts_unless_that_one_was_wrong(effect, factor):
+    corrupted = []
+
+    def function(x):
+        if corrupted and x.ndim == 5:
+            return effect(x)
+        corrupted.extend([True] * (x.ndim == 3))
+        return x * (factor if x.ndim == 3 else 2)
+
+    cls = sweep(python_api=function, reference=lambda x: 2 * x, samples=ONE, switches=EAGER)
+    reasons = in_one_run(cls, RANK_3, RANK_5)
+    assert any("It passes alone" in each for each in reasons) == bool(reasons) == (factor == 2)
+    assert not corrupted
+
+
+def test_items_that_share_a_copy_get_the_inputs_that_each_gets_alone():
+    cls = sweep(switches=EAGER, **FAULTS["rank"])
+    assert in_one_run(cls, RANK_3, RANK_5) == in_one_run(cls, RANK_5) != []
+
+
+def test_each_item_has_its_own_set_up():
+    def set_up(self):
+        self.check_tolerances = {"atol": 9.0} if RANK_5 not in self.id() else {}
+
+    cls = sweep(switches=EAGER, setUp=set_up, no_gradient=["x"], **FAULTS["rank"])
+    assert in_one_run(cls, RANK_3, RANK_5)
+
+
+def test_every_axis_of_the_result_is_tried():
+    function = wrong_if(lambda x, axis: (x.ndim, axis) == (1, 1), paddle.unsqueeze)
+    takes = {"axis": Axis(added=True)}
+    cls = sweep(python_api=function, reference=np.expand_dims, samples=ALONG, takes=takes)
+    assert failures(cls, "axis-2-")["full"] == {"axis"}
+
+
+def test_error_of_the_reference_keeps_its_traceback():
+    def reference(x):
+        return {}["missing"] if x.ndim == 3 and os.getpid() != own_process else 2 * x
+
+    own_process = os.getpid()
+    cls = sweep(python_api=lambda x: x + x, reference=reference, samples=ONE)
+    with pytest.raises(AssertionError, match=r"(?s)in reference.*KeyError: 'missing'"):
+        item_of(cls, "rank-2x3x4")
+
+
+def norm(x):
+    return np.sqrt((x * x).sum())
+
+
+@pytest.mark.parametrize(
+    ("attributes", "left_out", "kept"),
+    [
+        ({"reference": norm}, "limits-large-float32", "large-float32"),
+        ({"reference": lambda x: (x + 1e4) - 1e4}, "ties-float32", "nan-float32"),
+        ({"reference": np.reciprocal, "dtypes": ["float64", "complex64"]}, "zeros-c", "ties-c"),
+        ({"reference": np.sum}, "limits-negative-zero", "limits-large-float32"),
+    ],
+)
+def test_values_on_which_a_right_kernel_may_fail_are_left_out(attributes, left_out, kept):
+    cls = sweep(python_api=paddle.clone, samples=ONE, **attributes)
+    cls._deepen()
+    has = [any(name.startswith(start) for name in items(cls)) for start in (left_out, kept)]
+    assert has == [False, True]
+
+
+def test_id_names_a_function_without_its_address():
+    samples = [{"x": (3,), "how": norm}]
+    cls = sweep(python_api=lambda x, how: x, reference=lambda x, how: x, samples=samples)
+    assert "3-how=norm" in items(cls)
 
 
 CASES = """

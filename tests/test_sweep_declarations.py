@@ -68,6 +68,8 @@ def test_shapes_give_back_the_sizes_that_they_were_made_from(batch, m, k):
         ({"x": Input("n m", below="k")}, "no size and no attribute"),
         ({"x": Input("n m", dtype="flaot32")}, "Did you mean 'float32'"),
         ({"x": (2, 3)}, "must be a shape pattern"),
+        ({"x": "n m", "kk": range(3)}, "takes has 'kk', and the reference has not"),
+        ({"x": "n m", "m": lambda nn: [nn]}, "needs 'nn'"),
     ],
 )
 def test_mistake_in_takes_is_named(takes, said):
@@ -207,6 +209,7 @@ def picky(error):
         (picky(ValueError("too long")), "passed"),
         (picky(None), "failed"),
         (picky(MemoryError()), "failed"),
+        (picky(NameError("misspelt")), "failed"),
         (lambda x: 1 / 0, "off"),
     ],
 )
@@ -218,6 +221,12 @@ def test_only_a_clean_error_of_a_working_operator_is_a_refusal(function, status)
         refuses=[{"x": (3,)}],
     )
     assert {statuses(cls, "refused-3", "refusal")[path] for path in ("pir", "eager")} == {status}
+
+
+def test_input_that_cannot_be_made_shows_no_refusal():
+    refuses = [Sample({"X": ((4, 6), [[1, 1]])}, name="wrong-lod")]
+    cls = sweep(op_type="tanh", reference=np.tanh, samples=[{"X": (2,)}], refuses=refuses)
+    assert {statuses(cls, "refused-wrong-lod", "refusal")[p] for p in FOUR_PATHS} == {"unchecked"}
 
 
 @pytest.mark.parametrize(

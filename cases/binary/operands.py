@@ -37,7 +37,7 @@ def with_axis(function):
 
 def quotient(x, y):
     """That of integers is exact, and is rounded towards zero."""
-    return (x - np.fmod(x, y)) // y if x.dtype.kind in "iu" else x / y
+    return (x - np.fmod(x, y)) // y if x.dtype.kind in "iu" else (x / y).astype(x.dtype)
 
 
 def no_integer_zero(y):

@@ -153,6 +153,7 @@ class TestOrmqr(OfReflections):
         "y": "*batch m n",
         "transpose": FLAG,
         "batch": range(3),
+        "m": range(5),
     }
     samples = [
         {"x": (3, 3), "tau": (3,), "y": (3, 4)},

@@ -17,7 +17,12 @@ from optest.records import Problem, Record
 
 INTEGERS = "integers"
 # The kernel has gone on with sizes that make no sense, or has returned something.
-_NOT_CLEAN = ("builtins:MemoryError", f"{BadResult.__module__}:{BadResult.__name__}")
+_NOT_CLEAN: tuple[str, ...] = (
+    "builtins:MemoryError",
+    f"{BadResult.__module__}:{BadResult.__name__}",
+)
+# Mistakes in Python code, such as a misspelt name.
+_NOT_CLEAN += tuple(f"builtins:{name}Error" for name in ("Name", "UnboundLocal", "Attribute"))
 
 
 def check_refusal(case: Case, request: RefusalRequest, context: Context) -> Iterator[Record]:
@@ -47,9 +52,13 @@ def _refusal(case: Case, path: Path, request: RefusalRequest, context: Context) 
         shapes = ", ".join(str(list(each.array.shape)) for each in found.outputs.values())
         detail = f"it returns a result of shape {shapes or 'none'}, and should raise an error"
         return Outcome.of([Problem("accepted", detail=detail)]).about(case, found)
-    if not (found.problems and is_clean(found.problems[0])):
+    if not found.problems:
         return found
     said = found.problems[0].detail
+    if found.problems[0].stage == "feed":
+        return Outcome("unchecked", note=f"the operator never got the input: {said}")
+    if not is_clean(found.problems[0]):
+        return found
     if not re.search(request.match, said):
         detail = f"{said}, which does not match {request.match!r}"
         return replace(found, problems=(found.problems[0].replace(detail=detail),))
@@ -68,7 +77,8 @@ def _survival(case: Case, path: Path, _: RefusalRequest, context: Context) -> Ou
 
 def is_clean(problem: Problem) -> bool:
     """Whether it is an error with which an operator may refuse an input."""
-    return problem.kind == "raised" and problem.exception not in _NOT_CLEAN
+    is_of_the_operator = problem.kind == "raised" and problem.stage != "fetch"
+    return is_of_the_operator and problem.exception not in _NOT_CLEAN
 
 
 def _with_integer_gradients(case: Case, request: RefusalRequest) -> Case:

@@ -17,10 +17,11 @@ import numpy as np
 
 from optest import engine
 from optest.case import Case, parse_slots
+from optest.checks.refusal import is_clean
 from optest.checks.requests import GradientRequest, OutputRequest
 from optest.engine.plan import Plan
 from optest.errors import CaseError
-from optest.records import Record
+from optest.records import WRONG, Record
 from optest.report.crash import cause_of_death, with_cause
 from optest.runtime.state import die_plainly
 
@@ -42,30 +43,43 @@ class Copy(Generic[Task]):
 
     def __init__(self, work: Work[Task], seconds: float) -> None:
         self.work, self.seconds = work, seconds
+        # What the last task got wrong only in a copy whose earlier tasks had all seemed right.
+        self.unconfirmed: list[Record] = []
         self._served = 0  # tasks, since it was forked
+        self._is_suspect = False  # one of them has gone wrong, and may have corrupted the memory
         self._process: multiprocessing.process.BaseProcess | None = None
 
-    def run(self, task: Task, has_failed: Callable[[list[Record]], bool]) -> list[Record]:
-        """A crash or a failure is always that of a copy which has run nothing else.
+    def run(self, task: Task, failures: Callable[[list[Record]], list[Record]]) -> list[Record]:
+        """A crash or a failure among the records is always that of a copy which ran nothing else.
 
-        Otherwise an earlier task may have corrupted the memory. After a crash, a new copy starts
-        again without the run that crashed.
+        After a crash, a new copy starts again without the run that crashed.
         """
         crashes: list[Record] = []
+        self.unconfirmed = []
         while True:
-            is_fresh = not self._served
+            is_fresh, is_suspect = not self._served, self._is_suspect
             found = self._attempt(task, crashes)
-            if not is_fresh and (isinstance(found, Record) or has_failed(found)):
+            if not is_fresh and (wrong := failures(found) if isinstance(found, list) else [found]):
+                self.unconfirmed = [] if is_suspect else wrong
                 self.close()
             elif isinstance(found, list):
-                if self._served >= MAX_SERVED:
-                    self.close()
                 # It may have taken another course than the attempts before.
-                return found + [c for c in crashes if not any(map(c.is_of_the_run, found))]
+                lost = [each for each in crashes if not any(map(each.is_of_the_run, found))]
+                return self._concluded(found + lost)
             elif any(map(found.is_of_the_run, crashes)):
-                return crashes  # no run is left to blame
+                return self._concluded(crashes)  # no run is left to blame
             else:
                 crashes.append(found)
+
+    def _concluded(self, records: list[Record]) -> list[Record]:
+        if wrong := [each for each in records if each.status in WRONG]:
+            self.unconfirmed = [] if any(r.is_gating_failure for r in wrong) else self.unconfirmed
+            self._is_suspect |= not all(
+                r.problems and all(map(is_clean, r.problems)) for r in wrong
+            )
+        if self._served >= MAX_SERVED:
+            self.close()
+        return records
 
     def close(self) -> None:
         if self._process:
@@ -73,7 +87,7 @@ class Copy(Generic[Task]):
             self._process.join()
             self._pipe.close()
             self._position.close()
-        self._process, self._served = None, 0
+        self._process, self._served, self._is_suspect = None, 0, False
 
     def _attempt(self, task: Task, crashes: Sequence[Record]) -> list[Record] | Record:
         """The records, or else the one that says which run has crashed."""

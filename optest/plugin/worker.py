@@ -67,6 +67,7 @@ class Worker:
         running = RunningTest(test, self.settings, crashes, announce)
         item.stash[_RUNNING] = case._running = running
         running.fails_on_known = self.config.getoption("runxfail", False)
+        running.has_fixtures = any(map(_is_of_a_user, getattr(item, "fixturenames", ())))
         if self.config.getoption("usepdb", False):
             running.observe = running.keep_for_the_debugger
         with case._around_class_setup():
@@ -111,6 +112,10 @@ class Worker:
             report.longrepr = f"{kind}{error}\n\nRerun: {rerun_command(item)}"
             sections = ((title, _PADDLE_LOG_LINE.sub("", text)) for title, text in report.sections)
             report.sections = [(title, text) for title, text in sections if text.strip()]
+
+
+def _is_of_a_user(fixture: str) -> bool:
+    return fixture != "request" and not fixture.startswith("_unittest_")
 
 
 def _error_of(report: Any, call: pytest.CallInfo[None]) -> str:

@@ -4,10 +4,12 @@ import re
 import sysconfig
 import traceback
 from pathlib import Path
+from typing import Literal
 
 import paddle
 
 from optest.records import Problem
+from optest.runtime import tensors
 
 MAX_LENGTH = 500
 _LIBRARY_FOLDERS = (
@@ -24,7 +26,14 @@ def problem_of(error: BaseException, kind: str = "raised", lead: str = "") -> Pr
     exception = f"{type(error).__module__}:{type(error).__qualname__}"
     cause = _cause(error)
     detail = f"{lead}raised {type(error).__name__}: {cause}{_user_frame(error)}".rstrip(": ")
-    return Problem(kind, detail=detail, exception=exception, evidence=cause)
+    return Problem(kind, detail=detail, exception=exception, stage=_stage(error), evidence=cause)
+
+
+def _stage(error: BaseException) -> Literal["", "feed", "fetch"]:
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        if frame.f_code.co_filename == tensors.__file__:
+            return "fetch" if frame.f_code.co_name.startswith("from_") else "feed"
+    return ""
 
 
 def _cause(error: BaseException) -> str:

@@ -5,8 +5,9 @@ test fail, and a crash would cost a new pytest worker.
 """
 
 import copy
+import unittest
 from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -23,6 +24,10 @@ if TYPE_CHECKING:
 __unittest = True
 
 SHARE_OF_ONE_RUN = 1 / 12  # of a test's time, so that the test outlasts a hang on every path
+ONLY_LATER = (
+    "It passes alone, and fails after earlier items of its class. So the operator keeps something "
+    "between calls, or one of those items has corrupted the memory."
+)
 
 Task = tuple[str, str, Sequence[Record]]  # an item's name, its test's id, and its earlier crashes
 
@@ -38,20 +43,30 @@ def can_run_apart(running: RunningTest) -> bool:
 
 def run_apart(test: "OpSweep", name: str) -> None:
     running = test._running
-    task, key = (name, running.id, running.crashes), (type(test), id(running.settings))
-    if key not in _shared or running.observe:
+    key, is_alone = (type(test), id(running.settings)), _needs_its_own_copy(test)
+    if key not in _shared or is_alone:
         while _shared:
             _shared.popitem()[1].close()
         _shared[key] = Copy(partial(_records, test), running.settings.timeout * SHARE_OF_ONE_RUN)
-    if running.observe:  # it watches this test alone
-        with closing(_shared.pop(key)) as own:
-            running.add(own.run(task, _has_failed))
-    else:
-        running.add(_shared[key].run(task, _has_failed))
+    process = _shared.pop(key) if is_alone else _shared[key]
+    with closing(process) if is_alone else nullcontext():
+        records = process.run((name, running.id, running.crashes), _failures)
+    later = {_where(r): r.replace(reason=f"{r.reason}\n{ONLY_LATER}") for r in process.unconfirmed}
+    running.add([later.pop(_where(each), each) for each in records] + list(later.values()))
 
 
-def _has_failed(records: Sequence[Record]) -> bool:
-    return any(record.is_gating_failure for record in records)
+def _needs_its_own_copy(test: "OpSweep") -> bool:
+    """A copy has only what was set up for the test that forked it."""
+    has_set_up = type(test).setUp is not unittest.TestCase.setUp
+    return has_set_up or test._running.has_fixtures or bool(test._running.observe)
+
+
+def _failures(records: list[Record]) -> list[Record]:
+    return [each for each in records if each.is_gating_failure]
+
+
+def _where(record: Record) -> tuple[str, ...]:
+    return record.check, record.variant, record.path
 
 
 def _records(

@@ -23,7 +23,7 @@ from optest.sweep.samples import (
 )
 from optest.sweep.shape_edges import SMALL_SIZES, with_equal_sizes
 
-RANKS = {1: 1, 2: 2, 3: 6, 5: 3}  # with the most choices of axes that are tried at each
+RANKS = {1: 6, 2: 6, 3: 6, 5: 3}  # with the most choices of axes that are tried at each
 
 
 def negative_axes(sweep: Sweep) -> Iterator[Item]:

@@ -1,5 +1,6 @@
 """An item: one pytest test of a sweep."""
 
+import inspect
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -113,7 +114,23 @@ class Sweep:
             for name in (n for term in parse(declared.below) for n in term.names):
                 if not any(name in each.known() for each in [self.layout, *self.layouts]):
                     raise CaseError(f"`below` has {name!r}, which is no size and no attribute")
-        assert self.layout  # the first sample must fit
+        self._require_known_values(given)
+
+    def _require_known_values(self, given: set[str]) -> None:
+        """An attribute that no sample sets must at least be one that the reference takes."""
+        values = self.rules.takes.values
+        known = given.union(*(each.known() for each in [self.layout, *self.layouts]))
+        for name in values.keys() - known:
+            try:
+                inspect.signature(self.reference).bind_partial(**{name: None})
+            except (TypeError, ValueError):
+                advice = hint(name, known)
+                raise CaseError(
+                    f"takes has {name!r}, and the reference has not. {advice}"
+                ) from None
+        for name, function in ((n, each) for n, each in values.items() if callable(each)):
+            for needed in inspect.signature(function).parameters.keys() - known:
+                raise CaseError(f"takes[{name!r}] needs {needed!r}. {hint(needed, known)}")
 
     def stand_ins(self, item: Item) -> list[str]:
         """The dtypes, best first, for a place that lacks the item's."""

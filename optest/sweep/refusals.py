@@ -47,7 +47,7 @@ def _wrong_axes(sweep: Sweep) -> Iterator[Sample]:
     sample = _with_indices_drawn(sweep)
     attrs = attrs_of(sample)
     axes = sweep.rules.takes.axes_among(attrs)
-    for name in list(axes)[:1] if tensors_of(sample) else ():
+    for name in axes if tensors_of(sample) else ():
         value = attrs[name]
         rank = len(shape_of(tensors_of(sample)[slot_of(sample, axes)]))
         rank += np.size(value) * axes[name].added

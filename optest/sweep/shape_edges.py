@@ -85,7 +85,8 @@ def every_broadcast(sweep: Sweep) -> Iterator[Item]:
 def other_ranks(sweep: Sweep) -> Iterator[Item]:
     """Where there is an axis, `every_axis` does this."""
     layout = sweep.layout.with_any_rank()
-    has_axis = layout.takes.axes_among(attrs_of(sweep.first))
+    attrs = attrs_of(sweep.first)
+    has_axis = any(attrs[name] != [] for name in layout.takes.axes_among(attrs))
     highest = max(map(len, layout.shapes().values()), default=0)
     for group, wanted in product([] if has_axis else layout.groups[:2], (0, *RANKS)):
         rank = max(0, min(wanted, max(RANKS) - highest + len(layout.sizes[group])))
