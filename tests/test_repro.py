@@ -115,6 +115,10 @@ def too_few(x):
     return [x * 2] if BROKEN else [x * 2, x * 3]
 
 
+def half_scalar(x):
+    return paddle.assign(x[int(BROKEN), 0])
+
+
 def half(x):
     return paddle.concat([x[1:], x[:1]]) if BROKEN else paddle.assign(x)
 """
@@ -160,6 +164,7 @@ case("tie", reference=np.max, has_gradient=True, x=TIED, in_pir=PIR)
 case("shape", reference=np.sum)
 case("dtype", reference=np.copy)
 case("half", reference=np.copy, x=HALF)
+case("half_scalar", reference=lambda x: x[0, 0, ...], x=HALF, in_pir=False)
 case("in_training", has_gradient=True)
 for name in ("raises", "dies", "mutates", "views", "second_call", "unknown_sizes", "nothing"):
     case(name)
@@ -202,6 +207,7 @@ KINDS = {
     "shape": "shape",
     "dtype": "dtype",
     "half": "values",
+    "half_scalar": "values",
     "in_training": "values",
     "raises": "raised",
     "dies": None,

@@ -11,7 +11,7 @@ from scipy import special
 
 from optest import Axis, Input, Sample
 from optest.errors import CaseError
-from optest.sweep.patterns import bind, parse, render
+from optest.sweep.patterns import Misfit, bind, parse, render
 from tests.harness import FOUR_PATHS, PADDLE_3, normal, output_of, run, with_gradient_of
 from tests.test_sweep import failing, items, sweep
 
@@ -75,6 +75,11 @@ def test_shapes_give_back_the_sizes_that_they_were_made_from(batch, m, k):
 def test_mistake_in_takes_is_named(takes, said):
     with pytest.raises(CaseError, match=said):
         sweep(python_api=paddle.tanh, reference=np.tanh, samples=[{"x": (2, 3)}], takes=takes)
+
+
+def test_axis_before_the_first_does_not_fit_its_pattern():
+    with pytest.raises(Misfit):
+        bind([(parse("*before:axis n *after"), ())], {"axis": -1})
 
 
 def test_sizes_of_one_name_change_together_even_if_others_are_equal():

@@ -103,7 +103,8 @@ def _observations(source: Source, leaves: dict[str, str]) -> Iterator[tuple[str,
             yield f"{problem.tensor} after the run", f"{leaves[problem.tensor]}.numpy()"
         elif problem.kind in ("LoD", "unstated LoD"):
             tensor = f"{source.output(problem.tensor)}.get_tensor()"
-            yield f"LoD of {problem.tensor}", f"{tensor}.recursive_sequence_lengths()"
+            lengths = f"[np.diff(level).tolist() for level in {tensor}.lod()]"
+            yield f"LoD of {problem.tensor}", lengths
         elif problem.kind == "storage":
             yield "storage", f"results[0]._is_shared_buffer_with({leaves[problem.evidence]})"
         elif problem.kind == "version":

@@ -156,7 +156,7 @@ def _run(source: Source) -> Iterator[str]:
         if problem.kind == "mutated input":
             yield f"found[{quoted(f'{problem.tensor} after the run')}] = np.array(feed[{name}])"
         elif problem.kind in ("LoD", "unstated LoD"):
-            lengths_of = f"results[{name}].recursive_sequence_lengths()"
+            lengths_of = f"[np.diff(level).tolist() for level in results[{name}].lod()]"
             yield f"found[{quoted(f'LoD of {problem.tensor}')}] = {lengths_of}"
         elif problem.kind in ("declared shape", "declared dtype"):
             label, what = quoted(f"{problem.kind} of {problem.tensor}"), problem.kind.split()[1]

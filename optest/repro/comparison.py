@@ -44,7 +44,7 @@ class Comparison:
     def widened(self, expression: str, dtype: DType) -> str:
         """NumPy cannot compute in bfloat16, and should not in float16."""
         if dtype == BFLOAT16:
-            return f'({expression}.astype("uint32") << 16).view("float32")'
+            return f'({expression}.astype("uint32") << np.uint32(16)).view("float32")'
         return f'{expression}.astype("float32")' if dtype == np.float16 else expression
 
     def lines(self) -> Iterator[str]:

@@ -79,7 +79,7 @@ def _read(pattern: Pattern, shape: Shape, sizes: dict[str, Any]) -> bool:
     if counts.count(None) > 1:
         return False
     rest = len(shape) - sum(filter(None, counts))
-    if rest < 0 or (rest and None not in counts):
+    if min([rest, *filter(None, counts)]) < 0 or (rest and None not in counts):
         raise Misfit(f"{list(shape)} has another number of axes than its pattern")
     is_read, start = True, 0
     for term, count in zip(pattern, counts, strict=True):

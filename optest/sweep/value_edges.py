@@ -39,8 +39,7 @@ def special_values_in_other_dtypes(sweep: Sweep) -> Iterator[Item]:
         if dtype.kind != "c" or item.edge == "nan":
             yield item
         elif item.edge != "inf" and _is_finite(sweep, item):
-            # Where the real domain ends at zero, there is a branch point, which has no slope.
-            has_no_slope = item.edge == "zeros" and _ends_at_zero(sweep)
+            has_no_slope = item.edge == "zeros" and branches_at_zero(sweep)
             yield replace(item, aim="output") if has_no_slope else item
 
 
@@ -49,7 +48,8 @@ def _is_finite(sweep: Sweep, item: Item) -> bool:
     return isinstance(results, Refused) or all(np.isfinite(a).all() for a in arrays_in(results))
 
 
-def _ends_at_zero(sweep: Sweep) -> bool:
+def branches_at_zero(sweep: Sweep) -> bool:
+    """Where the real domain ends at zero, the complex function has no slope there."""
     return any(0 in sweep.rules.domain_of(s.name) for s in sweep.rules.data_slots(sweep.first))
 
 
