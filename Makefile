@@ -2,6 +2,7 @@
 PADDLE ?= 3.3.1
 PYTHON ?= python3
 ARGS ?=
+GATE ?= --whole
 RESULTS ?= .optest/results.jsonl
 
 EXTRA_3.3.1 := paddle
@@ -16,7 +17,7 @@ cases: install
 	$(BIN)/pytest cases/ --optest-pir=all --optest-timeout=120 --optest-results=$(RESULTS) $(ARGS)
 
 gate: install
-	$(BIN)/optest gate --whole $(RESULTS)
+	$(BIN)/optest gate $(GATE) $(RESULTS)
 
 proof: install
 	$(BIN)/python white_lists/prove.py $(RESULTS)
