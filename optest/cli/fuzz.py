@@ -1,0 +1,184 @@
+"""`optest fuzz`."""
+
+import json
+import os
+import secrets
+import shlex
+import signal
+import sys
+import time
+from argparse import ArgumentTypeError, Namespace
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from optest.cli.common import require_paddle, say, warn
+from optest.errors import BadFile, BadUsage
+from optest.report.text import counted, first_line, printable
+
+if TYPE_CHECKING:
+    from optest.fuzz.campaign import Campaign
+    from optest.fuzz.findings import Finding
+
+DEFAULT_FOLDER, DEFAULT_CASES = Path(".optest", "fuzz"), "cases"
+EFFORT, REFUSALS = "effort.json", "refusals.txt"
+MAX_SECONDS, MAX_JOBS = 1_000_000, 1_024
+SECONDS_BETWEEN_LINES = 30  # of progress, where there is no terminal
+WARNINGS_SHOWN = 10
+
+
+def add_commands(commands: Any) -> None:
+    parser = commands.add_parser("fuzz", help="search for failing inputs, and shrink them")
+    add, default = parser.add_argument, "default: %(default)s"
+    add("operators", nargs="*", metavar="OP", help="by kernel, legacy or API name (default: all)")
+    add(
+        "--cases", action="append", metavar="PATH", help=f"as for pytest (default: {DEFAULT_CASES})"
+    )
+    add("--time", type=_seconds, default=60.0, metavar="SECONDS", help=default)
+    add("-o", "--output", type=Path, default=DEFAULT_FOLDER, metavar="DIR", help=default)
+    add("--place", default="cpu", help=default)
+    add("--paths", metavar="PATH,...", help="as --optest-paths")
+    add("--lists", metavar="DIR", help="as --optest-lists")
+    add("--timeout", type=_seconds, default=10.0, metavar="SECONDS", help=f"of a run; {default}")
+    add("-j", "--jobs", type=_jobs, default=os.cpu_count(), metavar="N", help="default: all cores")
+    add("--seed", type=int, metavar="N", help="default: a new one each time")
+    add("--replay", type=int, metavar="SEED", help="repeat the round of a finding")
+    parser.set_defaults(run=fuzz)
+
+
+def fuzz(options: Namespace) -> int:
+    require_paddle()
+    campaign = _campaign(options)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: campaign.interrupted.set())
+    start = shown = time.monotonic()
+    for finding in _search(campaign, options):
+        if finding:
+            _clear_progress()
+            say(_written(finding, options))
+            sys.stdout.flush()
+        elif sys.stderr.isatty() or time.monotonic() - shown > SECONDS_BETWEEN_LINES:
+            shown = time.monotonic()
+            _clear_progress()
+            line = f"{shown - start:.0f} s: {_progress(campaign)}"
+            print(line, end="" if sys.stderr.isatty() else "\n", file=sys.stderr, flush=True)
+    _clear_progress()
+    _save(campaign, options.output)
+    warn(_warnings(campaign))
+    say(_summary(campaign, options.output, time.monotonic() - start))
+    if not (campaign.findings or campaign.interrupted.is_set() or _valid(campaign)):
+        raise BadUsage("nothing was compared, so this run shows nothing")
+    return int(bool(campaign.findings))
+
+
+def _campaign(options: Namespace) -> "Campaign":
+    from optest.engine.isolation import CAN_FORK
+    from optest.fuzz.campaign import Campaign
+    from optest.fuzz.targets import collect
+
+    if not CAN_FORK:
+        raise BadUsage("the fuzzer needs a system that can fork, such as Linux or macOS")
+    given = {**_shared_options(options), "op": ",".join(options.operators)}
+    words = [f"--optest-{name}={value}" for name, value in given.items() if value]
+    suite = collect(
+        options.cases or [DEFAULT_CASES], [*words, f"--optest-timeout={options.timeout}"]
+    )
+    options.output.mkdir(parents=True, exist_ok=True)
+    seeds = (options.replay, options.seed, secrets.randbits(32))
+    return Campaign(suite, next(s for s in seeds if s is not None), _read_effort(options.output))
+
+
+def _search(campaign: "Campaign", options: Namespace) -> "Iterator[Finding | None]":
+    cases = list(campaign.suite.targets)
+    if options.replay is None:
+        plain = len(campaign.suite.others)
+        others = f" {counted(plain, 'other case')} cannot be fuzzed." * bool(plain)
+        say([f"Fuzzing {counted(len(cases), 'sweep')} with the seed {campaign.seed}.{others}"])
+        sys.stdout.flush()
+        return campaign.run(options.time, options.jobs)
+    if len(cases) > 1:
+        raise BadUsage("--replay needs one case, as in --cases test_add.py::TestAdd")
+    return campaign.replay(cases[0])
+
+
+def _shared_options(options: Namespace) -> dict[str, str]:
+    given = {"place": options.place, "paths": options.paths, "lists": options.lists}
+    return {name: value for name, value in given.items() if value not in (None, "cpu")}
+
+
+def _written(finding: "Finding", options: Namespace) -> list[str]:
+    shared = (f"--{name}={value}" for name, value in _shared_options(options).items())
+    replay = ["optest", "fuzz", "--cases", finding.location, f"--replay={finding.seed}", *shared]
+    notes = [f"Case: {finding.location}", f"Sample: {finding.sample},"]
+    notes.append(f"Replay: {shlex.join(replay)}")
+    if finding.trouble:
+        notes.append(f"No script shows it: {first_line(finding.trouble)}")
+    path = finding.write(options.output, notes)
+    return [finding.headline, *(f"  {each}" for each in [*notes, f"Script: {path}"])]
+
+
+def _valid(campaign: "Campaign") -> int:
+    return sum(campaign.outcomes[each] for each in ("passed", "known", "new"))
+
+
+def _progress(campaign: "Campaign") -> str:
+    cases = f"{len(campaign.tried):,} of {counted(len(campaign.suite.targets), 'sweep')}"
+    inputs = counted(campaign.outcomes.total(), "input")
+    return f"{inputs}, {cases}, {counted(len(campaign.findings), 'new finding')}"
+
+
+def _clear_progress() -> None:
+    print("\r\x1b[K" * sys.stderr.isatty(), end="", file=sys.stderr, flush=True)
+
+
+def _summary(campaign: "Campaign", folder: Path, seconds: float) -> Iterator[str]:
+    outcomes, total = campaign.outcomes, campaign.outcomes.total()
+    yield f"{'Interrupted after' if campaign.interrupted.is_set() else 'In'} {seconds:.0f} s: " + (
+        f"{_progress(campaign)}."
+    )
+    yield (
+        f"{total / seconds:.1f} inputs a second, {_valid(campaign) / max(total, 1):.0%} valid: "
+        f"{outcomes['passed']:,} passed, {outcomes['known']:,} failed in a known way, "
+        f"{outcomes['new']:,} in a new way, {outcomes['refused']:,} were refused by Paddle and "
+        f"{outcomes['invalid']:,} could not be compared."
+    )
+    if campaign.refusals:
+        kinds = counted(len(campaign.refusals), "kind")
+        yield f"Clean refusals are no findings. {kinds} of them: {folder / REFUSALS}"
+
+
+def _warnings(campaign: "Campaign") -> Iterator[str]:
+    for text, sample in list(campaign.warnings.items())[:WARNINGS_SHOWN]:
+        yield f"{first_line(text)}, for {first_line(sample)}"
+
+
+def _read_effort(folder: Path) -> dict[str, float]:
+    path = folder / EFFORT
+    try:
+        return (
+            msgspec.json.decode(path.read_bytes(), type=dict[str, float]) if path.exists() else {}
+        )
+    except msgspec.DecodeError as error:
+        raise BadFile(f"{path}: {error}. Delete it to start afresh") from None
+
+
+def _save(campaign: "Campaign", folder: Path) -> None:
+    effort = {case: round(seconds, 1) for case, seconds in sorted(campaign.effort.items())}
+    (folder / EFFORT).write_text(json.dumps(effort, indent=0), encoding="utf-8")
+    pairs = sorted(campaign.refusals.items())
+    lines = (f"{printable(text)}\n    {printable(sample)}\n" for text, sample in pairs)
+    (folder / REFUSALS).write_text("".join(lines), encoding="utf-8")
+
+
+def _seconds(text: str) -> float:
+    if not 0 < float(text) <= MAX_SECONDS:
+        raise ArgumentTypeError(f"{text} is not above 0 and at most {MAX_SECONDS:,} seconds")
+    return float(text)
+
+
+def _jobs(text: str) -> int:
+    if not 1 <= int(text) <= MAX_JOBS:
+        raise ArgumentTypeError(f"{text} is not from 1 to {MAX_JOBS:,}")
+    return int(text)

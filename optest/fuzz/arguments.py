@@ -1,0 +1,186 @@
+"""Draw a sample: start from one of the author's, and change all that the sweep lets change.
+
+A change is kept only if the reference accepts it, so nearly every draw is valid. The first choice
+of each draw is the simplest one, and that is where hypothesis shrinks to.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from hypothesis import strategies as st
+
+from optest.sweep.argument_edges import dealt_out, slot_of
+from optest.sweep.declarations import Axis
+from optest.sweep.items import Refused, Sweep
+from optest.sweep.layout import Dimension, Layout
+from optest.sweep.patterns import Misfit, Shape
+from optest.sweep.samples import (
+    Sample,
+    attrs_of,
+    is_tensor,
+    shape_of,
+    slots_with_lod,
+    tensors_of,
+    with_arguments,
+)
+
+MAX_ELEMENTS = 4_096  # of all the inputs together
+MAX_MEMBERS = 4  # of a variadic input
+# A value that stands several times is drawn more often.
+RANKS = (0, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6)
+SIZES = (*[1] * 6, *[2] * 7, *[3] * 6, 4, 4, 4, 5, 5, 6, 7, 8, 9, 12, 16, 17, 33, 65)
+ABSENT = object()
+
+
+@dataclass
+class Drawing:
+    draw: st.DrawFn
+    sweep: Sweep
+
+    def sample(self) -> Sample:
+        layout = self.choice(self.sweep.layouts)
+        layout = self.with_other_inputs(layout)
+        layout = self.choice([layout.with_any_rank(), layout.with_a_batch()])
+        layout = self.with_other_attributes(layout, follow_sizes=False)
+        layout = self.with_other_axes(self.with_other_ranks(layout))
+        layout = self.with_other_attributes(self.with_other_sizes(layout), follow_sizes=True)
+        layout = self.emptied(layout) if self.rarely(16) else layout
+        broadcast = self.broadcast(layout)
+        return broadcast if self.accepts(broadcast) else self.sample_of(layout)
+
+    def choice(self, options: Sequence[Any]) -> Any:
+        return options[self.draw(st.sampled_from(range(len(options))))]
+
+    def rarely(self, one_in: int) -> bool:
+        return bool(self.choice([False] * (one_in - 1) + [True]))
+
+    def accepts(self, sample: Sample) -> bool:
+        size = sum(math.prod(shape_of(each)) for each in tensors_of(sample).values())
+        return size <= MAX_ELEMENTS and not isinstance(self.sweep.results_of(sample), Refused)
+
+    def first_valid(self, tries: Sequence[Layout | None], otherwise: Layout) -> Layout:
+        return next((each for each in tries if each and self.is_valid(each)), otherwise)
+
+    def is_valid(self, layout: Layout) -> bool:
+        try:
+            return layout.is_valid() and self.accepts(layout.sample())
+        except (Misfit, TypeError, ZeroDivisionError):  # a pattern cannot take such a value
+            return False
+
+    def sample_of(self, layout: Layout) -> Sample:
+        """The author's own sample may broadcast, which its patterns do not say."""
+        return layout.sample() if self.is_valid(layout) else layout.start
+
+    def with_other_inputs(self, layout: Layout) -> Layout:
+        """Without some optional ones, and with more or fewer members of the variadic ones."""
+        arguments, takes = layout.start.arguments, layout.takes
+        optional = (name for name in arguments if getattr(takes.inputs.get(name), "optional", 0))
+        tries: list[dict[str, Any]] = [{name: None} for name in optional if self.rarely(3)]
+        lists = {n: v for n, v in arguments.items() if isinstance(v, list) and is_tensor(v)}
+        if lists:
+            count = self.choice(range(1, MAX_MEMBERS + 1))
+            tries.append({name: (each * count)[:count] for name, each in lists.items()})
+        for change in tries:
+            if self.accepts(sample := with_arguments(layout.start, change)):
+                layout = Layout.of(sample, takes)
+        return layout
+
+    def with_other_attributes(self, layout: Layout, follow_sizes: bool) -> Layout:
+        for name, values in self.attribute_values(layout, follow_sizes):
+            if values and self.choice([False, True, True]):
+                value = self.choice(values)
+                if value is not ABSENT:
+                    layout = self.first_valid([layout.with_attrs({name: value})], layout)
+                elif name in layout.start.arguments and name not in layout.sizes:
+                    layout = self.first_valid([layout.without(name)], layout)
+        return layout
+
+    def attribute_values(
+        self, layout: Layout, follow_sizes: bool
+    ) -> Iterator[tuple[str, Sequence[Any]]]:
+        """Those that are declared, or else those that any sample has."""
+        takes, given = layout.takes, [attrs_of(each) for each in self.sweep.samples]
+        tied = {term.length for term in layout.terms} | {*takes.inputs, *takes.dtypes}
+        tied |= takes.axes_among(attrs_of(layout.start)).keys()
+        for name in dict.fromkeys([*(n for each in given for n in each), *takes.values]):
+            is_a_size_alone = name in layout.sizes and name not in layout.start.arguments
+            is_of_sizes = callable(takes.values.get(name))
+            if name in tied or is_a_size_alone or is_of_sizes != follow_sizes:
+                continue
+            declared = takes.values_of(name, layout.known())
+            yield name, declared or [each.get(name, ABSENT) for each in given]
+
+    def with_other_ranks(self, layout: Layout) -> Layout:
+        for group in [] if slots_with_lod(layout.start) else layout.groups:
+            shape = self.with_rank(layout.sizes[group], self.choice(RANKS))
+            layout = self.first_valid([layout.with_sizes({group: shape})], layout)
+        return layout
+
+    @staticmethod
+    def with_rank(shape: Shape, rank: int) -> Shape:
+        """Small, so that it is not too large before its sizes are drawn."""
+        return (*[2] * rank, *shape)[-rank:] if rank else ()
+
+    def with_other_axes(self, layout: Layout) -> Layout:
+        attrs = attrs_of(layout.start)
+        axes = layout.takes.axes_among(attrs)
+        if not (axes and layout.patterns) or slots_with_lod(layout.start):
+            return layout
+        if (slot := slot_of(layout.start, axes)) not in layout.patterns:
+            return layout
+        shape = own = layout.shapes()[slot]
+        if any(term.is_group for term in layout.patterns[slot]):
+            shape = self.with_rank(own, self.choice(RANKS))
+        tries = self.axes_for(
+            len(shape), attrs, axes, len(shape_of(tensors_of(layout.start)[slot]))
+        )
+        return self.first_valid([layout.with_shape(slot, shape, each) for each in tries], layout)
+
+    def axes_for(
+        self, rank: int, attrs: dict[str, Any], axes: dict[str, Axis], rank_before: int
+    ) -> list[dict[str, Any]]:
+        """A list of axes gets another length if it can. An order of all axes stays one."""
+        count = sum(int(np.size(attrs[name])) for name in axes)
+        is_added, (name, *others) = any(each.added for each in axes.values()), axes
+        counts = [count]
+        if isinstance(attrs[name], list) and not others:
+            drawn = self.choice(range(1, max(rank, 1) + 1))
+            counts = [rank, drawn] if count == rank_before > 1 and not is_added else [drawn, count]
+        order = self.draw(st.permutations(range(rank + counts[0] * is_added or 1)))
+        numbers = [each - len(order) * self.rarely(3) for each in order]
+        if len(counts) == 1:
+            return [dealt_out(numbers, axes, attrs)] if count <= len(numbers) else []
+        return [{name: numbers[:each]} for each in counts]
+
+    def with_other_sizes(self, layout: Layout) -> Layout:
+        sizes = {each: self.choice(self.sizes_for(layout, each)) for each in layout.dimensions}
+        if self.is_valid(together := layout.resized(sizes)):
+            return together
+        for dimension, size in sorted(sizes.items(), key=lambda pair: pair[1]):
+            tries = [layout.resized({dimension: size + more}) for more in range(3)]
+            layout = self.first_valid(tries, layout)
+        return layout
+
+    @staticmethod
+    def sizes_for(layout: Layout, dimension: Dimension) -> Sequence[int]:
+        """The sample's own size is among them, since an attribute may be made for it."""
+        declared = layout.takes.values_of(dimension.name, layout.known())
+        usual = [size for size in SIZES if declared is None or size in declared]
+        return [*(usual or declared or ()), *[layout.size(dimension)] * 3]
+
+    def emptied(self, layout: Layout) -> Layout:
+        dimension = self.choice(layout.dimensions or [None])
+        return self.first_valid([dimension and layout.resized({dimension: 0})], layout)
+
+    def broadcast(self, layout: Layout) -> Sample:
+        """Each input that may broadcast gets 1 on some axes, and loses some leading ones."""
+        slots = layout.broadcasting_slots()
+        shapes = {}
+        for slot in (each for each in slots if len(slots) > 1 and self.rarely(3)):
+            group = layout.sizes[layout.broadcast_group(slot)]
+            kept = group[self.choice([0, *range(len(group) + 1)]) :]
+            shapes[slot] = tuple(1 if self.rarely(3) else size for size in kept)
+        return layout.sample_with_groups(shapes) if shapes else self.sample_of(layout)

@@ -1,0 +1,134 @@
+"""Hand out rounds to worker processes until the time is up, and keep what they find."""
+
+import multiprocessing
+import os
+import random
+import signal
+import tempfile
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from dataclasses import dataclass, field
+from functools import cache
+from multiprocessing.synchronize import Event
+
+from hypothesis.configuration import set_hypothesis_home_dir
+
+from optest.fuzz import knowledge
+from optest.fuzz.findings import Finding
+from optest.fuzz.knowledge import Known
+from optest.fuzz.running import Outcome
+from optest.fuzz.search import Round, Tally
+from optest.fuzz.targets import Suite
+
+MAX_NOTES = 2_000  # refusals, or warnings. Each kind is kept once
+USUAL_ROUND = 2.0  # seconds. It is booked while a round runs, so that the workers spread out
+
+
+@dataclass
+class Campaign:
+    suite: Suite
+    seed: int
+    effort: dict[str, float]  # seconds by case, in earlier campaigns too
+    outcomes: Counter[Outcome] = field(default_factory=Counter)
+    tried: set[str] = field(default_factory=set)
+    findings: list[Finding] = field(default_factory=list)
+    refusals: dict[str, str] = field(default_factory=dict)
+    warnings: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.interrupted = multiprocessing.get_context("fork").Event()
+        self._rng = random.Random(self.seed)
+        self._order = self._rng.sample(sorted(self.suite.targets), len(self.suite.targets))
+        self._known: dict[str, list[Known]] = defaultdict(list)  # by operator
+
+    def run(self, seconds: float, jobs: int) -> Iterator[Finding | None]:
+        """Each new finding as it comes, and None about once a second."""
+        end = time.monotonic() + seconds
+        running: dict[Future[tuple[Tally, float]], str] = {}
+        with (
+            tempfile.TemporaryDirectory(prefix="optest-") as home,
+            self._workers(jobs, home) as pool,
+        ):
+            while True:
+                while len(running) < jobs and self._goes_on(end):
+                    case = min(self._order, key=lambda each: self.effort.get(each, 0.0))
+                    self.effort[case] = self.effort.get(case, 0.0) + USUAL_ROUND
+                    seed, known = self._rng.getrandbits(32), self._known_of(case)
+                    running[pool.submit(_play, case, seed, known, end)] = case
+                if not running:
+                    return
+                for future in wait(running, 1, FIRST_COMPLETED).done:
+                    yield self._book(running.pop(future), future)
+                yield None
+
+    def replay(self, case: str) -> Iterator[Finding | None]:
+        """The round of the campaign's seed. A finding ends it, so it is then played again."""
+        with tempfile.TemporaryDirectory(prefix="optest-") as home, self._workers(1, home) as pool:
+            while self._goes_on(float("inf")):
+                future = pool.submit(_play, case, self.seed, self._known_of(case), float("inf"))
+                if not (finding := self._book(case, future)):
+                    return
+                yield finding
+
+    def _goes_on(self, end: float) -> bool:
+        return time.monotonic() < end and not self.interrupted.is_set()
+
+    def _known_of(self, case: str) -> Sequence[Known]:
+        return self._known[self.suite.targets[case].subject.op]
+
+    def _workers(self, jobs: int, home: str) -> ProcessPoolExecutor:
+        set_hypothesis_home_dir(home)
+        forking = multiprocessing.get_context("fork")
+        return ProcessPoolExecutor(jobs, forking, _become_a_worker, (self.suite, self.interrupted))
+
+    def _book(self, case: str, future: "Future[tuple[Tally, float]]") -> Finding | None:
+        tally, seconds = future.result()
+        self.effort[case] = self.effort.get(case, USUAL_ROUND) + seconds - USUAL_ROUND
+        self.outcomes += tally.outcomes
+        self.tried.add(case)
+        for ours, new in ((self.refusals, tally.refusals), (self.warnings, tally.warnings)):
+            for text, sample in new.items() if len(ours) < MAX_NOTES else ():
+                ours.setdefault(text, f"{case}: {sample}")
+        if (finding := tally.finding) is None:
+            return None
+        known = self._known[finding.records[0].op]
+        if any(each.explains(finding.records[0], finding.traits) for each in known):
+            return None  # another worker has found it meanwhile
+        known.append(finding.known)
+        self.findings.append(finding)
+        return finding
+
+
+_worker: tuple[Suite, Event]
+
+
+def _become_a_worker(suite: Suite, interrupted: Event) -> None:
+    global _worker
+    _worker = suite, interrupted
+    for number in (signal.SIGINT, signal.SIGTERM):  # it is told, and then saves what it has
+        signal.signal(number, signal.SIG_IGN)
+    for descriptor in (1, 2):  # Paddle logs from C++
+        os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+
+
+def _play(case: str, seed: int, found: Sequence[Known], end: float) -> tuple[Tally, float]:
+    (suite, interrupted), start = _worker, time.monotonic()
+
+    def is_over(is_shrinking: bool) -> bool:
+        return interrupted.is_set() or (time.monotonic() > end and not is_shrinking)
+
+    try:
+        known = [*_listed(case), *found]
+        tally = Round(suite.targets[case], suite.settings, known, seed).run(is_over)
+    except Exception as error:  # as from a reference. The other sweeps are still worth their time
+        text = f"a round has ended early: {type(error).__name__}: {error}"
+        tally = Tally(warnings={text: f"--replay={seed}"})
+    return tally, time.monotonic() - start
+
+
+@cache
+def _listed(case: str) -> list[Known]:
+    suite, _ = _worker
+    return knowledge.listed(suite.targets[case], suite.settings)

@@ -1,0 +1,152 @@
+"""A round: try some candidates of one sweep, and shrink the first that fails."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, field, replace
+from typing import cast
+
+import cloudpickle
+import hypothesis
+
+from optest.fuzz import knowledge
+from optest.fuzz.candidates import Candidate, Values, candidates
+from optest.fuzz.findings import Finding, describe
+from optest.fuzz.knowledge import Known
+from optest.fuzz.running import Outcome, Runner, Task, Verdict
+from optest.fuzz.targets import Target
+from optest.fuzz.traits import Traits
+from optest.records import Record
+from optest.report.causes import by_cause
+from optest.report.text import first_line
+from optest.settings import Settings
+from optest.sweep.items import Refused
+
+CANDIDATES = 40  # in a round
+SHRINKING_SECONDS = 20
+
+
+class Fails(Exception):
+    """It tells hypothesis to shrink."""
+
+
+class OutOfTime(BaseException):
+    """hypothesis lets it through."""
+
+
+@dataclass
+class Tally:
+    outcomes: Counter[Outcome] = field(default_factory=Counter)
+    refusals: dict[str, str] = field(default_factory=dict)  # by cause, with the first such input
+    warnings: dict[str, str] = field(default_factory=dict)
+    finding: Finding | None = None
+
+
+class Round:
+    def __init__(
+        self, target: Target, settings: Settings, known: Sequence[Known], seed: int
+    ) -> None:
+        self.target, self.settings, self.known, self.seed = target, settings, known, seed
+        self.runner, self.tally = Runner(target, settings.timeout), Tally()
+        self.fails: dict[bytes, bool] = {}  # hypothesis repeats itself
+        self.failure: Record | None = None  # the first. Shrinking keeps to its check and path
+        self.smallest: Candidate | None = None
+        self.shrinking_ends = 0.0
+
+    def run(self, is_over: Callable[[bool], bool]) -> Tally:
+        """`is_over` is told whether a failure is being shrunk."""
+
+        @hypothesis.seed(self.seed)
+        @hypothesis.settings(
+            max_examples=CANDIDATES,
+            phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
+            report_multiple_bugs=False,
+            suppress_health_check=list(hypothesis.HealthCheck),
+            verbosity=hypothesis.Verbosity.quiet,
+            derandomize=False,
+            database=None,
+            deadline=None,
+        )
+        @hypothesis.given(candidates(self.target.sweep))
+        def search(candidate: Candidate) -> None:
+            if is_over(bool(self.failure)) or 0 < self.shrinking_ends < time.monotonic():
+                raise OutOfTime
+            if (key := cloudpickle.dumps(candidate)) not in self.fails:
+                self.fails[key] = (self.fails_alike if self.failure else self.is_new)(candidate)
+            if self.fails[key]:
+                self.smallest = candidate
+                raise Fails
+
+        with closing(self.runner):
+            with suppress(Fails, OutOfTime):
+                search()
+            if self.smallest:
+                self.tally.finding = self.finding(self.easy_to_read(self.smallest))
+        return self.tally
+
+    def is_new(self, candidate: Candidate) -> bool:
+        verdict = self.verdict(candidate, self.settings)
+        self.tally.outcomes[verdict.outcome] += 1
+        for cause in by_cause(verdict.refusals, ()):
+            first = cause.records[0]
+            where = f"{first.op}: {first.check} on {', '.join(cause.paths)}: {cause.name}"
+            self.tally.refusals.setdefault(where, describe(self.target, candidate))
+        warnings = [f"the case fails on its own: {verdict.mistake}"] * bool(verdict.mistake)
+        for lost in verdict.unconfirmed[:1]:
+            warnings.append(f"{lost.op} failed only after other inputs: {first_line(lost.reason)}")
+        for text in warnings:
+            self.tally.warnings.setdefault(text, describe(self.target, candidate))
+        if verdict.news:
+            self.failure = verdict.news[0]
+            self.shrinking_ends = time.monotonic() + SHRINKING_SECONDS
+        return bool(verdict.news)
+
+    def fails_alike(self, candidate: Candidate) -> bool:
+        assert self.failure is not None
+        on_its_path = replace(self.settings, paths=(self.failure.path,))
+        return bool(self.alike(self.verdict(candidate, on_its_path)))
+
+    def alike(self, verdict: Verdict) -> list[Record]:
+        return [each for each in verdict.news if _symptom(each) == _symptom(self.failure)]
+
+    def verdict(self, candidate: Candidate, settings: Settings) -> Verdict:
+        if isinstance(self.target.sweep.try_reference(candidate.item), Refused):
+            return Verdict()
+        traits = self.traits(candidate)
+        undefined = self.target.cls.undefined
+        is_other_dtype = candidate.item.dtype != self.target.sweep.main_dtype
+        words = {*traits.edges, *[candidate.item.dtype.name] * is_other_dtype}
+        if any(f"{start}-".startswith(f"{word}-") for start in undefined for word in words):
+            return Verdict()
+        return self.runner.verdict(Task(candidate, self.with_lists(settings, traits)))
+
+    def traits(self, candidate: Candidate) -> Traits:
+        return Traits.of(self.target.sweep, candidate.item, candidate.inputs(self.target))
+
+    def with_lists(self, settings: Settings, traits: Traits) -> Settings:
+        lists = knowledge.lists_for(traits, self.known, settings.lists)
+        return replace(settings, lists=lists)
+
+    def easy_to_read(self, candidate: Candidate) -> Candidate:
+        """With as few decimals as will do, and no trait that it did not have."""
+        values = cast(Values, candidate.item.fill)
+        for short in (candidate.filled_with(replace(values, decimals=n)) for n in (1, 2)):
+            if self.traits(short).edges <= self.traits(candidate).edges and self.fails_alike(short):
+                return short
+        return candidate
+
+    def finding(self, candidate: Candidate) -> Finding | None:
+        """None if it does not fail again, now on every path."""
+        if not (records := self.alike(self.verdict(candidate, self.settings))):
+            return None
+        plain = candidate.filled_with(Values())
+        any_values = all(self.fails_alike(replace(plain, seed=seed)) for seed in range(3))
+        traits = self.traits(plain if any_values else candidate)
+        task = Task(candidate, self.with_lists(self.settings, self.traits(candidate)))
+        return Finding.of(self.target, self.runner, task, records, traits, any_values, self.seed)
+
+
+def _symptom(record: Record | None) -> tuple[object, ...]:
+    assert record is not None
+    return record.check, record.variant, record.problems[0].kind if record.problems else "crashed"

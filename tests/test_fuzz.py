@@ -1,0 +1,163 @@
+"""`optest fuzz`: planted faults are found and shrunk, and their sound twins stay quiet."""
+
+import os
+import re
+import shlex
+import signal
+import subprocess
+import sys
+import unittest
+
+import numpy as np
+import paddle
+import pytest
+
+from optest import Sample
+from optest.fuzz.search import Round
+from optest.fuzz.targets import Target
+from optest.running_test import RunningTest
+from optest.settings import Settings
+from tests import fuzzed
+from tests.test_sweep import items
+
+EAGER = Settings(paths=("eager",), timeout=10)
+ROUNDS = 6
+by_name = pytest.mark.parametrize("cls", fuzzed.FAULTS, ids=lambda cls: cls.__name__)
+
+
+def tallies(cls, rounds, settings=EAGER):
+    target = Target(f"tests/fuzzed.py::{cls.__name__}", cls, fuzzed, fuzzed.__file__)
+    return (Round(target, settings, [], seed).run(lambda _: False) for seed in range(rounds))
+
+
+def first_finding(cls, settings=EAGER):
+    return next(each.finding for each in tallies(cls, ROUNDS, settings) if each.finding)
+
+
+def fails(cls, name):
+    case, result = cls(f"test[{name}]"), unittest.TestResult()
+    case._running = RunningTest(f"fuzzed.py::Case::test[{name}]", EAGER)
+    case.run(result)
+    assert not result.errors, result.errors[0][1]
+    return bool(result.failures)
+
+
+@by_name
+def test_fault_that_no_item_reaches_is_found_and_shrunk(cls):
+    cls._deepen()
+    assert not [name for name in items(cls) if fails(cls, name)]
+    finding, (check, most) = first_finding(cls), fuzzed.FAULTS[cls]
+    assert (finding.records[0].check, finding.trouble) == (check, "")
+    assert finding.elements <= most, finding.sample
+    if cls is not fuzzed.Crash:
+        pasted = eval(finding.sample, {"np": np, "Sample": Sample})
+        heir = type("Case", (cls,), {"samples": [pasted], "edges": False})
+        assert [fails(heir, name) for name in items(heir)] == [True]
+
+
+@by_name
+def test_sound_twin_stays_quiet(cls):
+    (tally,) = tallies(type("Twin", (cls,), {"python_api": cls.sound}), 1)
+    assert tally.finding is None
+    assert tally.outcomes["passed"] >= 0.8 * tally.outcomes.total() >= 10
+
+
+def test_hang_is_a_finding():
+    finding = first_finding(fuzzed.Hang, Settings(paths=("eager",), timeout=0.3))
+    assert "timed out" in finding.headline
+
+
+def test_clean_refusal_is_told_apart_and_is_no_finding():
+    found = list(tallies(fuzzed.Refusal, 2))
+    assert not any(each.finding for each in found)
+    assert any("four axes are too many" in text for each in found for text in each.refusals)
+
+
+def test_input_is_not_blamed_for_what_an_earlier_one_corrupted():
+    corrupted = []
+
+    def function(x):
+        if corrupted and corrupted[0] != x.shape:
+            return os.abort() if x.ndim % 2 else x
+        corrupted.append(x.shape)
+        return paddle.exp(x)
+
+    (tally,) = tallies(type("Case", (fuzzed.AtRank4,), {"python_api": function}), 1)
+    assert (tally.finding, set(tally.outcomes)) == (None, {"passed"})
+    assert any("only after other inputs" in text for text in tally.warnings)
+
+
+CASES = """
+import numpy as np, paddle
+from optest import OpSweep, OpTest
+
+
+def double(x):
+    return x * 3 if x.ndim >= 3 else x + x
+
+
+class TestDouble(OpSweep):
+    python_api, samples, dtypes = double, [{"x": (5, 2)}], ["float64"]
+    switches = {"check_pir": False}
+
+    def reference(x):
+        return 2 * x
+"""
+COMMAND = [sys.executable, "-c", "import sys; from optest.cli import main; sys.exit(main())"]
+FUZZ = ["fuzz", "--cases", "test_double.py", "--seed", "1", "-j", "1"]
+
+
+def command(project, *arguments):
+    return subprocess.run([*COMMAND, *arguments], cwd=project.path, capture_output=True, text=True)
+
+
+def line(text, name):
+    return re.search(rf"^[ #]*{name}: (.*)", text, re.M)[1]
+
+
+@pytest.mark.same_on_every_wheel
+def test_interrupted_run_keeps_its_finding_which_replays_and_can_be_listed(project, optest):
+    project.write("test_double.py", CASES)
+    arguments = [*COMMAND, *FUZZ, "--time", "600"]
+    with subprocess.Popen(arguments, cwd=project.path, stdout=subprocess.PIPE, text=True) as run:
+        said = ""
+        while "Script:" not in said and run.poll() is None:
+            said += run.stdout.readline()
+        run.send_signal(signal.SIGINT)
+        said += run.stdout.read()
+    assert (run.returncode, "Interrupted" in said) == (1, True)
+    assert line(said, "Sample") == '{"x": (1, 1, 1)},'
+    script = project.path / line(said, "Script")
+    assert line(script.read_text(), "Case") == "test_double.py::TestDouble"
+    shown = subprocess.run([sys.executable, script], cwd=project.path, capture_output=True)
+    assert shown.returncode == 1, shown.stderr
+
+    again = command(project, *shlex.split(line(said, "Replay"))[1:])
+    assert (again.returncode, line(again.stdout, "Sample")) == (1, line(said, "Sample"))
+    assert again.stdout.count("Script:") == 1  # its repeats are only counted
+
+    project.write("test_double.py", CASES.replace("(5, 2)}", '(5, 2)}, {"x": (1, 1, 1)}'))
+    assert project.pytest().ret == 1
+    results, lists = project.path / ".optest/results.jsonl", project.path / "white_lists"
+    optest("lists", "accept", results, "--lists", lists, "--reason", "Planted.")
+    listed = command(project, *shlex.split(line(said, "Replay"))[1:])
+    assert listed.returncode == 0, listed.stdout
+    assert re.search(r" [1-9]\d* failed in a known way", listed.stdout)
+
+
+@pytest.mark.same_on_every_wheel
+@pytest.mark.parametrize(
+    ("cases", "options", "message"),
+    [
+        (CASES, ["--time", "0"], "0 is not above 0"),
+        (CASES, ["dobule"], "dobule"),
+        ("import missing_module", [], "missing_module"),
+        ("def test_plain(): pass", [], "nothing to fuzz"),
+        (CASES.replace("check_pir", "check_dygraph"), ["--paths=eager", "--time=1"], "nothing was"),
+    ],
+    ids=["time", "operator", "broken file", "no sweep", "nothing compared"],
+)
+def test_run_that_can_show_nothing_is_bad_usage(project, cases, options, message):
+    project.write("test_double.py", cases)
+    ran = command(project, *FUZZ, *options)
+    assert (ran.returncode, message in ran.stderr) == (2, True), ran.stderr
