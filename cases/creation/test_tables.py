@@ -1,10 +1,16 @@
 """Tables that are built from vectors: vander, combinations, cartesian_prod and meshgrid."""
 
 import itertools
+import math
 
 import numpy as np
 
 from optest import OpSweep
+
+
+def require_a_small_table(vectors):
+    if math.prod(each.size for each in vectors) > 100_000:
+        raise NotImplementedError("the table would take too long")
 
 
 class TestVander(OpSweep):
@@ -37,6 +43,7 @@ class TestCartesianProd(OpSweep):
 
     def reference(xs):
         """A single vector comes back as it is."""
+        require_a_small_table(xs)
         rows = np.reshape(list(itertools.product(*xs)), (-1, len(xs)))
         return rows if len(xs) > 1 else xs[0]
 
@@ -48,4 +55,5 @@ class TestMeshgrid(OpSweep):
     refuses = [{"X": [(2, 3), (4,)]}]
 
     def reference(xs):
+        require_a_small_table(xs)
         return list(np.meshgrid(*xs, indexing="ij"))

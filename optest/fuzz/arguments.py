@@ -17,6 +17,7 @@ from optest.sweep.declarations import Axis
 from optest.sweep.items import Refused, Sweep
 from optest.sweep.layout import Dimension, Layout
 from optest.sweep.patterns import Misfit, Shape
+from optest.sweep.reference import arrays_in
 from optest.sweep.samples import (
     Sample,
     attrs_of,
@@ -28,6 +29,7 @@ from optest.sweep.samples import (
 )
 
 MAX_ELEMENTS = 4_096  # of all the inputs together
+MAX_RESULT = 65_536  # elements of all the outputs together
 MAX_MEMBERS = 4  # of a variadic input
 # A value that stands several times is drawn more often.
 RANKS = (0, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6)
@@ -58,8 +60,11 @@ class Drawing:
         return bool(self.choice([False] * (one_in - 1) + [True]))
 
     def accepts(self, sample: Sample) -> bool:
-        size = sum(math.prod(shape_of(each)) for each in tensors_of(sample).values())
-        return size <= MAX_ELEMENTS and not isinstance(self.sweep.results_of(sample), Refused)
+        if sum(math.prod(shape_of(each)) for each in tensors_of(sample).values()) > MAX_ELEMENTS:
+            return False
+        if isinstance(results := self.sweep.results_of(sample), Refused):
+            return False
+        return sum(each.size for each in arrays_in(results)) <= MAX_RESULT
 
     def first_valid(self, tries: Sequence[Layout | None], otherwise: Layout) -> Layout:
         return next((each for each in tries if each and self.is_valid(each)), otherwise)
