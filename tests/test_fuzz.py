@@ -73,6 +73,12 @@ def test_clean_refusal_is_told_apart_and_is_no_finding():
     assert any("four axes are too many" in text for each in found for text in each.refusals)
 
 
+def test_error_in_the_set_up_is_a_mistake_of_the_case():
+    (tally,) = tallies(type("Case", (fuzzed.AtRank4,), {"setUp": lambda self: 1 / 0}), 1)
+    assert (tally.outcomes["passed"], tally.outcomes["broken"] > 0) == (0, True)
+    assert "ZeroDivisionError" in min(tally.warnings)
+
+
 def test_input_is_not_blamed_for_what_an_earlier_one_corrupted():
     corrupted = []
 
@@ -154,8 +160,13 @@ def test_interrupted_run_keeps_its_finding_which_replays_and_can_be_listed(proje
         ("import missing_module", [], "missing_module"),
         ("def test_plain(): pass", [], "nothing to fuzz"),
         (CASES.replace("check_pir", "check_dygraph"), ["--paths=eager", "--time=1"], "nothing was"),
+        (
+            CASES.replace("2 * x", "2 * {0: x, 1: x, 2: x}[x.ndim]"),
+            ["--time=1"],
+            "has raised an error",
+        ),
     ],
-    ids=["time", "operator", "broken file", "no sweep", "nothing compared"],
+    ids=["time", "operator", "broken file", "no sweep", "nothing compared", "broken reference"],
 )
 def test_run_that_can_show_nothing_is_bad_usage(project, cases, options, message):
     project.write("test_double.py", cases)

@@ -68,6 +68,8 @@ def fuzz(options: Namespace) -> int:
     _save(campaign, options.output)
     warn(_warnings(campaign))
     say(_summary(campaign, options.output, time.monotonic() - start))
+    if campaign.outcomes["broken"] and not campaign.findings:
+        raise BadUsage("a case or the fuzzer has raised an error, as the warnings say")
     if not (campaign.findings or campaign.interrupted.is_set() or _valid(campaign)):
         raise BadUsage("nothing was compared, so this run shows nothing")
     return int(bool(campaign.findings))
@@ -142,7 +144,7 @@ def _summary(campaign: "Campaign", folder: Path, seconds: float) -> Iterator[str
         f"{total / seconds:.1f} inputs a second, {_valid(campaign) / max(total, 1):.0%} valid: "
         f"{outcomes['passed']:,} passed, {outcomes['known']:,} failed in a known way, "
         f"{outcomes['new']:,} in a new way, {outcomes['refused']:,} were refused by Paddle and "
-        f"{outcomes['invalid']:,} could not be compared."
+        f"{outcomes['invalid'] + outcomes['broken']:,} could not be compared."
     )
     if campaign.refusals:
         kinds = counted(len(campaign.refusals), "kind")

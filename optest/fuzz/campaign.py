@@ -124,7 +124,7 @@ def _play(case: str, seed: int, found: Sequence[Known], end: float) -> tuple[Tal
         tally = Round(suite.targets[case], suite.settings, known, seed).run(is_over)
     except Exception as error:  # as from a reference. The other sweeps are still worth their time
         text = f"a round has ended early: {type(error).__name__}: {error}"
-        tally = Tally(warnings={text: f"--replay={seed}"})
+        tally = Tally(Counter(["broken"]), warnings={text: f"--replay={seed}"})
     return tally, time.monotonic() - start
 
 

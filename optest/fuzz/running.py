@@ -19,7 +19,7 @@ from optest.repro.own_code import OwnCode
 from optest.settings import Settings
 from optest.sweep.running import ItemRun
 
-Outcome = Literal["passed", "known", "new", "refused", "invalid"]
+Outcome = Literal["passed", "known", "new", "refused", "invalid", "broken"]
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,8 @@ class Verdict:
 
     @property
     def outcome(self) -> Outcome:
+        if self.mistake:
+            return "broken"
         if self.news:
             return "new"
         if any(each.status == "known" for each in self.records):
@@ -95,7 +97,8 @@ def _run(
             mistakes.append(f"{type(error).__name__}: {error}")
 
     test.runTest = run_the_item  # type: ignore[attr-defined]
-    unittest.TestSuite([test]).run(unittest.TestResult())  # with the class's own set-up
+    unittest.TestSuite([test]).run(result := unittest.TestResult())  # with the class's set-up
+    mistakes += (text.strip().rpartition("\n")[2] for _, text in result.errors)
     if mistakes:
         raise CaseError(mistakes[0])
     return running.records
