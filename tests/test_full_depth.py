@@ -227,6 +227,22 @@ def test_every_axis_of_the_result_is_tried():
     assert failures(cls, "axis-2-")["full"] == {"axis"}
 
 
+def test_empty_list_of_axes_gets_other_ranks():
+    function = wrong_if(lambda x, axis: x.ndim == 3, lambda x, axis: x.sum())
+    samples = [{"x": (5, 6), "axis": []}]
+    cls = sweep(python_api=function, reference=lambda x, axis: x.sum(), samples=samples)
+    assert failures(cls, "rank")["full"] == {"rank"}
+
+
+def test_each_axis_attribute_must_be_refused_out_of_range():
+    def function(x, axis1, axis2):
+        return paddle.diagonal(x, 0, axis1, min(axis2, 1))
+
+    samples = [{"x": (5, 6), "axis1": 0, "axis2": 1}]
+    cls = sweep(python_api=function, reference=np.diagonal, samples=samples, switches=EAGER)
+    assert failures(cls, "refused-axis")["full"] == {"refused-axis"}
+
+
 def test_error_of_the_reference_keeps_its_traceback():
     def reference(x):
         return {}["missing"] if x.ndim == 3 and os.getpid() != own_process else 2 * x

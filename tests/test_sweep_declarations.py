@@ -228,6 +228,18 @@ def test_only_a_clean_error_of_a_working_operator_is_a_refusal(function, status)
     assert {statuses(cls, "refused-3", "refusal")[path] for path in ("pir", "eager")} == {status}
 
 
+def test_result_that_cannot_be_read_is_no_refusal():
+    def function(x):
+        result = x * 2
+        if paddle.in_dynamic_mode() and x.shape == [3]:
+            result.get_tensor()._set_dims([-3])
+        return result
+
+    valid = {"reference": lambda x: 2 * x, "samples": [{"x": (2,)}]}
+    cls = sweep(python_api=function, refuses=[{"x": (3,)}], **valid)
+    assert statuses(cls, "refused-3", "refusal")["eager"] == "failed"
+
+
 def test_input_that_cannot_be_made_shows_no_refusal():
     refuses = [Sample({"X": ((4, 6), [[1, 1]])}, name="wrong-lod")]
     cls = sweep(op_type="tanh", reference=np.tanh, samples=[{"X": (2,)}], refuses=refuses)
