@@ -127,6 +127,11 @@ class Record(msgspec.Struct, tag="check", frozen=True, gc=False):
         return self.replace(reason="") == other.replace(reason="", elements=0, exemptions=())
 
     @property
+    def where(self) -> tuple[str, ...]:
+        """What tells it from the other records of its test."""
+        return self.op, self.check, self.variant, self.path, self.dtype
+
+    @property
     def explanation(self) -> str:
         """The reason, led by the mark that qualifies it."""
         return "".join(f"{mark}: " for mark in MARKS if getattr(self, mark)) + self.reason

@@ -64,8 +64,8 @@ class RunningTest:
             self.failed.append(list(map(_as_a_failure, records)))
 
     def _fail(self, calls: Sequence[Sequence[Record]], exception: str = "") -> NoReturn:
-        failing = {_where(r) for records in calls for r in records if r.is_gating_failure}
-        if scenes := [each for each in self.scenes if _where(each.failure.record) in failing]:
+        failing = {r.where for records in calls for r in records if r.is_gating_failure}
+        if scenes := [each for each in self.scenes if each.failure.record.where in failing]:
             from optest.debugging import AT_HAND, raise_amid
 
             message = f"{describe_failure(calls)}\n\nAt hand in the debugger: {AT_HAND}"
@@ -88,10 +88,6 @@ def _as_a_failure(record: Record) -> Record:
     if record.status != "known":
         return record
     return record.replace(status="failed" if record.problems else "crashed", gating=True)
-
-
-def _where(record: Record) -> tuple[str, ...]:
-    return record.op, record.check, record.variant, record.path, record.dtype
 
 
 def _seed(run_seed: int, node_id: str, purpose: str) -> int:

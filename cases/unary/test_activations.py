@@ -24,7 +24,6 @@ class TestLogSigmoid(OpSweep):
     samples = [FLAT, FAR_FROM_ZERO]
     # Within a quarter turn of the real axis, all formulas take the same branch of the logarithm.
     prepare = {"X": lambda x: x.real + 1j * np.tanh(x.imag) if np.iscomplexobj(x) else x}
-    undefined = dict.fromkeys(["large-complex64", "large-complex128"], "the reference overflows")
 
     def reference(x):
         return -np.log(1 + np.exp(-x)) if np.iscomplexobj(x) else special.log_expit(x)

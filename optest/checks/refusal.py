@@ -16,13 +16,12 @@ from optest.paths.runner import Result
 from optest.records import Problem, Record
 
 INTEGERS = "integers"
-# The kernel has gone on with sizes that make no sense, or has returned something.
-_NOT_CLEAN: tuple[str, ...] = (
-    "builtins:MemoryError",
-    f"{BadResult.__module__}:{BadResult.__name__}",
-)
-# Mistakes in Python code, such as a misspelt name.
-_NOT_CLEAN += tuple(f"builtins:{name}Error" for name in ("Name", "UnboundLocal", "Attribute"))
+# The kernel has gone on with sizes that make no sense, or has returned something. The last three
+# are mistakes in Python code, such as a misspelt name.
+_NOT_CLEAN = {
+    f"{error.__module__}:{error.__name__}"
+    for error in (MemoryError, BadResult, NameError, UnboundLocalError, AttributeError)
+}
 
 
 def check_refusal(case: Case, request: RefusalRequest, context: Context) -> Iterator[Record]:

@@ -21,7 +21,7 @@ from optest.runtime.capabilities import VERSION
 from optest.runtime.memo import remembering
 from optest.runtime.state import preserved
 
-__all__ = ["Announce", "Plan", "compare", "not_run", "run", "with_lists"]
+__all__ = ["Plan", "compare", "not_run", "run", "with_lists"]
 
 
 def run(case: Case, plan: Plan, announce: Announce = lambda record: None) -> list[Record]:

@@ -113,7 +113,7 @@ class Copy(Generic[Task]):
         return with_cause(msgspec.json.decode(position, type=Record), cause)
 
     def _fork(self) -> multiprocessing.process.BaseProcess:
-        warm_up()
+        _warm_up()
         forking = multiprocessing.get_context("fork")
         self._pipe, theirs = forking.Pipe()
         self._position = mmap.mmap(-1, POSITION_BYTES)
@@ -147,7 +147,7 @@ class Copy(Generic[Task]):
 
 
 @cache
-def warm_up() -> None:
+def _warm_up() -> None:
     """Paddle loads much on first use, and every copy would load it again."""
     x = np.array([[1.0, 2.0], [3.0, 5.0]])
     inputs, outputs = parse_slots({"X": x, "Y": x}, ""), parse_slots({"Out": x @ x}, "")

@@ -49,6 +49,7 @@ sys.exit({on_result})"""
 RAISES = "The call raises. The defect is there."
 # Whether a kernel survives an access beyond its memory is a matter of chance.
 ACCEPTS = "The call returns a result, and should raise an error, so the defect is there."
+CRASHES_OR_ACCEPTS = "so the defect is there."  # how both that and `CRASH_SIGN` end
 
 
 def drafts(failure: Failure, own: OwnCode, timeout: float) -> list[Draft]:
@@ -89,7 +90,7 @@ class _Writer:
             self.script.modules.add("subprocess")
             on_error, on_result = 80 if may_raise else 81, 81 if self.must_raise else 80
             body.append(AS_THE_CHILD.format(on_error=on_error, on_result=on_result))
-            signs = [CRASH_SIGN.partition(", ")[2]]
+            signs = [CRASHES_OR_ACCEPTS]
         elif self.problems[0].kind == "accepted":
             body += self.expecting_an_exception()
             signs = [WRONG_SIGN]

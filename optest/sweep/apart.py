@@ -7,7 +7,7 @@ test fail, and a crash would cost a new pytest worker.
 import copy
 import unittest
 from collections.abc import Callable, Sequence
-from contextlib import closing, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -43,16 +43,20 @@ def can_run_apart(running: RunningTest) -> bool:
 
 def run_apart(test: "OpSweep", name: str) -> None:
     running = test._running
-    key, is_alone = (type(test), id(running.settings)), _needs_its_own_copy(test)
-    if key not in _shared or is_alone:
+    with _copy_for(test) as process:
+        records = process.run((name, running.id, running.crashes), _failures)
+    later = {r.where: r.replace(reason=f"{r.reason}\n{ONLY_LATER}") for r in process.unconfirmed}
+    running.add([later.pop(each.where, each) for each in records] + list(later.values()))
+
+
+def _copy_for(test: "OpSweep") -> AbstractContextManager[Copy[Task]]:
+    settings = test._running.settings
+    new = Copy(partial(_records, test), settings.timeout * SHARE_OF_ONE_RUN)  # not forked yet
+    key = type(test), id(settings)
+    if key not in _shared:
         while _shared:
             _shared.popitem()[1].close()
-        _shared[key] = Copy(partial(_records, test), running.settings.timeout * SHARE_OF_ONE_RUN)
-    process = _shared.pop(key) if is_alone else _shared[key]
-    with closing(process) if is_alone else nullcontext():
-        records = process.run((name, running.id, running.crashes), _failures)
-    later = {_where(r): r.replace(reason=f"{r.reason}\n{ONLY_LATER}") for r in process.unconfirmed}
-    running.add([later.pop(_where(each), each) for each in records] + list(later.values()))
+    return closing(new) if _needs_its_own_copy(test) else nullcontext(_shared.setdefault(key, new))
 
 
 def _needs_its_own_copy(test: "OpSweep") -> bool:
@@ -63,10 +67,6 @@ def _needs_its_own_copy(test: "OpSweep") -> bool:
 
 def _failures(records: list[Record]) -> list[Record]:
     return [each for each in records if each.is_gating_failure]
-
-
-def _where(record: Record) -> tuple[str, ...]:
-    return record.check, record.variant, record.path
 
 
 def _records(
