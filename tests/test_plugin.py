@@ -150,6 +150,14 @@ def test_pass_under_an_entry_that_varies_says_so(cases):
     assert ("output", False) not in marked
 
 
+def test_pass_by_luck_blocks_the_further_checks_as_a_failure_does(cases):
+    know(cases, test="test_right", varies="true")
+    cases.pytest("-k", "right")
+    further = [line for line in cases.results("check") if line["variant"]]
+    assert {"views", "unknown sizes"} <= {line["variant"] for line in further if line["blocked"]}
+    assert "passed" not in {line["status"] for line in further}
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -1,6 +1,6 @@
 """What the two plain checks have in common: run every path, then judge each."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -42,6 +42,7 @@ class PlainCheck:
     outcomes: Mapping[str, Outcome]
     exemptions: Mapping[str, bool]  # by rule: whether the request steps around it
     elements: int = 0
+    varying: Collection[str] = ()  # the paths on which a known failure comes and goes
 
     def records(self, paths: Sequence[Path]) -> list[Record]:
         agree = _agree_but_fail(self.outcomes, self.results)
@@ -82,11 +83,16 @@ class PlainCheck:
     def obstacle(self, path: Path) -> Outcome | None:
         """A variant runs only where the plain check passed, so one defect gives one failure."""
         plain = self.outcomes[path.name]
-        if plain.status in WRONG:
+        if self.has_failed(path.name):
             return Outcome.blocked_by(self.name)
         if plain.status != "off" and path.baseline and self.context.against_baseline == "form":
             return Outcome.off(NO_CHECK)
         return plain if plain.status in ("off", "unsupported") else None
+
+    def has_failed(self, path: str) -> bool:
+        """A pass by luck counts too. The next run of the operator may not have that luck."""
+        status = self.outcomes[path].status
+        return status in WRONG or (status == "passed" and path in self.varying)
 
     def record_each(
         self, paths: Sequence[Path], variant: str, outcomes: Iterable[Outcome] | Outcome
@@ -95,7 +101,7 @@ class PlainCheck:
         return list(map(self.context.record, paths, [variant] * len(paths), each))
 
     def where_it_did_not_fail(self) -> Context:
-        failing = [name for name, each in self.outcomes.items() if each.status in WRONG]
+        failing = filter(self.has_failed, self.outcomes)
         return self.context.turning_off(dict.fromkeys(failing, Outcome.blocked_by(self.name)))
 
 

@@ -47,6 +47,7 @@ def compare(case: Case, plan: Plan, announce: Announce) -> list[Record]:
                 _where_the_output_is_known_to_be_wrong(case, plan, context)
             )
             plain = check_gradient(case, plan.request, context.for_check("grad"))
+        plain = replace(plain, varying=_where_it_varies(plain.name, plan, context))
         made = [*plain.records(PATHS), *_further_checks(plain, plan), *_not_acted_on(plain, plan)]
         # The runs for finite differences have no record of their own.
         return made + [each for each in dict.fromkeys(avoided) if each.variant == VARIANT]
@@ -83,6 +84,12 @@ def _not_acted_on(plain: PlainCheck, plan: Plan) -> Iterator[Record]:
         yield from plain.record_each(paths, keyword, Outcome.off(f"optest does not {what}"))
 
 
+def _where_it_varies(check: str, plan: Plan, context: Context) -> list[str]:
+    """The paths on which a known failure of that plain check appears only in some runs."""
+    entries = plan.settings.lists.entries_about(context.subject, VERSION)
+    return [p.name for p in PATHS if any(e.varies and e.is_for(check, "", p.name) for e in entries)]
+
+
 def _where_the_output_is_known_to_be_wrong(
     case: Case, plan: Plan, context: Context
 ) -> dict[str, Outcome]:
@@ -101,7 +108,7 @@ def _where_the_output_is_known_to_be_wrong(
         name: "the output " + ("crashed" if status == "crashed" else "is a known failure")
         for name in suspects
         if (status := outcomes[name].status) in WRONG
-        or any(entry.varies and entry.is_for("output", "", name) for entry in entries)
+        or name in _where_it_varies("output", plan, context)
     }
     if not any(
         path.cost and path.name not in wrong and outcomes[path.name].status == "passed"
