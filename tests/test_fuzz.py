@@ -63,7 +63,7 @@ def test_sound_twin_stays_quiet(cls):
 
 
 def test_hang_is_a_finding():
-    finding = first_finding(fuzzed.Hang, Settings(paths=("eager",), timeout=0.3))
+    finding = first_finding(fuzzed.Hang, Settings(paths=("eager",), timeout=0.2))
     assert "timed out" in finding.headline
 
 

@@ -53,7 +53,10 @@ class ByStrides(OpSweep):
 
     dtypes = ["float64"]
     takes = {"x": "4 5 6"}
-    undefined = {"refused": "the strides say how the tensors are read, and not their shapes"}
+    undefined = {
+        "refused": "the strides say how the tensors are read, and not their shapes",
+        "attribute": "the sizes and strides of a sample belong together",
+    }
 
 
 class TestIndexElementwiseGet(ByStrides):

@@ -18,6 +18,8 @@ def pooling_spans(
     """For each axis, each window's (start, end). They cover the padding, and end where it does."""
     if 0 in sizes:
         raise ValueError("the windows are empty")
+    if adaptive and global_pooling:
+        raise NotImplementedError("it is not said which of the two wins")
     if adaptive or global_pooling:
         return adaptive_spans(sizes, [1] * len(ksize) if global_pooling else ksize)
     strides = np.broadcast_to(strides, len(ksize))

@@ -68,6 +68,8 @@ def adam(
     **own,
 ):
     """`move` makes the new parameter from Adam's direction and the attributes in `own`."""
+    if amsgrad and largest is None:
+        raise ValueError("AMSGrad needs the largest second moment")
     if not skip:
         first, second = average(first, grad, beta1), average(second, grad**2, beta2)
         largest = np.maximum(second, largest) if amsgrad else None
@@ -182,7 +184,7 @@ def several(*shapes):
 
 
 def adam_of_each(inputs, largest, skip=None, **attrs):
-    largest = largest if attrs.get("amsgrad") else [None] * len(inputs[0])
+    largest = largest if attrs.get("amsgrad") and largest else [None] * len(inputs[0])
     steps = zip(*inputs, largest, strict=True)
     return merged([adam(*each[:-1], skip, each[-1], **attrs) for each in steps])
 

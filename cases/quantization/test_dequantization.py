@@ -61,5 +61,7 @@ class TestFakeChannelWiseDequantizeMaxAbs(OpSweep):
     no_gradient = ["X", "Scales"]
 
     def reference(x, scales, quant_axis, quant_bits, x_num_col_dims=1):
+        if len(scales) != len(quant_bits):
+            raise NotImplementedError("each scale has its number of bits")
         by_channel = along(scales[0], x, x_num_col_dims if scales[1:] else quant_axis)
         return x * by_channel * np.prod(scales[1:]) / np.prod(top_level(np.array(quant_bits)))

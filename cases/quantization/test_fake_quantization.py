@@ -165,6 +165,8 @@ class TestFakeQuantizeRangeAbsMax(OpSweep):
         return {"X": clear_of_halves(inputs["X"], scale, top_level(bit_length))}
 
     def reference(x, scale, step, window_size, bit_length=8, round_type=1, is_test=False):
+        if is_test and not scale.any():
+            raise NotImplementedError("no scale has been learnt yet")
         scale = widest(x, scale, is_test)
         levels = levels_of(x, scale.item(), top_level(bit_length), round_type)
         return levels, None if is_test else scale, largest(x) if window_size == 1 else None

@@ -258,6 +258,8 @@ class TestLogSumExp(OpSweep):
 
     def reference(x, axis, keepdim=False, reduce_all=False):
         axes = None if reduce_all else tuple(axis)
+        if not x.ndim and keepdim:  # SciPy gives it an axis
+            return x
         if not x.size:  # versions of SciPy differ on that
             return np.log(x.sum(axes, keepdims=keepdim))
         return special.logsumexp(x, axes, keepdims=keepdim)

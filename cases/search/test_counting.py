@@ -53,13 +53,14 @@ class TestUniqueConsecutive(Distinct):
         Sample({"X": np.array([1.0, 1, 2, 1]), "dtype": "int64"}, name="values-alone"),
     ]
 
-    def reference(x, dtype, axis=(), **wanted):
+    def reference(x, dtype, axis=(), return_inverse=False, return_counts=False):
         items = np.moveaxis(x, *axis, 0) if axis else x.ravel()
         starts = np.ones(len(items), bool)
         starts[1:] = (items[1:] != items[:-1]).any(tuple(range(1, items.ndim)))
         run = np.cumsum(starts) - 1
-        positions = (run.astype(dtype), np.bincount(run).astype(dtype)) if wanted else ()
-        return np.compress(starts, x, *axis), *positions
+        inverse = run.astype(dtype) if return_inverse else None
+        counts = np.bincount(run).astype(dtype) if return_counts else None
+        return np.compress(starts, x, *axis), inverse, counts
 
 
 class TestBincount(OpSweep):
@@ -102,6 +103,8 @@ class TestHistogram(OpSweep):
     refuses = [{"X": (4,), "bins": 3, "min": 2, "max": 1}]
 
     def reference(x, weight=None, *, bins, min=0, max=0, density=False):
+        if density and not limits(min, max) and np.unique(x).size == 1:
+            raise NotImplementedError("the width of the bins around one value is a choice")
         counts, _ = np.histogram(x, bins, limits(min, max), density, weight)
         return counts
 
@@ -151,6 +154,8 @@ class TestHistogramdd(OpSweep):
     ]
 
     def reference(x, weights, bins, ranges=None, density=False):
+        if not ranges and x.size == x.shape[-1]:
+            raise NotImplementedError("a lone point may lie on the edge of two bins")
         pairs = ranges and np.reshape(ranges, (-1, 2))
         counts, edges = np.histogramdd(x.reshape(-1, x.shape[-1]), bins, pairs, density, weights)
         return counts, list(edges)

@@ -132,6 +132,8 @@ class TestCtcAlign(OpSweep):
             return np.array([token for token in kept if token != blank], row.dtype)
 
         if lengths is None:
+            if tokens[0].shape[1] != 1:
+                raise NotImplementedError("with a LoD, each row is one token")
             return joined([aligned(rows[:, 0])[:, None] for rows in sequences(tokens)])
         out, counts = np.full_like(tokens, padding_value), np.zeros_like(lengths)
         for at, (row, (length,)) in enumerate(zip(tokens, lengths, strict=True)):

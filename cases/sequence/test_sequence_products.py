@@ -25,16 +25,24 @@ def exact_gradients(reference, *names):
     return gradients
 
 
+def padding_rows(start, length):
+    return max(0, -start) + max(0, start + length - 1)
+
+
 def contexts(rows, start, length, padding=None):
     """For each row, `length` rows from `start` after it. `padding` goes before and after."""
     before = max(0, -start)
     if padding is None:
-        padding = np.zeros((before + max(0, start + length - 1), rows.shape[1]))
+        padding = np.zeros((padding_rows(start, length), rows.shape[1]))
     padded = np.concatenate([padding[:before], rows, padding[before:]])
     return padded[np.arange(len(rows))[:, None] + np.arange(length) + start + before]
 
 
 def convolve(x, weights, padding=None, *, contextStart, contextLength, paddingTrainable=False):
+    if padding is not None and not paddingTrainable:
+        raise NotImplementedError("the padding is then ignored")
+    if padding is not None and len(padding) != padding_rows(contextStart, contextLength):
+        raise NotImplementedError("the padding is made for another window")
     windows = [contexts(rows, contextStart, contextLength, padding) for rows in sequences(x)]
     windows, lod = joined(windows)
     return windows.reshape(len(windows), contextLength * x[0].shape[1]) @ weights, lod
@@ -127,6 +135,8 @@ class TestIm2Sequence(OpSweep):
 
         if sizes is not None:
             sizes = np.ceil(sizes.real / out_stride).astype(int)
+            if (sizes > x.shape[2:]).any():
+                raise NotImplementedError("a real size lies within the image")
             x = [image[:, :h, :w] for image, (h, w) in zip(x, sizes, strict=True)]
         return joined(list(map(patches, x)))
 

@@ -104,6 +104,8 @@ class TestCoalesceTensor(OpSweep):
     no_gradient = ["Input"]
 
     def reference(xs, dtype, use_align, copy_data=False, set_constant=False, constant=0.0):
+        if copy_data == set_constant:
+            raise NotImplementedError("the buffer is filled in one way")
         parts = [np.full_like(x, constant) for x in xs] if set_constant else xs
         return parts, np.concatenate(parts, None)
 

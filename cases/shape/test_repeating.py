@@ -66,6 +66,8 @@ class TestExpandAs(OpSweep):
     refuses = [{"X": (3, 2), "target_shape": [3, 4]}]
 
     def reference(x, y=None, *, target_shape):
+        if y is not None and list(y.shape) != target_shape:
+            raise NotImplementedError("it is not said which of the two wins")
         return np.broadcast_to(x, target_shape)
 
 

@@ -19,6 +19,8 @@ class TestReshape(OpSweep):
 
     def reference(x, shape):
         """A 0 copies the input's size."""
+        if not x.size and 0 in shape:
+            raise NotImplementedError("of an empty input, a 0 may also stand for itself")
         return x.reshape([size or x.shape[axis] for axis, size in enumerate(shape)])
 
 

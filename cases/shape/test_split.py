@@ -9,6 +9,8 @@ PARTS = range(1, 7)
 
 def split(x, axis, sections=(), num=0):
     """A section of -1 takes the rest."""
+    if num and sections:
+        raise NotImplementedError("it is not said which of the two wins")
     if num:
         return np.split(x, num, axis)
     sizes = [x.shape[axis] - sum(sections) - 1 if each < 0 else each for each in sections]

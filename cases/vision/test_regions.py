@@ -54,8 +54,9 @@ class TestRoiAlign(RegionPooling):
                 np.ceil(extent / bins).astype(int) if sampling_ratio < 0 else [sampling_ratio] * 2
             )
             shares = (np.moveaxis(np.indices(bins * each), 0, -1) + 0.5) / (bins * each)
-            points = (first + extent * shares).clip(0, sizes - 1)
-            values = interpolate(image, np.moveaxis(points, -1, 0))
+            points = first + extent * shares
+            values = interpolate(image, np.moveaxis(points.clip(0, sizes - 1), -1, 0))
+            values = np.where(((points >= -1) & (points <= sizes)).all(-1), values, 0)
             out.append(reduce_spans(np.mean, values, adaptive_spans(bins * each, bins)))
         return np.array(out).astype(x.dtype)
 

@@ -41,7 +41,7 @@ def add_commands(commands: Any) -> None:
     add("--place", default="cpu", help=default)
     add("--paths", metavar="PATH,...", help="as --optest-paths")
     add("--lists", metavar="DIR", help="as --optest-lists")
-    add("--timeout", type=_seconds, default=10.0, metavar="SECONDS", help=f"of a run; {default}")
+    add("--timeout", type=_seconds, default=3.0, metavar="SECONDS", help=f"of a run; {default}")
     add("-j", "--jobs", type=_jobs, default=os.cpu_count(), metavar="N", help="default: all cores")
     add("--seed", type=int, metavar="N", help="default: a new one each time")
     add("--replay", type=int, metavar="SEED", help="repeat the round of a finding")
@@ -122,7 +122,7 @@ def _written(finding: "Finding", options: Namespace) -> list[str]:
 
 
 def _valid(campaign: "Campaign") -> int:
-    return sum(campaign.outcomes[each] for each in ("passed", "known", "new"))
+    return sum(campaign.outcomes[each] for each in ("passed", "known", "new", "near miss"))
 
 
 def _progress(campaign: "Campaign") -> str:
@@ -143,7 +143,8 @@ def _summary(campaign: "Campaign", folder: Path, seconds: float) -> Iterator[str
     yield (
         f"{total / seconds:.1f} inputs a second, {_valid(campaign) / max(total, 1):.0%} valid: "
         f"{outcomes['passed']:,} passed, {outcomes['known']:,} failed in a known way, "
-        f"{outcomes['new']:,} in a new way, {outcomes['refused']:,} were refused by Paddle and "
+        f"{outcomes['new']:,} in a new way, {outcomes['near miss']:,} were near misses, "
+        f"{outcomes['refused']:,} were refused by Paddle and "
         f"{outcomes['invalid'] + outcomes['broken']:,} could not be compared."
     )
     if campaign.refusals:

@@ -45,6 +45,7 @@ class Copy(Generic[Task]):
         self.work, self.seconds = work, seconds
         # What the last task got wrong only in a copy whose earlier tasks had all seemed right.
         self.unconfirmed: list[Record] = []
+        self.was_late = False  # a run of the last task
         self._served = 0  # tasks, since it was forked
         self._is_suspect = False  # one of them has gone wrong, and may have corrupted the memory
         self._process: multiprocessing.process.BaseProcess | None = None
@@ -55,7 +56,7 @@ class Copy(Generic[Task]):
         After a crash, a new copy starts again without the run that crashed.
         """
         crashes: list[Record] = []
-        self.unconfirmed = []
+        self.unconfirmed, self.was_late = [], False
         while True:
             is_fresh, is_suspect = not self._served, self._is_suspect
             found = self._attempt(task, crashes)
@@ -107,6 +108,7 @@ class Copy(Generic[Task]):
 
     def _crash(self, position: bytes, status: int | None) -> Record:
         is_late = status == -signal.SIGALRM
+        self.was_late |= is_late
         cause = f"timed out after {self.seconds:g} s" if is_late else cause_of_death(status)
         if position.startswith(b"\0"):
             raise CaseError(f"{cause}, before the operator was run")

@@ -6,14 +6,16 @@ of each draw is the simplest one, and that is where hypothesis shrinks to.
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
 
+from optest.records import DTYPES
 from optest.sweep.argument_edges import dealt_out, slot_of
 from optest.sweep.declarations import Axis
+from optest.sweep.drawing import EVERYWHERE
 from optest.sweep.items import Refused, Sweep
 from optest.sweep.layout import Dimension, Layout
 from optest.sweep.patterns import Misfit, Shape
@@ -23,6 +25,7 @@ from optest.sweep.samples import (
     attrs_of,
     is_tensor,
     shape_of,
+    show,
     slots_with_lod,
     tensors_of,
     with_arguments,
@@ -37,21 +40,43 @@ SIZES = (*[1] * 6, *[2] * 7, *[3] * 6, 4, 4, 4, 5, 5, 6, 7, 8, 9, 12, 16, 17, 33
 ABSENT = object()
 
 
+def dtypes_in(sample: Sample) -> dict[str, str]:
+    """The attributes that name a dtype. Each is made for the dtype of its sample."""
+    attrs = attrs_of(sample)
+    return {n: show(each) for n, each in attrs.items() if "dtype" in n or show(each) in DTYPES}
+
+
+def _holds_integers(tensor: object) -> bool:
+    return isinstance(tensor, np.ndarray) and tensor.dtype.kind in "iu"
+
+
 @dataclass
 class Drawing:
     draw: st.DrawFn
     sweep: Sweep
+    keeps_attributes: bool = False
 
     def sample(self) -> Sample:
         layout = self.choice(self.sweep.layouts)
-        layout = self.with_other_inputs(layout)
+        layout = self.with_other_inputs(layout).with_undeclared_twins()
         layout = self.choice([layout.with_any_rank(), layout.with_a_batch()])
         layout = self.with_other_attributes(layout, follow_sizes=False)
         layout = self.with_other_axes(self.with_other_ranks(layout))
         layout = self.with_other_attributes(self.with_other_sizes(layout), follow_sizes=True)
         layout = self.emptied(layout) if self.rarely(16) else layout
         broadcast = self.broadcast(layout)
-        return broadcast if self.accepts(broadcast) else self.sample_of(layout)
+        return self.with_its_limits(
+            broadcast if self.accepts(broadcast) else self.sample_of(layout)
+        )
+
+    def with_its_limits(self, sample: Sample) -> Sample:
+        """An attribute's value has no gradient if it has none in any sample that gives it."""
+        frozen = {*sample.no_gradient}
+        for name, value in attrs_of(sample).items():
+            givers = (s for s in self.sweep.samples if name in s.arguments)
+            limits = [{*s.no_gradient} for s in givers if show(s.arguments[name]) == show(value)]
+            frozen |= set.intersection(*limits) if limits else set()
+        return replace(sample, no_gradient=sorted(frozen))
 
     def choice(self, options: Sequence[Any]) -> Any:
         return options[self.draw(st.sampled_from(range(len(options))))]
@@ -64,16 +89,33 @@ class Drawing:
             return False
         if isinstance(results := self.sweep.results_of(sample), Refused):
             return False
-        return sum(each.size for each in arrays_in(results)) <= MAX_RESULT
+        arrays = list(arrays_in(results))
+        # A NaN from ordinary values is mostly the mean of a window that holds nothing.
+        has_nan = any(np.any(each != each) for each in arrays)
+        return not has_nan and sum(each.size for each in arrays) <= MAX_RESULT
 
     def first_valid(self, tries: Sequence[Layout | None], otherwise: Layout) -> Layout:
         return next((each for each in tries if each and self.is_valid(each)), otherwise)
 
     def is_valid(self, layout: Layout) -> bool:
         try:
-            return layout.is_valid() and self.accepts(layout.sample())
+            is_valid = layout.is_valid() and self.keeps_fixed_arrays(layout)
+            return is_valid and self.accepts(layout.sample())
         except (Misfit, TypeError, ZeroDivisionError):  # a pattern cannot take such a value
             return False
+
+    def keeps_fixed_arrays(self, layout: Layout) -> bool:
+        """Integers such as lengths cannot be drawn, unless the sweep says which are valid."""
+        rules, given = self.sweep.rules, tensors_of(layout.start)
+        for slot, shape in layout.shapes().items():
+            array, declared = given[slot], rules.takes.inputs.get(slot.name)
+            if shape == shape_of(array) or not _holds_integers(array):
+                continue
+            is_bounded = rules.domain_of(slot.name) != EVERYWHERE or (declared and declared.below)
+            can_be_drawn = is_bounded or rules.is_prepared(slot.name)
+            if not can_be_drawn or slot in slots_with_lod(layout.start):
+                return False
+        return True
 
     def sample_of(self, layout: Layout) -> Sample:
         """The author's own sample may broadcast, which its patterns do not say."""
@@ -85,7 +127,7 @@ class Drawing:
         optional = (name for name in arguments if getattr(takes.inputs.get(name), "optional", 0))
         tries: list[dict[str, Any]] = [{name: None} for name in optional if self.rarely(3)]
         lists = {n: v for n, v in arguments.items() if isinstance(v, list) and is_tensor(v)}
-        if lists:
+        if lists and not isinstance(next(iter(lists.values()))[0], np.ndarray):
             count = self.choice(range(1, MAX_MEMBERS + 1))
             tries.append({name: (each * count)[:count] for name, each in lists.items()})
         for change in tries:
@@ -107,11 +149,16 @@ class Drawing:
         self, layout: Layout, follow_sizes: bool
     ) -> Iterator[tuple[str, Sequence[Any]]]:
         """Those that are declared, or else those that any sample has."""
+        if self.keeps_attributes:
+            return
         takes, given = layout.takes, [attrs_of(each) for each in self.sweep.samples]
         tied = {term.length for term in layout.terms} | {*takes.inputs, *takes.dtypes}
         tied |= takes.axes_among(attrs_of(layout.start)).keys()
+        tied |= {slot.name for slot in tensors_of(layout.start)}
+        tied |= {name for each in self.sweep.samples for name in dtypes_in(each)} - {*takes.values}
+        sizes = {name for each in self.sweep.layouts for name in each.sizes} | {*layout.sizes}
         for name in dict.fromkeys([*(n for each in given for n in each), *takes.values]):
-            is_a_size_alone = name in layout.sizes and name not in layout.start.arguments
+            is_a_size_alone = name in sizes and name not in layout.start.arguments
             is_of_sizes = callable(takes.values.get(name))
             if name in tied or is_a_size_alone or is_of_sizes != follow_sizes:
                 continue

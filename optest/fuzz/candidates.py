@@ -7,14 +7,17 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from optest.dtypes import Array, DType, as_double, is_inexact
-from optest.fuzz.arguments import Drawing
+from optest.dtypes import Array, DType, is_inexact
+from optest.fuzz.arguments import Drawing, dtypes_in
 from optest.fuzz.targets import Target
+from optest.fuzz.traits import EXTREME
 from optest.running_test import RunningTest
 from optest.settings import Settings
 from optest.sweep import value_edges
 from optest.sweep.drawing import Blank, ordinary
-from optest.sweep.items import COSTLY_CHECKS, Item, Sweep
+from optest.sweep.items import COSTLY_CHECKS, Item, Refused, Sweep
+from optest.sweep.reference import arrays_in
+from optest.sweep.samples import Sample
 
 SPREADS = (*["ordinary"] * 7, "tied", "halves", "narrow", "wide", "sparse")
 # One further check at a time, or none. `check_views` is the one that changes the layout.
@@ -56,33 +59,55 @@ class Candidate:
 
     def inputs(self, target: Target, sweep: Sweep | None = None) -> Mapping[str, Any]:
         """The very ones that its run draws."""
-        rng = np.random.default_rng(self.running(target, Settings()).seed_for("rng"))
-        rules = (sweep or target.sweep).rules
-        return rules.draw(self.item.sample, rng, self.item.dtype, self.item.fill)
+        return (sweep or target.sweep).inputs_of(self.item, self._seed_of_values(target))
+
+    def has_a_reference(self, target: Target) -> bool:
+        results = target.sweep.try_reference(self.item, self._seed_of_values(target))
+        return not isinstance(results, Refused)
 
     def filled_with(self, values: Values) -> "Candidate":
         return replace(self, item=replace(self.item, fill=values))
 
+    def _seed_of_values(self, target: Target) -> int:
+        return self.running(target, Settings()).seed_for("rng")
+
 
 @st.composite
-def candidates(draw: st.DrawFn, sweep: Sweep) -> Candidate:
-    drawing = Drawing(draw, sweep)
+def candidates(draw: st.DrawFn, target: Target) -> Candidate:
+    sweep = target.sweep
+    drawing = Drawing(draw, sweep, keeps_attributes="attribute" in target.cls.undefined)
     sample = drawing.sample()
-    dtypes = [sweep.main_dtype.name] * len(sweep.dtypes) + [*sweep.dtypes]
-    dtype = np.dtype(
-        sample.dtype or drawing.choice(dtypes if sweep.follows_the_dtype else dtypes[:1])
-    )
+    dtype = np.dtype(sample.dtype or _dtype(drawing, sample))
     further = drawing.choice(FURTHER_CHECKS)
     needless = tuple(each for each in COSTLY_CHECKS if each != further)
     plain = Item("sample", "", sample, dtype, needless, fill=Values())
     values = _values(drawing, dtype)
-    is_smooth = np.all(np.abs(as_double(np.array(values.planted))) < 1e4)
-    is_smooth &= not (
-        dtype.kind == "c" and 0 in values.planted and value_edges.branches_at_zero(sweep)
-    )
-    item = replace(plain, fill=values, aim=plain.aim if is_smooth else "output")
+    aim = plain.aim if _has_a_slope(sweep, values, dtype) else "output"
+    item = replace(plain, fill=values, aim=aim)
     is_fair = values == Values() or not value_edges.is_unfair(sweep, item)
     return Candidate(item if is_fair else plain, drawing.choice(range(SEEDS)))
+
+
+def _has_a_slope(sweep: Sweep, values: Values, dtype: DType) -> bool:
+    """Halves put a composed function on several kinks at once, where no gradient is agreed."""
+    is_moderate = all(abs(each) < EXTREME for each in values.planted)
+    branches = dtype.kind == "c" and 0 in values.planted and value_edges.branches_at_zero(sweep)
+    return is_moderate and not branches and values.spread != "halves"
+
+
+def _dtype(drawing: Drawing, sample: Sample) -> str:
+    """An integer is left out where an attribute changes the result's dtype: no rule says how."""
+    sweep, main = drawing.sweep, drawing.sweep.main_dtype.name
+    name = drawing.choice([main] * len(sweep.dtypes) + [*sweep.dtypes])
+    if not sweep.follows_the_dtype or dtypes_in(sample) != dtypes_in(sweep.first):
+        return main
+
+    def result_dtypes(each: Sample) -> set[DType]:
+        results = sweep.try_reference(sweep.item("sample", each, dtype=np.dtype(name)))
+        return set() if isinstance(results, Refused) else {a.dtype for a in arrays_in(results)}
+
+    is_vetted = is_inexact(np.dtype(name)) or result_dtypes(sample) <= result_dtypes(sweep.first)
+    return str(name if is_vetted else main)
 
 
 def _values(drawing: Drawing, dtype: DType) -> Values:
@@ -90,9 +115,11 @@ def _values(drawing: Drawing, dtype: DType) -> Values:
         return Values(drawing.choice(["ordinary", "ordinary", "tied"]))
     if not drawing.rarely(4):
         return Values(drawing.choice(SPREADS))
-    specials = [0.0, 1.0, -1.0, 0.5, 100.0, -100.0, 1000.0, -1000.0, np.nan]
-    if dtype.kind != "c":
+    sweep, specials = drawing.sweep, [0.0, 1.0, -1.0, 0.5, 100.0, -100.0, 1000.0, -1000.0]
+    # What a sum or a product makes of the others depends on the order of its terms.
+    has_few_terms = len(sweep.rules.data_slots(sweep.first)) <= 2
+    if dtype.kind != "c" and has_few_terms and value_edges.is_elementwise(sweep):
         limits = value_edges.limits_of(dtype, is_elementwise=True)
-        specials += [np.inf, -np.inf, *limits["large"][::2], *limits["small"][::2]]
+        specials += [np.nan, np.inf, -np.inf, *limits["large"][::2], *limits["small"][::2]]
     count = drawing.choice([1, 1, 2])
     return Values(planted=tuple(float(drawing.choice(specials)) for _ in range(count)))

@@ -4,22 +4,34 @@ import unittest
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Literal
 
 from optest.checks.refusal import is_clean
+from optest.dtypes import FLOAT32, epsilon
 from optest.engine.isolation import Copy
 from optest.errors import CaseError, CheckFailed
 from optest.fuzz.candidates import Candidate
 from optest.fuzz.targets import Target
-from optest.records import Record
+from optest.records import Problem, Record
 from optest.report.causes import WrongOutputs
 from optest.repro.capture import watch
 from optest.repro.own_code import OwnCode
 from optest.settings import Settings
 from optest.sweep.running import ItemRun
+from optest.tolerance import ROUNDINGS
 
-Outcome = Literal["passed", "known", "new", "refused", "invalid", "broken"]
+Outcome = Literal["passed", "known", "new", "near miss", "refused", "invalid", "broken"]
+
+MAX_RUNS = 1_500  # of the operator, for one input. Many kinks may take far more
+# Among many thousands of inputs, rounding alone takes a few beyond their allowance.
+NEAR_MISS = 10  # allowances
+NEGLIGIBLE = ROUNDINGS * epsilon(FLOAT32)  # as of `exp(x) - 1`, however small its result is
+
+
+class TooCostly(BaseException):
+    """The engine would take an `Exception` for the operator's."""
 
 
 @dataclass(frozen=True)
@@ -36,16 +48,23 @@ class Verdict:
     unconfirmed: Sequence[Record] = ()  # these failed, but not again in a fresh copy
 
     @property
+    def failures(self) -> list[Record]:
+        """A wrong gradient is none where the output is wrong."""
+        outputs = WrongOutputs(self.records)
+        return [r for r in self.records if r.is_gating_failure and not outputs.behind(r)]
+
+    @property
     def refusals(self) -> list[Record]:
-        failed = (each for each in self.records if each.status == "failed" and each.gating)
-        return [each for each in failed if all(map(is_clean, each.problems))]
+        return [each for each in self.failures if _has_only(is_clean, each)]
+
+    @property
+    def near_misses(self) -> list[Record]:
+        return [each for each in self.failures if _has_only(_is_a_near_miss, each)]
 
     @property
     def news(self) -> list[Record]:
-        """A wrong gradient is none where the output is wrong."""
-        outputs, refusals = WrongOutputs(self.records), self.refusals
-        failed = (each for each in self.records if each.is_gating_failure)
-        return [each for each in failed if each not in refusals and not outputs.behind(each)]
+        harmless = [*self.refusals, *self.near_misses]
+        return [each for each in self.failures if each not in harmless]
 
     @property
     def outcome(self) -> Outcome:
@@ -53,11 +72,24 @@ class Verdict:
             return "broken"
         if self.news:
             return "new"
+        if self.near_misses:
+            return "near miss"
         if any(each.status == "known" for each in self.records):
             return "known"
         if any(each.status == "passed" for each in self.records):
             return "passed"
         return "refused" if self.refusals else "invalid"
+
+
+def _has_only(test: Callable[[Problem], bool], record: Record) -> bool:
+    return bool(record.problems) and all(map(test, record.problems))
+
+
+def _is_a_near_miss(problem: Problem) -> bool:
+    wrong = problem.mismatch
+    if wrong is None or wrong.not_finite or problem.kind != "values":
+        return False
+    return 0 < wrong.error <= max(NEAR_MISS * float(wrong.allowed), NEGLIGIBLE)
 
 
 class Runner:
@@ -81,9 +113,15 @@ def _run(
     crashes: Sequence[Record],
     announce: Callable[[Record | None], None],
 ) -> list[Record]:
-    test, mistakes = target.cls(), []
+    test, mistakes, runs = target.cls(), [], count()
+
+    def before_a_run(record: Record | None) -> None:
+        if next(runs) > MAX_RUNS:
+            raise TooCostly
+        announce(record)
+
     running = task.candidate.running(target, task.settings)
-    test._running = running = replace(running, crashes=crashes, announce=announce)
+    test._running = running = replace(running, crashes=crashes, announce=before_a_run)
     if task.wanted:
         own = OwnCode(target.module, target.name, f"test[{target.cls._first_item.name}]", test)
         watch(running, [task.wanted], own, task.settings.timeout)
@@ -91,8 +129,8 @@ def _run(
     def run_the_item() -> None:
         try:
             ItemRun(test, task.candidate.item).run()
-        except (CheckFailed, unittest.SkipTest):
-            pass  # the records say it
+        except (CheckFailed, unittest.SkipTest, TooCostly):
+            pass  # the records say how far it came
         except Exception as error:
             mistakes.append(f"{type(error).__name__}: {error}")
 

@@ -21,10 +21,10 @@ from optest.records import Record
 from optest.report.causes import by_cause
 from optest.report.text import first_line
 from optest.settings import Settings
-from optest.sweep.items import Refused
 
 CANDIDATES = 40  # in a round
 SHRINKING_SECONDS = 20
+PATIENCE = 10  # a hang must outlast so many timeouts
 
 
 class Fails(Exception):
@@ -68,7 +68,7 @@ class Round:
             database=None,
             deadline=None,
         )
-        @hypothesis.given(candidates(self.target.sweep))
+        @hypothesis.given(candidates(self.target))
         def search(candidate: Candidate) -> None:
             if is_over(bool(self.failure)) or 0 < self.shrinking_ends < time.monotonic():
                 raise OutOfTime
@@ -87,6 +87,8 @@ class Round:
 
     def is_new(self, candidate: Candidate) -> bool:
         verdict = self.verdict(candidate, self.settings)
+        if verdict.news and self.runner.copy.was_late and self.is_only_slow(candidate, verdict):
+            verdict = Verdict()
         self.tally.outcomes[verdict.outcome] += 1
         for cause in by_cause(verdict.refusals, ()):
             first = cause.records[0]
@@ -102,6 +104,13 @@ class Round:
             self.shrinking_ends = time.monotonic() + SHRINKING_SECONDS
         return bool(verdict.news)
 
+    def is_only_slow(self, candidate: Candidate, late: Verdict) -> bool:
+        """As is a function that loops over a large batch in Python."""
+        settings = replace(self.settings, paths=(late.news[0].path,))
+        task = Task(candidate, self.with_lists(settings, self.traits(candidate)))
+        with closing(Runner(self.target, PATIENCE * settings.timeout)) as patient:
+            return not patient.verdict(task).news
+
     def fails_alike(self, candidate: Candidate) -> bool:
         assert self.failure is not None
         on_its_path = replace(self.settings, paths=(self.failure.path,))
@@ -111,7 +120,7 @@ class Round:
         return [each for each in verdict.news if _symptom(each) == _symptom(self.failure)]
 
     def verdict(self, candidate: Candidate, settings: Settings) -> Verdict:
-        if isinstance(self.target.sweep.try_reference(candidate.item), Refused):
+        if not candidate.has_a_reference(self.target):
             return Verdict()
         traits = self.traits(candidate)
         undefined = self.target.cls.undefined

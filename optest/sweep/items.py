@@ -27,7 +27,7 @@ LAYOUT_CHECKS = ("check_views", "check_each_input", "check_second_call")
 # `check_meta` needs no run of its own, and `check_prim_pir` is a path's switch too.
 COSTLY_CHECKS = tuple(sorted({*further_switches()} - {"check_meta", "check_prim_pir"}))
 # These leave an edge out, but do not say that an operator must refuse it.
-NO_ANSWERS = (CannotDraw, Misfit, NotImplementedError, FloatingPointError, TypeError)
+NO_ANSWERS = (CannotDraw, Misfit, NotImplementedError, FloatingPointError, OverflowError, TypeError)
 
 Aim = Literal["output and gradient", "output", "sign of zero", "view", "refusal", "survival"]
 
@@ -147,14 +147,14 @@ class Sweep:
         more.setdefault("dtype", np.dtype(sample.dtype or self.main_dtype))
         return Item(edge, label(sample) if name is None else name, sample, **more)
 
-    def inputs_of(self, item: Item) -> Mapping[str, Any]:
-        """On fixed data, to find out what items there are."""
-        return self.rules.draw(item.sample, np.random.default_rng(0), item.dtype, item.fill)
+    def inputs_of(self, item: Item, seed: int = 0) -> Mapping[str, Any]:
+        """By default on fixed data, to find out what items there are."""
+        return self.rules.draw(item.sample, np.random.default_rng(seed), item.dtype, item.fill)
 
-    def try_reference(self, item: Item, **options: Any) -> Outputs | Refused:
+    def try_reference(self, item: Item, seed: int = 0, **options: Any) -> Outputs | Refused:
         is_drawn = False
         try:
-            inputs, is_drawn = self.inputs_of(item), True
+            inputs, is_drawn = self.inputs_of(item, seed), True
             attrs = self.rules.attrs(item.sample, item.dtype)
             return evaluate(self.reference, inputs, attrs, **options)
         except (*REFUSALS, *NO_ANSWERS) as error:

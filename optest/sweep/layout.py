@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from math import prod
 from typing import Any, NamedTuple
 
 from optest.sweep import patterns
@@ -64,6 +65,13 @@ class Layout:
         batch = Term("batch", is_group=True, broadcasts=True)
         longer = {slot: (batch, *pattern) for slot, pattern in self.patterns.items()}
         return replace(self, patterns=longer, sizes={**self.sizes, "batch": ()})
+
+    def with_undeclared_twins(self) -> "Layout":
+        """An undeclared input that is drawn in the shape of a declared one changes with it."""
+        by_shape = {shape: self.patterns[slot] for slot, shape in self.shapes().items()}
+        drawn = drawn_shapes(self.start).items()
+        twins = {s: by_shape[shape] for s, shape in drawn if shape in by_shape and prod(shape) > 1}
+        return replace(self, patterns={**self.patterns, **twins, **self.patterns})
 
     def as_one_group(self) -> "Layout":
         everything = dict.fromkeys(self.patterns, (Term("all", is_group=True, broadcasts=True),))

@@ -57,7 +57,7 @@ def is_unfair(sweep: Sweep, item: Item) -> bool:
     """Whether a right kernel may fail on the item's values, for want of digits or of range."""
     if not (data := sweep.rules.data_slots(item.sample)):
         return False
-    is_a_curve = len(data) == 1 and _is_elementwise(sweep)
+    is_a_curve = len(data) == 1 and is_elementwise(sweep)
     return (
         _is_spoilt_by_outliers(sweep)
         or (item.dtype.kind == "c" and not _is_finite(sweep, item))
@@ -69,7 +69,7 @@ def is_unfair(sweep: Sweep, item: Item) -> bool:
 def _is_spoilt_by_outliers(sweep: Sweep) -> bool:
     """They would undo what `prepare` makes, such as a good condition."""
     is_prepared = (sweep.rules.is_prepared(s.name) for s in sweep.rules.data_slots(sweep.first))
-    return any(is_prepared) and not _is_elementwise(sweep)
+    return any(is_prepared) and not is_elementwise(sweep)
 
 
 def _cancels(sweep: Sweep, item: Item) -> bool:
@@ -103,11 +103,11 @@ def limits_of_inputs(sweep: Sweep) -> Iterator[Item]:
         return
     if _is_spoilt_by_outliers(sweep):
         return
-    is_elementwise = _is_elementwise(sweep)
-    is_a_curve = is_elementwise and len(data) == 1  # any such function has a safe formula
+    gets_many = is_elementwise(sweep)
+    is_a_curve = gets_many and len(data) == 1  # any such function has a safe formula
     for dtype in (each for each in map(np.dtype, sweep.dtypes) if each.kind not in "bc"):
-        for name, values in limits_of(dtype, is_elementwise).items():
-            fill = partial(_with if is_elementwise else _in_the_first, values)
+        for name, values in limits_of(dtype, gets_many).items():
+            fill = partial(_with if gets_many else _in_the_first, values)
             label = "-".join(filter(None, (name, dtype.name)))
             item = Item("limits", label, sweep.first, dtype, aim="output", fill=fill)
             if _has_a_reference(sweep, item) and (is_a_curve or not _overflows(sweep, item)):
@@ -120,7 +120,7 @@ def sign_of_zero(sweep: Sweep) -> Iterator[Item]:
         item = sweep.item("limits", sweep.first, "negative-zero", fill=fill, aim="sign of zero")
         results = sweep.try_reference(item)
         arrays = () if isinstance(results, Refused) else arrays_in(results)
-        if _is_elementwise(sweep) or any((each == 0).any() for each in arrays):
+        if is_elementwise(sweep) or any((each == 0).any() for each in arrays):
             yield item
 
 
@@ -171,10 +171,12 @@ def _overflows(sweep: Sweep, item: Item) -> bool:
     )
 
 
-def _is_elementwise(sweep: Sweep) -> bool:
+def is_elementwise(sweep: Sweep) -> bool:
     """Whether a change of the first input's elements, from the middle on, shows only there."""
+    if not (data := sweep.rules.data_slots(sweep.first)):
+        return False
     item = sweep.item("sample", sweep.first)
-    slot, before = sweep.rules.data_slots(sweep.first)[0], sweep.try_reference(item)
+    slot, before = data[0], sweep.try_reference(item)
     if isinstance(before, Refused) or slot.member is not None:
         return False
     inputs = dict(sweep.inputs_of(item))
