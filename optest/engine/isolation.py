@@ -25,7 +25,7 @@ from optest.records import WRONG, Record
 from optest.report.crash import cause_of_death, with_cause
 from optest.runtime.state import die_plainly
 
-MAX_MEMORY = 8 << 30  # of a copy. A kernel that trusts a wrong size may ask for all there is
+MAX_MEMORY = 8 << 30  # of a process. A kernel that trusts a wrong size may ask for all there is
 MAX_SERVED = 200  # tasks of one copy, so that what Paddle leaks is given back
 POSITION_BYTES = 1 << 16
 CAN_FORK = "fork" in multiprocessing.get_all_start_methods()
@@ -165,5 +165,11 @@ def _be_expendable() -> None:
     for number in (signal.SIGALRM, signal.SIGTERM):
         signal.signal(number, signal.SIG_DFL)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    limit_memory()
+
+
+def limit_memory() -> None:
+    import resource
+
     if resource.getrlimit(resource.RLIMIT_DATA)[0] == resource.RLIM_INFINITY:
         resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))

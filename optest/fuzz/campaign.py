@@ -15,6 +15,7 @@ from multiprocessing.synchronize import Event
 
 from hypothesis.configuration import set_hypothesis_home_dir
 
+from optest.engine.isolation import limit_memory
 from optest.fuzz import knowledge
 from optest.fuzz.findings import Finding
 from optest.fuzz.knowledge import Known
@@ -107,6 +108,7 @@ _worker: tuple[Suite, Event]
 def _become_a_worker(suite: Suite, interrupted: Event) -> None:
     global _worker
     _worker = suite, interrupted
+    limit_memory()  # the size of a reference's result is known only once it is there
     for number in (signal.SIGINT, signal.SIGTERM):  # it is told, and then saves what it has
         signal.signal(number, signal.SIG_IGN)
     for descriptor in (1, 2):  # Paddle logs from C++

@@ -27,7 +27,7 @@ LAYOUT_CHECKS = ("check_views", "check_each_input", "check_second_call")
 # `check_meta` needs no run of its own, and `check_prim_pir` is a path's switch too.
 COSTLY_CHECKS = tuple(sorted({*further_switches()} - {"check_meta", "check_prim_pir"}))
 # These leave an edge out, but do not say that an operator must refuse it.
-NO_ANSWERS = (CannotDraw, Misfit, NotImplementedError, FloatingPointError, OverflowError, TypeError)
+NO_ANSWERS = (CannotDraw, Misfit, NotImplementedError, ArithmeticError, MemoryError, TypeError)
 
 Aim = Literal["output and gradient", "output", "sign of zero", "view", "refusal", "survival"]
 
