@@ -38,6 +38,8 @@ class TestMaskedFill(OpSweep):
     ]
 
     def reference(x, mask, value):
+        if value.ndim > max(x.ndim, mask.ndim):
+            raise NotImplementedError("it is not said whether the value adds axes")
         return np.where(mask, value, x)
 
 

@@ -23,6 +23,8 @@ class TestCov(OpSweep):
     undefined = CENTRING
 
     def reference(x, fweights=None, aweights=None, rowvar=True, ddof=True):
+        if fweights is not None and len(fweights) != x.shape[-1 if rowvar else 0]:
+            raise ValueError("each observation has one weight")
         return np.cov(x, rowvar=rowvar, ddof=int(ddof), fweights=fweights, aweights=aweights)
 
 

@@ -59,6 +59,8 @@ class TestMatrixRank(Rank):
 
     def reference(x, tensor=None, tol=0.0, use_default_tol=True, hermitian=False):
         given = tol if tensor is None else tensor
+        if not (use_default_tol or np.all(given)):
+            raise NotImplementedError("without a tolerance, rounding decides")
         return rank(x, None if use_default_tol else given, hermitian=hermitian)
 
 

@@ -159,6 +159,8 @@ class TestCrossEntropyApi(OpSweep):
         label_smoothing=0,
         use_softmax=True,
     ):
+        if label_smoothing and weight is not None:
+            raise NotImplementedError("it is not said how a smoothed label is weighted")
         logs = log_softmax(logits, axis) if use_softmax else np.log(logits)
         losses = -picked(logs, label, axis, ignore_index).reshape(label.shape)
         if label_smoothing:

@@ -163,6 +163,8 @@ class TestTripletMarginWithDistanceLoss(Triplet):
     def reference(x, positive, negative, distance_function=None, **attrs):
         if distance_function is None:
             return triplet(x, positive, negative, **attrs)
+        if attrs:
+            raise NotImplementedError("another distance is tried only with the defaults")
         return hinge(distance_function(x, positive) - distance_function(x, negative) + 1).mean()
 
 

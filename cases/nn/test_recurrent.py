@@ -120,6 +120,8 @@ class TestRnn(OpSweep):
         if not len(x) or any(each.shape[1] != x.shape[1] for each in states):
             raise ValueError("it needs a step, and a state for each sequence")
         ends = np.full(x.shape[1], len(x)) if lengths is None else lengths
+        if (ends > len(x)).any():
+            raise ValueError("no sequence is longer than the input")
         pairs = list(zip(parameters[::2], parameters[1::2], strict=True))
         weights, biases, last = pairs[: len(pairs) // 2], pairs[len(pairs) // 2 :], []
         for layer in range(num_layers):

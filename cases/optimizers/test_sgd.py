@@ -34,6 +34,8 @@ class TestSgd(OpSweep):
     refuses = [Sample(STEP | {"LearningRate": np.ones(2)}, name="two-rates")]
 
     def reference(param, grad, rate, master=None, multi_precision=False):
+        if multi_precision and master is None:
+            raise ValueError("it needs the master parameter")
         new = param - rate.item() * grad
         return {"ParamOut": new, "MasterParamOut": new if multi_precision else None}
 

@@ -68,7 +68,9 @@ def middle(median, quantile):
         if len(axis) != 1:
             return lower(x, axis, keepdim)
         is_chosen = x == lower(x, axis, keepdim=True)
-        return lower(x, axis, keepdim), is_chosen.argmax(axis[0], keepdims=keepdim)
+        index = is_chosen.argmax(axis[0], keepdims=keepdim)
+        is_tied = (is_chosen.sum(axis[0]) > 1).any()  # any of them may be named
+        return lower(x, axis, keepdim), None if is_tied else index
 
     return reference
 

@@ -127,4 +127,8 @@ class TestIsin(OpSweep):
             name="many-distinct-candidates",
         ),
     ]
-    reference = np.isin
+
+    def reference(x, test_x, assume_unique=False, invert=False):
+        if assume_unique and any(np.unique(each).size < each.size for each in (x, test_x)):
+            raise NotImplementedError("the elements are not unique")
+        return np.isin(x, test_x, invert=invert)

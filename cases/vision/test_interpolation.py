@@ -43,11 +43,18 @@ def smoothed(method, size, count, align_corners, align_mode):
     return list(zip(indices, weights / weights.sum(0), strict=True))
 
 
+def scaled(x, scale, is_recomputed=False):
+    sizes = np.multiply(x.shape[2:], scale)
+    if (sizes % 1).any() and sizes.min() >= 1 and not is_recomputed:
+        raise NotImplementedError("the ratio may be that of the scale, or that of the sizes")
+    return sizes.astype(int)
+
+
 @either_layout
 def resize(x, out_size=None, *, interp_method, align_corners, align_mode=1, **attrs):
     taps, scale = attrs.pop("taps", neighbours), attrs.pop("scale", None)
     if out_size is None:
-        out_size = np.multiply(x.shape[2:], scale).astype(int) if scale else list(attrs.values())
+        out_size = scaled(x, scale) if scale else list(attrs.values())
     if min(*x.shape[2:], *out_size) < 1:
         raise ValueError("an image needs a pixel")
     y = x
@@ -170,7 +177,7 @@ class TestAntialias(OpSweep):
 @either_layout
 def interpolated(x, size=None, scale_factor=None, mode="nearest", align_corners=False, **attrs):
     if size is None:
-        size = np.multiply(x.shape[2:], scale_factor).astype(int)
+        size = scaled(x, scale_factor, attrs.get("recompute_scale_factor"))
     if mode == "area":
         if 0 in x.shape[2:]:
             raise ValueError("an image needs a pixel")

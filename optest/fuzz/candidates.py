@@ -1,23 +1,24 @@
 """A candidate: one input that the fuzzer tries, with its dtype, its values and its checks."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
+import ml_dtypes
 import numpy as np
 from hypothesis import strategies as st
 
-from optest.dtypes import Array, DType, is_inexact
+from optest.dtypes import Array, DType, as_double, is_inexact
 from optest.fuzz.arguments import Drawing, dtypes_in
 from optest.fuzz.targets import Target
 from optest.fuzz.traits import EXTREME
+from optest.records import DOUBLE
 from optest.running_test import RunningTest
 from optest.settings import Settings
 from optest.sweep import value_edges
 from optest.sweep.drawing import Blank, ordinary
 from optest.sweep.items import COSTLY_CHECKS, Item, Refused, Sweep
 from optest.sweep.reference import arrays_in
-from optest.sweep.samples import Sample
+from optest.sweep.samples import Sample, tensors_of
 
 SPREADS = (*["ordinary"] * 7, "tied", "halves", "narrow", "wide", "sparse")
 # One further check at a time, or none. `check_views` is the one that changes the layout.
@@ -51,25 +52,19 @@ class Values:
 
 @dataclass(frozen=True)
 class Candidate:
-    item: Item
+    item: Item  # the reference tries it on the very values that its run draws
     seed: int  # of its values and its cotangents
+
+    @classmethod
+    def of(cls, target: Target, item: Item, seed: int) -> "Candidate":
+        of_values = cls(item, seed).running(target, Settings()).seed_for("rng")
+        return cls(replace(item, seed=of_values), seed)
 
     def running(self, target: Target, settings: Settings) -> RunningTest:
         return RunningTest(f"{target.id}::test[fuzz]", replace(settings, seed=self.seed))
 
-    def inputs(self, target: Target, sweep: Sweep | None = None) -> Mapping[str, Any]:
-        """The very ones that its run draws."""
-        return (sweep or target.sweep).inputs_of(self.item, self._seed_of_values(target))
-
-    def has_a_reference(self, target: Target) -> bool:
-        results = target.sweep.try_reference(self.item, self._seed_of_values(target))
-        return not isinstance(results, Refused)
-
-    def filled_with(self, values: Values) -> "Candidate":
-        return replace(self, item=replace(self.item, fill=values))
-
-    def _seed_of_values(self, target: Target) -> int:
-        return self.running(target, Settings()).seed_for("rng")
+    def changed(self, **fields: Any) -> "Candidate":
+        return replace(self, item=replace(self.item, **fields))
 
 
 @st.composite
@@ -80,19 +75,37 @@ def candidates(draw: st.DrawFn, target: Target) -> Candidate:
     dtype = np.dtype(sample.dtype or _dtype(drawing, sample))
     further = drawing.choice(FURTHER_CHECKS)
     needless = tuple(each for each in COSTLY_CHECKS if each != further)
-    plain = Item("sample", "", sample, dtype, needless, fill=Values())
     values = _values(drawing, dtype)
-    aim = plain.aim if _has_a_slope(sweep, values, dtype) else "output"
-    item = replace(plain, fill=values, aim=aim)
-    is_fair = values == Values() or not value_edges.is_unfair(sweep, item)
-    return Candidate(item if is_fair else plain, drawing.choice(range(SEEDS)))
+    item = Item("sample", "", sample, dtype, needless, fill=values)
+    candidate = Candidate.of(target, item, drawing.choice(range(SEEDS)))
+    if values != Values() and value_edges.is_unfair(sweep, candidate.item):
+        candidate = candidate.changed(fill=Values())
+    if not sample.dtype and value_edges.cancels(sweep, candidate.item):
+        candidate = candidate.changed(dtype=sweep.main_dtype)
+    return candidate if _has_a_slope(sweep, candidate.item) else candidate.changed(aim="output")
 
 
-def _has_a_slope(sweep: Sweep, values: Values, dtype: DType) -> bool:
-    """Halves put a composed function on several kinks at once, where no gradient is agreed."""
-    is_moderate = all(abs(each) < EXTREME for each in values.planted)
-    branches = dtype.kind == "c" and 0 in values.planted and value_edges.branches_at_zero(sweep)
-    return is_moderate and not branches and values.spread != "halves"
+def _has_a_slope(sweep: Sweep, item: Item) -> bool:
+    """Whether a right gradient can be told from a wrong one at these values."""
+    values = cast(Values, item.fill)
+    if values == Values():
+        return True
+    branches = item.dtype.kind == "c" and 0 in values.planted
+    return not (
+        values.spread == "halves"  # several kinks at once, where no gradient is agreed
+        or (values.spread == "narrow" and item.dtype.name not in DOUBLE)  # large terms cancel
+        or any(each and not EXTREME**-2 < abs(each) < EXTREME for each in values.planted)
+        or (branches and value_edges.branches_at_zero(sweep))
+        or _nearly_overflows(sweep, item)
+    )
+
+
+def _nearly_overflows(sweep: Sweep, item: Item) -> bool:
+    """Its gradient may then be too large for the dtype."""
+    if not is_inexact(item.dtype) or isinstance(results := sweep.try_reference(item), Refused):
+        return False
+    limit = np.sqrt(float(ml_dtypes.finfo(item.dtype).max))  # type: ignore[no-untyped-call]
+    return any((abs(as_double(each)) > limit).any() for each in arrays_in(results))
 
 
 def _dtype(drawing: Drawing, sample: Sample) -> str:
@@ -101,6 +114,9 @@ def _dtype(drawing: Drawing, sample: Sample) -> str:
     name = drawing.choice([main] * len(sweep.dtypes) + [*sweep.dtypes])
     if not sweep.follows_the_dtype or dtypes_in(sample) != dtypes_in(sweep.first):
         return main
+    fixed = (each for each in tensors_of(sample).values() if isinstance(each, np.ndarray))
+    if not all(np.isfinite(each).all() for each in fixed):
+        return main  # what becomes of a NaN or an infinity depends on the dtype
 
     def result_dtypes(each: Sample) -> set[DType]:
         results = sweep.try_reference(sweep.item("sample", each, dtype=np.dtype(name)))

@@ -83,7 +83,7 @@ def describe(target: Target, candidate: Candidate, with_values: bool = False) ->
     sample, rules = item.sample, sweep.rules
     if callable(rules.prepare):  # it is called on a sample's arrays too
         sweep = replace(sweep, rules=replace(rules, prepare={}))
-    arrays = tensors_of(Sample(candidate.inputs(target, sweep)))
+    arrays = tensors_of(Sample(sweep.inputs_of(item)))
     fixed = [slot for slot in drawn_shapes(sample) if with_values or slot in sample._dtypes]
     sample = with_tensors(sample, {s: arrays[s] for s in fixed if arrays[s].size})
     pairs = (f"{quoted(name)}: {_source(each)}" for name, each in sample.arguments.items())

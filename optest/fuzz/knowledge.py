@@ -68,7 +68,7 @@ def lists_for(traits: Traits, known: Sequence[Known], lists: Lists) -> Lists:
 
 
 def _needs_of(target: Target, item: Item) -> Traits:
-    traits = Traits.of(target.sweep, item, target.sweep.inputs_of(item))
+    traits = Traits.of(target.sweep, item)
     is_about_values = item.edge in VALUE_TRAITS and item.aim != "sign of zero"
     edges: Set[str] = {item.edge} if is_about_values else traits.edges & TELLING_EDGES
     if item.aim in ("refusal", "survival", "sign of zero") or item.edge in ("long", "twice"):

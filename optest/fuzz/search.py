@@ -21,6 +21,7 @@ from optest.records import Record
 from optest.report.causes import by_cause
 from optest.report.text import first_line
 from optest.settings import Settings
+from optest.sweep.items import Refused
 
 CANDIDATES = 40  # in a round
 SHRINKING_SECONDS = 20
@@ -120,7 +121,7 @@ class Round:
         return [each for each in verdict.news if _symptom(each) == _symptom(self.failure)]
 
     def verdict(self, candidate: Candidate, settings: Settings) -> Verdict:
-        if not candidate.has_a_reference(self.target):
+        if isinstance(self.target.sweep.try_reference(candidate.item), Refused):
             return Verdict()
         traits = self.traits(candidate)
         undefined = self.target.cls.undefined
@@ -131,7 +132,7 @@ class Round:
         return self.runner.verdict(Task(candidate, self.with_lists(settings, traits)))
 
     def traits(self, candidate: Candidate) -> Traits:
-        return Traits.of(self.target.sweep, candidate.item, candidate.inputs(self.target))
+        return Traits.of(self.target.sweep, candidate.item)
 
     def with_lists(self, settings: Settings, traits: Traits) -> Settings:
         lists = knowledge.lists_for(traits, self.known, settings.lists)
@@ -140,7 +141,7 @@ class Round:
     def easy_to_read(self, candidate: Candidate) -> Candidate:
         """With as few decimals as will do, and no trait that it did not have."""
         values = cast(Values, candidate.item.fill)
-        for short in (candidate.filled_with(replace(values, decimals=n)) for n in (1, 2)):
+        for short in (candidate.changed(fill=replace(values, decimals=n)) for n in (1, 2)):
             if self.traits(short).edges <= self.traits(candidate).edges and self.fails_alike(short):
                 return short
         return candidate
@@ -149,8 +150,9 @@ class Round:
         """None if it does not fail again, now on every path."""
         if not (records := self.alike(self.verdict(candidate, self.settings))):
             return None
-        plain = candidate.filled_with(Values())
-        any_values = all(self.fails_alike(replace(plain, seed=seed)) for seed in range(3))
+        plain = candidate.changed(fill=Values())
+        others = (Candidate.of(self.target, plain.item, seed) for seed in range(3))
+        any_values = all(map(self.fails_alike, others))
         traits = self.traits(plain if any_values else candidate)
         task = Task(candidate, self.with_lists(self.settings, self.traits(candidate)))
         return Finding.of(self.target, self.runner, task, records, traits, any_values, self.seed)

@@ -23,11 +23,11 @@ class Traits:
     attributes: frozenset[str]  # how they differ from those of the first sample
 
     @classmethod
-    def of(cls, sweep: Sweep, item: Item, inputs: Mapping[str, Any]) -> "Traits":
+    def of(cls, sweep: Sweep, item: Item) -> "Traits":
         first, attrs = attrs_of(sweep.first), attrs_of(item.sample)
         changed = (n for n in attrs if n not in first or show(attrs[n]) != show(first[n]))
         attributes = frozenset(_attribute(name, attrs[name]) for name in changed)
-        return cls(_edges(inputs), family(item.dtype), attributes)
+        return cls(_edges(sweep.inputs_of(item)), family(item.dtype), attributes)
 
     def is_like(self, needed: "Traits") -> bool:
         """Whether it may meet a defect that an input with those traits has met."""

@@ -42,6 +42,7 @@ class Item:
     aim: Aim = "output and gradient"
     fill: Fill = ordinary
     twice: tuple[Slot, Slot] | None = None  # these two are one tensor
+    seed: int = 0  # of the data on which the reference tries it, before any run
 
     @property
     def name(self) -> str:
@@ -147,14 +148,14 @@ class Sweep:
         more.setdefault("dtype", np.dtype(sample.dtype or self.main_dtype))
         return Item(edge, label(sample) if name is None else name, sample, **more)
 
-    def inputs_of(self, item: Item, seed: int = 0) -> Mapping[str, Any]:
-        """By default on fixed data, to find out what items there are."""
-        return self.rules.draw(item.sample, np.random.default_rng(seed), item.dtype, item.fill)
+    def inputs_of(self, item: Item) -> Mapping[str, Any]:
+        rng = np.random.default_rng(item.seed)
+        return self.rules.draw(item.sample, rng, item.dtype, item.fill)
 
-    def try_reference(self, item: Item, seed: int = 0, **options: Any) -> Outputs | Refused:
+    def try_reference(self, item: Item, **options: Any) -> Outputs | Refused:
         is_drawn = False
         try:
-            inputs, is_drawn = self.inputs_of(item, seed), True
+            inputs, is_drawn = self.inputs_of(item), True
             attrs = self.rules.attrs(item.sample, item.dtype)
             return evaluate(self.reference, inputs, attrs, **options)
         except (*REFUSALS, *NO_ANSWERS) as error:

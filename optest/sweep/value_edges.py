@@ -34,7 +34,7 @@ def special_values_in_other_dtypes(sweep: Sweep) -> Iterator[Item]:
         item = Item(main.edge, dtype.name, main.sample, dtype, aim=main.aim, fill=fill)
         if item.edge == "large" and _is_spoilt_by_outliers(sweep):
             continue
-        if item.edge in ("large", "ties") and _cancels(sweep, item):
+        if item.edge in ("large", "ties") and cancels(sweep, item):
             continue
         if dtype.kind != "c" or item.edge == "nan":
             yield item
@@ -62,7 +62,7 @@ def is_unfair(sweep: Sweep, item: Item) -> bool:
         _is_spoilt_by_outliers(sweep)
         or (item.dtype.kind == "c" and not _is_finite(sweep, item))
         or not _has_a_reference(sweep, item)
-        or (not is_a_curve and (_cancels(sweep, item) or _overflows(sweep, item)))
+        or (not is_a_curve and (cancels(sweep, item) or _overflows(sweep, item)))
     )
 
 
@@ -72,7 +72,7 @@ def _is_spoilt_by_outliers(sweep: Sweep) -> bool:
     return any(is_prepared) and not is_elementwise(sweep)
 
 
-def _cancels(sweep: Sweep, item: Item) -> bool:
+def cancels(sweep: Sweep, item: Item) -> bool:
     """Whether the reference's own formula loses most of its digits in float32."""
     for single, double in sweep.in_both_precisions(item):
         allowed = OutputTolerance().allowed(double)
