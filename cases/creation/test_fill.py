@@ -10,6 +10,8 @@ class Fills(OpSweep):
     check_tolerances = {"atol": 0, "rtol": 0}
 
     def reference(x, value=0):
+        if x.dtype.kind in "iu" and abs(value) > np.iinfo(x.dtype).max + 1:
+            raise NotImplementedError("the dtype cannot hold the value")
         return np.full_like(x, value)
 
 

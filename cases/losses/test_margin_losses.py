@@ -118,6 +118,8 @@ def triplet(
     far = distance(anchor, negative)
     if swap:
         far = np.minimum(far, distance(positive, negative))
+    if not margin and np.isclose(distance(anchor, positive), far).any():
+        raise NotImplementedError("the kinks of the hinge and of the distances meet")
     return reduced(hinge(distance(anchor, positive) - far + margin), reduction)
 
 

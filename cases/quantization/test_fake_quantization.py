@@ -169,4 +169,6 @@ class TestFakeQuantizeRangeAbsMax(OpSweep):
             raise NotImplementedError("no scale has been learnt yet")
         scale = widest(x, scale, is_test)
         levels = levels_of(x, scale.item(), top_level(bit_length), round_type)
-        return levels, None if is_test else scale, largest(x) if window_size == 1 else None
+        if is_test:
+            return levels, None, None
+        return levels, scale, largest(x) if window_size == 1 else None

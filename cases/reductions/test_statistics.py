@@ -20,6 +20,8 @@ class Spread(OpSweep):
 
 def corrected(spread):
     def reference(x, axis, keepdim=False, unbiased=True, correction=1.0):
+        if correction > 1 and np.prod(np.take(x.shape, axis) if axis else x.shape) <= correction:
+            raise NotImplementedError("no degree of freedom is left")
         return along(spread, ddof=correction)(x, axis, keepdim)
 
     return reference

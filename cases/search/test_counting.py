@@ -103,8 +103,8 @@ class TestHistogram(OpSweep):
     refuses = [{"X": (4,), "bins": 3, "min": 2, "max": 1}]
 
     def reference(x, weight=None, *, bins, min=0, max=0, density=False):
-        if density and not limits(min, max) and np.unique(x).size == 1:
-            raise NotImplementedError("the width of the bins around one value is a choice")
+        if (density or bins % 2 == 0) and not limits(min, max) and np.unique(x).size == 1:
+            raise NotImplementedError("the bins around one value are a choice")
         counts, _ = np.histogram(x, bins, limits(min, max), density, weight)
         return counts
 
@@ -119,6 +119,11 @@ class TestWeightedHistogram(TestHistogram):
         {"X": (5, 4), "Weight": (5, 4), "bins": 3, "density": True},
     ]
     refuses = []
+
+    def reference(x, weight=None, *, density=False, **attrs):
+        if weight is None and not density:
+            raise NotImplementedError("plain counts are integers")
+        return TestHistogram.reference(x, weight, density=density, **attrs)
 
 
 class TestHistogramBinEdges(OpSweep):

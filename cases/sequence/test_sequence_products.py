@@ -135,8 +135,8 @@ class TestIm2Sequence(OpSweep):
 
         if sizes is not None:
             sizes = np.ceil(sizes.real / out_stride).astype(int)
-            if (sizes > x.shape[2:]).any():
-                raise NotImplementedError("a real size lies within the image")
+            if (sizes > x.shape[2:]).any() or any(paddings):
+                raise NotImplementedError("it is not said what lies around the real image")
             x = [image[:, :h, :w] for image, (h, w) in zip(x, sizes, strict=True)]
         return joined(list(map(patches, x)))
 

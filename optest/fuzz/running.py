@@ -14,7 +14,7 @@ from optest.engine.isolation import Copy
 from optest.errors import CaseError, CheckFailed
 from optest.fuzz.candidates import Candidate
 from optest.fuzz.targets import Target
-from optest.records import Problem, Record
+from optest.records import DOUBLE, Problem, Record
 from optest.report.causes import WrongOutputs
 from optest.repro.capture import watch
 from optest.repro.own_code import OwnCode
@@ -28,6 +28,7 @@ MAX_RUNS = 1_500  # of the operator, for one input. Many kinks may take far more
 # Among many thousands of inputs, rounding alone takes a few beyond their allowance.
 NEAR_MISS = 10  # allowances
 NEGLIGIBLE = ROUNDINGS * epsilon(FLOAT32)  # as of `exp(x) - 1`, however small its result is
+NEGLIGIBLE_SLOPE = epsilon(FLOAT32) ** 0.5  # below float64, where a gradient's large terms cancel
 
 
 class TooCostly(BaseException):
@@ -39,6 +40,7 @@ class Task:
     candidate: Candidate
     settings: Settings
     wanted: tuple[Path, Record] | None = None  # a failure, and the file for its script's drafts
+    goes_on_after_a_crash: bool = True
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ class Verdict:
 
     @property
     def near_misses(self) -> list[Record]:
-        return [each for each in self.failures if _has_only(_is_a_near_miss, each)]
+        return [each for each in self.failures if _has_only(partial(_is_near, each), each)]
 
     @property
     def news(self) -> list[Record]:
@@ -85,11 +87,13 @@ def _has_only(test: Callable[[Problem], bool], record: Record) -> bool:
     return bool(record.problems) and all(map(test, record.problems))
 
 
-def _is_a_near_miss(problem: Problem) -> bool:
+def _is_near(record: Record, problem: Problem) -> bool:
     wrong = problem.mismatch
     if wrong is None or wrong.not_finite or problem.kind != "values":
         return False
-    return 0 < wrong.error <= max(NEAR_MISS * float(wrong.allowed), NEGLIGIBLE)
+    is_a_rough_slope = record.check == "grad" and record.dtype not in DOUBLE
+    negligible = NEGLIGIBLE_SLOPE if is_a_rough_slope else NEGLIGIBLE
+    return 0 < wrong.error <= max(NEAR_MISS * float(wrong.allowed), negligible)
 
 
 class Runner:
@@ -113,6 +117,8 @@ def _run(
     crashes: Sequence[Record],
     announce: Callable[[Record | None], None],
 ) -> list[Record]:
+    if crashes and not task.goes_on_after_a_crash:
+        return []
     test, mistakes, runs = target.cls(), [], count()
 
     def before_a_run(record: Record | None) -> None:

@@ -108,7 +108,8 @@ class Round:
     def is_only_slow(self, candidate: Candidate, late: Verdict) -> bool:
         """As is a function that loops over a large batch in Python."""
         settings = replace(self.settings, paths=(late.news[0].path,))
-        task = Task(candidate, self.with_lists(settings, self.traits(candidate)))
+        settings = self.with_lists(settings, self.traits(candidate))
+        task = Task(candidate, settings, goes_on_after_a_crash=False)
         with closing(Runner(self.target, PATIENCE * settings.timeout)) as patient:
             return not patient.verdict(task).news
 
