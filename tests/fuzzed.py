@@ -65,6 +65,22 @@ class WithoutAnInputAtRank3(Planted):
     samples, reference, domain = [{"x": (4, 5), "bias": (5,)}], biased, (-2, 2)
 
 
+class WithAnInputThatNoSampleGives(WithoutAnInputAtRank3):
+    python_api = wrong_if(lambda x, bias=None: bias is not None, biased)
+    samples = [{"x": (4, 5), "bias": None}]
+
+
+def faint(x):
+    return x * 1e-7 if isinstance(x, np.ndarray) else x * paddle.full([], 1e-7, x.dtype)
+
+
+class InSmallResults(AtRank4):
+    """Each error is as small as a near miss, but there is one for any values."""
+
+    sound = reference = staticmethod(faint)
+    python_api = wrong_if(lambda x: x.ndim == 4, faint, lambda result: result * 0)
+
+
 def sine_with_a_wrong_gradient_at_rank_4(x):
     return with_gradient_of(paddle.cos, paddle.sin)(x) if x.ndim == 4 else paddle.sin(x)
 
@@ -97,6 +113,8 @@ FAULTS = {
     AtCrossedAttributes: ("output", 1),
     AtRelatedSizes: ("output", 4),
     WithoutAnInputAtRank3: ("output", 1),
+    WithAnInputThatNoSampleGives: ("output", 2),
+    InSmallResults: ("output", 1),
     InTheGradient: ("grad", 1),
     Crash: ("output", 1),
 }

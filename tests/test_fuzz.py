@@ -6,6 +6,7 @@ import shlex
 import signal
 import subprocess
 import sys
+import time
 import unittest
 
 import numpy as np
@@ -18,6 +19,8 @@ from optest.fuzz.targets import Target
 from optest.running_test import RunningTest
 from optest.settings import Settings
 from tests import fuzzed
+from tests.fuzzed import affine
+from tests.harness import wrong_if
 from tests.test_sweep import items
 
 EAGER = Settings(paths=("eager",), timeout=10)
@@ -25,13 +28,17 @@ ROUNDS = 6
 by_name = pytest.mark.parametrize("cls", fuzzed.FAULTS, ids=lambda cls: cls.__name__)
 
 
-def tallies(cls, rounds, settings=EAGER):
+def tallies(cls, rounds, settings=EAGER, known=()):
     target = Target(f"tests/fuzzed.py::{cls.__name__}", cls, fuzzed, fuzzed.__file__)
-    return (Round(target, settings, [], seed).run(lambda _: False) for seed in range(rounds))
+    return (Round(target, settings, known, seed).run(lambda _: False) for seed in range(rounds))
 
 
-def first_finding(cls, settings=EAGER):
-    return next(each.finding for each in tallies(cls, ROUNDS, settings) if each.finding)
+def first_finding(cls, settings=EAGER, known=()):
+    return next(each.finding for each in tallies(cls, ROUNDS, settings, known) if each.finding)
+
+
+def notes(topic, *found):
+    return [text for tally in found for its, text in tally.notes if its == topic]
 
 
 def fails(cls, name):
@@ -70,13 +77,66 @@ def test_hang_is_a_finding():
 def test_clean_refusal_is_told_apart_and_is_no_finding():
     found = list(tallies(fuzzed.Refusal, 2))
     assert not any(each.finding for each in found)
-    assert any("four axes are too many" in text for each in found for text in each.refusals)
+    assert any("four axes are too many" in text for text in notes("refusal", *found))
+    assert any(each.outcomes["refused"] for each in found)
+
+
+def test_input_whose_backward_raises_has_not_passed():
+    def function(x):
+        result = paddle.exp(x)
+        if not result.stop_gradient:
+            result.register_hook(fuzzed.refuse)
+        return result
+
+    (tally,) = tallies(type("Case", (fuzzed.AtRank4,), {"python_api": function}), 1)
+    assert tally.outcomes["refused"] > tally.outcomes["passed"]
+
+
+def test_error_just_beyond_the_allowance_is_a_near_miss():
+    slightly_wrong = staticmethod(lambda x: paddle.exp(x) * (1 + 5e-7))
+    (tally,) = tallies(type("Case", (fuzzed.AtRank4,), {"python_api": slightly_wrong}), 1)
+    assert tally.finding is None, tally.finding.headline
+    assert tally.outcomes["near miss"]
+    assert notes("near miss", tally)
+
+
+def test_slow_input_is_no_hang():
+    slept = wrong_if(lambda x: True, paddle.exp, lambda result: time.sleep(0.1) or result)
+    case = type("Case", (fuzzed.AtRank4,), {"python_api": slept, "no_gradient": ["x"]})
+    target = Target("tests/fuzzed.py::Case", case, fuzzed, fuzzed.__file__)
+    asked = iter(range(3))
+    search = Round(target, Settings(paths=("eager",), timeout=0.09), [], 0)
+    tally = search.run(lambda _: next(asked, None) is None)
+    assert (tally.finding, set(tally.outcomes)) == (None, {"invalid"})
+
+
+@pytest.mark.parametrize(
+    ("edge", "is_wrong"),
+    [
+        ("size-1", lambda x, scale, shift: 1 in x.shape),
+        ("attribute-shift=4.0", lambda x, scale, shift: shift == 4.0),
+        ("attribute", lambda x, scale, shift: (scale, shift) == (2.0, 4.0)),
+    ],
+    ids=lambda each: each if isinstance(each, str) else "",
+)
+def test_input_that_is_like_an_undefined_edge_is_left_out(edge, is_wrong):
+    wrong = type("Case", (fuzzed.AtCrossedAttributes,), {"python_api": wrong_if(is_wrong, affine)})
+    assert first_finding(wrong)
+    (tally,) = tallies(type("Case", (wrong,), {"undefined": {edge: "planted"}}), 1)
+    assert (tally.finding, tally.outcomes["passed"] > 0) == (None, True)
+
+
+def test_fault_at_a_high_rank_does_not_hide_one_at_a_lower_rank():
+    known = first_finding(fuzzed.AtRank4).known
+    other = wrong_if(lambda x: x.ndim == 2, paddle.exp)
+    case = type("Case", (fuzzed.AtRank4,), {"python_api": other})
+    assert first_finding(case, known=[known]).sample == '{"x": (1, 1)}'
 
 
 def test_error_in_the_set_up_is_a_mistake_of_the_case():
     (tally,) = tallies(type("Case", (fuzzed.AtRank4,), {"setUp": lambda self: 1 / 0}), 1)
     assert (tally.outcomes["passed"], tally.outcomes["broken"] > 0) == (0, True)
-    assert "ZeroDivisionError" in min(tally.warnings)
+    assert "ZeroDivisionError" in min(notes("warning", tally))
 
 
 def test_input_is_not_blamed_for_what_an_earlier_one_corrupted():
@@ -90,7 +150,7 @@ def test_input_is_not_blamed_for_what_an_earlier_one_corrupted():
 
     (tally,) = tallies(type("Case", (fuzzed.AtRank4,), {"python_api": function}), 1)
     assert (tally.finding, set(tally.outcomes)) == (None, {"passed"})
-    assert any("only after other inputs" in text for text in tally.warnings)
+    assert any("only after other inputs" in text for text in notes("warning", tally))
 
 
 CASES = """
@@ -152,11 +212,21 @@ def test_interrupted_run_keeps_its_finding_which_replays_and_can_be_listed(proje
 
 
 @pytest.mark.same_on_every_wheel
+def test_sweep_that_compares_nothing_is_named(project):
+    idle = "class TestIdle(TestDouble):\n    switches = {'check_dygraph': False}"
+    project.write("test_double.py", CASES.replace("x * 3", "x * 2") + idle)
+    ran = command(project, *FUZZ, "--paths=eager", "--time=4")
+    named = re.findall(r"^Only 0 of \d+ inputs? were compared: .*::(\w+)", ran.stdout, re.M)
+    assert (ran.returncode, named) == (0, ["TestIdle"]), ran.stdout
+
+
+@pytest.mark.same_on_every_wheel
 @pytest.mark.parametrize(
     ("cases", "options", "message"),
     [
         (CASES, ["--time", "0"], "0 is not above 0"),
         (CASES, ["dobule"], "dobule"),
+        (CASES, ["--paths=eagr"], "eagr"),
         ("import missing_module", [], "missing_module"),
         ("def test_plain(): pass", [], "nothing to fuzz"),
         (CASES.replace("check_pir", "check_dygraph"), ["--paths=eager", "--time=1"], "nothing was"),
@@ -166,7 +236,15 @@ def test_interrupted_run_keeps_its_finding_which_replays_and_can_be_listed(proje
             "has raised an error",
         ),
     ],
-    ids=["time", "operator", "broken file", "no sweep", "nothing compared", "broken reference"],
+    ids=[
+        "time",
+        "operator",
+        "path",
+        "broken file",
+        "no sweep",
+        "nothing compared",
+        "broken reference",
+    ],
 )
 def test_run_that_can_show_nothing_is_bad_usage(project, cases, options, message):
     project.write("test_double.py", cases)

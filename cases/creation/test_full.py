@@ -46,6 +46,7 @@ class TestFullExactly(Constant):
         with_text(0.1, "value-that-float32-cannot-hold", "float64"),
         with_text(2**53 + 1, "integer-that-float64-cannot-hold", "int64"),
     ]
+    undefined = {"attribute": "`value` and `str_value` must say the same"}
 
     def python_api(self, *attributes):
         return paddle.full([], literal_eval(self.attrs["str_value"]), self.attrs["dtype"].name)

@@ -60,6 +60,8 @@ class TestMatrixRank(Rank):
     def reference(x, tensor=None, tol=0.0, use_default_tol=True, hermitian=False):
         if tensor is not None and use_default_tol:
             raise NotImplementedError("it is not said which of the two wins")
+        if tensor is not None and tensor.shape != x.shape[:-2]:
+            raise NotImplementedError("it is not said how the tolerances broadcast")
         given = tol if tensor is None else tensor
         if not (use_default_tol or np.all(given)):
             raise NotImplementedError("without a tolerance, rounding decides")

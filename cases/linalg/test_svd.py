@@ -24,8 +24,8 @@ class TestSvd(OpSweep):
         # Complex vectors have free phases, and the last columns of a full U are free too.
         Sample({"X": (2, 4, 3)}, no_gradient=["U", "VH"]),
         Sample({"X": (5, 3), "full_matrices": True}, no_gradient=["U", "VH"]),
-        {"X": (3, 9, 4)},
-        {"X": (3, 5)},
+        Sample({"X": (3, 9, 4)}, dtype="float64"),
+        Sample({"X": (3, 5)}, dtype="float64"),
         Sample({"X": REPEATED}, "repeated-and-zero-values", "float32", no_gradient=["X"]),
     ]
     refuses = [{"X": (4,)}]

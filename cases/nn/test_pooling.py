@@ -115,7 +115,8 @@ class TestLpPool2d(OpSweep):
 
     def reference_gradient(cotangents, outputs, x, **attrs):
         """The kernel takes its powers in float32, so its differences are coarse."""
-        return {"x": gradients_of(partial(power_pool, **attrs), [x])(cotangents, outputs)[0]}
+        (slopes,) = gradients_of(partial(power_pool, **attrs), [x])(cotangents, outputs)
+        return {"x": np.where((x == 0) & (attrs["norm_type"] > 1), 0, slopes)}
 
 
 class TestAdaptiveMeanPool1d(OpSweep):

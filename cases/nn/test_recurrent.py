@@ -119,6 +119,8 @@ class TestRnn(OpSweep):
     def reference(x, states, parameters, lengths, mode, is_bidirec, num_layers, **attrs):
         if not len(x) or any(each.shape[1] != x.shape[1] for each in states):
             raise ValueError("it needs a step, and a state for each sequence")
+        if len(parameters[0]) != CELLS[mode][1] * HIDDEN or len(states) != CELLS[mode][2]:
+            raise ValueError("the weights or the states are those of another cell")
         ends = np.full(x.shape[1], len(x)) if lengths is None else lengths
         if (ends > len(x)).any():
             raise ValueError("no sequence is longer than the input")

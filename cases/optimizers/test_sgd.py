@@ -290,6 +290,8 @@ class TestRprop(OpSweep):
     undefined = {"nan": "the rule goes by signs, and NaN has none"}
 
     def reference(param, grad, prev, rate, limits, etas, master=None, multi_precision=False):
+        if multi_precision and master is None:
+            raise ValueError("it needs the master parameter")
         turned, agrees = np.sign(grad) * np.sign(prev) < 0, np.sign(grad) * np.sign(prev) > 0
         rate = np.clip(rate * np.select([turned, agrees], etas, 1), *limits)
         grad = np.where(turned, 0, grad)

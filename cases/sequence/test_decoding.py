@@ -191,7 +191,10 @@ class TestBeamSearch(OpSweep):
         kept = []
         for prefixes in sequences((np.arange(len(scores)), lod[: level + 1])):
             best = sorted((each for at in prefixes for each in continuations(at)), reverse=True)
-            kept += sorted(best[:beam_size], key=lambda each: each[1])
+            best = sorted(best[:beam_size], key=lambda each: each[1])
+            if best and all(last[prefix, 0] == end_id for _, prefix, _ in best):
+                raise NotImplementedError("a source whose prefixes have all ended is dropped")
+            kept += best
         totals, parents, words = map(np.array, zip(*kept, strict=True))
         lod = [lod[level], np.bincount(parents, minlength=len(scores)).tolist()]
         return (words[:, None], lod), (totals[:, None], lod), parents

@@ -59,4 +59,6 @@ class TestClip(OpSweep):
     refuses = [{"X": (3, 4), "min": 1.0, "max": -1.0}]
 
     def reference(x, min, max):
+        if min > max:
+            raise ValueError("the bounds are crossed")
         return np.clip(x, min, max).astype(x.dtype)

@@ -8,7 +8,9 @@ import signal
 import sys
 import time
 from argparse import ArgumentTypeError, Namespace
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,12 +23,17 @@ from optest.report.text import counted, first_line, printable
 if TYPE_CHECKING:
     from optest.fuzz.campaign import Campaign
     from optest.fuzz.findings import Finding
+    from optest.fuzz.running import Outcome
+    from optest.fuzz.search import Topic
 
 DEFAULT_FOLDER, DEFAULT_CASES = Path(".optest", "fuzz"), "cases"
-EFFORT, REFUSALS = "effort.json", "refusals.txt"
+DEFAULT_TIMEOUT = 3.0
+EFFORT = "effort.json"
+NOTES: "dict[Topic, str]" = {"refusal": "refusals.txt", "near miss": "near-misses.txt"}
 MAX_SECONDS, MAX_JOBS = 1_000_000, 1_024
 SECONDS_BETWEEN_LINES = 30  # of progress, where there is no terminal
 WARNINGS_SHOWN = 10
+FEW = 0.25  # of a sweep's inputs. If no more are compared, the summary names it
 
 
 def add_commands(commands: Any) -> None:
@@ -41,7 +48,7 @@ def add_commands(commands: Any) -> None:
     add("--place", default="cpu", help=default)
     add("--paths", metavar="PATH,...", help="as --optest-paths")
     add("--lists", metavar="DIR", help="as --optest-lists")
-    add("--timeout", type=_seconds, default=3.0, metavar="SECONDS", help=f"of a run; {default}")
+    add("--timeout", type=_seconds, default=DEFAULT_TIMEOUT, metavar="SECONDS", help=default)
     add("-j", "--jobs", type=_jobs, default=os.cpu_count(), metavar="N", help="default: all cores")
     add("--seed", type=int, metavar="N", help="default: a new one each time")
     add("--replay", type=int, metavar="SEED", help="repeat the round of a finding")
@@ -70,7 +77,7 @@ def fuzz(options: Namespace) -> int:
     say(_summary(campaign, options.output, time.monotonic() - start))
     if campaign.outcomes["broken"] and not campaign.findings:
         raise BadUsage("a case or the fuzzer has raised an error, as the warnings say")
-    if not (campaign.findings or campaign.interrupted.is_set() or _valid(campaign)):
+    if not (campaign.findings or campaign.interrupted.is_set() or _compared(campaign.outcomes)):
         raise BadUsage("nothing was compared, so this run shows nothing")
     return int(bool(campaign.findings))
 
@@ -113,6 +120,7 @@ def _shared_options(options: Namespace) -> dict[str, str]:
 def _written(finding: "Finding", options: Namespace) -> list[str]:
     shared = (f"--{name}={value}" for name, value in _shared_options(options).items())
     replay = ["optest", "fuzz", "--cases", finding.location, f"--replay={finding.seed}", *shared]
+    replay += [f"--timeout={options.timeout:g}"] * (options.timeout != DEFAULT_TIMEOUT)
     notes = [f"Case: {finding.location}", f"Sample: {finding.sample},"]
     notes.append(f"Replay: {shlex.join(replay)}")
     if finding.trouble:
@@ -121,12 +129,12 @@ def _written(finding: "Finding", options: Namespace) -> list[str]:
     return [finding.headline, *(f"  {each}" for each in [*notes, f"Script: {path}"])]
 
 
-def _valid(campaign: "Campaign") -> int:
-    return sum(campaign.outcomes[each] for each in ("passed", "known", "new", "near miss"))
+def _compared(outcomes: "Counter[Outcome]") -> int:
+    return sum(outcomes[each] for each in ("passed", "known", "new", "near miss"))
 
 
 def _progress(campaign: "Campaign") -> str:
-    cases = f"{len(campaign.tried):,} of {counted(len(campaign.suite.targets), 'sweep')}"
+    cases = f"{len(campaign.by_case):,} of {counted(len(campaign.suite.targets), 'sweep')}"
     inputs = counted(campaign.outcomes.total(), "input")
     return f"{inputs}, {cases}, {counted(len(campaign.findings), 'new finding')}"
 
@@ -141,19 +149,22 @@ def _summary(campaign: "Campaign", folder: Path, seconds: float) -> Iterator[str
         f"{_progress(campaign)}."
     )
     yield (
-        f"{total / seconds:.1f} inputs a second, {_valid(campaign) / max(total, 1):.0%} valid: "
+        f"{total / seconds:.1f} inputs a second, {_compared(outcomes) / max(total, 1):.0%} valid: "
         f"{outcomes['passed']:,} passed, {outcomes['known']:,} failed in a known way, "
         f"{outcomes['new']:,} in a new way, {outcomes['near miss']:,} were near misses, "
         f"{outcomes['refused']:,} were refused by Paddle and "
         f"{outcomes['invalid'] + outcomes['broken']:,} could not be compared."
     )
-    if campaign.refusals:
-        kinds = counted(len(campaign.refusals), "kind")
-        yield f"Clean refusals are no findings. {kinds} of them: {folder / REFUSALS}"
+    for topic, file in NOTES.items():
+        if notes := campaign.notes_on(topic):
+            yield f"A {topic} is no finding. {counted(len(notes), 'kind')} of them: {folder / file}"
+    for case, its in sorted(campaign.by_case.items()):
+        if its.total() and _compared(its) <= FEW * its.total():
+            yield f"Only {_compared(its)} of {counted(its.total(), 'input')} were compared: {case}"
 
 
 def _warnings(campaign: "Campaign") -> Iterator[str]:
-    for text, sample in list(campaign.warnings.items())[:WARNINGS_SHOWN]:
+    for text, sample in list(campaign.notes_on("warning").items())[:WARNINGS_SHOWN]:
         yield f"{first_line(text)}, for {first_line(sample)}"
 
 
@@ -170,18 +181,20 @@ def _read_effort(folder: Path) -> dict[str, float]:
 def _save(campaign: "Campaign", folder: Path) -> None:
     effort = {case: round(seconds, 1) for case, seconds in sorted(campaign.effort.items())}
     (folder / EFFORT).write_text(json.dumps(effort, indent=0), encoding="utf-8")
-    pairs = sorted(campaign.refusals.items())
-    lines = (f"{printable(text)}\n    {printable(sample)}\n" for text, sample in pairs)
-    (folder / REFUSALS).write_text("".join(lines), encoding="utf-8")
+    for topic, file in NOTES.items():
+        pairs = sorted(campaign.notes_on(topic).items())
+        lines = (f"{printable(text)}\n    {printable(sample)}\n" for text, sample in pairs)
+        (folder / file).write_text("".join(lines), encoding="utf-8")
 
 
 def _seconds(text: str) -> float:
-    if not 0 < float(text) <= MAX_SECONDS:
-        raise ArgumentTypeError(f"{text} is not above 0 and at most {MAX_SECONDS:,} seconds")
-    return float(text)
+    with suppress(ValueError):
+        if 0 < float(text) <= MAX_SECONDS:
+            return float(text)
+    raise ArgumentTypeError(f"{text} is not above 0 and at most {MAX_SECONDS:,} seconds")
 
 
 def _jobs(text: str) -> int:
-    if not 1 <= int(text) <= MAX_JOBS:
+    if not (text.isdecimal() and 1 <= int(text) <= MAX_JOBS):
         raise ArgumentTypeError(f"{text} is not from 1 to {MAX_JOBS:,}")
     return int(text)

@@ -18,7 +18,7 @@ from optest.sweep.declarations import Axis
 from optest.sweep.drawing import EVERYWHERE
 from optest.sweep.items import Refused, Sweep
 from optest.sweep.layout import Dimension, Layout
-from optest.sweep.patterns import Misfit, Shape
+from optest.sweep.patterns import Misfit, Shape, parse, render
 from optest.sweep.reference import arrays_in
 from optest.sweep.samples import (
     Sample,
@@ -36,7 +36,8 @@ MAX_RESULT = 65_536  # elements of all the outputs together
 MAX_MEMBERS = 4  # of a variadic input
 # A value that stands several times is drawn more often.
 RANKS = (0, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6)
-SIZES = (*[1] * 6, *[2] * 7, *[3] * 6, 4, 4, 4, 5, 5, 6, 7, 8, 9, 12, 16, 17, 33, 65)
+SIZES = (*[1] * 6, *[2] * 7, *[3] * 6, 4, 4, 4, 5, 5, 6, 7, 8, 9, 12, 16, 17, 32, 33, 64, 65)
+ANY_SIZE = range(1, 66)
 ABSENT = object()
 
 
@@ -122,10 +123,11 @@ class Drawing:
         return layout.sample() if self.is_valid(layout) else layout.start
 
     def with_other_inputs(self, layout: Layout) -> Layout:
-        """Without some optional ones, and with more or fewer members of the variadic ones."""
+        """With other optional ones, and with more or fewer members of the variadic ones."""
         arguments, takes = layout.start.arguments, layout.takes
         optional = (name for name in arguments if getattr(takes.inputs.get(name), "optional", 0))
         tries: list[dict[str, Any]] = [{name: None} for name in optional if self.rarely(3)]
+        tries += (each for each in self.inputs_that_no_sample_gives(layout) if self.rarely(2))
         lists = {n: v for n, v in arguments.items() if isinstance(v, list) and is_tensor(v)}
         if lists and not isinstance(next(iter(lists.values()))[0], np.ndarray):
             count = self.choice(range(1, MAX_MEMBERS + 1))
@@ -134,6 +136,13 @@ class Drawing:
             if self.accepts(sample := with_arguments(layout.start, change)):
                 layout = Layout.of(sample, takes)
         return layout
+
+    def inputs_that_no_sample_gives(self, layout: Layout) -> Iterator[dict[str, Shape]]:
+        for name, declared in layout.takes.inputs.items():
+            pattern = parse(declared.shape, name)
+            is_given = any(each.arguments.get(name) is not None for each in self.sweep.samples)
+            if not is_given and all(n in layout.sizes for term in pattern for n in term.names):
+                yield {name: render(pattern, layout.sizes)}
 
     def with_other_attributes(self, layout: Layout, follow_sizes: bool) -> Layout:
         for name, values in self.attribute_values(layout, follow_sizes):
@@ -216,11 +225,11 @@ class Drawing:
             layout = self.first_valid(tries, layout)
         return layout
 
-    @staticmethod
-    def sizes_for(layout: Layout, dimension: Dimension) -> Sequence[int]:
+    def sizes_for(self, layout: Layout, dimension: Dimension) -> Sequence[int]:
         """The sample's own size is among them, since an attribute may be made for it."""
         declared = layout.takes.values_of(dimension.name, layout.known())
-        usual = [size for size in SIZES if declared is None or size in declared]
+        sizes = ANY_SIZE if self.rarely(16) else SIZES
+        usual = [size for size in sizes if declared is None or size in declared]
         return [*(usual or declared or ()), *[layout.size(dimension)] * 3]
 
     def emptied(self, layout: Layout) -> Layout:

@@ -20,10 +20,10 @@ from optest.fuzz import knowledge
 from optest.fuzz.findings import Finding
 from optest.fuzz.knowledge import Known
 from optest.fuzz.running import Outcome
-from optest.fuzz.search import Round, Tally
+from optest.fuzz.search import Round, Tally, Topic
 from optest.fuzz.targets import Suite
 
-MAX_NOTES = 2_000  # refusals, or warnings. Each kind is kept once
+MAX_NOTES = 10_000  # each is kept once
 USUAL_ROUND = 2.0  # seconds. It is booked while a round runs, so that the workers spread out
 
 
@@ -32,17 +32,22 @@ class Campaign:
     suite: Suite
     seed: int
     effort: dict[str, float]  # seconds by case, in earlier campaigns too
-    outcomes: Counter[Outcome] = field(default_factory=Counter)
-    tried: set[str] = field(default_factory=set)
+    by_case: dict[str, Counter[Outcome]] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
-    refusals: dict[str, str] = field(default_factory=dict)
-    warnings: dict[str, str] = field(default_factory=dict)
+    notes: dict[tuple[Topic, str], str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.interrupted = multiprocessing.get_context("fork").Event()
         self._rng = random.Random(self.seed)
         self._order = self._rng.sample(sorted(self.suite.targets), len(self.suite.targets))
         self._known: dict[str, list[Known]] = defaultdict(list)  # by operator
+
+    @property
+    def outcomes(self) -> Counter[Outcome]:
+        return sum(self.by_case.values(), Counter())
+
+    def notes_on(self, topic: Topic) -> dict[str, str]:
+        return {text: sample for (its, text), sample in self.notes.items() if its == topic}
 
     def run(self, seconds: float, jobs: int) -> Iterator[Finding | None]:
         """Each new finding as it comes, and None about once a second."""
@@ -87,11 +92,9 @@ class Campaign:
     def _book(self, case: str, future: "Future[tuple[Tally, float]]") -> Finding | None:
         tally, seconds = future.result()
         self.effort[case] = self.effort.get(case, USUAL_ROUND) + seconds - USUAL_ROUND
-        self.outcomes += tally.outcomes
-        self.tried.add(case)
-        for ours, new in ((self.refusals, tally.refusals), (self.warnings, tally.warnings)):
-            for text, sample in new.items() if len(ours) < MAX_NOTES else ():
-                ours.setdefault(text, f"{case}: {sample}")
+        self.by_case.setdefault(case, Counter()).update(tally.outcomes)
+        for note, sample in tally.notes.items() if len(self.notes) < MAX_NOTES else ():
+            self.notes.setdefault(note, f"{case}: {sample}")
         if (finding := tally.finding) is None:
             return None
         known = self._known[finding.records[0].op]
@@ -126,7 +129,7 @@ def _play(case: str, seed: int, found: Sequence[Known], end: float) -> tuple[Tal
         tally = Round(suite.targets[case], suite.settings, known, seed).run(is_over)
     except Exception as error:  # as from a reference. The other sweeps are still worth their time
         text = f"a round has ended early: {type(error).__name__}: {error}"
-        tally = Tally(Counter(["broken"]), warnings={text: f"--replay={seed}"})
+        tally = Tally(Counter(["broken"]), {("warning", text): f"--replay={seed}"})
     return tally, time.monotonic() - start
 
 

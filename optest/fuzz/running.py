@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from optest.checks.refusal import is_clean
-from optest.dtypes import FLOAT32, epsilon
+from optest.dtypes import FLOAT32, FLOAT64, epsilon
 from optest.engine.isolation import Copy
 from optest.errors import CaseError, CheckFailed
 from optest.fuzz.candidates import Candidate
@@ -29,6 +29,7 @@ MAX_RUNS = 1_500  # of the operator, for one input. Many kinks may take far more
 NEAR_MISS = 10  # allowances
 NEGLIGIBLE = ROUNDINGS * epsilon(FLOAT32)  # as of `exp(x) - 1`, however small its result is
 NEGLIGIBLE_SLOPE = epsilon(FLOAT32) ** 0.5  # below float64, where a gradient's large terms cancel
+GROSS = 0.03  # a relative error. It is 4 roundings of bfloat16
 
 
 class TooCostly(BaseException):
@@ -48,6 +49,7 @@ class Verdict:
     records: Sequence[Record] = ()
     mistake: str = ""  # why the case cannot take the input
     unconfirmed: Sequence[Record] = ()  # these failed, but not again in a fresh copy
+    lasting: Sequence[Record] = ()  # these gross misses have come with other values too
 
     @property
     def failures(self) -> list[Record]:
@@ -61,7 +63,13 @@ class Verdict:
 
     @property
     def near_misses(self) -> list[Record]:
-        return [each for each in self.failures if _has_only(partial(_is_near, each), each)]
+        near = (each for each in self.failures if _has_only(partial(_is_near, each), each))
+        return [each for each in near if each not in self.lasting]
+
+    @property
+    def gross_misses(self) -> list[Record]:
+        """They may be near only because the allowance is wide, or because the values are small."""
+        return [r for r in self.near_misses if any(_is_gross(r, each) for each in r.problems)]
 
     @property
     def news(self) -> list[Record]:
@@ -78,9 +86,9 @@ class Verdict:
             return "near miss"
         if any(each.status == "known" for each in self.records):
             return "known"
-        if any(each.status == "passed" for each in self.records):
-            return "passed"
-        return "refused" if self.refusals else "invalid"
+        if self.refusals:
+            return "refused"
+        return "passed" if any(each.status == "passed" for each in self.records) else "invalid"
 
 
 def _has_only(test: Callable[[Problem], bool], record: Record) -> bool:
@@ -93,7 +101,18 @@ def _is_near(record: Record, problem: Problem) -> bool:
         return False
     is_a_rough_slope = record.check == "grad" and record.dtype not in DOUBLE
     negligible = NEGLIGIBLE_SLOPE if is_a_rough_slope else NEGLIGIBLE
-    return 0 < wrong.error <= max(NEAR_MISS * float(wrong.allowed), negligible)
+    allowed = float(wrong.allowed)  # 0 for integers and truth values
+    if allowed and abs(complex(wrong.got) - complex(wrong.expected)) <= NEAR_MISS * allowed:
+        return wrong.error > 0
+    return 0 < wrong.error <= negligible
+
+
+def _is_gross(record: Record, problem: Problem) -> bool:
+    wrong = problem.mismatch
+    assert wrong is not None
+    noise = ROUNDINGS * epsilon(FLOAT64 if record.dtype in DOUBLE else FLOAT32)
+    is_widespread = wrong.at_least or 2 * wrong.count >= wrong.size
+    return is_widespread and wrong.relative_error > GROSS and wrong.error > noise
 
 
 class Runner:

@@ -2,10 +2,10 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
-from typing import cast
+from typing import Literal, cast
 
 import cloudpickle
 import hypothesis
@@ -16,7 +16,7 @@ from optest.fuzz.findings import Finding, describe
 from optest.fuzz.knowledge import Known
 from optest.fuzz.running import Outcome, Runner, Task, Verdict
 from optest.fuzz.targets import Target
-from optest.fuzz.traits import Traits
+from optest.fuzz.traits import Traits, is_undefined
 from optest.records import Record
 from optest.report.causes import by_cause
 from optest.report.text import first_line
@@ -26,6 +26,9 @@ from optest.sweep.items import Refused
 CANDIDATES = 40  # in a round
 SHRINKING_SECONDS = 20
 PATIENCE = 10  # a hang must outlast so many timeouts
+OTHER_SEEDS = range(3)  # with which a failure is tried on other values
+
+Topic = Literal["refusal", "near miss", "warning"]
 
 
 class Fails(Exception):
@@ -39,8 +42,7 @@ class OutOfTime(BaseException):
 @dataclass
 class Tally:
     outcomes: Counter[Outcome] = field(default_factory=Counter)
-    refusals: dict[str, str] = field(default_factory=dict)  # by cause, with the first such input
-    warnings: dict[str, str] = field(default_factory=dict)
+    notes: dict[tuple[Topic, str], str] = field(default_factory=dict)  # with the first such input
     finding: Finding | None = None
 
 
@@ -91,15 +93,8 @@ class Round:
         if verdict.news and self.runner.copy.was_late and self.is_only_slow(candidate, verdict):
             verdict = Verdict()
         self.tally.outcomes[verdict.outcome] += 1
-        for cause in by_cause(verdict.refusals, ()):
-            first = cause.records[0]
-            where = f"{first.op}: {first.check} on {', '.join(cause.paths)}: {cause.name}"
-            self.tally.refusals.setdefault(where, describe(self.target, candidate))
-        warnings = [f"the case fails on its own: {verdict.mistake}"] * bool(verdict.mistake)
-        for lost in verdict.unconfirmed[:1]:
-            warnings.append(f"{lost.op} failed only after other inputs: {first_line(lost.reason)}")
-        for text in warnings:
-            self.tally.warnings.setdefault(text, describe(self.target, candidate))
+        for note in _notes(verdict):
+            self.tally.notes.setdefault(note, describe(self.target, candidate))
         if verdict.news:
             self.failure = verdict.news[0]
             self.shrinking_ends = time.monotonic() + SHRINKING_SECONDS
@@ -122,13 +117,21 @@ class Round:
         return [each for each in verdict.news if _symptom(each) == _symptom(self.failure)]
 
     def verdict(self, candidate: Candidate, settings: Settings) -> Verdict:
-        if isinstance(self.target.sweep.try_reference(candidate.item), Refused):
+        verdict = self.run_once(candidate, settings)
+        lasting = [] if verdict.news else verdict.gross_misses
+        for seed in OTHER_SEEDS if lasting else ():
+            again = self.run_once(Candidate.of(self.target, candidate.item, seed), settings)
+            symptoms = {_symptom(each) for each in [*again.gross_misses, *again.news]}
+            if not (lasting := [each for each in lasting if _symptom(each) in symptoms]):
+                break
+        return replace(verdict, lasting=lasting)
+
+    def run_once(self, candidate: Candidate, settings: Settings) -> Verdict:
+        sweep, item = self.target.sweep, candidate.item
+        if isinstance(sweep.try_reference(item), Refused):
             return Verdict()
         traits = self.traits(candidate)
-        undefined = self.target.cls.undefined
-        is_other_dtype = candidate.item.dtype != self.target.sweep.main_dtype
-        words = {*traits.edges, *[candidate.item.dtype.name] * is_other_dtype}
-        if any(f"{start}-".startswith(f"{word}-") for start in undefined for word in words):
+        if is_undefined(sweep, item, traits, self.target.cls.undefined):
             return Verdict()
         return self.runner.verdict(Task(candidate, self.with_lists(settings, traits)))
 
@@ -152,11 +155,23 @@ class Round:
         if not (records := self.alike(self.verdict(candidate, self.settings))):
             return None
         plain = candidate.changed(fill=Values())
-        others = (Candidate.of(self.target, plain.item, seed) for seed in range(3))
+        others = (Candidate.of(self.target, plain.item, seed) for seed in OTHER_SEEDS)
         any_values = all(map(self.fails_alike, others))
         traits = self.traits(plain if any_values else candidate)
         task = Task(candidate, self.with_lists(self.settings, self.traits(candidate)))
         return Finding.of(self.target, self.runner, task, records, traits, any_values, self.seed)
+
+
+def _notes(verdict: Verdict) -> Iterator[tuple[Topic, str]]:
+    for cause in by_cause(verdict.refusals, ()):
+        first = cause.records[0]
+        yield "refusal", f"{first.op}: {first.check} on {', '.join(cause.paths)}: {cause.name}"
+    for each in verdict.near_misses[:1]:
+        yield "near miss", f"{each.op}: {each.check} in {each.dtype}"
+    for each in verdict.unconfirmed[:1]:
+        yield "warning", f"{each.op} failed only after other inputs: {first_line(each.reason)}"
+    if verdict.mistake:
+        yield "warning", f"the case fails on its own: {verdict.mistake}"
 
 
 def _symptom(record: Record | None) -> tuple[object, ...]:

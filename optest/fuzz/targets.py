@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field, replace
@@ -84,8 +85,9 @@ def collect(paths: Sequence[str], options: Sequence[str]) -> Suite:
     with redirect_stdout(said), redirect_stderr(said):
         status = pytest.main(arguments, [suite])
     if status not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
-        lines = said.getvalue().splitlines()
-        causes = [line for line in lines if line.startswith(("E ", "ERROR"))] or lines[-3:]
+        lines = [line for line in said.getvalue().splitlines() if line.strip()]
+        causes = [line for line in lines if re.match(r"E |ERROR(?!: usage)|.*: error: ", line)]
+        causes = causes or lines[-3:]
         raise BadUsage("pytest cannot collect the cases: " + " ".join(" ".join(causes).split()))
     if not suite.targets:
         raise BadUsage("there is nothing to fuzz: it takes an OpSweep that has edges")

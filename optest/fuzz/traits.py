@@ -1,6 +1,6 @@
 """What is unusual about an input, in the words that the lists and `undefined` use for edges."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,6 +36,16 @@ class Traits:
         return needed.edges <= self.edges and is_of_the_dtype and bool(shares_an_attribute)
 
 
+def is_undefined(sweep: Sweep, item: Item, traits: Traits, undefined: Collection[str]) -> bool:
+    """`undefined` names edges by how their ids start. An input that is like one is left out."""
+    attrs, arrays = attrs_of(item.sample), arrays_in(sweep.inputs_of(item))
+    words = {*traits.edges, *(f"attribute-{name}={show(each)}" for name, each in attrs.items())}
+    words |= {item.dtype.name} - {sweep.main_dtype.name}
+    words |= {"size-1" for each in arrays if 1 in each.shape}
+    words |= {"negative-axes" for n in sweep.rules.takes.axes_among(attrs) if "-" in show(attrs[n])}
+    return any(f"{start}-".startswith(f"{word}-") for start in undefined for word in words)
+
+
 def family(dtype: DType) -> str:
     if is_inexact(dtype):
         return "complex" if dtype.kind == "c" else "half" if dtype.itemsize == 2 else "real"
@@ -65,4 +75,6 @@ def _edges(inputs: Mapping[str, Any]) -> frozenset[str]:
         "inf": np.isinf(values).any(),
         "nan": np.isnan(values).any(),
     }
+    # So that a fault at a high rank does not explain a failure at a lower one.
+    found |= {f"{rank} axes": True for each in arrays for rank in range(3, each.ndim + 1)}
     return frozenset(edge for edge, is_there in found.items() if is_there)
