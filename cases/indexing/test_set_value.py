@@ -90,6 +90,8 @@ class TestFillDiagonal(OpSweep):
     ]
 
     def reference(x, value, offset, wrap):
+        if offset and wrap:
+            raise NotImplementedError("it is not said how a shifted diagonal wraps")
         if offset:
             x[np.eye(*x.shape, offset, bool)] = value
         else:

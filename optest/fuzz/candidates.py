@@ -101,11 +101,11 @@ def _has_a_slope(sweep: Sweep, item: Item) -> bool:
 
 
 def _nearly_overflows(sweep: Sweep, item: Item) -> bool:
-    """Its gradient may then be too large for the dtype."""
+    """Its gradient may then be too large for the dtype. A result that is NaN has none."""
     if not is_inexact(item.dtype) or isinstance(results := sweep.try_reference(item), Refused):
         return False
     limit = np.sqrt(float(ml_dtypes.finfo(item.dtype).max))  # type: ignore[no-untyped-call]
-    return any((abs(as_double(each)) > limit).any() for each in arrays_in(results))
+    return not all((abs(as_double(each)) <= limit).all() for each in arrays_in(results))
 
 
 def _dtype(drawing: Drawing, sample: Sample) -> str:
