@@ -25,6 +25,7 @@ from tests.test_sweep import items
 
 EAGER = Settings(paths=("eager",), timeout=10)
 ROUNDS = 6
+pytestmark = pytest.mark.same_on_every_wheel
 by_name = pytest.mark.parametrize("cls", fuzzed.FAULTS, ids=lambda cls: cls.__name__)
 
 
@@ -181,7 +182,6 @@ def line(text, name):
     return re.search(rf"^[ #]*{name}: (.*)", text, re.M)[1]
 
 
-@pytest.mark.same_on_every_wheel
 def test_interrupted_run_keeps_its_finding_which_replays_and_can_be_listed(project, optest):
     project.write("test_double.py", CASES)
     arguments = [*COMMAND, *FUZZ, "--time", "600"]
@@ -211,7 +211,6 @@ def test_interrupted_run_keeps_its_finding_which_replays_and_can_be_listed(proje
     assert re.search(r" [1-9]\d* failed in a known way", listed.stdout)
 
 
-@pytest.mark.same_on_every_wheel
 def test_sweep_that_compares_nothing_is_named(project):
     idle = "class TestIdle(TestDouble):\n    switches = {'check_dygraph': False}"
     project.write("test_double.py", CASES.replace("x * 3", "x * 2") + idle)
@@ -220,7 +219,6 @@ def test_sweep_that_compares_nothing_is_named(project):
     assert (ran.returncode, named) == (0, ["TestIdle"]), ran.stdout
 
 
-@pytest.mark.same_on_every_wheel
 @pytest.mark.parametrize(
     ("cases", "options", "message"),
     [
