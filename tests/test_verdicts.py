@@ -7,6 +7,7 @@ import paddle
 import pytest
 from scipy.special import expit, log_softmax, logsumexp, ndtr, softmax
 
+from optest.settings import Settings
 from tests.harness import FOUR_PATHS, grad_of, normal, output_of, run
 from tests.planted import PRECISIONS, Operator, check
 
@@ -350,3 +351,15 @@ def test_kernel_that_rounds_to_float32_inside_is_no_staircase():
     x = np.array([-0.17581023 + 3j], np.complex64)
     ran = grad_of(op_type="sigmoid", inputs={"X": x}, outputs={"Out": 1 / (1 + np.exp(-x))})
     assert ran.paths("passed") == FOUR_PATHS
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_median_of_equal_values_passes(seed):
+    """A random move of its rows often keeps the middle one, and then looks as if it were smooth."""
+    ran = grad_of(
+        Settings(paths=("eager",), seed=seed),
+        python_api=lambda x: paddle.sort(x.flatten())[4],
+        inputs={"x": np.full((3, 3), 0.5)},
+        outputs={"Out": np.array(0.5)},
+    )
+    assert ran.outcome == "passed", ran.message

@@ -18,7 +18,10 @@ def rank(x, atol=None, rtol=None, hermitian=False):
     if atol is None and rtol is None:
         rtol = 1e-6  # no sample has a singular value near the default tolerance
     atol, rtol = (np.asarray(0 if each is None else each)[..., None] for each in (atol, rtol))
-    return (values > np.maximum(atol, rtol * values[..., :1])).sum(-1)
+    bound = np.maximum(atol, rtol * values[..., :1])
+    if (np.abs(values - bound) < 1e-5 * bound).any():
+        raise NotImplementedError("rounding decides whether a value is above the tolerance")
+    return (values > bound).sum(-1)
 
 
 def between_the_values(tolerance):

@@ -10,6 +10,8 @@ from optest.numeric.suspects import conclude, examine_each, narrow, slopes_at_a_
 from optest.numeric.ties import STEP
 from optest.tolerance import largest
 
+TRIES_BEFORE_BLAME = 8
+
 
 def find_kinks(search: Search, indices: Array) -> tuple[Array, list[Array]]:
     sizes = 2 * search.prober.absolute(search.loss.steps.usual)(indices)
@@ -117,6 +119,9 @@ def _judge_ties(search: Search, indices: Array, nearby: list[Array]) -> bool:
     if axes is None:
         return not indices.size
     add_up = _add_up(search, indices, axes)
+    if add_up is False and axes:  # a median's axis looks free if its moves keep the middle one
+        axes = search.ties.free_axes(indices, search.prober, TRIES_BEFORE_BLAME) or []
+        add_up = _add_up(search, indices, axes)
     if add_up is None or (not add_up and search.has_stand_ins(indices)):
         narrow(search, indices, 0)  # noise hides the sum, or it is a tie of stand-ins
     elif add_up:

@@ -56,7 +56,7 @@ class Ties:
             factors *= random_signed(rng, places.max() + 1)[places] / 1.25
         return np.asarray(np.copysign(self.step(indices), self._loss.x[indices] + 0.0) * factors)
 
-    def free_axes(self, indices: Array, prober: Prober) -> list[int] | None:
+    def free_axes(self, indices: Array, prober: Prober, tries: int = 1) -> list[int] | None:
         """Those along which ties do not matter, as between the rows of `max(x, axis=1)`.
 
         None if the loss is not smooth even when all of a tie move together.
@@ -66,7 +66,8 @@ class Ties:
         axes: list[int] = []
         rank = max(each.ndim for each in self._loss.inputs)
         for axis in range(-rank, 0) if rank > 1 or len(self._loss.inputs) > 1 else ():
-            axes += [axis] * self._is_linear(indices, prober, [*axes, axis])
+            is_free = all(self._is_linear(indices, prober, [*axes, axis]) for _ in range(tries))
+            axes += [axis] * is_free
         return axes
 
     def _is_linear(self, indices: Array, prober: Prober, axes: Sequence[int]) -> bool:

@@ -113,6 +113,8 @@ def _along_the_tie(it: Comparison, tie: Tie) -> Differences:
     moves = next(_moves(forward, tie.names, tie.indices, signs))
     got = components(*(_fitting(it, name) for name in tie.names))[tie.indices] @ signs
     gap = abs(got - sum(_one_sided(it, forward, moves)) / 2)
+    if gap <= epsilon(FLOAT32) * abs(got):  # a script would show only the differences' own error
+        raise NoScript("the gradients of the whole tie add up, and only those of a part do not")
     return Differences(forward, [(moves, np.nan_to_num(gap / 4, nan=1e-3))])
 
 
