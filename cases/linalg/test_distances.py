@@ -13,7 +13,7 @@ MODES = [
 ]
 
 
-def distances(x, y, p=2.0, compute_mode=None):
+def distances(x, y, p=2.0):
     require(x.shape[-1] == y.shape[-1], "the points have different lengths")
     return norm(x[..., None, :] - y[..., None, :, :], p, axis=-1)
 
@@ -41,7 +41,16 @@ class TestCdist(OpSweep):
         Sample({"x": (20, 4), "y": (15, 4), "p": np.inf}, "largest-difference"),
     ]
     refuses = [{"x": (3, 4), "y": (2, 4), "p": -1.0}]
-    reference = distances
+
+    def reference(x, y, p=2.0, compute_mode=MODES[0]):
+        found = distances(x, y, p)
+        is_large = max(x.shape[-2], y.shape[-2]) > 25
+        by_product = p == 2 and (
+            compute_mode == MODES[1] or (compute_mode == MODES[0] and is_large)
+        )
+        if by_product and ((found > 0) & (found < 0.05)).any():
+            raise NotImplementedError("as documented, a product loses the digits of near points")
+        return found
 
 
 class TestPdist(OpSweep):

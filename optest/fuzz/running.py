@@ -101,6 +101,8 @@ def _is_near(record: Record, problem: Problem) -> bool:
         return False
     is_a_rough_slope = record.check == "grad" and record.dtype not in DOUBLE
     negligible = NEGLIGIBLE_SLOPE if is_a_rough_slope else NEGLIGIBLE
+    if {*wrong.got_classes, *wrong.expected_classes} == {"zero"}:
+        return True  # two paths that are compared bit for bit differ in its sign
     allowed = float(wrong.allowed)  # 0 for integers and truth values
     if allowed and abs(complex(wrong.got) - complex(wrong.expected)) <= NEAR_MISS * allowed:
         return wrong.error > 0
