@@ -97,6 +97,16 @@ class TestFusedActivation(Composition):
         composition("elementwise_mul", "scale", scale=-1.5, save_intermediate_out=False),
         composition("elementwise_mul", "tanh"),
         composition("elementwise_mul", "sigmoid"),
+        Sample(
+            {
+                "X": np.array([-5.6]),
+                "Y": np.array([12.4]),
+                "functor_list": ["elementwise_mul", "tanh"],
+                "save_intermediate_out": True,
+            },
+            "saturated-tanh",
+            no_gradient=["X", "Y"],
+        ),
     ]
     reference = composed
 
@@ -107,5 +117,14 @@ class TestFusedAddActivation(Composition):
         composition("relu", "elementwise_add", x=(10, 12), y=(10, 12)),
         composition("relu", "elementwise_add", x=(2, 3, 4), y=(3,), axis=1),
         composition("elementwise_add", "relu"),
+        Sample(
+            {
+                "X": np.array(0.5),
+                "Y": np.array(0.25),
+                "functor_list": ["elementwise_add", "relu"],
+                "save_intermediate_out": False,
+            },
+            "0-d-operands",
+        ),
     ]
     reference = composed

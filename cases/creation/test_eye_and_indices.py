@@ -29,7 +29,7 @@ def triangles(rows, columns):
 class TestTrilIndices(OpSweep):
     op_type = "tril_indices"
     takes = {"rows": range(12), "cols": range(12), "offset": range(-12, 13), "dtype": np.dtype}
-    samples = triangles("rows", "cols")
+    samples = [*triangles("rows", "cols"), Sample({"rows": 0, "cols": 1, "offset": 1}, "no-rows")]
 
     def reference(rows, cols, offset, dtype):
         return np.array(np.tril_indices(rows, offset, cols), dtype)

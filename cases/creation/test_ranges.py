@@ -76,7 +76,10 @@ class TestRangeTensor(Spaced):
         Sample(by_modern_names(2.5, -3, -0.75), "downwards"),
         Sample(by_modern_names(3, 3, 1), "one-element"),
     ]
-    refuses = [Sample(by_modern_names(0, 3, 0), "step-of-zero")]
+    refuses = [
+        Sample(by_modern_names(0, 3, 0), "step-of-zero"),
+        Sample(by_modern_names(2.5, -3, -0.75), "fraction-of-an-integer", dtype="int32"),
+    ]
     reference = with_the_end
 
 

@@ -33,6 +33,10 @@ class TestTdmChild(OpSweep):
     samples = [
         {"X": (3, 4), "TreeInfo": TREE, "child_nums": 2, "dtype": "int64"},
         {"X": np.int32(range(7))[:, None], "TreeInfo": np.int32(TREE), "child_nums": 2},
+        Sample(
+            {"X": np.int32([[6]]), "TreeInfo": np.int32(TREE), "child_nums": 2, "dtype": "int64"},
+            "int64-from-int32",
+        ),
     ]
     refuses = [Sample({"X": np.float32([[1]]), "TreeInfo": TREE, "child_nums": 2}, name="float")]
 

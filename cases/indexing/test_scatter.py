@@ -228,6 +228,17 @@ class TestScatterReduce(OpSweep):
         {**small, "reduce": "prod"},
         {**small, "reduce": "mean"},
         {**small, "reduce": "amin", "include_self": False},
+        Sample(
+            {
+                "input": np.array([0.5]),
+                "index": np.array([0]),
+                "src": np.array([0.5]),
+                "dim": 0,
+                "reduce": "amax",
+                "include_self": False,
+            },
+            "excluded-input-equals-the-maximum",
+        ),
     ]
 
     def reference(x, index, src, dim, reduce, include_self=True):

@@ -19,6 +19,11 @@ class TestEinsum(Einsum):
         {"Operands": [(4, 3, 4)], "equation": "iji->ij"},
         {"Operands": [(3, 4), (5, 2)], "equation": "ij,kl->ki"},
         {"Operands": [(3, 4), (3, 4)], "equation": "ij,ij->"},
+        Sample(
+            {"Operands": [(1, 1, 1)], "equation": "ijk->ki"},
+            "one-complex-operand",
+            dtype="complex64",
+        ),
     ]
 
 

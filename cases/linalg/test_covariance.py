@@ -18,6 +18,7 @@ class TestCov(OpSweep):
         {"x": (6, 3), "rowvar": False, "ddof": False},
         {"x": (6,)},
         Sample({"x": (3, 4), **WEIGHTS}, "weights", no_gradient=["aweights"]),
+        Sample({"x": (1, 2), "rowvar": False, "ddof": False}, "one-observation-in-a-row"),
     ]
     refuses = [{"x": (2, 3, 4)}]
     undefined = CENTRING

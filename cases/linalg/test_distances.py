@@ -24,6 +24,7 @@ class TestDist(OpSweep):
     samples = [
         {"X": (10, 12), "Y": (10, 12)},
         *({"X": (2, 1, 4), "Y": (3, 1), "p": p} for p in (0.0, 1.0, 2.5, np.inf, -np.inf)),
+        Sample({"X": np.array(0.0), "Y": np.array(0.0), "p": 0.5}, "equal-operands-with-p-below-1"),
     ]
 
     def reference(x, y, p=2.0):
@@ -39,6 +40,7 @@ class TestCdist(OpSweep):
         {"x": (3, 4), "y": (2, 4), "compute_mode": MODES[1]},
         {"x": (2, 3, 4), "y": (1, 5, 4), "p": 1.5},
         Sample({"x": (20, 4), "y": (15, 4), "p": np.inf}, "largest-difference"),
+        Sample({"x": np.zeros((1, 1)), "y": np.zeros((1, 1))}, "equal-points"),
     ]
     refuses = [{"x": (3, 4), "y": (2, 4), "p": -1.0}]
 
@@ -71,6 +73,15 @@ class TestPairwiseDistance(OpSweep):
         {"x": (10, 12), "y": (10, 12), "epsilon": 0.25},
         {"x": (3, 4), "y": (4,), "p": 1.0, "epsilon": 0.0, "keepdim": True},
         {"x": (5,), "y": (5,)},
+        Sample(
+            {
+                "x": np.array([13.96, 0.01]),
+                "y": np.array([21.8, 1.54]),
+                "epsilon": 0.25,
+                "p": np.inf,
+            },
+            "largest-is-negative",
+        ),
     ]
 
     def reference(x, y, p=2.0, epsilon=1e-6, keepdim=False):

@@ -109,6 +109,11 @@ class TestQr(OpSweep):
             "float32",
             no_gradient=["X"],
         ),
+        Sample(
+            {"X": (0, 1, 1, 1, 1, 1), "mode": "reduced"},
+            "empty-batch-of-six-axes",
+            dtype="complex64",
+        ),
     ]
     refuses = [{"X": (3, 3), "mode": "other"}]
     prepare = {"X": matrices.spread}
@@ -160,6 +165,11 @@ class TestOrmqr(OfReflections):
         {"x": (2, 2, 2), "tau": (2, 2), "y": (2, 25, 2), "left": False, "transpose": True},
         Sample({"x": (3, 2), "tau": (2,), "y": (3, 4), "transpose": True}, "fewer-reflections"),
         Sample({"x": (2, 2), "tau": (2,), "y": (2, 3), "transpose": True}, "complex", "complex128"),
+        Sample(
+            {"x": (1, 1), "tau": (1,), "y": (1, 1), "transpose": False},
+            "one-complex-reflection",
+            dtype="complex128",
+        ),
     ]
 
     def reference(x, tau, y, left=True, transpose=False):

@@ -20,6 +20,7 @@ class TestPNorm(OpSweep):
         {"X": (3, 4, 5), "axis": -2, "porder": 1.0, "keepdim": True},
         {"X": (3, 4), "porder": 2.5, "asvector": True},
         *({"X": (30, 4), "porder": p} for p in (0.0, 0.5, -1.0, np.inf, -np.inf)),
+        Sample({"X": (), "axis": -1}, "0-d-along-an-axis", no_gradient=["X"]),
     ]
 
     def reference(x, porder=2.0, axis=-1, keepdim=False, asvector=False):
@@ -65,6 +66,7 @@ class TestVectorNorm(OpSweep):
         {"x": (2, 3, 4), "p": 0.0, "axis": [1, 2]},
         Sample({"x": (30, 4), "p": np.inf, "axis": -1}, "largest"),
         Sample({"x": (3, 4), "axis": 0}, "complex", "complex128"),
+        Sample({"x": (), "axis": -1}, "0-d-along-an-axis", no_gradient=["x"]),
     ]
 
     def reference(x, p=2.0, axis=None, keepdim=False):
@@ -93,6 +95,10 @@ class TestNormApi(OpSweep):
         {"x": (3, 4), "p": 1},
         {"x": (2, 3, 4), "p": "fro", "axis": [0, 2]},
         Sample({"x": (2, 3, 4), "p": 1, "axis": [1, 2]}, "of-matrices"),
+        Sample(
+            {"x": (), "p": 3, "axis": -1, "keepdim": True}, "0-d-along-an-axis", no_gradient=["x"]
+        ),
+        Sample({"x": np.array([0.1, 0.1]), "p": np.inf}, "two-largest-elements"),
     ]
 
     def reference(x, p=None, axis=None, keepdim=False):

@@ -13,6 +13,7 @@ class TestNormalize(OpSweep):
         {"x": (10, 12), "axis": 1},
         {"x": (3, 4, 5), "p": 1.0, "axis": -1, "epsilon": 4.0},
         Sample({"x": np.array([[2.0**-12]])}, "short-vector"),
+        Sample({"x": (), "axis": -1}, "0-d-along-an-axis", no_gradient=["x"]),
     ]
 
     def reference(x, p=2.0, axis=1, epsilon=1e-12):

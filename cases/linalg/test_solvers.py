@@ -41,6 +41,10 @@ class TestTriangularSolve(OpSweep):
             {"X": (2, 4, 4), "Y": (3, 1, 4, 3), "upper": False, "unitriangular": True},
             "unit-diagonal-and-broadcast",
         ),
+        Sample(
+            {"X": (1, 1, 1, 1), "Y": (1, 1, 1, 1, 1), "upper": True, "transpose": True},
+            "right-side-has-more-axes",
+        ),
     ]
     refuses = [{"X": (3, 4), "Y": (3, 2), "upper": True}]
     prepare = {"X": dominant}
@@ -54,7 +58,11 @@ class TestTriangularSolve(OpSweep):
 class TestCholeskySolve(OpSweep):
     op_type = "cholesky_solve"
     takes = {"X": "~batch n k", "Y": "~batch n n", "upper": FLAG}
-    samples = [{"X": (3, 6, 2), "Y": (3, 6, 6)}, {"X": (2, 4, 3), "Y": (4, 4), "upper": True}]
+    samples = [
+        {"X": (3, 6, 2), "Y": (3, 6, 6)},
+        {"X": (2, 4, 3), "Y": (4, 4), "upper": True},
+        Sample({"X": (1, 1, 1, 1), "Y": (1, 1, 1)}, "right-side-has-more-axes"),
+    ]
     undefined = TestTriangularSolve.undefined
 
     def prepare(inputs, upper=False):

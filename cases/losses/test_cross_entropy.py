@@ -144,6 +144,10 @@ class TestCrossEntropyApi(OpSweep):
             "label": np.array([3, 1]),
             "use_softmax": False,
         },
+        Sample(
+            {"input": (1, 2), "label": np.array([1]), "ignore_index": 7, "label_smoothing": 0.25},
+            "smoothed-with-an-ignored-class",
+        ),
     ]
     prepare = {"weight": np.exp}
     no_gradient = ["weight"]

@@ -54,6 +54,8 @@ class TestSigmoidCrossEntropy(OpSweep):
 
     def reference(x, label, pos_weight=None, ignore_index=-100, normalize=False):
         """Its pos_weight is not the function's, but already 1 + (pos_weight - 1) * label."""
+        if normalize and np.isnan(label).any():
+            raise NotImplementedError("it is not said whether a label that is NaN counts")
         losses, counts = of_logits(x, label), label != ignore_index
         if pos_weight is not None:
             losses = losses + (pos_weight - 1) * np.logaddexp(0, -x)

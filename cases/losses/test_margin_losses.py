@@ -60,7 +60,11 @@ class TestSoftMarginLoss(WithSigns):
 class TestHingeEmbeddingLoss(WithSigns):
     python_api = "paddle.nn.functional.hinge_embedding_loss"
     takes = {**WithSigns.takes, "margin": MARGINS}
-    samples = [*WithSigns.samples, {"input": (3, 4), "label": (3, 4), "margin": 0.5}]
+    samples = [
+        *WithSigns.samples,
+        {"input": (3, 4), "label": (3, 4), "margin": 0.5},
+        Sample({"input": (), "label": (), "reduction": "none"}, "0-d-without-reduction"),
+    ]
 
     def reference(x, label, margin=1.0, reduction="mean"):
         return reduced(np.where(label == 1, x, hinge(margin - x)), reduction)
@@ -72,6 +76,10 @@ class TestMarginRankingLoss(WithSigns):
     samples = [
         *each_reduction("input", "other", "label"),
         {"input": (3, 4), "other": (3, 4), "label": (3, 4), "margin": 0.5},
+        Sample(
+            {"input": (), "other": (), "label": (), "reduction": "none", "margin": 0.5},
+            "0-d-without-reduction",
+        ),
     ]
 
     def reference(x, other, label, margin=0.0, reduction="mean"):

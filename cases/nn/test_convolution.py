@@ -38,6 +38,16 @@ class TestConv3d(OpSweep):
         {**plain, "strides": [1, 2, 3], "paddings": [1, 0, 0, 2, 1, 1]},
         {**last, "dilations": [2, 1, 2], "groups": 2},
         {**plain, "strides": [2, 1, 2], "padding_algorithm": "SAME"},
+        Sample(
+            {
+                "Input": (1, 1, 1, 1, 1),
+                "Filter": (1, 1, 1, 1, 2),
+                "groups": 1,
+                "padding_algorithm": "SAME",
+                "dilations": [3, 1, 2],
+            },
+            "same-with-a-dilation",
+        ),
     ]
 
 
@@ -52,6 +62,16 @@ class TestDepthwiseConv2d(OpSweep):
         {**plain, "strides": [2, 1], "paddings": [1, 2]},
         {**last, "dilations": [2, 1]},
         {**plain, "padding_algorithm": "SAME"},
+        Sample(
+            {
+                "Input": (1, 1, 1, 1),
+                "Filter": (1, 1, 2, 1),
+                "groups": 1,
+                "dilations": [2, 2],
+                "padding_algorithm": "SAME",
+            },
+            "same-with-a-dilation",
+        ),
     ]
 
 
@@ -69,6 +89,17 @@ class TestFunctionalConv1d(Function):
         {**plain, "stride": 2, "padding": [2, 1]},
         {"x": (3, 9, 4), "weight": (6, 2, 3), "dilation": 2, "groups": 2, "data_format": "NLC"},
         {"x": (3, 4, 9), "weight": (4, 1, 3), "padding": 1, "groups": 4},
+        Sample(
+            {
+                "x": (1, 1, 1),
+                "weight": (1, 1, 2),
+                "bias": (1,),
+                "groups": 1,
+                "padding": "SAME",
+                "dilation": 2,
+            },
+            "same-with-a-dilation",
+        ),
     ]
 
 

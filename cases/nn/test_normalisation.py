@@ -87,6 +87,20 @@ class TestBatchNorm(OpSweep):
         Sample(bare, name="no-weights"),
         Sample({**plain, "X": (6, 4), "Scale": infinite}, name="infinite-scale"),
         Sample({**plain, "X": (1, 4, 1, 1)}, name="one-value"),
+        Sample(
+            {
+                "X": (1, 1),
+                "Mean": (1,),
+                "Variance": (1,),
+                "epsilon": 2**-10,
+                "momentum": 0.75,
+                "Scale": (1,),
+                "Bias": None,
+                "is_test": True,
+            },
+            "scale-without-a-bias",
+            no_gradient=["X", "Scale"],
+        ),
     ]
     # An infinite weight has its own sample: drawn at random, an infinite X could hide it.
     domain = {"Variance": (0.5, 2), "Mean": (-3, 3), "Scale": (-3, 3), "Bias": (-3, 3)}
@@ -124,6 +138,20 @@ class TestFunctionalBatchNorm(OpSweep):
         Sample(training, name="training"),
         Sample({**training, "x": (3, 5, 4), "data_format": "NLC"}, name="channels-last"),
         Sample({**training, "use_global_stats": True}, name="global-statistics"),
+        Sample(
+            {
+                "x": (1, 1),
+                "running_mean": (1,),
+                "running_var": (1,),
+                "weight": (1,),
+                "bias": (1,),
+                "epsilon": 2**-10,
+                "training": True,
+                "momentum": 1.0,
+            },
+            "one-value-in-training",
+            no_gradient=["x", "weight", "bias"],
+        ),
     ]
     domain = {"running_var": (0.5, 2), "running_mean": (-3, 3), "weight": (-3, 3), "bias": (-3, 3)}
     no_gradient = ["running_mean", "running_var"]
@@ -159,6 +187,7 @@ class TestGroupNorm(OpSweep):
         {"X": (2, 6, 5), "Scale": (6,), "epsilon": EPSILON, "groups": 6},
         {"X": (2, 6, 3, 4), "epsilon": EPSILON, "groups": 1},
         Sample({"X": (2, 6, 0, 0), **weights, "groups": 2}, name="empty-images"),
+        Sample({"X": (1, 2, 1, 1), "epsilon": 2**-10, "groups": 2}, "one-value-in-a-group"),
     ]
     refuses = [Sample({"X": (2, 6, 3, 3), **weights, "groups": 4}, name="groups-do-not-divide")]
 

@@ -83,6 +83,16 @@ class TestMeanPool3d(Pool3d):
         {**Pool3d.padded, **MEAN, "exclusive": False},
         {**Pool3d.padded, **MEAN, "ceil_mode": True},
         Sample({**Pool3d.last, **MEAN, "adaptive": True}, name="adaptive"),
+        Sample(
+            {
+                "X": (1, 1, 1, 1, 1),
+                "ksize": [2, 3, 2],
+                "pooling_type": "avg",
+                "exclusive": False,
+                "padding_algorithm": "SAME",
+            },
+            "same-padding-is-counted",
+        ),
     ]
 
 
@@ -111,6 +121,7 @@ class TestLpPool2d(OpSweep):
         Sample({**plain, "paddings": [1, 1]}, name="padded"),
         Sample({**plain, "x": huge}, name="squares-beyond-float32"),
         Sample(cubes, name="cubes", dtype="float32"),
+        Sample({**plain, "x": np.zeros((1, 1, 3, 2))}, "window-of-zeros"),
     ]
 
     def reference_gradient(cotangents, outputs, x, **attrs):

@@ -19,6 +19,16 @@ class TestConv2dTranspose(OpSweep):
         {**last, "strides": [2, 1]},
         {**last, "groups": 2},
         {**last, "paddings": [1, 1]},
+        Sample(
+            {
+                "Input": (1, 1, 1, 1),
+                "Filter": (1, 1, 1, 2),
+                "groups": 1,
+                "strides": [2, 2],
+                "padding_algorithm": "SAME",
+            },
+            "same-with-a-stride",
+        ),
     ]
     refuses = [Sample({**oblong, "output_size": [12, 6]}, name="output-size-out-of-reach")]
 
@@ -34,6 +44,16 @@ class TestConv3dTranspose(OpSweep):
         {**plain, "dilations": [2, 1, 2], "groups": 2},
         {**plain, "Input": (2, 3, 2, 3, 4), "groups": 2, "data_format": "NHWC"},
         {**plain, "strides": [2, 1, 1], "output_size": [7, 4, 4], "padding_algorithm": "VALID"},
+        Sample(
+            {
+                "Input": (1, 1, 1, 1, 1),
+                "Filter": (1, 1, 1, 1, 2),
+                "groups": 1,
+                "strides": [3, 1, 2],
+                "padding_algorithm": "SAME",
+            },
+            "same-with-a-stride",
+        ),
     ]
 
 
@@ -47,6 +67,16 @@ class TestDepthwiseConv2dTranspose(OpSweep):
         {**plain, "strides": [2, 3], "paddings": [1, 0], "output_padding": [1, 0]},
         {**plain, "Input": (2, 4, 5, 3), "data_format": "NHWC"},
         {**plain, "dilations": [2, 1], "padding_algorithm": "VALID"},
+        Sample(
+            {
+                "Input": (1, 1, 1, 1),
+                "Filter": (1, 1, 1, 2),
+                "groups": 1,
+                "strides": [2, 2],
+                "padding_algorithm": "SAME",
+            },
+            "same-with-a-stride",
+        ),
     ]
 
 
@@ -76,4 +106,15 @@ class TestFunctionalConv2dTranspose(Function):
         {**plain, "stride": [2, 3], "padding": [1, 0], "output_padding": [1, 2]},
         {**plain, "x": (2, 5, 4, 3), "stride": 2, "output_size": [12, 8], "data_format": "NHWC"},
         {**plain, "bias": (6,), "groups": 3, "dilation": [2, 1]},
+        Sample(
+            {
+                "x": (1, 1, 1, 1),
+                "weight": (1, 1, 1, 2),
+                "bias": (1,),
+                "groups": 1,
+                "stride": 2,
+                "padding": "SAME",
+            },
+            "same-with-a-stride",
+        ),
     ]

@@ -202,7 +202,10 @@ class TestMergedAdam(Adam):
         Sample(first | {"Moment2Max": [SHAPE] * 2, "amsgrad": True}, name="amsgrad", since="3.0"),
         with_master(first),
     ]
-    refuses = [Sample(first | {"Grad": [SHAPE]}, name="too-few-gradients")]
+    refuses = [
+        Sample(first | {"Grad": [SHAPE]}, name="too-few-gradients"),
+        Sample(first | {"amsgrad": True}, "amsgrad-without-its-moment", since="3.0"),
+    ]
 
     def reference(*inputs, **attrs):
         return adam_of_each(inputs[:7], inputs[-1], **attrs)

@@ -188,6 +188,11 @@ class TestDgcMomentum(WithVelocity):
             compressing={"current_step": np.array([5.0])},
         ),
         with_master(first),
+        Sample(
+            with_master(first).arguments | {"current_step": np.array([5.0])},
+            "compressing-with-a-master",
+            dtype="float32",
+        ),
     ]
     refuses = [Sample(first | {"nranks": np.array([1.0])}, name="one-rank")]
     updates_inputs = WithVelocity.updates_inputs | {"Grad_out": "Grad"} | in_place("MasterParam")

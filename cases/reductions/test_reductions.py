@@ -231,6 +231,12 @@ class TestAll(Quantifier):
 class TestAny(Quantifier):
     op_type = "reduce_any"
     reference = over(np.any, lambda _: bool)
+    samples = [
+        *Quantifier.samples,
+        Sample(
+            {"X": np.array([[1.5, -1.5]]), "dim": [1]}, "floats-along-an-axis", no_gradient=["X"]
+        ),
+    ]
 
 
 class TestCountNonzero(OpSweep):

@@ -159,8 +159,9 @@ class TestHistogramdd(OpSweep):
     ]
 
     def reference(x, weights, bins, ranges=None, density=False):
-        if not ranges and x.size == x.shape[-1]:
-            raise NotImplementedError("a lone point may lie on the edge of two bins")
+        points = x.reshape(-1, x.shape[-1])
+        if not ranges and len(points) and not np.ptp(points, axis=0).all():
+            raise NotImplementedError("it is not said what the bins of a constant coordinate are")
         pairs = ranges and np.reshape(ranges, (-1, 2))
-        counts, edges = np.histogramdd(x.reshape(-1, x.shape[-1]), bins, pairs, density, weights)
+        counts, edges = np.histogramdd(points, bins, pairs, density, weights)
         return counts, list(edges)

@@ -21,6 +21,7 @@ class Position(OpSweep):
         {"X": (2, 3, 4), "axis": 1, "keepdims": True, "dtype": "int32"},
         {"X": (3, 4), "axis": 0, "flatten": True},
         {"X": np.where(np.eye(3), np.nan, 1.0), "axis": 1},
+        Sample({"X": (), "axis": 0, "keepdims": True, "dtype": "int32"}, "0-d-keeps-its-axes"),
     ]
 
 

@@ -53,6 +53,12 @@ class TestCastToFloat16(RoundingCast):
             "float32",
             no_gradient=["X"],
         ),
+        Sample(
+            {"X": np.array([1 + 2**-11 + 2**-30]), "out_dtype": np.dtype("float16")},
+            "just-above-the-middle",
+            dtype="float64",
+            no_gradient=["X"],
+        ),
     ]
 
 

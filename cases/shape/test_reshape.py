@@ -3,7 +3,7 @@
 import numpy as np
 import paddle
 
-from optest import Axis, OpSweep
+from optest import Axis, OpSweep, Sample
 
 
 class TestReshape(OpSweep):
@@ -48,7 +48,11 @@ class TestFlatten2(OpSweep):
 
     op_type = "flatten2"
     takes = {"X": "*rows:axis *columns", "axis": range(4)}
-    samples = [{"X": (4, 5, 6), "axis": 2}, {"X": (2, 3), "axis": 0}]
+    samples = [
+        {"X": (4, 5, 6), "axis": 2},
+        {"X": (2, 3), "axis": 0},
+        Sample({"X": (), "axis": 0}, "0-d-to-a-matrix"),
+    ]
 
     def reference(x, axis):
         return x.reshape(np.prod(x.shape[:axis], dtype=int), np.prod(x.shape[axis:], dtype=int))
@@ -83,7 +87,11 @@ def squeeze(x, axes):
 class TestSqueeze(OpSweep):
     op_type = "squeeze2"
     takes = {"X": "1 *middle 1"}
-    samples = [{"X": (1, 10, 1, 12, 1), "axes": [0, -1]}, {"X": (3, 1, 4), "axes": [1]}]
+    samples = [
+        {"X": (1, 10, 1, 12, 1), "axes": [0, -1]},
+        {"X": (3, 1, 4), "axes": [1]},
+        Sample({"X": (1, 2, 1), "axes": [1]}, "axis-is-not-of-size-1"),
+    ]
     reference = squeeze
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cases.signal.transforms import NORMS, NOT_FINITE
-from optest import OpSweep
+from optest import OpSweep, Sample
 
 TAKES = {"X": "*shape", "normalization": NORMS, "forward": [False, True]}
 
@@ -39,6 +39,16 @@ class TestRealToComplex(OpSweep):
         fft((10, 12), [1], "backward", True, onesided=True),
         fft((5, 4, 3), [2, 0], "ortho", False, onesided=True),
         fft((3, 4, 5), [1, 2], "forward", True, onesided=False),
+        Sample(
+            {
+                "X": (1, 1),
+                "axes": [-2, 1],
+                "normalization": "backward",
+                "forward": True,
+                "onesided": True,
+            },
+            "axis-from-the-end",
+        ),
     ]
     undefined = NOT_FINITE | {
         "long": "every result has the rounding of the largest, which is the sum"
@@ -57,6 +67,10 @@ class TestComplexToReal(OpSweep):
         fft((10, 12), [1], "backward", False),
         fft((4, 3, 5), [2, 0], "ortho", False, last_dim_size=7),
         fft((3, 4), [0, 1], "forward", True, last_dim_size=6),
+        Sample(
+            {"X": (1, 2), "axes": [-2, 1], "normalization": "backward", "forward": False},
+            "axis-from-the-end",
+        ),
     ]
     undefined = NOT_FINITE
 

@@ -57,6 +57,7 @@ class TestOverlapAdd(OpSweep):
         {"X": (4, 5, 2, 3), "hop_length": 2, "axis": 0},
         {"X": (2, 3, 4, 5), "hop_length": 4, "axis": -1},
         {"X": (3, 5), "hop_length": 3, "axis": 0},
+        Sample({"X": (1, 1, 0, 1, 1), "hop_length": 1, "axis": 0}, "empty-batch-of-five-axes"),
     ]
     refuses = [{"X": (2, 3, 4), "hop_length": 2, "axis": 1}]
     reference = overlapped
@@ -163,7 +164,11 @@ class TestIstft(OpSweep):
             name="single-precision",
             dtype="complex64",
         ),
-        Sample({"x": (2, 5, 11), "window": (8,), "n_fft": 8, "hop_length": 3}, name="window"),
+        Sample(
+            {"x": (2, 5, 11), "window": (8,), "n_fft": 8, "hop_length": 3},
+            name="window",
+            dtype="complex128",
+        ),
         Sample({"x": (5, 6), "n_fft": 8, "win_length": 6, "length": 7}, name="cut-short"),
         Sample({"x": (4, 6), "n_fft": 7, "hop_length": 2}, name="odd-length"),
         Sample(

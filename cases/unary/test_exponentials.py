@@ -60,6 +60,7 @@ class TestPow(OpSweep):
         {"X": (10, 12), "factor": 3.0},
         {"X": (3, 4), "factor": -0.5},
         *({"X": np.array([-2.5, -1, 0, 1.5]), "factor": factor} for factor in (0.0, 1.0, 2.0)),
+        Sample({"X": np.array(9.0), "factor": 0.5}, "root-of-an-integer", dtype="int32"),
     ]
     domain = (0, np.inf)
     undefined = OVERFLOW

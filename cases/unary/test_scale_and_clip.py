@@ -25,7 +25,11 @@ class TestScale(OpSweep):
 class TestDivScale(OpSweep):
     op_type = "div_scale"
     takes = {"scale": [-4.0, 1.0, 3.0]}
-    samples = [{"x": (120,), "scale": 3.0}, {"x": (3, 4), "scale": -0.375}]
+    samples = [
+        {"x": (120,), "scale": 3.0},
+        {"x": (3, 4), "scale": -0.375},
+        Sample({"x": (), "scale": -0.375}, "fraction-of-an-integer", dtype="uint8"),
+    ]
     output_names = ["out"]
 
     def reference(x, scale):
@@ -55,6 +59,9 @@ class TestClip(OpSweep):
         {"X": (3, 4), "min": 0.25, "max": np.inf},
         {"X": (3, 4), "min": 0.5, "max": 0.5},
         {"X": np.array([-1.5, 0.5, 2]), "min": 0.5, "max": 0.5},
+        Sample(
+            {"X": (), "min": -1.0, "max": np.inf}, "integer-without-an-upper-bound", dtype="int32"
+        ),
     ]
     refuses = [{"X": (3, 4), "min": 1.0, "max": -1.0}]
 

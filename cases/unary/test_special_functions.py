@@ -55,7 +55,10 @@ class TestMultigammaln(OpSweep):
 
 class TestDigamma(Gamma):
     op_type = "digamma"
-    samples = gamma_samples("X")
+    samples = [
+        *gamma_samples("X"),
+        Sample({"X": np.array([-7.5])}, "negative-in-float32", dtype="float32"),
+    ]
     undefined = dict.fromkeys(["zeros", "limits-negative-zero"], "the pole has two signs")
     reference = special.digamma
 
@@ -81,6 +84,12 @@ class GrowingBessel(Bessel):
 class TestI0(GrowingBessel):
     op_type = "i0"
     reference = special.i0
+    samples = [
+        *GrowingBessel.samples,
+        Sample(
+            {"x": np.array([91.0])}, "largest-result-in-float32", dtype="float32", no_gradient=["x"]
+        ),
+    ]
 
 
 class TestI0e(Bessel):

@@ -81,7 +81,11 @@ class TestAtanh(Inverse):
 
 class TestSinc(OpSweep):
     python_api = "paddle.sinc"
-    samples = [{"x": (120,)}, {"x": np.array([-1.001, 0.999, 2.001])}]  # near its zeros
+    samples = [
+        {"x": (120,)},
+        {"x": np.array([-1.001, 0.999, 2.001])},
+        Sample({"x": np.array(1.0)}, "at-a-root"),
+    ]  # near its zeros
     reference = np.sinc
 
 

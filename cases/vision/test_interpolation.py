@@ -96,7 +96,19 @@ class TestNearest(Images):
 
 class TestBilinear(Images):
     op_type = "bilinear_interp_v2"
-    samples = samples_of("bilinear", CENTRES)
+    samples = [
+        *samples_of("bilinear", CENTRES),
+        Sample(
+            {
+                "X": (1, 1, 2, 1),
+                "interp_method": "bilinear",
+                "scale": [0.5, 2.0],
+                "align_corners": False,
+                "align_mode": 0,
+            },
+            "scaled-to-one-row",
+        ),
+    ]
     refuses = [{"X": (2, 3, 4), "interp_method": "bilinear", "out_h": 2, "out_w": 2, **CENTRES}]
 
 
@@ -108,6 +120,16 @@ class TestBicubic(Images):
         {**image, "X": (2, 6, 5, 3), "out_h": 9, "out_w": 3, **CORNERS, "data_layout": "NHWC"},
         {**image, "scale": [0.5, 2.0], **CENTRES},
         Sample({**image, "scale": [1.5, 2.0], **CENTRES}, dtype="float32"),
+        Sample(
+            {
+                "X": (1, 1, 2, 1),
+                "interp_method": "bicubic",
+                "scale": [0.5, 2.0],
+                "align_corners": False,
+                "align_mode": 0,
+            },
+            "scaled-to-one-row",
+        ),
     ]
 
 
@@ -132,6 +154,18 @@ class TestTrilinear(OpSweep):
         {**volume, "out_d": 4, "out_h": 8, "out_w": 2, **CENTRES},
         {**volume, **last, "out_d": 5, "out_h": 9, "out_w": 3, **CORNERS},
         Sample({**volume, "scale": [2.0, 0.5, 2.0], **ORIGINS}, dtype="float32"),
+        Sample(
+            {
+                **volume,
+                "X": 4 * (-1.0) ** np.arange(16).reshape(1, 1, 1, 1, 16),
+                "out_d": 1,
+                "out_h": 1,
+                "out_w": 3,
+                **CENTRES,
+            },
+            "thirds-of-a-long-row",
+            no_gradient=["X"],
+        ),
     ]
     reference = resize
 
@@ -149,7 +183,20 @@ class TestFirstNearest(Images):
 
 class TestFirstBilinear(Images):
     op_type = "bilinear_interp"
-    samples = first_version("bilinear")
+    samples = [
+        *first_version("bilinear"),
+        Sample(
+            {
+                "X": np.uint8([[[[9]]]]),
+                "interp_method": "bilinear",
+                "out_h": 9,
+                "out_w": 3,
+                "align_corners": False,
+            },
+            "uniform-uint8",
+            dtype="uint8",
+        ),
+    ]
 
 
 class TestAntialias(OpSweep):
@@ -162,6 +209,16 @@ class TestAntialias(OpSweep):
         {**image, "interp_method": "bicubic", "out_h": 4, "out_w": 8},
         {**image, "x": (1, 8, 6, 2), "scale": [0.25, 0.5], "data_format": "NHWC"},
         {**image, "out_h": 5, "out_w": 3, **CORNERS},
+        Sample(
+            {
+                "x": (1, 1, 3, 1),
+                "interp_method": "bilinear",
+                "align_corners": True,
+                "out_h": 1,
+                "out_w": 8,
+            },
+            "to-one-row",
+        ),
     ]
 
     def reference(x, **attrs):
@@ -213,6 +270,13 @@ class Function(OpSweep):
 class TestUpsample(Function):
     python_api = "paddle.nn.functional.upsample"
     reference = interpolated
+    samples = [
+        *Function.samples,
+        Sample(
+            {"x": (1, 1, 1, 1), "size": [4, 8], "mode": "area", "data_format": "NHWC"},
+            "area-with-channels-last",
+        ),
+    ]
 
 
 class TestInterpolate(Function):

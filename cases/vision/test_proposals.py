@@ -132,6 +132,14 @@ class TestCollectFpnProposals(OpSweep):
         Sample({**counted, "post_nms_topN": 8}, name="counts"),
         Sample({**counted, "post_nms_topN": 16}, name="fewer-than-asked-for"),
         Sample({**counted, **last_is_worst, "post_nms_topN": 3}, name="image-without-boxes"),
+        Sample(
+            {
+                "MultiLevelRois": [((5, 4), [[2, 3]])],
+                "MultiLevelScores": [((5, 1), [[2, 3]])],
+                "post_nms_topN": 8,
+            },
+            "fewer-boxes-than-asked",
+        ),
     ]
     no_gradient = ["FpnRois"]
     undefined = {
