@@ -14,7 +14,7 @@ BIN := $(VENV)/bin
 .PHONY: cases gate proof test lint install
 
 cases: install
-	$(BIN)/pytest cases/ --optest-pir=all --optest-timeout=120 --optest-results=$(RESULTS) $(ARGS)
+	$(BIN)/pytest cases/ --optest-pir=all --optest-paths=all --optest-timeout=120 --optest-results=$(RESULTS) $(ARGS)
 
 gate: install
 	$(BIN)/optest gate $(GATE) $(RESULTS)

@@ -127,6 +127,7 @@ class Case:
     unchecked: frozenset[str] = frozenset()  # outputs that are neither fetched nor compared
     backward: Backward | None = None
     first_order: FirstOrder | None = None
+    other_batch: Values = field(default_factory=dict)  # valid inputs, with another batch size
 
     # Other ways to run the case, which must not change its result. `variant` names the one taken.
     variant: str = ""
@@ -139,6 +140,10 @@ class Case:
     # The in-place pass: on, with copies of the inputs for it to overwrite; off; or as it comes.
     reuse_buffers: bool | None = None
     forward_rule: bool = False  # the gradient is taken through the decomposed forward
+    bytecode: bool = False  # `to_static` translates the bytecode (SOT), and not the source
+    legacy_format: bool = False  # the legacy program is saved
+    constants: frozenset[str] = frozenset()  # these inputs are saved with the model
+    without_pass: str = ""  # the predictor leaves this one out
 
     @property
     def name(self) -> str:

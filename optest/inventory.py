@@ -28,6 +28,7 @@ class Operator(msgspec.Struct, frozen=True, omit_defaults=True):
     gradient_dtypes: tuple[str, ...] = ()
     double_gradient: bool = False
     decomposition: bool = False
+    onednn: bool = False
     in_place: str = ""
 
 

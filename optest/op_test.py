@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from optest import arguments, engine
-from optest.case import Case, as_list
+from optest.case import Case, as_list, parse_slots
 from optest.checks.context import Outcome
 from optest.checks.requests import GradientRequest, OutputRequest, RefusalRequest, Request
 from optest.engine.plan import Plan, Switches
@@ -133,6 +133,8 @@ class OpTest(unittest.TestCase):
     _is_under_a_runner = False
     _switch_defaults: Mapping[str, Collection[str]] = {}  # see `Switches`
     _negative_zeros = False  # see `OutputRequest`
+    _paths_left_out: Collection[str] = ()  # see `Plan`
+    _other_batch: Mapping[str, Any] = {}  # see `Case`
     _same_tensors: Mapping[str, str] = {}  # an input, and the one that is passed in its place
 
     @cached_property
@@ -160,6 +162,8 @@ class OpTest(unittest.TestCase):
         case = arguments.read_case(self, place, self._running.next_check_seed())
         if self._same_tensors:
             case = replace(case, inputs=case.inputs.merging(self._same_tensors))
+        if self._other_batch:
+            case = replace(case, other_batch=parse_slots(self._other_batch, "inputs").values)
         if lacked_before(case, self.since):
             return case
         if mistakes := unknown_names(case):
@@ -183,7 +187,7 @@ class OpTest(unittest.TestCase):
         if not self._is_under_a_runner:  # a script calls it, so each call stands alone
             test.failed.clear()
         plan = Plan(switches, test.settings, test.id, test.crashes, test.observe)
-        plan = replace(plan, edge=test.edge, depth=test.depth)
+        plan = replace(plan, edge=test.edge, depth=test.depth, left_out=self._paths_left_out)
         if lacked := lacked_before(case, self.since):
             request = Outcome.unsupported(lacked)
         if isinstance(request, Outcome):

@@ -108,6 +108,7 @@ class Record(msgspec.Struct, tag="check", frozen=True, gc=False):
     varies: bool = False  # a known failure says that it may come out otherwise the next time
     blocked: bool = False  # it did not run, because an earlier check failed
     dropped_edge: bool = False  # of a sweep, named by `variant`: the reference refuses it
+    passes: tuple[str, ...] = ()  # those of the predictor that have matched
     edge: str = ""  # the kind of a sweep's item
     depth: Depth = "standard"  # the least at which the item exists
 
@@ -124,7 +125,7 @@ class Record(msgspec.Struct, tag="check", frozen=True, gc=False):
 
     def is_of_the_run(self, other: "Record") -> bool:
         """Whether the two say the same of one operator's check, variant and path."""
-        return self.replace(reason="") == other.replace(reason="", elements=0, exemptions=())
+        return self.replace(reason="") == other.replace(reason="", elements=0, exemptions=(), passes=())
 
     @property
     def where(self) -> tuple[str, ...]:

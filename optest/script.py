@@ -19,7 +19,8 @@ WIDTH = 96
 _TAKEN = {"np", "paddle", "core", "inputs", "cotangents", "results", "program", "block", "feed"}
 _TAKEN |= {"fetch", "found", "seeds", "gradients", "place", "function", "dict", "zip", "list"}
 _TAKEN |= {"map", "getattr", "contextlib", "functools", "view", "saved", "executor", "returned"}
-_TAKEN |= {"convert_dtype", "another_view"}
+_TAKEN |= {"convert_dtype", "another_view", "compiled", "entry", "folder", "model", "config"}
+_TAKEN |= {"predictor", "serve", "os", "tempfile"}
 
 
 class NoScript(Exception):

@@ -7,7 +7,7 @@ from a plain check that has been made, and runs on the paths that offer what it 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from optest.checks import gradient, inplace, meta, second_order, variants
+from optest.checks import deployed, gradient, inplace, meta, second_order, variants
 from optest.checks.plain import PlainCheck
 from optest.paths import PATHS, Ability, Path
 from optest.records import Record
@@ -39,6 +39,11 @@ CHECKS = [
     Check("output", "tensor attributes", "output", "check_tensor_attrs", variants.tensor_attrs),
     Check("output", "views", "output", "check_views", variants.views),
     Check("output", "second call", "output", "check_second_call", variants.second_call),
+    Check("output", "bytecode", "output", "check_sot", deployed.bytecode),
+    Check("output", "saved model", "output", "check_constant_weights", deployed.constant_weights),
+    Check("output", "saved model", "output", "check_changing_batch", deployed.changing_batch),
+    Check("output", "saved model", "output", "check_legacy_format", deployed.legacy_format),
+    Check("grad", "bytecode", "grad", "check_sot", deployed.bytecode),
     Check("grad", "decomposed forward", "grad", "check_prim_pir", variants.decomposed_forward),
     Check("grad", "backward", "grad", "check_each_input", variants.each_input_alone),
     Check("grad", "backward", "grad", "check_each_input", gradient.without_each_cotangent),

@@ -1,6 +1,6 @@
 """What all the checks of one run share: which paths are on, and the one safe way to run them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
@@ -8,7 +8,7 @@ import msgspec
 
 from optest.case import Case
 from optest.errors import CaseError, NotSupported
-from optest.paths import PATHS, Path
+from optest.paths import Path
 from optest.paths.runner import Result, Runner
 from optest.records import Problem, Record, Status
 
@@ -28,6 +28,7 @@ class Outcome:
     blocked: bool = False
     case: Case | None = None  # the very variant that was run
     result: Result | None = None
+    cure: str = ""  # a sentence, which follows the problems
 
     @classmethod
     def of(cls, problems: Iterable[Problem], note: str = "", compared: bool = True) -> "Outcome":
@@ -46,6 +47,10 @@ class Outcome:
     @classmethod
     def blocked_by(cls, check: str) -> "Outcome":
         return cls("off", note=f"the plain {check} check fails here", blocked=True)
+
+    @classmethod
+    def wrong_on(cls, path: str) -> "Outcome":
+        return cls("off", note=f"the operator is wrong on {path} too", blocked=True)
 
     def about(self, case: Case, result: Result | None = None) -> "Outcome":
         return replace(self, case=case, result=result)
@@ -80,8 +85,11 @@ class Context:
     # Called before a path runs, with the record to write if it crashes. It returns an outcome if
     # the crash is foreseen, and the path is then not run.
     before_running: Callable[[Record], Outcome | None]
+    paths: Sequence[Path]  # those that get a record, even if they are off
     off: Mapping[str, Outcome] = field(default_factory=dict)  # by path
     not_gating: frozenset[str] = frozenset()
+    # Whether the lists expect this case to fail in a check, its variant, and on a path.
+    is_listed: Callable[[str, str, str], bool] = lambda check, variant, path: False
     against_baseline: Literal["bits", "close", "form"] = "bits"
     shape_is_waived: bool = False
     observe: Observer | None = None
@@ -93,7 +101,7 @@ class Context:
         return replace(self, off={**more, **self.off})
 
     def paths_on(self) -> list[Path]:
-        return [path for path in PATHS if path.name not in self.off]
+        return [path for path in self.paths if path.name not in self.off]
 
     def record(self, path: Path, variant: str, outcome: Outcome, **fields: Any) -> Record:
         record = msgspec.structs.replace(
@@ -102,7 +110,9 @@ class Context:
             variant=variant,
             status=outcome.status,
             gating=path.name not in self.not_gating,
-            reason="\n".join(map(str, outcome.problems)) or outcome.note,
+            reason="\n".join(filter(None, [*map(str, outcome.problems), outcome.cure]))
+            or outcome.note,
+            passes=outcome.result.passes if outcome.result else (),
             problems=tuple(problem.replace(evidence=None) for problem in outcome.problems),
             blocked=outcome.blocked,
             **fields,

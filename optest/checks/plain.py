@@ -11,7 +11,7 @@ from optest.case import Backward, Case, Value, Values
 from optest.checks.context import Context, Outcome
 from optest.checks.requests import GradientRequest, OutputRequest
 from optest.compare import compare, compare_bits, compare_form, is_identical, with_evidence
-from optest.paths import PATHS, Path
+from optest.paths import Path
 from optest.paths.runner import Result, Runner
 from optest.records import WRONG, Problem, Record
 from optest.tolerance import OutputTolerance
@@ -26,6 +26,7 @@ BASELINE_COMPARISONS: dict[str, Comparison] = {
     "close": partial(compare, allowed=OutputTolerance(1e-6, 1e-6).allowed, equal_nan=True),
     "form": compare_form,
 }
+NEEDED_PASSES = ("replace_fetch_with_shadow_output_pass", "remove_shadow_feed_pass")
 NO_CHECK = "on the no-check list"
 
 
@@ -98,7 +99,21 @@ class PlainCheck:
         self, paths: Sequence[Path], variant: str, outcomes: Iterable[Outcome] | Outcome
     ) -> list[Record]:
         each = [outcomes] * len(paths) if isinstance(outcomes, Outcome) else outcomes
+        each = map(self._with_its_cure, paths, each)
         return list(map(self.context.record, paths, [variant] * len(paths), each))
+
+    def _with_its_cure(self, path: Path, outcome: Outcome) -> Outcome:
+        """Name the first pass without which a predictor is right."""
+        case = outcome.case
+        if outcome.status != "failed" or case is None or "saved model" not in path.offers:
+            return outcome
+        passes = path.runner().passes(case)
+        # One that raises is the last to run.
+        for name in [name for name in passes if passes[name]] + list(passes)[-1:]:
+            is_optional = name not in NEEDED_PASSES
+            if is_optional and self.outcome_of(replace(case, without_pass=name), path).status == "passed":
+                return replace(outcome, cure=f"It passes without {name}.")
+        return outcome
 
     def where_it_did_not_fail(self) -> Context:
         failing = filter(self.has_failed, self.outcomes)
@@ -126,8 +141,14 @@ def run_on_every_path(case: Case, context: Context) -> Results:
     wanted = {name for path in context.paths_on() for name in (path.name, path.baseline)}
     results: dict[str, Result | Outcome] = {}
     first: Result | None = None
-    for path in PATHS:
-        found = context.attempt(case, path, run) if path.name in wanted else context.off[path.name]
+    for path in context.paths:
+        base = results.get(path.built_on) if path.deploys else None
+        if path.name not in wanted:
+            found: Result | Outcome = context.off[path.name]
+        elif isinstance(base, Outcome) and base.status in WRONG:
+            found = Outcome.wrong_on(path.built_on)
+        else:
+            found = context.attempt(case, path, run)
         if isinstance(found, Result):
             first = first or found
             outputs = _shared_with(first.outputs, found.outputs)
@@ -150,7 +171,7 @@ def judge_every_path(
     case: Case, context: Context, results: Results, judge: Judge
 ) -> dict[str, Outcome]:
     outcomes: dict[str, Outcome] = {}
-    for path in PATHS:
+    for path in context.paths:
         mine, theirs, how = results[path.name], results.get(path.baseline), context.against_baseline
         if isinstance(mine, Outcome):
             outcomes[path.name] = mine
@@ -162,7 +183,11 @@ def judge_every_path(
             outcomes[path.name] = _judged(context, case, mine, against)
         else:
             outcomes[path.name] = _judged(context, case, mine, judge)
-    return outcomes | {**context.off}
+    outcomes |= context.off
+    for path in (each for each in context.paths if each.deploys and each.built_on in outcomes):
+        if outcomes[path.name].status == outcomes[path.built_on].status == "failed":
+            outcomes[path.name] = Outcome.wrong_on(path.built_on)
+    return outcomes
 
 
 def compared_values(result: Result) -> Values:

@@ -11,7 +11,7 @@ from optest.checks.context import Context, Outcome
 from optest.checks.plain import run
 from optest.checks.requests import RefusalRequest
 from optest.errors import BadResult
-from optest.paths import PATHS, Path
+from optest.paths import Path
 from optest.paths.runner import Result
 from optest.records import Problem, Record
 
@@ -30,7 +30,7 @@ def check_refusal(case: Case, request: RefusalRequest, context: Context) -> Iter
     judge = _survival if request.gradient_of else _refusal
     # Every control comes first, since the invalid call may corrupt the memory.
     context = context.turning_off(dict(_failed_controls(request.control, context)))
-    for path in PATHS:
+    for path in context.paths:
         outcome = context.off.get(path.name) or judge(case, path, request, context)
         yield context.record(path, case.variant, outcome)
 

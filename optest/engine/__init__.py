@@ -48,7 +48,7 @@ def compare(case: Case, plan: Plan, announce: Announce) -> list[Record]:
             )
             plain = check_gradient(case, plan.request, context.for_check("grad"))
         plain = replace(plain, varying=_where_it_varies(plain.name, plan, context))
-        made = [*plain.records(PATHS), *_further_checks(plain, plan), *_not_acted_on(plain, plan)]
+        made = [*plain.records(context.paths), *_further_checks(plain, plan), *_not_acted_on(plain, plan)]
         # The runs for finite differences have no record of their own.
         return made + [each for each in dict.fromkeys(avoided) if each.variant == VARIANT]
 
@@ -61,26 +61,26 @@ def with_lists(records: list[Record], plan: Plan) -> list[Record]:
 def not_run(case: Case, plan: Plan, outcome: Outcome) -> list[Record]:
     """The records of a case that has no place on any path."""
     context = context_for(case, plan, lambda record: None)
-    return [context.record(path, "", outcome) for path in PATHS]
+    return [context.record(path, "", outcome) for path in context.paths]
 
 
 def _further_checks(plain: PlainCheck, plan: Plan) -> Iterator[Record]:
     for check in CHECKS:
-        if check.follows != plain.name or check.run is None:
+        present = [path for path in check.paths() if path in plain.context.paths]
+        if check.follows != plain.name or check.run is None or not present:
             continue
         start = replace(plain, context=plain.context.for_check(check.name))
-        if paths := plan.switches.paths_of(check):
+        if paths := [path for path in plan.switches.paths_of(check) if path in present]:
             yield from check.run(start, paths)
         elif check.switch in plan.switches.given:
             off = Outcome.off(f"{check.switch}=False")
-            yield from start.record_each(check.paths(), check.switch, off)
+            yield from start.record_each(present, check.switch, off)
 
 
 def _not_acted_on(plain: PlainCheck, plan: Plan) -> Iterator[Record]:
     for keyword, (nearest, what) in NOT_ACTED_ON.items():
-        paths = [
-            path for path in PATHS if path.name == nearest and plan.switches.given.get(keyword)
-        ]
+        is_given = plan.switches.given.get(keyword)
+        paths = [path for path in plain.context.paths if path.name == nearest and is_given]
         yield from plain.record_each(paths, keyword, Outcome.off(f"optest does not {what}"))
 
 
@@ -103,6 +103,8 @@ def _where_the_output_is_known_to_be_wrong(
     ]
     if not suspects:
         return {}
+    others = (path.name for path in context.paths if path.deploys and path.name not in suspects)
+    context = context.turning_off(dict.fromkeys(others, Outcome.off("it is no suspect")))
     outcomes = check_output(case, OutputRequest(equal_nan=True), context).outcomes
     wrong = {
         name: "the output " + ("crashed" if status == "crashed" else "is a known failure")
@@ -112,7 +114,7 @@ def _where_the_output_is_known_to_be_wrong(
     }
     if not any(
         path.cost and path.name not in wrong and outcomes[path.name].status == "passed"
-        for path in PATHS
+        for path in context.paths
     ):
         why = "no other output is right, to take differences of"
         wrong = {path.name: why for path in PATHS if path.built_on in wrong} | wrong

@@ -1,14 +1,15 @@
 """From the options, the lists and the test's switches to the context that the checks run in."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from optest.case import Case
 from optest.checks import differences
 from optest.checks.context import Context, Outcome
+from optest.checks.requests import GradientRequest
 from optest.engine.plan import Plan
 from optest.lists.known import KnownFailure
-from optest.paths import path_names, translating_paths
+from optest.paths import PATHS, Path, path_names, translating_paths
 from optest.records import Record
 from optest.runtime.capabilities import VERSION
 from optest.runtime.facts import OperatorFacts
@@ -46,16 +47,43 @@ def context_for(
     known_crashes = [each for each in lists.entries_about(subject, VERSION) if each.is_crash]
     is_unchecked, is_imprecise = lists.no_check.has(*names), lists.precision.has(*names)
     meta = subject.replace(check="meta")
-    return Context(
+    context = Context(
         subject,
         operator,
         partial(_before_running, plan, known_crashes, announce, avoided),
+        _paths_with_a_record(plan),
         off={name: Outcome.off(why) for name, why in off.items()},
+        is_listed=partial(_is_listed, subject, plan),
         not_gating=frozenset(() if is_listed else translating_paths()),
         against_baseline="form" if is_unchecked else "close" if is_imprecise else "bits",
         shape_is_waived=any(each.covers("declared_shape", meta) for each in lists.waivers or ()),
         observe=plan.observe,
     )
+    return context.turning_off(dict(_known_to_be_wrong_beneath(context, plan)))
+
+
+def _paths_with_a_record(plan: Plan) -> list[Path]:
+    """One that is not a default leaves no trace in a run that has not asked for it."""
+    needs = "backward" if isinstance(plan.request, GradientRequest) else "forward"
+    asked = (path for path in PATHS if path.by_default or path.name in plan.settings.paths)
+    return [path for path in asked if needs in path.offers and path.name not in plan.left_out]
+
+
+def _is_listed(subject: Record, plan: Plan, check: str, variant: str, path: str) -> bool:
+    """A sweep's item that is wrong in float64 is taken to be so in float32, as it is served."""
+    about = partial(plan.settings.lists.entries_about, paddle_version=VERSION)
+    in_float64 = about(subject.replace(dtype="float64")) if plan.edge else ()
+    entries = [*about(subject), *(each for each in in_float64 if each.test or each.edge)]
+    return any(entry.is_for(check, variant, path) for entry in entries)
+
+
+def _known_to_be_wrong_beneath(context: Context, plan: Plan) -> Iterator[tuple[str, Outcome]]:
+    """For a path that deploys. Where the path beneath it runs too, that one's result decides."""
+    running = {path.name for path in context.paths_on()}
+    checks = ["output", *["grad"] * isinstance(plan.request, GradientRequest)]
+    for path in (each for each in context.paths if each.deploys and each.built_on not in running):
+        if any(context.is_listed(check, "", path.built_on) for check in checks):
+            yield path.name, Outcome.wrong_on(path.built_on)
 
 
 def _before_running(

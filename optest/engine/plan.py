@@ -71,6 +71,7 @@ class Plan:
     crashes: Sequence[Record] = ()  # the runs that have killed a process, and are to be left out
     observe: Observer | None = None
     request: Request = field(default_factory=OutputRequest)
+    left_out: Collection[str] = ()  # paths that get no record, as they are not for this item
     edge: Edge | Literal[""] = ""  # these two say which item of a sweep it is
     depth: Depth = "standard"
 

@@ -14,7 +14,7 @@ from optest.fuzz.traits import EXTREME
 from optest.records import DOUBLE
 from optest.running_test import RunningTest
 from optest.settings import Settings
-from optest.sweep import value_edges
+from optest.sweep import deployment, value_edges
 from optest.sweep.drawing import Blank, ordinary
 from optest.sweep.items import COSTLY_CHECKS, Item, Refused, Sweep
 from optest.sweep.reference import arrays_in
@@ -22,7 +22,9 @@ from optest.sweep.samples import Sample, tensors_of
 
 SPREADS = (*["ordinary"] * 7, "tied", "halves", "narrow", "wide", "sparse")
 # One further check at a time, or none. `check_views` is the one that changes the layout.
-FURTHER_CHECKS = (*[""] * 8, "check_views", *COSTLY_CHECKS)
+# Those of the paths that deploy are always on, since a run has asked for such a path.
+IN_TURN = tuple(each for each in COSTLY_CHECKS if each not in deployment.SWITCHES)
+FURTHER_CHECKS = (*[""] * 8, "check_views", *IN_TURN)
 SEEDS = 1_000
 
 
@@ -74,9 +76,9 @@ def candidates(draw: st.DrawFn, target: Target) -> Candidate:
     sample = drawing.sample()
     dtype = np.dtype(sample.dtype or _dtype(drawing, sample))
     further = drawing.choice(FURTHER_CHECKS)
-    needless = tuple(each for each in COSTLY_CHECKS if each != further)
+    needless = tuple(each for each in IN_TURN if each != further)
     values = _values(drawing, dtype)
-    item = Item("sample", "", sample, dtype, needless, fill=values)
+    item = Item("sample", "", sample, dtype, needless, fill=values, is_drawn=True)
     candidate = Candidate.of(target, item, drawing.choice(range(SEEDS)))
     if values != Values() and value_edges.is_unfair(sweep, candidate.item):
         candidate = candidate.changed(fill=Values())

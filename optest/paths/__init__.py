@@ -22,6 +22,9 @@ Ability = Literal[
     "in-place twin",
     "in-place pass",
     "decomposed forward",
+    "bytecode",
+    "saved model",
+    "own kernels",  # so a sweep's edges tell something new there
 ]
 
 
@@ -41,6 +44,9 @@ class Path:
     # takes them from the path that it is built on.
     cost: int | None = None
     built_on: str = ""
+    # A path that deploys the operator would repeat each defect of the one that it is built on. So
+    # it is off where that one is wrong.
+    deploys: bool = False
 
     # Keywords of `check_output` and `check_grad`.
     switches: tuple[str, ...] = ()  # each turns it off when it is False
@@ -78,6 +84,18 @@ def _prim() -> "Runner":
     return PrimRunner()
 
 
+def _jit() -> "Runner":
+    from optest.paths.jit import JitRunner
+
+    return JitRunner()
+
+
+def _predictor(onednn: bool = False) -> "Runner":
+    from optest.paths.predictor import PredictorRunner
+
+    return PredictorRunner(onednn)
+
+
 _BASIC: set[Ability] = {"forward", "backward"}
 _GRAPH: set[Ability] = {"second order", "tensor attributes", "declared shapes", "in-place pass"}
 
@@ -109,6 +127,34 @@ PATHS = [
         on_switch="check_prim_pir",
         alone_switch="only_check_prim",
     ),
+    Path(
+        "jit",
+        _jit,
+        {*_BASIC, "bytecode"},
+        by_default=False,
+        built_on="pir",
+        deploys=True,
+        switches=("check_jit",),
+    ),
+    Path(
+        "predictor",
+        _predictor,
+        {"forward", "saved model"},
+        by_default=False,
+        built_on="pir",
+        deploys=True,
+        switches=("check_predictor",),
+    ),
+    Path(
+        "onednn",
+        lambda: _predictor(onednn=True),
+        {"forward", "saved model", "own kernels"},
+        needs={"any": "onednn"},
+        by_default=False,
+        built_on="pir",
+        deploys=True,
+        switches=("check_onednn",),
+    ),
 ]
 
 
@@ -124,6 +170,10 @@ def in_table_order(names: Iterable[str]) -> list[str]:
 
 def default_paths() -> tuple[str, ...]:
     return tuple(path.name for path in PATHS if path.by_default)
+
+
+def paths_that_offer(ability: Ability) -> list[str]:
+    return [path.name for path in PATHS if ability in path.offers]
 
 
 def translating_paths() -> list[str]:

@@ -36,29 +36,30 @@ class EagerRunner(Runner):
         with eager_mode(case.place), eager_on_device(case.place):
             tensors = {name: _tensor(case, value) for name, value in case.inputs.values.items()}
             other_view = case.read_through and another_view(tensors[case.read_through])
-            outputs = _call(case, tensors)
+            outputs = self._seeded_call(case, tensors)
             if case.read_through:
                 outputs[next(iter(outputs))] = other_view
             if case.second_call:
                 _call_on_other_values(case)
             return Result(
                 _values(outputs),
-                inputs={} if call_of(case, pir=False).in_place else _values(tensors),
+                inputs={} if self.writes_to_inputs(case) else _values(tensors),
                 overwritten=_overwritten(tensors, outputs) if case.in_place else {},
             )
 
     def compile(self, case: Case) -> Forward:
         def forward(inputs: Values) -> Values:
             with eager_mode(case.place), eager_on_device(case.place):
-                return _values(_call(case, {n: _tensor(case, v) for n, v in inputs.items()}))
+                tensors = {name: _tensor(case, value) for name, value in inputs.items()}
+                return _values(self._seeded_call(case, tensors))
 
         return forward
 
     def backward(self, case: Case) -> Result:
-        backward, call = case.backward, call_of(case, pir=False)
+        backward, in_place = case.backward, self.writes_to_inputs(case)
         assert backward is not None
-        gradient = registered_name(f"{case.op_type}_grad")
-        if case.place != "cpu" and call.is_legacy and not dtypes_on(case.place, gradient):
+        is_legacy_on_device = case.place != "cpu" and call_of(case, pir=False).is_legacy
+        if is_legacy_on_device and not dtypes_on(case.place, registered_name(f"{case.op_type}_grad")):
             raise NotSupported("the gradient of a legacy eager function may fall back to the CPU")
         with eager_mode(case.place), eager_on_device(case.place):
             leaves = {
@@ -66,8 +67,8 @@ class EagerRunner(Runner):
                 for name, value in case.inputs.values.items()
             }
             # Paddle refuses to write to a leaf.
-            tensors = {n: leaf.clone() for n, leaf in leaves.items()} if call.in_place else leaves
-            outputs = _call(case, tensors)
+            tensors = {n: leaf.clone() for n, leaf in leaves.items()} if in_place else leaves
+            outputs = self._seeded_call(case, tensors)
             backward.require_outputs(outputs)
             targets, seeds = [], []
             for name, value in backward.cotangents.items():
@@ -77,15 +78,20 @@ class EagerRunner(Runner):
             if targets:
                 paddle.autograd.backward(targets, seeds)
             gradients = _values({name: leaves[name].grad for name in backward.wrt})
-            return Result(_values(outputs), gradients, {} if call.in_place else _values(leaves))
+            return Result(_values(outputs), gradients, {} if in_place else _values(leaves))
 
     def source(self, case: Case, script: Script) -> Iterable[str]:
         return eager_source(case, script)
 
+    def writes_to_inputs(self, case: Case) -> bool:
+        return call_of(case, pir=False).in_place
 
-def _call(case: Case, tensors: Mapping[str, Any]) -> dict[str, Any]:
-    seed_paddle(case.seed)
-    return call_function(case, tensors, pir=False)
+    def call(self, case: Case, tensors: Mapping[str, Any]) -> dict[str, Any]:
+        return call_function(case, tensors, pir=False)
+
+    def _seeded_call(self, case: Case, tensors: Mapping[str, Any]) -> dict[str, Any]:
+        seed_paddle(case.seed)
+        return self.call(case, tensors)
 
 
 @np.errstate(all="ignore")
@@ -100,7 +106,7 @@ def _call_on_other_values(case: Case) -> None:
         name: _tensor(case, value) for name, value in {**case.inputs.values, **smaller}.items()
     }
     with suppress(Exception):
-        _call(case, tensors)
+        call_function(case, tensors, pir=False)
 
 
 def _tensor(case: Case, value: Value, differentiable: bool = False) -> Any:

@@ -16,8 +16,8 @@ VIEW = '''def view(array, stop_gradient=True):
     return tensor'''
 
 
-def eager_source(case: Case, script: Script) -> Iterator[str]:
-    source = Source(script, case, "eager")
+def eager_source(case: Case, script: Script, mode: str = "eager") -> Iterator[str]:
+    source = Source(script, case, mode)
     yield f"paddle.set_device({quoted(case.place)})"
     if case.place != "cpu":
         yield 'paddle.set_flags({"FLAGS_enable_api_kernel_fallback": False})'

@@ -27,6 +27,7 @@ class Result:
     overwritten: Mapping[str, Overwrite] = field(default_factory=dict)  # by input
     may_reuse_buffers: bool = True  # the in-place pass could replace an operator of the program
     did_reuse_buffers: bool | None = None  # None if Paddle does not tell
+    passes: tuple[str, ...] = ()  # those of a predictor that have matched
     origin: "tuple[Case, Runner] | None" = None  # what was run, and by whom
 
 
@@ -43,13 +44,17 @@ class Runner(ABC):
     @abstractmethod
     def forward(self, case: Case) -> Result: ...
 
-    @abstractmethod
     def backward(self, case: Case) -> Result:
-        """The product of the case's cotangents with the Jacobian."""
+        """The product of the case's cotangents with the Jacobian, if the path offers that."""
+        raise NotImplementedError
 
-    @abstractmethod
     def compile(self, case: Case) -> Forward:
-        """The forward pass alone, as a function that is cheap to call many times."""
+        """The forward pass alone, as a cheap function to call many times. A `cost` needs it."""
+        raise NotImplementedError
+
+    def passes(self, case: Case | None = None) -> dict[str, bool]:
+        """The passes that run, up to one that raises, and whether each matches in the case."""
+        return {}
 
     def source(self, case: Case, script: Script) -> Iterable[str]:
         """The body of a function of `inputs` that does the same, and returns arrays by name."""

@@ -35,10 +35,15 @@ def pir_source(case: Case, script: Script, decomposes: bool) -> Iterator[str]:
     return _function_body(Source(script, case, "pir"), flags, decomposes)
 
 
-def _function_body(source: Source, flags: dict[str, bool], decomposes: bool) -> Iterator[str]:
+def building(source: Source, decomposes: bool = False) -> Iterator[str]:
+    """It ends within a `with`, and leaves the variables `program` and `fetch`."""
     yield "paddle.enable_static()"
     yield f"with {_GUARDS[source.mode]}:"
     yield from indented([f"with {_NEW_PROGRAM}:", *indented(_program(source, decomposes))])
+
+
+def _function_body(source: Source, flags: dict[str, bool], decomposes: bool) -> Iterator[str]:
+    yield from building(source, decomposes)
     if flags:
         yield from indented([f"paddle.set_flags({source.literal(flags)})"])
     yield from indented(_run(source))
@@ -86,6 +91,10 @@ def _program(source: Source, decomposes: bool) -> Iterator[str]:
 def _data(source: Source, name: str, shape: str, value: Value, like: str = "") -> str:
     """A cotangent has the dtype that the program gives its output."""
     dtype = f"{source.output(like)}.dtype" if like else source.dtype(value.array.dtype)
+    if name in source.case.constants:
+        start = "default_initializer=paddle.nn.initializer.Constant()"
+        weight = f"paddle.static.create_parameter({shape}, {dtype}, {quoted(name)}, {start})"
+        return f"{source.script.variable(name)} = {weight}"
     lod = f", lod_level={len(value.lod)}" * bool(value.lod and source.mode == "legacy")
     data = f"paddle.static.data({quoted(name)}, {shape}, {dtype}{lod})"
     return f"{source.script.variable(name)} = {data}"

@@ -18,6 +18,8 @@ MAX_TIMEOUT = 1_000_000
 
 def _paths(text: str) -> tuple[str, ...]:
     names, valid = text.replace(",", " ").split(), path_names()
+    if names == ["all"]:
+        return tuple(valid)
     for name in names or [text]:
         if name not in valid:
             raise argparse.ArgumentTypeError(f"there is no path {name!r}. {hint(name, valid)}")
@@ -55,7 +57,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "paths": {
         "type": _paths,
         "metavar": "PATH,...",
-        "help": f"the paths to run (default: {','.join(default_paths())})",
+        "help": f"the paths to run, or `all` (default: {','.join(default_paths())})",
     },
     "op": {
         "type": _operators,

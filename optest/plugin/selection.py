@@ -14,6 +14,7 @@ import pytest
 
 from optest import __version__
 from optest.errors import CaseError, no_such_operator
+from optest.paths import PATHS
 from optest.plugin.messenger import Messenger
 from optest.plugin.options import rerun_options
 from optest.plugin.worker import op_test_class, test_id
@@ -119,6 +120,7 @@ class Selection:
             pir=settings.pir,
             depth=settings.depth,
             paths=settings.paths,
+            passes=_passes_of(settings),
             operators=settings.operators,
             id=(self.config.option.optest_run_id or "").strip(),
             compat=settings.compat,
@@ -137,6 +139,11 @@ class Selection:
         in_part = {(folder / a.partition("::")[0]).resolve() for a in self.config.args if "::" in a}
         files = modules.items()
         return sorted(name or path.name for name, path in files if path.resolve() not in in_part)
+
+
+def _passes_of(settings: Settings) -> tuple[str, ...]:
+    runners = (path.runner() for path in PATHS if path.name in settings.paths)
+    return tuple(dict.fromkeys(name for runner in runners for name in runner.passes()))
 
 
 def _possible_names(cls: type) -> set[str]:

@@ -1,5 +1,6 @@
 """Operator by check by path by dtype, against the registry of the Paddle that ran."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -14,6 +15,8 @@ from optest.report.results import Results, Shard
 from optest.report.rules import INEXACT
 
 NEVER_TESTED = "never tested"
+NEVER_MATCHED = "never matched"
+_FUSES = re.compile(r"fuse|detect|(depthwise_conv|fc)_(onednn|mkldnn)")
 STATES = (*WORST_FIRST, NEVER_TESTED)
 CPU_ONLY = "only on the CPU"
 PIR_STAGES = ("listed", "ready to promote", "failing", "untested")
@@ -217,6 +220,16 @@ class Coverage:
             },
         }
 
+    @cached_property
+    def fusion_passes(self) -> dict[str, str]:
+        """Each one's worst result where it has matched. The predictor's other passes only tidy."""
+        names = (name for shard in self.results.shards for name in shard.run.passes)
+        counts = {name: Counter[Status]() for name in names if _FUSES.search(name)}
+        for record in self.results.records:
+            for name in counts.keys() & record.passes:
+                counts[name][record.status] += 1
+        return {name: worst(each) or NEVER_MATCHED for name, each in counts.items()}
+
     def headlines(self) -> list[str]:
         lines = [
             f"{label.capitalize()}: {done} of {total} operators ({done / max(total, 1):.0%})"
@@ -228,6 +241,9 @@ class Coverage:
         if self.results.run.functions:
             counts = (f"{sum(f.values())} of {len(f)} {kind}" for kind, f in self.functions.items())
             lines.append(f"Public functions: {', '.join(counts)}")
+        if states := list(self.fusion_passes.values()):
+            matched = len(states) - states.count(NEVER_MATCHED)
+            lines.append(f"Fusion passes: {matched} of {len(states)} have matched")
         explained = sum(map(len, self.cannot_have_a_case.values()))
         lines.append(f"No case: {len(self.without_a_case)}, and {explained} that cannot have one")
         if self.set_apart:

@@ -34,6 +34,7 @@ class Run(msgspec.Struct, tag="run", frozen=True, kw_only=True):
     options: tuple[str, ...] = ()  # the --optest-* options that a rerun needs
     inventory: Inventory
     functions: dict[str, str] = {}  # the public ones, each with its one operator, or ""
+    passes: tuple[str, ...] = ()  # of the predictor, if the run has a path that uses it
     cpu_only: tuple[str, ...] = ()  # the operators that the CPU has, and this place lacks
 
 

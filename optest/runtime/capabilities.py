@@ -21,6 +21,7 @@ IS_NEWEST = is_in_range(VERSION, ">=3.3")
 # What Paddle 3 can do, and Paddle 2 cannot. There is nothing to ask about these.
 CUSTOM_OPERATORS_IN_PIR = _IS_PADDLE_3
 PIR_LISTS_THE_KERNELS_IT_RUNS = _IS_PADDLE_3
+SAVES_PIR = _IS_PADDLE_3  # and `to_static` builds it
 LOD_IN_EAGER = _IS_PADDLE_3
 EMPTY_TENSORS = _IS_PADDLE_3  # Paddle 2 takes one for a tensor that was never given a value
 HARNESS_CONVERTS_DTYPES = _IS_PADDLE_3  # Paddle's own, in the arguments of a test's `python_api`
@@ -32,6 +33,7 @@ GLOBAL_GRAD_SWITCH = hasattr(core, "_has_grad")  # otherwise it is reached throu
 ALL_FORWARD_RULES_IN_CPP = hasattr(core, "has_decomp_rule")
 SKIPS_SOME_FORWARD_RULES = "FLAGS_comp_skip_default_ops" in core.globals()
 SKIPS_SOME_BACKWARD_RULES = hasattr(core, "_clear_prim_vjp_skip_default_ops")
+ONEDNN = "onednn" if hasattr(core.AnalysisConfig, "disable_onednn") else "mkldnn"  # in names
 
 _INCLUDE = Path(paddle.__file__).parent / "include" / "paddle"
 EAGER_HEADER = _INCLUDE / "phi/api/include/api.h"

@@ -12,7 +12,7 @@ from optest.runtime.capabilities import COMMIT, VERSION
 from optest.runtime.decomposition import has_forward_rule
 from optest.runtime.definitions import is_custom, legacy_names
 from optest.runtime.functions import tensor_functions
-from optest.runtime.kernels import dtypes_by_kernel, kernel_name, registered_name
+from optest.runtime.kernels import dtypes_by_kernel, kernel_name, onednn_dtypes, registered_name
 from optest.runtime.places import place_name
 
 
@@ -72,5 +72,6 @@ def _operator(
         gradient_dtypes=tuple(sorted(gradient_dtypes)),
         double_gradient=f"{name}_double_grad" in dtypes,
         decomposition=has_forward_rule(function),
+        onednn=any(map(onednn_dtypes, kernels)),
         in_place=twin.name if twin and twin.is_defined(pir=False) else "",
     )

@@ -11,7 +11,7 @@ from paddle.base import core
 
 from optest.case import Case, function_name
 from optest.dtypes import DType, is_inexact
-from optest.records import DTYPES
+from optest.records import DOUBLE, DTYPES
 from optest.runtime import memo
 from optest.runtime.definitions import definition, is_custom, legacy_attrs, legacy_names
 from optest.runtime.tensors import read_dtype
@@ -110,6 +110,25 @@ def missing_kernel(case: Case, *, eager: bool) -> str:
     return ""  # its gradient is made of other operators
 
 
+def asks_for_onednn(case: Case) -> bool:
+    return any(case.attrs.get(name) for name in _ONEDNN_ATTRS)
+
+
+def missing_onednn_kernel(case: Case) -> str:
+    """Why oneDNN would have nothing to run, as far as can be told without a predictor, or ""."""
+    dtype = principal_dtype(case).name
+    if not case.op_type:
+        return "oneDNN has no float64" if dtype in DOUBLE else ""
+    dtypes = onednn_dtypes(registered_name(case.op_type)) or _kernels(case.op_type).get("onednn", ())
+    return "" if dtype in dtypes else f"{kernel_name(case.op_type)} has no {dtype} oneDNN kernel"
+
+
+def onednn_dtypes(kernel: str) -> set[str]:
+    """Some, such as `sum`, are registered under their twin's name."""
+    kernels = (_all_kernels().get(name, {}) for name in (kernel, f"{kernel}_raw"))
+    return set().union(*(each.get("onednn", ()) for each in kernels))
+
+
 @cache
 def registered_dtypes(op_type: str) -> frozenset[str]:
     """On any place."""
@@ -141,7 +160,7 @@ def _on(place: str, kernels: Kernels, views: bool) -> set[str]:
 def _missing_dtype(case: Case, op_type: str, eager: bool, also: Collection[str] = ()) -> str:
     kernels = _kernels(op_type)
     dtypes = _on(case.place, kernels, views=eager)  # only the dynamic graph has views
-    if case.place == "cpu" and any(case.attrs.get(name) for name in _ONEDNN_ATTRS):
+    if case.place == "cpu" and asks_for_onednn(case):
         dtypes |= kernels.get("onednn", set())
     dtype = principal_dtype(case).name
     if not dtypes.isdisjoint({dtype, *also}):

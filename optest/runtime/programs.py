@@ -14,7 +14,7 @@ from optest.errors import NotSupported
 from optest.runtime.binding import call_function
 from optest.runtime.definitions import definition, legacy_attrs
 from optest.runtime.kernels import kernel_name
-from optest.runtime.tensors import cotangent_for, legacy_dtype, pir_input, read_dtype
+from optest.runtime.tensors import cotangent_for, legacy_dtype, pir_input, pir_weight, read_dtype
 
 _UNDECLARED = core.VarDesc.VarType.INT16  # few operators return it, and those then go unchecked
 _SAME_VARIABLE = {"MeanOut": "Mean", "VarianceOut": "Variance"}  # `batch_norm` insists on it
@@ -78,6 +78,8 @@ def _legacy_operator_graph(case: Case, differentiable: Sequence[str]) -> Graph:
         name: _legacy_input(block, name, case.inputs.values[name], shape, name in differentiable)
         for name, shape in declared_shapes(case).items()
     }
+    for name in case.constants:
+        inputs[name].persistable = True
     operands = inputs
     if case.reuse_buffers:
         operands = {name: _legacy_copy(block, variable) for name, variable in inputs.items()}
@@ -121,7 +123,9 @@ def pir_graph(case: Case) -> Graph:
     program = paddle.pir.Program()
     with paddle.pir.core.program_guard(program, paddle.pir.Program()):
         inputs = {
-            name: pir_input(name, case.inputs.values[name], shape)
+            name: (pir_weight if name in case.constants else pir_input)(
+                name, case.inputs.values[name], shape
+            )
             for name, shape in declared_shapes(case).items()
         }
         for name, value in inputs.items():

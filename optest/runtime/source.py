@@ -1,6 +1,7 @@
 """The source of a case's call, for a script that has Paddle and no optest."""
 
 import functools
+import inspect
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -22,6 +23,20 @@ CONVERT_DTYPE = "from paddle.base.data_feeder import convert_dtype"
 CORE = "from paddle.base import core"
 _HOMES = {**PUBLIC_MODULES, "paddle._C_ops": paddle._C_ops, "paddle.Tensor": paddle.Tensor}
 
+COMPILED = """def compiled(function):
+    def traced(arguments, keywords):
+        return function(*arguments, **keywords)
+
+    static = paddle.jit.to_static(traced, full_graph={full_graph})
+    return lambda *arguments, **keywords: static(arguments, keywords)"""
+ENTRY = """def entry(function):
+    @paddle.jit.marker.unified  # it serves both modes as it is
+    def call(*arguments):
+        results = paddle.utils.flatten(function(*arguments))
+        return [each if hasattr(each, "initialized") and each.initialized() else None for each in results]
+
+    return call"""
+
 
 @dataclass(frozen=True)
 class Source:
@@ -29,12 +44,13 @@ class Source:
 
     script: Script
     case: Case
-    mode: str  # "eager", "pir" or "legacy"
+    mode: str  # "eager", "jit", "pir" or "legacy"
+    wants_every_output: bool = False  # a pass may match only if the same ones are fetched
 
     @property
     def bound(self) -> Call:
         if not self.script.public:
-            return call_of(self.operator, pir=self.mode == "pir")
+            return call_of(self.operator, pir=self.mode in ("pir", "jit"))
         if call := self.operator.op_type and public_call(self.operator):
             return call
         raise NoScript(f"{self.case.name} has no public function that fits")
@@ -63,6 +79,7 @@ class Source:
         if absent := self.not_returned:
             return [name for name in named if name not in absent]
         is_for_all = not self.script.problems or self.script.tensors_with("checker")
+        is_for_all = is_for_all or self.wants_every_output
         return case.checked_outputs if is_for_all else named or case.checked_outputs[:1]
 
     @property
@@ -149,7 +166,20 @@ class Source:
 
     def _function_call(self, call: Call) -> str:
         arguments = self._arguments(call.arguments, call.keywords)
-        return f"results = paddle.utils.flatten({self.function(call.function)}({arguments}))"
+        function = self.function(call.function)
+        if self.mode == "jit":
+            function = self._compiled(function, inspect.isbuiltin(call.function))
+        return f"results = paddle.utils.flatten({function}({arguments}))"
+
+    def _compiled(self, function: str, is_entry: bool) -> str:
+        """As `jit.py` does it."""
+        self.script.needs(COMPILED.format(full_graph=not self.case.bytecode))
+        if self.case.bytecode:
+            self.script.modules.add("os")
+            self.script.needs('os.environ["MIN_GRAPH_SIZE"] = "0"  # or SOT skips a small graph')
+        if is_entry:
+            self.script.needs(ENTRY)
+        return f"compiled({f'entry({function})' if is_entry else function})"
 
     def _arguments(self, arguments: Iterable[Any], keywords: Any) -> str:
         named = (f"{name}={self.literal(value)}" for name, value in keywords.items())

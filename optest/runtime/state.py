@@ -86,9 +86,7 @@ def preserved() -> Iterator[None]:
 @contextmanager
 def static_mode(place: str, *, pir: bool, flags: Mapping[str, Any]) -> Iterator[None]:
     """Build and run static programs. Meant for use inside `preserved`."""
-    with _mode(None, place):
-        was_pir = framework.global_var._use_pir_api_
-        _use_pir(pir)
+    with _mode(None, place), using_pir(pir):
         previous = set_flags(flags)
         # Paddle stores the Python stack in each operator, and reading it is slow.
         limit, sys.tracebacklimit = getattr(sys, "tracebacklimit", None), 0
@@ -97,7 +95,16 @@ def static_mode(place: str, *, pir: bool, flags: Mapping[str, Any]) -> Iterator[
         finally:
             sys.tracebacklimit = limit
             set_flags(previous)
-            _use_pir(was_pir)
+
+
+@contextmanager
+def using_pir(pir: bool) -> Iterator[None]:
+    was_pir = framework.global_var._use_pir_api_
+    _use_pir(pir)
+    try:
+        yield
+    finally:
+        _use_pir(was_pir)
 
 
 @contextmanager

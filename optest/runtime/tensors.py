@@ -75,11 +75,11 @@ def empty_eager() -> Any:
 
 
 def from_dense(tensor: Any) -> Value:
-    return Value(from_bits(np.asarray(tensor)), _lod_of(tensor))
+    return Value(from_bits(np.asarray(tensor)), lengths_of(tensor))
 
 
 def from_eager(tensor: Any) -> Value:
-    return Value(from_bits(tensor.numpy(False)), _lod_of(tensor.get_tensor()))
+    return Value(from_bits(tensor.numpy(False)), lengths_of(tensor.get_tensor()))
 
 
 def is_tensor(candidate: object) -> bool:
@@ -104,6 +104,12 @@ def cotangent_for(output: Any, value: Value) -> Value:
 def pir_input(name: str, value: Value, shape: Sequence[int]) -> Any:
     """What `paddle.static.data` does, without its search of the program."""
     return paddle._pir_ops.data(name, list(shape), _pir_dtype(value.array.dtype), core.Place())
+
+
+def pir_weight(name: str, value: Value, shape: Sequence[int]) -> Any:
+    """A parameter. Saving takes its values from the scope, so the initializer never runs."""
+    dtype, zeros = _pir_dtype(value.array.dtype), paddle.nn.initializer.Constant()
+    return paddle.pir.core.create_parameter(dtype, list(shape), name, initializer=zeros)
 
 
 @cache
@@ -150,5 +156,5 @@ def _with_lod(tensor: Any, value: Value) -> Any:
     return tensor
 
 
-def _lod_of(tensor: Any) -> tuple[tuple[int, ...], ...]:
+def lengths_of(tensor: Any) -> tuple[tuple[int, ...], ...]:
     return tuple(tuple(np.diff(offsets).tolist()) for offsets in tensor.lod())

@@ -1,13 +1,14 @@
 """`OpSweep`: the compact way to write a case."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, ClassVar
 
 import numpy as np
 
 from optest import arguments
 from optest.dtypes import is_inexact
-from optest.errors import CaseError, hint
+from optest.errors import CaseError, CheckFailed, hint
 from optest.op_test import OpTest
 from optest.records import DTYPES, Depth
 from optest.runtime.binding import has_in_place_twin
@@ -142,8 +143,17 @@ def _test_of(name: str, item: Item, depth: Depth) -> Callable[[OpSweep], None]:
     def test(self: OpSweep) -> None:
         self._running.edge, self._running.depth = item.edge, depth
         if depth == "full" and apart.can_run_apart(self._running):
-            apart.run_apart(self, name)
-        else:
-            ItemRun(self, item).run()
+            return apart.run_apart(self, name)
+        run = ItemRun(self, item)
+        with suppress(CheckFailed):  # it is served too, and then the test fails for both
+            run.run()
+        with suppress(CheckFailed):
+            if run.deployed.served and apart.can_run_apart(self._running):
+                apart.run_apart(self, name)
+            elif run.deployed.served:
+                run.serve()
+        if self._running.failed:
+            self._running.conclude()
+        return None
 
     return test

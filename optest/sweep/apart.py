@@ -1,7 +1,7 @@
-"""Run the items of the full depth in a copy of the process.
+"""Run the items of the full depth in a copy of the process, and of the others what is served.
 
-Many of them are invalid or extreme. A kernel that writes out of bounds for one would make a later
-test fail, and a crash would cost a new pytest worker.
+The former are often invalid or extreme, and the predictor corrupts memory even on plain inputs.
+That would make a later test fail, and a crash would cost a new pytest worker.
 """
 
 import copy
@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from optest.engine.isolation import CAN_FORK, Copy
 from optest.errors import CheckFailed
-from optest.records import Record
+from optest.records import Depth, Record
 from optest.running_test import RunningTest
 from optest.sweep.running import ItemRun
 
@@ -29,7 +29,8 @@ ONLY_LATER = (
     "between calls, or one of those items has corrupted the memory."
 )
 
-Task = tuple[str, str, Sequence[Record]]  # an item's name, its test's id, and its earlier crashes
+# An item's name and depth, its test's id, and its earlier crashes.
+Task = tuple[str, Depth, str, Sequence[Record]]
 
 # A fork costs more than most items, so those of one class and run share a copy.
 _shared: dict[tuple[type, int], Copy[Task]] = {}
@@ -44,7 +45,7 @@ def can_run_apart(running: RunningTest) -> bool:
 def run_apart(test: "OpSweep", name: str) -> None:
     running = test._running
     with _copy_for(test) as process:
-        records = process.run((name, running.id, running.crashes), _failures)
+        records = process.run((name, running.depth, running.id, running.crashes), _failures)
     later = {r.where: r.replace(reason=f"{r.reason}\n{ONLY_LATER}") for r in process.unconfirmed}
     running.add([later.pop(each.where, each) for each in records] + list(later.values()))
 
@@ -75,11 +76,12 @@ def _records(
     crashes: Sequence[Record],
     announce: Callable[[Record | None], None],
 ) -> list[Record]:
-    (name, test_id, earlier), test = task, copy.copy(set_up)
+    (name, depth, test_id, earlier), test = task, copy.copy(set_up)
     item, first = test._items[name], set_up._running
     vars(test).pop("rng", None)
     running = RunningTest(test_id, first.settings, [*earlier, *crashes], announce)
-    test._running = replace(running, observe=first.observe, edge=item.edge, depth="full")
+    test._running = replace(running, observe=first.observe, edge=item.edge, depth=depth)
     with test._around_test(), suppress(CheckFailed):
-        ItemRun(test, item).run()
+        run = ItemRun(test, item)
+        (run.run if depth == "full" else run.serve)()
     return test._running.records

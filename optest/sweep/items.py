@@ -42,6 +42,7 @@ class Item:
     aim: Aim = "output and gradient"
     fill: Fill = ordinary
     twice: tuple[Slot, Slot] | None = None  # these two are one tensor
+    is_drawn: bool = False  # by the fuzzer
     seed: int = 0  # of the data on which the reference tries it, before any run
 
     @property

@@ -1,7 +1,8 @@
 """Run one item: draw its inputs, ask the reference, and make the checks."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,10 +13,12 @@ from optest.checks.context import Outcome
 from optest.checks.requests import RefusalRequest
 from optest.dtypes import DType, is_inexact
 from optest.errors import CaseError, CheckFailed, hint
+from optest.paths import default_paths, path_names, paths_that_offer
 from optest.records import Record
 from optest.runtime import capabilities
 from optest.runtime.definitions import definition
 from optest.runtime.kernels import dtypes_on, registered_name
+from optest.sweep import deployment
 from optest.sweep.drawing import CannotDraw
 from optest.sweep.items import Item
 from optest.sweep.patterns import Misfit
@@ -48,7 +51,26 @@ class ItemRun:
         if test._is_nan_throughout:
             raise CaseError("the reference gives only NaN for the samples. Is `domain` right?")
         test.since = item.sample.since or test.since
-        test._switch_defaults = dict.fromkeys(item.needless_checks, ())
+        self.check_on({*default_paths(), *self.deployed.along})
+        if self.running.failed:
+            self.running.conclude()
+
+    def serve(self) -> None:
+        """Its values are drawn anew, so they are the same in this process and in a copy."""
+        vars(self.test).pop("rng", None)
+        self.running.checks_started = 0
+        self.test.since = self.item.sample.since or self.test.since
+        item = deployment.as_served(self.sweep, self.item)
+        ItemRun(self.test, item).check_on(self.deployed.served)
+
+    @cached_property
+    def deployed(self) -> deployment.Deployment:
+        return deployment.deployment_of(self.item, self.running)
+
+    def check_on(self, paths: Collection[str]) -> None:
+        test, item = self.test, self.item
+        test._paths_left_out = {*path_names()} - {*paths}
+        test._switch_defaults = self.switch_defaults()
         self.set_arguments(item)
         if obstacle := self.obstacle():
             name = self.output_names(len(test.output_names) or 1)[0]
@@ -63,8 +85,20 @@ class ItemRun:
         if item.aim == "output and gradient":
             with suppress(CheckFailed):
                 self.check_gradient()
-        if self.running.failed:
-            self.running.conclude()
+
+    def switch_defaults(self) -> dict[str, Collection[str]]:
+        """A sample tries what is costly on every default path, but only the first on the rest."""
+        item = self.item
+        is_first = item.is_drawn or (item.edge == "sample" and item.sample is self.sweep.first)
+        repeated = {} if is_first else dict.fromkeys(deployment.ONLY_ONCE, default_paths())
+        return {**repeated, **dict.fromkeys(item.needless_checks, ())}
+
+    def other_batch(self) -> Mapping[str, Any]:
+        """It is drawn only if a check will use it."""
+        serving = {*paths_that_offer("saved model")} - {*self.test._paths_left_out}
+        is_needed = serving.intersection(self.running.settings.paths) and self.item.edge == "sample"
+        other = deployment.with_another_batch(self.sweep, self.item) if is_needed else None
+        return self.sweep.inputs_of(other) if other else {}
 
     def check_survival(self) -> None:
         self.test.outputs = self.expected()
@@ -74,6 +108,7 @@ class ItemRun:
     def check_output(self) -> None:
         test, switches = self.test, {**self.test.switches}
         test.outputs, test._negative_zeros = self.expected(), self.item.aim == "sign of zero"
+        test._other_batch = self.other_batch()
         if self.item.aim == "view":
             switches.setdefault("check_inplace_view", True)
         if judge := self.own_function("judge_outputs"):

@@ -25,6 +25,7 @@ def as_json(coverage: Coverage) -> str:
         "not_counted": coverage.set_apart,
         "dtypes": dict(zip(("covered", "of"), coverage.dtype_pairs, strict=True)),
         "functions": coverage.functions,
+        "fusion_passes": coverage.fusion_passes,
         "cannot_have_a_case": coverage.cannot_have_a_case,
         "operators": [
             {

@@ -24,6 +24,7 @@ def as_table(coverage: Coverage) -> str:
     parts = [
         tabulate(lines, ["operator", *checks, "dtypes that passed"]),
         f"{BY_WORST}\n{_states_table(coverage, 'simple')}",
+        _passes_table(coverage, "simple"),
         textwrap.fill(f"Only the CPU has: {', '.join(lacking)}", 100) if lacking else "",
         "\n".join(f"{test}: {what}" for test, what in _failures(results)),
         "\n".join([results.title, *coverage.headlines(), *results.why_incomplete()]),
@@ -41,6 +42,7 @@ def as_markdown(coverage: Coverage) -> str:
         "\n".join(f"- {line}" for line in coverage.headlines()),
         f"**{len(failures):,} failures**\n\n{_fitted(failures, chr(10))}" if failures else "",
         _folded(BY_WORST.rstrip(":"), _states_table(coverage, "github")),
+        (table := _passes_table(coverage, "github")) and _folded("Fusion passes", table),
         _folded_names("operators with known defects", known),
         _folded_names("operators without a case", coverage.without_a_case),
         *(
@@ -73,6 +75,12 @@ def _states_table(coverage: Coverage, style: str) -> str:
     states = [state for state in STATES if state in seen]
     rows = [[*key, *(each[state] for state in states)] for key, each in coverage.states.items()]
     return tabulate(rows, ["check", "path", *states], tablefmt=style)
+
+
+def _passes_table(coverage: Coverage, style: str) -> str:
+    code = _code if style == "github" else str
+    rows = [(code(name), state) for name, state in coverage.fusion_passes.items()]
+    return tabulate(rows, ["fusion pass", "worst result"], tablefmt=style) if rows else ""
 
 
 def _failures(results: Results) -> Iterator[tuple[str, str]]:

@@ -1,5 +1,7 @@
 """From a case's legacy names to a call of a modern function, and from its result back."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import paddle
@@ -73,11 +75,14 @@ def call_of(case: Case, *, pir: bool) -> Call:
     return call
 
 
-def call_function(case: Case, tensors: Tensors, *, pir: bool) -> dict[str, Any]:
-    """Make the call. Returns those of the stated outputs that the function hands back."""
+def call_function(
+    case: Case, tensors: Tensors, *, pir: bool, through: Callable[[Any], Any] | None = None
+) -> dict[str, Any]:
+    """Returns those of the stated outputs that the function hands back. `through` wraps it."""
     if case.first_order is not None:
         return _call_gradient(case, case.first_order, tensors, pir=pir)
     call = call_of(case, pir=pir)
+    call = replace(call, function=through(call.function)) if through else call
     result = call.make(case, tensors)
     returned = _by_slot(case, call, result) if result is not None else _updated(case, tensors)
     if call.in_place:  # PIR hands back True for an optional input that it has written to

@@ -1,0 +1,92 @@
+"""The paths that save a program, and load it with `paddle.inference`."""
+
+import tempfile
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from optest.case import Case, parse_slots
+from optest.errors import BadResult, NotSupported
+from optest.paths.predictor_source import predictor_source
+from optest.paths.runner import Result, Runner
+from optest.runtime import capabilities, inference
+from optest.runtime.binding import missing_function
+from optest.runtime.executor import missing_legacy_program
+from optest.runtime.kernels import asks_for_onednn, missing_kernel, missing_onednn_kernel
+from optest.runtime.programs import Graph, legacy_graph, pir_graph
+from optest.runtime.state import preserved, static_mode
+from optest.script import Script
+
+
+class PredictorRunner(Runner):
+    def __init__(self, onednn: bool) -> None:
+        self.onednn = onednn
+
+    def missing(self, case: Case) -> str:
+        if case.place != "cpu":
+            return "optest runs the predictor only on the CPU"
+        if self.onednn and (missing := missing_onednn_kernel(case)):
+            return missing
+        if case.legacy_format and not capabilities.SAVES_PIR:
+            return "this Paddle saves every model in the legacy format"
+        if _saves_pir(case):
+            return missing_kernel(case, eager=False) or missing_function(case, pir=True)
+        return missing_kernel(case, eager=False) or missing_legacy_program(case, translates=False)
+
+    def forward(self, case: Case) -> Result:
+        return self._serve(case, {})
+
+    def passes(self, case: Case | None = None) -> dict[str, bool]:
+        found: inference.Passes = {}
+        with preserved(), suppress(Exception):  # the failure that is being looked into
+            self._serve(case or _any_case(), found)
+        return found
+
+    def program(self, case: Case) -> Any:
+        with suppress(Exception), _mode(pir=_saves_pir(case)):  # that may be the failure
+            return _graph(case).program
+        return None
+
+    def source(self, case: Case, script: Script) -> Iterable[str]:
+        return predictor_source(case, script, _saves_pir(case), self.onednn)
+
+    def _serve(self, case: Case, passes: inference.Passes) -> Result:
+        with tempfile.TemporaryDirectory() as folder:
+            with _mode(pir=_saves_pir(case)):
+                graph = _graph(case)
+                if not graph.outputs:
+                    return Result({})
+                inference.require_servable(graph)
+                model = inference.save(graph, Path(folder))
+            with _mode(pir=capabilities.SAVES_PIR):  # which makes it translate a legacy model
+                predictor = inference.Predictor(model, case, self.onednn, passes)
+                if case.declared_shapes:
+                    predictor.run(case.other_batch)
+                values = predictor.run(case.inputs.values)
+        if self.onednn and not predictor.onednn_operators and not case.without_pass:
+            raise NotSupported("no oneDNN kernel has run")
+        if len(values) != len(graph.outputs):
+            raise BadResult(f"{len(values)} tensors came back, expected {len(graph.outputs)}")
+        matched = tuple(name for name, has_matched in passes.items() if has_matched)
+        return Result(dict(zip(graph.outputs, values, strict=True)), passes=matched)
+
+
+def _saves_pir(case: Case) -> bool:
+    """The attributes by which a case asks for oneDNN exist only in a legacy program."""
+    return capabilities.SAVES_PIR and not (case.legacy_format or asks_for_onednn(case))
+
+
+def _graph(case: Case) -> Graph:
+    return pir_graph(case) if _saves_pir(case) else legacy_graph(case)
+
+
+def _mode(pir: bool) -> AbstractContextManager[None]:
+    return static_mode("cpu", pir=pir, flags={})
+
+
+def _any_case() -> Case:
+    zero = np.zeros(1, np.float32)
+    return Case("relu", parse_slots({"X": zero}, ""), parse_slots({"Out": zero}, ""))

@@ -1,0 +1,78 @@
+"""What `predictor.py` does, as source."""
+
+from collections.abc import Iterator
+
+from optest.case import Case
+from optest.paths.static_source import building
+from optest.runtime import capabilities
+from optest.runtime.kernels import asks_for_onednn
+from optest.runtime.source import Source
+from optest.script import NoScript, Script, indented, mapping, quoted
+
+SERVE = '''def serve(predictor, inputs, lods):
+    for name in predictor.get_input_names():
+        predictor.get_input_handle(name).copy_from_cpu(inputs[name])
+        if name in lods:
+            predictor.get_input_handle(name).set_lod(lods[name])
+    predictor.run()
+    return [predictor.get_output_handle(name) for name in predictor.get_output_names()]'''
+
+
+def predictor_source(case: Case, script: Script, saves_pir: bool, onednn: bool) -> Iterator[str]:
+    if script.public and not saves_pir:
+        raise NoScript("a public function does not stand for a legacy operator")
+    script.modules |= {"os", "tempfile"} | (set() if saves_pir else {"contextlib"})
+    script.needs(SERVE)
+    source = Source(script, case, "pir" if saves_pir else "legacy", wants_every_output=True)
+    yield "folder = tempfile.TemporaryDirectory()"
+    yield 'model = f"{folder.name}/model"'
+    yield from building(source)
+    yield from indented(_saving(source))
+    yield "paddle.disable_static()"
+    yield from _loading(case, ".json" if saves_pir else ".pdmodel", onednn)
+    yield from _serving(source)
+
+
+def _saving(source: Source) -> Iterator[str]:
+    case, script = source.case, source.script
+    for name in sorted(case.constants):
+        tensor = f"paddle.static.global_scope().var({quoted(name)}).get_tensor()"
+        yield f"{tensor}.set(inputs[{quoted(name)}], paddle.CPUPlace())"
+    fed = (name for name in case.inputs.values if name not in case.constants)
+    yield f"feed = {script.variables(fed)}"
+    if source.mode == "pir":
+        yield "feed = [each for each in feed if not each.use_empty()]"
+    yield "executor = paddle.static.Executor(paddle.CPUPlace())"
+    options = "program=program" + ", clip_extra=False" * asks_for_onednn(case)
+    yield f"paddle.static.save_inference_model(model, feed, [*fetch.values()], executor, {options})"
+
+
+def _loading(case: Case, suffix: str, onednn: bool) -> Iterator[str]:
+    yield "config = paddle.inference.Config()"
+    yield f'config.set_prog_file(model + "{suffix}")'
+    yield 'if os.path.exists(model + ".pdiparams"):'
+    yield '    config.set_params_file(model + ".pdiparams")'
+    yield f"config.{'enable' if onednn else 'disable'}_{capabilities.ONEDNN}()"
+    if capabilities.SAVES_PIR and suffix == ".pdmodel":
+        yield from ("config.enable_new_ir()", "config.enable_new_executor()")
+    yield "config.disable_glog_info()"
+    yield "predictor = paddle.inference.create_predictor(config)"
+
+
+def _serving(source: Source) -> Iterator[str]:
+    case, script = source.case, source.script
+    lods = {
+        name: [[sum(level[:end]) for end in range(len(level) + 1)] for level in value.lod]
+        for name, value in case.inputs.values.items()
+        if value.lod
+    }
+    if case.declared_shapes:
+        other = mapping({name: script.array(each.array) for name, each in case.other_batch.items()})
+        yield f"serve(predictor, {other}, {{}})  # another batch size comes first"
+    yield f"paddle.seed({case.seed})"
+    yield f"results = dict(zip(fetch, serve(predictor, inputs, {source.literal(lods)})))"
+    yield "found = {name: handle.copy_to_cpu() for name, handle in results.items()}"
+    for name in script.tensors_with("LoD", "unstated LoD"):
+        lengths = f"[np.diff(level).tolist() for level in results[{quoted(name)}].lod()]"
+        yield f"found[{quoted(f'LoD of {name}')}] = {lengths}"
+    yield "return found"

@@ -1,0 +1,154 @@
+"""Save a program for inference, and serve it with `paddle.inference`."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import paddle
+from paddle.base import core, framework
+
+from optest.case import Case, Value, Values
+from optest.dtypes import from_bits, to_bits
+from optest.errors import NotSupported
+from optest.runtime import capabilities
+from optest.runtime.definitions import definition
+from optest.runtime.kernels import asks_for_onednn
+from optest.runtime.programs import Graph
+from optest.runtime.state import seed_paddle
+from optest.runtime.tensors import lengths_of, to_dense
+
+HANDLE_DTYPES = {"bool", "uint8", "int8", "int32", "int64", "float16", "float32", "float64"}
+# Paddle's log names each pass as it starts, and then says how often it has matched.
+_PASS = re.compile(r"Running P?IR pass \[(\w+)\](?:(?:(?!Running).)*?detected \[?([1-9]))?", re.S)
+_OUR_OWN = re.compile(r"save_infer_model/scale")  # Paddle 2 puts a `scale` behind each output
+
+Passes = dict[str, bool]  # whether each has matched, in the order of the pipeline
+
+
+def require_servable(graph: Graph) -> None:
+    """This is the one place that knows what inference may change."""
+    case = graph.case
+    dtypes = {each.array.dtype.name for each in case.inputs.values.values()}
+    dtypes |= {case.outputs.values[name].array.dtype.name for name in graph.outputs}
+    if others := sorted(dtypes - HANDLE_DTYPES):
+        raise NotSupported(f"the predictor takes and gives no {others[0]}")
+    if training := next(_in_training(graph), None):
+        raise NotSupported(f"{training} is in training mode, and saving puts it in inference mode")
+
+
+def save(graph: Graph, folder: Path) -> Path:
+    """Returns the model's file. Its constants go into a file beside it."""
+    case, scope = graph.case, core.Scope()
+    for name in case.constants:
+        tensor = scope.var(name).get_tensor()
+        tensor._share_data_with(to_dense(case.inputs.values[name], "cpu"))
+    try:
+        with paddle.static.scope_guard(scope):
+            paddle.static.save_inference_model(
+                str(folder / "model"),
+                _feeds(graph),
+                list(graph.outputs.values()),
+                paddle.static.Executor(paddle.CPUPlace()),
+                program=graph.program,
+                clip_extra=not asks_for_onednn(case),  # the attributes of oneDNN are "extra"
+            )
+    finally:
+        scope._remove_from_pool()
+    return folder / ("model.pdmodel" if _is_legacy(graph) else "model.json")
+
+
+class Predictor:
+    """`passes` is filled in even if one of them raises."""
+
+    def __init__(self, model: Path, case: Case, onednn: bool, passes: Passes) -> None:
+        config, weights = paddle.inference.Config(), model.with_suffix(".pdiparams")
+        config.set_prog_file(str(model))
+        if weights.exists():
+            config.set_params_file(str(weights))
+        getattr(config, f"{'enable' if onednn else 'disable'}_{capabilities.ONEDNN}")()
+        if capabilities.SAVES_PIR:  # which a model in the legacy format does not get by itself
+            config.enable_new_ir()
+            config.enable_new_executor()
+        if case.without_pass:
+            config.delete_pass(case.without_pass)
+        with _reading_the_log(passes):
+            self._native = paddle.inference.create_predictor(config)
+        self._seed = case.seed
+        self.onednn_operators: list[str] = []  # those that have run on oneDNN
+        self._native.register_output_hook(_watcher(self.onednn_operators))
+
+    def run(self, inputs: Values) -> list[Value]:
+        native = self._native
+        for name in native.get_input_names():
+            handle, value = native.get_input_handle(name), inputs[name]
+            handle.copy_from_cpu(np.asarray(to_bits(value.array), order="C"))
+            if value.lod:
+                handle.set_lod([np.cumsum([0, *level]).tolist() for level in value.lod])
+        seed_paddle(self._seed)
+        native.run()
+        handles = map(native.get_output_handle, native.get_output_names())
+        return [Value(from_bits(each.copy_to_cpu()), lengths_of(each)) for each in handles]
+
+
+def _watcher(ran: list[str]) -> Any:
+    """A closure, since a method would keep the predictor alive from within C++."""
+
+    def watch(operator: str, output: str, tensor: Any) -> None:
+        if capabilities.SAVES_PIR:
+            is_onednn = operator.startswith("onednn_op.")
+        else:
+            is_onednn = str(tensor.layout) == "ONEDNN" and not _OUR_OWN.match(output)
+        ran.extend([operator] * is_onednn)
+
+    return watch
+
+
+@contextmanager
+def _reading_the_log(passes: Passes) -> Iterator[None]:
+    """C++ writes it to the process's standard error."""
+    with tempfile.TemporaryFile() as log:
+        standard_error = os.dup(2)
+        os.dup2(log.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(standard_error, 2)
+            os.close(standard_error)
+            log.seek(0)
+            for name, matches in _PASS.findall(log.read().decode(errors="replace")):
+                passes[name] = passes.get(name, False) or bool(matches)
+
+
+def _is_legacy(graph: Graph) -> bool:
+    return isinstance(graph.program, framework.Program)
+
+
+def _in_training(graph: Graph) -> Iterator[str]:
+    """Saving sets `is_test`: dropout then drops nothing, and batch norm uses its running mean."""
+    if _is_legacy(graph):
+        known = definition(graph.case.op_type)
+        if known and not {**known.defaults, **graph.case.attrs}.get("is_test", True):
+            yield from [graph.case.op_type] * ("is_test" in known.defaults)
+        return
+    for op in graph.program.global_block().ops:
+        if op.has_attr("is_test") and not op.attrs()["is_test"]:
+            yield op.name().partition(".")[2]
+
+
+def _feeds(graph: Graph) -> list[Any]:
+    """Saving refuses one that no output depends on."""
+    fed = [each for name, each in graph.inputs.items() if name not in graph.case.constants]
+    if _is_legacy(graph):
+        return fed
+    needed, left = set(), [each.get_defining_op() for each in graph.outputs.values()]
+    while left:
+        if (op := left.pop()) is not None and op.id() not in needed:
+            needed.add(op.id())
+            operands = filter(lambda each: each.initialized(), op.operands_source())
+            left += (each.get_defining_op() for each in operands)
+    return [each for each in fed if each.get_defining_op().id() in needed]

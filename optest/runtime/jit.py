@@ -1,0 +1,82 @@
+"""Call a function under `paddle.jit.to_static`, and make sure that it has not run eagerly."""
+
+import inspect
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import paddle
+from paddle.base import core
+
+from optest.errors import NotSupported
+from optest.runtime.executor import watching_kernels
+from optest.runtime.tensors import is_absent, is_tensor
+
+Function = Callable[..., Any]
+
+
+def as_full_graph(function: Function) -> Function:
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        compiled = paddle.jit.to_static(_traceable(function), full_graph=True)
+        results = compiled(arguments, keywords)
+        if not len(compiled.program_cache):
+            raise NotSupported("to_static is switched off, and has run the function eagerly")
+        return results
+
+    return call
+
+
+def by_bytecode(function: Function) -> Function:
+    """SOT runs eagerly whatever it cannot translate, and does not say so."""
+    from paddle.jit.sot.utils import min_graph_size_guard
+
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        compiled = paddle.jit.to_static(_traceable(function), full_graph=False)
+        with min_graph_size_guard(0), watching_kernels(True) as ran:  # or it skips small graphs
+            results = compiled(arguments, keywords)
+        if eager := sorted(name for name in ran if "." not in name):
+            raise NotSupported(f"SOT has fallen back to eager for {', '.join(eager)}")
+        if not ran:
+            raise NotSupported("SOT has run no kernel in a graph")
+        return results
+
+    return call
+
+
+@contextmanager
+def forgetting_programs() -> Iterator[None]:
+    """Paddle keeps what it compiles for ever, and finds it by ids that Python uses again."""
+    try:
+        yield
+    finally:
+        core.clear_executor_cache()
+        if "paddle.jit.sot" in sys.modules:
+            from paddle.jit.sot.opcode_translator.executor import executor_cache
+            from paddle.jit.sot.symbolic import compile_cache, statement_ir
+
+            executor_cache.OpcodeExecutorCache().clear()
+            compile_cache.CompileSIRCache().clear()
+            statement_ir.StatementIRFactory().clear()
+
+
+def _traceable(function: Function) -> Function:
+    """An entry of `_C_ops` has neither source nor bytecode, and serves both modes as it is."""
+
+    def entry(*arguments: Any, **keywords: Any) -> Any:
+        return paddle.utils.map_structure(_unless_absent, function(*arguments, **keywords))
+
+    if inspect.isbuiltin(function):
+        marker = getattr(paddle.jit, "marker", None)
+        inner = marker.unified(entry) if marker else paddle.jit.not_to_static(entry)
+    else:
+        inner = function
+
+    def traced(arguments: Any, keywords: Any) -> Any:
+        return inner(*arguments, **keywords)
+
+    return traced
+
+
+def _unless_absent(result: Any) -> Any:
+    return None if is_tensor(result) and is_absent(result) else result

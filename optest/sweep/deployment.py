@@ -1,0 +1,67 @@
+"""Which items run on the paths that deploy an operator. To compile or save one costs time."""
+
+from dataclasses import dataclass, replace
+
+from optest.dtypes import FLOAT32, FLOAT64
+from optest.paths import default_paths, paths_that_offer
+from optest.running_test import RunningTest
+from optest.sweep import value_edges
+from optest.sweep.items import Item, Refused, Sweep
+from optest.sweep.layout import Layout
+from optest.sweep.patterns import Misfit
+from optest.sweep.samples import Sample, drawn_shapes, tensors_of
+
+# Not `0-size`: an empty tensor can corrupt the predictor's heap, and a later test would crash.
+EDGES = ("0-D", "size-1", "negative-axes", "broadcast", "broadcast-scalar", "without", "zeros")
+EDGES += ("ties", "large")
+SWITCHES = ("check_sot", "check_legacy_format", "check_changing_batch", "check_constant_weights")
+ONLY_ONCE = (*SWITCHES[:3], "check_each_input")  # these are made on the first sample alone
+
+
+@dataclass(frozen=True)
+class Deployment:
+    along: frozenset[str] = frozenset()  # the paths that take the item as it is
+    served: frozenset[str] = frozenset()  # and those that take it in float32, if they can
+
+
+def deployment_of(item: Item, running: RunningTest) -> Deployment:
+    every = frozenset(running.settings.paths) - {*default_paths()}
+    serving = every.intersection(paths_that_offer("saved model"))
+    if item.is_drawn:
+        return Deployment(along=every)
+    if running.depth == "full" or any(0 in shape for shape in drawn_shapes(item.sample).values()):
+        return Deployment()
+    if item.edge == "sample":
+        return Deployment(every - serving, serving)
+    return Deployment(served=every.intersection(paths_that_offer("own kernels") * (item.edge in EDGES)))
+
+
+def as_served(sweep: Sweep, item: Item) -> Item:
+    """oneDNN and most fusion passes know no float64."""
+    item = replace(item, aim="output")
+    single = replace(item, dtype=FLOAT32)
+    is_free = item.dtype == FLOAT64 and sweep.follows_the_dtype and not item.sample.dtype
+    if not (is_free and "float32" in sweep.dtypes) or value_edges.cancels(sweep, single):
+        return item
+    return single
+
+
+def with_another_batch(sweep: Sweep, item: Item) -> Item | None:
+    """The first axis of the first input is larger, if the reference has a result for that."""
+    try:
+        layout = Layout.of(item.sample, sweep.rules.takes)
+    except Misfit:
+        return None
+    first = next(iter(layout.patterns), None)
+    if first is None or (batch := layout.dimension_at(first, 0)) is None:
+        return None
+    larger = layout.resized({batch: layout.size(batch) + 1})
+    other = replace(item, sample=larger.sample()) if larger.is_valid() else None
+    if other is None or _without_tensors(other.sample) != _without_tensors(item.sample):
+        return None  # an attribute holds the size, and is saved with the model
+    return None if isinstance(sweep.try_reference(other), Refused) else other
+
+
+def _without_tensors(sample: Sample) -> str:
+    inputs = {slot.name for slot in tensors_of(sample)}
+    return repr({name: each for name, each in sample.arguments.items() if name not in inputs})
