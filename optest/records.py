@@ -125,7 +125,9 @@ class Record(msgspec.Struct, tag="check", frozen=True, gc=False):
 
     def is_of_the_run(self, other: "Record") -> bool:
         """Whether the two say the same of one operator's check, variant and path."""
-        return self.replace(reason="") == other.replace(reason="", elements=0, exemptions=(), passes=())
+        return self.replace(reason="") == other.replace(
+            reason="", elements=0, exemptions=(), passes=()
+        )
 
     @property
     def where(self) -> tuple[str, ...]:

@@ -23,7 +23,10 @@ ACTIVATIONS = {
         lambda x: x / 2 * (1 + np.tanh(np.sqrt(2 / np.pi) * (x + 0.044715 * x**3))),
     ),
     "hardswish": (F.hardswish, lambda x: x * np.clip(x + 3, 0, 6) / 6),
-    "hardsigmoid": (lambda x: F.hardsigmoid(x, 0.25, 0.375), lambda x: np.clip(x / 4 + 0.375, 0, 1)),
+    "hardsigmoid": (
+        lambda x: F.hardsigmoid(x, 0.25, 0.375),
+        lambda x: np.clip(x / 4 + 0.375, 0, 1),
+    ),
     "leaky_relu": (lambda x: F.leaky_relu(x, 0.25), lambda x: np.where(x > 0, x, x / 4)),
     "clip": (lambda x: paddle.clip(x, -0.5, 0.75), lambda x: np.clip(x, -0.5, 0.75)),
 }
@@ -32,11 +35,12 @@ IN_NUMPY = {name: pair[1] for name, pair in ACTIVATIONS.items()}
 
 
 class Composite(OpSweep):
-    """The operators' own cases have the other dtypes, the edges and the gradients."""
+    """The operators' own cases have the other dtypes, edges, unknown sizes and gradients."""
 
     dtypes = ["float32"]
     edges = False
     no_gradient = ("Out", "Out1")
+    switches = {"check_unknown_sizes": False}
 
 
 def with_each_activation(sample):

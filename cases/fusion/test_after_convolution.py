@@ -112,7 +112,10 @@ class TestConvsJoined(Composite):
     python_api = convs_joined
     both = IMAGE | {"v": (5, 3, 3, 3)}
     samples = [
-        *(IMAGE | {"v": (5, 3, 3, 3), "activation": each} for each in ("relu", "clip", "gelu_tanh")),
+        *(
+            IMAGE | {"v": (5, 3, 3, 3), "activation": each}
+            for each in ("relu", "clip", "gelu_tanh")
+        ),
         both | {"activation": "relu", "second": "sine"},
         both | {"activation": "relu", "two_users": True},
     ]
@@ -143,10 +146,13 @@ class TestConvNorm(Composite):
         transposed,
         transposed | {"y": (1, 4, 1, 1)},
         transposed | {"y": (4,)},
+        transposed | {"y": (1,)},
         transposed | {"x": (5, 6, 2, 2), "w": (6, 2, 3, 3), "groups": 2},
     ]
 
-    def reference(x, w, mean, variance, gamma, beta, y=0, transposed=False, epsilon=2**-16, **attrs):
+    def reference(
+        x, w, mean, variance, gamma, beta, y=0, transposed=False, epsilon=2**-16, **attrs
+    ):
         between = (conv_transposed if transposed else conv)(x, w, **attrs) + y
         layout = attrs.get("data_format", "NCHW")
         return normalised(between, mean, variance, gamma, beta, epsilon, layout)

@@ -150,7 +150,9 @@ class TestLinearThen(Composite):
 
     def reference(x, w, y, step):
         result = x @ w + y
-        return result.reshape(-1, 16) if step == "reshape" else 2.5 * result + 0.5 * (step == "offset")
+        return (
+            result.reshape(-1, 16) if step == "reshape" else 2.5 * result + 0.5 * (step == "offset")
+        )
 
 
 def self_attention(x, order=(0, 1, 2), axis=-1):

@@ -23,7 +23,9 @@ PAIR = {"x": (2, 3, 5), "y": (2, 3, 5)}
 def arithmetic_then(x, y, name="add", activation="none", scale=None, offset=0.0, two_users=False):
     between = getattr(operator, name)(x, y)
     result = IN_PADDLE[activation](between)
-    return and_also(result if scale is None else paddle.scale(result, scale, offset), between, two_users)
+    return and_also(
+        result if scale is None else paddle.scale(result, scale, offset), between, two_users
+    )
 
 
 class TestArithmeticThen(Composite):
@@ -66,7 +68,10 @@ def softplus_activation(x, activation, beta=1.0):
 
 class TestSoftplusActivation(Composite):
     python_api = softplus_activation
-    samples = [*with_each_activation({"x": (2, 9)}), {"x": (2, 9), "activation": "tanh", "beta": 2.0}]
+    samples = [
+        *with_each_activation({"x": (2, 9)}),
+        {"x": (2, 9), "activation": "tanh", "beta": 2.0},
+    ]
 
     def reference(x, activation, beta=1.0):
         return IN_NUMPY[activation](np.logaddexp(0, beta * x) / beta)

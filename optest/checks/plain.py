@@ -111,7 +111,10 @@ class PlainCheck:
         # One that raises is the last to run.
         for name in [name for name in passes if passes[name]] + list(passes)[-1:]:
             is_optional = name not in NEEDED_PASSES
-            if is_optional and self.outcome_of(replace(case, without_pass=name), path).status == "passed":
+            if (
+                is_optional
+                and self.outcome_of(replace(case, without_pass=name), path).status == "passed"
+            ):
                 return replace(outcome, cure=f"It passes without {name}.")
         return outcome
 

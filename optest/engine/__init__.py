@@ -48,7 +48,11 @@ def compare(case: Case, plan: Plan, announce: Announce) -> list[Record]:
             )
             plain = check_gradient(case, plan.request, context.for_check("grad"))
         plain = replace(plain, varying=_where_it_varies(plain.name, plan, context))
-        made = [*plain.records(context.paths), *_further_checks(plain, plan), *_not_acted_on(plain, plan)]
+        made = [
+            *plain.records(context.paths),
+            *_further_checks(plain, plan),
+            *_not_acted_on(plain, plan),
+        ]
         # The runs for finite differences have no record of their own.
         return made + [each for each in dict.fromkeys(avoided) if each.variant == VARIANT]
 

@@ -59,7 +59,9 @@ class EagerRunner(Runner):
         backward, in_place = case.backward, self.writes_to_inputs(case)
         assert backward is not None
         is_legacy_on_device = case.place != "cpu" and call_of(case, pir=False).is_legacy
-        if is_legacy_on_device and not dtypes_on(case.place, registered_name(f"{case.op_type}_grad")):
+        if is_legacy_on_device and not dtypes_on(
+            case.place, registered_name(f"{case.op_type}_grad")
+        ):
             raise NotSupported("the gradient of a legacy eager function may fall back to the CPU")
         with eager_mode(case.place), eager_on_device(case.place):
             leaves = {

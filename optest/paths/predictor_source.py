@@ -9,13 +9,13 @@ from optest.runtime.kernels import asks_for_onednn
 from optest.runtime.source import Source
 from optest.script import NoScript, Script, indented, mapping, quoted
 
-SERVE = '''def serve(predictor, inputs, lods):
+SERVE = """def serve(predictor, inputs, lods):
     for name in predictor.get_input_names():
         predictor.get_input_handle(name).copy_from_cpu(inputs[name])
         if name in lods:
             predictor.get_input_handle(name).set_lod(lods[name])
     predictor.run()
-    return [predictor.get_output_handle(name) for name in predictor.get_output_names()]'''
+    return [predictor.get_output_handle(name) for name in predictor.get_output_names()]"""
 
 
 def predictor_source(case: Case, script: Script, saves_pir: bool, onednn: bool) -> Iterator[str]:

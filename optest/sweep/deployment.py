@@ -33,7 +33,9 @@ def deployment_of(item: Item, running: RunningTest) -> Deployment:
         return Deployment()
     if item.edge == "sample":
         return Deployment(every - serving, serving)
-    return Deployment(served=every.intersection(paths_that_offer("own kernels") * (item.edge in EDGES)))
+    return Deployment(
+        served=every.intersection(paths_that_offer("own kernels") * (item.edge in EDGES))
+    )
 
 
 def as_served(sweep: Sweep, item: Item) -> Item:
