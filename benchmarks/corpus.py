@@ -31,27 +31,29 @@ def op_test_files(folder: Path) -> list[Path]:
     """The files that define a class derived, by name, from OpTest."""
     classes = [
         (path, node.name, {ast.unparse(base).rpartition(".")[2] for base in node.bases})
-        for path in sorted(folder.glob("test_*.py"))
+        for path in {*folder.glob("test_*.py"), *folder.with_name("legacy_test").glob("test_*.py")}
         for node in ast.walk(ast.parse(path.read_bytes()))
         if isinstance(node, ast.ClassDef)
     ]
     derived = {"OpTest"}
     while more := {name for _, name, bases in classes if bases & derived} - derived:
         derived |= more
-    found = {path for path, _, bases in classes if bases & derived}
+    found = {path for path, _, bases in classes if bases & derived and path.parent == folder}
     uses_harness = re.compile(rb"op_test|from test_\w+ import")
     return sorted(path for path in found if uses_harness.search(path.read_bytes()))
 
 
 class Corpus:
-    def __init__(self, checkout: Path, out: Path) -> None:
+    def __init__(self, checkout: Path, out: Path, folder: str, paths: str) -> None:
         self.checkout = checkout
         self.out = out
-        self.folder = checkout / "test" / "legacy_test"
+        self.folder = checkout / "test" / folder
+        self.paths = paths
         self.files = op_test_files(self.folder)
 
     def pytest(self, name: str, arguments: list[str], env: dict[str, str], timeout: int) -> None:
         search_path = [Path(__file__).resolve().parent, self.folder.parent, self.folder]
+        search_path.append(self.folder.with_name("legacy_test"))
         command = [sys.executable, "-m", "pytest", "-q", "--tb=short", f"--rootdir={self.folder}"]
         command += ["-p", "corpus_probe", "-p", "no:cacheprovider", "-p", "no:hypothesispytest"]
         command += [f"--probe-out={self.out / name}.probe", *arguments]
@@ -91,6 +93,7 @@ class Corpus:
             "--optest-compat",
             f"--optest-lists={self.checkout / 'test' / 'white_list'}",
             f"--optest-results={self.out / name}.jsonl",
+            *[f"--optest-paths={self.paths}"] * bool(self.paths),
         ]
         self.pytest(name, options + arguments, {}, timeout)
 
@@ -112,6 +115,8 @@ def main() -> None:
     parser.add_argument("checkout", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("runs", nargs="*", default=RUNS)
+    parser.add_argument("--folder", default="legacy_test", help="in the checkout's test/")
+    parser.add_argument("--paths", default="", help="as --optest-paths")
     args = parser.parse_args()
     if unknown := set(args.runs) - {*RUNS, "profile"}:
         parser.error(f"no such run: {', '.join(unknown)}")
@@ -119,7 +124,7 @@ def main() -> None:
         out = args.out.resolve() / kind
         shutil.rmtree(out, ignore_errors=True)
         out.mkdir(parents=True)
-        corpus = Corpus(args.checkout.resolve(), out)
+        corpus = Corpus(args.checkout.resolve(), out, args.folder, args.paths)
         start = time.perf_counter()
         corpus.run(kind)
         seconds = time.perf_counter() - start

@@ -82,8 +82,9 @@ def _further_checks(plain: PlainCheck, plan: Plan) -> Iterator[Record]:
 
 
 def _not_acted_on(plain: PlainCheck, plan: Plan) -> Iterator[Record]:
+    acted_on = {path.asked_by for path in PATHS if path.name in plan.settings.paths}
     for keyword, (nearest, what) in NOT_ACTED_ON.items():
-        is_given = plan.switches.given.get(keyword)
+        is_given = plan.switches.given.get(keyword) and keyword not in acted_on
         paths = [path for path in plain.context.paths if path.name == nearest and is_given]
         yield from plain.record_each(paths, keyword, Outcome.off(f"optest does not {what}"))
 

@@ -18,7 +18,7 @@ NOT_ACTED_ON = {
     "check_prim": ("prim", "decompose legacy programs, only PIR ones"),
     "check_cinn": ("legacy", "compile with CINN"),
     "check_auto_parallel": ("eager", "launch auto-parallel jobs"),
-    "check_pir_onednn": ("translated", "run PIR's oneDNN passes"),
+    "check_pir_onednn": ("translated", "run the onednn path unless --optest-paths names it"),
     "check_symbol_infer": ("pir", "check symbolic shapes"),
     "inplace_atol": ("legacy", "loosen the in-place comparison"),
     "in_place": ("legacy", "take differences in place"),

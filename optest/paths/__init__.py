@@ -51,6 +51,7 @@ class Path:
     # Keywords of `check_output` and `check_grad`.
     switches: tuple[str, ...] = ()  # each turns it off when it is False
     on_switch: str = ""  # turns it on when it is True, whatever the other switches say
+    asked_by: str = ""  # is recorded as `off` when it is True, if the run does not have the path
     alone_switch: str = ""  # turns every other path off when it is True
 
 
@@ -154,6 +155,7 @@ PATHS = [
         built_on="pir",
         deploys=True,
         switches=("check_onednn",),
+        asked_by="check_pir_onednn",
     ),
 ]
 

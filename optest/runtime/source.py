@@ -33,7 +33,7 @@ ENTRY = """def entry(function):
     @paddle.jit.marker.unified  # it serves both modes as it is
     def call(*arguments):
         results = paddle.utils.flatten(function(*arguments))
-        return [each if hasattr(each, "initialized") and each.initialized() else None for each in results]
+        return [each if getattr(each, "initialized", bool)() else None for each in results]
 
     return call"""
 
