@@ -87,6 +87,7 @@ class IncompleteGamma(OpSweep):
         Sample(
             {"x": np.array([200.0, 1000, 50, 2]), "y": np.array([210.0, 990, 5, 0])},
             name="large-and-zero",
+            dtype="float64",
             no_gradient=["y"],
         ),
     ]

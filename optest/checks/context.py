@@ -136,6 +136,9 @@ class Context:
         self, case: Case, path: Path, work: Callable[[Runner, Case], Made]
     ) -> Made | Outcome:
         """What `work` makes of the case, or else why there is nothing to compare."""
+        is_variant = path.deploys and case.variant
+        if is_variant and self.is_listed(self.subject.check, case.variant, path.built_on):
+            return Outcome.wrong_on(path.built_on)
         if crash := self.foreseen_crash(case, path):
             return crash
         runner = path.runner()

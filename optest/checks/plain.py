@@ -26,7 +26,6 @@ BASELINE_COMPARISONS: dict[str, Comparison] = {
     "close": partial(compare, allowed=OutputTolerance(1e-6, 1e-6).allowed, equal_nan=True),
     "form": compare_form,
 }
-NEEDED_PASSES = ("replace_fetch_with_shadow_output_pass", "remove_shadow_feed_pass")
 NO_CHECK = "on the no-check list"
 
 
@@ -103,18 +102,14 @@ class PlainCheck:
         return list(map(self.context.record, paths, [variant] * len(paths), each))
 
     def _with_its_cure(self, path: Path, outcome: Outcome) -> Outcome:
-        """Name the first pass without which a predictor is right."""
+        """Name a pass without which a predictor is right, unless the lists know the failure."""
         case = outcome.case
         if outcome.status != "failed" or case is None or "saved model" not in path.offers:
             return outcome
-        passes = path.runner().passes(case)
-        # One that raises is the last to run.
-        for name in [name for name in passes if passes[name]] + list(passes)[-1:]:
-            is_optional = name not in NEEDED_PASSES
-            if (
-                is_optional
-                and self.outcome_of(replace(case, without_pass=name), path).status == "passed"
-            ):
+        if self.context.is_listed(self.name, case.variant, path.name):
+            return outcome
+        for name in path.runner().suspected_passes(case):
+            if self.outcome_of(replace(case, without_pass=name), path).status == "passed":
                 return replace(outcome, cure=f"It passes without {name}.")
         return outcome
 

@@ -117,6 +117,7 @@ def _where_the_output_is_known_to_be_wrong(
         if (status := outcomes[name].status) in WRONG
         or name in _where_it_varies("output", plan, context)
     }
+    wrong |= {p.name: wrong[p.built_on] for p in PATHS if p.deploys and p.built_on in wrong}
     if not any(
         path.cost and path.name not in wrong and outcomes[path.name].status == "passed"
         for path in context.paths

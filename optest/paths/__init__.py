@@ -135,7 +135,7 @@ PATHS = [
         by_default=False,
         built_on="pir",
         deploys=True,
-        switches=("check_jit",),
+        switches=("check_pir", "check_jit"),
     ),
     Path(
         "predictor",
@@ -144,7 +144,7 @@ PATHS = [
         by_default=False,
         built_on="pir",
         deploys=True,
-        switches=("check_predictor",),
+        switches=("check_pir", "check_predictor"),
     ),
     Path(
         "onednn",
@@ -154,7 +154,7 @@ PATHS = [
         by_default=False,
         built_on="pir",
         deploys=True,
-        switches=("check_onednn",),
+        switches=("check_onednn",),  # it can run a case that has only a legacy program
         asked_by="check_pir_onednn",
     ),
 ]

@@ -45,6 +45,9 @@ class PredictorRunner(Runner):
             self._serve(case or _any_case(), found)
         return found
 
+    def suspected_passes(self, case: Case) -> list[str]:
+        return inference.suspects(self.passes(case))
+
     def program(self, case: Case) -> Any:
         with suppress(Exception), _mode(pir=_saves_pir(case)):  # that may be the failure
             return _graph(case).program

@@ -42,6 +42,9 @@ def _saving(source: Source) -> Iterator[str]:
     yield f"feed = {script.variables(fed)}"
     if source.mode == "pir":
         yield "feed = [each for each in feed if not each.use_empty()]"
+    else:
+        yield "for each in program.list_vars():  # the file needs a dtype for each"
+        yield "    each.desc.set_dtype(each.desc.dtype())"
     yield "executor = paddle.static.Executor(paddle.CPUPlace())"
     options = "program=program" + ", clip_extra=False" * asks_for_onednn(case)
     yield f"paddle.static.save_inference_model(model, feed, [*fetch.values()], executor, {options})"

@@ -56,6 +56,10 @@ class Runner(ABC):
         """The passes that run, up to one that raises, and whether each matches in the case."""
         return {}
 
+    def suspected_passes(self, case: Case) -> list[str]:
+        """Those that may be at fault when the case fails, the most telling first."""
+        return []
+
     def source(self, case: Case, script: Script) -> Iterable[str]:
         """The body of a function of `inputs` that does the same, and returns arrays by name."""
         raise NoScript("this path has no script")

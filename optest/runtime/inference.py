@@ -26,6 +26,8 @@ HANDLE_DTYPES = {"bool", "uint8", "int8", "int32", "int64", "float16", "float32"
 # Paddle's log names each pass as it starts, and then says how often it has matched.
 _PASS = re.compile(r"Running P?IR pass \[(\w+)\](?:(?:(?!Running).)*?detected \[?([1-9]))?", re.S)
 _OUR_OWN = re.compile(r"save_infer_model/scale")  # Paddle 2 puts a `scale` behind each output
+_NEEDED = ("replace_fetch_with_shadow_output_pass", "remove_shadow_feed_pass")
+_PLACEMENT = ("onednn_placement_pass", "mkldnn_placement_pass")
 
 Passes = dict[str, bool]  # whether each has matched, in the order of the pipeline
 
@@ -37,6 +39,8 @@ def require_servable(graph: Graph) -> None:
     dtypes |= {case.outputs.values[name].array.dtype.name for name in graph.outputs}
     if others := sorted(dtypes - HANDLE_DTYPES):
         raise NotSupported(f"the predictor takes and gives no {others[0]}")
+    if not _is_legacy(graph) and _returns_an_input(graph):
+        raise NotSupported("an output is an input itself, which a saved model cannot say")
     if training := next(_in_training(graph), None):
         raise NotSupported(f"{training} is in training mode, and saving puts it in inference mode")
 
@@ -47,6 +51,8 @@ def save(graph: Graph, folder: Path) -> Path:
     for name in case.constants:
         tensor = scope.var(name).get_tensor()
         tensor._share_data_with(to_dense(case.inputs.values[name], "cpu"))
+    for each in graph.program.list_vars() if _is_legacy(graph) else ():
+        each.desc.set_dtype(each.desc.dtype())  # a spare output has none, and the file needs one
     try:
         with paddle.static.scope_guard(scope):
             paddle.static.save_inference_model(
@@ -60,6 +66,15 @@ def save(graph: Graph, folder: Path) -> Path:
     finally:
         scope._remove_from_pool()
     return folder / ("model.pdmodel" if _is_legacy(graph) else "model.json")
+
+
+def suspects(passes: Passes) -> list[str]:
+    """Those that have matched, and the last to run, which may have raised.
+
+    Without the placement no oneDNN kernel runs, which cures the most and says the least.
+    """
+    names = dict.fromkeys([*filter(passes.get, passes), *list(passes)[-1:], "inplace_pass"])
+    return sorted((name for name in names if name not in _NEEDED), key=_PLACEMENT.__contains__)
 
 
 class Predictor:
@@ -126,6 +141,10 @@ def _reading_the_log(passes: Passes) -> Iterator[None]:
 
 def _is_legacy(graph: Graph) -> bool:
     return isinstance(graph.program, framework.Program)
+
+
+def _returns_an_input(graph: Graph) -> bool:
+    return any(a.is_same(b) for a in graph.outputs.values() for b in graph.inputs.values())
 
 
 def _in_training(graph: Graph) -> Iterator[str]:

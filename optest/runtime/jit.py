@@ -1,7 +1,9 @@
 """Call a function under `paddle.jit.to_static`, and make sure that it has not run eagerly."""
 
+import gc
 import inspect
 import sys
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -46,9 +48,17 @@ def by_bytecode(function: Function) -> Function:
 
 @contextmanager
 def forgetting_programs() -> Iterator[None]:
-    """Paddle keeps what it compiles for ever, and finds it by ids that Python uses again."""
+    """Paddle keeps what it compiles for ever, and finds it by ids that Python uses again.
+
+    And while the garbage of one compilation is not collected, any later program may crash.
+    """
+    was_collecting = gc.isenabled()
+    gc.disable()  # so all that it leaves is in the youngest generation, which is cheap to collect
     try:
         yield
+    except Exception as error:
+        traceback.clear_frames(error.__traceback__)
+        raise
     finally:
         core.clear_executor_cache()
         if "paddle.jit.sot" in sys.modules:
@@ -58,6 +68,9 @@ def forgetting_programs() -> Iterator[None]:
             executor_cache.OpcodeExecutorCache().clear()
             compile_cache.CompileSIRCache().clear()
             statement_ir.StatementIRFactory().clear()
+        gc.collect(0)
+        if was_collecting:
+            gc.enable()
 
 
 def _traceable(function: Function) -> Function:

@@ -42,7 +42,8 @@ def as_served(sweep: Sweep, item: Item) -> Item:
     """oneDNN and most fusion passes know no float64."""
     item = replace(item, aim="output")
     single = replace(item, dtype=FLOAT32)
-    is_free = item.dtype == FLOAT64 and sweep.follows_the_dtype and not item.sample.dtype
+    names_a_dtype = item.sample.dtype or "'float64'" in _without_tensors(item.sample)
+    is_free = item.dtype == FLOAT64 and sweep.follows_the_dtype and not names_a_dtype
     if not (is_free and "float32" in sweep.dtypes) or value_edges.cancels(sweep, single):
         return item
     return single
