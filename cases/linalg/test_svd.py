@@ -95,7 +95,10 @@ class TestSvdLowrank(LowRank):
 
     def prepare(inputs, q, **_):
         x = of_rank(inputs["x"], min(q, *inputs["x"].shape[-2:]))
-        return {"x": x if inputs["M"] is None else x + inputs["M"]}
+        if inputs["M"] is None:
+            return {"x": x}
+        mean = np.clip(inputs["M"], -3, 3)  # a larger one would round the low rank of x away
+        return {"x": x + mean, "M": mean}
 
     def reference(x, mean, q, niter=2):
         return leading(matrices.finite(x if mean is None else x - mean), q)

@@ -58,8 +58,11 @@ class Closeness(OpSweep):
         near("default-tolerance", np.float32([1, -300]), np.float32([1.000002, -300.0006])),
         near("tolerances-add-up", [4.0, 2.5, 5.5], [4.0, 4.0, 4.0], rtol="0.25", atol="0.5"),
         near("rtol-scales-the-second", [3.0, 4.0], [4.0, 3.0], rtol="0.25", atol="0.0"),
-        near(
-            "tolerance-inputs", [2.5, 5.5], [4.0, 4.0], Rtol=np.array([0.25]), Atol=np.array([0.5])
+        Sample(
+            {"Input": np.array([2.5, 5.5]), "Other": np.array([4.0, 4.0])}
+            | {"Rtol": np.array([0.25]), "Atol": np.array([0.5])},
+            name="tolerance-inputs",
+            dtype="float64",
         ),
         near("equal-nan", [1, np.nan, np.inf], [1, np.nan, np.inf], equal_nan=True),
         near("close-to-infinity", [1, -np.inf], [np.inf, np.inf]),
