@@ -144,7 +144,7 @@ def test_native_logs_bear_out_how_each_has_run(pytestconfig):
 
 
 class Softplus(OpSweep):
-    op_type = "softplus"
+    op_type, takes = "softplus", {"X": "*shape"}
     samples = [{"X": np.array([0.76, 1.0]), "beta": 2.0, "threshold": 1.5}]
     edges = False
 

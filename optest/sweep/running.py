@@ -87,11 +87,8 @@ class ItemRun:
                 self.check_gradient()
 
     def switch_defaults(self) -> dict[str, Collection[str]]:
-        """A sample tries what is costly on every default path, but only the first on the rest."""
-        item = self.item
-        is_first = item.is_drawn or (item.edge == "sample" and item.sample is self.sweep.first)
-        repeated = {} if is_first else dict.fromkeys(deployment.ONLY_ONCE, default_paths())
-        return {**repeated, **dict.fromkeys(item.needless_checks, ())}
+        costly = dict.fromkeys(deployment.checks_left_out(self.sweep, self.item), default_paths())
+        return {**costly, **dict.fromkeys(self.item.needless_checks, ())}
 
     def other_batch(self) -> Mapping[str, Any]:
         """It is drawn only if a check will use it."""
