@@ -14,8 +14,8 @@ from optest.sweep.samples import Sample, drawn_shapes, tensors_of
 # Not `0-size`: an empty tensor can corrupt the predictor's heap, and a later test would crash.
 EDGES = ("0-D", "size-1", "negative-axes", "broadcast", "broadcast-scalar", "without", "zeros")
 EDGES += ("ties", "large")
-FIRST_SAMPLE_ONLY = ("check_sot", "check_legacy_format", "check_changing_batch", "check_each_input")
-SAMPLES_ONLY = ("check_constant_weights",)
+FIRST_SAMPLE_ONLY = ("check_sot", "check_legacy_format", "check_changing_batch")
+SWITCHES = (*FIRST_SAMPLE_ONLY, "check_constant_weights")
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def checks_left_out(sweep: Sweep, item: Item) -> tuple[str, ...]:
     """The switches of the further checks that these paths do not make for the item."""
     if item.is_drawn or (item.edge == "sample" and item.sample is sweep.first):
         return ()
-    return FIRST_SAMPLE_ONLY + SAMPLES_ONLY * (item.edge != "sample")
+    return ("check_each_input", *(FIRST_SAMPLE_ONLY if item.edge == "sample" else SWITCHES))
 
 
 def as_served(sweep: Sweep, item: Item) -> Item:
