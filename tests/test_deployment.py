@@ -1,9 +1,11 @@
 """The paths `jit`, `predictor` and `onednn`: each runs as its name says, and can fail."""
 
+import gc
 import json
 import os
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import msgspec
 import numpy as np
@@ -19,6 +21,7 @@ from optest.lists import Lists
 from optest.lists.known import KnownFailure
 from optest.paths import default_paths, path_names
 from optest.running_test import RunningTest
+from optest.runtime import jit
 from optest.settings import Settings
 from tests.harness import (
     PADDLE_3,
@@ -65,7 +68,9 @@ def test_a_right_operator_passes():
 
 
 def test_a_function_that_is_wrong_only_when_compiled_fails_jit_alone():
-    ran = output_of(EVERY_PATH, python_api=wrong_if(lambda x: in_to_static_mode(), paddle.sin), **SINE)
+    ran = output_of(
+        EVERY_PATH, python_api=wrong_if(lambda x: in_to_static_mode(), paddle.sin), **SINE
+    )
     assert [r.path for r in ran.records if r.status == "failed"] == ["jit"]
 
 
@@ -102,6 +107,51 @@ def test_onednn_does_not_pass_if_none_of_its_kernels_has_run():
     ran = output_of(EVERY_PATH, python_api=paddle.sin, **SINE)
     assert (statuses(ran)["predictor"], statuses(ran)["onednn"]) == ("passed", "unsupported")
     assert ran.select()["onednn"].reason == "no oneDNN kernel has run"
+
+
+@needs_paddle_3
+@pytest.mark.parametrize(("mode", "status"), [("constant", "passed"), ("reflect", "unsupported")])
+def test_onednn_does_not_pass_if_its_operator_falls_back(mode, status):
+    x = normal(1, 2, 3, 3, 3, dtype=np.float32)
+    attrs = {"paddings": [1] * 6, "mode": mode, "value": 0.0, "data_format": "NCDHW"}
+    padded = np.pad(x, [(0, 0)] * 2 + [(1, 1)] * 3, mode=mode)
+    case = {"op_type": "pad3d", "inputs": {"X": x}, "attrs": attrs, "outputs": {"Out": padded}}
+    assert statuses(output_of(EVERY_PATH, **case))["onednn"] == status
+
+
+def test_onednn_can_fail_although_none_of_its_kernels_has_run(monkeypatch):
+    plant_in_output(monkeypatch, lambda array: array + 1, ["onednn"])
+    assert statuses(output_of(EVERY_PATH, python_api=paddle.sin, **SINE))["onednn"] == "failed"
+
+
+@needs_paddle_3
+def test_the_predictor_does_not_pass_if_onednn_has_run():
+    ran = output_of(Settings(paths=DEPLOYED[1:]), attrs={"use_mkldnn": True}, **RELU)
+    assert statuses(ran) == {"predictor": "unsupported", "onednn": "passed"}
+
+
+@needs_paddle_3
+def test_an_output_that_is_lost_when_compiled_fails():
+    def largest(x, k):
+        values, indices = paddle.topk(x, k)
+        return values, None if in_to_static_mode() else indices
+
+    outputs = {"Out": X.max(1, keepdims=True), "Indices": X.argmax(1, keepdims=True)}
+    case = {"op_type": "top_k_v2", "inputs": {"X": X}, "attrs": {"k": 1}, "outputs": outputs}
+    ran = output_of(EVERY_PATH, python_api=largest, **case)
+    assert [r.path for r in ran.records if r.status == "failed"] == ["jit"]
+
+
+@needs_paddle_3
+def test_a_compilation_leaves_no_garbage_that_could_crash_a_later_one():
+    def garbage_after(around):
+        gc.collect()
+        with around():
+            jit.as_full_graph(paddle.sin)(paddle.to_tensor(X))
+        return gc.collect()
+
+    assert garbage_after(nullcontext) > 0
+    assert garbage_after(jit.forgetting_programs) == 0
 
 
 EACH_WAY = """
@@ -146,7 +196,7 @@ def test_native_logs_bear_out_how_each_has_run(pytestconfig):
 class Softplus(OpSweep):
     op_type, takes = "softplus", {"X": "*shape"}
     samples = [{"X": np.array([0.76, 1.0]), "beta": 2.0, "threshold": 1.5}]
-    edges = False
+    dtypes, edges = ["float32", "float64"], False
 
     def reference(x, beta, threshold):
         return np.where(beta * x > threshold, x, np.logaddexp(0, beta * x) / beta)

@@ -68,7 +68,8 @@ class PlainCheck:
         result = self.context.attempt(case, path, run)
         if isinstance(result, Outcome):
             return result
-        return self.judged(case, result).adding(also(path, result) if also else ())
+        lost = _lost_outputs(case, self.results[path.name], result) if path.deploys else []
+        return self.judged(case, result).adding([*lost, *(also(path, result) if also else ())])
 
     def judged(self, case: Case, result: Result) -> Outcome:
         return _judged(self.context, case, result, self.judge)
@@ -180,7 +181,8 @@ def judge_every_path(
             against = partial(_against, path.baseline, theirs, how)
             outcomes[path.name] = _judged(context, case, mine, against)
         else:
-            outcomes[path.name] = _judged(context, case, mine, judge)
+            lost = _lost_outputs(case, results.get(path.built_on), mine) if path.deploys else []
+            outcomes[path.name] = _judged(context, case, mine, judge).adding(lost)
     outcomes |= context.off
     for path in (each for each in context.paths if each.deploys and each.built_on in outcomes):
         if outcomes[path.name].status == outcomes[path.built_on].status == "failed":
@@ -215,7 +217,16 @@ def _against(baseline: str, theirs: Result, how: str, mine: Result) -> Outcome:
 
 
 def _judged(context: Context, case: Case, result: Result, judge: Judge) -> Outcome:
-    return judge(result).adding(_misdeeds(context, case, result)).about(case, result)
+    outcome = judge(result).adding(_misdeeds(context, case, result)).about(case, result)
+    is_unproven = result.other_way and outcome.status == "passed"
+    return Outcome.unsupported(result.other_way) if is_unproven else outcome
+
+
+def _lost_outputs(case: Case, before: Result | Outcome | None, mine: Result) -> list[Problem]:
+    """To deploy a function must not cost it an output."""
+    names = before.outputs if isinstance(before, Result) and not case.backward else ()
+    lost = (name for name in names if name not in mine.outputs)
+    return [Problem("missing output", name, "it is not returned") for name in lost]
 
 
 def _misdeeds(context: Context, case: Case, result: Result) -> Iterable[Problem]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from optest.case import Case, parse_slots
-from optest.errors import BadResult, NotSupported
+from optest.errors import BadResult
 from optest.paths.predictor_source import predictor_source
 from optest.paths.runner import Result, Runner
 from optest.runtime import capabilities, inference
@@ -69,12 +69,16 @@ class PredictorRunner(Runner):
                 if case.declared_shapes:
                     predictor.run(case.other_batch)
                 values = predictor.run(case.inputs.values)
-        if self.onednn and not predictor.onednn_operators and not case.without_pass:
-            raise NotSupported("no oneDNN kernel has run")
         if len(values) != len(graph.outputs):
             raise BadResult(f"{len(values)} tensors came back, expected {len(graph.outputs)}")
         matched = tuple(name for name, has_matched in passes.items() if has_matched)
-        return Result(dict(zip(graph.outputs, values, strict=True)), passes=matched)
+        outputs = dict(zip(graph.outputs, values, strict=True))
+        return Result(outputs, passes=matched, other_way=self._other_way(case, predictor))
+
+    def _other_way(self, case: Case, predictor: inference.Predictor) -> str:
+        if case.without_pass or self.onednn == bool(predictor.onednn_operators):
+            return ""
+        return "no oneDNN kernel has run" if self.onednn else "the case has asked for oneDNN"
 
 
 def _saves_pir(case: Case) -> bool:

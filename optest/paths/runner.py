@@ -28,6 +28,7 @@ class Result:
     may_reuse_buffers: bool = True  # the in-place pass could replace an operator of the program
     did_reuse_buffers: bool | None = None  # None if Paddle does not tell
     passes: tuple[str, ...] = ()  # those of a predictor that have matched
+    other_way: str = ""  # how it has not run as its path says. It can then fail, but not pass
     origin: "tuple[Case, Runner] | None" = None  # what was run, and by whom
 
 

@@ -115,10 +115,12 @@ def _watcher(ran: list[str]) -> Any:
 
     def watch(operator: str, output: str, tensor: Any) -> None:
         if capabilities.SAVES_PIR:
-            is_onednn = operator.startswith("onednn_op.")
+            is_chosen = operator.startswith("onednn_op.")
         else:
-            is_onednn = str(tensor.layout) == "ONEDNN" and not _OUR_OWN.match(output)
-        ran.extend([operator] * is_onednn)
+            is_chosen = not _OUR_OWN.match(output)
+        # An operator keeps its name when it falls back to Paddle's own kernel.
+        if is_chosen and str(tensor.layout) == "ONEDNN":
+            ran.append(operator)
 
     return watch
 

@@ -53,6 +53,13 @@ function drawTotals() {
   ));
 }
 
+function drawPasses() {
+  const lines = Object.entries(data.passes).map(([name, state]) =>
+    element("li", {}, element("code", {}, name), `: ${state}`));
+  byId("passes").append(element("ul", {}, ...lines));
+  byId("passes").hidden = !lines.length;
+}
+
 function drawBars() {
   const order = ["passed", ...data.states.filter((state) => state !== "passed")];
   for (const wanted of ["output", "grad"]) {
@@ -165,5 +172,6 @@ byId("filters").addEventListener("change", ({ target }) => target.id === "search
 document.addEventListener("keydown", ({ key }) => key === "Escape" && hideDetails());
 drawTotals();
 drawBars();
+drawPasses();
 drawHead();
 drawMatrix();

@@ -47,6 +47,7 @@ def _data(coverage: Coverage) -> dict[str, Any]:
             for each in results.tests
             if each.outcome in ("failed", "crashed") and each.test not in placed
         ],
+        "passes": coverage.fusion_passes,
         "totals": coverage.totals,
         "pir": coverage.pir_progress,
         "states": STATES,
