@@ -119,6 +119,7 @@ def test_onednn_does_not_pass_if_its_operator_falls_back(mode, status):
     assert statuses(output_of(EVERY_PATH, **case))["onednn"] == status
 
 
+@needs_paddle_3
 def test_onednn_can_fail_although_none_of_its_kernels_has_run(monkeypatch):
     plant_in_output(monkeypatch, lambda array: array + 1, ["onednn"])
     assert statuses(output_of(EVERY_PATH, python_api=paddle.sin, **SINE))["onednn"] == "failed"
@@ -298,7 +299,7 @@ class TestAddRelu(OpSweep):
 
 class TestSoftplus(OpSweep):
     op_type, dtypes = "softplus", ["float32"]
-    samples = [{"X": (4,), "beta": 1.0, "threshold": 20.0}, {"X": (1,), "beta": 2.0, "threshold": 20.0}]
+    samples = [{"X": (n,), "beta": beta, "threshold": 20.0} for n, beta in [(4, 1.0), (1, 2.0)]]
     takes, no_gradient = {"threshold": [1.5, 20.0]}, ["Out"]
 
     def reference(x, beta, threshold):

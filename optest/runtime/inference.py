@@ -39,8 +39,10 @@ def require_servable(graph: Graph) -> None:
     dtypes |= {case.outputs.values[name].array.dtype.name for name in graph.outputs}
     if others := sorted(dtypes - HANDLE_DTYPES):
         raise NotSupported(f"the predictor takes and gives no {others[0]}")
-    if not _is_legacy(graph) and _returns_an_input(graph):
+    if _returns_an_input(graph):
         raise NotSupported("an output is an input itself, which a saved model cannot say")
+    if _is_legacy(graph) and not graph.inputs:
+        raise NotSupported("a model in the legacy format needs an input")
     if training := next(_in_training(graph), None):
         raise NotSupported(f"{training} is in training mode, and saving puts it in inference mode")
 
@@ -146,6 +148,8 @@ def _is_legacy(graph: Graph) -> bool:
 
 
 def _returns_an_input(graph: Graph) -> bool:
+    if _is_legacy(graph):
+        return not graph.inputs.keys().isdisjoint(graph.outputs)
     return any(a.is_same(b) for a in graph.outputs.values() for b in graph.inputs.values())
 
 

@@ -20,8 +20,8 @@ Function = Callable[..., Any]
 
 def as_full_graph(function: Function) -> Function:
     def call(*arguments: Any, **keywords: Any) -> Any:
-        compiled = paddle.jit.to_static(_traceable(function), full_graph=True)
-        results = compiled(arguments, keywords)
+        compiled = paddle.jit.to_static(_call, full_graph=True)
+        results = compiled(_traceable(function), arguments, keywords)
         if not len(compiled.program_cache):
             raise NotSupported("to_static is switched off, and has run the function eagerly")
         return results
@@ -34,9 +34,10 @@ def by_bytecode(function: Function) -> Function:
     from paddle.jit.sot.utils import min_graph_size_guard
 
     def call(*arguments: Any, **keywords: Any) -> Any:
-        compiled = paddle.jit.to_static(_traceable(function), full_graph=False)
+        compiled = paddle.jit.to_static(_call, full_graph=False)
+        traceable = _traceable(function)
         with min_graph_size_guard(0), watching_kernels(True) as ran:  # or it skips small graphs
-            results = compiled(arguments, keywords)
+            results = compiled(traceable, arguments, keywords)
         if eager := sorted(name for name in ran if "." not in name):
             raise NotSupported(f"SOT has fallen back to eager for {', '.join(eager)}")
         if not ran:
@@ -79,16 +80,16 @@ def _traceable(function: Function) -> Function:
     def entry(*arguments: Any, **keywords: Any) -> Any:
         return paddle.utils.map_structure(_unless_absent, function(*arguments, **keywords))
 
-    if inspect.isbuiltin(function):
-        marker = getattr(paddle.jit, "marker", None)
-        inner = marker.unified(entry) if marker else paddle.jit.not_to_static(entry)
-    else:
-        inner = function
+    if not inspect.isbuiltin(function):
+        return function
+    marker = getattr(paddle.jit, "marker", None)
+    marked: Function = marker.unified(entry) if marker else paddle.jit.not_to_static(entry)
+    return marked
 
-    def traced(arguments: Any, keywords: Any) -> Any:
-        return inner(*arguments, **keywords)
 
-    return traced
+def _call(function: Function, arguments: Any, keywords: Any) -> Any:
+    """It is no closure, since Paddle 2 loses the variables of one."""
+    return function(*arguments, **keywords)
 
 
 def _unless_absent(result: Any) -> Any:

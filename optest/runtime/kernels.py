@@ -119,9 +119,8 @@ def missing_onednn_kernel(case: Case) -> str:
     dtype = principal_dtype(case).name
     if not case.op_type:
         return "oneDNN has no float64" if dtype in DOUBLE else ""
-    dtypes = onednn_dtypes(registered_name(case.op_type)) or _kernels(case.op_type).get(
-        "onednn", ()
-    )
+    of_fluid = _kernels(case.op_type).get("onednn", set())
+    dtypes = onednn_dtypes(registered_name(case.op_type)) or of_fluid
     return "" if dtype in dtypes else f"{kernel_name(case.op_type)} has no {dtype} oneDNN kernel"
 
 

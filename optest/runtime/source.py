@@ -24,11 +24,11 @@ CORE = "from paddle.base import core"
 _HOMES = {**PUBLIC_MODULES, "paddle._C_ops": paddle._C_ops, "paddle.Tensor": paddle.Tensor}
 
 COMPILED = """def compiled(function):
-    def traced(arguments, keywords):
+    def traced(function, arguments, keywords):
         return function(*arguments, **keywords)
 
     static = paddle.jit.to_static(traced, full_graph={full_graph})
-    return lambda *arguments, **keywords: static(arguments, keywords)"""
+    return lambda *arguments, **keywords: static(function, arguments, keywords)"""
 ENTRY = """def entry(function):
     @paddle.jit.marker.unified  # it serves both modes as it is
     def call(*arguments):
@@ -78,8 +78,8 @@ class Source:
             return list(dict.fromkeys([*case.backward.cotangents, *named]))
         if absent := self.not_returned:
             return [name for name in named if name not in absent]
-        is_for_all = not self.script.problems or self.script.tensors_with("checker")
-        is_for_all = is_for_all or self.wants_every_output
+        has_checker = bool(self.script.tensors_with("checker"))
+        is_for_all = self.wants_every_output or has_checker or not self.script.problems
         return case.checked_outputs if is_for_all else named or case.checked_outputs[:1]
 
     @property

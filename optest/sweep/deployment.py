@@ -12,8 +12,8 @@ from optest.sweep.patterns import Misfit
 from optest.sweep.samples import Sample, drawn_shapes, tensors_of
 
 # Not `0-size`: an empty tensor can corrupt the predictor's heap, and a later test would crash.
-EDGES = ("0-D", "size-1", "negative-axes", "broadcast", "broadcast-scalar", "without", "zeros")
-EDGES += ("ties", "large")
+EDGES = {"0-D", "size-1", "negative-axes", "broadcast", "broadcast-scalar", "without"}
+EDGES |= {"zeros", "ties", "large"}
 FIRST_SAMPLE_ONLY = ("check_sot", "check_legacy_format", "check_changing_batch")
 SWITCHES = (*FIRST_SAMPLE_ONLY, "check_constant_weights")
 
