@@ -2,6 +2,7 @@
 PADDLE ?= 3.3.1
 PYTHON ?= python3
 ARGS ?=
+PATHS ?= all
 GATE ?= --whole
 RESULTS ?= .optest/results.jsonl
 
@@ -14,7 +15,7 @@ BIN := $(VENV)/bin
 .PHONY: cases gate proof test lint install
 
 cases: install
-	$(BIN)/pytest cases/ --optest-pir=all --optest-paths=all --optest-timeout=120 --optest-results=$(RESULTS) $(ARGS)
+	$(BIN)/pytest cases/ --optest-pir=all --optest-paths=$(PATHS) --optest-timeout=120 --optest-results=$(RESULTS) $(ARGS)
 
 gate: install
 	$(BIN)/optest gate $(GATE) $(RESULTS)

@@ -363,3 +363,12 @@ def test_median_of_equal_values_passes(seed):
         outputs={"Out": np.array(0.5)},
     )
     assert ran.outcome == "passed", ran.message
+
+
+@pytest.mark.parametrize("seed", [5, 32])
+def test_value_beside_a_kink_passes_in_a_large_float32_sum(seed):
+    """A step that stays clear of the kink, or of a near tie, is too small to move the sum."""
+    x = single(normal(12, 64, seed=seed))
+    x[4, 60], x[6, 4], x[0, 0] = 0.0045829243, 0.0046047578, 0.00475375
+    outputs = {"Out": single(np.abs(x).sum())}
+    assert grad_of(op_type="l1_norm", inputs={"X": x}, outputs=outputs).outcome == "passed"

@@ -92,6 +92,11 @@ class TestSendUERecv(OpSweep):
         along_edges((5, 2, 1), (7, 1, 3), "MUL", "MEAN"),
         along_edges((5, 3), (7, 1), "MUL", "MAX", out_size=[6]),
         along_edges((5, 3), (7, 3), "ADD", "MIN", out_size=[5]),
+        Sample(
+            {"X": np.zeros(1), "Y": np.array([0.7, 0, 0]), "Src_index": np.zeros(3, np.int64)}
+            | {"Dst_index": np.zeros(3, np.int64), "message_op": "ADD", "reduce_op": "MIN"},
+            "tied-messages",
+        ),
     ]
 
     def reference(x, y, sources, targets, message_op, reduce_op, out_size=None):

@@ -193,6 +193,13 @@ class TestPutAlongAxis(OpSweep):
         along("amin", "amin", **RIVALS),
         *(along(f"{each}-without-self", each, False) for each in ("add", "mul", "mean")),
         *(along(f"{each}-without-self", each, False, **RIVALS) for each in ("amax", "amin")),
+        Sample(
+            {"Input": np.zeros(1), "Index": np.array([0]), "Value": np.array([np.nan]), "Axis": 0}
+            | {"Reduce": "amax", "Include_self": True},
+            "amax-of-nan",
+            no_gradient=["Input", "Value"],
+            since="3.0",
+        ),
     ]
 
     def reference(x, index, values, Axis, Reduce, Include_self):

@@ -29,7 +29,10 @@ def of_logits(x, label, pos_weight=None):
 
 def of_probabilities(x, label):
     require_one_shape(x, label)
-    return -xlogy(label, x) - xlog1py(1 - label, -x)
+    loss = -xlogy(label, x) - xlog1py(1 - label, -x)
+    if np.isinf(loss).any() and np.isfinite(label).all():
+        raise NotImplementedError("by convention, a logarithm is cut off at -100")
+    return loss
 
 
 def clear_of_the_pole(x):

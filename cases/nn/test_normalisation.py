@@ -158,6 +158,8 @@ class TestFunctionalBatchNorm(OpSweep):
 
     def reference(x, mean, variance, *weights, epsilon, data_format="NCHW", **modes):
         if modes.get("training") and not modes.get("use_global_stats"):
+            if modes.get("momentum") != 1:
+                raise NotImplementedError("it would update its inputs")
             mean, variance = batch_statistics(x, data_format)
         return standardise(x, mean, variance, *weights, epsilon=epsilon, data_format=data_format)
 
@@ -219,6 +221,7 @@ class TestInstanceNorm(OpSweep):
         {"X": (2, 3, 4, 5), **weights},
         {"X": (2, 3, 7), "epsilon": EPSILON},
         Sample({"X": (2, 3, 2, 3, 4), **weights}, dtype="float32"),
+        Sample({"X": (1, 1, 1), "Scale": (1,), "epsilon": EPSILON}, "scale-alone", "float32"),
     ]
 
 

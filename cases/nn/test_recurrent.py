@@ -121,6 +121,8 @@ class TestRnn(OpSweep):
             raise ValueError("it needs a step, and a state for each sequence")
         if len(parameters[0]) != CELLS[mode][1] * HIDDEN or len(states) != CELLS[mode][2]:
             raise ValueError("the weights or the states are those of another cell")
+        if 0 < attrs.get("dropout_prob", 0) < 1 and not attrs.get("is_test"):
+            raise NotImplementedError("what is dropped is random")
         ends = np.full(x.shape[1], len(x)) if lengths is None else lengths
         if (ends > len(x)).any():
             raise ValueError("no sequence is longer than the input")

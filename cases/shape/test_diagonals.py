@@ -72,6 +72,7 @@ class TestDiagonalScatter(OpSweep):
     samples = [
         {"x": (4, 6, 5), "y": (5, 4), "offset": 1},
         {"x": (3, 2, 4), "y": (2, 2), "offset": -2, "axis1": 2, "axis2": 0},
+        Sample({"x": (1, 1, 0, 1), "y": (0, 1, 0), "offset": 1}, "empty-batch-and-diagonal"),
     ]
 
     def reference(x, y, offset, axis1=0, axis2=1):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cases.unary.elementwise import EITHER_ZERO, PLAIN, Elementwise, only_output, times
-from optest import OpSweep
+from optest import OpSweep, Sample
 
 
 class TestRelu(OpSweep):
@@ -148,6 +148,7 @@ class TestSoftShrink(OpSweep):
     samples = [
         {"X": (120,), "lambda": 1.0},
         only_output("at-the-threshold", [-2, -1, 0, 1, 2], **{"lambda": 1.0}),
+        Sample({"X": np.array(0.0), "lambda": 0.0}, "identity-at-zero"),
     ]
 
     def reference(x, **attrs):

@@ -53,7 +53,8 @@ def difference(loss: Loss, index: int, step: float, fed: Array | None = None) ->
     if up == 0 or down == 0:
         return Difference(step, np.nan, np.nan, np.nan)
     right, left = (loss.changes(loss.outputs_at(each), loss.y) for each in (above, below))
-    fed = right != left if fed is None else np.logical_or(fed, right != left, out=fed)
+    moved = (right != 0) | (left != 0)  # beside a kink, both may move by the very same amount
+    fed = moved if fed is None else np.logical_or(fed, moved, out=fed)
     return Difference(
         step=up - down,
         slope=float(np.sum(right - left)) / (up - down),

@@ -6,7 +6,7 @@ from optest.dtypes import Array, epsilon
 from optest.numeric.loss import random_signed
 from optest.numeric.probes import DIRECTIONS, Claim
 from optest.numeric.search import MAX_RUNS, Method, Search
-from optest.numeric.suspects import conclude, examine_each, narrow, slopes_at_a_kink
+from optest.numeric.suspects import examine_at_a_kink, examine_each, narrow
 from optest.numeric.ties import STEP
 from optest.tolerance import largest
 
@@ -147,7 +147,7 @@ def _examine_the_boldest(search: Search, indices: Array, nearby: list[Array]) ->
     seen = np.array([np.zeros(indices.size), *(gradient[indices] for gradient in nearby)])
     beyond = np.fmax(seen.min(0) - claimed, claimed - seen.max(0))
     for index in indices[np.argsort(-beyond)[: search.most_in_ties]].tolist():
-        conclude(search, index, slopes_at_a_kink(search, index))
+        examine_at_a_kink(search, index)
 
 
 def _add_up(search: Search, indices: Array, axes: list[int]) -> bool | None:

@@ -56,6 +56,13 @@ def examine(search: Search, index: int) -> None:
     conclude(search, index, slopes)
 
 
+def examine_at_a_kink(search: Search, index: int) -> None:
+    slopes = slopes_at_a_kink(search, index)
+    if slopes and not _admits(search, index, slopes):  # the step may be lost in a large output
+        slopes = slopes_at_a_kink(search, index, element.outputs_fed_by(search.loss, index))
+    conclude(search, index, slopes)
+
+
 def _slope_on_stairs(
     search: Search, index: int, rungs: list[Difference], slopes: Slopes, fed: Array
 ) -> Slopes | None:
