@@ -32,7 +32,7 @@ class PredictorRunner(Runner):
             return missing
         if case.legacy_format and not capabilities.SAVES_PIR:
             return "this Paddle saves every model in the legacy format"
-        if _saves_pir(case):
+        if self._saves_pir(case):
             return missing_kernel(case, eager=False) or missing_function(case, pir=True)
         return missing_kernel(case, eager=False) or missing_legacy_program(case, translates=False)
 
@@ -49,17 +49,17 @@ class PredictorRunner(Runner):
         return inference.suspects(self.passes(case))
 
     def program(self, case: Case) -> Any:
-        with suppress(Exception), _mode(pir=_saves_pir(case)):  # that may be the failure
-            return _graph(case).program
+        with suppress(Exception), _mode(pir=self._saves_pir(case)):  # that may be the failure
+            return self._graph(case).program
         return None
 
     def source(self, case: Case, script: Script) -> Iterable[str]:
-        return predictor_source(case, script, _saves_pir(case), self.onednn)
+        return predictor_source(case, script, self._saves_pir(case), self.onednn)
 
     def _serve(self, case: Case, passes: inference.Passes) -> Result:
         with tempfile.TemporaryDirectory() as folder:
-            with _mode(pir=_saves_pir(case)):
-                graph = _graph(case)
+            with _mode(pir=self._saves_pir(case)):
+                graph = self._graph(case)
                 if not graph.outputs:
                     return Result({})
                 inference.require_servable(graph)
@@ -75,19 +75,20 @@ class PredictorRunner(Runner):
         outputs = dict(zip(graph.outputs, values, strict=True))
         return Result(outputs, passes=matched, other_way=self._other_way(case, predictor))
 
+    def _saves_pir(self, case: Case) -> bool:
+        """Some of oneDNN's operators and attributes exist only in a legacy program."""
+        is_old = self.onednn and case.op_type and missing_function(case, pir=True)
+        return capabilities.SAVES_PIR and not (
+            case.legacy_format or asks_for_onednn(case) or is_old
+        )
+
+    def _graph(self, case: Case) -> Graph:
+        return pir_graph(case) if self._saves_pir(case) else legacy_graph(case)
+
     def _other_way(self, case: Case, predictor: inference.Predictor) -> str:
         if case.without_pass or self.onednn == bool(predictor.onednn_operators):
             return ""
         return "no oneDNN kernel has run" if self.onednn else "the case has asked for oneDNN"
-
-
-def _saves_pir(case: Case) -> bool:
-    """The attributes by which a case asks for oneDNN exist only in a legacy program."""
-    return capabilities.SAVES_PIR and not (case.legacy_format or asks_for_onednn(case))
-
-
-def _graph(case: Case) -> Graph:
-    return pir_graph(case) if _saves_pir(case) else legacy_graph(case)
 
 
 def _mode(pir: bool) -> AbstractContextManager[None]:

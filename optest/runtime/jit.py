@@ -53,6 +53,8 @@ def forgetting_programs() -> Iterator[None]:
 
     And while the garbage of one compilation is not collected, any later program may crash.
     """
+    if recorder := sys.modules.get("paddle.jit.dy2static.parameter_recorder"):
+        recorder._global_inplace_map.params_dict.clear()  # any program's `x[i] = y` is in there
     was_collecting = gc.isenabled()
     gc.disable()  # so all that it leaves is in the youngest generation, which is cheap to collect
     try:
