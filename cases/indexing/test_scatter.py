@@ -198,7 +198,6 @@ class TestPutAlongAxis(OpSweep):
             | {"Reduce": "amax", "Include_self": True},
             "amax-of-nan",
             no_gradient=["Input", "Value"],
-            since="3.0",
         ),
     ]
 
