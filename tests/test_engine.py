@@ -128,7 +128,7 @@ def test_a_path_takes_one_table_entry(project, optest, digits):
         in optest("report", project.path / ".optest", "--format=csv")[1]
     )
     project.pytest("-p", "new_path")
-    assert set(statuses(project, path="rounding").values()) == {"off"}
+    assert statuses(project) and not statuses(project, path="rounding")  # it was not asked for
 
 
 @pytest.mark.parametrize(
