@@ -371,4 +371,5 @@ def test_value_beside_a_kink_passes_in_a_large_float32_sum(seed):
     x = single(normal(12, 64, seed=seed))
     x[4, 60], x[6, 4], x[0, 0] = 0.0045829243, 0.0046047578, 0.00475375
     outputs = {"Out": single(np.abs(x).sum())}
-    assert grad_of(op_type="l1_norm", inputs={"X": x}, outputs=outputs).outcome == "passed"
+    ran = grad_of(Settings(pir="off"), op_type="l1_norm", inputs={"X": x}, outputs=outputs)
+    assert ran.outcome == "passed", ran.message
