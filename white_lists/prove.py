@@ -34,15 +34,22 @@ def excused(results: Results) -> dict[Claim, list[Record]]:
 def unproven(results: Results, claims: dict[Claim, list[Record]], folder: Path) -> dict[Claim, str]:
     """With the reason why the last script did not show it."""
     left = dict.fromkeys(claims, "")
-    for attempt in range(ATTEMPTS):
-        rests = {claim: _spread(claims[claim])[attempt:] for claim in left}
-        chosen = {claim: rest[0] for claim, rest in rests.items() if rest}
+
+    def attempt(chosen: dict[Claim, Record]) -> None:
         if records := list(dict.fromkeys(chosen.values())):
             rootdir = Path(results.run.rootdir)
             written = write_scripts(records, results.run, rootdir, folder, simplify=False)
             troubles = {each.record: each.trouble for each in written}
-            left |= {claim: troubles[record] for claim, record in chosen.items()}
-            left = {claim: trouble for claim, trouble in left.items() if trouble}
+            for claim, record in chosen.items():
+                left[claim] = troubles[record]
+                if not troubles[record]:
+                    del left[claim]
+
+    for number in range(ATTEMPTS):
+        rests = {claim: _spread(claims[claim])[number:] for claim in left}
+        attempt({claim: rest[0] for claim, rest in rests.items() if rest})
+    # Another failure of the same test may have ended it early.
+    attempt({claim: claims[claim][0] for claim in left if not claim[0].varies})
     return left
 
 
