@@ -48,7 +48,9 @@ def legacy_format(plain: PlainCheck, paths: Sequence[Path]) -> list[Record]:
 
 def _with_batch(case: Case) -> dict[str, list[int]]:
     """The shapes of the inputs that change with the batch, with -1 where they do."""
-    pairs = ((n, case.inputs.values[n].array.shape, each) for n, each in case.other_batch.items())
+    pairs = [(n, case.inputs.values[n].array.shape, each) for n, each in case.other_batch.items()]
+    if any(len(shape) != each.array.ndim for _, shape, each in pairs):
+        return {}  # an input that is broadcast has gained axes
     return {
         name: np.where(np.equal(shape, each.array.shape), shape, -1).tolist()
         for name, shape, each in pairs

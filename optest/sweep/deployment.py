@@ -69,15 +69,9 @@ def with_another_batch(sweep: Sweep, item: Item) -> Item | None:
     other = replace(item, sample=larger.sample()) if larger.is_valid() else None
     if other is None or _without_tensors(other.sample) != _without_tensors(item.sample):
         return None  # an attribute holds the size, and is saved with the model
-    if _ranks(other.sample) != _ranks(item.sample):
-        return None  # an input that was broadcast has gained axes
     return None if isinstance(sweep.try_reference(other), Refused) else other
 
 
 def _without_tensors(sample: Sample) -> str:
     inputs = {slot.name for slot in tensors_of(sample)}
     return repr({name: each for name, each in sample.arguments.items() if name not in inputs})
-
-
-def _ranks(sample: Sample) -> list[int]:
-    return [len(shape) for shape in drawn_shapes(sample).values()]
