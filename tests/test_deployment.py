@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 from contextlib import nullcontext
+from dataclasses import replace
 
 import msgspec
 import numpy as np
@@ -16,6 +17,7 @@ from paddle.base.dygraph.base import in_to_static_mode
 
 from cases.nn.convolving import convolve
 from optest import OpSweep
+from optest.case import Value
 from optest.compat.op_test import OpTest as InTree
 from optest.lists import Lists
 from optest.lists.known import KnownFailure
@@ -30,6 +32,7 @@ from tests.harness import (
     output_of,
     plant_in_output,
     with_gradient_of,
+    wrap,
     wrong_if,
 )
 from tests.test_repro import optest_in, run_in
@@ -80,6 +83,22 @@ def test_a_gradient_that_is_wrong_only_when_compiled_fails_jit_alone():
 
     ran = grad_of(EVERY_PATH, python_api=sine, **SINE)
     assert [r.path for r in ran.records if r.status == "failed"] == ["jit"]
+
+
+@needs_paddle_3
+@pytest.mark.parametrize(
+    ("path", "variant"),
+    [("jit", "SOT"), ("predictor", "legacy format"), ("onednn", "legacy format")],
+)
+def test_a_result_that_is_wrong_only_in_a_variant_fails_that_one(path, variant, monkeypatch):
+    def off_by_one(real, case):
+        result = real(case)
+        wrong = {name: Value(each.array + 1) for name, each in result.outputs.items()}
+        return replace(result, outputs=wrong) if case.variant == variant else result
+
+    wrap(monkeypatch, path, "forward", off_by_one)
+    ran = output_of(Settings(paths=(path,)), **RELU)
+    assert [r.variant for r in ran.records if r.status == "failed"] == [variant]
 
 
 def test_jit_does_not_pass_if_to_static_is_switched_off():
