@@ -9,7 +9,14 @@ import numpy as np
 from optest.case import Case, Value, Values, names_among
 from optest.checks.context import Context, Outcome
 from optest.checks.differences import choose_forward_pass
-from optest.checks.plain import Judge, PlainCheck, Results, judge_every_path, run_on_every_path
+from optest.checks.plain import (
+    Judge,
+    PlainCheck,
+    Results,
+    judge_every_path,
+    not_returned,
+    run_on_every_path,
+)
 from optest.checks.requests import OutputRequest
 from optest.compare import compare, compare_signs, outside
 from optest.dtypes import Array, is_inexact
@@ -55,7 +62,7 @@ def _never_returned(
             and (name in promised or not (name in anywhere or context.operator.is_legacy))
         ]
         if missing and result.outputs and path not in context.off:
-            yield path, [Problem("missing output", name, "it is not returned") for name in missing]
+            yield path, not_returned(missing)
 
 
 @dataclass

@@ -68,7 +68,7 @@ class PlainCheck:
         result = self.context.attempt(case, path, run)
         if isinstance(result, Outcome):
             return result
-        lost = _lost_outputs(case, self.results[path.name], result) if path.deploys else []
+        lost = _lost_outputs(case, path, self.results[path.name], result)
         return self.judged(case, result).adding([*lost, *(also(path, result) if also else ())])
 
     def judged(self, case: Case, result: Result) -> Outcome:
@@ -181,7 +181,7 @@ def judge_every_path(
             against = partial(_against, path.baseline, theirs, how)
             outcomes[path.name] = _judged(context, case, mine, against)
         else:
-            lost = _lost_outputs(case, results.get(path.built_on), mine) if path.deploys else []
+            lost = _lost_outputs(case, path, results.get(path.built_on), mine)
             outcomes[path.name] = _judged(context, case, mine, judge).adding(lost)
     outcomes |= context.off
     for path in (each for each in context.paths if each.deploys and each.built_on in outcomes):
@@ -222,11 +222,17 @@ def _judged(context: Context, case: Case, result: Result, judge: Judge) -> Outco
     return Outcome.unsupported(result.other_way) if is_unproven else outcome
 
 
-def _lost_outputs(case: Case, before: Result | Outcome | None, mine: Result) -> list[Problem]:
+def _lost_outputs(
+    case: Case, path: Path, before: Result | Outcome | None, mine: Result
+) -> list[Problem]:
     """To deploy a function must not cost it an output."""
-    names = before.outputs if isinstance(before, Result) and not case.backward else ()
-    lost = (name for name in names if name not in mine.outputs)
-    return [Problem("missing output", name, "it is not returned") for name in lost]
+    if not path.deploys or case.backward or not isinstance(before, Result):
+        return []
+    return not_returned(name for name in before.outputs if name not in mine.outputs)
+
+
+def not_returned(outputs: Iterable[str]) -> list[Problem]:
+    return [Problem("missing output", name, "it is not returned") for name in outputs]
 
 
 def _misdeeds(context: Context, case: Case, result: Result) -> Iterable[Problem]:

@@ -38,9 +38,9 @@ def context_for(
         depth=plan.depth,
     )
     names = plan.test, (subject.op, subject.kernel)
-    is_listed = not settings.compat if lists.white is None else lists.white.has(*names)
+    is_white = not settings.compat if lists.white is None else lists.white.has(*names)
     off = dict(plan.switches.paths_off())
-    if settings.pir == "off" or (settings.pir == "listed" and not is_listed):
+    if settings.pir == "off" or (settings.pir == "listed" and not is_white):
         why = "--optest-pir off" if settings.pir == "off" else "not on pir_op_test_white_list"
         off |= dict.fromkeys(translating_paths(), why)
     off |= {name: "not in --optest-paths" for name in path_names() if name not in settings.paths}
@@ -54,7 +54,7 @@ def context_for(
         _paths_with_a_record(plan),
         off={name: Outcome.off(why) for name, why in off.items()},
         is_listed=partial(_is_listed, subject, plan),
-        not_gating=frozenset(() if is_listed else translating_paths()),
+        not_gating=frozenset(() if is_white else translating_paths()),
         against_baseline="form" if is_unchecked else "close" if is_imprecise else "bits",
         shape_is_waived=any(each.covers("declared_shape", meta) for each in lists.waivers or ()),
         observe=plan.observe,

@@ -157,8 +157,9 @@ def _in_training(graph: Graph) -> Iterator[str]:
     """Saving sets `is_test`: dropout then drops nothing, and batch norm uses its running mean."""
     if _is_legacy(graph):
         known = definition(graph.case.op_type)
-        if known and not {**known.defaults, **graph.case.attrs}.get("is_test", True):
-            yield from [graph.case.op_type] * ("is_test" in known.defaults)
+        defaults = known.defaults if known else {}
+        if "is_test" in defaults and not graph.case.attrs.get("is_test", defaults["is_test"]):
+            yield graph.case.op_type
         return
     for op in graph.program.global_block().ops:
         if op.has_attr("is_test") and not op.attrs()["is_test"]:

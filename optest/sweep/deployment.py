@@ -11,7 +11,7 @@ from optest.sweep.layout import Layout
 from optest.sweep.patterns import Misfit
 from optest.sweep.samples import Sample, drawn_shapes, tensors_of
 
-# Not `0-size`: an empty tensor can corrupt the predictor's heap, and a later test would crash.
+# The edges that a path with its own kernels gets. An empty tensor can corrupt its heap.
 EDGES = {"0-D", "size-1", "negative-axes", "broadcast", "broadcast-scalar", "without"}
 EDGES |= {"zeros", "ties", "large"}
 FIRST_SAMPLE_ONLY = ("check_sot", "check_legacy_format", "check_changing_batch")
@@ -33,9 +33,9 @@ def deployment_of(item: Item, running: RunningTest) -> Deployment:
         return Deployment()
     if item.edge == "sample":
         return Deployment(every - serving, serving)
-    return Deployment(
-        served=every.intersection(paths_that_offer("own kernels") * (item.edge in EDGES))
-    )
+    if item.edge in EDGES:
+        return Deployment(served=every.intersection(paths_that_offer("own kernels")))
+    return Deployment()
 
 
 def checks_left_out(sweep: Sweep, item: Item) -> tuple[str, ...]:
