@@ -42,6 +42,9 @@ EVERY_PATH = Settings(paths=tuple(path_names()))
 X = normal(4, 5, dtype=np.float32)
 RELU = {"op_type": "relu", "inputs": {"X": X}, "outputs": {"Out": np.maximum(X, 0)}}
 SINE = {"inputs": {"x": X}, "outputs": {"Out": np.sin(X)}}
+# It has a oneDNN kernel, which no pass chooses.
+EXPAND = {"op_type": "expand_v2", "inputs": {"X": X}, "outputs": {"Out": np.stack([X, X])}}
+EXPAND["attrs"] = {"shape": [2, 4, 5]}
 needs_paddle_3 = pytest.mark.skipif(not PADDLE_3, reason="Paddle 2 saves and compiles no PIR")
 
 
@@ -125,7 +128,29 @@ def test_sot_does_not_pass_if_a_part_runs_eagerly():
 def test_onednn_does_not_pass_if_none_of_its_kernels_has_run():
     ran = output_of(EVERY_PATH, python_api=paddle.sin, **SINE)
     assert (statuses(ran)["predictor"], statuses(ran)["onednn"]) == ("passed", "unsupported")
-    assert ran.select()["onednn"].reason == "no oneDNN kernel has run"
+    assert ran.select()["onednn"].reason == "no operator of the program has a oneDNN kernel"
+    record = output_of(EVERY_PATH, **EXPAND).select()["onednn"]
+    assert (record.status, record.reason) == ("unsupported", "no oneDNN kernel has run")
+
+
+@needs_paddle_3
+def test_a_onednn_kernel_that_returns_a_list_is_seen_to_run():
+    halves = {"inputs": {"x": X}, "outputs": {"Out": np.split(X, 2)}}
+    ran = output_of(EVERY_PATH, python_api=lambda x: paddle.split(x, 2), **halves)
+    assert statuses(ran)["onednn"] == "passed"
+
+
+@needs_paddle_3
+def test_an_output_that_is_lost_only_under_sot_fails(monkeypatch):
+    def losing(real, case):
+        result = real(case)
+        return replace(result, outputs={"Out": result.outputs["Out"]}) if case.bytecode else result
+
+    wrap(monkeypatch, "jit", "forward", losing)
+    both = {"inputs": {"x": X}, "outputs": {"Out": np.sin(X), "Cosine": np.cos(X)}}
+    ran = output_of(Settings(paths=("jit",)), python_api=lambda x: (x.sin(), x.cos()), **both)
+    failed = [(r.variant, r.problems[0].kind) for r in ran.records if r.status == "failed"]
+    assert failed == [("SOT", "missing output")]
 
 
 @needs_paddle_3
@@ -141,7 +166,7 @@ def test_onednn_does_not_pass_if_its_operator_falls_back(mode, status):
 @needs_paddle_3
 def test_onednn_can_fail_although_none_of_its_kernels_has_run(monkeypatch):
     plant_in_output(monkeypatch, lambda array: array + 1, ["onednn"])
-    assert statuses(output_of(EVERY_PATH, python_api=paddle.sin, **SINE))["onednn"] == "failed"
+    assert statuses(output_of(EVERY_PATH, **EXPAND))["onednn"] == "failed"
 
 
 @needs_paddle_3

@@ -63,6 +63,8 @@ class PredictorRunner(Runner):
                 if not graph.outputs:
                     return Result({})
                 inference.require_servable(graph)
+                if self.onednn and not case.op_type:
+                    inference.require_onednn_operator(graph)
                 model = inference.save(graph, Path(folder))
             with _mode(pir=capabilities.SAVES_PIR):  # which makes it translate a legacy model
                 predictor = inference.Predictor(model, case, self.onednn, passes)

@@ -17,7 +17,7 @@ from optest.dtypes import from_bits, to_bits
 from optest.errors import NotSupported
 from optest.runtime import capabilities
 from optest.runtime.definitions import definition
-from optest.runtime.kernels import asks_for_onednn
+from optest.runtime.kernels import asks_for_onednn, onednn_dtypes
 from optest.runtime.programs import Graph
 from optest.runtime.state import seed_paddle
 from optest.runtime.tensors import lengths_of, to_dense
@@ -27,6 +27,8 @@ HANDLE_DTYPES = {"bool", "uint8", "int8", "int32", "int64", "float16", "float32"
 _PASS = re.compile(r"Running P?IR pass \[(\w+)\](?:(?:(?!Running).)*?detected \[?([1-9]))?", re.S)
 _OUR_OWN = re.compile(r"save_infer_model/scale")  # Paddle 2 puts a `scale` behind each output
 _NEEDED = ("replace_fetch_with_shadow_output_pass", "remove_shadow_feed_pass")
+_CONSTANTS = ("full", "full_int_array")  # they stand for attributes, and are folded away
+_CONVERSION = "pd_op.onednn_to_paddle_layout"  # it follows an operator of oneDNN, and no other
 _PLACEMENT = ("onednn_placement_pass", "mkldnn_placement_pass")
 
 Passes = dict[str, bool]  # whether each has matched, in the order of the pipeline
@@ -45,6 +47,13 @@ def require_servable(graph: Graph) -> None:
         raise NotSupported("a model in the legacy format needs an input")
     if training := next(_in_training(graph), None):
         raise NotSupported(f"{training} is in training mode, and saving puts it in inference mode")
+
+
+def require_onednn_operator(graph: Graph) -> None:
+    """Of a PIR program. To ask costs less than to build the predictor that would say so."""
+    names = (name.partition(".")[2].removesuffix("_") for name in graph.op_names())
+    if not any(onednn_dtypes(name) for name in names if name not in _CONSTANTS):
+        raise NotSupported("no operator of the program has a oneDNN kernel")
 
 
 def save(graph: Graph, folder: Path) -> Path:
@@ -114,15 +123,16 @@ class Predictor:
 
 def _watcher(ran: list[str]) -> Any:
     """A closure, since a method would keep the predictor alive from within C++."""
+    chosen: list[str] = []
 
     def watch(operator: str, output: str, tensor: Any) -> None:
-        if capabilities.SAVES_PIR:
-            is_chosen = operator.startswith("onednn_op.")
-        else:
-            is_chosen = not _OUR_OWN.match(output)
-        # An operator keeps its name when it falls back to Paddle's own kernel.
-        if is_chosen and str(tensor.layout) == "ONEDNN":
-            ran.append(operator)
+        is_pir = capabilities.SAVES_PIR
+        if operator.startswith("onednn_op.") if is_pir else not _OUR_OWN.match(output):
+            chosen.append(operator)
+            # An operator keeps its name when it falls back to Paddle's own kernel.
+            ran.extend([operator] * (str(tensor.layout) == "ONEDNN"))
+        elif operator.startswith(_CONVERSION) and not chosen:
+            ran.append(operator)  # the hook does not hear of one that returns a list, as `split`
 
     return watch
 

@@ -13,6 +13,7 @@ from paddle.base import core
 
 from optest.errors import NotSupported
 from optest.runtime.executor import watching_kernels
+from optest.runtime.state import without_stacks
 from optest.runtime.tensors import is_absent, is_tensor
 
 Function = Callable[..., Any]
@@ -58,7 +59,8 @@ def forgetting_programs() -> Iterator[None]:
     was_collecting = gc.isenabled()
     gc.disable()  # so all that it leaves is in the youngest generation, which is cheap to collect
     try:
-        yield
+        with without_stacks():
+            yield
     except Exception as error:
         traceback.clear_frames(error.__traceback__)
         raise

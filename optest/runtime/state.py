@@ -86,15 +86,22 @@ def preserved() -> Iterator[None]:
 @contextmanager
 def static_mode(place: str, *, pir: bool, flags: Mapping[str, Any]) -> Iterator[None]:
     """Build and run static programs. Meant for use inside `preserved`."""
-    with _mode(None, place), using_pir(pir):
+    with _mode(None, place), using_pir(pir), without_stacks():
         previous = set_flags(flags)
-        # Paddle stores the Python stack in each operator, and reading it is slow.
-        limit, sys.tracebacklimit = getattr(sys, "tracebacklimit", None), 0
         try:
             yield
         finally:
-            sys.tracebacklimit = limit
             set_flags(previous)
+
+
+@contextmanager
+def without_stacks() -> Iterator[None]:
+    """Paddle stores the Python stack in each operator that it builds, and reading it is slow."""
+    limit, sys.tracebacklimit = getattr(sys, "tracebacklimit", None), 0
+    try:
+        yield
+    finally:
+        sys.tracebacklimit = limit
 
 
 @contextmanager

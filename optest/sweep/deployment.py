@@ -38,10 +38,12 @@ def deployment_of(item: Item, running: RunningTest) -> Deployment:
     return Deployment()
 
 
-def checks_left_out(sweep: Sweep, item: Item) -> tuple[str, ...]:
+def checks_left_out(sweep: Sweep, item: Item, is_sot_wanted: bool) -> tuple[str, ...]:
     """The switches of the further checks that these paths do not make for the item."""
-    if item.is_drawn or (item.edge == "sample" and item.sample is sweep.first):
+    if item.is_drawn:
         return ()
+    if item.edge == "sample" and item.sample is sweep.first:
+        return () if is_sot_wanted else ("check_sot",)
     return ("check_each_input", *(FIRST_SAMPLE_ONLY if item.edge == "sample" else SWITCHES))
 
 

@@ -87,7 +87,10 @@ class ItemRun:
                 self.check_gradient()
 
     def switch_defaults(self) -> dict[str, Collection[str]]:
-        costly = dict.fromkeys(deployment.checks_left_out(self.sweep, self.item), default_paths())
+        # SOT is slow, and of a bare operator it has only one call to translate.
+        is_sot_wanted = hasattr(self.test, "python_api") or self.running.settings.depth == "full"
+        left_out = deployment.checks_left_out(self.sweep, self.item, is_sot_wanted)
+        costly = dict.fromkeys(left_out, default_paths())
         return {**costly, **dict.fromkeys(self.item.needless_checks, ())}
 
     def other_batch(self) -> Mapping[str, Any]:

@@ -1,0 +1,26 @@
+"""Kernels of oneDNN that no pass chooses. Only an old model that sets `use_mkldnn` runs them."""
+
+import numpy as np
+
+from optest import OpSweep
+
+
+class OnOneDnn(OpSweep):
+    dtypes, edges, no_gradient = ("float32",), False, ("X",)
+    switches = {"check_dygraph": False, "check_pir": False}  # a function has no such attribute
+
+
+class TestExpand(OnOneDnn):
+    op_type = "expand_v2"
+    samples = [{"X": (3, 1), "shape": [2, 3, 4], "use_mkldnn": True}]
+
+    def reference(x, shape, use_mkldnn):
+        return np.broadcast_to(x, shape)
+
+
+class TestShuffleChannel(OnOneDnn):
+    op_type = "shuffle_channel"
+    samples = [{"X": (2, 6, 2, 3), "group": 3, "use_mkldnn": True}]
+
+    def reference(x, group, use_mkldnn):
+        return x.reshape(len(x), group, -1, *x.shape[2:]).swapaxes(1, 2).reshape(x.shape)
