@@ -57,6 +57,8 @@ class RunningTest:
         self.records += records
         if any(record.is_gating_failure for record in records):
             self.failed.append(records)
+            if self.settings.shipped:  # one run is to show all that needs an entry
+                return
             problems = (p for record in records if record.gating for p in record.problems)
             exception = next((problem.exception for problem in problems), "")
             self._fail([records], exception)

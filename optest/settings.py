@@ -1,11 +1,12 @@
 """What the options and the lists say, for a whole run."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
 from optest.lists import Lists
 from optest.paths import default_paths
-from optest.records import Depth
+from optest.records import Depth, DeviceFault
 
 
 @dataclass(frozen=True)
@@ -23,3 +24,6 @@ class Settings:
     operators: tuple[str, ...] = ()  # `--optest-op`; empty for all
     timeout: float = 0.0  # seconds for each test; 0 is no limit
     lists_folder: str = ""  # as the results file names it
+    unreadable_lists: str = ""  # why. It stops only a run that has a case
+    shipped: bool = False  # `optest run`: the package's suite, with its lists beneath the user's
+    device_faults: Mapping[str, tuple[DeviceFault, ...]] = field(default_factory=dict)  # if known

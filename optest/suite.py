@@ -13,6 +13,17 @@ _SIGNS_OF_CASES = (b"optest", b"op_test", b"OpTest", b"OpSweep", *map(str.encode
 _PLAIN_BASES = (b"object)", b"TestCase)", b"unittest.TestCase)")
 
 
+def shipped_root() -> Path:
+    """The folder that holds the project's own `cases/` and `white_lists/`."""
+    beside = Path(__file__).resolve().parents[1]
+    is_checkout = (beside / "pyproject.toml").is_file() and (beside / "cases").is_dir()
+    return beside if is_checkout else beside / "optest_suite"
+
+
+def shipped_lists() -> Path:
+    return shipped_root() / "white_lists"
+
+
 @dataclass
 class Declarations:
     """The names that a file gives to `op_type` and `python_api`; of a function, its last part."""

@@ -10,7 +10,7 @@ from optest.case import Case
 from optest.errors import CaseError, NotSupported
 from optest.paths import Path
 from optest.paths.runner import Result, Runner
-from optest.records import Problem, Record, Status
+from optest.records import DeviceFault, Problem, Record, Status
 
 if TYPE_CHECKING:
     from optest.runtime.facts import OperatorFacts
@@ -93,6 +93,7 @@ class Context:
     against_baseline: Literal["bits", "close", "form"] = "bits"
     shape_is_waived: bool = False
     observe: Observer | None = None
+    device_faults: Sequence[DeviceFault] = ()
 
     def for_check(self, name: str) -> "Context":
         return replace(self, subject=self.subject.replace(check=name))
@@ -139,9 +140,13 @@ class Context:
         is_variant = path.deploys and case.variant
         if is_variant and self.is_listed(self.subject.check, case.variant, path.built_on):
             return Outcome.wrong_on(path.built_on)
+        runner = path.runner()
+        faults = (each for each in self.device_faults if path.name in each.paths)
+        for fault in faults if case.place != "cpu" else ():  # differences are taken on the CPU
+            if fault.is_fatal or fault.helper in runner.helpers(case):
+                return Outcome.off(fault.headline)
         if crash := self.foreseen_crash(case, path):
             return crash
-        runner = path.runner()
         try:
             missing = self.operator.absent or runner.missing(case)
             return Outcome.unsupported(missing) if missing else work(runner, case)
@@ -150,6 +155,7 @@ class Context:
         except CaseError:
             raise
         except Exception as error:  # an operator that raises has failed
+            self.operator.leave_if_the_device_has_died(case.place, error)
             problem = self.operator.problem_of(error)
             detail = problem.detail + runner.explain(case, problem.detail)
             return Outcome.of([problem.replace(detail=detail)]).about(case)

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from optest.cli import definitions, fuzz, lists, ops, repro, results
+from optest.cli import definitions, fuzz, lists, ops, repro, results, run
 from optest.errors import MAX_MESSAGE, Refusal, shortened
 from optest.report.text import printable
 
@@ -13,7 +13,7 @@ from optest.report.text import printable
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="optest", description=__doc__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (results, repro, fuzz, lists, ops, definitions):
+    for module in (run, results, repro, fuzz, lists, ops, definitions):
         module.add_commands(commands)
     options = parser.parse_args(arguments)
     try:

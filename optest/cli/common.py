@@ -7,8 +7,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from optest.errors import PADDLE_MISSING, BadFile, BadUsage, shortened
+from optest.lists import Lists, read_lists
+from optest.report.relisting import relisted
 from optest.report.results import Results
 from optest.report.text import printable
+from optest.suite import shipped_lists
 
 DEFAULT_LISTS = Path("white_lists")
 MAX_PRINTED_LINE = 20_000  # room for a hundred test ids
@@ -35,6 +38,19 @@ def lists_folder(options: Namespace, results: Results | None = None) -> Path:
     if not folder.is_dir() and (options.lists or used != {""}):
         raise BadFile(f"there is no lists folder {folder}. Name it with --lists")
     return folder
+
+
+def lists_beneath(results: Results) -> Path | None:
+    return shipped_lists() if results.run.shipped else None
+
+
+def lists_for(options: Namespace, results: Results) -> Lists:
+    return read_lists(lists_folder(options, results), lists_beneath(results))
+
+
+def as_judged(results: Results, lists: Lists) -> Results:
+    """After `optest run`, what `accept` has listed counts at once, with no second run."""
+    return relisted(results, lists) if results.run.shipped else results
 
 
 def require_paddle() -> None:

@@ -9,7 +9,15 @@ from typing import Any
 
 import tomlkit
 
-from optest.cli.common import DEFAULT_LISTS, add_lists, add_results, lists_folder, say
+from optest.cli.common import (
+    DEFAULT_LISTS,
+    add_lists,
+    add_results,
+    lists_beneath,
+    lists_folder,
+    lists_for,
+    say,
+)
 from optest.errors import BadFile, BadUsage
 from optest.lists import FILE_NAMES, FOLDERS, KNOWN_FAILURES, WHITE_LIST, editing, read_lists
 from optest.lists.files import MAX_BYTES, read_text, write_text
@@ -67,7 +75,7 @@ def _held_by(folder: Path) -> str:
 def promote(options: Namespace) -> int:
     results = _complete_results(options)
     path = lists_folder(options, results) / WHITE_LIST
-    white = read_lists(path.parent).white
+    white = lists_for(options, results).white
     if white is None and not results.run.compat:
         say([f"There is no {path}, so everything is listed already."])
         return 0
@@ -84,7 +92,7 @@ def promote(options: Namespace) -> int:
 def prune(options: Namespace) -> int:
     results = _complete_results(options)
     folder = lists_folder(options, results)
-    stale = stale_entries(results, read_lists(folder))
+    stale = stale_entries(results, lists_for(options, results))
     left = [each for each in stale if each.origin.number and not each.key]
     by_file = defaultdict(list)
     for each in stale:
@@ -111,7 +119,8 @@ def accept(options: Namespace) -> int:
     for shard in (each for each in results.shards if each.run.format == 1):
         raise BadFile(f"{shard.path}: format 1 does not say how a check failed. Run pytest again")
     folder, beneath = _folder_to_accept_in(options, results)
-    found = acceptance(results, read_lists(folder, beneath), options.reason.strip())
+    lists = read_lists(folder, beneath, lists_beneath(results))
+    found = acceptance(results, lists, options.reason.strip())
     edits = {}
     if found.entries:
         path = _file_to_accept_in(folder)

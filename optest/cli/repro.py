@@ -13,6 +13,7 @@ from optest.report.reading import read_results
 from optest.report.results import Results
 from optest.report.text import first_line
 from optest.repro.rerun import Written, write_scripts
+from optest.suite import shipped_root
 
 DEFAULT_FOLDER = Path(".optest", "repro")
 
@@ -55,6 +56,7 @@ def repro(options: Namespace) -> int:
             say([f"Running the tests of {len(records):,} failure{'s' * (len(records) > 1)} again."])
             sys.stdout.flush()
             rootdir = options.rootdir or Path(shard.run.rootdir)
+            rootdir = shipped_root() if shard.run.shipped else rootdir
             for each in write_scripts(records, shard.run, rootdir, options.output):
                 written.append(each)
                 say([_describe(each)])

@@ -4,7 +4,16 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from optest.cli.common import add_lists, add_results, emit, lists_folder, say, warn
+from optest.cli.common import (
+    add_lists,
+    add_results,
+    as_judged,
+    emit,
+    lists_beneath,
+    lists_for,
+    say,
+    warn,
+)
 from optest.errors import BadFile, BadUsage
 from optest.lists import Lists, read_lists
 from optest.lists.files import write_text
@@ -12,7 +21,7 @@ from optest.report.baseline import Baseline
 from optest.report.coverage import Coverage
 from optest.report.diff import changed_failures, changes, describe_diff
 from optest.report.formats import FORMATS
-from optest.report.gate import judge
+from optest.report.gate import good_news, judge
 from optest.report.reading import read_results
 from optest.report.results import Results
 from optest.report.text import counted
@@ -68,9 +77,11 @@ def gate(options: Namespace) -> int:
         if getattr(options, name) and not getattr(options, needed):
             raise BadUsage(f"--{name} needs --{needed}".replace("_", "-"))
     results = read_results(options.results)
-    lists = read_lists(lists_folder(options, results))
+    lists = lists_for(options, results)
+    results = as_judged(results, lists)
     baseline = _baseline(options, results, lists) if options.baseline else None
     verdict = judge(results, lists, baseline, options.whole, options.run_id)
+    say(f"good news: {line}" for line in good_news(results, lists))
     say(f"warning: {warning}" for warning in verdict.warnings)
     say(f"as in the baseline: {fault}" for fault in verdict.as_before)
     say(f"FAIL: {reason}" for reason in verdict.reasons)
@@ -91,7 +102,8 @@ def _baseline(options: Namespace, results: Results, lists: Lists) -> Baseline:
         raise BadUsage(f"{min(both)} is the baseline, and also among the results")
     if (folder := options.baseline_lists) and not folder.is_dir():
         raise BadFile(f"--baseline-lists: {folder} is not a folder")
-    return Baseline(old, read_lists(folder) if folder else lists, options.partial, options.only_new)
+    then = read_lists(folder, lists_beneath(old)) if folder else lists
+    return Baseline(as_judged(old, then), then, options.partial, options.only_new)
 
 
 def report(options: Namespace) -> int:

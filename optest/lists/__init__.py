@@ -80,11 +80,13 @@ class Lists:
         return modules | {op for entry in entries for op in entry.ops}
 
 
-def read_lists(folder: Path, beneath: Path | None = None) -> Lists:
-    """With the folders that it extends. `beneath` is a further one, under them all."""
-    lowers = layers_of(folder, beneath)[1:]
+def read_lists(folder: Path, *beneath: Path | None) -> Lists:
+    """With the folders that it extends. `beneath` are further ones, under them all."""
+    further = [each for each in beneath if each]
+    lowers = layers_of(folder, *further)[1:]
     layers = (_read_layer(lower, f"{seen_from(folder, lower)}/") for lower in lowers)
-    return reduce(Lists.over, layers, _read_layer(folder))
+    is_inherited = any(seen_from(folder, each) == "." for each in further)
+    return reduce(Lists.over, layers, _read_layer(folder, "./" * is_inherited))
 
 
 def _read_layer(folder: Path, prefix: str = "") -> Lists:

@@ -10,8 +10,8 @@ from optest.lists.toml import parse_toml
 LAYER = "layer.toml"
 
 
-def layers_of(folder: Path, beneath: Path | None = None) -> list[Path]:
-    """From the user's folder downwards. `beneath` goes under the lowest, with its own layers."""
+def layers_of(folder: Path, *beneath: Path) -> list[Path]:
+    """From the user's folder downwards. `beneath` go under the lowest, with their layers."""
     layers = [folder]
     while lower := _extended_by(layers[-1]):
         if any(map(lower.samefile, layers)):
@@ -19,7 +19,7 @@ def layers_of(folder: Path, beneath: Path | None = None) -> list[Path]:
             raise BadFile(f"{layers[-1] / LAYER}: the folders extend each other: {circle}")
         layers.append(lower)
     seen = set(map(os.path.realpath, layers))
-    more = layers_of(beneath) if beneath else []
+    more = layers_of(*beneath) if beneath else []
     return layers + [each for each in more if os.path.realpath(each) not in seen]
 
 

@@ -55,12 +55,16 @@ def unmatched_failures(entries: Sequence[KnownFailure], evidence: Evidence) -> I
 def passing_failures(entries: Sequence[KnownFailure], evidence: Evidence) -> Iterator[Stale]:
     """The operators, tests and paths that an entry names, and whose checks now pass."""
     for entry in _that_apply(entries, evidence):
-        if entry.varies or not evidence.has_paths(as_tuple(entry.paths)):
-            continue
         for key, value, name, paths in _passing_parts(entry, evidence):
             where = f"on {', '.join(paths)} with Paddle {evidence.paddle}"
             message = f"({name}) now passes {where}: remove it, or narrow it"
             yield Stale(entry.origin, message, key, value)
+
+
+def passing_beneath(entries: Sequence[KnownFailure], evidence: Evidence) -> list[KnownFailure]:
+    """The entries of lower layers of which a part now passes. They are not the user's to edit."""
+    lower = _that_apply(entries, evidence, inherited=True)
+    return [entry for entry in lower if _passing_parts(entry, evidence)]
 
 
 def needless_waivers(
@@ -111,8 +115,10 @@ def _is_tested(op: str, evidence: Evidence) -> bool:
     return op in evidence.by_op or op in evidence.unchecked_ops
 
 
-def _that_apply(entries: Sequence[KnownFailure], evidence: Evidence) -> Iterator[KnownFailure]:
-    for entry in (each for each in entries if not each.origin.inherited):
+def _that_apply(
+    entries: Sequence[KnownFailure], evidence: Evidence, inherited: bool = False
+) -> Iterator[KnownFailure]:
+    for entry in (each for each in entries if each.origin.inherited == inherited):
         is_here = is_in_range(evidence.paddle, entry.paddle) and entry.is_for_place(evidence.place)
         if is_here and (evidence.is_full_depth or not entry.depth):
             yield entry
@@ -140,6 +146,8 @@ def _passing_parts(
     entry: KnownFailure, evidence: Evidence
 ) -> list[tuple[str, str, str, list[str]]]:
     """Key, value, what to call it, and the paths that pass."""
+    if entry.varies or not evidence.has_paths(as_tuple(entry.paths)):
+        return []
     ops = [op for op in entry.ops if _is_covered(entry, op, evidence)]
     parts = list(_parts(entry, _selected(entry, evidence)))
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import yaml
 
-from optest.errors import BadFile
+from optest.errors import BadFile, BadUsage
 from optest.lists.files import read_text
 from optest.opdefs import syntax
 from optest.opdefs.syntax import Signature
@@ -16,8 +16,6 @@ from optest.opdefs.syntax import Signature
 MAX_DEPTH = 20
 MAX_EVENTS = 500_000  # keys, values and brackets
 Parsed = TypeVar("Parsed")
-# Every scalar stays text, so an argument named `y` or `on` is no boolean.
-_LOADER = yaml.CBaseLoader
 
 
 @dataclass(frozen=True)
@@ -145,10 +143,12 @@ def _kernel_names(text: str) -> list[str]:
 
 
 def _entries(path: Path) -> Iterator[YamlMapping]:
+    if not yaml.__with_libyaml__:
+        raise BadUsage("to read Paddle's definitions, optest needs a PyYAML that has libyaml")
     text = read_text(path)
     try:
         _require_within_limits(path, text)
-        root = yaml.compose(text, _LOADER)
+        root = yaml.compose(text, yaml.CBaseLoader)  # `y` and `on` stay text, and are no booleans
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         line = mark.line + 1 if mark else 1
@@ -169,7 +169,7 @@ def _entries(path: Path) -> Iterator[YamlMapping]:
 def _require_within_limits(path: Path, text: str) -> None:
     """Depth would overflow the C parser's stack, and aliases multiply a small file."""
     depth = 0
-    for count, event in enumerate(yaml.parse(text, _LOADER)):
+    for count, event in enumerate(yaml.parse(text, yaml.CBaseLoader)):
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
         line = event.start_mark.line + 1 if event.start_mark else 1

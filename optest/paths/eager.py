@@ -14,8 +14,8 @@ from optest.errors import NotSupported
 from optest.paths.eager_source import eager_source
 from optest.paths.runner import Forward, Overwrite, Result, Runner
 from optest.runtime.binding import call_function, call_of, missing_function
-from optest.runtime.fallback import eager_on_device
-from optest.runtime.kernels import dtypes_on, missing_kernel, registered_name
+from optest.runtime.fallback import eager_on_device, may_fall_back_unseen
+from optest.runtime.kernels import missing_kernel
 from optest.runtime.state import eager_mode, seed_paddle
 from optest.runtime.tensors import (
     another_view,
@@ -30,7 +30,8 @@ from optest.script import Script
 
 class EagerRunner(Runner):
     def missing(self, case: Case) -> str:
-        return missing_kernel(case, eager=True) or missing_function(case, pir=False)
+        missing = missing_kernel(case, eager=True) or missing_function(case, pir=False)
+        return missing or may_fall_back_unseen(case, call_of(case, pir=False).is_legacy)
 
     def forward(self, case: Case) -> Result:
         with eager_mode(case.place), eager_on_device(case.place):
@@ -47,6 +48,10 @@ class EagerRunner(Runner):
                 overwritten=_overwritten(tensors, outputs) if case.in_place else {},
             )
 
+    def echo(self, case: Case) -> Values:
+        with eager_mode(case.place), eager_on_device(case.place):
+            return _values({name: _tensor(case, each) for name, each in case.inputs.values.items()})
+
     def compile(self, case: Case) -> Forward:
         def forward(inputs: Values) -> Values:
             with eager_mode(case.place), eager_on_device(case.place):
@@ -58,11 +63,6 @@ class EagerRunner(Runner):
     def backward(self, case: Case) -> Result:
         backward, in_place = case.backward, self.writes_to_inputs(case)
         assert backward is not None
-        is_legacy_on_device = case.place != "cpu" and call_of(case, pir=False).is_legacy
-        if is_legacy_on_device and not dtypes_on(
-            case.place, registered_name(f"{case.op_type}_grad")
-        ):
-            raise NotSupported("the gradient of a legacy eager function may fall back to the CPU")
         with eager_mode(case.place), eager_on_device(case.place):
             leaves = {
                 name: _tensor(case, value, name in backward.differentiable)

@@ -7,6 +7,7 @@ from typing import Any
 
 from optest.case import Case, Values
 from optest.dtypes import DType
+from optest.records import Helper
 from optest.script import NoScript, Script
 
 
@@ -48,6 +49,20 @@ class Runner(ABC):
     def backward(self, case: Case) -> Result:
         """The product of the case's cotangents with the Jacobian, if the path offers that."""
         raise NotImplementedError
+
+    def echo(self, case: Case) -> Values:
+        """The case's inputs, fed and read back with no operator between. It probes a device."""
+        raise NotImplementedError
+
+    def helpers(self, case: Case) -> set[Helper]:
+        """What runs on the device beside the operator, and is no part of it."""
+        has_no_cotangent = case.backward and case.outputs.values.keys() - case.backward.cotangents
+        needed: dict[Helper, object] = {
+            "copy": case.reuse_buffers or case.tensor_attr or (case.in_place and case.backward),
+            "fill": case.tensor_attr or has_no_cotangent,
+            "view": case.views,
+        }
+        return {helper for helper, is_needed in needed.items() if is_needed}
 
     def compile(self, case: Case) -> Forward:
         """The forward pass alone, as a cheap function to call many times. A `cost` needs it."""

@@ -20,7 +20,14 @@ from optest.runtime.executor import (
     watching_kernels,
 )
 from optest.runtime.kernels import dtypes_on, missing_kernel, principal_dtype
-from optest.runtime.programs import Graph, legacy_gradients, legacy_graph, pir_gradients, pir_graph
+from optest.runtime.programs import (
+    Graph,
+    echo_graph,
+    legacy_gradients,
+    legacy_graph,
+    pir_gradients,
+    pir_graph,
+)
 from optest.runtime.state import static_mode
 from optest.runtime.tensors import from_dense
 from optest.runtime.translation import missing_piece
@@ -65,6 +72,10 @@ class StaticRunner(Runner):
             else None
         )
         return Result(found, gradients, inputs, declared, {}, bool(replaceable), did)
+
+    def echo(self, case: Case) -> Values:
+        with self._mode(case):
+            return Executable(echo_graph(case, self.builds_pir)).run(case.inputs.values)[0]
 
     def compile(self, case: Case) -> Forward:
         with self._mode(case):

@@ -13,9 +13,10 @@ import pytest
 from optest.errors import BadFile
 from optest.lists.stale import passing_failures
 from optest.lists.waivers import unwaived
-from optest.plugin.options import results_path
+from optest.plugin.options import is_asked_for, results_path
 from optest.plugin.previous_results import PreviousResults, discard
 from optest.records import Record
+from optest.report.gate import good_news
 from optest.report.lines import Collected, Run, Tested, TestOutcome
 from optest.report.results import Results, Shard
 from optest.report.rules import exemptions
@@ -43,6 +44,11 @@ class Controller:
         self.outcomes: set[tuple[str, str]] = set()
         self.errors: list[str] = []
         self.warnings: list[str] = []
+        self.good_news: list[str] = []
+        self.has_collected = False
+
+    def pytest_sessionstart(self) -> None:
+        self.previous.is_claimed = True
 
     def pytest_runtest_logstart(self) -> None:
         self.bring_back_old_results()
@@ -67,6 +73,13 @@ class Controller:
         self.shard.tests += (line for line in lines if isinstance(line, Tested))
         with _stopping_on_a_bad_file():
             self.writer.add(lines)
+
+    def pytest_itemcollected(self) -> None:
+        self.has_collected = True
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_setupnodes(self) -> None:
+        self.has_collected = True  # or may have: it does not hear of a worker's items
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
@@ -93,7 +106,8 @@ class Controller:
 
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         if (shard := self.shard) is None:
-            if exitstatus in _RAN_TO_THE_END:
+            names_no_file = exitstatus == pytest.ExitCode.USAGE_ERROR and not self.has_collected
+            if exitstatus in _RAN_TO_THE_END or (names_no_file and not is_asked_for(self.config)):
                 self.bring_back_old_results()
             return
         stopped = exitstatus not in _RAN_TO_THE_END or session.shouldfail or session.shouldstop
@@ -144,6 +158,9 @@ class Controller:
         lists = self.settings.lists
         for entries in (lists.known_failures, lists.limitations):
             self.errors += map(str, passing_failures(entries, results.evidence))
+        self.good_news += good_news(results, lists)
+        for fault in results.run.device_faults:
+            (self.errors if fault.is_fatal else self.warnings).append(str(fault))
         if lists.waivers is not None:
             lines = self.errors if self.settings.strict else self.warnings
             lines += unwaived(lists.waivers, exemptions(results.records))
@@ -169,6 +186,8 @@ class Controller:
             terminalreporter.line(findings)
         for line in dropped_edges(shard.records, in_full=self.config.option.verbose > 0):
             terminalreporter.line(printable(line))
+        for line in self.good_news:
+            terminalreporter.line(printable(f"good news: {line}"), green=True)
         for warning in self.warnings:
             terminalreporter.line(f"warning: {warning}", yellow=True)
         for error in self.errors:

@@ -9,11 +9,14 @@ from typing import Any
 import pytest
 
 from optest.errors import BadFile, hint
-from optest.lists import read_lists
+from optest.lists import Lists, read_lists
 from optest.paths import default_paths, path_names
 from optest.settings import Settings
+from optest.suite import shipped_lists
 
 MAX_TIMEOUT = 1_000_000
+SHIPPED = "--optest-shipped"  # `optest run` passes it, and has other defaults
+SHIPPED_DEFAULTS = {"pir": "all", "paths": tuple(path_names()), "timeout": 120.0}
 
 
 def _paths(text: str) -> tuple[str, ...]:
@@ -107,17 +110,27 @@ def add_options(parser: pytest.Parser) -> None:
     group = parser.getgroup("optest", "PaddlePaddle operator checks")
     for name, keywords in OPTIONS.items():
         group.addoption(f"--optest-{name}", **keywords)
+    group.addoption(SHIPPED, action="store_true", help=argparse.SUPPRESS)
+
+
+def is_asked_for(config: pytest.Config) -> bool:
+    """Whether the command line has an option of ours. Otherwise the run may be none of ours."""
+    return any(str(word).startswith("--optest-") for word in config.invocation_params.args)
 
 
 def read_settings(config: pytest.Config) -> Settings:
-    option = config.option
+    option, folder = config.option, _lists_folder(config)
     try:
-        folder = _lists_folder(config)
-        lists = read_lists(folder)
+        lists = read_lists(folder, shipped_lists() if option.optest_shipped else None)
+        unreadable = ""
     except BadFile as error:
-        raise pytest.UsageError(str(error)) from None
+        if is_asked_for(config) or option.optest_compat:
+            raise pytest.UsageError(str(error)) from None
+        lists, unreadable = Lists(), str(error)
     return Settings(
         lists=lists,
+        unreadable_lists=unreadable,
+        shipped=option.optest_shipped,
         pir=option.optest_pir,
         paths=option.optest_paths or default_paths(),
         operators=tuple(option.optest_op or ()),
@@ -136,7 +149,7 @@ def read_settings(config: pytest.Config) -> Settings:
 
 
 def results_path(config: pytest.Config, given: str | None) -> Path:
-    return _given_path(config, given) or config.rootpath / ".optest" / "results.jsonl"
+    return _given_path(config, given) or _home(config) / ".optest" / "results.jsonl"
 
 
 def rerun_command(item: pytest.Item) -> str:
@@ -144,24 +157,36 @@ def rerun_command(item: pytest.Item) -> str:
     config = item.config
     file = os.path.relpath(item.path, config.invocation_params.dir)
     options = rerun_options(config) + ["--runxfail"] * config.getoption("runxfail", False)
+    if config.option.optest_shipped:
+        return shlex.join(["optest", "run", item.nodeid, *options])
     return shlex.join(["pytest", f"{file}::{item.nodeid.partition('::')[2]}", *options])
 
 
 def rerun_options(config: pytest.Config) -> list[str]:
-    words = []
-    for name, keywords in OPTIONS.items():
-        value = config.getoption(f"--optest-{name}")
-        if name not in ("results", "op", "shard", "run-id") and value != keywords.get("default"):
-            text = ",".join(value) if isinstance(value, tuple) else value
-            words.append(f"--optest-{name}" if value is True else f"--optest-{name}={text}")
-    return words
+    defaults = {name: keywords.get("default") for name, keywords in OPTIONS.items()}
+    defaults |= SHIPPED_DEFAULTS if config.option.optest_shipped else {}
+    names = (name for name in OPTIONS if name not in ("results", "op", "shard", "run-id"))
+    values = {name: config.getoption(f"--optest-{name}") for name in names}
+    return [as_word(name, value) for name, value in values.items() if value != defaults[name]]
+
+
+def as_word(name: str, value: object) -> str:
+    if isinstance(value, tuple):
+        value = "all" if value == tuple(path_names()) else ",".join(value)
+    return f"--optest-{name}" if value is True else f"--optest-{name}={value}"
+
+
+def _home(config: pytest.Config) -> Path:
+    """Where the user's lists and results are, unless an option says otherwise."""
+    is_shipped = config.known_args_namespace.optest_shipped
+    return config.invocation_params.dir if is_shipped else config.rootpath
 
 
 def _lists_folder(config: pytest.Config) -> Path:
     folder = _given_path(config, config.option.optest_lists)
     if folder is not None and not folder.is_dir():
-        raise BadFile(f"--optest-lists: {folder} is not a folder")
-    return folder or config.rootpath / "white_lists"
+        raise pytest.UsageError(f"--optest-lists: {folder} is not a folder")
+    return folder or _home(config) / "white_lists"
 
 
 def _given_path(config: pytest.Config, given: str | None) -> Path | None:

@@ -9,12 +9,17 @@ class PreviousResults:
 
     def __init__(self, path: Path | None) -> None:
         self._path = path if path and path.is_file() else None
+        self.is_claimed = False  # a session has started, and its controller decides
         if self._path:
             try:
                 self._path.replace(_aside(self._path))
             except OSError:  # the folder is read-only, and the file may not be
                 with suppress(OSError):
                     self._path.write_bytes(b"")
+
+    def bring_back_unless_claimed(self) -> None:
+        if not self.is_claimed:
+            self.bring_back()
 
     def bring_back(self) -> None:
         path, self._path = self._path, None

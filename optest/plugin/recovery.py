@@ -8,6 +8,7 @@ import subprocess
 from collections import defaultdict
 from collections.abc import Generator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -52,8 +53,11 @@ class Recovery:
     def pytest_configure_node(self, node: Any) -> None:
         line = self.lines[node] = Line(node)
         is_local = node.gateway.spec.popen and not node.gateway.spec.via
-        settings, positions = pickle.dumps(self.controller.settings), str(line.positions.path)
-        node.workerinput[WORKER_INPUT] = line.channel, settings, positions if is_local else None
+        settings, positions = self.controller.settings, str(line.positions.path)
+        if shard := self.controller.shard:  # it replaces one that has checked the device
+            settings = replace(settings, device_faults={shard.run.place: shard.run.device_faults})
+        handed_over = line.channel, pickle.dumps(settings), positions if is_local else None
+        node.workerinput[WORKER_INPUT] = handed_over
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodeready(self, node: Any) -> None:

@@ -106,9 +106,12 @@ class Selection:
                 die_plainly()
 
     def run(self) -> Run:
+        from optest.engine.device import faults_of
         from optest.runtime.inventory import describe_build
 
         settings = self.settings
+        if settings.unreadable_lists:
+            raise pytest.UsageError(settings.unreadable_lists)
         try:
             build = describe_build(settings.place)
         except CaseError as error:
@@ -126,6 +129,8 @@ class Selection:
             compat=settings.compat,
             strict=settings.strict,
             lists=settings.lists_folder,
+            shipped=settings.shipped,
+            device_faults=faults_of(build["place"], settings),
             rootdir=os.path.relpath(self.config.rootpath, self.config.invocation_params.dir),
             options=tuple(rerun_options(self.config)),
             **build,

@@ -10,11 +10,11 @@ import msgspec
 from optest.lists import Lists
 from optest.lists.covering import selecting_keys, split_into_entries
 from optest.lists.description import narrowest_description
-from optest.lists.known import KnownFailure, as_listed, entries_for, how_it_misses, unexcused
+from optest.lists.known import KnownFailure, entries_for, how_it_misses, unexcused
 from optest.records import Problem, Record
 from optest.report import gate
 from optest.report.causes import Cause, WrongOutputs, by_cause, symptom
-from optest.report.lines import Tested
+from optest.report.relisting import beyond_entries, relisted
 from optest.report.results import Results
 from optest.report.text import counted, some
 from optest.versions import exactly
@@ -116,20 +116,14 @@ def _widened(failed: Sequence[Record], lists: Lists, paddle: str) -> Iterator[st
 
 
 def _obstacles(results: Results, lists: Lists) -> list[str]:
-    then = _next_run(results, lists)
+    then = relisted(results, lists)
     still_broken = set(gate.failed_tests(gate.outside_checks(then)))  # or merely cut short
     others = (reason for reason in gate.judge(then, lists).reasons if reason not in still_broken)
-    beyond = gate.failed_tests(_beyond_entries(results))
+    beyond = gate.failed_tests(beyond_entries(results))
     return [
         *(f"no entry can excuse a failure outside a check: {line}" for line in beyond),
         *(f"the gate will still fail: {reason}" for reason in others),
     ]
-
-
-def _beyond_entries(results: Results) -> list[Tested]:
-    """A death outside any check names no operator."""
-    died = (each for each in results.tests if each.outcome == "crashed" and not each.op)
-    return list(dict.fromkeys([*gate.outside_checks(results), *died]))
 
 
 def _notes(results: Results) -> Iterator[str]:
@@ -143,32 +137,3 @@ def _notes(results: Results) -> Iterator[str]:
         )
     if tolerated := sum(not record.gating for record in wrong):
         yield f"No entry is needed for {counted(tolerated, 'failed check')} that did not gate."
-
-
-def _next_run(results: Results, lists: Lists) -> Results:
-    """As far as it can be foreseen. A test that was cut short still counts as broken."""
-    outputs, paddle = WrongOutputs(results.records), results.run.paddle
-
-    def record_then(record: Record) -> Record:
-        if outputs.behind(record):
-            return record.replace(status="off", blocked=True, problems=())
-        if record.gating and record.status == "crashed":
-            return record.replace(status="known")
-        is_failed = record.status == "failed"
-        return as_listed(record, lists.entries_about(record, paddle)) if is_failed else record
-
-    def test_then(test: Tested) -> Tested:
-        is_cured = test.outcome in ("failed", "crashed") and not (test.cut_short or test in beyond)
-        return Tested(test.test, "xfailed") if is_cured else test
-
-    beyond = set(_beyond_entries(results))
-    return Results(
-        [
-            replace(
-                shard,
-                records=list(map(record_then, shard.records)),
-                tests=list(map(test_then, shard.tests)),
-            )
-            for shard in results.shards
-        ]
-    )

@@ -19,6 +19,7 @@ from optest.report.text import printable
 from optest.report.writing import append_lines
 
 SURE_SHARE_OF_TIMEOUT = 0.9  # a file's time is coarse
+DEVICE_DIED = 86  # the status with which a process leaves if its device no longer answers
 
 
 class Position(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -84,6 +85,8 @@ def with_cause(announced: Record, cause: str) -> Record:
 def cause_of_death(status: int | None) -> str:
     if status is None:
         return "the process died"
+    if status == DEVICE_DIED:
+        return "the device no longer answers"
     if status < 0:
         return f"the process died of signal {-status} ({signal.strsignal(-status)})"
     return f"the process exited with status {status}"

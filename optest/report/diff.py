@@ -71,13 +71,36 @@ class ChangedFailure:
 
 def changes(old: Results, new: Results) -> list[Change]:
     """A test may make one check several times; the worst result speaks for them."""
+    if are_of_two_places(old, new):
+        return _not_by_chance(_changes_between_places(old, new))
     before, after = _worst(old.records), _worst(new.records)
     pairs = (Change(before.get(key), after.get(key)) for key in {**before, **after})
     return _not_by_chance([each for each in pairs if each.statuses[0] != each.statuses[1]])
 
 
+def are_of_two_places(old: Results, new: Results) -> bool:
+    return old.run.place.partition(":")[0] != new.run.place.partition(":")[0]
+
+
+def _changes_between_places(old: Results, new: Results) -> list[Change]:
+    """Only what both have compared, and only where one of them is right.
+
+    A place that lacks a dtype runs the test in another, so the dtype tells no checks apart.
+    """
+
+    def compared(results: Results) -> dict[Key, Record]:
+        records = (each for each in results.records if each.status in ("passed", *WRONG))
+        return _worst(each.replace(dtype="") for each in records)
+
+    before, after = compared(old), compared(new)
+    pairs = (Change(before[key], after[key]) for key in after if key in before)
+    return [each for each in pairs if each.statuses.count("passed") == 1]
+
+
 def changed_failures(old: Results, new: Results) -> list[ChangedFailure]:
-    """Format 1 has no `problems`, so nothing can be said of it."""
+    """Format 1 has no `problems`, so nothing can be said of it. Two kernels fail in two ways."""
+    if are_of_two_places(old, new):
+        return []
     before, after = (failures_by_check(_of_format_2(each)) for each in (old, new))
     same_data = have_the_same_data(old, new)
     found = [
@@ -161,13 +184,12 @@ def describe_diff(
     yield f"From {old.title} to {new.title}"
     lost = [each for each in found if each.statuses[0] == "passed" and not each.is_regression]
     gained = [each for each in found if each.statuses[1] == "passed" and not each.is_fix]
-    for heading, group in (
-        ("Regressions", [each for each in found if each.is_regression]),
-        ("Fixes", [each for each in found if each.is_fix]),
-        ("No longer compared", lost),
-    ):
-        yield f"\n{heading}: {_counted(group)}"
-        yield from (f"  {line}" for line in describe_changes(group))
+    yield from _section("Regressions", [each for each in found if each.is_regression])
+    yield from _section("Fixes", [each for each in found if each.is_fix])
+    if are_of_two_places(old, new):
+        yield "\nThese are two places, so only the checks that both have made were compared."
+        return
+    yield from _section("No longer compared", lost)
     for heading, is_worse in (("Failures that changed", True), ("Failures that shrank", False)):
         if failures := [each for each in changed if each.is_worse == is_worse]:
             yield f"\n{heading}: {_counted(failures)}"
@@ -175,6 +197,11 @@ def describe_diff(
     yield f"\nNewly compared: {_counted(gained)}"
     yield "\nCoverage"
     yield from _coverage_changes(Coverage(old), Coverage(new))
+
+
+def _section(heading: str, group: Sequence[Change]) -> Iterator[str]:
+    yield f"\n{heading}: {_counted(group)}"
+    yield from (f"  {line}" for line in describe_changes(group))
 
 
 def _not_by_chance(found: Sequence[Change]) -> list[Change]:

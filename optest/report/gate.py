@@ -23,7 +23,7 @@ from optest.report.diff import (
 from optest.report.lines import Run, Tested
 from optest.report.results import Results
 from optest.report.scope import narrowed
-from optest.report.text import first_line, some
+from optest.report.text import counted, first_line, some
 
 MAX_DAYS_APART = 3
 MAX_TESTS_NAMED = 100  # for each reason
@@ -58,6 +58,10 @@ def judge(
     warnings = [*stale.idle_no_check_lines(lists, results.evidence), *_overlaps(results)]
     (reasons if whole else warnings).extend([*_not_judged(results), *_much_older(results)])
     warnings += _skipped(results)
+    for fault in dict.fromkeys(
+        each for shard in results.shards for each in shard.run.device_faults
+    ):
+        (reasons if fault.is_fatal else warnings).append(str(fault))
     if _is_lenient(results):
         warnings += unwaived(lists.waivers or (), rules.exemptions(results.records))
     if baseline:
@@ -66,6 +70,16 @@ def judge(
         reasons += (f"passed in the baseline, and no longer does: {line}" for line in lost)
         (reasons if tolerated else warnings).extend(_changed_under_their_entries(old, results))
     return Verdict(reasons, warnings, as_before + old_faults)
+
+
+def good_news(results: Results, lists: Lists) -> list[str]:
+    """Of a run of the package's suite, whose lists cannot know a newer Paddle."""
+    entries = lists.known_failures if results.run.shipped else ()
+    passing = stale.passing_beneath(entries, results.evidence)
+    causes = sorted({entry.cause or entry.ops[0] for entry in passing})
+    where = f"{counted(len(causes), 'known defect')} with {results.title}"
+    line = f"checks now pass that are listed for {where}: {some(causes, MAX_TESTS_NAMED)}"
+    return [line] if causes else []
 
 
 def stale_entries(results: Results, lists: Lists) -> list[Stale]:

@@ -51,7 +51,8 @@ class Shard:
         return self.collected or Collected([], [], [])
 
     def rerun_command(self, test: str) -> str:
-        return shlex.join(["pytest", f"./{test}" if test[:1] in "-@" else test, *self.run.options])
+        program = ["optest", "run"] if self.run.shipped else ["pytest"]
+        return shlex.join([*program, f"./{test}" if test[:1] in "-@" else test, *self.run.options])
 
 
 @dataclass(frozen=True)

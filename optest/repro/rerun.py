@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from optest.errors import BadFile
+from optest.plugin.shipped import pytest_arguments
 from optest.records import Record
 from optest.report.lines import Run
 from optest.report.text import first_line
@@ -72,9 +73,13 @@ def _capture(records: Sequence[Record], run: Run, rootdir: Path, scratch: Path) 
     workers = min(os.cpu_count() or 1, 1 + tests // TESTS_FOR_A_WORKER)  # one outlives a crash
     # A results file is data. It may not make pytest load a plugin, or write anywhere.
     options = [each for each in run.options if each.startswith("--optest-")]
-    if any(each.startswith("--optest-lists=") for each in options):
-        options.append(f"--optest-lists={_lists_of(run, rootdir)}")
-    command = [sys.executable, "-m", "pytest", *present, *options, f"--rootdir={rootdir}"]
+    if run.shipped:
+        names = [Path(os.path.relpath(file, rootdir)).as_posix() for file in present]
+        command = [sys.executable, "-m", "pytest", *pytest_arguments([*names, *options])]
+    else:
+        if any(each.startswith("--optest-lists=") for each in options):
+            options.append(f"--optest-lists={_lists_of(run, rootdir)}")
+        command = [sys.executable, "-m", "pytest", *present, *options, f"--rootdir={rootdir}"]
     command += ["-p", "optest.repro.capture", f"{OPTION}={scratch}", f"-n{workers}", "--maxfail=0"]
     command += [f"--optest-results={scratch / 'results'}", f"--override-ini=cache_dir={scratch}"]
     command += ["--continue-on-collection-errors", "--tb=short", "--quiet"]

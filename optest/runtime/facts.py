@@ -7,6 +7,7 @@ from optest.case import Case, Value, Values
 from optest.dtypes import DType, widened
 from optest.runtime import c_ops, kernels, tensor_attrs
 from optest.runtime.definitions import definition, kernel_signature, updated_inputs
+from optest.runtime.liveness import leave_if_the_device_has_died
 from optest.runtime.messages import problem_of
 from optest.runtime.tensors import read_dtype
 from optest.runtime.validation import unknown_operator
@@ -14,6 +15,7 @@ from optest.runtime.validation import unknown_operator
 
 class OperatorFacts:
     problem_of = staticmethod(problem_of)
+    leave_if_the_device_has_died = staticmethod(leave_if_the_device_has_died)
 
     def __init__(self, case: Case) -> None:
         self._case = case

@@ -7,8 +7,10 @@ from typing import Any
 
 from paddle.base import framework
 
+from optest.case import Case
 from optest.dtypes import DType, is_inexact
 from optest.errors import NotSupported
+from optest.runtime.exclusions import why_excluded
 from optest.runtime.kernels import dtypes_on, registered_name
 from optest.runtime.state import set_flags
 from optest.runtime.tensors import read_dtype
@@ -32,6 +34,16 @@ def eager_on_device(place: str) -> Iterator[None]:
         set_flags(previous)
 
 
+def may_fall_back_unseen(case: Case, is_legacy: bool) -> str:
+    """That flag binds neither a legacy eager function nor XPU. There, each kernel must be known."""
+    if case.place == "cpu" or not (is_legacy or case.place.startswith("xpu:")):
+        return ""
+    kernels = [case.op_type, *[f"{case.op_type}_grad"] * bool(case.backward)]
+    if case.op_type and all(dtypes_on(case.place, registered_name(each)) for each in kernels):
+        return ""
+    return "Paddle may run a part of this eager call on the CPU, and would not say so"
+
+
 def require_on_device(program: Any, place: str) -> None:
     """The static graphs cannot, so each operator of the program is looked up."""
     is_legacy = isinstance(program, framework.Program)
@@ -46,8 +58,8 @@ def _require_kernel(name: str, dtypes: list[str], place: str, *, legacy: bool) -
     kernel = registered_name(name) if legacy else name
     on_cpu, here = dtypes_on("cpu", kernel), dtypes_on(place, kernel)
     if on_cpu and (here.isdisjoint(dtypes) if dtypes else not here):
-        which = f"{dtypes[0]} " if here else ""
-        raise NotSupported(f"{kernel} has no {which}kernel on {place}, so the CPU would run it")
+        lack = f"{kernel} has no {f'{dtypes[0]} ' if here else ''}kernel on {place}"
+        raise NotSupported(f"{lack}{why_excluded(kernel)}, so the CPU would run it")
 
 
 def _legacy_op(op: Any) -> tuple[str, list[DType]]:

@@ -12,7 +12,13 @@ from optest.runtime.capabilities import COMMIT, VERSION
 from optest.runtime.decomposition import has_forward_rule
 from optest.runtime.definitions import is_custom, legacy_names
 from optest.runtime.functions import tensor_functions
-from optest.runtime.kernels import dtypes_by_kernel, kernel_name, onednn_dtypes, registered_name
+from optest.runtime.kernels import (
+    dtypes_by_kernel,
+    dtypes_on,
+    kernel_name,
+    onednn_dtypes,
+    registered_name,
+)
 from optest.runtime.places import place_name
 
 
@@ -60,7 +66,8 @@ def _operator(
 ) -> Operator:
     gradients = {f"{name}_grad", *(registered_name(f"{op_type}_grad") for op_type in legacy)}
     gradient_dtypes = {dtype for each in gradients for dtype in dtypes.get(each, ())}
-    is_composed = any(map(core.has_non_empty_grad_op_maker, legacy))
+    is_lacking = any(dtypes_on("cpu", each) for each in gradients)  # if this place has none
+    is_composed = not is_lacking and any(map(core.has_non_empty_grad_op_maker, legacy))
     function = kernel_name(name) if name in legacy else name
     twin = c_ops.prototype(f"{function}_")
     return Operator(

@@ -14,6 +14,7 @@ from optest.dtypes import DType, is_inexact
 from optest.records import DOUBLE, DTYPES
 from optest.runtime import memo
 from optest.runtime.definitions import definition, is_custom, legacy_attrs, legacy_names
+from optest.runtime.exclusions import really_on, why_excluded
 from optest.runtime.tensors import read_dtype
 
 _MODERN_KEY = re.compile(r"\((?P<place>\w+), (?P<layout>.+), (?P<dtype>\w+)\)")
@@ -142,7 +143,7 @@ def has_double_gradient(op_type: str) -> bool:
 
 
 def dtypes_on(place: str, kernel: str, *, views: bool = False) -> set[str]:
-    return _on(place, _all_kernels().get(kernel, {}), views)
+    return _on(place, kernel, _all_kernels().get(kernel, {}), views)
 
 
 def dtypes_by_kernel(place: str) -> dict[str, set[str]]:
@@ -150,23 +151,24 @@ def dtypes_by_kernel(place: str) -> dict[str, set[str]]:
     return {name: each for name, each in dtypes.items() if each}
 
 
-def _on(place: str, kernels: Kernels, views: bool) -> set[str]:
+def _on(place: str, name: str, kernels: Kernels, views: bool) -> set[str]:
     """Paddle has some kernels, such as `reshape`, that serve every custom device."""
     kind = place.partition(":")[0].lower()
     kinds = [kind] if kind in ("cpu", "gpu", "xpu") else [kind, "custom"]
     kinds += [f"{each} view" for each in kinds if views]
-    return set().union(*(kernels.get(each, ()) for each in kinds))
+    return really_on(kind, name, set().union(*(kernels.get(each, ()) for each in kinds)))
 
 
 def _missing_dtype(case: Case, op_type: str, eager: bool, also: Collection[str] = ()) -> str:
-    kernels = _kernels(op_type)
-    dtypes = _on(case.place, kernels, views=eager)  # only the dynamic graph has views
+    name, kernels = kernel_name(op_type), _kernels(op_type)
+    dtypes = _on(case.place, name, kernels, views=eager)  # only the dynamic graph has views
     if case.place == "cpu" and asks_for_onednn(case):
         dtypes |= kernels.get("onednn", set())
     dtype = principal_dtype(case).name
     if not dtypes.isdisjoint({dtype, *also}):
         return ""
-    return f"{kernel_name(op_type)} has no {f'{dtype} ' if dtypes else ''}kernel on {case.place}"
+    which = f"{dtype} " if dtypes else ""
+    return f"{name} has no {which}kernel on {case.place}{why_excluded(name)}"
 
 
 @cache

@@ -1,6 +1,7 @@
 """Static programs, legacy and PIR: building one for a case."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -149,6 +150,19 @@ def pir_gradients(graph: Graph, backward: Backward) -> Graph:
         inputs = [graph.inputs[name] for name in backward.wrt]
         gradients = ir_backward.grad(targets, inputs, seeds, allow_unused=True)
     return graph.with_gradients(backward.wrt, gradients)
+
+
+def echo_graph(case: Case, pir: bool) -> Graph:
+    """A program with no operator, which returns its inputs."""
+    program = paddle.pir.Program() if pir else framework.Program()
+    with paddle.pir.core.program_guard(program) if pir else nullcontext():
+        inputs = {
+            name: pir_input(name, value, value.array.shape)
+            if pir
+            else _legacy_input(program.global_block(), name, value, value.array.shape, False)
+            for name, value in case.inputs.values.items()
+        }
+    return Graph(case, program, inputs, inputs)
 
 
 def declared_shapes(case: Case) -> dict[str, Sequence[int]]:

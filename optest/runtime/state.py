@@ -4,7 +4,7 @@ import random
 import sys
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -179,10 +179,26 @@ def _mode(new_tracer: Any, place: str) -> Iterator[None]:
     _set_grad_enabled(True)
     set_prim()
     try:
-        yield
+        with _without_tf32() if place.startswith("gpu:") else nullcontext():
+            yield
     finally:
         state._dygraph_tracer_ = old_tracer
         framework._set_expected_place(old_place)
+
+
+@contextmanager
+def _without_tf32() -> Iterator[None]:
+    """With it, cuBLAS and cuDNN keep only 10 bits of a float32's fraction."""
+    cublas, cudnn = core.get_cublas_switch(), core.get_cudnn_switch()
+    core.set_cublas_switch(False)
+    core.set_cudnn_switch(False)
+    previous = set_flags({name: False for name in _flag_names() if name.endswith("_allow_tf32")})
+    try:
+        yield
+    finally:
+        set_flags(previous)
+        core.set_cublas_switch(cublas)
+        core.set_cudnn_switch(cudnn)
 
 
 def _is_dynamic() -> bool:

@@ -1,0 +1,56 @@
+"""How pytest runs the suite that ships in the package, for `optest run`.
+
+The arguments name no file of the package. Each process finds its own copy, so a worker on another
+machine may have it in another folder. That folder is the rootdir, and the tests' ids are those of
+the repository.
+"""
+
+import os
+import sys
+from collections.abc import Sequence
+
+import pytest
+
+from optest.plugin.options import OPTIONS, SHIPPED, SHIPPED_DEFAULTS, as_word
+from optest.suite import shipped_root
+
+CASES = "cases"
+# The folder may hold the user's own project, whose ini file and conftests are not for this suite.
+_APART = [f"--config-file={os.devnull}", "--rootdir=.", "--noconftest", "--no-header"]
+_APART += ["--import-mode=importlib", f"--override-ini=testpaths={CASES}"]
+_APART += ["-p", "no:logging", "-p", "no:hypothesispytest"]
+
+
+def pytest_arguments(given: Sequence[str]) -> list[str]:
+    """Of two values for one option the later one counts, so the user's come last."""
+    has_workers = any(word.startswith("--tx") for word in given)
+    return [
+        SHIPPED,
+        *_APART,
+        "--assert=plain",  # pytest would keep the rewritten modules in the package
+        f"--override-ini=cache_dir={os.path.abspath(os.path.join('.optest', 'cache'))}",
+        "--dist=load" if has_workers else "--numprocesses=auto",
+        *(as_word(name, value) for name, value in SHIPPED_DEFAULTS.items()),
+        *given,
+    ]
+
+
+def adopt_the_suite(config: pytest.Config) -> None:
+    config._rootpath = shipped_root()
+    sys.path.insert(0, str(config.rootpath))  # the cases import each other
+    # pytest would print each id as a long way from the current folder.
+    config.cwd_relative_nodeid = lambda nodeid: nodeid  # type: ignore[method-assign]
+
+
+def choose_tests(config: pytest.Config) -> None:
+    """An argument is a test, a file or a folder if it starts with `cases/`, or else an operator."""
+    words, option = config.option.file_or_dir, config.option
+    tests = [word for word in words if word.partition("/")[0] == CASES]
+    config.args = [f"{config.rootpath}/{test}" for test in tests or [CASES]]
+    for word in (word for word in words if word not in tests):
+        if "/" in word or "::" in word or word.endswith(".py") or not word.strip(", "):
+            raise pytest.UsageError(
+                f"{word!r} is no operator, and no test of the suite, whose ids start with "
+                f"{CASES}/. Run your own cases with pytest"
+            )
+        option.optest_op = [*(option.optest_op or ()), *OPTIONS["op"]["type"](word)]

@@ -1,0 +1,47 @@
+"""A run as it would have been with other lists, as far as that can be foreseen."""
+
+from dataclasses import replace
+
+from optest.lists import Lists
+from optest.lists.known import as_listed, entries_for
+from optest.records import Record
+from optest.report.causes import WrongOutputs
+from optest.report.gate import outside_checks
+from optest.report.lines import Tested
+from optest.report.results import Results
+
+
+def relisted(results: Results, lists: Lists) -> Results:
+    """A test that was cut short still counts as broken: its later checks have not run."""
+    outputs, paddle = WrongOutputs(results.records), results.run.paddle
+
+    def record_then(record: Record) -> Record:
+        if record.status not in ("failed", "crashed") and not outputs.behind(record):
+            return record
+        if (output := outputs.behind(record)) and record_then(output).fails_as_listed:
+            return record.replace(status="off", blocked=True, problems=())
+        about = lists.entries_about(record, paddle)
+        if record.status != "crashed":
+            return as_listed(record, about) if record.status == "failed" else record
+        reasons = (each.reason.strip() for each in entries_for(record, about) if each.is_crash)
+        known = (record.replace(status="known", reason=f"{r}\n{record.reason}") for r in reasons)
+        return next(known, record)
+
+    shards = [
+        replace(each, records=list(map(record_then, each.records))) for each in results.shards
+    ]
+    broken = {each.test for each in beyond_entries(results)}
+    broken |= {r.test for shard in shards for r in shard.records if r.is_gating_failure}
+
+    def test_then(test: Tested) -> Tested:
+        is_cured = not (test.cut_short or test.test in broken)
+        has_failed = test.outcome in ("failed", "crashed")
+        return Tested(test.test, "xfailed") if has_failed and is_cured else test
+
+    return Results([replace(each, tests=list(map(test_then, each.tests))) for each in shards])
+
+
+def beyond_entries(results: Results) -> list[Tested]:
+    """The failures that no entry can excuse. A death outside any check names no operator."""
+    died = (each for each in results.tests if each.outcome == "crashed" and not each.op)
+    return list(dict.fromkeys([*outside_checks(results), *died]))
