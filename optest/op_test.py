@@ -1,10 +1,13 @@
 """`OpTest`: the class that a case derives from."""
 
+import inspect
 import unittest
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import cached_property
+from types import MethodType
 from typing import Any
 
 import numpy as np
@@ -16,14 +19,17 @@ from optest.checks.requests import GradientRequest, OutputRequest, RefusalReques
 from optest.engine.plan import Plan, Switches
 from optest.errors import CaseError
 from optest.records import Record
-from optest.running_test import RunningTest
+from optest.running_test import RunningTest, node_id_of
 from optest.runtime.kernels import operator_names
 from optest.runtime.places import place_name
 from optest.runtime.state import preserved, seeded
 from optest.runtime.validation import lacked_before, require_well_formed, unknown_names
+from optest.settings import Settings
 from optest.tolerance import GradientTolerance
 
 __unittest = True  # unittest and pytest then leave this module out of tracebacks
+
+_is_seeded = ContextVar("is_seeded", default=False)
 
 
 class OpTest(unittest.TestCase):
@@ -36,6 +42,13 @@ class OpTest(unittest.TestCase):
     python_api: Callable[..., Any] | str
     python_out_sig: Sequence[str]
     since: str = ""
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        set_up = inspect.getattr_static(cls, "setUpClass")
+        is_empty = set_up is vars(unittest.TestCase)["setUpClass"]
+        if not (is_empty or isinstance(set_up, _SeededClassSetUp)):
+            cls.setUpClass = _SeededClassSetUp(cls)  # type: ignore[method-assign, assignment]
 
     @cached_property
     def rng(self) -> np.random.Generator:
@@ -131,6 +144,7 @@ class OpTest(unittest.TestCase):
     # What follows is for the plugin and for compat, and is not part of the public surface.
 
     _is_under_a_runner = False
+    _settings_without_pytest = Settings()
     _switch_defaults: Mapping[str, Collection[str]] = {}  # see `Switches`
     _negative_zeros = False  # see `OutputRequest`
     _paths_left_out: Collection[str] = ()  # see `Plan`
@@ -140,15 +154,17 @@ class OpTest(unittest.TestCase):
     @cached_property
     def _running(self) -> RunningTest:
         """The plugin sets this. The default serves plain unittest."""
-        module = type(self).__module__.rpartition(".")[2]
-        return RunningTest(f"{module}.py::{type(self).__name__}::{self._testMethodName}")
+        test_id = node_id_of(type(self), self._testMethodName)
+        return RunningTest(test_id, self._settings_without_pytest)
 
-    def _around_class_setup(self) -> AbstractContextManager[None]:
-        return seeded(self._running.class_seed())
+    @contextmanager
+    def _around_class_setup(self) -> Iterator[None]:
+        with _seeded(self._running.class_seed()):
+            yield
 
     @contextmanager
     def _around_test(self) -> Iterator[None]:
-        with preserved(), seeded(self._running.seed_for("test")):
+        with preserved(), _seeded(self._running.seed_for("test")):
             yield
 
     def _callTestMethod(self, method: Callable[[], None]) -> None:
@@ -201,3 +217,31 @@ class OpTest(unittest.TestCase):
 
     def _run_engine(self, case: Case, plan: Plan) -> list[Record]:
         return engine.run(case, plan, self._running.announce)
+
+
+class _SeededClassSetUp:
+    """A `setUpClass` that gets under unittest the seed that the plugin gives it under pytest."""
+
+    def __init__(self, owner: type[OpTest]) -> None:
+        self.owner, self.own = owner, vars(owner).get("setUpClass")
+
+    def __get__(self, _: object, cls: type[OpTest]) -> Callable[[], None]:
+        set_up = self.own.__get__(None, cls) if self.own else super(self.owner, cls).setUpClass
+
+        def set_up_seeded(cls: type[OpTest]) -> None:
+            case = object.__new__(cls)
+            case._testMethodName = "setUpClass"
+            with nullcontext() if _is_seeded.get() else case._around_class_setup():
+                set_up()
+
+        return MethodType(set_up_seeded, cls)
+
+
+@contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    token = _is_seeded.set(True)
+    try:
+        with seeded(seed):
+            yield
+    finally:
+        _is_seeded.reset(token)

@@ -1,9 +1,10 @@
 """A test while it runs: its settings, its random numbers, and the records that it gathers."""
 
 import hashlib
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Literal, NoReturn
 from unittest import SkipTest
 
@@ -82,6 +83,20 @@ class RunningTest:
         reasons = dict.fromkeys(record.explanation.partition("\n")[0] for record in self.records)
         otherwise = "not in --optest-op" if self.left_out_a_check else "the test calls no check"
         raise SkipTest(f"nothing was compared: {'; '.join(reasons) or otherwise}")
+
+
+def node_id_of(cls: type, method: str) -> str:
+    """The id that pytest would give: it goes by the file, and by the name that the class has there.
+
+    The script comes first, since it also runs the classes that it has imported.
+    """
+    for module in map(sys.modules.get, ("__main__", cls.__module__)):
+        members = vars(module) if module else {}
+        names = [name for name, value in members.items() if value is cls]
+        if names and members.get("__file__"):
+            name = cls.__name__ if cls.__name__ in names else names[0]
+            return f"{Path(members['__file__']).stem}.py::{name}::{method}"
+    return f"{cls.__module__.rpartition('.')[2]}.py::{cls.__name__}::{method}"
 
 
 def _as_a_failure(record: Record) -> Record:
