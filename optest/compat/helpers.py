@@ -1,5 +1,6 @@
 """The functions that Paddle's tests import beside `OpTest`."""
 
+import re
 import unittest
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -17,6 +18,8 @@ from optest.runtime.state import set_flags, static_mode
 from optest.runtime.tensors import read_dtype
 
 Class = TypeVar("Class", bound=type)
+
+CUDA_VERSION_OF_A_CUSTOM_DEVICE = 13000  # so high that no test is skipped for its sake
 
 
 def convert_float_to_uint16(float_list: Any, data_format: str = "NCHW") -> Array:
@@ -76,18 +79,52 @@ def _set_use_system_allocator(value: bool | None = None) -> bool:
 
 
 def get_places(string_format: bool = False) -> list[Any]:
-    names = list(dict.fromkeys(["cpu", places.default_place()]))
+    names = list(dict.fromkeys(["cpu", _device()]))
     if string_format:
         return [name.partition(":")[0] for name in names]
     return list(map(places.to_place, names))
 
 
 def get_device_place(device_id: int = 0) -> Any:
-    return places.to_place(f"{places.default_place().partition(':')[0]}:{device_id}")
+    return places.to_place(f"{get_device()}:{device_id}")
+
+
+def get_devices() -> list[str]:
+    return get_places(string_format=True)
+
+
+def get_device() -> str:
+    """A name for `paddle.set_device`, such as "gpu"."""
+    return _device().partition(":")[0]
+
+
+def _device() -> str:
+    """Tests switch to the CPU, and then ask for the device in order to switch back."""
+    candidates = [places.default_place(), *places.available_places()]
+    return next((name for name in candidates if name != "cpu"), "cpu")
 
 
 def is_custom_device() -> bool:
-    return places.default_place().partition(":")[0] not in ("cpu", "gpu", "xpu")
+    return get_device() not in ("cpu", "gpu", "xpu")
+
+
+def get_cuda_version() -> int:
+    """11040 for CUDA 11.4, and -1 for none. Tests compare it with the least that they need."""
+    if is_custom_device():
+        return CUDA_VERSION_OF_A_CUSTOM_DEVICE
+    release = re.match(r"(\d+)\.(\d+)", str(paddle.version.cuda()))
+    return int(release[1]) * 1000 + int(release[2]) * 10 if release else -1
+
+
+def check_cudnn_version_and_compute_capability(
+    min_cudnn_version: int | None = None, min_device_capability: float | None = None
+) -> bool:
+    """Whether there is a GPU that meets both minimums, or a custom device, which need not."""
+    if get_device() != "gpu":
+        return is_custom_device()
+    major, minor = paddle.device.cuda.get_device_capability()
+    has_cudnn = (paddle.device.get_cudnn_version() or 0) >= (min_cudnn_version or 0)
+    return bool(has_cudnn and major + minor / 10 >= (min_device_capability or 0))
 
 
 class OpTestTool:
