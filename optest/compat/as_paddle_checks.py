@@ -9,8 +9,9 @@ import numpy as np
 from optest.case import Case, Value, Values, names_among
 from optest.checks.requests import GradientRequest, OutputRequest
 from optest.compat.findings import with_paddles_verdicts
-from optest.dtypes import FLOAT32, FLOAT64, Array, as_double, coarsest
+from optest.dtypes import FLOAT32, FLOAT64, Array, as_double, coarsest, is_inexact
 from optest.engine.plan import Plan, Switches, further_switches
+from optest.lists import Lists
 from optest.lists.entries import as_tuple
 from optest.records import Record
 from optest.runtime.definitions import definition, kernel_signature
@@ -32,6 +33,11 @@ DEFAULT_OUTPUT_FLOOR = (0.0, 1e-5)
 # It looks at declared shapes and reused buffers after an output check, on this path alone.
 ITS_STATIC_PATH = "legacy"
 AFTER_OUTPUT = dict.fromkeys(("check_meta", "check_inplace_pass"), (ITS_STATIC_PATH,))
+
+
+@dataclass(frozen=True)
+class InPlaceRequest(OutputRequest):
+    """The outputs with the in-place pass against those without it. Stated ones play no part."""
 
 
 def read_as_paddle_does(case: Case, public_api: Callable[..., Any] | None) -> Case:
@@ -58,6 +64,8 @@ def check(case: Case, plan: Plan, compare: Compare) -> list[Record]:
         return _check_gradient(case, plan, plan.request, compare)
     if not isinstance(plan.request, OutputRequest):  # a refusal, which Paddle's harness has not
         return compare(case, plan)
+    if isinstance(plan.request, InPlaceRequest):
+        return _check_in_place(case, plan, plan.request, compare)
     if plan.request.checker:
         return list(with_paddles_verdicts(compare(case, without_further_checks(plan))))
     return _check_output(case, plan, plan.request, compare)
@@ -75,12 +83,36 @@ def only_on(plan: Plan, *paths: str) -> Plan:
     return replace(plan, switches=switches, settings=replace(plan.settings, paths=paths))
 
 
+def _check_in_place(
+    case: Case, plan: Plan, request: OutputRequest, compare: Compare
+) -> list[Record]:
+    first: dict[str, Value] = {}  # the plain runs come before those with the pass
+
+    def same_as_at_first(outputs: Values) -> None:
+        for name, value in outputs.items():
+            got, expected = value.array, first.setdefault(name, value).array
+            if is_inexact(got.dtype):
+                got, expected = as_double(got), as_double(expected)
+            message = f"{name} differs from the run without the in-place pass"
+            assert got.shape == expected.shape, message
+            assert np.allclose(got, expected, 0, request.tolerance.atol or 0, True), message
+
+    checked = compare(case, replace(plan, request=OutputRequest(checker=same_as_at_first)))
+    records = list(with_paddles_verdicts(checked))
+    # A plain run shows nothing about the pass, so it counts only if the operator cannot run at all.
+    return [each for each in records if each.check == "inplace"] if first else records
+
+
 def _check_output(case: Case, plan: Plan, request: OutputRequest, compare: Compare) -> list[Record]:
     dtype, own = principal_dtype(case), request.tolerance
     stated = [case.outputs.values[name].array.dtype for name in case.checked_outputs]
     half = coarsest([dtype, *stated]).name
     least_atol, least_rtol = OUTPUT_FLOORS.get(half, DEFAULT_OUTPUT_FLOOR)
-    atol = 0 if dtype == FLOAT64 and not _is_loosened(case, plan, "output") else own.atol
+    atol = (
+        0
+        if dtype == FLOAT64 and not is_loosened(case.op_type, plan.settings.lists, "output")
+        else own.atol
+    )
     tolerance = OutputTolerance(max(atol or 0, least_atol), max(own.rtol or 0, least_rtol))
     plan = replace(plan, request=replace(request, tolerance=tolerance))
 
@@ -124,7 +156,7 @@ def _check_gradient(
 ) -> list[Record]:
     dtype = coarsest([principal_dtype(case)])
     rtol, step = request.tolerance.rtol or 0, request.first_step
-    if dtype == FLOAT64 and not _is_loosened(case, plan, "grad"):
+    if dtype == FLOAT64 and not is_loosened(case.op_type, plan.settings.lists, "grad"):
         rtol, step = 1e-7, 1e-5
     rtol = max(rtol, GradientTolerance().relative(dtype))
     atol = max(request.tolerance.atol, 1e-2) if dtype.name == "bfloat16" else 0.0
@@ -143,10 +175,10 @@ def _check_gradient(
     )
 
 
-def _is_loosened(case: Case, plan: Plan, check_name: str) -> bool:
+def is_loosened(op_type: str, lists: Lists, check_name: str) -> bool:
     return any(
         waiver.rule == "tolerance"
         and waiver.check in (None, check_name)
-        and case.op_type in as_tuple(waiver.op)
-        for waiver in plan.settings.lists.waivers or ()
+        and op_type in as_tuple(waiver.op)
+        for waiver in lists.waivers or ()
     )

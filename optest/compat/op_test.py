@@ -7,33 +7,40 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
+from unittest import SkipTest
 
 import numpy as np
 
 from optest import arguments, engine, op_test
-from optest.case import Api, Case, Values, as_list, names_among
+from optest.case import Api, Case, Values, as_list, names_among, parse_value
 from optest.checks.context import Outcome
 from optest.checks.requests import GradientRequest, OutputRequest, Request
 from optest.compare import compare_bits
-from optest.compat import as_paddle_checks
-from optest.compat.as_paddle_checks import only_on, read_as_paddle_does
+from optest.compat import as_paddle_checks, own_gradients
+from optest.compat.as_paddle_checks import InPlaceRequest, is_loosened, only_on, read_as_paddle_does
 from optest.compat.findings import all_as_findings, as_caught, as_finding
 from optest.compat.own_assertions import recording_assertions
-from optest.dtypes import to_bits
+from optest.dtypes import Array, as_double, to_bits
 from optest.engine.plan import Plan, further_switches
-from optest.errors import CheckFailed
+from optest.errors import CaseError, CheckFailed, NotSupported
 from optest.paths.static import LegacyRunner
 from optest.records import Record
 from optest.runtime.kernels import principal_dtype
 from optest.runtime.places import default_place, place_name, to_place
-from optest.runtime.state import preserved, seeded
+from optest.runtime.state import preserved
 from optest.runtime.tensors import to_dense
 from optest.runtime.validation import unknown_names
+from optest.settings import Settings
 from optest.tolerance import GradientTolerance, OutputTolerance
 
 __unittest = True
 
 NUMPY_SEED, PYTHON_SEED = 123, 124  # many of Paddle's tests pass only on the data that these give
+NO_XPU_OP_TEST = (
+    "optest does not support XPUOpTest, which builds its programs with the internals of Paddle's "
+    "harness. Run this test with Paddle's op_test.py, or derive it from OpTest and use "
+    "--optest-place xpu."
+)
 
 
 class OpTest(op_test.OpTest):
@@ -41,6 +48,7 @@ class OpTest(op_test.OpTest):
     # Tests read these, and count on the harness to have set them.
     check_prim = check_prim_pir = check_pir_onednn = is_calc_ref = False
     _switch_defaults = dict.fromkeys(("check_pir", *further_switches()), ())
+    _settings_without_pytest = Settings(compat=True)
 
     @classmethod
     def setUpClass(cls) -> None:
@@ -130,6 +138,76 @@ class OpTest(op_test.OpTest):
             case, request, switches | {"check_dygraph": check_dygraph, "in_place": in_place}
         )
 
+    def check_inplace_output_with_place(
+        self, place: Any, no_check_set: Any = None, inplace_atol: float | None = None
+    ) -> None:
+        case = self._read_case(place)
+        case = arguments.leave_unchecked(case, names_among(case.outputs, no_check_set))
+        # Paddle 3 has an in-place pass only for PIR.
+        switches = {"check_inplace_pass": True, "check_pir": True, "check_prim_pir": False}
+        request = InPlaceRequest(OutputTolerance(inplace_atol))
+        self._check(case, request, {**switches, "check_dygraph": False})
+
+    def infer_dtype_from_inputs_outputs(self, inputs: Any, outputs: Any) -> None:
+        if (dtype := own_gradients.leading_dtype(inputs, "inputs")) is not None:
+            self.dtype = dtype
+        if (dtype := own_gradients.leading_dtype(outputs, "outputs")) is not None:
+            self.output_dtype = dtype
+
+    def _get_gradient(
+        self,
+        input_to_check: Any,
+        place: Any,
+        output_names: Any,
+        no_grad_set: Any,
+        user_defined_grad_outputs: Any = None,
+        parallel: bool = False,
+        check_cinn: bool = False,
+    ) -> list[Array]:
+        """The legacy path's gradients. Nothing is compared here."""
+        case = self._read_case(place)
+        if not self.is_bfloat16_op():  # `_assert_is_close` goes by the dtype
+            self.infer_dtype_from_inputs_outputs(self.inputs, self.outputs)
+        given = as_list(user_defined_grad_outputs)
+        try:
+            return own_gradients.legacy_gradients(
+                case,
+                case.inputs.resolve(input_to_check, "input_to_check"),
+                case.outputs.resolve(output_names, "output_names"),
+                case.inputs.resolve(names_among(case.inputs, no_grad_set), "no_grad_set"),
+                [parse_value(each, "user_defined_grad_outputs").array for each in given],
+            )
+        except NotSupported as answer:
+            raise SkipTest(f"there is no gradient to compare: {answer}") from None
+
+    def _assert_is_close(
+        self,
+        numeric_grads: Any,
+        analytic_grads: Any,
+        names: Any,
+        max_relative_error: float,
+        msg_prefix: str,
+        atol: float = 1e-5,
+    ) -> None:
+        """The first gradients are the expected ones."""
+        counts = len(numeric_grads), len(analytic_grads)
+        if not any(counts):
+            raise CaseError("there is nothing to compare: _assert_is_close got no gradients")
+        self.assertEqual(*counts, f"{msg_prefix}: the numbers of gradients differ")
+        labels = dict(enumerate(as_list(names)))
+        for index, pair in enumerate(zip(numeric_grads, analytic_grads, strict=True)):
+            expected, got = (as_double(parse_value(each, "a gradient").array) for each in pair)
+            allowed = self._allowed_error(expected, max_relative_error, atol)
+            if difference := own_gradients.difference(got, expected, allowed):
+                self.fail(f"{msg_prefix}: the gradient of {labels.get(index, index)} {difference}")
+
+    def _allowed_error(self, expected: Array, rtol: float, atol: float) -> Array:
+        if self.is_bfloat16_op():
+            return np.asarray(atol + rtol * np.abs(expected))
+        is_listed = is_loosened(getattr(self, "op_type", ""), self._running.settings.lists, "grad")
+        is_strict = self.dtype == np.float64 and not is_listed
+        return rtol * own_gradients.error_scale(expected, is_strict)
+
     def calc_output(self, place: Any) -> list[Any]:
         return self._calc_output(place)[0]
 
@@ -184,7 +262,7 @@ class OpTest(op_test.OpTest):
     @contextmanager
     def _around_class_setup(self) -> Iterator[None]:
         offset = self._running.settings.seed
-        with seeded(self._running.class_seed()):
+        with super()._around_class_setup():
             np.random.seed((NUMPY_SEED + offset) % 2**32)
             random.seed(PYTHON_SEED + offset)
             yield
@@ -194,6 +272,11 @@ class OpTest(op_test.OpTest):
         """Paddle's mode is not put back: the rest of the file may count on what a test leaves."""
         with self._around_class_setup(), recording_assertions(self, self._own_assertions):
             yield
+
+    def _callSetUp(self) -> None:
+        if any(cls.__name__ == "XPUOpTest" for cls in type(self).__mro__):
+            raise CaseError(NO_XPU_OP_TEST)
+        super()._callSetUp()  # type: ignore[misc]
 
     def _conclude(self) -> None:
         test = self._running

@@ -1,0 +1,74 @@
+"""For tests that fetch gradients and compare them by themselves, as between two places."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from optest.case import Backward, Case, Value, parse_slots
+from optest.checks.plain import run
+from optest.dtypes import Array, DType, as_double, is_inexact, to_bits
+from optest.errors import CaseError, NotSupported
+from optest.paths.static import LegacyRunner
+from optest.runtime.state import preserved
+
+# Paddle's harness takes a test to be about the first of these that it holds. uint16 is bfloat16.
+_BY_PRECEDENCE = ["complex128", "complex64", "float64", "float32", "float16", "int64", "int32"]
+_BY_PRECEDENCE += ["uint16", "int16", "int8", "uint8", "bool"]
+
+
+def leading_dtype(written: Mapping[str, Any], what: str) -> DType | None:
+    arrays = (value.array for value in parse_slots(written, what).values.values())
+    present = {to_bits(array).dtype.name for array in arrays}
+    return next((np.dtype(name) for name in _BY_PRECEDENCE if name in present), None)
+
+
+def legacy_gradients(
+    case: Case,
+    wrt: Sequence[str],
+    outputs: Sequence[str],
+    frozen: Sequence[str],
+    cotangents: Sequence[Array],
+) -> list[Array]:
+    """With no cotangents, those of the mean of the outputs' means."""
+    runner = LegacyRunner(translates=False)
+    if reason := runner.missing(case):
+        raise NotSupported(reason)
+    if cotangents and len(cotangents) != len(outputs):
+        raise CaseError(f"user_defined_grad_outputs needs one array for each of {list(outputs)}")
+    case = replace(case, unchecked=frozenset(case.outputs.values.keys() - {*outputs}))
+    inexact = {name for name, value in case.inputs.values.items() if is_inexact(value.array.dtype)}
+    with preserved():
+        found = runner.forward(case).outputs
+        weights = {}
+        for index, name in enumerate(outputs):
+            ones = as_double(np.ones_like(found[name].array))
+            given = cotangents[index].reshape(ones.shape) if cotangents else None
+            weight = 1 / max(1, ones.size * len(outputs)) if given is None else as_double(given)
+            weights[name] = Value(np.asarray(ones * weight), found[name].lod)
+        backward = Backward(wrt, sorted(inexact - {*frozen} | {*wrt}), weights)
+        gradients = run(runner, replace(case, backward=backward)).gradients
+    return [to_bits(gradients[name].array).copy() for name in wrt]
+
+
+def error_scale(expected: Array, is_strict: bool) -> Array:
+    """What Paddle's harness divides an error by: the value's size, or more where that is small."""
+    size = np.abs(expected)
+    if not is_strict:
+        return np.where(size < 1e-3, 1.0, size)
+    ranges = [size < 1e-10, size <= 1e-8, size <= 1e-6]
+    return np.select(ranges, [np.full_like(size, 1e-3), size * 1e4, size * 1e2], size)
+
+
+def difference(got: Array, expected: Array, allowed: Array) -> str:
+    """A sentence, or "" if they agree. NaN agrees with nothing."""
+    if got.shape != expected.shape:
+        return f"has the shape {list(got.shape)}, and {list(expected.shape)} is expected"
+    with np.errstate(invalid="ignore"):
+        is_close = np.isfinite(expected) & (np.abs(got - expected) <= allowed)
+    wrong = np.flatnonzero(~(is_close | (got == expected)))
+    if not wrong.size:
+        return ""
+    first = f"element {wrong[0]} is {got.flat[wrong[0]]}, and {expected.flat[wrong[0]]} is expected"
+    return f"differs in {wrong.size} of {got.size} elements: {first}"
