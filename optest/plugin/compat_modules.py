@@ -30,9 +30,9 @@ class AliasFinder:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        from optest import compat
+        from optest.compat.module import op_test_module
 
-        sys.modules[module.__name__] = compat
+        sys.modules[module.__name__] = op_test_module()
 
 
 class PackageFinder:
@@ -110,6 +110,17 @@ class CompatModules:
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, Any]:
         self.files.enter(item.path)
         return (yield)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        """Before pytest obeys a skip that was decided without a name that `op_test` lacks."""
+        __tracebackhide__ = True
+        from optest.compat.missing import MissingName, name_in_the_definition
+
+        if not (isinstance(item, pytest.Function) and item.cls):
+            return
+        if name := name_in_the_definition(item.cls, item.originalname):
+            raise MissingName(name)
 
 
 def _names_beyond_unittest(case: unittest.TestCase) -> list[str]:
