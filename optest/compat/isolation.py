@@ -5,14 +5,20 @@ state, and what it left is put back before its tests run.
 """
 
 import os
+import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 
-from optest.runtime.state import State, start_afresh
+from optest.runtime.state import State, start_afresh, using_pir
+
+_IMPORT_OF_PADDLE = re.compile(rb"^(?:import|from) (?:paddle|op_test)\b", re.M)
+_PIR_OFF = re.compile(
+    rb"""^os\.environ\[['"]FLAGS_enable_pir_api['"]\] *= *['"](?i:0|false|off|no?|f)['"]""", re.M
+)
 
 
 @dataclass(frozen=True)
@@ -50,14 +56,21 @@ class FileStates:
         # What Paddle's test runner puts on the path: the file's folder, and the shared ones.
         folders = [file.parent, file.parent.parent, file.parent.parent / "legacy_test"]
         sys.path[:] = [str(folders[0]), *sys.path, *map(str, folders[1:])]
-        yield
-        self._by_file.setdefault(file, ProcessState.capture())
+        with using_pir(False) if _turns_pir_off(file) else nullcontext():
+            yield
+            self._by_file.setdefault(file, ProcessState.capture())
         self._current = None
 
     def enter(self, file: Path) -> None:
         if file != self._current:
             self._by_file.get(file, self._clean).restore()
             self._current = file
+
+
+def _turns_pir_off(file: Path) -> bool:
+    """Paddle reads the variable when it is first imported, which in a shared run is long past."""
+    before_paddle = _IMPORT_OF_PADDLE.split(file.read_bytes(), maxsplit=1)[0]
+    return bool(_PIR_OFF.search(before_paddle))
 
 
 def _test_modules() -> dict[str, ModuleType]:
