@@ -12,7 +12,13 @@ from optest.runtime.capabilities import COMMIT, VERSION
 from optest.runtime.decomposition import has_forward_rule
 from optest.runtime.definitions import is_custom, legacy_names
 from optest.runtime.functions import tensor_functions
-from optest.runtime.kernels import dtypes_by_kernel, kernel_name, onednn_dtypes, registered_name
+from optest.runtime.kernels import (
+    dtypes_by_kernel,
+    has_double_gradient,
+    kernel_name,
+    onednn_dtypes,
+    registered_name,
+)
 from optest.runtime.places import place_name
 
 
@@ -51,8 +57,13 @@ def _dense_beyond(larger: Inventory, smaller: Inventory) -> tuple[str, ...]:
 
 
 def _custom(name: str) -> Operator:
-    has_gradient = core.has_non_empty_grad_op_maker(name)
-    return Operator((), "custom", legacy=(name,), gradient="kernel" if has_gradient else "")
+    return Operator(
+        dtypes=(),
+        group="custom",
+        legacy=(name,),
+        gradient="kernel" if core.has_non_empty_grad_op_maker(name) else "",
+        double_gradient=has_double_gradient(name),
+    )
 
 
 def _operator(

@@ -138,6 +138,8 @@ def registered_dtypes(op_type: str) -> frozenset[str]:
 
 
 def has_double_gradient(op_type: str) -> bool:
+    if is_custom(op_type):
+        return f"{op_type}_grad_grad" in core.get_all_op_names()
     return bool(op_type and _kernels(f"{kernel_name(op_type)}_double_grad"))
 
 

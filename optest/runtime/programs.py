@@ -12,7 +12,7 @@ from optest.case import Backward, Case, FirstOrder, Value
 from optest.dtypes import DType
 from optest.errors import NotSupported
 from optest.runtime.binding import call_function
-from optest.runtime.definitions import definition, legacy_attrs
+from optest.runtime.definitions import definition, is_custom, legacy_attrs
 from optest.runtime.kernels import kernel_name
 from optest.runtime.tensors import cotangent_for, legacy_dtype, pir_input, pir_weight, read_dtype
 
@@ -140,6 +140,9 @@ def pir_gradients(graph: Graph, backward: Backward) -> Graph:
     for op in graph.program.global_block().ops if graph.case.first_order else ():
         if op.name() == f"pd_op.{kernel_name(graph.case.op_type)}_grad" and not core.has_vjp(op):
             raise NotSupported(f"{graph.case.name} has no double gradient in PIR")
+    is_custom_gradient = graph.case.first_order and is_custom(graph.case.op_type)
+    if is_custom_gradient and all(each.stop_gradient for each in graph.outputs.values()):
+        raise NotSupported("PIR does not differentiate the gradient of a custom operator")
     targets = graph.feed_cotangents(backward)
     with paddle.pir.core.program_guard(graph.program):
         seeds = [
