@@ -17,7 +17,7 @@ from optest.runtime.binding import missing_function
 from optest.runtime.executor import missing_legacy_program
 from optest.runtime.kernels import asks_for_onednn, missing_kernel, missing_onednn_kernel
 from optest.runtime.programs import Graph, legacy_graph, pir_graph
-from optest.runtime.state import preserved, static_mode
+from optest.runtime.state import eager_mode, preserved, static_mode
 from optest.script import Script
 
 
@@ -64,7 +64,9 @@ class PredictorRunner(Runner):
                     return Result({})
                 inference.require_servable(graph)
                 model = inference.save(graph, Path(folder))
-            with _mode(pir=capabilities.SAVES_PIR):  # which makes it translate a legacy model
+            # PIR makes it translate a legacy model. A server is in the dynamic mode, outside of
+            # which a custom kernel crashes on `x + y`.
+            with _mode(pir=capabilities.SAVES_PIR), eager_mode("cpu"):
                 predictor = inference.Predictor(model, case, self.onednn, passes)
                 if case.declared_shapes:
                     predictor.run(case.other_batch)
