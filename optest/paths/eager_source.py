@@ -40,7 +40,7 @@ def eager_source(case: Case, script: Script, mode: str = "eager") -> Iterator[st
     if case.second_call:
         yield from _second_call(source, lines[: len(lines) - len(outputs)])
     if case.first_order:
-        lines, outputs = source.first_order("paddle.grad({}, create_graph=True)")
+        lines, outputs = source.first_order("paddle.grad({}, create_graph=True)", leaves)
         yield from lines
     found = {name: f"{source.output(name)}.numpy()" for name in outputs}
     if case.backward:

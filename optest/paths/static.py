@@ -23,7 +23,7 @@ from optest.runtime.kernels import dtypes_on, missing_kernel, principal_dtype
 from optest.runtime.programs import Graph, legacy_gradients, legacy_graph, pir_gradients, pir_graph
 from optest.runtime.state import static_mode
 from optest.runtime.tensors import from_dense
-from optest.runtime.translation import missing_piece
+from optest.runtime.translation import missing_piece, require_custom_operators_in_pir
 from optest.script import NoScript, Script
 
 
@@ -110,7 +110,10 @@ class LegacyRunner(StaticRunner):
 
     def build(self, case: Case) -> Graph:
         # The legacy in-place pass rewrites the program, so that one is not shared.
-        return _legacy_program(replace(case) if case.reuse_buffers else case)
+        graph = _legacy_program(replace(case) if case.reuse_buffers else case)
+        if self.runs_pir:
+            require_custom_operators_in_pir(case.op_type, graph.program)
+        return graph
 
     def as_run(self, case: Case) -> Case:
         return tensor_attrs.with_legacy_input(case) if case.tensor_attr else case

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from optest.case import Case, Value
-from optest.runtime import capabilities
+from optest.runtime import capabilities, custom
 from optest.runtime.definitions import legacy_attrs
 from optest.runtime.programs import declared_shapes, legacy_slots
 from optest.runtime.source import CONVERT_DTYPE, CORE, Source
@@ -14,7 +14,10 @@ _GUARDS = {
     "pir": "paddle.pir_utils.IrGuard()",
     "legacy": 'getattr(paddle.pir_utils, "OldIrGuard", contextlib.nullcontext)()',
 }
-_GRAD = {"pir": "ir_backward.grad({}, allow_unused=True)", "legacy": "paddle.static.gradients({})"}
+_GRAD = {
+    "pir": "ir_backward.grad({}, allow_unused=True)",
+    "legacy": "paddle.static.gradients({}) or [None]",
+}
 
 
 def legacy_source(case: Case, script: Script, translates: bool) -> Iterator[str]:
@@ -57,17 +60,20 @@ def _program(source: Source, decomposes: bool) -> Iterator[str]:
         yield _data(source, name, str(list(shape)), case.inputs.values[name])
     yield from (f"{script.variable(n)}.stop_gradient = False" for n in source.differentiable)
     leaves = {name: script.variable(name) for name in case.inputs.values}
-    for name in case.inputs.values if case.reuse_buffers else ():  # for the pass to overwrite
+    is_bare = source.mode == "legacy"
+    overwritten = custom.overwritten_inputs(case) if is_bare else []
+    for name in case.inputs.values if case.reuse_buffers else overwritten:
         variable, leaves[name] = leaves[name], script.variable(f"{name}.leaf")
         yield f"{leaves[name]}, {variable} = {variable}, paddle.assign({variable})"
+        if name in overwritten and source.differentiable:
+            yield f"{variable}.stop_gradient = False"
 
-    is_bare = source.mode == "legacy"
     lines, outputs = _append_op(source) if is_bare else source.call()
     yield from lines
     if is_bare and source.not_returned:
         raise NoScript("a legacy operator returns nothing that could be counted")
     if case.first_order:
-        lines, outputs = source.first_order(_GRAD[source.mode])
+        lines, outputs = source.first_order(_GRAD[source.mode], leaves)
         yield from lines
     if decomposes:
         yield from _decompose(source, outputs)
@@ -115,8 +121,13 @@ def _append_op(source: Source) -> tuple[list[str], list[str]]:
         quoted(case.op_type), *slots, attrs
     )
     lines += ["block.append_op(", *indented([arguments]), ")"]
-    in_place = (name for name in source.wanted_outputs if name in case.inputs.values)
-    lines += (f"{source.output(name)} = {script.variable(name)}" for name in in_place)
+    overwritten = custom.outputs_in_place(case)
+    for name in source.wanted_outputs:
+        if name in overwritten:
+            copy = f"paddle.assign({script.variable(overwritten[name])})"
+            lines.append(f"{source.output(name)} = {copy}")
+        elif name in case.inputs.values:
+            lines.append(f"{source.output(name)} = {script.variable(name)}")
     return lines, source.wanted_outputs
 
 

@@ -102,10 +102,16 @@ def is_custom(op_type: str) -> bool:
 
 @cache
 def updated_inputs(op_type: str) -> dict[str, str]:
-    """The inputs that have a twin among the outputs, as `Mean` has `MeanOut`, with that twin."""
+    """The inputs that have a twin among the outputs, as `Mean` has `MeanOut`, with that twin.
+
+    A custom operator states its pairs with `SetInplaceMap`, so its names do not count.
+    """
     known = definition(op_type)
     if known is None:
         return {}
+    if known.is_custom:
+        pairs = core.eager._get_custom_operator_inplace_map(op_type).items()
+        return {list(known.inputs)[old]: list(known.outputs)[new] for new, old in pairs}
     outputs = {name.lower().replace("_", ""): name for name in known.outputs}
     return {
         slot: outputs[twin]

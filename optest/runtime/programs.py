@@ -11,6 +11,7 @@ from paddle.base import core, framework
 from optest.case import Backward, Case, FirstOrder, Value
 from optest.dtypes import DType
 from optest.errors import NotSupported
+from optest.runtime import custom
 from optest.runtime.binding import call_function
 from optest.runtime.definitions import definition, is_custom, legacy_attrs
 from optest.runtime.kernels import kernel_name
@@ -80,9 +81,10 @@ def _legacy_operator_graph(case: Case, differentiable: Sequence[str]) -> Graph:
     }
     for name in case.constants:
         inputs[name].persistable = True
-    operands = inputs
-    if case.reuse_buffers:
-        operands = {name: _legacy_copy(block, variable) for name, variable in inputs.items()}
+    copied = inputs if case.reuse_buffers else custom.overwritten_inputs(case)
+    operands = inputs | {name: _legacy_copy(block, inputs[name]) for name in copied}
+    for name in custom.overwritten_inputs(case) if differentiable else ():
+        operands[name].stop_gradient = False  # it is an output too, even if the input is frozen
     variables = {
         name: block.create_var(name=name, dtype=_UNDECLARED)
         for name in case.outputs.values
@@ -99,6 +101,9 @@ def _legacy_operator_graph(case: Case, differentiable: Sequence[str]) -> Graph:
         attrs=legacy_attrs(case),
     )
     outputs = {name: variables[name] for name in case.outputs.values}
+    # Behind a copy, the gradient operator works in place too. Only then can it be translated.
+    for name, overwritten in custom.outputs_in_place(case).items():
+        outputs[name] = _legacy_copy(block, operands[overwritten])
     # Where the operator infers no dtype, its Python layer sets one.
     undeclared = [name for name, each in outputs.items() if each.desc.dtype() == _UNDECLARED]
     for name in undeclared:
@@ -115,7 +120,8 @@ def legacy_gradients(graph: Graph, backward: Backward) -> Graph:
         for target, (name, value) in zip(targets, graph.feeds.items(), strict=True)
     ]
     inputs = [graph.inputs[name] for name in backward.wrt]
-    return graph.with_gradients(backward.wrt, paddle.static.gradients(targets, inputs, seeds))
+    gradients = paddle.static.gradients(targets, inputs, seeds) or [None]  # a lone None is left out
+    return graph.with_gradients(backward.wrt, gradients)
 
 
 def pir_graph(case: Case) -> Graph:
@@ -188,6 +194,7 @@ def legacy_slots(case: Case) -> tuple[Names, Names]:
         {slot: slots.names_in(slot) for slot in slots.members}
         for slots in (case.inputs, case.outputs)
     )
+    outputs |= {output: inputs[slot] for output, slot in custom.overwritten_slots(case).items()}
     longest = max(map(len, inputs.values()), default=1)
     for slot in (slot for slot in known.needed_outputs if slot not in outputs):
         count = longest if known.outputs[slot].variadic else 1

@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +15,7 @@ from optest.dtypes import DType, is_inexact, to_bits
 from optest.runtime.binding import call_of
 from optest.runtime.binding.call import AsTensor, Call, Input
 from optest.runtime.binding.public_call import PUBLIC_MODULES, public_call
+from optest.runtime.custom import overwritten_inputs, returned_names
 from optest.runtime.definitions import updated_inputs
 from optest.runtime.places import to_place
 from optest.script import NoScript, Script, listed, mapping, number, quoted
@@ -111,12 +112,13 @@ class Source:
         outputs = [name for name in self.wanted_outputs if name in places]
         return lines + [f"{self.output(name)} = {places[name]}" for name in outputs], outputs
 
-    def first_order(self, grad: str) -> tuple[list[str], list[str]]:
+    def first_order(self, grad: str, leaves: Mapping[str, str]) -> tuple[list[str], list[str]]:
         """As `call`: the operator's gradients, which stand in the place of its outputs."""
         first, variables = self.case.first_order, self.script.variables
         assert first is not None
         targets = listed(map(self.output, first.cotangents.values()))
-        arguments = f"{targets}, {variables(first.wrt.values())}, {variables(first.cotangents)}"
+        inputs = listed(leaves[name] for name in first.wrt.values())
+        arguments = f"{targets}, {inputs}, {variables(first.cotangents)}"
         return [f"{variables(first.wrt)} = {grad.format(arguments)}"], list(first.wrt)
 
     def dtype(self, dtype: DType) -> str:
@@ -129,8 +131,8 @@ class Source:
 
     def literal(self, value: Any) -> str:
         if isinstance(value, Input):
-            names = self.operator.inputs.names_in(value.slot)
-            return self.script.variables(names) if value.as_list else self.script.variable(names[0])
+            operands = list(map(self._operand, self.operator.inputs.names_in(value.slot)))
+            return listed(operands) if value.as_list else operands[0]
         if isinstance(value, AsTensor):
             return self._attribute_tensor(value.value)
         if isinstance(value, list | tuple | range):
@@ -163,6 +165,12 @@ class Source:
         expression, before = self.script.own_function(function)
         self.script.needs(*before)
         return expression
+
+    def _operand(self, name: str) -> str:
+        """As `Call.make` has it."""
+        is_copied = name in overwritten_inputs(self.operator) and name in self.differentiable
+        variable = self.script.variable(name)
+        return f"paddle.assign({variable})" if is_copied else variable
 
     def _function_call(self, call: Call) -> str:
         arguments = self._arguments(call.arguments, call.keywords)
@@ -199,9 +207,9 @@ class Source:
 
     def _positions(self, call: Call) -> Iterator[tuple[str, int]]:
         """Where each output is in the flat result. A function may leave out intermediate ones."""
-        stated, position = self.operator.outputs, 0
+        position = 0
         for slot in sorted(call.returns, key=lambda slot: slot in call.intermediate):
-            for name in stated.names_in(slot) if slot in stated.members else [slot]:
+            for name in returned_names(self.operator, slot):
                 yield name, position
                 position += 1
 

@@ -8,6 +8,7 @@ from optest.records import Problem
 from optest.runtime import c_ops
 from optest.runtime.binding import bind
 from optest.runtime.capabilities import IS_NEWEST, VERSION
+from optest.runtime.custom import overwritten_slots
 from optest.runtime.definitions import SlotDefinition, definition, legacy_names
 from optest.runtime.kernels import kernel_name, kernel_names
 from optest.versions import is_in_range
@@ -76,12 +77,22 @@ def require_well_formed(case: Case) -> None:
         required = [name for name, slot in known.inputs.items() if not slot.optional]
         _require_single(case, "input", case.inputs, known.inputs)
         _require_single(case, "output", case.outputs, known.outputs)
+        _require_one_output_for_each_overwritten_input(case)
     elif case.api is None and (entry := c_ops.prototype(case.op_type)):
         required = [each.name for each in entry.parameters if each.default is c_ops.REQUIRED]
     else:
         return
     if missing := [name for name in required if name not in {*case.inputs.members, *case.attrs}]:
         raise CaseError(f"{case.op_type} needs {', '.join(map(repr, missing))}")
+
+
+def _require_one_output_for_each_overwritten_input(case: Case) -> None:
+    for output, slot in overwritten_slots(case).items():
+        count = len(case.inputs.names_in(slot))
+        if output in case.outputs.members and len(case.outputs.names_in(output)) != count:
+            raise CaseError(
+                f"{case.op_type} writes {output!r} to {slot!r}, so both need {count} tensors"
+            )
 
 
 def _require_single(

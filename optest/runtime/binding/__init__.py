@@ -31,7 +31,7 @@ def bind(case: Case, *, pir: bool) -> Call | str:
             return "PIR of Paddle 2 has no custom operators"
         if case.in_place:
             return f"{case.op_type} has no in-place twin"
-        if custom := custom_call(case, known):
+        if custom := custom_call(case, known, pir=pir):
             return custom
     if case.api is not None and not case.tensor_attr:
         if api := api_twin(case.api) if case.in_place else case.api:

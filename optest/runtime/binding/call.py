@@ -9,6 +9,7 @@ import numpy as np
 import paddle
 
 from optest.case import Case
+from optest.runtime.custom import overwritten_inputs
 from optest.runtime.definitions import definition
 from optest.runtime.tensors import (
     api_dtype,
@@ -57,7 +58,7 @@ class AsTensor:
 
 def _filled_in(argument: Any, case: Case, tensors: Tensors) -> Any:
     if isinstance(argument, Input):
-        members = [tensors[name] for name in case.inputs.names_in(argument.slot)]
+        members = [_operand(case, tensors, name) for name in case.inputs.names_in(argument.slot)]
         return members if argument.as_list else members[0]
     if isinstance(argument, np.dtype):
         in_tree_eager = case.api and case.api.in_tree and paddle.in_dynamic_mode()
@@ -67,6 +68,13 @@ def _filled_in(argument: Any, case: Case, tensors: Tensors) -> Any:
     if isinstance(argument, list):
         return [_filled_in(item, case, tensors) for item in argument]
     return argument
+
+
+def _operand(case: Case, tensors: Tensors, name: str) -> Any:
+    """A gradient belongs to the value before the call, and Paddle refuses to write to a leaf."""
+    tensor = tensors[name]
+    is_copied = name in overwritten_inputs(case) and not tensor.stop_gradient
+    return paddle.assign(tensor) if is_copied else tensor
 
 
 def given_arguments(case: Case) -> dict[str, Any]:

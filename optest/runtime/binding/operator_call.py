@@ -12,12 +12,14 @@ from optest.case import Case
 from optest.runtime import c_ops, capabilities
 from optest.runtime.binding.call import AsTensor, Call, Input, given_arguments, snake_case
 from optest.runtime.c_ops import REQUIRED, Parameter, Prototype
+from optest.runtime.custom import returned_names
 from optest.runtime.definitions import (
     Definition,
     Signature,
     definition,
     kernel_signature,
     legacy_attrs,
+    updated_inputs,
 )
 from optest.runtime.kernels import kernel_name
 from optest.runtime.places import to_place
@@ -180,7 +182,7 @@ def _trace_legacy(
     return list(outputs.values())
 
 
-def custom_call(case: Case, known: Definition) -> Call | None:
+def custom_call(case: Case, known: Definition, *, pir: bool) -> Call | None:
     """A custom C++ operator has no kernel signature: its definition gives the order.
 
     None if `python_api` is a function of the author's, and not the one that Paddle generates.
@@ -188,9 +190,11 @@ def custom_call(case: Case, known: Definition) -> Call | None:
     names = [*known.inputs, *known.attr_order]
     arguments = list(map(given_arguments(case).get, names))
     if case.api is None:  # the bare function returns one flat list
-        stated = case.outputs
-        slots = (stated.names_in(s) if s in stated.members else [s] for s in known.outputs)
-        returns = [name for slot in slots for name in slot]
+        pairs = updated_inputs(case.op_type).items()
+        # For an optional input that is left out, only the dynamic graph returns a stand-in.
+        absent = {output for slot, output in pairs if pir and slot not in case.inputs.members}
+        slots = (slot for slot in known.outputs if slot not in absent)
+        returns = [name for slot in slots for name in returned_names(case, slot)]
         return Call(capabilities.run_custom_op, [case.op_type, *arguments], returns)
     if list(inspect.signature(case.api.function).parameters) != [name.lower() for name in names]:
         return None
