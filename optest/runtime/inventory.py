@@ -15,6 +15,7 @@ from optest.runtime.functions import tensor_functions
 from optest.runtime.kernels import (
     dtypes_by_kernel,
     dtypes_on,
+    has_double_gradient,
     kernel_name,
     onednn_dtypes,
     registered_name,
@@ -57,8 +58,13 @@ def _dense_beyond(larger: Inventory, smaller: Inventory) -> tuple[str, ...]:
 
 
 def _custom(name: str) -> Operator:
-    has_gradient = core.has_non_empty_grad_op_maker(name)
-    return Operator((), "custom", legacy=(name,), gradient="kernel" if has_gradient else "")
+    return Operator(
+        dtypes=(),
+        group="custom",
+        legacy=(name,),
+        gradient="kernel" if core.has_non_empty_grad_op_maker(name) else "",
+        double_gradient=has_double_gradient(name),
+    )
 
 
 def _operator(

@@ -12,8 +12,9 @@ from paddle.base import core, framework
 from optest.case import Backward, Case, FirstOrder, Value
 from optest.dtypes import DType
 from optest.errors import NotSupported
+from optest.runtime import custom
 from optest.runtime.binding import call_function
-from optest.runtime.definitions import definition, legacy_attrs
+from optest.runtime.definitions import definition, is_custom, legacy_attrs
 from optest.runtime.kernels import kernel_name
 from optest.runtime.tensors import cotangent_for, legacy_dtype, pir_input, pir_weight, read_dtype
 
@@ -81,9 +82,10 @@ def _legacy_operator_graph(case: Case, differentiable: Sequence[str]) -> Graph:
     }
     for name in case.constants:
         inputs[name].persistable = True
-    operands = inputs
-    if case.reuse_buffers:
-        operands = {name: _legacy_copy(block, variable) for name, variable in inputs.items()}
+    copied = inputs if case.reuse_buffers else custom.overwritten_inputs(case)
+    operands = inputs | {name: _legacy_copy(block, inputs[name]) for name in copied}
+    for name in custom.overwritten_inputs(case) if differentiable else ():
+        operands[name].stop_gradient = False  # it is an output too, even if the input is frozen
     variables = {
         name: block.create_var(name=name, dtype=_UNDECLARED)
         for name in case.outputs.values
@@ -100,6 +102,9 @@ def _legacy_operator_graph(case: Case, differentiable: Sequence[str]) -> Graph:
         attrs=legacy_attrs(case),
     )
     outputs = {name: variables[name] for name in case.outputs.values}
+    # Behind a copy, the gradient operator works in place too. Only then can it be translated.
+    for name, overwritten in custom.outputs_in_place(case).items():
+        outputs[name] = _legacy_copy(block, operands[overwritten])
     # Where the operator infers no dtype, its Python layer sets one.
     undeclared = [name for name, each in outputs.items() if each.desc.dtype() == _UNDECLARED]
     for name in undeclared:
@@ -116,7 +121,8 @@ def legacy_gradients(graph: Graph, backward: Backward) -> Graph:
         for target, (name, value) in zip(targets, graph.feeds.items(), strict=True)
     ]
     inputs = [graph.inputs[name] for name in backward.wrt]
-    return graph.with_gradients(backward.wrt, paddle.static.gradients(targets, inputs, seeds))
+    gradients = paddle.static.gradients(targets, inputs, seeds) or [None]  # a lone None is left out
+    return graph.with_gradients(backward.wrt, gradients)
 
 
 def pir_graph(case: Case) -> Graph:
@@ -141,6 +147,9 @@ def pir_gradients(graph: Graph, backward: Backward) -> Graph:
     for op in graph.program.global_block().ops if graph.case.first_order else ():
         if op.name() == f"pd_op.{kernel_name(graph.case.op_type)}_grad" and not core.has_vjp(op):
             raise NotSupported(f"{graph.case.name} has no double gradient in PIR")
+    is_custom_gradient = graph.case.first_order and is_custom(graph.case.op_type)
+    if is_custom_gradient and all(each.stop_gradient for each in graph.outputs.values()):
+        raise NotSupported("PIR does not differentiate the gradient of a custom operator")
     targets = graph.feed_cotangents(backward)
     with paddle.pir.core.program_guard(graph.program):
         seeds = [
@@ -199,6 +208,7 @@ def legacy_slots(case: Case) -> tuple[Names, Names]:
         {slot: slots.names_in(slot) for slot in slots.members}
         for slots in (case.inputs, case.outputs)
     )
+    outputs |= {output: inputs[slot] for output, slot in custom.overwritten_slots(case).items()}
     longest = max(map(len, inputs.values()), default=1)
     for slot in (slot for slot in known.needed_outputs if slot not in outputs):
         count = longest if known.outputs[slot].variadic else 1
