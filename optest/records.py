@@ -65,6 +65,13 @@ class DeviceFault(msgspec.Struct, frozen=True):
         return f"{self.headline}, on {', '.join(self.paths)}: {self.symptom}. {lost}."
 
 
+class Device(msgspec.Struct, frozen=True):
+    """What a first look at a place has shown. The defaults are the CPU's."""
+
+    faults: tuple[DeviceFault, ...] = ()
+    survives_a_fork: bool = True  # a real driver seldom does
+
+
 class Mismatch(msgspec.Struct, frozen=True, gc=False):
     """The elements of a tensor that are wrong."""
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from optest.lists import Lists
 from optest.paths import default_paths
-from optest.records import Depth, DeviceFault
+from optest.records import Depth, Device
 
 
 @dataclass(frozen=True)
@@ -26,4 +26,4 @@ class Settings:
     lists_folder: str = ""  # as the results file names it
     unreadable_lists: str = ""  # why. It stops only a run that has a case
     shipped: bool = False  # `optest run`: the package's suite, with its lists beneath the user's
-    device_faults: Mapping[str, tuple[DeviceFault, ...]] = field(default_factory=dict)  # if known
+    devices: Mapping[str, Device] = field(default_factory=dict)  # those looked at already, by place

@@ -7,7 +7,7 @@ from optest.case import Case
 from optest.checks import differences
 from optest.checks.context import Context, Outcome
 from optest.checks.requests import GradientRequest
-from optest.engine.device import faults_of
+from optest.engine.device import device_at
 from optest.engine.plan import Plan
 from optest.lists.known import KnownFailure
 from optest.paths import PATHS, Path, path_names, translating_paths
@@ -59,7 +59,7 @@ def context_for(
         against_baseline="form" if is_unchecked else "close" if is_imprecise else "bits",
         shape_is_waived=any(each.covers("declared_shape", meta) for each in lists.waivers or ()),
         observe=plan.observe,
-        device_faults=faults_of(case.place, settings),
+        device_faults=device_at(case.place, settings).faults,
     )
     return context.turning_off(dict(_known_to_be_wrong_beneath(context, plan)))
 

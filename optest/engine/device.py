@@ -1,15 +1,17 @@
 """Before any operator is checked on a device, check the helpers that optest puts around it.
 
-A broken one may corrupt the memory, and a device's driver does not survive a fork. So this module
+A broken one may corrupt the memory, and few drivers survive a fork. So this module
 runs as a program of its own. Its arguments are the place, and the probes to make.
 """
 
+import multiprocessing
 import subprocess
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import product
 from typing import cast, get_args
 
 import numpy as np
@@ -18,7 +20,7 @@ from optest.case import Case, Values, parse_slots
 from optest.compare import compare_bits
 from optest.errors import CaseError, NotSupported
 from optest.paths import PATHS, Path
-from optest.records import DeviceFault, Helper
+from optest.records import Device, DeviceFault, Helper
 from optest.report.crash import cause_of_death
 from optest.runtime.messages import problem_of
 from optest.runtime.state import die_plainly, preserved
@@ -31,21 +33,26 @@ DTYPES = ("float32", "int64", "float64")
 MAX_SECONDS = 300
 MARK = "optest probe:"  # a plug-in may print too
 
-Probe = tuple[Helper, str]  # with a path
+Probe = tuple[str, str]  # a helper, with a path
+FORK = ("fork", "")
+SECONDS_FOR_A_FORK = 10
 
 
-def faults_of(place: str, settings: Settings) -> tuple[DeviceFault, ...]:
-    if place == "cpu":
-        return ()
-    known = settings.device_faults.get(place)
-    return _look_for_faults(place) if known is None else known
+def device_at(place: str, settings: Settings) -> Device:
+    return Device() if place == "cpu" else settings.devices.get(place) or _look_at(place)
 
 
 @cache
-def _look_for_faults(place: str) -> tuple[DeviceFault, ...]:
+def _look_at(place: str) -> Device:
+    return Device(_faults(place), survives_a_fork=not _first_fault(place, [FORK]))
+
+
+def _faults(place: str) -> tuple[DeviceFault, ...]:
     """After a fault the process is not to be trusted, so a new one makes the remaining probes."""
-    left = [(helper, path.name) for helper in get_args(Helper) for path in _probed_paths()]
-    found: dict[Helper, dict[str, str]] = defaultdict(dict)
+    left: list[Probe] = [
+        (helper, path.name) for helper in get_args(Helper) for path in _probed_paths()
+    ]
+    found: dict[str, dict[str, str]] = defaultdict(dict)
     while left and (fault := _first_fault(place, left)):
         (helper, path), symptom = fault
         left = left[left.index((helper, path)) + 1 :]
@@ -55,19 +62,18 @@ def _look_for_faults(place: str) -> tuple[DeviceFault, ...]:
         left = [probe for probe in left if probe[1] not in unusable]
     return tuple(
         DeviceFault(helper, _with_those_built_on(list(symptoms)), next(iter(symptoms.values())))
-        for helper, symptoms in found.items()
-        if symptoms
+        for helper in get_args(Helper)
+        if (symptoms := found[helper])
     )
 
 
 def _probed_paths() -> list[Path]:
-    """Each has an executor or a kind of program of its own."""
-    return [path for path in PATHS if path.cost or path.baseline]
+    """Every other path is built on one of these."""
+    return [path for path in PATHS if not path.built_on]
 
 
 def _with_those_built_on(names: Sequence[str]) -> tuple[str, ...]:
-    others = (p for p in PATHS if p.by_default and p not in _probed_paths())
-    return (*names, *(path.name for path in others if path.built_on in names))
+    return tuple(p.name for p in PATHS if p.by_default and (p.built_on or p.name) in names)
 
 
 def _first_fault(place: str, probes: Sequence[Probe]) -> tuple[Probe, str] | None:
@@ -122,14 +128,35 @@ def _run(helper: Helper, path: Path, case: Case) -> Values:
     return {} if helper == "view" or runner.missing(case) else runner.forward(case).outputs
 
 
+def _symptoms_after_a_fork(place: str) -> Iterator[str]:
+    """A worker has used the device before it forks."""
+
+    def use_the_device() -> None:
+        for helper, path in product(("feed", "fill"), _probed_paths()):
+            if any(_symptoms(cast(Helper, helper), path, place)):
+                sys.exit(1)
+
+    use_the_device()
+    copy = multiprocessing.get_context("fork").Process(target=use_the_device, daemon=True)
+    copy.start()
+    copy.join(SECONDS_FOR_A_FORK)
+    if copy.exitcode != 0:
+        copy.kill()
+        yield "the device does not work in a forked process"
+
+
 def main() -> None:
     place, *probes = sys.argv[1:]
     die_plainly()
+    paths = {path.name: path for path in PATHS}
     for number, (helper, name) in enumerate(each.split(":") for each in probes):
         print(f"\n{MARK}{number}", flush=True)
-        path = next(each for each in PATHS if each.name == name)
+        if (helper, name) == FORK:
+            symptoms = _symptoms_after_a_fork(place)
+        else:
+            symptoms = _symptoms(cast(Helper, helper), paths[name], place)
         with preserved():
-            if symptom := next(_symptoms(cast(Helper, helper), path, place), ""):
+            if symptom := next(symptoms, ""):
                 print(f"\n{MARK}{number} {' '.join(symptom.split())}", flush=True)
                 return
     print(f"\n{MARK}done", flush=True)

@@ -159,7 +159,7 @@ class Controller:
         for entries in (lists.known_failures, lists.limitations):
             self.errors += map(str, passing_failures(entries, results.evidence))
         self.good_news += good_news(results, lists)
-        for fault in results.run.device_faults:
+        for fault in results.run.device.faults:
             (self.errors if fault.is_fatal else self.warnings).append(str(fault))
         if lists.waivers is not None:
             lines = self.errors if self.settings.strict else self.warnings

@@ -55,7 +55,7 @@ class Recovery:
         is_local = node.gateway.spec.popen and not node.gateway.spec.via
         settings, positions = self.controller.settings, str(line.positions.path)
         if shard := self.controller.shard:  # it replaces one that has checked the device
-            settings = replace(settings, device_faults={shard.run.place: shard.run.device_faults})
+            settings = replace(settings, devices={shard.run.place: shard.run.device})
         handed_over = line.channel, pickle.dumps(settings), positions if is_local else None
         node.workerinput[WORKER_INPUT] = handed_over
 

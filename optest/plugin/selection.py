@@ -106,7 +106,7 @@ class Selection:
                 die_plainly()
 
     def run(self) -> Run:
-        from optest.engine.device import faults_of
+        from optest.engine.device import device_at
         from optest.runtime.inventory import describe_build
 
         settings = self.settings
@@ -130,7 +130,7 @@ class Selection:
             strict=settings.strict,
             lists=settings.lists_folder,
             shipped=settings.shipped,
-            device_faults=faults_of(build["place"], settings),
+            device=device_at(build["place"], settings),
             rootdir=os.path.relpath(self.config.rootpath, self.config.invocation_params.dir),
             options=tuple(rerun_options(self.config)),
             **build,

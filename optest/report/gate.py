@@ -59,7 +59,7 @@ def judge(
     (reasons if whole else warnings).extend([*_not_judged(results), *_much_older(results)])
     warnings += _skipped(results)
     for fault in dict.fromkeys(
-        each for shard in results.shards for each in shard.run.device_faults
+        each for shard in results.shards for each in shard.run.device.faults
     ):
         (reasons if fault.is_fatal else warnings).append(str(fault))
     if _is_lenient(results):

@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 
 from optest.inventory import Inventory
-from optest.records import Depth, DeviceFault, Record
+from optest.records import Depth, Device, Record
 
 FORMAT = 2
 
@@ -31,7 +31,7 @@ class Run(msgspec.Struct, tag="run", frozen=True, kw_only=True):
     strict: bool = False
     lists: str = ""  # the folder, seen from where pytest was started; empty if there was none
     shipped: bool = False  # by `optest run`, so the package's lists lay beneath that folder
-    device_faults: tuple[DeviceFault, ...] = ()
+    device: Device = Device()
     rootdir: str = "."  # where the tests' ids start, seen from there too
     options: tuple[str, ...] = ()  # the --optest-* options that a rerun needs
     inventory: Inventory

@@ -166,7 +166,7 @@ def echo_graph(case: Case, pir: bool) -> Graph:
     program = paddle.pir.Program() if pir else framework.Program()
     with paddle.pir.core.program_guard(program) if pir else nullcontext():
         inputs = {
-            name: pir_input(name, value, value.array.shape)
+            name: pir_input(name, value, value.array.shape, case.place)
             if pir
             else _legacy_input(program.global_block(), name, value, value.array.shape, False)
             for name, value in case.inputs.values.items()

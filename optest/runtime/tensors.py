@@ -101,9 +101,10 @@ def cotangent_for(output: Any, value: Value) -> Value:
     return Value(as_dtype(value.array, read_dtype(output.dtype) or value.array.dtype), value.lod)
 
 
-def pir_input(name: str, value: Value, shape: Sequence[int]) -> Any:
-    """What `paddle.static.data` does, without its search of the program."""
-    return paddle._pir_ops.data(name, list(shape), _pir_dtype(value.array.dtype), core.Place())
+def pir_input(name: str, value: Value, shape: Sequence[int], place: str = "") -> Any:
+    """What `paddle.static.data` does, without its search of the program. That names no place."""
+    where = to_place(place) if place else core.Place()
+    return paddle._pir_ops.data(name, list(shape), _pir_dtype(value.array.dtype), where)
 
 
 def pir_weight(name: str, value: Value, shape: Sequence[int]) -> Any:

@@ -142,14 +142,15 @@ def _as_sample(written: Mapping[str, Any] | Sample) -> Sample:
 def _test_of(name: str, item: Item, depth: Depth) -> Callable[[OpSweep], None]:
     def test(self: OpSweep) -> None:
         self._running.edge, self._running.depth = item.edge, depth
-        if depth == "full" and apart.can_run_apart(self._running):
-            return apart.run_apart(self, name)
+        is_risky = depth == "full" or self._running.settings.place != "cpu"
+        if is_risky and apart.can_run_apart(self._running):
+            return apart.run_apart(self, name, ItemRun.run)
         run = ItemRun(self, item)
         with suppress(CheckFailed):  # it is served too, and then the test fails for both
             run.run()
         with suppress(CheckFailed):
             if run.deployed.served and apart.can_run_apart(self._running):
-                apart.run_apart(self, name)
+                apart.run_apart(self, name, ItemRun.serve)
             elif run.deployed.served:
                 run.serve()
         if self._running.failed:

@@ -1,7 +1,8 @@
-"""Run the items of the full depth in a copy of the process, and of the others what is served.
+"""Run an item, or the part of it that is served, in a copy of the process.
 
-The former are often invalid or extreme, and the predictor corrupts memory even on plain inputs.
-That would make a later test fail, and a crash would cost a new pytest worker.
+The items of the full depth are often invalid or extreme. The predictor and a new device's kernels
+corrupt memory even on plain inputs. That would make a later test fail, and a crash would cost a
+new pytest worker.
 """
 
 import copy
@@ -12,10 +13,12 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from optest.engine.device import device_at
 from optest.engine.isolation import CAN_FORK, Copy
 from optest.errors import CheckFailed
 from optest.records import Depth, Record
 from optest.running_test import RunningTest
+from optest.runtime.places import place_name
 from optest.sweep.running import ItemRun
 
 if TYPE_CHECKING:
@@ -29,23 +32,25 @@ ONLY_LATER = (
     "between calls, or one of those items has corrupted the memory."
 )
 
-# An item's name and depth, its test's id, and its earlier crashes.
-Task = tuple[str, Depth, str, Sequence[Record]]
+Part = Callable[[ItemRun], None]
+# What to run, an item's name and depth, its test's id, and its earlier crashes.
+Task = tuple[Part, str, Depth, str, Sequence[Record]]
 
 # A fork costs more than most items, so those of one class and run share a copy.
 _shared: dict[tuple[type, int], Copy[Task]] = {}
 
 
 def can_run_apart(running: RunningTest) -> bool:
-    """A device's driver does not survive a fork, and the debugger needs the tensors at hand."""
+    """The debugger needs the tensors at hand."""
     is_debugged = running.observe == running.keep_for_the_debugger
-    return CAN_FORK and running.settings.place == "cpu" and not is_debugged
+    device = device_at(place_name(running.settings.place), running.settings)
+    return CAN_FORK and device.survives_a_fork and not is_debugged
 
 
-def run_apart(test: "OpSweep", name: str) -> None:
+def run_apart(test: "OpSweep", name: str, part: Part) -> None:
     running = test._running
     with _copy_for(test) as process:
-        records = process.run((name, running.depth, running.id, running.crashes), _failures)
+        records = process.run((part, name, running.depth, running.id, running.crashes), _failures)
     later = {r.where: r.replace(reason=f"{r.reason}\n{ONLY_LATER}") for r in process.unconfirmed}
     running.add([later.pop(each.where, each) for each in records] + list(later.values()))
 
@@ -76,12 +81,11 @@ def _records(
     crashes: Sequence[Record],
     announce: Callable[[Record | None], None],
 ) -> list[Record]:
-    (name, depth, test_id, earlier), test = task, copy.copy(set_up)
+    (part, name, depth, test_id, earlier), test = task, copy.copy(set_up)
     item, first = test._items[name], set_up._running
     vars(test).pop("rng", None)
     running = RunningTest(test_id, first.settings, [*earlier, *crashes], announce)
     test._running = replace(running, observe=first.observe, edge=item.edge, depth=depth)
     with test._around_test(), suppress(CheckFailed):
-        run = ItemRun(test, item)
-        (run.run if depth == "full" else run.serve)()
+        part(ItemRun(test, item))
     return test._running.records

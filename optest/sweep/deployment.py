@@ -27,6 +27,8 @@ class Deployment:
 def deployment_of(item: Item, running: RunningTest) -> Deployment:
     every = frozenset(running.settings.paths) - {*default_paths()}
     serving = every.intersection(paths_that_offer("saved model"))
+    if running.settings.place != "cpu":  # none of these paths runs there
+        return Deployment()
     if item.is_drawn:
         return Deployment(along=every)
     if running.depth == "full" or any(0 in shape for shape in drawn_shapes(item.sample).values()):
