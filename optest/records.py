@@ -38,7 +38,7 @@ Helper = Literal["feed", "fetch", "copy", "fill", "view"]
 _HELPERS: dict[Helper, str] = {
     "feed": "moving a tensor to the device and back",
     "fetch": "fetching a program's result (memcpy_d2h)",
-    "copy": "copying a tensor (assign)",
+    "copy": "copying a tensor (assign, assign_raw)",
     "fill": "filling a tensor (full, full_like)",
     "view": "reading a view (contiguous)",
 }
@@ -62,7 +62,7 @@ class DeviceFault(msgspec.Struct, frozen=True):
 
     def __str__(self) -> str:
         lost = "No operator was checked there" if self.is_fatal else "Checks that need it are off"
-        return f"{self.headline}, on {', '.join(self.paths)}: {self.symptom}. {lost}."
+        return f"{self.headline}, on {', '.join(self.paths)}: {self.symptom.rstrip('.')}. {lost}."
 
 
 class Device(msgspec.Struct, frozen=True):

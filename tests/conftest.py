@@ -10,7 +10,7 @@ settings.load_profile("seeded")
 
 # These are about pytest, xdist, files and reports. They take minutes, so CI runs them once.
 SAME_ON_EVERY_WHEEL = {"accept", "changed_failures", "engine", "install", "page", "plugin"}
-SAME_ON_EVERY_WHEEL |= {"pull_requests", "selection", "survival"}
+SAME_ON_EVERY_WHEEL |= {"pull_requests", "run", "selection", "survival"}
 
 
 def pytest_collection_modifyitems(items):

@@ -1,5 +1,9 @@
 """Results files written by hand, and the `optest` command run on them."""
 
+import socket
+import subprocess
+from contextlib import contextmanager
+
 from optest.cli import main
 from optest.inventory import Operator
 from optest.paths import default_paths
@@ -7,6 +11,7 @@ from optest.records import Mismatch, Problem, Record
 from optest.report import lines
 from optest.report.writing import ResultsWriter
 
+PROD = "cases/reductions/test_reductions.py::TestProd::test[zeros]"  # it has a known failure
 PATHS = default_paths()
 FLOATS = ("float32", "float64")
 DIFFERENTIABLE = {"dtypes": FLOATS, "gradient": "kernel", "gradient_dtypes": FLOATS}
@@ -55,6 +60,21 @@ def write(path, records, *, tests=None, collected=(), deselected=(), left_out=No
         in_part = {test.partition("::")[0]: [] for test in deselected}
         writer.finish(complete, in_part | (left_out or {}))
     return path
+
+
+@contextmanager
+def socket_worker(python, folder):
+    """The address of an xdist worker that listens on a local socket."""
+    serve = "import socket, sys, execnet, execnet.script.socketserver as s\n"
+    serve += "s.execmodel = execnet.gateway_base.get_execmodel('main_thread_only')\n"
+    serve += "s.startserver(socket.socket(fileno=int(sys.argv[1])))"
+    with socket.create_server(("127.0.0.1", 0)) as listening:
+        command = [python, "-c", serve, str(listening.fileno())]
+        with subprocess.Popen(command, cwd=folder, pass_fds=[listening.fileno()]) as server:
+            try:
+                yield f"socket=127.0.0.1:{listening.getsockname()[1]}//chdir={folder}"
+            finally:
+                server.kill()
 
 
 class Command:

@@ -1,12 +1,16 @@
-"""An installed optest runs a case from a folder outside the checkout, with no conftest."""
+"""An installed optest runs a case, and the suite that it ships, outside the checkout."""
 
+import json
 import shutil
 import site
 import subprocess
 import sys
 import sysconfig
+from pathlib import Path
 
 import pytest
+
+from tests.runs import PROD, socket_worker
 
 CASE = """
 import sys
@@ -41,25 +45,54 @@ def as_git_url(source):
     return f"git+{source.as_uri()}"
 
 
-@pytest.mark.parametrize("package", [as_wheel, as_git_url])
-def test_installed_copy_runs_a_case(package, tmp_path, pytestconfig):
-    source, venv, work = tmp_path / "source", tmp_path / "venv", tmp_path / "work"
-    shutil.copytree(pytestconfig.rootpath / "optest", source / "optest")
+def installed(package, folder, checkout):
+    """A new virtual environment with optest in it."""
+    source, venv = folder / "source", folder / "venv"
+    for name in ("optest", "cases", "white_lists"):
+        shutil.copytree(checkout / name, source / name)
     for name in ("pyproject.toml", "README.md", ".gitignore"):
-        shutil.copy(pytestconfig.rootpath / name, source)
-    call(sys.executable, "-m", "venv", "--without-pip", venv, cwd=tmp_path)
+        shutil.copy(checkout / name, source)
+    call(sys.executable, "-m", "venv", "--without-pip", venv, cwd=folder)
     # Borrow Paddle and the other dependencies, but not the checkout that they point to.
     packages = sysconfig.get_path("purelib", vars={"base": venv})
     with open(f"{packages}/borrowed.pth", "w") as file:
         file.write("\n".join(site.getsitepackages()))
-    python = venv / "bin" / "python"
-    options = ["--no-deps", "--no-build-isolation", "--ignore-installed"]
-    call(python, "-m", "pip", "install", *options, package(source), cwd=tmp_path)
+    options = ["--no-deps", "--no-build-isolation", "--ignore-installed", "--no-compile"]
+    call(venv / "bin" / "python", "-m", "pip", "install", *options, package(source), cwd=folder)
+    shutil.rmtree(source)
+    return venv
 
+
+def suite_in(venv):
+    return next(venv.glob("lib/*/site-packages/optest_suite"))
+
+
+@pytest.mark.parametrize("package", [as_wheel, as_git_url])
+def test_installed_copy_runs_a_case_and_its_own_suite(package, tmp_path, pytestconfig):
+    venv, work = installed(package, tmp_path, pytestconfig.rootpath), tmp_path / "work"
+    optest = venv / "bin" / "optest"
     work.mkdir()
     (work / "test_case.py").write_text(CASE)
-    assert "1 passed" in call(python, "-m", "pytest", cwd=work)
-    assert "Forward: 1 of" in call(venv / "bin" / "optest", "report", ".optest", cwd=work)
-    assert "<style>:root" in call(
-        venv / "bin" / "optest", "report", ".optest", "--format=html", cwd=work
-    )
+    assert "1 passed" in call(venv / "bin" / "python", "-m", "pytest", cwd=work)
+    assert "Forward: 1 of" in call(optest, "report", ".optest", cwd=work)
+    assert "<style>:root" in call(optest, "report", ".optest", "--format=html", cwd=work)
+
+    # The user's own project is around it, and is no part of the run.
+    (tmp_path / "conftest.py").write_text("raise SystemExit(9)")
+    (tmp_path / "pytest.ini").write_text("[pytest]\naddopts = --no-such-option")
+    before = set(suite_in(venv).rglob("*"))
+    assert "1 xfailed" in call(optest, "run", "prod", PROD, "-n1", cwd=tmp_path)
+    assert set(suite_in(venv).rglob("*")) == before
+    assert "The gate passes" in call(optest, "gate", ".optest", cwd=tmp_path)
+
+
+def test_remote_workers_run_their_own_copies_of_the_suite(tmp_path, pytestconfig):
+    """The worker has the wheel, and the controller has the checkout."""
+    venv, work = installed(as_wheel, tmp_path, pytestconfig.rootpath), tmp_path / "work"
+    work.mkdir()
+    with socket_worker(venv / "bin" / "python", venv) as address:
+        command = [Path(sys.executable).with_name("optest"), "run", PROD, "--tx", address]
+        assert "1 xfailed" in call(*command, cwd=work)
+    lines = map(json.loads, (work / ".optest" / "results.jsonl").read_text().splitlines())
+    assert {line["test"] for line in lines if line["type"] == "check"} == {PROD}
+    assert not (venv / ".optest").exists()

@@ -6,6 +6,7 @@ import pytest
 
 from tests.builds import as_plug_in, built
 from tests.harness import FOUR_PATHS, PADDLE_3
+from tests.runs import check
 
 CASES = """
 import numpy as np
@@ -40,6 +41,20 @@ class TestAllOnTheDevice(Unary):
 class TestPartlyOnTheCpu(Unary):
     python_api, reference = tanh_of_sin, lambda x: np.tanh(np.sin(x))
 """
+ONLY_TANH = CASES.partition("class TestSigmoid")[0]
+LOG_THEN_TANH = (
+    ONLY_TANH
+    + """
+del TestTanh
+
+class TestLog(Unary):
+    op_type, reference, dtypes, domain = "log", np.log, ["float32"], (0, 9)
+    switches = {"check_pir": False, "check_dygraph": False}
+
+class TestTanh(Unary):
+    op_type, reference = "tanh", np.tanh
+"""
+)
 VENDORS_TESTS = """
 import numpy as np
 import paddle
@@ -122,7 +137,77 @@ def test_report_shows_right_wrong_and_missing(device, project, optest):
     status, text = optest("diff", cpu, toy)
     regressions = text.partition("Regressions")[2].partition("Fixes")[0]
     assert (status, "sigmoid grad" in regressions, "tanh" in regressions) == (1, True, False)
+    assert "No longer compared" not in text  # as all that the device lacks would be
     assert optest("report", cpu, toy)[0] == 2
+    assert project.results("run", toy)[0]["device"] == {"faults": [], "survives_a_fork": True}
+    inventory = project.results("run", toy)[0]["inventory"]
+    assert [inventory[name].get("gradient") for name in ("tanh", "exp")] == ["kernel", None]
+
+
+def test_a_kernel_that_paddle_sends_to_the_cpu_does_not_pass(device, project, monkeypatch):
+    monkeypatch.setenv("CUSTOM_DEVICE_BLACK_LIST", "relu,sigmoid_grad")
+    function = "class TestFunction(Unary):\n    python_api, reference = paddle.sigmoid, expit\n"
+    project.write("test_cases.py", CASES + function.replace("paddle.", "paddle.nn.functional."))
+    project.pytest("--optest-place=toy_npu", "--optest-op=sigmoid", "--optest-paths=legacy,pir")
+    made = [each for each in project.results("check") if each["path"] in ("legacy", "pir")]
+    assert {each["op"] for each in made if each["status"] == "passed"} == {"sigmoid", "api.sigmoid"}
+    gradients = [each for each in made if each["check"] == "grad"]
+    assert {each["status"] for each in gradients} == {"unsupported"}
+    assert any("CUSTOM_DEVICE_BLACK_LIST names it" in each["reason"] for each in gradients)
+
+
+def test_a_broken_helper_does_not_count_against_the_operator(device, project, optest, monkeypatch):
+    monkeypatch.setenv("TOY_NPU_BREAKS", "copy,fill")
+    project.write("test_cases.py", ONLY_TANH)
+    result = project.pytest("--optest-place=toy_npu")
+    result.assert_outcomes(passed=2)
+    result.stdout.fnmatch_lines(["warning: *broken at copying*", "warning: *broken at filling*"])
+    off = {each["variant"] for each in project.results("check") if "broken" in each["reason"]}
+    assert {"in-place pass", "in-place pass, gradient"} <= off
+    status, text = optest("gate", project.path / ".optest")
+    assert (status, "warning: the device is broken at copying" in text) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("helper", "said", "left"),
+    [("fetch", "fetching a program's result", {"eager"}), ("feed", "moving a tensor", set())],
+)
+def test_a_device_that_cannot_hand_back_a_result_fails_for_that(
+    helper, said, left, device, project, optest, monkeypatch
+):
+    monkeypatch.setenv("TOY_NPU_BREAKS", helper)
+    project.write("test_cases.py", ONLY_TANH)
+    result = project.pytest("--optest-place=toy_npu")
+    assert (result.ret, "failed" in result.parseoutcomes()) == (1, False)
+    result.stdout.fnmatch_lines([f"error: the device is broken at {said}*"])
+    assert {each["path"] for each in project.results("check") if each["status"] == "passed"} == left
+    status, text = optest("gate", project.path / ".optest")
+    assert (status, f"FAIL: the device is broken at {said}" in text) == (1, True)
+
+
+@pytest.mark.parametrize("breaks", ["", "fork"])
+def test_a_dead_device_costs_one_test(breaks, device, project, monkeypatch):
+    monkeypatch.setenv("TOY_NPU_BREAKS", breaks)
+    project.write("test_cases.py", LOG_THEN_TANH)
+    result = project.pytest("--optest-place=toy_npu", "--optest-paths=legacy", "-n1")
+    result.assert_outcomes(failed=1, passed=2)
+    assert ("rerun" in result.parseoutcomes()) == bool(breaks)  # by a new worker
+    wrong = [each for each in project.results("check") if each["status"] in ("failed", "crashed")]
+    assert {(each["op"], each["reason"]) for each in wrong} == {
+        ("log", "the device no longer answers")
+    }
+
+
+def test_a_diff_of_two_places_leaves_out_what_is_wrong_on_both(optest):
+    def on(place, dtype, **statuses):
+        records = [check(op, status=s, place=place, dtype=dtype) for op, s in statuses.items()]
+        return optest.results(records, f"{dtype}.jsonl", place=place)
+
+    cpu = on("cpu", "float64", relu="known", tanh="passed", max="passed", equal="unsupported")
+    npu = on("npu:0", "float32", relu="failed", tanh="unsupported", equal="failed")
+    assert optest("diff", cpu, npu)[0] == 0
+    status, text = optest("diff", cpu, on("npu:0", "float32", relu="failed", tanh="failed"))
+    assert (status, "tanh output" in text, "relu" in text) == (1, True, False)
 
 
 def test_vendors_tests_choose_their_own_place(device, project):

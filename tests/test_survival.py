@@ -1,11 +1,12 @@
 """Kernels that take the process with them, and runs that are cut short."""
 
 import signal
-import socket
 import subprocess
 import sys
 
 import pytest
+
+from tests.runs import socket_worker
 
 CASES = """
 import ctypes, os, signal
@@ -255,16 +256,39 @@ def test_socket_worker_shares_no_files(project, tmp_path):
     write_tests(project, a="self.check()")
     project.write("white_lists/known_failures.toml", KNOWN)
     (tmp_path / "test_cases.py").write_text((project.path / "test_cases.py").read_text())
-    with socket.create_server(("127.0.0.1", 0)) as listening:
-        serve = "import socket, sys, execnet, execnet.script.socketserver as s\n"
-        serve += "s.execmodel = execnet.gateway_base.get_execmodel('main_thread_only')\n"
-        serve += "s.startserver(socket.socket(fileno=int(sys.argv[1])))"
-        command = [sys.executable, "-c", serve, str(listening.fileno())]
-        with subprocess.Popen(command, cwd=tmp_path, pass_fds=[listening.fileno()]) as server:
-            try:
-                address = f"socket=127.0.0.1:{listening.getsockname()[1]}//chdir={tmp_path}"
-                project.pytest("--dist=load", "--tx", address).assert_outcomes(xfailed=1)
-            finally:
-                server.kill()
+    with socket_worker(sys.executable, tmp_path) as address:
+        project.pytest("--dist=load", "--tx", address).assert_outcomes(xfailed=1)
     assert checks(project, "passed").keys() == checks(project, "known").keys() == {"a"}
     assert not (tmp_path / ".optest").exists()
+
+
+def test_a_new_worker_has_the_rootdir_of_the_first(project, tmp_path):
+    """By then the results file exists, and pytest takes it for a test path."""
+    write_tests(project, a_segfault=SEGFAULT, b_right="self.check()")
+    folder = project.path / "tests"
+    folder.mkdir()
+    (project.path / "test_cases.py").rename(folder / "test_cases.py")
+    command = [sys.executable, "-m", "pytest", ".", "-n1", "--optest-results", "../out/r.jsonl"]
+    subprocess.run([*command, "--optest-paths=eager"], cwd=folder, capture_output=True)
+    assert project.results("end", "out/r.jsonl")[0]["complete"]
+    assert len(project.results("test", "out/r.jsonl")) == 2
+
+
+@pytest.mark.parametrize("mistake", ["--bogus", "no_such_file.py"])
+def test_a_mistyped_command_leaves_the_old_results_unless_it_asked_for_optest(project, mistake):
+    project.write(".optest/results.jsonl", "old")
+    assert project.pytest(mistake).ret == pytest.ExitCode.USAGE_ERROR
+    assert (project.path / ".optest" / "results.jsonl").read_text() == "old"
+    project.pytest(mistake, "--optest-pir=all")
+    assert not (project.path / ".optest" / "results.jsonl").exists()
+
+
+def test_malformed_lists_stop_only_a_run_that_has_a_case(project):
+    project.write("white_lists/waivers.toml", "[[waiver")
+    project.write("test_unrelated.py", "def test_nothing_to_do_with_it(): ...")
+    project.pytest().assert_outcomes(passed=1)
+    write_tests(project, a="self.check()")
+    for workers in ("-n0", "-n1"):
+        result = project.pytest(workers)
+        assert result.ret == pytest.ExitCode.USAGE_ERROR
+        result.stderr.fnmatch_lines(["*waivers.toml:1*"])

@@ -1,25 +1,26 @@
 """Before any operator is checked on a device, check the helpers that optest puts around it.
 
-A broken one may corrupt the memory, and few drivers survive a fork. So this module
-runs as a program of its own. Its arguments are the place, and the probes to make.
+A broken one may corrupt the memory, and few drivers survive a fork. So this module runs as a
+program of its own. Its arguments are the place, and the probes to make.
 """
 
 import multiprocessing
 import subprocess
 import sys
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import product
-from typing import cast, get_args
+from typing import get_args
 
 import numpy as np
 
 from optest.case import Case, Values, parse_slots
 from optest.compare import compare_bits
+from optest.dtypes import Array
 from optest.errors import CaseError, NotSupported
-from optest.paths import PATHS, Path
+from optest.paths import PATHS
 from optest.records import Device, DeviceFault, Helper
 from optest.report.crash import cause_of_death
 from optest.runtime.messages import problem_of
@@ -30,12 +31,11 @@ from optest.settings import Settings
 # Sizes that are no multiple of a device's alignment, and enough runs for an overflow to show.
 SHAPES = [(), (1,), (3,), (2, 3), (5, 7), (2, 3, 5), (33, 9), (1031,)] * 6
 DTYPES = ("float32", "int64", "float64")
-MAX_SECONDS = 300
+MAX_SECONDS, SECONDS_FOR_A_FORK = 300, 10
 MARK = "optest probe:"  # a plug-in may print too
+PROBED = {path.name: path for path in PATHS if not path.built_on}
 
-Probe = tuple[str, str]  # a helper, with a path
-FORK = ("fork", "")
-SECONDS_FOR_A_FORK = 10
+Probe = tuple[str, str]  # a helper or "fork", and a path
 
 
 def device_at(place: str, settings: Settings) -> Device:
@@ -44,35 +44,23 @@ def device_at(place: str, settings: Settings) -> Device:
 
 @cache
 def _look_at(place: str) -> Device:
-    return Device(_faults(place), survives_a_fork=not _first_fault(place, [FORK]))
-
-
-def _faults(place: str) -> tuple[DeviceFault, ...]:
     """After a fault the process is not to be trusted, so a new one makes the remaining probes."""
-    left: list[Probe] = [
-        (helper, path.name) for helper in get_args(Helper) for path in _probed_paths()
-    ]
-    found: dict[str, dict[str, str]] = defaultdict(dict)
+    left: list[Probe] = [*product(get_args(Helper), PROBED), ("fork", "")]
+    found: dict[str, dict[str, str]] = defaultdict(dict)  # symptoms by helper, and then by path
     while left and (fault := _first_fault(place, left)):
         (helper, path), symptom = fault
-        left = left[left.index((helper, path)) + 1 :]
-        everywhere = [each.name for each in _probed_paths()]
-        found[helper] |= dict.fromkeys(everywhere if helper == "feed" else [path], symptom)
+        found[helper] |= dict.fromkeys(PROBED if helper == "feed" else [path], symptom)
         unusable = {*found["feed"], *found["fetch"]}
-        left = [probe for probe in left if probe[1] not in unusable]
-    return tuple(
-        DeviceFault(helper, _with_those_built_on(list(symptoms)), next(iter(symptoms.values())))
+        left = [each for each in left[left.index((helper, path)) + 1 :] if each[1] not in unusable]
+    faults = (
+        DeviceFault(helper, _with_those_built_on(symptoms), next(iter(symptoms.values())))
         for helper in get_args(Helper)
         if (symptoms := found[helper])
     )
+    return Device(tuple(faults), survives_a_fork=not found["fork"])
 
 
-def _probed_paths() -> list[Path]:
-    """Every other path is built on one of these."""
-    return [path for path in PATHS if not path.built_on]
-
-
-def _with_those_built_on(names: Sequence[str]) -> tuple[str, ...]:
+def _with_those_built_on(names: Collection[str]) -> tuple[str, ...]:
     return tuple(p.name for p in PATHS if p.by_default and (p.built_on or p.name) in names)
 
 
@@ -92,52 +80,46 @@ def _first_fault(place: str, probes: Sequence[Probe]) -> tuple[Probe, str] | Non
     return probes[int(number)], symptom or death
 
 
-def _symptoms(helper: Helper, path: Path, place: str) -> Iterator[str]:
-    for dtype in DTYPES:
-        for shape in SHAPES:
-            x = np.arange(1, np.prod(shape) + 1).reshape(shape).astype(dtype)
+def _symptoms(helper: str, path: str, place: str) -> Iterator[str]:
+    for dtype, shape in product(DTYPES, SHAPES):
+        x = np.arange(1, np.prod(shape) + 1).reshape(shape).astype(dtype)
+        for case in _cases(helper, x, place):
             try:
-                for case in _cases(helper, x, place):
-                    got, (expected,) = _run(helper, path, case), case.outputs.values.values()
-                    problems = (
-                        p for each in got.values() for p in compare_bits("", each, expected)
-                    )
-                    yield from (f"{dtype} {list(shape)}: {problem}" for problem in problems)
+                got, expected = _run(helper, path, case).values(), case.outputs.values["Out"]
+                problems = [p for each in got for p in compare_bits("", each, expected)]
             except NotSupported:
                 continue
             except Exception as error:
-                yield f"{dtype} {list(shape)}: {problem_of(error)}"
+                problems = [problem_of(error)]
+            yield from (f"for {dtype} {list(shape)}, {problem}" for problem in problems)
 
 
-def _cases(helper: Helper, x: np.ndarray, place: str) -> list[Case]:
+def _cases(helper: str, x: Array, place: str) -> list[Case]:
     inputs, same = parse_slots({"X": x}, ""), parse_slots({"Out": x}, "")
     if helper != "fill":
         return [Case("assign", inputs, same, place=place, views=helper == "view")]
-    zeros = parse_slots({"Out": np.zeros_like(x)}, "")
-    like = Case("fill_any_like", inputs, zeros, {"value": 0.0}, place=place)
-    attrs = {"value": 0.0, "shape": list(x.shape), "dtype": x.dtype}
+    sevens = parse_slots({"Out": np.full_like(x, 7)}, "")
+    like = Case("fill_any_like", inputs, sevens, {"value": 7.0}, place=place)
+    attrs = {"value": 7.0, "shape": list(x.shape), "dtype": x.dtype}
     return [like, replace(like, op_type="fill_constant", inputs=parse_slots({}, ""), attrs=attrs)]
 
 
-def _run(helper: Helper, path: Path, case: Case) -> Values:
-    runner = path.runner()
+def _run(helper: str, path: str, case: Case) -> Values:
     if helper == "feed":
         return {n: from_dense(to_dense(each, case.place)) for n, each in case.inputs.values.items()}
-    if helper == "fetch" or (helper == "view" and "views" in path.offers):
+    runner = PROBED[path].runner()
+    if helper == "view":
+        return runner.echo(case) if "views" in PROBED[path].offers else {}
+    if helper == "fetch":
         return runner.echo(case)
-    return {} if helper == "view" or runner.missing(case) else runner.forward(case).outputs
+    return {} if runner.missing(case) else runner.forward(case).outputs
 
 
 def _symptoms_after_a_fork(place: str) -> Iterator[str]:
-    """A worker has used the device before it forks."""
-
-    def use_the_device() -> None:
-        for helper, path in product(("feed", "fill"), _probed_paths()):
-            if any(_symptoms(cast(Helper, helper), path, place)):
-                sys.exit(1)
-
-    use_the_device()
-    copy = multiprocessing.get_context("fork").Process(target=use_the_device, daemon=True)
+    yield from _symptoms("feed", "", place)  # a worker has used the device before it forks
+    copy = multiprocessing.get_context("fork").Process(
+        target=lambda: sys.exit(any(_symptoms("feed", "", place))), daemon=True
+    )
     copy.start()
     copy.join(SECONDS_FOR_A_FORK)
     if copy.exitcode != 0:
@@ -148,14 +130,11 @@ def _symptoms_after_a_fork(place: str) -> Iterator[str]:
 def main() -> None:
     place, *probes = sys.argv[1:]
     die_plainly()
-    paths = {path.name: path for path in PATHS}
-    for number, (helper, name) in enumerate(each.split(":") for each in probes):
+    for number, (helper, path) in enumerate(each.split(":") for each in probes):
         print(f"\n{MARK}{number}", flush=True)
-        if (helper, name) == FORK:
-            symptoms = _symptoms_after_a_fork(place)
-        else:
-            symptoms = _symptoms(cast(Helper, helper), paths[name], place)
+        is_fork = helper == "fork"
         with preserved():
+            symptoms = _symptoms_after_a_fork(place) if is_fork else _symptoms(helper, path, place)
             if symptom := next(symptoms, ""):
                 print(f"\n{MARK}{number} {' '.join(symptom.split())}", flush=True)
                 return

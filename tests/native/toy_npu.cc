@@ -1,5 +1,8 @@
-// A custom device with host memory, float32 only, and no helper kernels.
-// tanh is right, sigmoid is wrong in the backward, exp has no backward, and the rest is missing.
+// A custom device with host memory, and float32 only.
+// tanh is right, sigmoid is wrong in the backward, exp has no backward, log kills the device, and
+// the rest is missing. TOY_NPU_BREAKS may name: feed, fetch, copy, fill, fork.
+
+#include <unistd.h>
 
 #include <cmath>
 #include <cstdlib>
@@ -12,6 +15,14 @@ namespace {
 
 using phi::Context;
 using phi::DenseTensor;
+
+const pid_t kFirstProcess = getpid();
+bool is_dead = false;
+
+bool Breaks(const char* what) {
+  const char* names = std::getenv("TOY_NPU_BREAKS");
+  return names && std::strstr(names, what);
+}
 
 template <typename T, typename Function>
 void Fill(const Context& context, DenseTensor* out, Function element) {
@@ -45,6 +56,34 @@ void Exp(const Context& context, const DenseTensor& x, DenseTensor* out) {
   Fill<T>(context, out, [&](int64_t i) { return std::exp(x.data<T>()[i]); });
 }
 
+template <typename T>
+void DeadlyLog(const Context&, const DenseTensor&, DenseTensor*) {
+  is_dead = true;
+  PD_CHECK(false, "a trap");
+}
+
+template <typename T>
+void Assign(const Context& context, const DenseTensor& x, DenseTensor* out) {
+  Fill<T>(context, out, [&](int64_t i) { return x.data<T>()[i] + Breaks("copy"); });
+}
+
+template <typename T>
+void AssignRaw(const Context& context, const paddle::optional<DenseTensor>& x, DenseTensor* out) {
+  Assign<T>(context, *x, out);
+}
+
+template <typename T>
+void Full(const Context& context, const phi::IntArray&, const phi::Scalar& value, phi::DataType,
+          DenseTensor* out) {
+  Fill<T>(context, out, [&](int64_t) { return value.to<T>() + Breaks("fill"); });
+}
+
+template <typename T>
+void ToHost(const Context& context, const DenseTensor& x, int, DenseTensor* out) {
+  if (Breaks("fetch")) std::abort();
+  std::memcpy(context.template HostAlloc<T>(out), x.data<T>(), x.numel() * sizeof(T));
+}
+
 const auto kNothingToDo = [](auto...) { return C_SUCCESS; };
 
 C_Status Allocate(C_Device, void** pointer, size_t size) {
@@ -54,7 +93,8 @@ C_Status Allocate(C_Device, void** pointer, size_t size) {
 C_Status Free(C_Device, void* pointer, size_t) { return std::free(pointer), C_SUCCESS; }
 
 C_Status Copy(C_Device, void* to, const void* from, size_t size) {
-  return std::memcpy(to, from, size), C_SUCCESS;
+  if (is_dead || (Breaks("fork") && getpid() != kFirstProcess)) return C_FAILED;
+  return std::memcpy(to, from, Breaks("feed") ? size / 2 : size), C_SUCCESS;
 }
 
 }  // namespace
@@ -64,6 +104,11 @@ PD_BUILD_PHI_KERNEL(tanh_grad, toy_npu, ALL_LAYOUT, TanhGrad, float) {}
 PD_BUILD_PHI_KERNEL(sigmoid, toy_npu, ALL_LAYOUT, Sigmoid, float) {}
 PD_BUILD_PHI_KERNEL(sigmoid_grad, toy_npu, ALL_LAYOUT, WrongSigmoidGrad, float) {}
 PD_BUILD_PHI_KERNEL(exp, toy_npu, ALL_LAYOUT, Exp, float) {}
+PD_BUILD_PHI_KERNEL(log, toy_npu, ALL_LAYOUT, DeadlyLog, float) {}
+PD_BUILD_PHI_KERNEL(assign, toy_npu, ALL_LAYOUT, Assign, float) {}
+PD_BUILD_PHI_KERNEL(assign_raw, toy_npu, ALL_LAYOUT, AssignRaw, float) {}
+PD_BUILD_PHI_KERNEL(full, toy_npu, ALL_LAYOUT, Full, float) {}
+PD_BUILD_PHI_KERNEL(memcpy_d2h, toy_npu, ALL_LAYOUT, ToHost, float) {}
 
 void InitPlugin(CustomRuntimeParams* params) {
   PADDLE_CUSTOM_RUNTIME_CHECK_VERSION(params);

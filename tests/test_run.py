@@ -1,0 +1,81 @@
+"""`optest run`: run, accept and gate in a folder of the user's."""
+
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.runs import PROD, check, wrong_values
+from tests.test_places import device  # noqa: F401
+
+SIGMOID = "cases/unary/test_activations.py::TestSigmoid::test[10x12]"
+
+
+def call(folder, *arguments):
+    command = [Path(sys.executable).with_name("optest"), *arguments]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=240)
+    return done.returncode, done.stdout + done.stderr
+
+
+@pytest.mark.usefixtures("device")
+def test_a_device_is_qualified_by_run_accept_and_gate(tmp_path):
+    status, text = call(tmp_path, "run", "--optest-place", "toy_npu", SIGMOID, "-n0")
+    rerun = next(line for line in text.splitlines() if line.startswith("Rerun: "))
+    assert (status, shlex.split(rerun)[1:]) == (
+        1,
+        ["optest", "run", SIGMOID, "--optest-place=toy_npu"],
+    )
+    status, text = call(tmp_path, "gate", ".optest")
+    assert (status, rerun in text) == (1, True)
+    status, text = call(tmp_path, "repro", ".optest", "--path=eager")
+    assert (status, "1 of 1 failures are shown" in text) == (0, True)
+
+    assert call(tmp_path, "lists", "accept", ".optest", "--reason=planted")[0] == 0
+    assert "sigmoid" in (tmp_path / "white_lists" / "known_failures.toml").read_text()
+    assert call(tmp_path, "gate", ".optest")[0] == 0
+    status, text = call(tmp_path, *shlex.split(rerun)[2:], "-n0")
+    assert (status, "1 xfailed" in text) == (0, True)
+    assert {path.name for path in tmp_path.iterdir()} == {".optest", "white_lists"}
+
+
+@pytest.mark.parametrize(
+    ("word", "message"),
+    [("test_mine.py", "Run your own cases with pytest"), ("--bogus", "unrecognized arguments")],
+)
+def test_bad_usage(word, message, tmp_path):
+    status, text = call(tmp_path, "run", word)
+    assert (status, message in text) == (2, True)
+
+
+def test_a_shipped_failure_that_now_passes_is_good_news(optest):
+    names = {"test": PROD, "kernel": "prod", "edge": "zeros"}
+    paths = ("legacy", "translated", "pir", "eager")
+    fixed = [check("reduce_prod", "grad", path, **names) for path in paths]
+    status, text = optest.gate(fixed, shipped=True, paddle="0.0.0", left_out={"cases/other.py": []})
+    assert (status, "good news" in text, "prod-gradient-at-zero" in text) == (0, True, True)
+
+
+@pytest.mark.parametrize("shipped", [True, False])
+def test_the_gate_counts_a_new_entry_at_once_only_after_optest_run(shipped, optest):
+    failed = [check(path="pir"), wrong_values(status="failed"), check("tanh", status="crashed")]
+    optest.lists("known_failures.toml", "")
+    results = optest.results(failed, shipped=shipped, left_out={"cases/other.py": ["relu", "tanh"]})
+    assert optest("gate", results)[0] == 1
+    assert optest("lists", "accept", results, "--reason=planted")[0] == 0
+    assert optest("gate", results)[0] == (0 if shipped else 1)
+    for other in (wrong_values(status="failed", got_classes=("nan",)), check(status="crashed")):
+        status, text = optest.gate([*failed, other], shipped=shipped)
+        assert (status, "relu output" in text) == (1, True)
+
+
+def test_only_audit_needs_libyaml(optest, tmp_path):
+    results = optest.results([check()], left_out={"cases/other.py": ["relu"]})
+    without = "import sys; sys.modules['yaml._yaml'] = None; from optest.cli import main; "
+    command = [sys.executable, "-c", f"{without}sys.exit(main())"]
+    assert subprocess.run([*command, "gate", results], capture_output=True).returncode == 0
+    (folder := tmp_path / "paddle" / "phi" / "ops" / "yaml").mkdir(parents=True)
+    (folder / "ops.yaml").touch()
+    audit = subprocess.run([*command, "audit", "relu", "--source=."], capture_output=True)
+    assert (audit.returncode, b"has libyaml" in audit.stderr) == (2, True)
