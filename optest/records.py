@@ -34,13 +34,14 @@ MARKS = ("limitation", "varies", "blocked")  # the fields of a record that quali
 
 
 # What optest itself does on a device, around the operator.
-Helper = Literal["feed", "fetch", "copy", "fill", "view"]
+Helper = Literal["feed", "fetch", "copy", "fill", "view", "write"]
 _HELPERS: dict[Helper, str] = {
     "feed": "moving a tensor to the device and back",
     "fetch": "fetching a program's result (memcpy_d2h)",
     "copy": "copying a tensor (assign, assign_raw)",
     "fill": "filling a tensor (full, full_like)",
     "view": "reading a view (contiguous)",
+    "write": "writing to a view (strided_copy)",
 }
 
 

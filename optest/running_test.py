@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, NoReturn
 from unittest import SkipTest
 
 from optest.errors import CheckFailed
-from optest.records import Depth, Edge, Record
+from optest.records import WRONG, Depth, Edge, Record
 from optest.report.failure import describe_failure
 from optest.settings import Settings
 
@@ -63,7 +63,7 @@ class RunningTest:
             problems = (p for record in records if record.gating for p in record.problems)
             exception = next((problem.exception for problem in problems), "")
             self._fail([records], exception)
-        elif self.fails_on_known and any(record.status == "known" for record in records):
+        elif self.fails_on_known and any(map(_is_let_pass, records)):
             self.failed.append(list(map(_as_a_failure, records)))
 
     def _fail(self, calls: Sequence[Sequence[Record]], exception: str = "") -> NoReturn:
@@ -101,8 +101,13 @@ def node_id_of(cls: type, method: str) -> str:
     return f"{cls.__module__.rpartition('.')[2]}.py::{cls.__name__}::{method}"
 
 
+def _is_let_pass(record: Record) -> bool:
+    """A finding of compat has `--optest-strict` for that."""
+    return record.status == "known" or (record.status in WRONG and not record.finding)
+
+
 def _as_a_failure(record: Record) -> Record:
-    if record.status != "known":
+    if not _is_let_pass(record):
         return record
     return record.replace(status="failed" if record.problems else "crashed", gating=True)
 

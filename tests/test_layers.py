@@ -59,7 +59,7 @@ def test_white_list_of_one_layer_holds_for_both(tmp_path, holder):
 def test_code_can_put_a_layer_beneath(tmp_path):
     base = layer(tmp_path / "base", files=EVERY_LIST)
     for folder in (tmp_path / "absent", layer(tmp_path / "top", "../base")):
-        (entry,) = read_lists(folder, beneath=base).known_failures
+        (entry,) = read_lists(folder, base).known_failures
         assert entry.origin.inherited
 
 

@@ -55,6 +55,30 @@ class TestTanh(Unary):
     op_type, reference = "tanh", np.tanh
 """
 )
+CRASHES_ON_THE_CPU = """
+import os
+import numpy as np
+import paddle
+from optest import OpSweep
+
+def tanh(x):
+    return os.abort() if x.place.is_cpu_place() else paddle.tanh(x)
+
+class TestListed(OpSweep):
+    python_api, reference = tanh, np.tanh
+    samples, dtypes, edges = [{"X": (10, 12)}], ["float32"], False
+
+class TestLacking(TestListed):
+    op_type, reference = "sin", np.sin
+"""
+KNOWN_ON_THE_CPU = """
+[[failure]]
+op = "api.tanh"
+check = "output"
+place = "cpu"
+kind = "crashed"
+reason = "planted"
+"""
 VENDORS_TESTS = """
 import numpy as np
 import paddle
@@ -154,6 +178,15 @@ def test_a_kernel_that_paddle_sends_to_the_cpu_does_not_pass(device, project, mo
     gradients = [each for each in made if each["check"] == "grad"]
     assert {each["status"] for each in gradients} == {"unsupported"}
     assert any("CUSTOM_DEVICE_BLACK_LIST names it" in each["reason"] for each in gradients)
+
+
+def test_a_crash_on_the_cpu_does_not_count_against_the_device(device, project):
+    project.write("test_cases.py", CRASHES_ON_THE_CPU)
+    project.write("white_lists/known_failures.toml", KNOWN_ON_THE_CPU)
+    result = project.pytest("--optest-place=toy_npu", "--optest-paths=eager")
+    result.assert_outcomes(passed=1, skipped=1)
+    passed = {(r["op"], r["check"]) for r in project.results("check") if r["status"] == "passed"}
+    assert passed == {("api.tanh", "output"), ("api.tanh", "grad")}
 
 
 def test_a_broken_helper_does_not_count_against_the_operator(device, project, optest, monkeypatch):

@@ -110,6 +110,33 @@ def test_markdown_fits_a_comment(optest):
     assert "1,000 failures" in text
 
 
+def test_markdown_has_the_verdict_and_what_has_changed(optest):
+    old = optest.results([*sound(), check("tanh", status="known")], "old.jsonl")
+    new = optest.results([*sound()[1:], check(path="legacy", status="failed"), *sound("tanh")])
+    text = optest("report", new, "--baseline", old, "--format=markdown")[1]
+    assert "**The gate fails, for 2 reasons.**" in text
+    assert "**Regressions:** 1 checks of 1 operators\n\n- `relu output on legacy: passed" in text
+    assert "**Fixes:** 1 checks" in text
+    assert "**The gate passes.**" in report(optest, sound(), "markdown")
+    assert optest("report", new, "--baseline", old, "--format=csv")[0] == 2
+
+
+@pytest.mark.parametrize("form", ["table", "markdown"])
+def test_a_partial_run_speaks_of_what_it_selected(form, optest):
+    text = report(optest, sound(), form, left_out={"cases/test_tanh.py": []}, operators=("relu",))
+    assert "Forward: 1 of 1 selected operators" in text and "1 test for relu" in text
+    assert "tanh" not in text and "No case" not in text
+
+
+def test_the_gate_as_json(optest):
+    status, text = optest.gate([*sound(), check(status="failed", reason="bad")], "--format=json")
+    found = json.loads(text)
+    assert (status, found["passes"], found["checks"]) == (1, False, {"failed": 1, "passed": 10})
+    assert len(found["reasons"]) == 1 and "bad" in found["reasons"][0]
+    status, text = optest.gate(sound(), "--format=json")
+    assert (status, json.loads(text)["passes"], json.loads(text)["reasons"]) == (0, True, [])
+
+
 def test_report_needs_no_paddle(optest):
     hidden = "import sys; sys.modules['paddle'] = None\n"
     program = hidden + "from optest.cli import main; sys.exit(main())"

@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import sys
+from xml.etree import ElementTree
 
 import pytest
 
@@ -292,3 +293,22 @@ def test_malformed_lists_stop_only_a_run_that_has_a_case(project):
         result = project.pytest(workers)
         assert result.ret == pytest.ExitCode.USAGE_ERROR
         result.stderr.fnmatch_lines(["*waivers.toml:1*"])
+
+
+def test_junit_has_the_operator_check_and_path(project):
+    write_tests(project, a=SEGFAULT)
+    project.pytest("-n1", "--junitxml=junit.xml", "--optest-paths=legacy,eager")
+    found = ElementTree.parse(project.path / "junit.xml").iter("property")
+    assert {(each.get("name"), each.get("value")) for each in found} >= {
+        ("operator", "tanh"),
+        ("check", "output"),
+        ("path", "legacy"),
+        ("crashed", "output on eager"),
+    }
+
+
+def test_runxfail_shows_a_failure_that_does_not_gate(project):
+    write_tests(project, a="paddle.pir.translate_to_pir = None; self.check()")
+    project.write("white_lists/pir_op_test_white_list", "")
+    project.pytest("--optest-pir=all").assert_outcomes(passed=1)
+    project.pytest("--optest-pir=all", "--runxfail").assert_outcomes(failed=1)

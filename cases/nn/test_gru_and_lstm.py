@@ -202,6 +202,18 @@ class TestFusionLstm(Lstm):
         return lstm((x[0] @ projection, x[1]), *rest, **attrs)
 
 
+class TestFusionLstmOnOneDnn(OpSweep):
+    """No pass chooses that kernel. It returns no cells."""
+
+    op_type, dtypes, edges = "fusion_lstm", ["float32"], False
+    samples = [Sample({**TestFusionLstm.samples[0].arguments, "use_mkldnn": True}, name="plain")]
+    switches = {"check_dygraph": False, "check_pir": False}
+    no_gradient = ["Hidden"]
+
+    def reference(*inputs, use_mkldnn):
+        return {"Hidden": TestFusionLstm.reference(*inputs)["Hidden"]}
+
+
 class TestFusedEmbeddingFcLstm(Lstm):
     op_type = "fused_embedding_fc_lstm"
     takes = {

@@ -36,6 +36,14 @@ class TestLrn(OpSweep):
         return {"X": gradients_of(partial(across_channels, **attrs), [x])(cotangents, outputs)[0]}
 
 
+class TestLrnInInference(OpSweep):
+    op_type, edges, no_gradient = "lrn", False, ["X"]
+    samples = [{**TestLrn.samples[0], "is_test": True}]
+
+    def reference(x, is_test, **attrs):
+        return across_channels(x, **attrs)
+
+
 class TestLocalResponseNorm(OpSweep):
     python_api = "paddle.nn.functional.local_response_norm"
     takes = {"x": "n c w *more", "size": [1, 3, 5], **CONSTANTS}

@@ -53,6 +53,14 @@ CHECKS = [
     Check("grad", "views", "grad", "check_views", variants.views),
     Check("refusal", "forward"),
 ]
+MEANINGS = {
+    "output": "The outputs are compared with the reference.",
+    "grad": "The gradients are compared with finite differences, or with stated ones.",
+    "grad2": "The same for the gradient of the gradient.",
+    "meta": "The shapes and dtypes that a program declares are those that it returns.",
+    "inplace": "The result is the same when the operator overwrites an input.",
+    "refusal": "An invalid input gets an error, and no result or crash.",
+}
 
 
 def check_names() -> list[str]:

@@ -126,7 +126,7 @@ class Context:
 
     def foreseen_crash(self, case: Case, path: Path) -> Outcome | None:
         """Call it right before a run. If there is none, the run is announced."""
-        record = self.record(path, case.variant, CRASHED)
+        record = self.record(path, case.variant, CRASHED, place=case.place)
         if crash := self.before_running(record):
             return crash.about(case)
         if self.observe:
@@ -140,16 +140,13 @@ class Context:
         is_variant = path.deploys and case.variant
         if is_variant and self.is_listed(self.subject.check, case.variant, path.built_on):
             return Outcome.wrong_on(path.built_on)
-        runner = path.runner()
-        faults = (each for each in self.device_faults if path.name in each.paths)
-        for fault in faults if case.place != "cpu" else ():  # differences are taken on the CPU
-            if fault.is_fatal or fault.helper in runner.helpers(case):
-                return Outcome.off(fault.headline)
         if crash := self.foreseen_crash(case, path):
             return crash
+        runner = path.runner()
         try:
-            missing = self.operator.absent or runner.missing(case)
-            return Outcome.unsupported(missing) if missing else work(runner, case)
+            if missing := self.operator.absent or runner.missing(case):
+                return Outcome.unsupported(missing)
+            return self._broken_helper(case, path, runner) or work(runner, case)
         except NotSupported as answer:
             return Outcome.unsupported(str(answer))
         except CaseError:
@@ -159,3 +156,11 @@ class Context:
             problem = self.operator.problem_of(error)
             detail = problem.detail + runner.explain(case, problem.detail)
             return Outcome.of([problem.replace(detail=detail)]).about(case)
+
+    def _broken_helper(self, case: Case, path: Path, runner: Runner) -> Outcome | None:
+        """It must not count against the operator."""
+        for fault in self.device_faults if case.place == self.subject.place else ():
+            is_needed = fault.is_fatal or fault.helper in runner.helpers(case)
+            if is_needed and path.name in fault.paths:
+                return Outcome.off(fault.headline)
+        return None

@@ -88,7 +88,7 @@ def choose_forward_pass(
         # A crash here is the forward pass's, and the lists know it under that name.
         as_forward = context if case.first_order else context.for_check("output")
         for path in cheapest_first(context):
-            if context.before_running(context.record(path, VARIANT, CRASHED)):
+            if context.before_running(context.record(path, VARIANT, CRASHED, place=case.place)):
                 continue
             made = as_forward.attempt(case, path, _compile_and_run)
             if isinstance(made, Outcome) or not made[1].keys() >= stated.keys():

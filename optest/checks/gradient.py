@@ -52,7 +52,11 @@ def check_gradient(case: Case, request: GradientRequest, context: Context) -> Pl
     alone = replace(case, backward=None)
     wider = widest_first(alone, request.wrt, request.numeric_place, context)
     stated = {name: case.outputs.values[name] for name in request.outputs}
-    forward = choose_forward_pass(wider if request.stated is None else [alone], stated, context)
+    candidates = wider if request.stated is None else [alone]
+    is_needed = _has_a_gradient_to_judge(
+        replace(case, backward=_backward(case, request, {})), context
+    )
+    forward = choose_forward_pass(candidates, stated, context) if is_needed else None
     cotangents = _draw_cotangents(case, request, forward, rng)
     case = replace(case, backward=_backward(case, request, cotangents))
     results = run_on_every_path(case, context)
@@ -82,6 +86,13 @@ def without_each_cotangent(plain: PlainCheck, paths: Sequence[Path]) -> Iterator
         rest = replace(request, outputs=[name for name in request.outputs if name != left_out])
         case = replace(plain.case, variant=f"without {left_out}")
         yield from check_gradient(case, rest, plain.where_it_did_not_fail()).records(paths)
+
+
+def _has_a_gradient_to_judge(case: Case, context: Context) -> bool:
+    """A device lacks most kernels. The CPU's need not run then, and must not crash in its name."""
+    return case.place == "cpu" or not (
+        context.operator.absent or all(path.runner().missing(case) for path in context.paths_on())
+    )
 
 
 def _reference(

@@ -1,6 +1,10 @@
 """`optest gate`, `report` and `diff`."""
 
-from argparse import Namespace
+import json
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +22,9 @@ from optest.errors import BadFile, BadUsage
 from optest.lists import Lists, read_lists
 from optest.lists.files import write_text
 from optest.report.baseline import Baseline
-from optest.report.coverage import Coverage
-from optest.report.diff import changed_failures, changes, describe_diff
+from optest.report.diff import describe_diff, sections
 from optest.report.formats import FORMATS
+from optest.report.formats.report import Judged, Report
 from optest.report.gate import good_news, judge
 from optest.report.reading import read_results
 from optest.report.results import Results
@@ -32,6 +36,25 @@ NEEDS = {"partial": "baseline", "only_new": "baseline", "baseline_lists": "only_
 
 def add_commands(commands: Any) -> None:
     parser = commands.add_parser("gate", help="say whether a run may ship, and why not")
+    _add_gate_arguments(parser)
+    parser.add_argument("--format", choices=["text", "json"], default="text")
+    parser.set_defaults(run=gate)
+
+    parser = commands.add_parser("report", help="show the verdict, the failures and the coverage")
+    _add_gate_arguments(parser)
+    parser.add_argument("--format", choices=FORMATS, help="default: by FILE's suffix, or table")
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE")
+    parser.set_defaults(run=report)
+
+    parser = commands.add_parser(
+        "diff", help="list regressions, changed failures, fixes and coverage"
+    )
+    for name in ("old", "new"):
+        parser.add_argument(name, type=Path, metavar=name.upper(), help="a results file or folder")
+    parser.set_defaults(run=diff)
+
+
+def _add_gate_arguments(parser: ArgumentParser) -> None:
     add_results(parser)
     add_lists(parser)
     parser.add_argument(
@@ -56,32 +79,19 @@ def add_commands(commands: Any) -> None:
         "--whole", action="store_true", help="fail if tests or paths of the suite were left out"
     )
     parser.add_argument("--run-id", metavar="ID", help="every file must be of this run")
-    parser.set_defaults(run=gate)
-
-    parser = commands.add_parser("report", help="show coverage per operator")
-    add_results(parser)
-    parser.add_argument("--format", choices=FORMATS, help="default: by FILE's suffix, or table")
-    parser.add_argument("-o", "--output", type=Path, metavar="FILE")
-    parser.set_defaults(run=report)
-
-    parser = commands.add_parser(
-        "diff", help="list regressions, changed failures, fixes and coverage"
-    )
-    for name in ("old", "new"):
-        parser.add_argument(name, type=Path, metavar=name.upper(), help="a results file or folder")
-    parser.set_defaults(run=diff)
 
 
 def gate(options: Namespace) -> int:
-    for name, needed in NEEDS.items():
-        if getattr(options, name) and not getattr(options, needed):
-            raise BadUsage(f"--{name} needs --{needed}".replace("_", "-"))
-    results = read_results(options.results)
-    lists = lists_for(options, results)
-    results = as_judged(results, lists)
-    baseline = _baseline(options, results, lists) if options.baseline else None
-    verdict = judge(results, lists, baseline, options.whole, options.run_id)
-    say(f"good news: {line}" for line in good_news(results, lists))
+    judged = _judged(options, *_read(options))
+    results, verdict = judged.results, judged.verdict
+    assert verdict is not None
+    news, statuses = good_news(results, judged.lists), Counter(r.status for r in results.records)
+    if options.format == "json":
+        run = {key: getattr(results.run, key) for key in ("paddle", "paddle_commit", "place")}
+        found = {"passes": not verdict.reasons, **asdict(verdict), "good_news": news}
+        emit(json.dumps(found | run | {"checks": statuses}) + "\n")
+        return int(bool(verdict.reasons))
+    say(f"good news: {line}" for line in news)
     say(f"warning: {warning}" for warning in verdict.warnings)
     say(f"as in the baseline: {fault}" for fault in verdict.as_before)
     say(f"FAIL: {reason}" for reason in verdict.reasons)
@@ -90,16 +100,31 @@ def gate(options: Namespace) -> int:
     if count := len(verdict.reasons):
         say([f"The gate fails for {results.title}: {counted(count, 'reason')}.{also}"])
         return 1
-    passed = sum(record.status == "passed" for record in results.records)
-    known = sum(record.status == "known" for record in results.records)
-    say([f"The gate passes for {results.title}: {passed:,} checks passed, {known:,} known.{also}"])
+    checks = f"{statuses['passed']:,} checks passed, {statuses['known']:,} known"
+    say([f"The gate passes for {results.title}: {checks}.{also}"])
     return 0
 
 
-def _baseline(options: Namespace, results: Results, lists: Lists) -> Baseline:
-    old = read_results([options.baseline])
-    if both := _files_of(results) & _files_of(old):
+def _read(options: Namespace) -> tuple[Results, Results | None]:
+    """The results, and the baseline."""
+    for name, needed in NEEDS.items():
+        if getattr(options, name) and not getattr(options, needed):
+            raise BadUsage(f"--{name} needs --{needed}".replace("_", "-"))
+    results = read_results(options.results)
+    old = read_results([options.baseline]) if options.baseline else None
+    if old and (both := _files_of(results) & _files_of(old)):
         raise BadUsage(f"{min(both)} is the baseline, and also among the results")
+    return results, old
+
+
+def _judged(options: Namespace, results: Results, old: Results | None) -> Judged:
+    lists = lists_for(options, results)
+    results, baseline = as_judged(results, lists), _baseline(options, old, lists) if old else None
+    verdict = judge(results, lists, baseline, options.whole, options.run_id)
+    return Judged(results, lists, verdict, verdict.headline)
+
+
+def _baseline(options: Namespace, old: Results, lists: Lists) -> Baseline:
     if (folder := options.baseline_lists) and not folder.is_dir():
         raise BadFile(f"--baseline-lists: {folder} is not a folder")
     then = read_lists(folder, lists_beneath(old)) if folder else lists
@@ -107,11 +132,15 @@ def _baseline(options: Namespace, results: Results, lists: Lists) -> Baseline:
 
 
 def report(options: Namespace) -> int:
-    results, output = read_results(options.results), options.output
-    if output and output.resolve() in _files_of(results):
+    (results, old), output = _read(options), options.output
+    if output and output.resolve() in _files_of(results) | _files_of(old or Results([])):
         raise BadUsage(f"{output} is one of the results files")
     form = options.format or SUFFIXES.get(output.suffix.lower() if output else "", "table")
-    text = FORMATS[form](Coverage(results))
+    if old and form not in ("html", "markdown"):
+        raise BadUsage("--baseline needs the format html or markdown. Otherwise use `optest diff`")
+    if options.lists:
+        lists_for(options, results)  # one that is named must be there
+    text = FORMATS[form](Report(results, partial(_judged, options, results, old), old))
     if form == "csv":  # the other forms say so themselves
         warn(results.why_incomplete())
     if output:
@@ -123,10 +152,10 @@ def report(options: Namespace) -> int:
 
 def diff(options: Namespace) -> int:
     old, new = read_results([options.old]), read_results([options.new])
-    found, changed = changes(old, new), changed_failures(old, new)
+    parts = sections(old, new)
     say(f"warning: {why}" for each in (old, new) for why in each.why_incomplete())
-    say(describe_diff(old, new, found, changed))
-    return int(any(each.is_regression for each in found) or any(each.is_worse for each in changed))
+    say(describe_diff(old, new, parts))
+    return int(any(part.is_bad for part in parts))
 
 
 def _files_of(results: Results) -> set[Path]:

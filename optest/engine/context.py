@@ -1,6 +1,6 @@
 """From the options, the lists and the test's switches to the context that the checks run in."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
 from optest.case import Case
@@ -45,7 +45,10 @@ def context_for(
         why = "--optest-pir off" if settings.pir == "off" else "not on pir_op_test_white_list"
         off |= dict.fromkeys(translating_paths(), why)
     off |= {name: "not in --optest-paths" for name in path_names() if name not in settings.paths}
-    known_crashes = [each for each in lists.entries_about(subject, VERSION) if each.is_crash]
+    known_crashes = {case.place: _known_crashes(subject, plan)}
+    if case.place != "cpu":  # differences are taken on the CPU, and in float64 if possible
+        on_the_cpu = (subject.replace(place="cpu", dtype=d) for d in (subject.dtype, "float64"))
+        known_crashes["cpu"] = [e for each in on_the_cpu for e in _known_crashes(each, plan)]
     is_unchecked, is_imprecise = lists.no_check.has(*names), lists.precision.has(*names)
     meta = subject.replace(check="meta")
     context = Context(
@@ -62,6 +65,10 @@ def context_for(
         device_faults=device_at(case.place, settings).faults,
     )
     return context.turning_off(dict(_known_to_be_wrong_beneath(context, plan)))
+
+
+def _known_crashes(subject: Record, plan: Plan) -> list[KnownFailure]:
+    return [each for each in plan.settings.lists.entries_about(subject, VERSION) if each.is_crash]
 
 
 def _paths_with_a_record(plan: Plan) -> list[Path]:
@@ -90,13 +97,14 @@ def _known_to_be_wrong_beneath(context: Context, plan: Plan) -> Iterator[tuple[s
 
 def _before_running(
     plan: Plan,
-    known_crashes: Sequence[KnownFailure],
+    known_crashes: Mapping[str, Sequence[KnownFailure]],  # by place
     announce: Announce,
     avoided: Announce,
     crash: Record,
 ) -> Outcome | None:
     """Stay away from a crash that is foreseen, and announce any other run."""
-    entries = (e for e in known_crashes if e.is_for(crash.check, crash.variant, crash.path))
+    there = known_crashes.get(crash.place, ())
+    entries = (e for e in there if e.is_for(crash.check, crash.variant, crash.path))
     # An entry about a gradient's crash says nothing about the forward pass beneath it.
     if crash.variant == differences.VARIANT:
         entries = (entry for entry in entries if entry.variant is not None)
@@ -104,7 +112,9 @@ def _before_running(
         crash = crash.replace(status="known", reason=entry.reason.strip())
         if not plan.settings.run_crashes:
             advice = "not run, as it has crashed; --optest-run-crashes runs it"
-            avoided(crash := crash.replace(reason=f"{crash.reason}\n{advice}"))
+            crash = crash.replace(reason=f"{crash.reason}\n{advice}")
+            if len(known_crashes) == 1 or crash.place != "cpu":  # or it is not about the device
+                avoided(crash)
             return Outcome("known", note=crash.reason)
     for earlier in plan.crashes:
         if earlier.is_of_the_run(crash):

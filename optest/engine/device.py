@@ -33,6 +33,7 @@ SHAPES = [(), (1,), (3,), (2, 3), (5, 7), (2, 3, 5), (33, 9), (1031,)] * 6
 DTYPES = ("float32", "int64", "float64")
 MAX_SECONDS, SECONDS_FOR_A_FORK = 300, 10
 MARK = "optest probe:"  # a plug-in may print too
+ON_VIEWS = ("view", "write")
 PROBED = {path.name: path for path in PATHS if not path.built_on}
 
 Probe = tuple[str, str]  # a helper or "fork", and a path
@@ -97,7 +98,8 @@ def _symptoms(helper: str, path: str, place: str) -> Iterator[str]:
 def _cases(helper: str, x: Array, place: str) -> list[Case]:
     inputs, same = parse_slots({"X": x}, ""), parse_slots({"Out": x}, "")
     if helper != "fill":
-        return [Case("assign", inputs, same, place=place, views=helper == "view")]
+        case = Case("assign", inputs, same, place=place)
+        return [replace(case, views=helper in ON_VIEWS, in_place=helper == "write")]
     sevens = parse_slots({"Out": np.full_like(x, 7)}, "")
     like = Case("fill_any_like", inputs, sevens, {"value": 7.0}, place=place)
     attrs = {"value": 7.0, "shape": list(x.shape), "dtype": x.dtype}
@@ -108,7 +110,7 @@ def _run(helper: str, path: str, case: Case) -> Values:
     if helper == "feed":
         return {n: from_dense(to_dense(each, case.place)) for n, each in case.inputs.values.items()}
     runner = PROBED[path].runner()
-    if helper == "view":
+    if helper in ON_VIEWS:
         return runner.echo(case) if "views" in PROBED[path].offers else {}
     if helper == "fetch":
         return runner.echo(case)

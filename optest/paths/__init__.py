@@ -31,6 +31,7 @@ Ability = Literal[
 @dataclass(frozen=True)
 class Path:
     name: str
+    meaning: str
     runner: Callable[[], "Runner"]
     offers: set[Ability]
     # For reports: by ability, or "any", the field of `inventory.Operator` that must be set.
@@ -101,18 +102,34 @@ _BASIC: set[Ability] = {"forward", "backward"}
 _GRAPH: set[Ability] = {"second order", "tensor attributes", "declared shapes", "in-place pass"}
 
 PATHS = [
-    Path("legacy", _legacy, _BASIC | _GRAPH, needs={"any": "legacy"}, cost=2),
+    Path(
+        "legacy",
+        "The operator in a legacy program, on the legacy executor.",
+        _legacy,
+        _BASIC | _GRAPH,
+        needs={"any": "legacy"},
+        cost=2,
+    ),
     Path(
         "translated",
+        "The legacy program, translated to PIR.",
         _translated,
         {*_BASIC, "in-place pass"},
         needs={"any": "legacy"},
         baseline="legacy",
         built_on="legacy",
     ),
-    Path("pir", _pir, _BASIC | _GRAPH, cost=3, switches=("check_pir",)),
+    Path(
+        "pir",
+        "A program that is built in PIR.",
+        _pir,
+        _BASIC | _GRAPH,
+        cost=3,
+        switches=("check_pir",),
+    ),
     Path(
         "eager",
+        "The dynamic graph.",
         _eager,
         {*_BASIC, "second order", "tensor attributes", "views", "second call", "in-place twin"},
         cost=1,
@@ -120,6 +137,7 @@ PATHS = [
     ),
     Path(
         "prim",
+        "A PIR program in which the operator is decomposed into primitives.",
         _prim,
         {*_BASIC, "decomposed forward"},
         needs={"forward": "decomposition"},
@@ -130,6 +148,7 @@ PATHS = [
     ),
     Path(
         "jit",
+        "The function under paddle.jit.to_static.",
         _jit,
         {*_BASIC, "bytecode"},
         by_default=False,
@@ -139,6 +158,7 @@ PATHS = [
     ),
     Path(
         "predictor",
+        "The program, saved and served by paddle.inference, with oneDNN off.",
         _predictor,
         {"forward", "saved model"},
         by_default=False,
@@ -148,6 +168,7 @@ PATHS = [
     ),
     Path(
         "onednn",
+        "The same predictor, with oneDNN on.",
         lambda: _predictor(onednn=True),
         {"forward", "saved model", "own kernels"},
         needs={"any": "onednn"},

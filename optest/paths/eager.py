@@ -13,6 +13,7 @@ from optest.dtypes import is_inexact
 from optest.errors import NotSupported
 from optest.paths.eager_source import eager_source
 from optest.paths.runner import Forward, Overwrite, Result, Runner
+from optest.records import Helper
 from optest.runtime.binding import call_function, call_of, missing_function
 from optest.runtime.fallback import eager_on_device, may_fall_back_unseen
 from optest.runtime.kernels import missing_kernel
@@ -50,7 +51,15 @@ class EagerRunner(Runner):
 
     def echo(self, case: Case) -> Values:
         with eager_mode(case.place), eager_on_device(case.place):
-            return _values({name: _tensor(case, each) for name, each in case.inputs.values.items()})
+            tensors = {name: _tensor(case, each) for name, each in case.inputs.values.items()}
+            for name, value in case.inputs.values.items() if case.in_place else ():
+                tensors[name] = _tensor(case, Value(np.zeros_like(value.array)))
+                paddle.assign(to_eager(value, case.place), tensors[name])
+            return _values(tensors)
+
+    def helpers(self, case: Case) -> set[Helper]:
+        writes_to_a_view = case.views and self.writes_to_inputs(case)
+        return super().helpers(case) | ({"write"} if writes_to_a_view else set())
 
     def compile(self, case: Case) -> Forward:
         def forward(inputs: Values) -> Values:

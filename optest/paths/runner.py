@@ -51,7 +51,10 @@ class Runner(ABC):
         raise NotImplementedError
 
     def echo(self, case: Case) -> Values:
-        """The case's inputs, fed and read back with no operator between. It probes a device."""
+        """The case's inputs, fed and read back with no operator between. It probes a device.
+
+        With `in_place`, they are first written to other tensors of the same layout.
+        """
         raise NotImplementedError
 
     def helpers(self, case: Case) -> set[Helper]:

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from typing import Any
 
 import msgspec
@@ -11,7 +11,7 @@ import pytest
 from optest.errors import CaseError, CheckFailed
 from optest.plugin.messenger import Messenger
 from optest.plugin.options import rerun_command
-from optest.records import Record
+from optest.records import WRONG, Record
 from optest.report.crash import Position
 from optest.report.failure import describe_failure
 from optest.running_test import RunningTest
@@ -101,6 +101,8 @@ class Worker:
             "records": msgspec.json.encode([] if is_subtest else test.records).decode(),
         }
         if not is_subtest:
+            if self.config.getoption("xmlpath", None):
+                item.user_properties += _junit_properties(test.records)
             test.records.clear()
             test.failed.clear()
         return report
@@ -112,6 +114,16 @@ class Worker:
             report.longrepr = f"{kind}{error}\n\nRerun: {rerun_command(item)}"
             sections = ((title, _PADDLE_LOG_LINE.sub("", text)) for title, text in report.sections)
             report.sections = [(title, text) for title, text in sections if text.strip()]
+
+
+def _junit_properties(records: Sequence[Record]) -> list[tuple[str, object]]:
+    """What was compared, and what of that was wrong. A name comes once for each of its values."""
+    made = [each for each in records if each.status in ("passed", *WRONG)]
+    pairs = [("operator", each.op) for each in records]
+    pairs += [("check", each.check) for each in made] + [("path", each.path) for each in made]
+    wrong = (each for each in made if each.status == "known" or each.is_gating_failure)
+    pairs += ((each.status, f"{each.check} on {each.path}") for each in wrong)
+    return list(dict.fromkeys(pairs))
 
 
 def _is_of_a_user(fixture: str) -> bool:

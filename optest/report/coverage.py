@@ -9,10 +9,12 @@ from functools import cache, cached_property
 from optest.checks import CHECKS, check_names
 from optest.inventory import Operator, counted_under
 from optest.paths import PATHS, in_table_order, translating_paths
-from optest.records import DTYPES, WORST_FIRST, WRONG, Record, Status
+from optest.records import DTYPES, WORST_FIRST, Record, Status
+from optest.report.defects import GRADES, grade_of
 from optest.report.gaps import REASONS
 from optest.report.results import Results, Shard
 from optest.report.rules import INEXACT
+from optest.report.text import first_line
 
 NEVER_TESTED = "never tested"
 NEVER_MATCHED = "never matched"
@@ -20,7 +22,15 @@ _FUSES = re.compile(r"fuse|detect|(depthwise_conv|fc)_(onednn|mkldnn)")
 STATES = (*WORST_FIRST, NEVER_TESTED)
 CPU_ONLY = "only on the CPU"
 PIR_STAGES = ("listed", "ready to promote", "failing", "untested")
-MAX_EXAMPLES = 8  # of each status that says that something is wrong; one of any other
+NOT_COMPARED = ("unchecked", "off", "unsupported")
+_LACKS = {  # by the field of an `Operator`
+    "legacy": "it has no legacy definition",
+    "gradient": "it has no gradient",
+    "double_gradient": "it has no double gradient",
+    "decomposition": "it has no decomposition rule",
+    "onednn": "it has no oneDNN kernel",
+    "in_place": "it has no in-place twin",
+}
 
 Column = tuple[str, str]  # a check and a path
 
@@ -28,12 +38,23 @@ Column = tuple[str, str]  # a check and a path
 @dataclass
 class Cell:
     counts: Counter[Status] = field(default_factory=Counter)
-    examples: list[tuple[Record, Shard]] = field(default_factory=list)
+    first: dict[str, Record] = field(default_factory=dict)  # of each status
+    grades: set[tuple[bool, int]] = field(default_factory=set)  # see `grade`
+    # Of what was not compared: each status, variant and reason, once.
+    notes: dict[tuple[str, str, str], None] = field(default_factory=dict)
+
+    @property
+    def grade(self) -> str:
+        """The worst. A variant that was not compared speaks only if nothing else does."""
+        return GRADES[min(self.grades)[1]]
 
     def add(self, record: Record, shard: Shard) -> None:
-        self.counts[record.status] += 1
-        if self.counts[record.status] <= (MAX_EXAMPLES if record.status in WRONG else 1):
-            self.examples.append((record, shard))
+        self.counts[status := record.status] += 1
+        self.first.setdefault(status, record)
+        grade = grade_of(record, shard)
+        self.grades.add((bool(record.variant) and status in NOT_COMPARED, GRADES.index(grade)))
+        if status in NOT_COMPARED:
+            self.notes[grade, record.variant, first_line(record.reason)] = None
 
 
 @dataclass
@@ -70,16 +91,16 @@ class Row:
         return {dtype for dtype, cell in pairs if cell.counts["passed"] or cell.counts["known"]}
 
     def state(self, *columns: Column) -> str:
-        untried = NEVER_TESTED if NEVER_TESTED in map(self._untried, columns) else "unsupported"
+        untried = NEVER_TESTED if NEVER_TESTED in map(self.untried, columns) else "unsupported"
         return worst(self.counts(columns)) or untried
 
     def by_dtype(self, column: Column) -> Iterator[tuple[str, str, Cell]]:
         """Dtype, state and cell, for those that ran and those that the kernel registers."""
         cells = self.cells.get(column, {})
-        dtypes = {*cells, *self._registered_dtypes(column[0])}
+        dtypes = {*cells, *self.registered_dtypes(column[0])}
         for dtype in [*(name for name in DTYPES if name in dtypes), *sorted(dtypes - {*DTYPES})]:
             cell = cells.get(dtype) or Cell()
-            yield dtype, worst(cell.counts) or self._untried(column), cell
+            yield dtype, worst(cell.counts) or self.untried(column), cell
 
     @property
     def pir_stage(self) -> str:
@@ -89,17 +110,28 @@ class Row:
             return "failing"
         return "untested" if not works else "ready to promote" if self.works_unlisted else "listed"
 
-    def _registered_dtypes(self, check: str) -> set[str]:
+    def registered_dtypes(self, check: str) -> set[str]:
         if self.operator is None:
             return set()
         if check in ("grad", "grad2"):
             return INEXACT.intersection(self.operator.gradient_dtypes or self.operator.dtypes)
         return set(self.operator.dtypes)
 
-    def _untried(self, column: Column) -> str:
-        """No check was made. The registry may say that none could be."""
-        lacks = self.operator and not all(map(self._has, _needed_for(column)))
-        return "unsupported" if lacks or self.other_group == CPU_ONLY else NEVER_TESTED
+    def untried(self, column: Column) -> str:
+        """The state where no check was made. The registry may say that none could be."""
+        return "unsupported" if self._lack(column) else NEVER_TESTED
+
+    def why_untried(self, column: Column) -> str:
+        without_a_case = REASONS.get(self.name, "no case of this run is about the operator")
+        return self._lack(column) or (
+            "no test of this run does that" if self.cells else without_a_case
+        )
+
+    def _lack(self, column: Column) -> str:
+        if self.other_group == CPU_ONLY:
+            return "only the CPU has a kernel"
+        lacking = (trait for trait in _needed_for(column) if self.operator and not self._has(trait))
+        return next(map(_LACKS.__getitem__, sorted(lacking)), "")
 
     def _has(self, trait: str) -> bool:
         return (
@@ -124,25 +156,26 @@ def worst(counts: Counter[Status]) -> str:
 
 
 class Coverage:
-    def __init__(self, results: Results) -> None:
-        self.results = results
-        inventory = results.inventory
-        names = counted_under(inventory)
-        rows = {name: Row(name, operator) for name, operator in inventory.items()}
+    def __init__(self, results: Results, only_selected: bool = False) -> None:
+        """With `only_selected`, an operator that no test of the run is about is left out."""
+        self.results, self.only_selected = results, only_selected
+        self._names, self._place = counted_under(results.inventory), results.run.place
+        rows = {name: Row(name, operator) for name, operator in results.inventory.items()}
         rows |= {name: Row(name, None, other_group=CPU_ONLY) for name in results.run.cpu_only}
         for shard in results.shards:
             for record in shard.records:
-                name = names.get(record.kernel) or record.kernel or record.op
-                if record.place != results.run.place:  # the test named a place of its own
-                    name = f"{name} on {record.place}"
-                if name not in rows:
+                if (name := self.row_name(record)) not in rows:
                     rows[name] = Row(name, None, other_group=_why_uncounted(record, results))
                 _add(rows[name], record, shard)
         # Of the kernels that are set apart, only those with a case get a row.
-        self.rows = [
-            row for _, row in sorted(rows.items()) if row.cells or row.group in ("dense", CPU_ONLY)
-        ]
+        always = () if only_selected else ("dense", CPU_ONLY)
+        self.rows = [row for _, row in sorted(rows.items()) if row.cells or row.group in always]
         self.counted = [row for row in self.rows if row.group == "dense"]
+
+    def row_name(self, record: Record) -> str:
+        name = self._names.get(record.kernel) or record.kernel or record.op
+        # The test may have named a place of its own.
+        return name if record.place == self._place else f"{name} on {record.place}"
 
     @cached_property
     def columns(self) -> list[Column]:
@@ -210,7 +243,7 @@ class Coverage:
     def functions(self) -> dict[str, dict[str, bool]]:
         """Whether each public function is covered. One that calls one operator is, if that is."""
         passed = {row.name for row in self.rows if row.has_passed("output")}
-        names, found = counted_under(self.results.inventory), self.results.run.functions
+        names, found = self._names, self.results.run.functions
         return {
             "composed": {name: f"api.{name}" in passed for name in found if not found[name]},
             "direct": {
@@ -231,13 +264,16 @@ class Coverage:
         return {name: worst(each) or NEVER_MATCHED for name, each in counts.items()}
 
     def headlines(self) -> list[str]:
+        what = "selected operators" if self.only_selected else "operators"
         lines = [
-            f"{label.capitalize()}: {done} of {total} operators ({done / max(total, 1):.0%})"
+            f"{label.capitalize()}: {done} of {total} {what} ({done / max(total, 1):.0%})"
             for label, (done, total) in self.totals.items()
         ]
         lines.append("PIR: " + ", ".join(f"{n} {stage}" for stage, n in self.pir_progress.items()))
         compared, registered = self.dtype_pairs
         lines.append(f"Dtypes: {compared:,} of the {registered:,} that their kernels register")
+        if self.only_selected:
+            return [*lines, self.results.selection]
         if self.results.run.functions:
             counts = (f"{sum(f.values())} of {len(f)} {kind}" for kind, f in self.functions.items())
             lines.append(f"Public functions: {', '.join(counts)}")

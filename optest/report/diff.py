@@ -69,6 +69,16 @@ class ChangedFailure:
     is_worse: bool  # or else the new failure is a part of the old one, or clearly smaller
 
 
+@dataclass(frozen=True)
+class Section:
+    """One kind of change, for people."""
+
+    heading: str
+    extent: str
+    lines: list[str]
+    is_bad: bool = False
+
+
 def changes(old: Results, new: Results) -> list[Change]:
     """A test may make one check several times; the worst result speaks for them."""
     if are_of_two_places(old, new):
@@ -178,30 +188,38 @@ def describe_changed_failures(found: Iterable[ChangedFailure]) -> list[str]:
     ]
 
 
-def describe_diff(
-    old: Results, new: Results, found: Sequence[Change], changed: Sequence[ChangedFailure]
-) -> Iterator[str]:
-    yield f"From {old.title} to {new.title}"
+def sections(old: Results, new: Results) -> list[Section]:
+    found, changed = changes(old, new), changed_failures(old, new)
+
+    def of_changes(heading: str, group: list[Change], is_bad: bool = False) -> Section:
+        return Section(heading, _counted(group), describe_changes(group), is_bad and bool(group))
+
+    parts = [
+        of_changes("Regressions", [each for each in found if each.is_regression], is_bad=True),
+        of_changes("Fixes", [each for each in found if each.is_fix]),
+    ]
+    if are_of_two_places(old, new):
+        return parts
     lost = [each for each in found if each.statuses[0] == "passed" and not each.is_regression]
+    parts.append(of_changes("No longer compared", lost))
+    for heading, is_worse in (("Failures that changed", True), ("Failures that shrank", False)):
+        if group := [each for each in changed if each.is_worse == is_worse]:
+            lines = describe_changed_failures(group)
+            parts.append(Section(heading, _counted(group), lines, is_worse))
     gained = [each for each in found if each.statuses[1] == "passed" and not each.is_fix]
-    yield from _section("Regressions", [each for each in found if each.is_regression])
-    yield from _section("Fixes", [each for each in found if each.is_fix])
+    return [*parts, Section("Newly compared", _counted(gained), [])]
+
+
+def describe_diff(old: Results, new: Results, parts: Sequence[Section]) -> Iterator[str]:
+    yield f"From {old.title} to {new.title}"
+    for part in parts:
+        yield f"\n{part.heading}: {part.extent}"
+        yield from (f"  {line}" for line in part.lines)
     if are_of_two_places(old, new):
         yield "\nThese are two places, so only the checks that both have made were compared."
-        return
-    yield from _section("No longer compared", lost)
-    for heading, is_worse in (("Failures that changed", True), ("Failures that shrank", False)):
-        if failures := [each for each in changed if each.is_worse == is_worse]:
-            yield f"\n{heading}: {_counted(failures)}"
-            yield from (f"  {line}" for line in describe_changed_failures(failures))
-    yield f"\nNewly compared: {_counted(gained)}"
-    yield "\nCoverage"
-    yield from _coverage_changes(Coverage(old), Coverage(new))
-
-
-def _section(heading: str, group: Sequence[Change]) -> Iterator[str]:
-    yield f"\n{heading}: {_counted(group)}"
-    yield from (f"  {line}" for line in describe_changes(group))
+    else:
+        yield "\nCoverage"
+        yield from _coverage_changes(Coverage(old), Coverage(new))
 
 
 def _not_by_chance(found: Sequence[Change]) -> list[Change]:

@@ -35,6 +35,11 @@ class Verdict:
     warnings: list[str]
     as_before: list[str]  # they would be reasons, if the baseline did not have them too
 
+    @property
+    def headline(self) -> str:
+        count = len(self.reasons)
+        return f"The gate fails, for {counted(count, 'reason')}." if count else "The gate passes."
+
 
 def judge(
     results: Results,

@@ -12,6 +12,7 @@ from optest.lists.evidence import Evidence
 from optest.paths import path_names, translating_paths
 from optest.records import Record
 from optest.report.lines import Collected, End, Run, Tested
+from optest.report.text import counted, some
 
 
 @dataclass
@@ -51,8 +52,14 @@ class Shard:
         return self.collected or Collected([], [], [])
 
     def rerun_command(self, test: str) -> str:
-        program = ["optest", "run"] if self.run.shipped else ["pytest"]
-        return shlex.join([*program, f"./{test}" if test[:1] in "-@" else test, *self.run.options])
+        return shlex.join(self.rerun_words(test))
+
+    def rerun_words(self, test: str, more: Sequence[str] = ()) -> list[str]:
+        """For the folder in which the run was started."""
+        run = self.run
+        test = test if run.shipped or run.rootdir == "." else f"{run.rootdir}/{test}"
+        program = ["optest", "run"] if run.shipped else ["pytest"]
+        return [*program, f"./{test}" if test[:1] in "-@" else test, *run.options, *more]
 
 
 @dataclass(frozen=True)
@@ -83,6 +90,19 @@ class Results:
         shards = (shard for shard in self.shards if record.test in shard.selection.tests)
         ran_it = next((each for each in shards if record.path in each.run.paths), self.shards[0])
         return ran_it.rerun_command(record.test)
+
+    @cached_property
+    def selection(self) -> str:
+        """What a partial run has selected. Empty if it has left out no test of the suite."""
+        evidence, operators = self.evidence, self.run.operators
+        if not (evidence.left_out or evidence.deselected):
+            return ""
+        files = sorted({test.partition("::")[0] for test in evidence.tests})
+        chosen = f"for {some(operators, 20)}" if operators else f"in {some(files)}"
+        return (
+            f"This is a partial run of {counted(len(evidence.tests), 'test')} {chosen}. "
+            "The report speaks only of what it selected."
+        )
 
     def why_incomplete(self) -> list[str]:
         return [why for shard in self.shards if (why := shard.why_incomplete())]

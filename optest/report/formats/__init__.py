@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from optest.report.coverage import Coverage
 from optest.report.formats import data, page, prose
+from optest.report.formats.report import Report
 
-FORMATS: dict[str, Callable[[Coverage], str]] = {
+FORMATS: dict[str, Callable[[Report], str]] = {
     "table": prose.as_table,
     "markdown": prose.as_markdown,
     "json": data.as_json,

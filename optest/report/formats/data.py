@@ -9,17 +9,20 @@ import msgspec
 
 from optest.records import STATUSES
 from optest.report.coverage import Column, Coverage, Row
+from optest.report.formats.report import Report
 from optest.report.text import spreadsheet_text
 
 FIELDS = ("check", "path", "dtype", "state", *STATUSES, "reason")
 
 
-def as_json(coverage: Coverage) -> str:
+def as_json(report: Report) -> str:
+    coverage = Coverage(report.results)
     results, columns = coverage.results, coverage.columns
-    report = {
+    document = {
         "paddle": results.run.paddle,
         "place": results.run.place,
         "complete": not results.why_incomplete(),
+        "partial": bool(results.selection),
         **{key: {"covered": done, "of": total} for key, (done, total) in coverage.totals.items()},
         "pir": coverage.pir_progress,
         "not_counted": coverage.set_apart,
@@ -42,10 +45,11 @@ def as_json(coverage: Coverage) -> str:
             for row in coverage.rows
         ],
     }
-    return msgspec.json.encode(report).decode() + "\n"
+    return msgspec.json.encode(document).decode() + "\n"
 
 
-def as_csv(coverage: Coverage) -> str:
+def as_csv(report: Report) -> str:
+    coverage = Coverage(report.results)
     lines = (
         [row.name, row.group, *each.values()]
         for row in coverage.rows
@@ -65,8 +69,6 @@ def csv_text(header: Sequence[str], lines: Iterable[Sequence[object]]) -> str:
 def _cells(row: Row, columns: Sequence[Column]) -> Iterator[dict[str, Any]]:
     for column in columns:
         for dtype, state, cell in row.by_dtype(column):
-            reason = next(
-                (each.explanation for each, _ in cell.examples if each.status == state), ""
-            )
+            reason = cell.first[state].explanation if state in cell.first else ""
             counts = (cell.counts[status] for status in STATUSES)
             yield dict(zip(FIELDS, (*column, dtype, state, *counts, reason), strict=True))

@@ -2,88 +2,238 @@
 
 import base64
 import hashlib
+import shlex
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
 from importlib.resources import files
 from string import Template
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from optest.report.coverage import STATES, Cell, Column, Coverage, Row
+from optest.checks import MEANINGS
+from optest.errors import shortened
+from optest.paths import PATHS, in_table_order
+from optest.records import DTYPES, WRONG, Record
+from optest.report.coverage import Coverage, Row
+from optest.report.defects import GRADES, Defect, Occurrence, defects
+from optest.report.formats.report import Report
+from optest.report.gaps import REASONS
+from optest.report.gate import good_news, outside_checks
+from optest.report.results import Results
 from optest.report.text import first_line
 
-MAX_REASON = 2000
+SCRIPTS = ("parts.js", "operators.js", "causes.js", "overview.js", "main.js")
+MAX_MESSAGE = 2000
+STAGES = {  # of the move to PIR. The gate passes with any of them, so none sounds like an alarm
+    "listed": "on the white list",
+    "ready to promote": "ready for the white list",
+    "failing": "not translated right yet",
+    "untested": "not tried on translated",
+}
+_ELSEWHERE = "--optest-results=.optest/rerun/results.jsonl"  # `optest repro` needs the old ones
+
+Value = TypeVar("Value", bound=Hashable)
 
 
-class Strings:
-    """The same test, reason and command come up in many cells. Each is stored once."""
+class Numbered(Generic[Value]):
+    """The same text comes up in many places. Each is stored once."""
 
     def __init__(self) -> None:
-        self.numbers: dict[str, int] = {}
+        self.numbers: dict[Value, int] = {}
 
-    def number(self, text: str) -> int:
-        return self.numbers.setdefault(text, len(self.numbers))
+    def __call__(self, value: Value) -> int:
+        return self.numbers.setdefault(value, len(self.numbers))
 
 
-def as_html(coverage: Coverage) -> str:
-    page, style, script = (
-        (files(__package__) / f"page.{kind}").read_text(encoding="utf-8")
-        for kind in ("html", "css", "js")
-    )
-    data = msgspec.json.encode(_data(coverage)).decode().replace("<", "\\u003c")
+def as_html(report: Report) -> str:
+    def asset(name: str) -> str:
+        return (files(__package__) / "assets" / name).read_text(encoding="utf-8")
+
+    script = "\n".join(map(asset, SCRIPTS))
+    data = msgspec.json.encode(_PageData(report).whole()).decode().replace("<", "\\u003c")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    return Template(page).substitute(style=style, script=script, script_hash=digest, data=data)
+    parts = {"style": asset("page.css"), "script": script, "script_hash": digest, "data": data}
+    return Template(asset("page.html")).substitute(parts)
 
 
-def _data(coverage: Coverage) -> dict[str, Any]:
-    results, strings = coverage.results, Strings()
-    placed = {record.test for record in results.records if record.is_gating_failure}
+class _PageData:
+    def __init__(self, report: Report) -> None:
+        self.report, self.coverage, self.results = report, report.for_people, report.judged.results
+        self.string, self.note = Numbered[str](), Numbered[tuple[int, ...]]()
+        self.string("")  # so that no text is 0
+        self.disagreements = _disagreements(self.coverage)
+
+    def whole(self) -> dict[str, Any]:
+        report, coverage, results = self.report, self.coverage, self.results
+        found = [*map(self.cause, defects(results, report.judged.lists)), *self.outside_checks()]
+        dtypes = {dtype for row in coverage.rows for each in row.cells.values() for dtype in each}
+        dtypes |= {d for row in coverage.rows for d in row.registered_dtypes("output")}
+        return {
+            "title": results.title,
+            "facts": _facts(results),
+            "selection": results.selection,
+            "verdict": _verdict(report),
+            "baseline": report.baseline and report.baseline.shards[0].build,
+            "changes": report.changes,
+            "causes": sorted(found, key=lambda cause: GRADES.index(cause["state"])),
+            "columns": coverage.columns,
+            "paths": in_table_order(path for _, path in coverage.columns),
+            "dtypes": [*(name for name in DTYPES if name in dtypes), *sorted(dtypes - {*DTYPES})],
+            "stages": STAGES,
+            "extras": _extras(coverage),
+            "meanings": {"paths": {path.name: path.meaning for path in PATHS}, "checks": MEANINGS},
+            "rows": list(map(self.row, coverage.rows)),
+            "notes": list(self.note.numbers),
+            "strings": list(self.string.numbers),
+        }
+
+    def row(self, row: Row) -> dict[str, Any]:
+        columns, legacy = self.coverage.columns, row.operator.legacy if row.operator else ()
+        return {
+            "name": row.name,
+            "legacy": [name for name in legacy if name != row.name],
+            "kind": row.group,
+            "tags": list(_tags(row)),
+            "registered": {check: sorted(row.registered_dtypes(check)) for check, _ in columns},
+            "disagreements": sorted(self.disagreements[row.name]),
+            "untried": [self.noted(row.untried(each), row.why_untried(each)) for each in columns],
+            "cells": [
+                {
+                    dtype: [
+                        self.string(cell.grade),
+                        *(self.noted(*note) for note in cell.notes),
+                    ]
+                    for dtype, cell in row.cells.get(column, {}).items()
+                }
+                for column in columns
+            ],
+        }
+
+    def noted(self, *texts: str) -> int:
+        return self.note(tuple(map(self.string, texts)))
+
+    def cause(self, defect: Defect) -> dict[str, Any]:
+        entry, records = defect.entry, [each.records[0] for each in defect.occurrences]
+        return {
+            "name": defect.name,
+            "state": defect.grade,
+            "reason": entry.reason.strip() if entry else first_line(records[0].reason),
+            "reach": entry.reach if entry else "",
+            "issue": entry.issue if entry else "",
+            "script": self.string(entry.repro if entry else ""),
+            "names": sorted({name for each in records for name in (each.op, each.kernel)} - {""}),
+            "tests": list(map(self.test, defect.occurrences)),
+        }
+
+    def test(self, occurrence: Occurrence) -> dict[str, Any]:
+        records, shard = occurrence.records, occurrence.shard
+        first = records[0]
+        repro = ["optest", "repro", _as_argument(str(shard.path)), f"--test={first.test}"]
+        repro += [f"--check={first.check}", f"--path={first.path}"]
+        return {
+            "id": self.string(first.test),
+            "operator": self.string(self.coverage.row_name(first)),
+            "state": self.string(occurrence.grade),
+            "checks": list(dict.fromkeys(each.check for each in records)),
+            "paths": in_table_order(each.path for each in records),
+            "message": self.string(shortened(first.reason, MAX_MESSAGE)),
+            "rerun": self.words(shard.rerun_words(first.test, _options_to_show(occurrence))),
+            "repro": self.words(repro if first.status in WRONG else []),
+        }
+
+    def outside_checks(self) -> Iterator[dict[str, Any]]:
+        by_reason = defaultdict(list)
+        for each in outside_checks(self.results):
+            state = "crashed" if each.outcome == "crashed" else "failed"
+            rerun = self.results.shards[0].rerun_words(each.test, [_ELSEWHERE, "--runxfail"])
+            test = {"id": self.string(each.test), "message": self.string(each.reason)}
+            nothing: dict[str, Any] = {"operator": 0, "checks": [], "paths": [], "repro": []}
+            by_reason[state, each.reason].append(test | nothing | {"rerun": self.words(rerun)})
+        for (state, reason), tests in by_reason.items():
+            name = f"outside any check: {first_line(reason)}"
+            empty = dict.fromkeys(("reason", "reach", "issue", "script"), "")
+            yield {"name": name, "state": state, "names": [], "tests": tests, **empty}
+
+    def words(self, command: Iterable[str]) -> list[int]:
+        return [self.string(shlex.quote(word)) for word in command]
+
+
+def _options_to_show(occurrence: Occurrence) -> list[str]:
+    """Without them, pytest would pass over a failure that is expected."""
+    record, grade = occurrence.records[0], occurrence.grade
+    needed = {
+        "--runxfail": grade in ("known", "known crash", "not gating"),
+        "--optest-run-crashes": grade == "known crash",
+        "--optest-strict": bool(record.finding),
+        "-n1": grade == "known crash" or record.status == "crashed",
+    }
+    return [*(option for option, is_needed in needed.items() if is_needed), _ELSEWHERE]
+
+
+def _as_argument(path: str) -> str:
+    return f"./{path}" if path.startswith("-") else path
+
+
+def _facts(results: Results) -> str:
+    run = results.run
+    return (
+        f"Commit {run.paddle_commit}. optest {run.optest}, Python {run.python}, seed {run.seed}, "
+        f"{run.depth} depth{f', run {run.id}' * bool(run.id)}."
+    )
+
+
+def _verdict(report: Report) -> dict[str, Any]:
+    judged, verdict = report.judged, report.judged.verdict
+    remarks = [f"Good news: {line}" for line in good_news(judged.results, judged.lists)]
+    if verdict:
+        remarks += [*verdict.warnings, *(f"As in the baseline: {x}" for x in verdict.as_before)]
     return {
-        "title": results.title,
-        "subtitle": f"{len(results.tests):,} tests, {len(results.records):,} checks. "
-        + " ".join(f"{line}." for line in coverage.headlines()[3:]),
-        "alerts": results.why_incomplete()
-        + [
-            f"{each.test} {each.outcome} outside a check: {first_line(each.reason)}"
-            for each in results.tests
-            if each.outcome in ("failed", "crashed") and each.test not in placed
-        ],
-        "passes": coverage.fusion_passes,
-        "totals": coverage.totals,
-        "pir": coverage.pir_progress,
-        "states": STATES,
-        "columns": coverage.columns,
-        "bars": list(coverage.states.values()),
-        "rows": [_row(row, coverage.columns, strings) for row in coverage.rows],
-        "strings": list(strings.numbers),
+        "passes": verdict and not verdict.reasons,
+        "headline": judged.headline,
+        "reasons": verdict.reasons if verdict else judged.results.why_incomplete(),
+        "warnings": remarks,
     }
 
 
-def _row(row: Row, columns: list[Column], strings: Strings) -> dict[str, Any]:
-    legacy = row.operator.legacy if row.operator else ()
-    return {
-        "name": row.name,
-        "legacy": [name for name in legacy if name != row.name],
-        "group": row.group,
-        "states": [STATES.index(row.state(column)) for column in columns],
-        "cells": [
-            [
-                [strings.number(dtype), STATES.index(state), *_details(cell, strings)]
-                for dtype, state, cell in row.by_dtype(column)
-            ]
-            for column in columns
-        ],
-    }
+def _tags(row: Row) -> Iterator[str]:
+    """The overview counts the operators that have each."""
+    yield f"{'not ' * (not row.has_passed('output'))}covered forward"
+    if row.is_differentiable:
+        yield f"{'not ' * (not row.has_passed('grad'))}covered backward"
+    if row.operator and row.operator.legacy:
+        yield STAGES[row.pir_stage]
+    if not row.cells:
+        yield "that cannot have a case" if row.name in REASONS else "without a case"
+    elif row.registered_dtypes("output") - row.compared_dtypes:
+        yield "with a dtype that was not compared"
 
 
-def _details(cell: Cell, strings: Strings) -> list[Any]:
-    examples = [
-        [
-            STATES.index(record.status),
-            int(record.gating),
-            strings.number(record.variant),
-            strings.number(record.explanation[:MAX_REASON]),
-            strings.number(shard.rerun_command(record.test)),
-        ]
-        for record, shard in cell.examples
-    ]
-    return [cell.counts, examples] if examples else []
+def _disagreements(coverage: Coverage) -> dict[str, set[tuple[str, ...]]]:
+    """By row: a check, a dtype, a path that is right ("" for none), and one that is wrong."""
+
+    def run_of(record: Record) -> tuple[str, ...]:
+        return record.test, record.op, record.check, record.variant, record.dtype
+
+    records = coverage.results.records
+    found: dict[str, set[tuple[str, ...]]] = defaultdict(set)
+    wrong = [record for record in records if record.status in WRONG]
+    tests = {record.test for record in wrong}
+    right: dict[tuple[str, ...], set[str]] = {run_of(record): {""} for record in wrong}
+    for record in records:
+        if record.status == "passed" and record.test in tests and run_of(record) in right:
+            right[run_of(record)].add(record.path)
+    for each in wrong:
+        pairs = ((each.check, each.dtype, path, each.path) for path in right[run_of(each)])
+        found[coverage.row_name(each)].update(pairs)
+    return found
+
+
+def _extras(coverage: Coverage) -> dict[str, dict[str, Any]]:
+    """Small tables, by the name that follows their count."""
+    tables = {"fusion passes": (["pass", "worst result"], list(coverage.fusion_passes.items()))}
+    for kind, functions in () if coverage.only_selected else coverage.functions.items():
+        for is_covered, label in ((True, "covered"), (False, "not covered")):
+            names = [(name, label) for name in functions if functions[name] == is_covered]
+            tables[f"{kind} public functions, {label}"] = ["function", "result"], names
+    return {name: {"head": head, "rows": rows} for name, (head, rows) in tables.items() if rows}

@@ -6,17 +6,19 @@ from collections.abc import Iterable, Iterator
 from tabulate import tabulate
 
 from optest.report.coverage import CPU_ONLY, NEVER_TESTED, STATES, Column, Coverage, Row
+from optest.report.formats.report import Judged, Report
 from optest.report.results import Results
 from optest.report.text import first_line, markdown_code, printable
 
-# GitHub takes 65,536 characters in a comment. Each of four lists may have this many.
-MAX_LIST_CHARACTERS = 12_000
+# GitHub takes 65,536 characters in a comment. Each of its lists may have this many.
+MAX_LIST_CHARACTERS = 4_500
 MAX_NAME = 300
 BY_WORST = "Operators by their worst result:"
 
 
-def as_table(coverage: Coverage) -> str:
-    results = coverage.results
+def as_table(report: Report) -> str:
+    results = report.results
+    coverage = Coverage(results, only_selected=bool(results.selection))
     tested = [row for row in coverage.rows if row.cells and row.group != CPU_ONLY]
     lacking = results.run.cpu_only
     checks = list(dict.fromkeys(check for check, _ in coverage.columns))
@@ -32,14 +34,16 @@ def as_table(coverage: Coverage) -> str:
     return printable("\n\n".join(filter(None, parts))) + "\n"
 
 
-def as_markdown(coverage: Coverage) -> str:
-    results = coverage.results
+def as_markdown(report: Report) -> str:
+    coverage, results = report.for_people, report.judged.results
     known = [row.name for row in coverage.rows if row.counts(row.cells)["known"]]
     failures = [f"- {_code(test)}: {_code(what)}" for test, what in _failures(results)]
     parts = [
-        f"### optest: {_code(results.title)}",
+        f"### optest: {_code(results.title)}, commit {_code(results.run.paddle_commit)}",
+        *_verdict(report.judged),
         "**The run is incomplete.**" if results.why_incomplete() else "",
-        "\n".join(f"- {line}" for line in coverage.headlines()),
+        "\n".join(f"- {_code(x) if x == results.selection else x}" for x in coverage.headlines()),
+        *_changes(report),
         f"**{len(failures):,} failures**\n\n{_fitted(failures, chr(10))}" if failures else "",
         _folded(BY_WORST.rstrip(":"), _states_table(coverage, "github")),
         (table := _passes_table(coverage, "github")) and _folded("Fusion passes", table),
@@ -55,8 +59,24 @@ def as_markdown(coverage: Coverage) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
+def _verdict(judged: Judged) -> list[str]:
+    if judged.verdict is None:
+        return [_code(judged.headline)]
+    reasons = (f"- {_code(first_line(reason))}" for reason in judged.verdict.reasons)
+    return [f"**{judged.headline}**", _fitted(reasons, "\n")]
+
+
+def _changes(report: Report) -> Iterator[str]:
+    if report.baseline and report.changes:
+        yield f"#### Changes since {_code(report.baseline.shards[0].build)}"
+        for each in report.changes:
+            lines = _fitted((f"- {_code(line)}" for line in each.lines), "\n")
+            yield f"**{each.heading}:** {each.extent}\n\n{lines}".strip()
+
+
 def _uncovered_functions(coverage: Coverage) -> list[str]:
-    return [name for name, is_covered in coverage.functions["composed"].items() if not is_covered]
+    composed = {} if coverage.only_selected else coverage.functions["composed"]
+    return [name for name, is_covered in composed.items() if not is_covered]
 
 
 def _operator_line(row: Row, checks: list[str], columns: list[Column]) -> list[str]:

@@ -1,0 +1,96 @@
+"""All that is wrong in a run, new or known, as a list by cause with the worst first."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from optest.lists import Lists
+from optest.lists.known import REACHES, KnownFailure, entries_for
+from optest.records import Record
+from optest.report.causes import by_cause
+from optest.report.results import Results, Shard
+from optest.report.text import first_line
+
+GRADES: tuple[str, ...] = ("crashed", "failed", "known crash", "known", "not gating")  # worst first
+GRADES += ("passed", "unchecked", "limitation", "off", "unsupported")
+
+
+@dataclass(frozen=True)
+class Occurrence:
+    """A cause in one test."""
+
+    records: list[Record]  # the worst is the first
+    grade: str
+    shard: Shard
+
+
+@dataclass(frozen=True)
+class Defect:
+    name: str
+    occurrences: list[Occurrence]  # the worst is the first
+    entry: KnownFailure | None = None
+
+    @property
+    def grade(self) -> str:
+        return self.occurrences[0].grade
+
+
+def grade_of(record: Record, shard: Shard) -> str:
+    """The status, told apart as a reader needs it."""
+    if record.status == "known":
+        # Format 1 has no problems at all, and says so only in words.
+        is_crash = not record.problems and (shard.run.format > 1 or "crashed" in record.reason)
+        return "known crash" if is_crash else "known"
+    if record.status in ("failed", "crashed") and not record.gating:
+        return "not gating"
+    return "limitation" if record.limitation else record.status
+
+
+def defects(results: Results, lists: Lists) -> list[Defect]:
+    shards = {
+        record: shard
+        for shard in results.shards
+        for record in shard.records
+        if record.status in ("failed", "crashed") or record.fails_as_listed
+    }
+    found = [
+        Defect(name, _by_test(rs, shards), e) for name, rs, e in _groups(shards, results, lists)
+    ]
+    return sorted(found, key=_how_bad)
+
+
+def _groups(
+    wrong: dict[Record, Shard], results: Results, lists: Lists
+) -> Iterator[tuple[str, list[Record], KnownFailure | None]]:
+    for gating in (True, False):
+        new = [each for each in wrong if each.gating == gating and not each.fails_as_listed]
+        causes = by_cause(new, results.records) if new else []
+        yield from ((cause.name, cause.records, None) for cause in causes)
+    known: dict[tuple[str, bool], list[tuple[Record, KnownFailure | None]]] = defaultdict(list)
+    for record in (each for each in wrong if each.fails_as_listed):
+        entry = _entry_of(record, lists, results.run.paddle)
+        name = (entry and entry.cause) or first_line(record.reason) or record.op
+        known[name, record.limitation].append((record, entry))
+    for (name, _), pairs in known.items():
+        yield name, [record for record, _ in pairs], pairs[0][1]
+
+
+def _entry_of(record: Record, lists: Lists, paddle: str) -> KnownFailure | None:
+    for entry in entries_for(record, lists.entries_about(record, paddle)):
+        if any(map(entry.excuses, record.problems)) if record.problems else entry.is_crash:
+            return entry
+    return None
+
+
+def _by_test(records: list[Record], shards: dict[Record, Shard]) -> list[Occurrence]:
+    by_test = defaultdict(list)
+    for record in sorted(records, key=lambda each: GRADES.index(grade_of(each, shards[each]))):
+        by_test[record.test, record.op].append(record)
+    return [
+        Occurrence(rs, grade_of(rs[0], shards[rs[0]]), shards[rs[0]]) for rs in by_test.values()
+    ]
+
+
+def _how_bad(defect: Defect) -> tuple[int, int, int, str]:
+    reach = REACHES.index(defect.entry.reach) if defect.entry and defect.entry.reach else 0
+    return GRADES.index(defect.grade), reach, -len(defect.occurrences), defect.name
