@@ -104,6 +104,11 @@ class Context:
     def paths_on(self) -> list[Path]:
         return [path for path in self.paths if path.name not in self.off]
 
+    def listed_beneath(self, path: Path, check: str, variant: str = "") -> Outcome | None:
+        """A path that deploys is off where the lists expect the one it is built on to fail."""
+        is_listed = path.deploys and self.is_listed(check, variant, path.built_on)
+        return Outcome.wrong_on(path.built_on) if is_listed else None
+
     def record(self, path: Path, variant: str, outcome: Outcome, **fields: Any) -> Record:
         record = msgspec.structs.replace(
             self.subject,
@@ -137,9 +142,8 @@ class Context:
         self, case: Case, path: Path, work: Callable[[Runner, Case], Made]
     ) -> Made | Outcome:
         """What `work` makes of the case, or else why there is nothing to compare."""
-        is_variant = path.deploys and case.variant
-        if is_variant and self.is_listed(self.subject.check, case.variant, path.built_on):
-            return Outcome.wrong_on(path.built_on)
+        if case.variant and (off := self.listed_beneath(path, self.subject.check, case.variant)):
+            return off
         if crash := self.foreseen_crash(case, path):
             return crash
         runner = path.runner()

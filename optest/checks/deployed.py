@@ -30,8 +30,8 @@ def changing_batch(plain: PlainCheck, paths: Sequence[Path]) -> list[Record]:
     if not case.declared_shapes:
         why = "no batch of another size is known to be valid"
         return plain.record_each(paths, case.variant, Outcome.unsupported(why))
-    if plain.context.is_listed("meta", UNKNOWN_BATCH, paths[0].built_on):
-        return plain.record_each(paths, case.variant, Outcome.wrong_on(paths[0].built_on))
+    if off := plain.context.listed_beneath(paths[0], "meta", UNKNOWN_BATCH):
+        return plain.record_each(paths, case.variant, off)
     return plain.repeat(case, paths)
 
 

@@ -141,10 +141,9 @@ def run_on_every_path(case: Case, context: Context) -> Results:
     results: dict[str, Result | Outcome] = {}
     first: Result | None = None
     for path in context.paths:
-        base = results.get(path.built_on) if path.deploys else None
         if path.name not in wanted:
             found: Result | Outcome = context.off[path.name]
-        elif isinstance(base, Outcome) and base.status in WRONG:
+        elif _is_wrong_beneath(path, results):
             found = Outcome.wrong_on(path.built_on)
         else:
             found = context.attempt(case, path, run)
@@ -156,6 +155,12 @@ def run_on_every_path(case: Case, context: Context) -> Results:
             )
         results[path.name] = found
     return results
+
+
+def _is_wrong_beneath(path: Path, so_far: Results) -> bool:
+    """Whether the path deploys, and the one that it is built on has gone wrong in this run."""
+    beneath = so_far.get(path.built_on) if path.deploys else None
+    return isinstance(beneath, Outcome) and beneath.status in WRONG
 
 
 def _shared_with(others: Values, values: Values) -> Values:
@@ -184,8 +189,8 @@ def judge_every_path(
             lost = _lost_outputs(case, path, results.get(path.built_on), mine)
             outcomes[path.name] = _judged(context, case, mine, judge).adding(lost)
     outcomes |= context.off
-    for path in (each for each in context.paths if each.deploys and each.built_on in outcomes):
-        if outcomes[path.name].status == outcomes[path.built_on].status == "failed":
+    for path in context.paths:
+        if outcomes[path.name].status == "failed" and _is_wrong_beneath(path, outcomes):
             outcomes[path.name] = Outcome.wrong_on(path.built_on)
     return outcomes
 

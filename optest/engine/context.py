@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import product
 
 from optest.case import Case
 from optest.checks import differences
@@ -90,9 +91,9 @@ def _known_to_be_wrong_beneath(context: Context, plan: Plan) -> Iterator[tuple[s
     """For a path that deploys. Where the path beneath it runs too, that one's result decides."""
     running = {path.name for path in context.paths_on()}
     checks = ["output", *["grad"] * isinstance(plan.request, GradientRequest)]
-    for path in (each for each in context.paths if each.deploys and each.built_on not in running):
-        if any(context.is_listed(check, "", path.built_on) for check in checks):
-            yield path.name, Outcome.wrong_on(path.built_on)
+    for path, check in product(context.paths, checks):
+        if path.built_on not in running and (off := context.listed_beneath(path, check)):
+            yield path.name, off
 
 
 def _before_running(

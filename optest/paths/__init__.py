@@ -46,7 +46,7 @@ class Path:
     cost: int | None = None
     built_on: str = ""
     # A path that deploys the operator would repeat each defect of the one that it is built on. So
-    # it is off where that one is wrong.
+    # it is off where that one is wrong: in this run, or as the lists say.
     deploys: bool = False
 
     # Keywords of `check_output` and `check_grad`.
