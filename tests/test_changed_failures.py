@@ -122,6 +122,13 @@ def test_on_the_same_data_wrong_values_must_stay_the_same(optest, was, now, stat
     assert diff(optest, old, new, seed=0, paths=("eager",))[0] == diff(optest, old, new)[0] == 0
 
 
+@pytest.mark.parametrize("run", [{"exhaustive": True}, {"options": ("--optest-grad=exhaustive",)}])
+def test_exhaustive_run_has_other_data_even_if_only_its_options_say_so(optest, run):
+    old, new = ([wrong_values(relative_error=1.9, error=error)] for error in (1.0, 3.0))
+    assert diff(optest, old, new, seed=0)[0] == 1
+    assert diff(optest, old, new, seed=0, **run)[0] == 0
+
+
 def test_both_failures_are_shown(optest):
     old = both(wrong_values(tensor="Mean"), wrong_values())
     text = diff(optest, [old], [both(wrong_values(tensor="Mean"), wrong_values(**NAN))])[1]

@@ -126,6 +126,7 @@ class Selection:
             passes=_passes_of(settings),
             operators=settings.operators,
             id=(self.config.option.optest_run_id or "").strip(),
+            exhaustive=settings.exhaustive,
             compat=settings.compat,
             strict=settings.strict,
             lists=settings.lists_folder,

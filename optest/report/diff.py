@@ -12,7 +12,6 @@ from optest.report.sameness import has_lost_its_numbers, is_gross, new_problems
 from optest.report.text import first_line, some
 
 UNEXCUSED = ("failed", "crashed")
-EXHAUSTIVE = "--optest-grad=exhaustive"
 Key = tuple[str, ...]
 
 
@@ -125,7 +124,7 @@ def changed_failures(old: Results, new: Results) -> list[ChangedFailure]:
 def have_the_same_data(old: Results, new: Results) -> bool:
     """Which elements of a gradient are searched depends on the paths and the options too."""
     runs = [shard.run for each in (old, new) for shard in each.shards]
-    ways = {(r.seed, r.place, frozenset(r.paths), EXHAUSTIVE in r.options) for r in runs}
+    ways = {(r.seed, r.place, frozenset(r.paths), r.exhaustive) for r in runs}
     return len(ways) == 1
 
 

@@ -27,6 +27,7 @@ class Run(msgspec.Struct, tag="run", frozen=True, kw_only=True):
     depth: Depth = "standard"
     operators: tuple[str, ...] = ()  # `--optest-op`
     id: str = ""  # `--optest-run-id`, which the shards of one run share
+    exhaustive: bool = False  # `--optest-grad exhaustive`
     compat: bool = False
     strict: bool = False
     lists: str = ""  # the folder, seen from where pytest was started; empty if there was none

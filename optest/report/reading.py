@@ -111,11 +111,15 @@ def _read_run(text: bytes, where: str) -> Run:
         _require_names([run.place, *run.inventory, *run.cpu_only])
     except _MALFORMED as error:
         raise BadFile(f"{where}: {error}") from None
-    return _run_of_format_1(run) if run.format == 1 else run
+    return _with_fields_from_options(run)
 
 
-def _run_of_format_1(run: Run) -> Run:
-    """It has these two only among the options."""
+def _with_fields_from_options(run: Run) -> Run:
+    """An older file has these only among the options."""
+    if "--optest-grad=exhaustive" in run.options:
+        run = msgspec.structs.replace(run, exhaustive=True)
+    if run.format > 1:
+        return run
     compat, strict = (f"--optest-{name}" in run.options for name in ("compat", "strict"))
     return msgspec.structs.replace(run, compat=compat, strict=strict)
 
