@@ -30,6 +30,7 @@ DTYPES: tuple[str, ...] = ("bool", "uint8", "int8", "int16", "int32", "int64", "
 DTYPES += ("float16", "float32", "float64", "complex64", "complex128")
 DOUBLE = {"float64", "complex128"}
 UNKNOWN_SIZES, UNKNOWN_BATCH = "unknown sizes", "unknown batch size"  # variants of `meta`
+INTEGERS = "integers"  # a variant of `grad`: the inputs are integers
 MARKS = ("limitation", "varies", "blocked")  # the fields of a record that qualify its status
 
 

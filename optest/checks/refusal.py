@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-
-from optest.case import Backward, Case, Value
+from optest.case import Case
 from optest.checks.context import Context, Outcome
 from optest.checks.plain import run
 from optest.checks.requests import RefusalRequest
@@ -15,7 +13,6 @@ from optest.paths import Path
 from optest.paths.runner import Result
 from optest.records import Problem, Record
 
-INTEGERS = "integers"
 # The kernel has gone on with sizes that make no sense, or has returned something. The last three
 # are mistakes in Python code, such as a misspelt name.
 _NOT_CLEAN = {
@@ -25,13 +22,10 @@ _NOT_CLEAN = {
 
 
 def check_refusal(case: Case, request: RefusalRequest, context: Context) -> Iterator[Record]:
-    if request.gradient_of:
-        case, context = _with_integer_gradients(case, request), context.for_check("grad")
-    judge = _survival if request.gradient_of else _refusal
     # Every control comes first, since the invalid call may corrupt the memory.
     context = context.turning_off(dict(_failed_controls(request.control, context)))
     for path in context.paths:
-        outcome = context.off.get(path.name) or judge(case, path, request, context)
+        outcome = context.off.get(path.name) or _refusal(case, path, request, context)
         yield context.record(path, case.variant, outcome)
 
 
@@ -64,24 +58,7 @@ def _refusal(case: Case, path: Path, request: RefusalRequest, context: Context) 
     return Outcome("passed", note=said)
 
 
-def _survival(case: Case, path: Path, _: RefusalRequest, context: Context) -> Outcome:
-    """There is no right gradient of an integer, so nothing is compared. Only a crash fails."""
-    found = context.attempt(case, path, run)
-    if isinstance(found, Outcome) and not found.problems:
-        return found
-    return Outcome(
-        "unchecked", note="the gradient of an integer has only to leave the process alive"
-    )
-
-
 def is_clean(problem: Problem) -> bool:
     """Whether it is an error with which an operator may refuse an input."""
     is_of_the_operator = problem.kind == "raised" and problem.stage != "fetch"
     return is_of_the_operator and problem.exception not in _NOT_CLEAN
-
-
-def _with_integer_gradients(case: Case, request: RefusalRequest) -> Case:
-    name, output = next(iter(case.outputs.values.items()))
-    cotangents = {name: Value(np.ones_like(output.array), output.lod)}
-    backward = Backward(request.gradient_of, request.gradient_of, cotangents)
-    return replace(case, backward=backward, variant=INTEGERS)

@@ -43,7 +43,11 @@ class GradientRequest:
 class RefusalRequest:
     match: str = ""  # a regular expression that the error must hold
     control: Case | None = None  # a valid call. Where that fails too, an error shows nothing
-    gradient_of: Sequence[str] = ()  # integer inputs. Their gradient may be refused, or given
 
 
-Request = OutputRequest | GradientRequest | RefusalRequest
+@dataclass(frozen=True)
+class IntegerGradientRequest:
+    wrt: Sequence[str]  # integer inputs. Their gradient may be refused, or given
+
+
+Request = OutputRequest | GradientRequest | RefusalRequest | IntegerGradientRequest

@@ -8,10 +8,11 @@ from optest.checks import CHECKS
 from optest.checks.context import Context, Outcome
 from optest.checks.differences import VARIANT
 from optest.checks.gradient import check_gradient
+from optest.checks.integer_gradient import check_integer_gradient
 from optest.checks.output import check_output
 from optest.checks.plain import PlainCheck
 from optest.checks.refusal import check_refusal
-from optest.checks.requests import OutputRequest, RefusalRequest
+from optest.checks.requests import IntegerGradientRequest, OutputRequest, RefusalRequest
 from optest.engine.context import Announce, context_for
 from optest.engine.plan import NOT_ACTED_ON, Plan
 from optest.lists.known import as_listed
@@ -40,6 +41,8 @@ def compare(case: Case, plan: Plan, announce: Announce) -> list[Record]:
         context = context_for(case, plan, announce, avoided.append)
         if isinstance(plan.request, RefusalRequest):
             return list(check_refusal(case, plan.request, context.for_check("refusal")))
+        if isinstance(plan.request, IntegerGradientRequest):
+            return list(check_integer_gradient(case, plan.request, context.for_check("grad")))
         if isinstance(plan.request, OutputRequest):
             plain = check_output(case, plan.request, context.for_check("output"))
         else:

@@ -71,7 +71,8 @@ def _needs_of(target: Target, item: Item) -> Traits:
     traits = Traits.of(target.sweep, item)
     is_about_values = item.edge in VALUE_TRAITS and item.aim != "sign of zero"
     edges: Set[str] = {item.edge} if is_about_values else traits.edges & TELLING_EDGES
-    if item.aim in ("refusal", "survival", "sign of zero") or item.edge in ("long", "twice"):
+    has_another_aim = item.aim in ("refusal", "integer gradient", "sign of zero")
+    if has_another_aim or item.edge in ("long", "twice"):
         edges = {item.aim, item.edge}  # no drawn input is like that
     return _unless_main_dtype(target, replace(traits, edges=frozenset(edges)))
 

@@ -13,10 +13,9 @@ import numpy as np
 from optest import __version__
 from optest.case import Case
 from optest.checks.context import Failure
-from optest.checks.refusal import INTEGERS
 from optest.dtypes import BFLOAT16, as_dtype
 from optest.paths.runner import Result, Runner
-from optest.records import Problem
+from optest.records import INTEGERS, Problem
 from optest.report.text import first_line, printable
 from optest.repro.comparison import Comparison
 from optest.repro.own_code import OwnCode

@@ -113,7 +113,9 @@ class OpSweep(OpTest):
         with_gradient = registered_dtypes(f"{op_type}_grad") if op_type else ()
         for dtype in map(np.dtype, sweep.dtypes if sweep.rules.data_slots(sweep.first) else ()):
             if dtype.name in with_gradient and not is_inexact(dtype):
-                yield Item("integer-gradient", dtype.name, sweep.first, dtype, aim="survival")
+                yield Item(
+                    "integer-gradient", dtype.name, sweep.first, dtype, aim="integer gradient"
+                )
 
     @classmethod
     def _hide_inherited_items(cls) -> None:

@@ -29,7 +29,9 @@ COSTLY_CHECKS = tuple(sorted({*further_switches()} - {"check_meta", "check_prim_
 # These leave an edge out, but do not say that an operator must refuse it.
 NO_ANSWERS = (CannotDraw, Misfit, NotImplementedError, ArithmeticError, MemoryError, TypeError)
 
-Aim = Literal["output and gradient", "output", "sign of zero", "view", "refusal", "survival"]
+Aim = Literal[
+    "output and gradient", "output", "sign of zero", "view", "refusal", "integer gradient"
+]
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import numpy as np
 from optest import arguments
 from optest.case import Case, Slots
 from optest.checks.context import Outcome
-from optest.checks.requests import RefusalRequest
+from optest.checks.requests import IntegerGradientRequest, RefusalRequest
 from optest.dtypes import DType, is_inexact
 from optest.errors import CaseError, CheckFailed, hint
 from optest.paths import default_paths, path_names, paths_that_offer
@@ -77,7 +77,7 @@ class ItemRun:
             test.outputs = {name: np.zeros((), self.dtype)}
             test._check(self.case(), obstacle, {})
             return
-        first = {"refusal": self.check_refusal, "survival": self.check_survival}
+        first = {"refusal": self.check_refusal, "integer gradient": self.check_integer_gradient}
         with suppress(CheckFailed):  # the gradient runs too, and then the test fails for both
             first.get(item.aim, self.check_output)()
         if item is test._first_item and self.running.records:
@@ -100,10 +100,10 @@ class ItemRun:
         other = deployment.with_another_batch(self.sweep, self.item) if is_needed else None
         return self.sweep.inputs_of(other) if other else {}
 
-    def check_survival(self) -> None:
+    def check_integer_gradient(self) -> None:
         self.test.outputs = self.expected()
         wrt = [str(slot) for slot in self.sweep.rules.data_slots(self.item.sample)]
-        self.test._check(self.case(), RefusalRequest(gradient_of=wrt), self.test.switches)
+        self.test._check(self.case(), IntegerGradientRequest(wrt), self.test.switches)
 
     def check_output(self) -> None:
         test, switches = self.test, {**self.test.switches}
