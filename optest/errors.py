@@ -56,6 +56,11 @@ class BadUsage(Refusal):
     """A command was asked for something that it cannot do."""
 
 
+def class_name(error: type[BaseException]) -> str:
+    """As a problem states it, such as "builtins:ValueError"."""
+    return f"{error.__module__}:{error.__qualname__}"
+
+
 def nearest(name: str, valid: Iterable[str], cutoff: float = 0.6) -> str | None:
     by_lower_case = {candidate.lower(): candidate for candidate in valid}
     matches = difflib.get_close_matches(_comparable(name), by_lower_case, n=1, cutoff=cutoff)

@@ -8,7 +8,7 @@ from optest.case import Case
 from optest.checks.context import Context, Outcome
 from optest.checks.plain import run
 from optest.checks.requests import RefusalRequest
-from optest.errors import BadResult
+from optest.errors import BadResult, class_name
 from optest.paths import Path
 from optest.paths.runner import Result
 from optest.records import Problem, Record
@@ -16,7 +16,7 @@ from optest.records import Problem, Record
 # The kernel has gone on with sizes that make no sense, or has returned something. The last three
 # are mistakes in Python code, such as a misspelt name.
 _NOT_CLEAN = {
-    f"{error.__module__}:{error.__name__}"
+    class_name(error)
     for error in (MemoryError, BadResult, NameError, UnboundLocalError, AttributeError)
 }
 

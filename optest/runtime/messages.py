@@ -8,6 +8,7 @@ from typing import Literal
 
 import paddle
 
+from optest.errors import class_name
 from optest.records import Problem
 from optest.runtime import tensors
 
@@ -23,8 +24,7 @@ _NOISE = re.compile(r"\(at \S+:\d+\)|\[operator < \S+ > error\]|0x[0-9a-f]{8,}")
 
 
 def problem_of(error: BaseException, kind: str = "raised", lead: str = "") -> Problem:
-    exception = f"{type(error).__module__}:{type(error).__qualname__}"
-    cause = _cause(error)
+    exception, cause = class_name(type(error)), _cause(error)
     detail = f"{lead}raised {type(error).__name__}: {cause}{_user_frame(error)}".rstrip(": ")
     return Problem(kind, detail=detail, exception=exception, stage=_stage(error), evidence=cause)
 

@@ -12,6 +12,7 @@ from paddle.base import core
 
 from optest.case import Case
 from optest.dtypes import DType, is_inexact, to_bits
+from optest.errors import BadResult, class_name
 from optest.runtime.binding import call_of
 from optest.runtime.binding.call import AsTensor, Call, Input
 from optest.runtime.binding.public_call import PUBLIC_MODULES, public_call
@@ -102,7 +103,7 @@ class Source:
                 if slot in self.case.inputs.members and output in self.operator.outputs.members:
                     pairs = self.operator.outputs.names_in(output), self.case.inputs.names_in(slot)
                     places |= {new: script.variable(old) for new, old in zip(*pairs, strict=False)}
-        for problem in (p for p in script.problems if p.exception.endswith(":BadResult")):
+        for problem in (p for p in script.problems if p.exception == class_name(BadResult)):
             script.needs("class BadResult(ValueError): ...")
             lines.append('if not all(each is None or hasattr(each, "dtype") for each in results):')
             lines.append(f"    raise BadResult({quoted(problem.evidence)})")
