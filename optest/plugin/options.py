@@ -11,6 +11,7 @@ import pytest
 from optest.errors import BadFile, hint
 from optest.lists import Lists, read_lists
 from optest.paths import default_paths, path_names
+from optest.report.results import command_to_run
 from optest.settings import Settings
 from optest.suite import shipped_lists
 
@@ -154,12 +155,11 @@ def results_path(config: pytest.Config, given: str | None) -> Path:
 
 def rerun_command(item: pytest.Item) -> str:
     """The command that repeats one test, from the folder that pytest was started in."""
-    config = item.config
+    config, shipped = item.config, item.config.option.optest_shipped
     file = os.path.relpath(item.path, config.invocation_params.dir)
+    test = item.nodeid if shipped else f"{file}::{item.nodeid.partition('::')[2]}"
     options = rerun_options(config) + ["--runxfail"] * config.getoption("runxfail", False)
-    if config.option.optest_shipped:
-        return shlex.join(["optest", "run", item.nodeid, *options])
-    return shlex.join(["pytest", f"{file}::{item.nodeid.partition('::')[2]}", *options])
+    return shlex.join(command_to_run(test, options, shipped))
 
 
 def rerun_options(config: pytest.Config) -> list[str]:

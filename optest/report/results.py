@@ -15,6 +15,12 @@ from optest.report.lines import Collected, End, Run, Tested
 from optest.report.text import counted, some
 
 
+def command_to_run(test: str, options: Sequence[str], shipped: bool) -> list[str]:
+    """pytest would take a word that starts with - for an option, and with @ for a file of them."""
+    program = ["optest", "run"] if shipped else ["pytest"]
+    return [*program, f"./{test}" if test[:1] in "-@" else test, *options]
+
+
 @dataclass
 class Shard:
     """One results file."""
@@ -58,8 +64,7 @@ class Shard:
         """For the folder in which the run was started."""
         run = self.run
         test = test if run.shipped or run.rootdir == "." else f"{run.rootdir}/{test}"
-        program = ["optest", "run"] if run.shipped else ["pytest"]
-        return [*program, f"./{test}" if test[:1] in "-@" else test, *run.options, *more]
+        return command_to_run(test, [*run.options, *more], run.shipped)
 
 
 @dataclass(frozen=True)
