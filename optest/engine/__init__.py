@@ -18,7 +18,6 @@ from optest.engine.plan import NOT_ACTED_ON, Plan
 from optest.lists.known import as_listed
 from optest.paths import PATHS
 from optest.records import WRONG, Record
-from optest.runtime.capabilities import VERSION
 from optest.runtime.memo import remembering
 from optest.runtime.state import preserved
 
@@ -61,7 +60,7 @@ def compare(case: Case, plan: Plan, announce: Announce) -> list[Record]:
 
 
 def with_lists(records: list[Record], plan: Plan) -> list[Record]:
-    entries = plan.settings.lists.entries_about(records[0], VERSION)
+    entries = plan.entries_about(records[0])
     return [as_listed(record, entries) for record in records] if entries else records
 
 
@@ -94,7 +93,7 @@ def _not_acted_on(plain: PlainCheck, plan: Plan) -> Iterator[Record]:
 
 def _where_it_varies(check: str, plan: Plan, context: Context) -> list[str]:
     """The paths on which a known failure of that plain check appears only in some runs."""
-    entries = plan.settings.lists.entries_about(context.subject, VERSION)
+    entries = plan.entries_about(context.subject)
     return [p.name for p in PATHS if any(e.varies and e.is_for(check, "", p.name) for e in entries)]
 
 
@@ -102,7 +101,7 @@ def _where_the_output_is_known_to_be_wrong(
     case: Case, plan: Plan, context: Context
 ) -> dict[str, Outcome]:
     """There the gradient would only say so again. It is rare, so the outputs are rarely run."""
-    entries = plan.settings.lists.entries_about(context.subject, VERSION)
+    entries = plan.entries_about(context.subject)
     suspects = [
         path.name
         for path in context.paths_on()

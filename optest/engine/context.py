@@ -1,6 +1,6 @@
 """From the options, the lists and the test's switches to the context that the checks run in."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
 
@@ -10,10 +10,9 @@ from optest.checks.context import Context, Outcome
 from optest.checks.requests import GradientRequest
 from optest.engine.device import device_at
 from optest.engine.plan import Plan
-from optest.lists.known import KnownFailure
+from optest.lists.known import KnownFailure, entries_for
 from optest.paths import PATHS, Path, path_names, translating_paths
 from optest.records import Record
-from optest.runtime.capabilities import VERSION
 from optest.runtime.facts import OperatorFacts
 
 Announce = Callable[[Record], None]
@@ -46,16 +45,12 @@ def context_for(
         why = "--optest-pir off" if settings.pir == "off" else "not on pir_op_test_white_list"
         off |= dict.fromkeys(translating_paths(), why)
     off |= {name: "not in --optest-paths" for name in path_names() if name not in settings.paths}
-    known_crashes = {case.place: _known_crashes(subject, plan)}
-    if case.place != "cpu":  # differences are taken on the CPU, and in float64 if possible
-        on_the_cpu = (subject.replace(place="cpu", dtype=d) for d in (subject.dtype, "float64"))
-        known_crashes["cpu"] = [e for each in on_the_cpu for e in _known_crashes(each, plan)]
     is_unchecked, is_imprecise = lists.no_check.has(*names), lists.precision.has(*names)
     meta = subject.replace(check="meta")
     context = Context(
         subject,
         operator,
-        partial(_before_running, plan, known_crashes, announce, avoided),
+        _CrashGuard(subject, plan, announce, avoided).before_running,
         _paths_with_a_record(plan),
         off={name: Outcome.off(why) for name, why in off.items()},
         is_listed=partial(_is_listed, subject, plan),
@@ -68,10 +63,6 @@ def context_for(
     return context.turning_off(dict(_known_to_be_wrong_beneath(context, plan)))
 
 
-def _known_crashes(subject: Record, plan: Plan) -> list[KnownFailure]:
-    return [each for each in plan.settings.lists.entries_about(subject, VERSION) if each.is_crash]
-
-
 def _paths_with_a_record(plan: Plan) -> list[Path]:
     """One that is not a default leaves no trace in a run that has not asked for it."""
     needs = "backward" if isinstance(plan.request, GradientRequest) else "forward"
@@ -81,9 +72,11 @@ def _paths_with_a_record(plan: Plan) -> list[Path]:
 
 def _is_listed(subject: Record, plan: Plan, check: str, variant: str, path: str) -> bool:
     """A sweep's item that is wrong in float64 is taken to be so in float32, as it is served."""
-    about = partial(plan.settings.lists.entries_about, paddle_version=VERSION)
-    in_float64 = about(subject.replace(dtype="float64")) if plan.edge else ()
-    entries = [*about(subject), *(each for each in in_float64 if each.test or each.edge)]
+    in_float64 = plan.entries_about(subject.replace(dtype="float64")) if plan.edge else ()
+    entries = [
+        *plan.entries_about(subject),
+        *(each for each in in_float64 if each.test or each.edge),
+    ]
     return any(entry.is_for(check, variant, path) for entry in entries)
 
 
@@ -96,29 +89,39 @@ def _known_to_be_wrong_beneath(context: Context, plan: Plan) -> Iterator[tuple[s
             yield path.name, off
 
 
-def _before_running(
-    plan: Plan,
-    known_crashes: Mapping[str, Sequence[KnownFailure]],  # by place
-    announce: Announce,
-    avoided: Announce,
-    crash: Record,
-) -> Outcome | None:
-    """Stay away from a crash that is foreseen, and announce any other run."""
-    there = known_crashes.get(crash.place, ())
-    entries = (e for e in there if e.is_for(crash.check, crash.variant, crash.path))
-    # An entry about a gradient's crash says nothing about the forward pass beneath it.
-    if crash.variant == differences.VARIANT:
-        entries = (entry for entry in entries if entry.variant is not None)
-    if entry := next(entries, None):
-        crash = crash.replace(status="known", reason=entry.reason.strip())
-        if not plan.settings.run_crashes:
-            advice = "not run, as it has crashed; --optest-run-crashes runs it"
-            crash = crash.replace(reason=f"{crash.reason}\n{advice}")
-            if len(known_crashes) == 1 or crash.place != "cpu":  # or it is not about the device
-                avoided(crash)
-            return Outcome("known", note=crash.reason)
-    for earlier in plan.crashes:
-        if earlier.is_of_the_run(crash):
-            return Outcome(earlier.status, note=earlier.reason)
-    announce(crash)
-    return None
+class _CrashGuard:
+    """Stays away from a crash that is foreseen, and announces any other run."""
+
+    def __init__(self, subject: Record, plan: Plan, announce: Announce, avoided: Announce) -> None:
+        self.plan, self.place = plan, subject.place
+        self.announce, self.avoided = announce, avoided
+        subjects = [subject]
+        if subject.place != "cpu":  # differences are taken on the CPU, and in float64 if possible
+            on_the_cpu = subject.replace(place="cpu")
+            subjects += [on_the_cpu, on_the_cpu.replace(dtype="float64")]
+        self.known = [(s.place, e) for s in subjects for e in plan.entries_about(s) if e.is_crash]
+
+    def before_running(self, crash: Record) -> Outcome | None:
+        if entry := self._entry_for(crash):
+            crash = crash.replace(status="known", reason=entry.reason.strip())
+            if not self.plan.settings.run_crashes:
+                return self._avoid(crash)
+        for earlier in self.plan.crashes:
+            if earlier.is_of_the_run(crash):
+                return Outcome(earlier.status, note=earlier.reason)
+        self.announce(crash)
+        return None
+
+    def _entry_for(self, crash: Record) -> KnownFailure | None:
+        entries = entries_for(crash, [entry for place, entry in self.known if place == crash.place])
+        # An entry about a gradient's crash says nothing about the forward pass beneath it.
+        if crash.variant == differences.VARIANT:
+            entries = [entry for entry in entries if entry.variant is not None]
+        return entries[0] if entries else None
+
+    def _avoid(self, crash: Record) -> Outcome:
+        advice = "not run, as it has crashed; --optest-run-crashes runs it"
+        crash = crash.replace(reason=f"{crash.reason}\n{advice}")
+        if crash.place == self.place:  # a crash of the CPU's kernel is no result of a device
+            self.avoided(crash)
+        return Outcome("known", note=crash.reason)

@@ -8,8 +8,10 @@ from optest.checks import CHECKS, Check
 from optest.checks.context import Observer
 from optest.checks.requests import OutputRequest, Request
 from optest.errors import CaseError, hint
+from optest.lists.known import KnownFailure
 from optest.paths import PATHS, Path
 from optest.records import Depth, Edge, Record
+from optest.runtime.capabilities import VERSION
 from optest.settings import Settings
 
 # Keywords of Paddle's own harness that ask for something that optest does not do. Each is recorded
@@ -74,6 +76,9 @@ class Plan:
     left_out: Collection[str] = ()  # paths that get no record, as they are not for this item
     edge: Edge | Literal[""] = ""  # these two say which item of a sweep it is
     depth: Depth = "standard"
+
+    def entries_about(self, record: Record) -> list[KnownFailure]:
+        return self.settings.lists.entries_about(record, VERSION)
 
 
 def further_switches() -> list[str]:
