@@ -1,5 +1,6 @@
 """What a check reports: one record for each path. A failure is data, and its text comes last."""
 
+from collections.abc import Collection
 from typing import Any, Literal, get_args
 
 import msgspec
@@ -25,7 +26,8 @@ WORST_FIRST: tuple[Status, ...] = (
     "off",
     "unsupported",
 )
-WRONG: tuple[Status, ...] = ("failed", "crashed", "known")
+FAILURES: tuple[Status, ...] = ("failed", "crashed")  # no entry of the lists excuses them
+WRONG: tuple[Status, ...] = (*FAILURES, "known")
 DTYPES: tuple[str, ...] = ("bool", "uint8", "int8", "int16", "int32", "int64", "bfloat16")
 DTYPES += ("float16", "float32", "float64", "complex64", "complex128")
 DOUBLE = {"float64", "complex128"}
@@ -176,14 +178,48 @@ class Record(msgspec.Struct, tag="check", frozen=True, gc=False):
         return self.op, self.check, self.variant, self.path, self.dtype
 
     @property
+    def check_id(self) -> tuple[str, ...]:
+        """What tells it from the other records of its run, and finds it again in another run."""
+        return self.test, *self.where
+
+    @property
+    def variant_suffix(self) -> str:
+        """For a message, after the name of the check."""
+        return f" ({self.variant})" if self.variant else ""
+
+    @property
     def explanation(self) -> str:
         """The reason, led by the mark that qualifies it."""
         return "".join(f"{mark}: " for mark in MARKS if getattr(self, mark)) + self.reason
 
     @property
+    def is_failure(self) -> bool:
+        return self.status in FAILURES
+
+    @property
     def is_gating_failure(self) -> bool:
-        return self.gating and self.status in ("failed", "crashed")
+        return self.gating and self.is_failure
 
     @property
     def fails_as_listed(self) -> bool:
         return self.status == "known" or self.limitation
+
+
+def file_of(test: str) -> str:
+    """The file in pytest's node id."""
+    return test.partition("::")[0]
+
+
+def place_kind(place: str) -> str:
+    """`gpu` for `gpu:0`."""
+    return place.partition(":")[0]
+
+
+def gradient_label(name: str) -> str:
+    """What a problem calls the gradient of that input."""
+    return f"gradient of {name}"
+
+
+def in_dtype_order(names: Collection[str]) -> list[str]:
+    """Results may also name a dtype that is not in `DTYPES`. Such come last."""
+    return [*(name for name in DTYPES if name in names), *sorted(set(names) - set(DTYPES))]

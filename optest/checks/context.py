@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-import msgspec
-
 from optest.case import Case
 from optest.errors import CaseError, NotSupported
 from optest.paths import Path
@@ -110,8 +108,7 @@ class Context:
         return Outcome.wrong_on(path.built_on) if is_listed else None
 
     def record(self, path: Path, variant: str, outcome: Outcome, **fields: Any) -> Record:
-        record = msgspec.structs.replace(
-            self.subject,
+        record = self.subject.replace(
             path=path.name,
             variant=variant,
             status=outcome.status,

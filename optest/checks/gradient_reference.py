@@ -8,7 +8,6 @@ import numpy as np
 from optest.case import Case, Value, as_list, parse_value
 from optest.checks.context import Context, Outcome
 from optest.checks.differences import try_run, with_arrays
-from optest.checks.plain import gradient_label
 from optest.checks.requests import GradientRequest
 from optest.compare import Expected, compare_form, describe_mismatch, in_the_shape_of, outside
 from optest.dtypes import Array, DType, coarsest
@@ -16,7 +15,7 @@ from optest.errors import CaseError
 from optest.numeric.conditioning import conditioning
 from optest.paths import Path
 from optest.paths.runner import Result
-from optest.records import Problem
+from optest.records import Problem, gradient_label
 from optest.tolerance import UNMEASURABLE, UNMEASURED, Conditioning, GradientScales, largest, rms
 
 Gradients = Mapping[str, Array]  # by input

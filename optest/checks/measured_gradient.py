@@ -9,7 +9,7 @@ from optest.case import Case
 from optest.checks.context import Context, Outcome
 from optest.checks.differences import ForwardPass, cheapest_first
 from optest.checks.gradient_reference import Gradients, Reference, zero_note
-from optest.checks.plain import Results, gradient_label, run
+from optest.checks.plain import Results, run
 from optest.checks.requests import GradientRequest
 from optest.compare import describe_mismatch, with_evidence
 from optest.dtypes import Array, DType, as_double, coarsest, epsilon
@@ -20,7 +20,7 @@ from optest.numeric.search import Method, Verdict
 from optest.numeric.verify import verify
 from optest.paths import Path
 from optest.paths.runner import Result
-from optest.records import Problem
+from optest.records import Problem, gradient_label
 from optest.tolerance import largest, typical
 
 LEAST_JUDGED = 0.5  # of an input's elements. With fewer, the check is `unchecked`

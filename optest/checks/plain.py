@@ -13,7 +13,7 @@ from optest.checks.requests import GradientRequest, OutputRequest
 from optest.compare import compare, compare_bits, compare_form, is_identical, with_evidence
 from optest.paths import Path
 from optest.paths.runner import Result, Runner
-from optest.records import WRONG, Problem, Record
+from optest.records import WRONG, Problem, Record, gradient_label
 from optest.tolerance import OutputTolerance
 
 Comparison = Callable[[str, Value, Value], list[Problem]]
@@ -198,10 +198,6 @@ def judge_every_path(
 def compared_values(result: Result) -> Values:
     """The tensors that a check is about, by the names that its messages give them."""
     return {gradient_label(n): each for n, each in result.gradients.items()} or result.outputs
-
-
-def gradient_label(name: str) -> str:
-    return f"gradient of {name}"
 
 
 def differences_from(

@@ -8,12 +8,12 @@ import numpy as np
 from optest.case import Case, FirstOrder, Slots, Value, Values
 from optest.checks.context import Outcome
 from optest.checks.gradient import check_gradient
-from optest.checks.plain import PlainCheck, compared_values, gradient_label
+from optest.checks.plain import PlainCheck, compared_values
 from optest.checks.requests import GradientRequest
 from optest.dtypes import as_dtype
 from optest.paths import PATHS, Path
 from optest.paths.runner import Result
-from optest.records import Record
+from optest.records import Record, gradient_label
 
 
 def check(plain: PlainCheck, paths: Sequence[Path]) -> list[Record]:

@@ -106,13 +106,12 @@ def _outside_any_check(options: Namespace, results: Results) -> Iterator[str]:
     with_records = {record.test for record in results.records if record.status in WRONG}
     for each in results.tests if not (options.op or options.path or options.check) else ():
         is_chosen = not options.test or any(text in each.test for text in options.test)
-        if is_chosen and each.outcome in ("failed", "crashed") and each.test not in with_records:
+        if is_chosen and each.has_failed and each.test not in with_records:
             yield f"{each.test} {each.outcome} outside any check, and has no script: {each.reason}"
 
 
 def _describe(written: Written) -> str:
     record = written.record
-    variant = f" ({record.variant})" * bool(record.variant)
-    what = f"{record.test}: {record.check}{variant} on {record.path}"
+    what = f"{record.test}: {record.check}{record.variant_suffix} on {record.path}"
     trouble = f": {first_line(written.trouble)}" * bool(written.trouble)
     return f"{written.script or 'no script'}: {what}{trouble}"

@@ -13,6 +13,7 @@ from optest.case import Value, as_list, parse_slots
 from optest.dtypes import BFLOAT16, FLOAT32, Array, as_double, from_bits
 from optest.numeric.element import difference
 from optest.numeric.loss import Loss
+from optest.records import place_kind
 from optest.runtime import executor, places
 from optest.runtime.state import set_flags, static_mode
 from optest.runtime.tensors import read_dtype
@@ -81,7 +82,7 @@ def _set_use_system_allocator(value: bool | None = None) -> bool:
 def get_places(string_format: bool = False) -> list[Any]:
     names = list(dict.fromkeys(["cpu", _device()]))
     if string_format:
-        return [name.partition(":")[0] for name in names]
+        return [place_kind(name) for name in names]
     return list(map(places.to_place, names))
 
 
@@ -95,7 +96,7 @@ def get_devices() -> list[str]:
 
 def get_device() -> str:
     """A name for `paddle.set_device`, such as "gpu"."""
-    return _device().partition(":")[0]
+    return place_kind(_device())
 
 
 def _device() -> str:

@@ -58,8 +58,8 @@ class Finding:
     @property
     def headline(self) -> str:
         first, paths = self.records[0], ", ".join(each.path for each in self.records)
-        variant = f" ({first.variant})" * bool(first.variant)
-        return f"{first.op}: {first.check}{variant} on {paths}: {first_line(first.reason)}"
+        check = first.check + first.variant_suffix
+        return f"{first.op}: {check} on {paths}: {first_line(first.reason)}"
 
     @property
     def file_name(self) -> str:

@@ -67,18 +67,18 @@ def split_into_entries(
     failed: Sequence[Record], by_test: Mapping[str, Sequence[Record]]
 ) -> list[list[Record]]:
     """`by_test` has all the records of the run. The failed ones are of one place."""
-    wanted = set(map(_check_of, failed))
+    wanted = {record.check_id for record in failed}
     # A crash is not run, so its entry would also hide that a kernel is missing.
     harmless = ("off", "unsupported") if failed[0].problems else ("off",)
 
     @cache
     def spared_in(test: str) -> list[Record]:
         others = (each for each in by_test[test] if each.place == failed[0].place)
-        return [r for r in others if r.status not in harmless and _check_of(r) not in wanted]
+        return [r for r in others if r.status not in harmless and r.check_id not in wanted]
 
     on_all_paths = defaultdict(list)
     for record in failed:
-        on_all_paths[_check_of(record.replace(path=""))].append(record)
+        on_all_paths[record.replace(path="").check_id].append(record)
     drafts: list[_Draft] = []
     for records in on_all_paths.values():
         if not any(draft.take(records, spared_in) for draft in drafts):
@@ -98,10 +98,6 @@ def selecting_keys(records: Sequence[Record]) -> dict[str, Any]:
         "depth": ["full"] * all(each.depth == "full" for each in records),
     }
     return {key: one_or_list(values) for key, values in keys.items() if values}
-
-
-def _check_of(record: Record) -> tuple[str, ...]:
-    return record.test, record.op, record.check, record.variant, record.dtype, record.path
 
 
 @cache

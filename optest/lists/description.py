@@ -7,7 +7,7 @@ from typing import Any
 
 from optest.lists import details
 from optest.lists.known import CRASHED, VALUE_CLASSES
-from optest.records import Mismatch, Problem, Record
+from optest.records import Mismatch, Problem, Record, gradient_label
 
 KINDS_WITH_SIZES = ("shape", "declared shape", "LoD", "unstated LoD")
 ERROR_MARGIN = 100  # the worst error has a long tail: it is that of the value nearest to zero
@@ -49,12 +49,11 @@ def _unless_empty(names: set[str]) -> list[str]:
 def _details(records: Sequence[Record]) -> list[str]:
     """A shape keeps its sizes, unless one check shows different ones in different runs."""
     by_check = defaultdict(set)
-    for r in records:
-        for problem in (each for each in r.problems if not each.mismatch):
-            check = r.test, r.op, r.check, r.variant, r.path, r.dtype, problem.tensor
-            by_check[problem.kind, check].add(problem.detail)
+    for record in records:
+        for problem in (each for each in record.problems if not each.mismatch):
+            by_check[problem.kind, problem.tensor, record.check_id].add(problem.detail)
     patterns: set[str] = set()
-    for (kind, _), texts in by_check.items():
+    for (kind, *_), texts in by_check.items():
         is_exact = kind in KINDS_WITH_SIZES and len(texts) == 1
         patterns.update(map(details.with_numbers if is_exact else details.without_numbers, texts))
     return sorted(patterns)
@@ -80,8 +79,6 @@ def _max_error(mismatches: Sequence[Mismatch]) -> float | None:
 
 def _likely_share(problem: Problem) -> float:
     """The most that chance would make of it. A small count varies by more than a large one."""
-    from optest.checks.plain import gradient_label  # it brings NumPy
-
     if (mismatch := problem.mismatch) is None:
         return 0.0
     is_searched = problem.tensor.startswith(gradient_label("")) and not problem.against

@@ -10,7 +10,7 @@ from optest.errors import BadFile, hint
 from optest.lists.files import read_text
 from optest.lists.selectors import Selector
 from optest.lists.toml import parse_toml, skeleton
-from optest.records import Record
+from optest.records import Record, place_kind
 
 Text = Annotated[str, msgspec.Meta(pattern=r"\S")]
 
@@ -52,7 +52,7 @@ class ListEntry(msgspec.Struct, frozen=True, kw_only=True):
         return [op.strip() for op in as_tuple(self.op)]
 
     def is_for_place(self, place: str) -> bool:
-        return self.place in (None, place, place.partition(":")[0])
+        return self.place in (None, place, place_kind(place))
 
     def is_about(self, record: Record) -> bool:
         return (

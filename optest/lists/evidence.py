@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from optest.lists.selectors import Selector
 from optest.paths import default_paths
-from optest.records import Record
+from optest.records import Record, file_of
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Evidence:
         """Whether every test of the operator ran, as far as can be told without running them."""
         if name not in self.by_op:
             return self.has_every_test
-        files = {record.test.partition("::")[0] for record in self.by_op[name]}
+        files = {file_of(record.test) for record in self.by_op[name]}
         ops = {record.op for record in self.by_op[name]}
         if not ops.isdisjoint(self.broken_ops):
             return False
@@ -99,5 +99,5 @@ class Evidence:
 def _by_module(tests: Collection[str]) -> dict[str, list[str]]:
     by_module = defaultdict(list)
     for test in sorted(tests):
-        by_module[PurePosixPath(test.partition("::")[0]).stem].append(test)
+        by_module[PurePosixPath(file_of(test)).stem].append(test)
     return dict(by_module)

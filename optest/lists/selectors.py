@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from optest.errors import BadFile, quoted
 from optest.lists.files import read_text
+from optest.records import file_of
 
 MAX_LENGTH = 10_000  # of an entry. It bounds the backtracking of `_ENTRY`
 _ENTRY = re.compile(
@@ -98,7 +99,7 @@ class TextList:
 
     def has(self, test: str, op_names: Iterable[str] = ()) -> bool:
         ops = list(op_names)
-        module = PurePosixPath(test.partition("::")[0]).stem
+        module = PurePosixPath(file_of(test)).stem
         candidates = (each for name in (module, *ops) for each in self._by_name.get(name, ()))
         return any(selector.selects(test, ops) for selector in candidates)
 

@@ -180,7 +180,7 @@ def _is_covered(entry: ListEntry, op: str, evidence: Evidence) -> bool:
 def _now_pass(entry: KnownFailure, records: Sequence[Record]) -> list[str]:
     """The paths that pass, if nothing fails as the entry says any more."""
     for record in records:
-        if record.status in ("failed", "crashed"):
+        if record.is_failure:
             return []
         if record.fails_as_listed and _is_needed_by(entry, record):
             return []

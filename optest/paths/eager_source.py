@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from optest.case import Case, Value
 from optest.dtypes import is_inexact
+from optest.records import gradient_label
 from optest.runtime.source import Source
 from optest.script import Script, listed, mapping, quoted
 
@@ -49,7 +50,7 @@ def eager_source(case: Case, script: Script, mode: str = "eager") -> Iterator[st
         found = {name: each for name, each in found.items() if name in named}
         for name in case.backward.wrt:
             zeros, gradient = f"np.zeros_like(inputs[{quoted(name)}])", f"{leaves[name]}.grad"
-            found[f"gradient of {name}"] = f"{zeros} if {gradient} is None else {gradient}.numpy()"
+            found[gradient_label(name)] = f"{zeros} if {gradient} is None else {gradient}.numpy()"
     yield f"return {mapping(found | dict(_observations(source, leaves)))}"
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from optest.case import Case, Value
+from optest.records import gradient_label
 from optest.runtime import capabilities, custom
 from optest.runtime.definitions import legacy_attrs
 from optest.runtime.programs import declared_shapes, legacy_slots
@@ -88,7 +89,7 @@ def _program(source: Source, decomposes: bool) -> Iterator[str]:
     seeds = script.variables(f"{name}.cotangent" for name in case.backward.cotangents)
     wrt = listed(leaves[name] for name in case.backward.wrt)
     yield f"gradients = {_GRAD[source.mode].format(f'{targets}, {wrt}, {seeds}')}"
-    fetch |= {f"gradient of {name}": f"gradients[{n}]" for n, name in enumerate(case.backward.wrt)}
+    fetch |= {gradient_label(name): f"gradients[{n}]" for n, name in enumerate(case.backward.wrt)}
     yield f"fetch = {mapping(fetch)}"
     if len(case.backward.wrt) > 1 or script.tensors_with("values"):  # an input may be unused
         yield "fetch = {name: each for name, each in fetch.items() if each is not None}"

@@ -15,7 +15,7 @@ from optest.lists.stale import passing_failures
 from optest.lists.waivers import unwaived
 from optest.plugin.options import is_asked_for, results_path
 from optest.plugin.previous_results import PreviousResults, discard
-from optest.records import Record
+from optest.records import Record, file_of
 from optest.report.gate import good_news
 from optest.report.lines import Collected, Run, Tested, TestOutcome
 from optest.report.results import Results, Shard
@@ -131,8 +131,8 @@ class Controller:
     def left_out(self, shard: Shard) -> dict[str, list[str]]:
         """Each file that did not run whole, with those of this run's operators that it declares."""
         collected, root, ini = shard.selection, self.config.rootpath, self.config.getini
-        in_part = {test.partition("::")[0] for test in collected.deselected}
-        in_part |= {test.partition("::")[0] for test in collected.tests} - set(collected.files)
+        in_part = {file_of(test) for test in collected.deselected}
+        in_part |= {file_of(test) for test in collected.tests} - set(collected.files)
         whole, ops = set(collected.files) - in_part, {record.op for record in shard.records}
         found: dict[str, list[str]] = {name: [] for name in in_part}
         named = (
@@ -149,7 +149,7 @@ class Controller:
         """A case that is skipped before its `setUp` may not have named its operator yet."""
         checked = {record.test for record in shard.records}
         unnamed = (each for each in shard.tests if each.outcome == "skipped" and not each.op)
-        files = {each.test.partition("::")[0] for each in unnamed if each.test not in checked}
+        files = {file_of(each.test) for each in unnamed if each.test not in checked}
         names, root = self.settings.lists.names, self.config.rootpath
         return sorted({op for file in files for op in declared_among(names, root / file) or ()})
 

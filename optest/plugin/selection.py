@@ -18,6 +18,7 @@ from optest.paths import PATHS
 from optest.plugin.messenger import Messenger
 from optest.plugin.options import rerun_options
 from optest.plugin.worker import op_test_class, test_id
+from optest.records import file_of
 from optest.report.lines import Collected, Run
 from optest.settings import Settings
 from optest.suite import declarations
@@ -58,7 +59,7 @@ class Selection:
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         self.had_errors |= report.failed
         if not report.passed:
-            self.unloaded.add(report.nodeid.partition("::")[0])
+            self.unloaded.add(file_of(report.nodeid))
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         self.items.append(item)
@@ -142,7 +143,7 @@ class Selection:
         if self.config.getoption("lf", False):
             return []
         folder = self.config.invocation_params.dir
-        in_part = {(folder / a.partition("::")[0]).resolve() for a in self.config.args if "::" in a}
+        in_part = {(folder / file_of(a)).resolve() for a in self.config.args if "::" in a}
         files = modules.items()
         return sorted(name or path.name for name, path in files if path.resolve() not in in_part)
 

@@ -11,7 +11,7 @@ from optest.lists import Lists
 from optest.lists.covering import selecting_keys, split_into_entries
 from optest.lists.description import narrowest_description
 from optest.lists.known import KnownFailure, entries_for, how_it_misses, unexcused
-from optest.records import Problem, Record
+from optest.records import Problem, Record, place_kind
 from optest.report import gate
 from optest.report.causes import Cause, WrongOutputs, by_cause, symptom
 from optest.report.relisting import beyond_entries, relisted
@@ -50,7 +50,7 @@ def acceptance(results: Results, lists: Lists, reason: str) -> Acceptance:
         by_test[record.test].append(record)
     entries = [
         selecting_keys(records)
-        | {"place": records[0].place.partition(":")[0], "paddle": exactly(results.run.paddle)}
+        | {"place": place_kind(records[0].place), "paddle": exactly(results.run.paddle)}
         | narrowest_description(records)
         | {"cause": cause.name, "reason": reason}
         for cause in causes
@@ -127,7 +127,7 @@ def _obstacles(results: Results, lists: Lists) -> list[str]:
 
 
 def _notes(results: Results) -> Iterator[str]:
-    wrong = [each for each in results.records if each.status in ("failed", "crashed")]
+    wrong = [each for each in results.records if each.is_failure]
     with_a_failure = {record.test for record in wrong if record.gating}
     cut = [each.test for each in results.tests if each.cut_short and each.test in with_a_failure]
     if cut:

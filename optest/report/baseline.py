@@ -8,7 +8,7 @@ from typing import TypeVar
 from optest.lists import Lists
 from optest.lists.details import without_numbers
 from optest.records import Record
-from optest.report.diff import check_key, failures_by_check, how_it_changed
+from optest.report.diff import failures_by_check, how_it_changed
 from optest.report.lines import Tested
 from optest.report.results import Results
 
@@ -28,7 +28,7 @@ def split_checks(
 ) -> tuple[list[Record], list[Record]]:
     """The new failures, and those that gated in the old run in the same way."""
     before = failures_by_check(record for record in old.records if record.is_gating_failure)
-    return _split(failed, lambda each: _is_as_before(before.get(check_key(each)), each, same_data))
+    return _split(failed, lambda each: _is_as_before(before.get(each.check_id), each, same_data))
 
 
 def split_tests(failed: Sequence[Tested], old: Results) -> tuple[list[Tested], list[Tested]]:

@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from optest.checks import CHECKS, check_names
 from optest.inventory import Operator, counted_under
 from optest.paths import PATHS, in_table_order, translating_paths
-from optest.records import DTYPES, WORST_FIRST, Record, Status
+from optest.records import WORST_FIRST, Record, Status, in_dtype_order
 from optest.report.defects import GRADES, grade_of
 from optest.report.gaps import REASONS
 from optest.report.results import Results, Shard
@@ -98,7 +98,7 @@ class Row:
         """Dtype, state and cell, for those that ran and those that the kernel registers."""
         cells = self.cells.get(column, {})
         dtypes = {*cells, *self.registered_dtypes(column[0])}
-        for dtype in [*(name for name in DTYPES if name in dtypes), *sorted(dtypes - {*DTYPES})]:
+        for dtype in in_dtype_order(dtypes):
             cell = cells.get(dtype) or Cell()
             yield dtype, worst(cell.counts) or self.untried(column), cell
 

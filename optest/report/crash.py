@@ -48,9 +48,8 @@ class Crash:
     def __str__(self) -> str:
         if (record := self.record) is None:
             return f"{self.cause}, outside any check"
-        variant = f" ({record.variant})" if record.variant else ""
         return (
-            f"{record.op}: {record.check} check{variant} crashed on {record.path}, "
+            f"{record.op}: {record.check} check{record.variant_suffix} crashed on {record.path}, "
             f"{record.dtype} on {record.place}: {self.cause}"
         )
 

@@ -41,7 +41,7 @@ def grade_of(record: Record, shard: Shard) -> str:
         # Format 1 has no problems at all, and says so only in words.
         is_crash = not record.problems and (shard.run.format > 1 or "crashed" in record.reason)
         return "known crash" if is_crash else "known"
-    if record.status in ("failed", "crashed") and not record.gating:
+    if record.is_failure and not record.gating:
         return "not gating"
     return "limitation" if record.limitation else record.status
 
@@ -51,7 +51,7 @@ def defects(results: Results, lists: Lists) -> list[Defect]:
         record: shard
         for shard in results.shards
         for record in shard.records
-        if record.status in ("failed", "crashed") or record.fails_as_listed
+        if record.is_failure or record.fails_as_listed
     }
     found = [
         Defect(name, _by_test(rs, shards), e) for name, rs, e in _groups(shards, results, lists)

@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from optest.paths import in_table_order
-from optest.records import WORST_FIRST, WRONG, Problem, Record
+from optest.records import FAILURES, WORST_FIRST, WRONG, Problem, Record, place_kind
 from optest.report.coverage import Coverage
 from optest.report.results import Results
 from optest.report.sameness import has_lost_its_numbers, is_gross, new_problems
 from optest.report.text import first_line, some
 
-UNEXCUSED = ("failed", "crashed")
 Key = tuple[str, ...]
 
 
@@ -51,7 +50,7 @@ class Change:
     @property
     def is_regression(self) -> bool:
         old, new = self.statuses
-        return new in WRONG if old == "passed" else new in UNEXCUSED and old not in UNEXCUSED
+        return new in WRONG if old == "passed" else new in FAILURES and old not in FAILURES
 
     @property
     def is_fix(self) -> bool:
@@ -88,7 +87,7 @@ def changes(old: Results, new: Results) -> list[Change]:
 
 
 def are_of_two_places(old: Results, new: Results) -> bool:
-    return old.run.place.partition(":")[0] != new.run.place.partition(":")[0]
+    return place_kind(old.run.place) != place_kind(new.run.place)
 
 
 def _changes_between_places(old: Results, new: Results) -> list[Change]:
@@ -145,7 +144,7 @@ def failures_by_check(records: Iterable[Record]) -> dict[Key, Record]:
     wrong = [each for each in records if each.status in WRONG or each.limitation]
     problems: dict[Key, list[Problem]] = defaultdict(list)
     for record in wrong:
-        problems[check_key(record)] += record.problems
+        problems[record.check_id] += record.problems
     return {
         key: record.replace(problems=tuple(dict.fromkeys(problems[key])))
         for key, record in _worst(wrong).items()
@@ -155,9 +154,9 @@ def failures_by_check(records: Iterable[Record]) -> dict[Key, Record]:
 def lost_passes(old: Results, new: Results) -> list[Change]:
     """Also where a test makes a check fewer times than it did."""
     lost = _passes(old) - _passes(new)
-    before = {check_key(each): each for each in old.records if each.status == "passed"}
+    before = {each.check_id: each for each in old.records if each.status == "passed"}
     after = _worst(
-        each for each in new.records if each.status != "passed" and check_key(each) in lost
+        each for each in new.records if each.status != "passed" and each.check_id in lost
     )
     return _not_by_chance([Change(before[key], after.get(key)) for key in lost])
 
@@ -235,7 +234,7 @@ def _beyond_chance(old: Results, failures: dict[Key, Record]) -> list[ChangedFai
     """A failure that comes and goes may come. But a tensor of zeros or NaN is another failure,
     unless the old run shows that this check of the operator returns garbage."""
     varying = [record for record in _of_format_2(old) if record.varies]
-    passed = {check_key(record) for record in varying if record.status == "passed"}
+    passed = {record.check_id for record in varying if record.status == "passed"}
     garbage = {(r.op, r.check) for r in varying if any(is_gross(p.mismatch) for p in r.problems)}
     return [
         ChangedFailure(record, "passed, and listed as failing in some runs", str(problem), True)
@@ -279,22 +278,18 @@ def _coverage_changes(old: Coverage, new: Coverage) -> Iterator[str]:
                 yield f"    {word}: {', '.join(sorted(names))}"
 
 
-def check_key(record: Record) -> Key:
-    return record.test, record.op, record.check, record.path, record.dtype, record.variant
-
-
 def _passes(results: Results) -> Counter[Key]:
     """Shards that overlap do not add up."""
     passes: Counter[Key] = Counter()
     for shard in results.shards:
-        passes |= Counter(check_key(each) for each in shard.records if each.status == "passed")
+        passes |= Counter(each.check_id for each in shard.records if each.status == "passed")
     return passes
 
 
 def _worst(records: Iterable[Record]) -> dict[Key, Record]:
     worst: dict[Key, Record] = {}
     for record in records:
-        seen = worst.setdefault(key := check_key(record), record)
+        seen = worst.setdefault(key := record.check_id, record)
         if WORST_FIRST.index(record.status) < WORST_FIRST.index(seen.status):
             worst[key] = record
     return worst

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from optest.records import STATUSES, Record
+from optest.records import FAILURES, STATUSES, Record
 
 MAX_PROBLEMS_SHOWN = 4
 MAX_CHECKS_SHOWN = 3
@@ -32,7 +32,7 @@ def _describe_call(records: Sequence[Record]) -> str:
 
 
 def _check_name(record: Record) -> str:
-    return f"{record.check} check" + (f" ({record.variant})" if record.variant else "")
+    return f"{record.check} check{record.variant_suffix}"
 
 
 def _describe_check(records: Sequence[Record]) -> str:
@@ -42,13 +42,13 @@ def _describe_check(records: Sequence[Record]) -> str:
     lines = [f"{name}: {_check_name(first)} {worst}, {first.dtype} on {first.place}"]
     by_status = {
         status: list(dict.fromkeys(record.path for record in records if record.status == status))
-        for status in sorted(STATUSES, key=lambda status: status not in ("failed", "crashed"))
+        for status in sorted(STATUSES, key=lambda status: status not in FAILURES)
     }
     lines.append("; ".join(f"{s}: {', '.join(paths)}" for s, paths in by_status.items() if paths))
 
     paths_by_reason = defaultdict(list)
     for record in records:
-        if record.status in ("failed", "crashed"):
+        if record.is_failure:
             label = record.path if record.gating else f"{record.path} (not gating)"
             paths_by_reason[record.reason].append(label)
     for reason, paths in paths_by_reason.items():

@@ -106,15 +106,14 @@ def stale_entries(results: Results, lists: Lists) -> list[Stale]:
 def outside_checks(results: Results) -> list[Tested]:
     """The tests that failed although none of their checks did."""
     with_a_failure = {record.test for record in results.records if record.is_gating_failure}
-    failed = (t for t in results.tests if t.outcome in ("failed", "crashed") or t.raised)
+    failed = (t for t in results.tests if t.has_failed or t.raised)
     return [each for each in failed if each.test not in with_a_failure]
 
 
 def failed_tests(tests: Iterable[Tested]) -> Iterator[str]:
     by_reason = defaultdict(list)
     for each in tests:
-        has_failed = each.outcome in ("failed", "crashed")
-        what = each.outcome if has_failed else "it is expected to fail, but no check did"
+        what = each.outcome if each.has_failed else "it is expected to fail, but no check did"
         by_reason[f"{what}: {first_line(each.reason)}"].append(each.test)
     return (f"{some(names, MAX_TESTS_NAMED)}: {reason}" for reason, names in by_reason.items())
 

@@ -56,6 +56,10 @@ class Tested(msgspec.Struct, tag="test", frozen=True, omit_defaults=True):
     raised: bool = False  # a case that is marked `xfail` did, outside its checks
     cut_short: bool = False  # it failed before its end, so later checks may not have run
 
+    @property
+    def has_failed(self) -> bool:
+        return self.outcome in ("failed", "crashed")
+
 
 class End(msgspec.Struct, tag="end", frozen=True):
     complete: bool

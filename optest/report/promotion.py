@@ -60,8 +60,6 @@ def _tried(records: Sequence[Record]) -> list[Record]:
 
 def _failure(tried: Sequence[Record]) -> Record | None:
     """A known failure is no obstacle, unless nothing else was seen."""
-    if wrong := [
-        each for each in tried if each.status in ("failed", "crashed") and not each.finding
-    ]:
+    if wrong := [each for each in tried if each.is_failure and not each.finding]:
         return wrong[0]
     return None if any(each.status in ("passed", "unchecked") for each in tried) else tried[0]

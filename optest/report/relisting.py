@@ -16,7 +16,7 @@ def relisted(results: Results, lists: Lists) -> Results:
     outputs, paddle = WrongOutputs(results.records), results.run.paddle
 
     def record_then(record: Record) -> Record:
-        if record.status not in ("failed", "crashed") and not outputs.behind(record):
+        if not record.is_failure and not outputs.behind(record):
             return record
         if (output := outputs.behind(record)) and record_then(output).fails_as_listed:
             return record.replace(status="off", blocked=True, problems=())
@@ -35,8 +35,7 @@ def relisted(results: Results, lists: Lists) -> Results:
 
     def test_then(test: Tested) -> Tested:
         is_cured = not (test.cut_short or test.test in broken)
-        has_failed = test.outcome in ("failed", "crashed")
-        return Tested(test.test, "xfailed") if has_failed and is_cured else test
+        return Tested(test.test, "xfailed") if test.has_failed and is_cured else test
 
     return Results([replace(each, tests=list(map(test_then, each.tests))) for each in shards])
 

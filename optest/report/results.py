@@ -10,7 +10,7 @@ from pathlib import Path
 from optest.inventory import Inventory
 from optest.lists.evidence import Evidence
 from optest.paths import path_names, translating_paths
-from optest.records import Record
+from optest.records import Record, file_of
 from optest.report.lines import Collected, End, Run, Tested
 from optest.report.text import counted, some
 
@@ -102,7 +102,7 @@ class Results:
         evidence, operators = self.evidence, self.run.operators
         if not (evidence.left_out or evidence.deselected):
             return ""
-        files = sorted({test.partition("::")[0] for test in evidence.tests})
+        files = sorted({file_of(test) for test in evidence.tests})
         chosen = f"for {some(operators, 20)}" if operators else f"in {some(files)}"
         return (
             f"This is a partial run of {counted(len(evidence.tests), 'test')} {chosen}. "
@@ -117,7 +117,7 @@ class Results:
         ran = {each.test for each in self.tests}
         deselected = {test for shard in self.shards for test in shard.selection.deselected} - ran
         whole = {file for shard in self.shards for file in shard.selection.files}
-        whole -= {test.partition("::")[0] for test in deselected}
+        whole -= {file_of(test) for test in deselected}
         left_out = defaultdict(set)
         for shard in self.shards:
             for file, ops in shard.end.left_out.items() if shard.end else ():
@@ -129,7 +129,7 @@ class Results:
             tests=ran,
             unchecked_ops={each.op for each in self.tests if each.op}
             | {op for shard in self.shards if shard.end for op in shard.end.maybe_skipped},
-            broken_ops={each.op for each in self.tests if each.outcome in ("failed", "crashed")},
+            broken_ops={each.op for each in self.tests if each.has_failed},
             complete=not any(
                 each.why_incomplete() or each.never_reported() for each in self.shards
             ),

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 import msgspec
 
 from optest.paths import translating_paths
-from optest.records import Record
+from optest.records import Record, file_of
 from optest.report.lines import Collected
 from optest.report.results import Results, Shard
 
@@ -28,14 +28,14 @@ class _Scope:
             for file in {*shard.selection.files, *shard.selection.asked_for}:
                 self._by_file[file].append(shard)
         self._run, self._ops = run, {record.op for record in run.records}
-        self._files = {*self._by_file, *run.evidence.left_out, *map(_file, self._by_test)}
+        self._files = {*self._by_file, *run.evidence.left_out, *map(file_of, self._by_test)}
         self._folders = set(map(_top_folder, self._files))
 
     def shards_for(self, test: str) -> list[Shard]:
         """Those that selected the test, or that would have found it if it still existed."""
         if test in self._by_test or test in self._run.evidence.deselected:
             return self._by_test.get(test, [])
-        file = _file(test)
+        file = file_of(test)
         # A run names each file of the suite that it left out, so any other has been deleted.
         is_gone = file not in self._files and _top_folder(file) in self._folders
         return list(self._run.shards) if is_gone else self._by_file.get(file, [])
@@ -73,10 +73,6 @@ def _narrowed_shard(shard: Shard, scope: _Scope, run: Results) -> Shard:
         end=shard.end
         and msgspec.structs.replace(shard.end, left_out=shard.end.left_out | left_out),
     )
-
-
-def _file(test: str) -> str:
-    return test.partition("::")[0]
 
 
 def _top_folder(file: str) -> tuple[str, ...]:

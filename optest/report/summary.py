@@ -21,7 +21,7 @@ def status_table(records: Sequence[Record]) -> str:
         (
             record.path,
             f"{record.status}, not gating"
-            if record.status in ("failed", "crashed") and not record.gating
+            if record.is_failure and not record.gating
             else record.status,
         )
         for record in records

@@ -8,7 +8,7 @@ import numpy as np
 from optest.checks.context import Failure
 from optest.compare import Expected, outside
 from optest.dtypes import BFLOAT16, Array, DType, as_double, is_inexact
-from optest.records import Problem
+from optest.records import Problem, gradient_label
 from optest.script import NoScript, Script, mapping, quoted
 
 SHOWN = 5  # elements
@@ -31,14 +31,14 @@ class Comparison:
         """An expression for the problem's tensor. A gradient that Paddle leaves out is zero."""
         case, tensor = self.failure.case, label or self.problem.tensor
         for name in case.backward.wrt if case.backward else ():
-            if tensor == f"gradient of {name}" and not self.got(tensor).any():
+            if tensor == gradient_label(name) and not self.got(tensor).any():
                 return f"{run}.get({quoted(tensor)}, np.zeros_like(inputs[{quoted(name)}]))"
         return f"{run}[{quoted(tensor)}]"
 
     def got(self, tensor: str) -> Array:
         result = self.failure.result
         assert result is not None
-        gradients = {f"gradient of {name}": each for name, each in result.gradients.items()}
+        gradients = {gradient_label(name): each for name, each in result.gradients.items()}
         return {**result.outputs, **gradients}[tensor].array
 
     def widened(self, expression: str, dtype: DType) -> str:

@@ -198,11 +198,10 @@ class _Writer:
 
     def header(self) -> str:
         record = self.failure.record
-        variant = f" ({record.variant})" if record.variant else ""
         verb = "fails" if self.problems else "crashes"
         lines = [
-            f"{record.op}: the {record.check} check{variant} {verb} on the {record.path} path, "
-            f"in {record.dtype} on {record.place}.",
+            f"{record.op}: the {record.check} check{record.variant_suffix} {verb} "
+            f"on the {record.path} path, in {record.dtype} on {record.place}.",
             *(first_line(str(problem)) for problem in self.problems[:PROBLEMS_IN_THE_HEADER]),
             f"Test: {record.test}",
             f"Seen with Paddle {VERSION} ({COMMIT[:10]}), NumPy {np.__version__}, "

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from optest.errors import BadFile
 from optest.plugin.shipped import pytest_arguments
-from optest.records import Record
+from optest.records import Record, file_of
 from optest.report.lines import Run
 from optest.report.text import first_line
 from optest.repro.trial import best_of
@@ -65,7 +65,7 @@ def drafts_file(folder: Path, number: int) -> Path:
 
 
 def _capture(records: Sequence[Record], run: Run, rootdir: Path, scratch: Path) -> None:
-    files = {_file_of(record, rootdir) for record in records}
+    files = {_path_of(record, rootdir) for record in records}
     if not (present := sorted(str(file.absolute()) for file in files if file.is_file())):
         raise BadFile(f"there is no {min(files)}. Run this where pytest was run, or give --rootdir")
     (scratch / WANTED).write_bytes(pickle.dumps(list(records)))
@@ -94,12 +94,12 @@ def _lists_of(run: Run, rootdir: Path) -> Path:
     return rootdir.resolve() / os.path.relpath(run.lists or os.curdir, run.rootdir)
 
 
-def _file_of(record: Record, rootdir: Path) -> Path:
-    return rootdir / record.test.partition("::")[0]
+def _path_of(record: Record, rootdir: Path) -> Path:
+    return rootdir / file_of(record.test)
 
 
 def _not_seen(record: Record, rootdir: Path) -> str:
-    if not (file := _file_of(record, rootdir)).is_file():
+    if not (file := _path_of(record, rootdir)).is_file():
         return f"there is no {file}"
     return "it did not fail when its test was run again"
 

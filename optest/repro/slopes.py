@@ -8,9 +8,9 @@ import numpy as np
 
 from optest.checks.differences import ForwardPass
 from optest.checks.measured_gradient import Tie
-from optest.checks.plain import gradient_label
 from optest.dtypes import FLOAT32, Array, epsilon, precision
 from optest.numeric.loss import STEPS, components
+from optest.records import gradient_label
 from optest.repro.comparison import SHOWN, Comparison, show_elements
 from optest.script import NoScript, listed, number, quoted, wrapped
 

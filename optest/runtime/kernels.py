@@ -11,7 +11,7 @@ from paddle.base import core
 
 from optest.case import Case, function_name
 from optest.dtypes import DType, is_inexact
-from optest.records import DOUBLE, DTYPES
+from optest.records import DOUBLE, DTYPES, place_kind
 from optest.runtime import memo
 from optest.runtime.definitions import definition, is_custom, legacy_attrs, legacy_names
 from optest.runtime.exclusions import really_on, why_excluded
@@ -155,7 +155,7 @@ def dtypes_by_kernel(place: str) -> dict[str, set[str]]:
 
 def _on(place: str, name: str, kernels: Kernels, views: bool) -> set[str]:
     """Paddle has some kernels, such as `reshape`, that serve every custom device."""
-    kind = place.partition(":")[0].lower()
+    kind = place_kind(place).lower()
     kinds = [kind] if kind in ("cpu", "gpu", "xpu") else [kind, "custom"]
     kinds += [f"{each} view" for each in kinds if views]
     return really_on(kind, name, set().union(*(kernels.get(each, ()) for each in kinds)))

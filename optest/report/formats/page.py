@@ -14,7 +14,7 @@ import msgspec
 from optest.checks import MEANINGS
 from optest.errors import shortened
 from optest.paths import PATHS, in_table_order
-from optest.records import DTYPES, WRONG, Record
+from optest.records import WRONG, Record, in_dtype_order
 from optest.report.coverage import Coverage, Row
 from optest.report.defects import GRADES, Defect, Occurrence, defects
 from optest.report.formats.report import Report
@@ -79,7 +79,7 @@ class _PageData:
             "causes": sorted(found, key=lambda cause: GRADES.index(cause["state"])),
             "columns": coverage.columns,
             "paths": in_table_order(path for _, path in coverage.columns),
-            "dtypes": [*(name for name in DTYPES if name in dtypes), *sorted(dtypes - {*DTYPES})],
+            "dtypes": in_dtype_order(dtypes),
             "stages": STAGES,
             "extras": _extras(coverage),
             "meanings": {"paths": {path.name: path.meaning for path in PATHS}, "checks": MEANINGS},

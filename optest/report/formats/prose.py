@@ -105,14 +105,14 @@ def _passes_table(coverage: Coverage, style: str) -> str:
 
 def _failures(results: Results) -> Iterator[tuple[str, str]]:
     """One for each test, with those that gate first."""
-    wrong = [record for record in results.records if record.status in ("failed", "crashed")]
+    wrong = [record for record in results.records if record.is_failure]
     by_test: dict[str, str] = {}
     for record in sorted(wrong, key=lambda record: not record.gating):
         status = record.status + ("" if record.gating else " (not gating)")
         what = f"{record.op} {record.check} {status} on {record.path}: {first_line(record.reason)}"
         by_test.setdefault(record.test, what)
     for each in results.tests:
-        if each.outcome in ("failed", "crashed") and each.test not in by_test:
+        if each.has_failed and each.test not in by_test:
             yield each.test, f"{each.outcome}: {first_line(each.reason)}"
     yield from by_test.items()
 
