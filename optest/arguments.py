@@ -65,9 +65,9 @@ def differentiable(slots: Slots, names: Any, argument: str) -> list[str]:
         raise CaseError(f"there is nothing to compare: {argument} is empty")
     for name in tensors:
         if not is_inexact(dtype := slots.values[name].array.dtype):
-            valid = [each for each, value in slots.values.items() if is_inexact(value.array.dtype)]
+            advice = hint(name, slots.inexact)
             raise CaseError(
-                f"{argument}: {name!r} is {dtype.name}, which has no gradient. {hint(name, valid)}"
+                f"{argument}: {name!r} is {dtype.name}, which has no gradient. {advice}"
             )
     return tensors
 

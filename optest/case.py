@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from optest.dtypes import BFLOAT16, Array, from_bits
+from optest.dtypes import BFLOAT16, Array, from_bits, is_inexact
 from optest.errors import CaseError, hint
 
 Lod = tuple[tuple[int, ...], ...]
@@ -30,6 +30,11 @@ class Slots:
 
     members: Mapping[str, str | tuple[str, ...]]
     values: Values
+
+    @property
+    def inexact(self) -> list[str]:
+        """The names of the floating and complex tensors, which can have a gradient."""
+        return [name for name, value in self.values.items() if is_inexact(value.array.dtype)]
 
     def names_in(self, slot: str) -> tuple[str, ...]:
         members = self.members[slot]

@@ -25,6 +25,10 @@ def to_bits(array: Array) -> Array:
     return array.view(np.uint16) if array.dtype == BFLOAT16 else array
 
 
+def paddle_name(dtype: DType) -> str:
+    return "uint16" if dtype == BFLOAT16 else dtype.name
+
+
 def as_dtype(array: Array, dtype: DType) -> Array:
     return np.asarray(array if dtype.kind == "c" else array.real).astype(dtype, copy=False)
 

@@ -26,7 +26,7 @@ from optest.checks.plain import (
 )
 from optest.checks.requests import GradientRequest
 from optest.compare import compare, with_evidence
-from optest.dtypes import Array, as_double, as_dtype, coarsest, is_inexact
+from optest.dtypes import Array, as_double, as_dtype, coarsest
 from optest.errors import CaseError
 from optest.numeric.loss import random_cotangent
 from optest.numeric.verify import MAX_EXHAUSTIVE_ELEMENTS
@@ -159,8 +159,7 @@ def _draw_cotangents(
 
 
 def _backward(case: Case, request: GradientRequest, cotangents: Values) -> Backward:
-    inexact = {name for name, value in case.inputs.values.items() if is_inexact(value.array.dtype)}
-    differentiable = sorted((inexact | {*request.wrt}) - {*request.frozen})
+    differentiable = sorted({*case.inputs.inexact, *request.wrt} - {*request.frozen})
     return Backward(request.wrt, differentiable, cotangents)
 
 

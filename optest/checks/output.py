@@ -19,7 +19,7 @@ from optest.checks.plain import (
 )
 from optest.checks.requests import OutputRequest
 from optest.compare import compare, compare_signs, outside
-from optest.dtypes import Array, is_inexact
+from optest.dtypes import Array
 from optest.errors import CaseError
 from optest.numeric.conditioning import conditioning
 from optest.paths.runner import Result
@@ -82,8 +82,8 @@ class _Stated:
         expected, request = self.case.outputs.values[name], self.request
 
         def allowed(array: Array) -> Array:
-            inputs = (value.array for value in self.case.inputs.values.values())
-            size = largest(*(each for each in inputs if is_inexact(each.dtype)))
+            inputs = self.case.inputs
+            size = largest(*(inputs.values[each].array for each in inputs.inexact))
             strict = request.tolerance.allowed(array, size, UNMEASURED)
             mine = got.array.reshape(array.shape)
             is_in_doubt = outside(mine, array, strict, request.equal_nan) & np.isfinite(mine)

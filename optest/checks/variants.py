@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from optest.checks.context import Outcome
 from optest.checks.plain import PlainCheck
-from optest.dtypes import is_inexact
 from optest.paths import Path
 from optest.records import Record
 
@@ -23,7 +22,7 @@ def views(plain: PlainCheck, paths: Sequence[Path]) -> list[Record]:
 def second_call(plain: PlainCheck, paths: Sequence[Path]) -> list[Record]:
     """A kernel that hands out a buffer of its own overwrites its earlier results."""
     case = replace(plain.case, variant="after a second call", second_call=True)
-    if not any(is_inexact(each.array.dtype) for each in case.inputs.values.values()):
+    if not case.inputs.inexact:
         why = "it has no floating input to give other values"
         return plain.record_each(paths, case.variant, Outcome.unsupported(why))
     return plain.repeat(case, paths)

@@ -11,7 +11,7 @@ from optest.errors import BadUsage, no_such_operator
 from optest.records import WRONG, Record
 from optest.report.reading import read_results
 from optest.report.results import Results
-from optest.report.text import first_line
+from optest.report.text import counted, first_line
 from optest.repro.rerun import Written, write_scripts
 from optest.suite import shipped_root
 
@@ -53,7 +53,7 @@ def repro(options: Namespace) -> int:
     written = []
     for shard in results.shards:
         if records := [each for each in shard.records if _is_chosen(each, options)]:
-            say([f"Running the tests of {len(records):,} failure{'s' * (len(records) > 1)} again."])
+            say([f"Running the tests of {counted(len(records), 'failure')} again."])
             sys.stdout.flush()
             rootdir = options.rootdir or Path(shard.run.rootdir)
             rootdir = shipped_root() if shard.run.shipped else rootdir

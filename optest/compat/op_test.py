@@ -20,7 +20,7 @@ from optest.compat import as_paddle_checks, own_gradients
 from optest.compat.as_paddle_checks import InPlaceRequest, is_loosened, only_on, read_as_paddle_does
 from optest.compat.findings import all_as_findings, as_caught, as_finding
 from optest.compat.own_assertions import recording_assertions
-from optest.dtypes import Array, as_double, to_bits
+from optest.dtypes import Array, as_double, paddle_name, to_bits
 from optest.engine.plan import Plan, further_switches
 from optest.errors import CaseError, CheckFailed, NotSupported
 from optest.paths.static import LegacyRunner
@@ -247,7 +247,7 @@ class OpTest(op_test.OpTest):
     def _check_grad_helper(self) -> None:
         """Paddle's tests call this to have `dtype` worked out from the inputs."""
         if self.dtype is None:
-            self.dtype = to_bits(np.empty(0, principal_dtype(self._read_case("cpu")))).dtype
+            self.dtype = np.dtype(paddle_name(principal_dtype(self._read_case("cpu"))))
 
     def _is_of_dtype(self, dtype: type, name: str) -> bool:
         attrs = getattr(self, "attrs", None) or {}

@@ -8,7 +8,7 @@ import numpy as np
 
 from optest.case import Backward, Case, Value, parse_slots
 from optest.checks.plain import run
-from optest.dtypes import Array, DType, as_double, is_inexact, to_bits
+from optest.dtypes import Array, DType, as_double, to_bits
 from optest.errors import CaseError, NotSupported
 from optest.paths.static import LegacyRunner
 from optest.runtime.state import preserved
@@ -38,7 +38,6 @@ def legacy_gradients(
     if cotangents and len(cotangents) != len(outputs):
         raise CaseError(f"user_defined_grad_outputs needs one array for each of {list(outputs)}")
     case = replace(case, unchecked=frozenset(case.outputs.values.keys() - {*outputs}))
-    inexact = {name for name, value in case.inputs.values.items() if is_inexact(value.array.dtype)}
     with preserved():
         found = runner.forward(case).outputs
         weights = {}
@@ -47,7 +46,7 @@ def legacy_gradients(
             given = cotangents[index].reshape(ones.shape) if cotangents else None
             weight = 1 / max(1, ones.size * len(outputs)) if given is None else as_double(given)
             weights[name] = Value(np.asarray(ones * weight), found[name].lod)
-        backward = Backward(wrt, sorted(inexact - {*frozen} | {*wrt}), weights)
+        backward = Backward(wrt, sorted({*case.inputs.inexact} - {*frozen} | {*wrt}), weights)
         gradients = run(runner, replace(case, backward=backward)).gradients
     return [to_bits(gradients[name].array).copy() for name in wrt]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from optest.errors import BadFile, nearest
 from optest.lists.entries import EntryType, Origin, read_entries
-from optest.lists.known import KnownFailure, Limitation
+from optest.lists.known import KnownFailure, Limitation, entries_for
 from optest.lists.layers import LAYER, layers_of, seen_from
 from optest.lists.paddle_lists import read_paddle_lists
 from optest.lists.selectors import Selector, TextList
@@ -58,6 +58,10 @@ class Lists:
         numbers = {*self._numbers_by_op[record.op], *self._numbers_by_op[record.kernel]}
         entries = (self.failures[number] for number in sorted(numbers))
         return [entry for entry in entries if entry.is_about_case(record, paddle_version)]
+
+    def entries_selecting(self, record: Record, paddle_version: str) -> list[KnownFailure]:
+        """Those among them that are for the record's check, variant and path."""
+        return entries_for(record, self.entries_about(record, paddle_version))
 
     @cached_property
     def failures(self) -> list[KnownFailure]:

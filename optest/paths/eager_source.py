@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from optest.case import Case, Value
-from optest.dtypes import is_inexact
 from optest.records import gradient_label
 from optest.runtime.source import Source
 from optest.script import Script, listed, mapping, quoted
@@ -70,7 +69,7 @@ def _tensor(
 def _second_call(source: Source, call: list[str]) -> Iterator[str]:
     yield "# A second call, on other values, must leave the first result as it is."
     for name, value in source.case.inputs.values.items():
-        is_scaled = is_inexact(value.array.dtype) and value.array.dtype.kind in "fc"
+        is_scaled = value.array.dtype.kind in "fc"  # the script has bfloat16 as its bits
         array = f"inputs[{quoted(name)}]"
         yield from _tensor(
             source,

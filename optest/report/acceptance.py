@@ -10,7 +10,7 @@ import msgspec
 from optest.lists import Lists
 from optest.lists.covering import selecting_keys, split_into_entries
 from optest.lists.description import narrowest_description
-from optest.lists.known import KnownFailure, entries_for, how_it_misses, unexcused
+from optest.lists.known import KnownFailure, how_it_misses, unexcused
 from optest.records import Problem, Record, place_kind
 from optest.report import gate
 from optest.report.causes import Cause, WrongOutputs, by_cause, symptom
@@ -71,15 +71,11 @@ def _not_excused(results: Results, lists: Lists) -> Iterator[Record]:
         is_wrong = record.is_gating_failure or (record.gating and record.fails_as_listed)
         if not is_wrong or outputs.behind(record):
             continue
-        entries = _entries_for(record, lists, results.run.paddle)
+        entries = lists.entries_selecting(record, results.run.paddle)
         if missed := unexcused(record, entries):
             yield record.with_problems(tuple(missed))
         elif not record.problems and not any(entry.is_crash for entry in entries):
             yield record
-
-
-def _entries_for(record: Record, lists: Lists, paddle: str) -> list[KnownFailure]:
-    return entries_for(record, lists.entries_about(record, paddle))
 
 
 def _by_look(records: Sequence[Record]) -> list[list[Record]]:
@@ -106,7 +102,7 @@ def _widened(failed: Sequence[Record], lists: Lists, paddle: str) -> Iterator[st
     tests: dict[str, dict[str, None]] = defaultdict(dict)
     hows: dict[str, str] = {}
     for record in failed:
-        if entries := _entries_for(record, lists, paddle):
+        if entries := lists.entries_selecting(record, paddle):
             origins = ", ".join(str(entry.origin) for entry in entries)
             tests[origins][record.test] = None
             how = how_it_misses(record.problems[0], entries) if record.problems else ""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from optest.lists import Lists
-from optest.lists.known import REACHES, KnownFailure, entries_for
+from optest.lists.known import REACHES, KnownFailure
 from optest.records import Record
 from optest.report.causes import by_cause
 from optest.report.results import Results, Shard
@@ -76,7 +76,7 @@ def _groups(
 
 
 def _entry_of(record: Record, lists: Lists, paddle: str) -> KnownFailure | None:
-    for entry in entries_for(record, lists.entries_about(record, paddle)):
+    for entry in lists.entries_selecting(record, paddle):
         if any(map(entry.excuses, record.problems)) if record.problems else entry.is_crash:
             return entry
     return None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from optest.lists import WAIVERS, Lists, stale
-from optest.lists.known import entries_for, how_it_misses, unexcused
+from optest.lists.known import how_it_misses, unexcused
 from optest.lists.stale import Stale
 from optest.lists.waivers import unwaived
 from optest.records import Record
@@ -219,7 +219,7 @@ def _unlisted(results: Results, lists: Lists) -> Iterator[str]:
 
 def _not_excused(record: Record, lists: Lists, run: Run) -> str | None:
     """None if the lists excuse it, and otherwise what more there is to say."""
-    entries = entries_for(record, lists.entries_about(record, run.paddle))
+    entries = lists.entries_selecting(record, run.paddle)
     if not entries:
         return ""
     if record.problems:

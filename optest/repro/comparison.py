@@ -7,7 +7,7 @@ import numpy as np
 
 from optest.checks.context import Failure
 from optest.compare import Expected, outside
-from optest.dtypes import BFLOAT16, Array, DType, as_double, is_inexact
+from optest.dtypes import BFLOAT16, Array, DType, as_double, is_inexact, paddle_name
 from optest.records import Problem, gradient_label
 from optest.script import NoScript, Script, mapping, quoted
 
@@ -118,7 +118,7 @@ def _form(it: Comparison) -> Iterator[str]:
 
     stated = {
         "shape": str(value.array.shape),
-        "dtype": quoted("uint16" if value.array.dtype == BFLOAT16 else value.array.dtype.name),
+        "dtype": quoted(paddle_name(value.array.dtype)),
         "LoD": str([list(level) for level in value.lod]),
     }
     return show_pair(label, form("found"), form("other") if it.problem.against else stated[kind])

@@ -15,7 +15,7 @@ from optest.runtime import capabilities
 from optest.runtime.capabilities import pir_op_has
 from optest.runtime.kernels import kernel_name
 from optest.runtime.programs import Graph
-from optest.runtime.state import set_flags, set_prim
+from optest.runtime.state import set_prim, using_flags
 
 _SKIP_SOME = "FLAGS_comp_skip_default_ops"  # Paddle 3 leaves dropout and embedding whole by default
 
@@ -36,9 +36,8 @@ def decompose_forward(graph: Graph) -> Graph:
         copies = list(map(paddle._C_ops.assign, graph.outputs.values()))
     backward = core._is_bwd_prim_enabled()
     set_prim(forward=True, backward=backward)
-    skipping = set_flags({_SKIP_SOME: False} if capabilities.SKIPS_SOME_FORWARD_RULES else {})
-    outputs = decomposition.decompose(graph.program, copies)
-    set_flags(skipping)
+    with using_flags({_SKIP_SOME: False} if capabilities.SKIPS_SOME_FORWARD_RULES else {}):
+        outputs = decomposition.decompose(graph.program, copies)
     set_prim(backward=backward)
     require_one_gone(targets, graph)
     return replace(graph, outputs=dict(zip(graph.outputs, outputs, strict=True)))

@@ -20,7 +20,7 @@ from optest.runtime.definitions import definition, is_custom
 from optest.runtime.fallback import require_on_device
 from optest.runtime.places import to_place
 from optest.runtime.programs import Graph
-from optest.runtime.state import seed_paddle, set_flags
+from optest.runtime.state import seed_paddle, using_flags
 from optest.runtime.tensors import from_dense, to_dense
 
 _USE_PIR = "FLAGS_enable_pir_in_executor"
@@ -54,7 +54,7 @@ class Executable:
     """Runs one graph, many times. Build and call it in the graph's mode."""
 
     def __init__(self, graph: Graph) -> None:
-        case, is_legacy = graph.case, isinstance(graph.program, framework.Program)
+        case, is_legacy = graph.case, graph.is_legacy
         self._graph = graph
         self._is_pir = core.globals()[_USE_PIR]
         self._feed_names = [*graph.inputs, *graph.feeds]
@@ -119,11 +119,10 @@ def watching_kernels(is_wanted: bool) -> Iterator[set[str]]:
     """Afterwards, the set has the forward operators that PIR's executor has run. Paddle 3 only."""
     ran: set[str] = set()
     core.clear_low_precision_op_list()  # despite its name, it counts every dtype
-    previous = set_flags({"FLAGS_low_precision_op_list": 1} if is_wanted else {})
     try:
-        yield ran
+        with using_flags({"FLAGS_low_precision_op_list": 1} if is_wanted else {}):
+            yield ran
     finally:
-        set_flags(previous)
         ran.update(core.get_low_precision_op_list())
 
 

@@ -12,7 +12,7 @@ from optest.dtypes import DType, is_inexact
 from optest.errors import NotSupported
 from optest.runtime.exclusions import why_excluded
 from optest.runtime.kernels import dtypes_on, registered_name
-from optest.runtime.state import set_flags
+from optest.runtime.state import using_flags
 from optest.runtime.tensors import read_dtype
 
 # These only move data and attributes about. If one is itself under test, its kernel was asked for.
@@ -23,15 +23,13 @@ _REFUSAL = re.compile(r"kernel with key \(.*?, (?P<dtype>\w+)\) of kernel `(?P<k
 @contextmanager
 def eager_on_device(place: str) -> Iterator[None]:
     """The dynamic graph can be told not to fall back. The registry then confirms its refusal."""
-    previous = set_flags({} if place == "cpu" else {"FLAGS_enable_api_kernel_fallback": False})
     try:
-        yield
+        with using_flags({} if place == "cpu" else {"FLAGS_enable_api_kernel_fallback": False}):
+            yield
     except (RuntimeError, OSError) as error:
         if place != "cpu" and (refusal := _REFUSAL.search(str(error))):
             _require_kernel(refusal["kernel"], [refusal["dtype"]], place, legacy=False)
         raise
-    finally:
-        set_flags(previous)
 
 
 def may_fall_back_unseen(case: Case, is_legacy: bool) -> str:

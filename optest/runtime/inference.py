@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 import paddle
-from paddle.base import core, framework
+from paddle.base import core
 
 from optest.case import Case, Value, Values
 from optest.dtypes import from_bits, to_bits
@@ -43,7 +43,7 @@ def require_servable(graph: Graph) -> None:
         raise NotSupported(f"the predictor takes and gives no {others[0]}")
     if _returns_an_input(graph):
         raise NotSupported("an output is an input itself, which a saved model cannot say")
-    if _is_legacy(graph) and not graph.inputs:
+    if graph.is_legacy and not graph.inputs:
         raise NotSupported("a model in the legacy format needs an input")
     if training := next(_in_training(graph), None):
         raise NotSupported(f"{training} is in training mode, and saving puts it in inference mode")
@@ -62,7 +62,7 @@ def save(graph: Graph, folder: Path) -> Path:
     for name in case.constants:
         tensor = scope.var(name).get_tensor()
         tensor._share_data_with(to_dense(case.inputs.values[name], "cpu"))
-    for each in graph.program.list_vars() if _is_legacy(graph) else ():
+    for each in graph.program.list_vars() if graph.is_legacy else ():
         each.desc.set_dtype(each.desc.dtype())  # a spare output has none, and the file needs one
     try:
         with paddle.static.scope_guard(scope):
@@ -76,7 +76,7 @@ def save(graph: Graph, folder: Path) -> Path:
             )
     finally:
         scope._remove_from_pool()
-    return folder / ("model.pdmodel" if _is_legacy(graph) else "model.json")
+    return folder / ("model.pdmodel" if graph.is_legacy else "model.json")
 
 
 def suspects(passes: Passes) -> list[str]:
@@ -153,19 +153,15 @@ def _reading_the_log(passes: Passes) -> Iterator[None]:
                 passes[name] = passes.get(name, False) or bool(matches)
 
 
-def _is_legacy(graph: Graph) -> bool:
-    return isinstance(graph.program, framework.Program)
-
-
 def _returns_an_input(graph: Graph) -> bool:
-    if _is_legacy(graph):
+    if graph.is_legacy:
         return not graph.inputs.keys().isdisjoint(graph.outputs)
     return any(a.is_same(b) for a in graph.outputs.values() for b in graph.inputs.values())
 
 
 def _in_training(graph: Graph) -> Iterator[str]:
     """Saving sets `is_test`: dropout then drops nothing, and batch norm uses its running mean."""
-    if _is_legacy(graph):
+    if graph.is_legacy:
         known = definition(graph.case.op_type)
         defaults = known.defaults if known else {}
         if "is_test" in defaults and not graph.case.attrs.get("is_test", defaults["is_test"]):
@@ -179,7 +175,7 @@ def _in_training(graph: Graph) -> Iterator[str]:
 def _feeds(graph: Graph) -> list[Any]:
     """Saving refuses one that no output depends on."""
     fed = [each for name, each in graph.inputs.items() if name not in graph.case.constants]
-    if _is_legacy(graph):
+    if graph.is_legacy:
         return fed
     needed, left = set(), [each.get_defining_op() for each in graph.outputs.values()]
     while left:

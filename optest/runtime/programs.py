@@ -38,6 +38,10 @@ class Graph:
     has_fetches: bool = False  # an executor has added them to the program
 
     @property
+    def is_legacy(self) -> bool:
+        return isinstance(self.program, framework.Program)
+
+    @property
     def wanted(self) -> dict[str, Any]:
         """What a run fetches: the outputs, and the gradients as `X@GRAD`."""
         return {**self.outputs, **{f"{name}@GRAD": each for name, each in self.gradients.items()}}

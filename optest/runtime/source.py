@@ -11,7 +11,7 @@ import paddle
 from paddle.base import core
 
 from optest.case import Case
-from optest.dtypes import DType, is_inexact, to_bits
+from optest.dtypes import DType, paddle_name
 from optest.errors import BadResult, class_name
 from optest.runtime.binding import call_of
 from optest.runtime.binding.call import AsTensor, Call, Input
@@ -65,8 +65,7 @@ class Source:
     def differentiable(self) -> list[str]:
         case, wanted = self.case, self.case.backward.differentiable if self.case.backward else ()
         if first := case.first_order:  # as `binding.call_function` has it
-            inexact = (n for n, each in case.inputs.values.items() if is_inexact(each.array.dtype))
-            wanted = [*wanted, *(inexact if self.mode == "pir" else first.wrt.values())]
+            wanted = [*wanted, *(case.inputs.inexact if self.mode == "pir" else first.wrt.values())]
         return [name for name in case.inputs.values if name in wanted]
 
     @property
@@ -123,7 +122,7 @@ class Source:
         return [f"{variables(first.wrt)} = {grad.format(arguments)}"], list(first.wrt)
 
     def dtype(self, dtype: DType) -> str:
-        return quoted(to_bits(np.empty(0, dtype)).dtype.name)
+        return quoted(paddle_name(dtype))
 
     def place(self, name: str) -> str:
         kind, _, index = name.partition(":")

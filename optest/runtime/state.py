@@ -86,12 +86,17 @@ def preserved() -> Iterator[None]:
 @contextmanager
 def static_mode(place: str, *, pir: bool, flags: Mapping[str, Any]) -> Iterator[None]:
     """Build and run static programs. Meant for use inside `preserved`."""
-    with _mode(None, place), using_pir(pir), without_stacks():
-        previous = set_flags(flags)
-        try:
-            yield
-        finally:
-            set_flags(previous)
+    with _mode(None, place), using_pir(pir), without_stacks(), using_flags(flags):
+        yield
+
+
+@contextmanager
+def using_flags(flags: Mapping[str, Any]) -> Iterator[None]:
+    previous = set_flags(flags)
+    try:
+        yield
+    finally:
+        set_flags(previous)
 
 
 @contextmanager
@@ -192,11 +197,10 @@ def _without_tf32() -> Iterator[None]:
     cublas, cudnn = core.get_cublas_switch(), core.get_cudnn_switch()
     core.set_cublas_switch(False)
     core.set_cudnn_switch(False)
-    previous = set_flags({name: False for name in _flag_names() if name.endswith("_allow_tf32")})
     try:
-        yield
+        with using_flags({name: False for name in _flag_names() if name.endswith("_allow_tf32")}):
+            yield
     finally:
-        set_flags(previous)
         core.set_cublas_switch(cublas)
         core.set_cudnn_switch(cudnn)
 

@@ -9,7 +9,7 @@ import paddle
 from paddle.base import core, framework
 
 from optest.case import Value
-from optest.dtypes import BFLOAT16, DType, as_dtype, from_bits, to_bits
+from optest.dtypes import DType, as_dtype, from_bits, paddle_name, to_bits
 from optest.errors import NotSupported
 from optest.records import DTYPES
 from optest.runtime import capabilities
@@ -115,12 +115,12 @@ def pir_weight(name: str, value: Value, shape: Sequence[int]) -> Any:
 
 @cache
 def _pir_dtype(dtype: DType) -> Any:
-    return paddle.pir.core.convert_np_dtype_to_dtype_(_spelling(dtype))
+    return paddle.pir.core.convert_np_dtype_to_dtype_(paddle_name(dtype))
 
 
 @cache
 def legacy_dtype(dtype: DType) -> Any:
-    return capabilities.to_legacy_dtype(_spelling(dtype))
+    return capabilities.to_legacy_dtype(paddle_name(dtype))
 
 
 def api_dtype(dtype: DType) -> Any:
@@ -145,10 +145,6 @@ def read_dtype(written: Any) -> DType | None:
 @cache
 def _by_legacy_number() -> dict[int, DType]:
     return {int(legacy_dtype(dtype)): dtype for dtype in _DTYPES.values()}
-
-
-def _spelling(dtype: DType) -> str:
-    return "uint16" if dtype == BFLOAT16 else dtype.name
 
 
 def _with_lod(tensor: Any, value: Value) -> Any:

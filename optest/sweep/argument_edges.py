@@ -112,7 +112,7 @@ def dealt_out(numbers: list[int], axes: Mapping[str, Axis], attrs: Mapping[str, 
 
 def _with_bare_indices(layout: Layout) -> Layout:
     """The groups that an index has, and the first input has not, become empty."""
-    indices = {name for name, each in layout.takes.inputs.items() if each.below}
+    indices = layout.takes.indices
     of_the_first = {term.text for term in next(iter(layout.patterns.values()))}
     terms = (t for slot, each in layout.patterns.items() if slot.name in indices for t in each)
     groups = {term.text for term in terms} & set(layout.groups) - of_the_first

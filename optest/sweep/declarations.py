@@ -61,6 +61,11 @@ class Takes:
         dtypes, numbers = ([n for n in written if written[n] is m] for m in (np.dtype, np.number))
         return cls(inputs, axes, values, dtypes, numbers)
 
+    @property
+    def indices(self) -> set[str]:
+        """The inputs that point into a size."""
+        return {name for name, each in self.inputs.items() if each.below}
+
     def axes_among(self, attrs: Mapping[str, Any]) -> dict[str, Axis]:
         """Those that are declared, and those that have the usual names."""
         usual = {name: Axis() for name in AXIS_NAMES if name not in self.values}

@@ -155,7 +155,7 @@ class Layout:
     def sample(self, shapes: Mapping[Slot, Shape] | None = None) -> Sample:
         """`shapes` overrule the patterns. An index is drawn again, since its bound may be new."""
         before, after = tensors_of(self.start), {**self.shapes(), **(shapes or {})}
-        indices = {name for name, each in self.takes.inputs.items() if each.below}
+        indices = self.takes.indices
         changed = {
             slot: shape
             for slot, shape in after.items()

@@ -86,6 +86,6 @@ def _indices_out_of_bounds(sweep: Sweep) -> Iterator[Sample]:
 def _with_indices_drawn(sweep: Sweep) -> Sample:
     """The first sample. Once its shapes are wrong, no bound could be read from them."""
     inputs = Sample(sweep.inputs_of(sweep.item("sample", sweep.first)))
-    indices = {name for name, each in sweep.rules.takes.inputs.items() if each.below}
+    indices = sweep.rules.takes.indices
     arrays = {slot: each for slot, each in tensors_of(inputs).items() if slot.name in indices}
     return with_tensors(sweep.first, arrays)

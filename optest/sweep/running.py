@@ -11,7 +11,7 @@ from optest import arguments
 from optest.case import Case, Slots
 from optest.checks.context import Outcome
 from optest.checks.requests import IntegerGradientRequest, RefusalRequest
-from optest.dtypes import DType, is_inexact
+from optest.dtypes import DType
 from optest.errors import CaseError, CheckFailed, hint
 from optest.paths import default_paths, path_names, paths_that_offer
 from optest.records import Record
@@ -207,8 +207,7 @@ class ItemRun:
 
     def differentiable(self, slots: Slots) -> list[str]:
         without = {*self.test.no_gradient, *self.item.sample.no_gradient}
-        wanted = slots.only(slot for slot in slots.members if slot not in without)
-        return [name for name, value in wanted.values.items() if is_inexact(value.array.dtype)]
+        return slots.only(slot for slot in slots.members if slot not in without).inexact
 
     def obstacle(self) -> Outcome | None:
         item, other_dtype = self.item, self.item.dtype != self.sweep.main_dtype

@@ -8,7 +8,6 @@ import paddle
 from paddle.autograd import ir_backward
 
 from optest.case import Api, Case, FirstOrder, as_list
-from optest.dtypes import is_inexact
 from optest.errors import BadResult
 from optest.runtime import c_ops, capabilities, memo
 from optest.runtime.binding.api_call import api_call, api_twin
@@ -105,9 +104,9 @@ def call_function(
 
 def _call_gradient(case: Case, first: FirstOrder, tensors: Tensors, *, pir: bool) -> dict[str, Any]:
     inputs = [tensors[name] for name in first.wrt.values()]
-    for name, value in case.inputs.values.items():
+    for name in case.inputs.inexact:
         # All of them, since PIR on Paddle 2 crashes on a gradient operator with an unused result.
-        if is_inexact(value.array.dtype) and (pir or name in first.wrt.values()):
+        if pir or name in first.wrt.values():
             tensors[name].stop_gradient = False
     outputs = call_function(case.operator_alone, tensors, pir=pir)
     targets = [outputs[name] for name in first.cotangents.values()]
