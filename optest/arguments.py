@@ -100,7 +100,7 @@ def tolerance(value: Any, argument: str, below: float = math.inf) -> float | Non
     return float(value)
 
 
-def output_tolerance(atol: Any = None, rtol: Any = None) -> OutputTolerance:
+def output_tolerance(atol: Any, rtol: Any) -> OutputTolerance:
     return OutputTolerance(tolerance(atol, "atol"), tolerance(rtol, "rtol"))
 
 

@@ -1,7 +1,7 @@
 """What all the checks of one run share: which paths are on, and the one safe way to run them."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from optest.case import Case
@@ -84,14 +84,14 @@ class Context:
     # the crash is foreseen, and the path is then not run.
     before_running: Callable[[Record], Outcome | None]
     paths: Sequence[Path]  # those that get a record, even if they are off
-    off: Mapping[str, Outcome] = field(default_factory=dict)  # by path
-    not_gating: frozenset[str] = frozenset()
+    off: Mapping[str, Outcome]  # by path
+    not_gating: frozenset[str]
     # Whether the lists expect this case to fail in a check, its variant, and on a path.
-    is_listed: Callable[[str, str, str], bool] = lambda check, variant, path: False
-    against_baseline: Literal["bits", "close", "form"] = "bits"
-    shape_is_waived: bool = False
-    observe: Observer | None = None
-    device_faults: Sequence[DeviceFault] = ()
+    is_listed: Callable[[str, str, str], bool]
+    against_baseline: Literal["bits", "close", "form"]
+    shape_is_waived: bool
+    observe: Observer | None
+    device_faults: Sequence[DeviceFault]
 
     def for_check(self, name: str) -> "Context":
         return replace(self, subject=self.subject.replace(check=name))

@@ -93,7 +93,7 @@ def read_lists(folder: Path, *beneath: Path | None) -> Lists:
     return reduce(Lists.over, layers, _read_layer(folder, "./" * is_inherited))
 
 
-def _read_layer(folder: Path, prefix: str = "") -> Lists:
+def _read_layer(folder: Path, prefix: str) -> Lists:
     """`prefix` leads from the user's folder to a lower one."""
     present = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
     folders = {name for name in FOLDERS.values() if (folder / name).is_dir()}

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -16,16 +16,16 @@ class Evidence:
     paddle: str
     place: str
     records: Sequence[Record]
-    tests: Collection[str] = ()  # all that reported
-    unchecked_ops: Collection[str] = ()  # of the tests that ended before their checks did
-    broken_ops: Collection[str] = ()  # those among them whose tests failed
-    complete: bool = True
-    deselected: Collection[str] = ()
-    collected_files: Collection[str] = ()
+    tests: Collection[str]  # all that reported
+    unchecked_ops: Collection[str]  # of the tests that ended before their checks did
+    broken_ops: Collection[str]  # those among them whose tests failed
+    complete: bool
+    deselected: Collection[str]
+    collected_files: Collection[str]
     # The suite's files that did not run whole, each with the run's operators that it declares.
-    left_out: Mapping[str, Collection[str]] = field(default_factory=dict)
-    paths: Collection[str] = field(default_factory=default_paths)
-    is_full_depth: bool = False
+    left_out: Mapping[str, Collection[str]]
+    paths: Collection[str]
+    is_full_depth: bool
 
     @property
     def has_every_test(self) -> bool:

@@ -1,7 +1,7 @@
 """The lists that Paddle's tree keeps as Python. They are parsed, and never run."""
 
 import ast
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from optest.errors import BadFile
@@ -30,10 +30,10 @@ STATED_HALF_LISTS = {
 
 @dataclass(frozen=True)
 class PaddleLists:
-    waivers: list[Waiver] = field(default_factory=list)
-    static_mode: list[str] = field(default_factory=list)
+    waivers: list[Waiver]
+    static_mode: list[str]
     # Operators and dtypes for which Paddle's harness does use the stated half-precision outputs.
-    stated_half: frozenset[tuple[str, str]] = frozenset()
+    stated_half: frozenset[tuple[str, str]]
 
 
 def read_paddle_lists(folder: Path) -> PaddleLists:

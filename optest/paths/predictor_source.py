@@ -29,7 +29,7 @@ def predictor_source(case: Case, script: Script, saves_pir: bool, onednn: bool) 
     yield from building(source)
     yield from indented(_saving(source))
     yield "paddle.disable_static()"
-    yield from _loading(case, ".json" if saves_pir else ".pdmodel", onednn)
+    yield from _loading(".json" if saves_pir else ".pdmodel", onednn)
     yield from _serving(source)
 
 
@@ -50,7 +50,7 @@ def _saving(source: Source) -> Iterator[str]:
     yield f"paddle.static.save_inference_model(model, feed, [*fetch.values()], executor, {options})"
 
 
-def _loading(case: Case, suffix: str, onednn: bool) -> Iterator[str]:
+def _loading(suffix: str, onednn: bool) -> Iterator[str]:
     yield "config = paddle.inference.Config()"
     yield f'config.set_prog_file(model + "{suffix}")'
     yield 'if os.path.exists(model + ".pdiparams"):'

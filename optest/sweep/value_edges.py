@@ -99,9 +99,8 @@ def _special_fills(sweep: Sweep) -> dict[Edge, Fill]:
 
 def limits_of_inputs(sweep: Sweep) -> Iterator[Item]:
     """An elementwise operator gets many extreme values. Any other gets one, so that a sum fits."""
-    if not (data := sweep.rules.data_slots(sweep.first)):
-        return
-    if _is_spoilt_by_outliers(sweep):
+    data = sweep.rules.data_slots(sweep.first)
+    if not data or _is_spoilt_by_outliers(sweep):
         return
     gets_many = is_elementwise(sweep)
     is_a_curve = gets_many and len(data) == 1  # any such function has a safe formula
