@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from optest.devices import Device
 from optest.lists import Lists
 from optest.paths import default_paths
-from optest.records import Depth, Device
+from optest.records import Depth
 
 
 @dataclass(frozen=True)

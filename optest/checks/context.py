@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from optest.case import Case
+from optest.devices import DeviceFault
 from optest.errors import CaseError, NotSupported
 from optest.paths import Path
 from optest.paths.runner import Result, Runner
-from optest.records import DeviceFault, Problem, Record, Status
+from optest.records import Problem, Record, Status
 
 if TYPE_CHECKING:
     from optest.runtime.facts import OperatorFacts

@@ -22,7 +22,7 @@ from optest.errors import BadFile, BadUsage
 from optest.lists import Lists, read_lists
 from optest.lists.files import write_text
 from optest.report.baseline import Baseline
-from optest.report.diff import describe_diff, sections
+from optest.report.diff_text import describe_diff, sections
 from optest.report.formats import FORMATS
 from optest.report.formats.report import Judged, Report
 from optest.report.gate import good_news, judge

@@ -18,10 +18,10 @@ import numpy as np
 
 from optest.case import Case, Values, parse_slots
 from optest.compare import compare_bits
+from optest.devices import Device, DeviceFault, Helper
 from optest.dtypes import Array
 from optest.errors import CaseError, NotSupported
 from optest.paths import PATHS
-from optest.records import Device, DeviceFault, Helper
 from optest.report.crash import cause_of_death
 from optest.runtime.messages import problem_of
 from optest.runtime.state import die_plainly, preserved

@@ -9,11 +9,11 @@ import numpy as np
 import paddle
 
 from optest.case import Case, Value, Values
+from optest.devices import Helper
 from optest.dtypes import is_inexact
 from optest.errors import NotSupported
 from optest.paths.eager_source import eager_source
 from optest.paths.runner import Forward, Overwrite, Result, Runner
-from optest.records import Helper
 from optest.runtime.binding import call_function, call_of, missing_function
 from optest.runtime.fallback import eager_on_device, may_fall_back_unseen
 from optest.runtime.kernels import missing_kernel

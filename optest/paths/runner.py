@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from optest.case import Case, Values
+from optest.devices import Helper
 from optest.dtypes import DType
-from optest.records import Helper
 from optest.script import NoScript, Script
 
 

@@ -4,12 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from optest.paths import in_table_order
 from optest.records import FAILURES, WORST_FIRST, WRONG, Problem, Record, place_kind
-from optest.report.coverage import Coverage
 from optest.report.results import Results
 from optest.report.sameness import has_lost_its_numbers, is_gross, new_problems
-from optest.report.text import first_line, some
 
 Key = tuple[str, ...]
 
@@ -65,16 +62,6 @@ class ChangedFailure:
     was: str
     now: str
     is_worse: bool  # or else the new failure is a part of the old one, or clearly smaller
-
-
-@dataclass(frozen=True)
-class Section:
-    """One kind of change, for people."""
-
-    heading: str
-    extent: str
-    lines: list[str]
-    is_bad: bool = False
 
 
 def changes(old: Results, new: Results) -> list[Change]:
@@ -161,65 +148,6 @@ def lost_passes(old: Results, new: Results) -> list[Change]:
     return _not_by_chance([Change(before[key], after.get(key)) for key in lost])
 
 
-def describe_changes(found: Iterable[Change]) -> list[str]:
-    """A line for each operator and kind of change."""
-    groups = defaultdict(list)
-    for change in found:
-        groups[change.record.op, change.statuses].append(change.record)
-    lines = []
-    for (_, (old, new)), records in sorted(groups.items()):
-        reason = first_line(records[0].explanation) if records[0].status != "passed" else ""
-        line = f"{_which(records)}: {old} -> {new}, in {_tests(records)}"
-        lines.append(f"{line}: {reason}" if reason else line)
-    return lines
-
-
-def describe_changed_failures(found: Iterable[ChangedFailure]) -> list[str]:
-    """Three lines for each operator, with its first check as the example."""
-    groups = defaultdict(list)
-    for changed in found:
-        groups[changed.record.op].append(changed)
-    return [
-        f"{_which([each.record for each in group])}, in {_tests([each.record for each in group])}"
-        f"\n    was: {first_line(group[0].was)}\n    now: {first_line(group[0].now)}"
-        for _, group in sorted(groups.items())
-    ]
-
-
-def sections(old: Results, new: Results) -> list[Section]:
-    found, changed = changes(old, new), changed_failures(old, new)
-
-    def of_changes(heading: str, group: list[Change], is_bad: bool = False) -> Section:
-        return Section(heading, _counted(group), describe_changes(group), is_bad and bool(group))
-
-    parts = [
-        of_changes("Regressions", [each for each in found if each.is_regression], is_bad=True),
-        of_changes("Fixes", [each for each in found if each.is_fix]),
-    ]
-    if are_of_two_places(old, new):
-        return parts
-    lost = [each for each in found if each.statuses[0] == "passed" and not each.is_regression]
-    parts.append(of_changes("No longer compared", lost))
-    for heading, is_worse in (("Failures that changed", True), ("Failures that shrank", False)):
-        if group := [each for each in changed if each.is_worse == is_worse]:
-            lines = describe_changed_failures(group)
-            parts.append(Section(heading, _counted(group), lines, is_worse))
-    gained = [each for each in found if each.statuses[1] == "passed" and not each.is_fix]
-    return [*parts, Section("Newly compared", _counted(gained), [])]
-
-
-def describe_diff(old: Results, new: Results, parts: Sequence[Section]) -> Iterator[str]:
-    yield f"From {old.title} to {new.title}"
-    for part in parts:
-        yield f"\n{part.heading}: {part.extent}"
-        yield from (f"  {line}" for line in part.lines)
-    if are_of_two_places(old, new):
-        yield "\nThese are two places, so only the checks that both have made were compared."
-    else:
-        yield "\nCoverage"
-        yield from _coverage_changes(Coverage(old), Coverage(new))
-
-
 def _not_by_chance(found: Sequence[Change]) -> list[Change]:
     """A failure that comes and goes takes with it the checks of its test that it blocks."""
     tests = {each.record.test for each in found if each.is_chance}
@@ -250,32 +178,6 @@ def _nearest(problem: Problem, other: Record) -> Problem:
 
 def _of_format_2(results: Results) -> Iterator[Record]:
     return (record for shard in results.shards if shard.run.format > 1 for record in shard.records)
-
-
-def _which(records: Sequence[Record]) -> str:
-    checks = ", ".join(dict.fromkeys(record.check for record in records))
-    return f"{records[0].op} {checks} on {', '.join(in_table_order(r.path for r in records))}"
-
-
-def _tests(records: Sequence[Record]) -> str:
-    return some(list(dict.fromkeys(record.test for record in records)), shown=1)
-
-
-def _counted(group: Sequence[Change | ChangedFailure]) -> str:
-    ops = {change.record.op for change in group}
-    return f"{len(group):,} checks of {len(ops):,} operators" if group else "none"
-
-
-def _coverage_changes(old: Coverage, new: Coverage) -> Iterator[str]:
-    for label, before, after in (
-        ("operators", {row.name for row in old.counted}, {row.name for row in new.counted}),
-        ("forward", old.covered("output"), new.covered("output")),
-        ("backward", old.covered("grad"), new.covered("grad")),
-    ):
-        yield f"  {label}: {len(before)} -> {len(after)}"
-        for word, names in (("gained", after - before), ("lost", before - after)):
-            if names:
-                yield f"    {word}: {', '.join(sorted(names))}"
 
 
 def _passes(results: Results) -> Counter[Key]:

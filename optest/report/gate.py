@@ -13,13 +13,8 @@ from optest.records import Record
 from optest.report import rules
 from optest.report.baseline import Baseline, split_checks, split_faults, split_tests
 from optest.report.causes import by_cause
-from optest.report.diff import (
-    changed_failures,
-    describe_changed_failures,
-    describe_changes,
-    have_the_same_data,
-    lost_passes,
-)
+from optest.report.diff import changed_failures, have_the_same_data, lost_passes
+from optest.report.diff_text import describe_changed_failures, describe_changes
 from optest.report.lines import Run, Tested
 from optest.report.results import Results
 from optest.report.scope import narrowed

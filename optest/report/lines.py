@@ -4,8 +4,9 @@ from typing import Literal
 
 import msgspec
 
+from optest.devices import Device
 from optest.inventory import Inventory
-from optest.records import Depth, Device, Record
+from optest.records import Depth, Record
 
 FORMAT = 2
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from optest.errors import BadFile
 from optest.lists import Lists
 from optest.report.coverage import Coverage
-from optest.report.diff import Section, sections
+from optest.report.diff_text import Section, sections
 from optest.report.gate import Verdict
 from optest.report.results import Results
 from optest.report.scope import narrowed
