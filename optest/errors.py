@@ -41,18 +41,18 @@ class NotSupported(Exception):
     """Asked about a program that it has built, Paddle says that it has no such rule or pass."""
 
 
-class Refusal(Exception):
+class BadInput(Exception):
     """It is short even where it repeats the input, as the messages of libraries do."""
 
     def __init__(self, message: str) -> None:
         super().__init__(shortened(message, MAX_MESSAGE))
 
 
-class BadFile(Refusal):
+class BadFile(BadInput):
     """A list or results file cannot be read or written. The message names the file."""
 
 
-class BadUsage(Refusal):
+class BadUsage(BadInput):
     """A command was asked for something that it cannot do."""
 
 

@@ -33,6 +33,7 @@ DTYPES += ("float16", "float32", "float64", "complex64", "complex128")
 DOUBLE = {"float64", "complex128"}
 UNKNOWN_SIZES, UNKNOWN_BATCH = "unknown sizes", "unknown batch size"  # variants of `meta`
 INTEGERS = "integers"  # a variant of `grad`: the inputs are integers
+FINITE_DIFFERENCES = "finite differences"  # the variant of a crash that only a moved input causes
 MARKS = ("limitation", "varies", "blocked")  # the fields of a record that qualify its status
 
 

@@ -13,9 +13,8 @@ from optest.dtypes import FLOAT32, FLOAT64, Array, DType, as_double, coarsest, e
 from optest.numeric.loss import Loss
 from optest.paths import PATHS, Path
 from optest.paths.runner import Forward, Result, Runner
+from optest.records import FINITE_DIFFERENCES
 from optest.tolerance import OUTPUT_RTOL, rms
-
-VARIANT = "finite differences"  # in the record of a crash that only a moved input brings about
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,9 @@ class ForwardPass:
     def outputs_at(self, arrays: Mapping[str, Array], context: Context) -> Values | None:
         """None if the operator refuses them. optest chose them, so that is no failure."""
         inputs = self.case.inputs.with_values(_with(self.case.inputs.values, arrays))
-        if context.foreseen_crash(replace(self.case, inputs=inputs, variant=VARIANT), self.path):
+        if context.foreseen_crash(
+            replace(self.case, inputs=inputs, variant=FINITE_DIFFERENCES), self.path
+        ):
             return None
         try:
             return self.function(inputs.values)
@@ -55,7 +56,7 @@ def with_arrays(case: Case, arrays: Mapping[str, Array]) -> Case:
     cotangents = _with(case.backward.cotangents, arrays, ".cotangent")
     inputs = case.inputs.with_values(_with(case.inputs.values, arrays))
     backward = replace(case.backward, cotangents=cotangents, keep_outputs=False)
-    return replace(case, inputs=inputs, backward=backward, variant=VARIANT)
+    return replace(case, inputs=inputs, backward=backward, variant=FINITE_DIFFERENCES)
 
 
 def try_run(case: Case, path: Path, context: Context) -> Result | None:
@@ -88,7 +89,9 @@ def choose_forward_pass(
         # A crash here is the forward pass's, and the lists know it under that name.
         as_forward = context if case.first_order else context.for_check("output")
         for path in cheapest_first(context):
-            if context.before_running(context.record(path, VARIANT, CRASHED, place=case.place)):
+            if context.before_running(
+                context.record(path, FINITE_DIFFERENCES, CRASHED, place=case.place)
+            ):
                 continue
             made = as_forward.attempt(case, path, _compile_and_run)
             if isinstance(made, Outcome) or not made[1].keys() >= stated.keys():

@@ -8,7 +8,6 @@ import numpy as np
 from optest.case import Backward, Case, Value, Values
 from optest.checks.context import Context
 from optest.checks.differences import (
-    VARIANT,
     ForwardPass,
     cheapest_first,
     choose_forward_pass,
@@ -32,7 +31,7 @@ from optest.numeric.loss import random_cotangent
 from optest.numeric.verify import MAX_EXHAUSTIVE_ELEMENTS
 from optest.paths import Path
 from optest.paths.runner import Result
-from optest.records import Problem, Record
+from optest.records import FINITE_DIFFERENCES, Problem, Record
 from optest.tolerance import OutputTolerance
 
 MAX_OUTPUTS_LEFT_OUT = 3
@@ -131,7 +130,7 @@ def _outputs_in_training(
 
     if case.first_order or not differences(forward.outputs):
         return []
-    runs = [try_run(replace(case, variant=VARIANT), path, context) for _ in range(2)]
+    runs = [try_run(replace(case, variant=FINITE_DIFFERENCES), path, context) for _ in range(2)]
     if runs[0] is None or runs[1] is None or differences_from("itself", runs[0], runs[1]):
         return []  # it is random
     return with_evidence(differences(runs[0].outputs), source=runs[0])

@@ -218,7 +218,7 @@ def _against(baseline: str, theirs: Result, how: str, mine: Result) -> Outcome:
 
 
 def _judged(context: Context, case: Case, result: Result, judge: Judge) -> Outcome:
-    outcome = judge(result).adding(_misdeeds(context, case, result)).about(case, result)
+    outcome = judge(result).adding(_problems_of_the_run(context, case, result)).about(case, result)
     is_unproven = result.other_way and outcome.status == "passed"
     return Outcome.unsupported(result.other_way) if is_unproven else outcome
 
@@ -236,7 +236,7 @@ def not_returned(outputs: Iterable[str]) -> list[Problem]:
     return [Problem("missing output", name, "it is not returned") for name in outputs]
 
 
-def _misdeeds(context: Context, case: Case, result: Result) -> Iterable[Problem]:
+def _problems_of_the_run(context: Context, case: Case, result: Result) -> Iterable[Problem]:
     """What is wrong with a run, whatever the reference says."""
     if not result.outputs and not case.backward:
         names = ", ".join(case.checked_outputs)

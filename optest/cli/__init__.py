@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from optest.cli import definitions, fuzz, lists, ops, repro, results, run
-from optest.errors import MAX_MESSAGE, Refusal, shortened
+from optest.errors import MAX_MESSAGE, BadInput, shortened
 from optest.report.text import printable
 
 
@@ -19,7 +19,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         status = int(options.run(options))
         sys.stdout.flush()
-    except Refusal as error:
+    except BadInput as error:
         return _refuse(str(error))
     except BrokenPipeError:  # as with `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

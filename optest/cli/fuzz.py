@@ -33,7 +33,7 @@ NOTES: "dict[Topic, str]" = {"refusal": "refusals.txt", "near miss": "near-misse
 MAX_SECONDS, MAX_JOBS = 1_000_000, 1_024
 SECONDS_BETWEEN_LINES = 30  # of progress, where there is no terminal
 WARNINGS_SHOWN = 10
-FEW = 0.25  # of a sweep's inputs. If no more are compared, the summary names it
+LOW_SHARE_COMPARED = 0.25  # of a sweep's inputs. If no more are compared, the summary names it
 
 
 def add_commands(commands: Any) -> None:
@@ -159,7 +159,7 @@ def _summary(campaign: "Campaign", folder: Path, seconds: float) -> Iterator[str
         if notes := campaign.notes_on(topic):
             yield f"A {topic} is no finding. {counted(len(notes), 'kind')} of them: {folder / file}"
     for case, its in sorted(campaign.by_case.items()):
-        if its.total() and _compared(its) <= FEW * its.total():
+        if its.total() and _compared(its) <= LOW_SHARE_COMPARED * its.total():
             yield f"Only {_compared(its)} of {counted(its.total(), 'input')} were compared: {case}"
 
 

@@ -13,7 +13,7 @@ from optest.errors import BadFile, BadUsage, CaseError
 from optest.inventory import Inventory, Operator
 from optest.report.coverage import Coverage
 from optest.report.formats.data import csv_text
-from optest.report.gaps import REASONS
+from optest.report.gaps import WHY_NO_CASE
 from optest.report.reading import read_results
 from optest.suite import declared_among, files_of
 
@@ -105,5 +105,5 @@ def _line(name: str, operator: Operator, files: list[str]) -> list[str]:
         operator.group,
         " ".join(operator.dtypes),
         " ".join(files),
-        "" if files else REASONS.get(name, ""),
+        "" if files else WHY_NO_CASE.get(name, ""),
     ]

@@ -6,7 +6,6 @@ from dataclasses import replace
 from optest.case import Case
 from optest.checks import CHECKS
 from optest.checks.context import Context, Outcome
-from optest.checks.differences import VARIANT
 from optest.checks.gradient import check_gradient
 from optest.checks.integer_gradient import check_integer_gradient
 from optest.checks.output import check_output
@@ -17,7 +16,7 @@ from optest.engine.context import Announce, context_for
 from optest.engine.plan import NOT_ACTED_ON, Plan
 from optest.lists.known import as_listed
 from optest.paths import PATHS
-from optest.records import WRONG, Record
+from optest.records import FINITE_DIFFERENCES, WRONG, Record
 from optest.runtime.memo import remembering
 from optest.runtime.state import preserved
 
@@ -56,7 +55,9 @@ def compare(case: Case, plan: Plan, announce: Announce) -> list[Record]:
             *_not_acted_on(plain, plan),
         ]
         # The runs for finite differences have no record of their own.
-        return made + [each for each in dict.fromkeys(avoided) if each.variant == VARIANT]
+        return made + [
+            each for each in dict.fromkeys(avoided) if each.variant == FINITE_DIFFERENCES
+        ]
 
 
 def with_lists(records: list[Record], plan: Plan) -> list[Record]:

@@ -5,14 +5,13 @@ from functools import partial
 from itertools import product
 
 from optest.case import Case
-from optest.checks import differences
 from optest.checks.context import Context, Outcome
 from optest.checks.requests import GradientRequest
 from optest.engine.device import device_at
 from optest.engine.plan import Plan
 from optest.lists.known import KnownFailure, entries_for
 from optest.paths import PATHS, Path, path_names, translating_paths
-from optest.records import Record
+from optest.records import FINITE_DIFFERENCES, Record
 from optest.runtime.facts import OperatorFacts
 
 Announce = Callable[[Record], None]
@@ -115,7 +114,7 @@ class _CrashGuard:
     def _entry_for(self, crash: Record) -> KnownFailure | None:
         entries = entries_for(crash, [entry for place, entry in self.known if place == crash.place])
         # An entry about a gradient's crash says nothing about the forward pass beneath it.
-        if crash.variant == differences.VARIANT:
+        if crash.variant == FINITE_DIFFERENCES:
             entries = [entry for entry in entries if entry.variant is not None]
         return entries[0] if entries else None
 

@@ -29,7 +29,7 @@ SEEDS = 1_000
 
 
 @dataclass(frozen=True)
-class Values:
+class ValueRecipe:
     """It fills a tensor. A value that would leave the domain stays an ordinary one."""
 
     spread: str = "ordinary"
@@ -80,8 +80,8 @@ def candidates(draw: st.DrawFn, target: Target) -> Candidate:
     values = _values(drawing, dtype)
     item = Item("sample", "", sample, dtype, needless, fill=values, is_drawn=True)
     candidate = Candidate.of(target, item, drawing.choice(range(SEEDS)))
-    if values != Values() and value_edges.is_unfair(sweep, candidate.item):
-        candidate = candidate.changed(fill=Values())
+    if values != ValueRecipe() and value_edges.is_unfair(sweep, candidate.item):
+        candidate = candidate.changed(fill=ValueRecipe())
     if not sample.dtype and value_edges.cancels(sweep, candidate.item):
         candidate = candidate.changed(dtype=sweep.main_dtype)
     return candidate if _has_a_slope(sweep, candidate.item) else candidate.changed(aim="output")
@@ -89,8 +89,8 @@ def candidates(draw: st.DrawFn, target: Target) -> Candidate:
 
 def _has_a_slope(sweep: Sweep, item: Item) -> bool:
     """Whether a right gradient can be told from a wrong one at these values."""
-    values = cast(Values, item.fill)
-    if values == Values():
+    values = cast(ValueRecipe, item.fill)
+    if values == ValueRecipe():
         return True
     branches = item.dtype.kind == "c" and 0 in values.planted
     return not (
@@ -128,11 +128,11 @@ def _dtype(drawing: Drawing, sample: Sample) -> str:
     return str(name if is_vetted else main)
 
 
-def _values(drawing: Drawing, dtype: DType) -> Values:
+def _values(drawing: Drawing, dtype: DType) -> ValueRecipe:
     if not is_inexact(dtype):
-        return Values(drawing.choice(["ordinary", "ordinary", "tied"]))
+        return ValueRecipe(drawing.choice(["ordinary", "ordinary", "tied"]))
     if not drawing.rarely(4):
-        return Values(drawing.choice(SPREADS))
+        return ValueRecipe(drawing.choice(SPREADS))
     sweep, specials = drawing.sweep, [0.0, 1.0, -1.0, 0.5, 100.0, -100.0, 1000.0, -1000.0]
     # What a sum or a product makes of the others depends on the order of its terms.
     has_few_terms = len(sweep.rules.data_slots(sweep.first)) <= 2
@@ -140,4 +140,4 @@ def _values(drawing: Drawing, dtype: DType) -> Values:
         limits = value_edges.limits_of(dtype, is_elementwise=True)
         specials += [np.nan, np.inf, -np.inf, *limits["large"][::2], *limits["small"][::2]]
     count = drawing.choice([1, 1, 2])
-    return Values(planted=tuple(float(drawing.choice(specials)) for _ in range(count)))
+    return ValueRecipe(planted=tuple(float(drawing.choice(specials)) for _ in range(count)))

@@ -15,7 +15,7 @@ import numpy as np
 from optest.dtypes import Array, as_double, is_inexact
 from optest.fuzz.candidates import Candidate
 from optest.fuzz.knowledge import Known
-from optest.fuzz.running import Runner, Task
+from optest.fuzz.running import CandidateRunner, Task
 from optest.fuzz.targets import Target
 from optest.fuzz.traits import Traits
 from optest.records import Record
@@ -41,7 +41,7 @@ class Finding:
     def of(
         cls,
         target: Target,
-        runner: Runner,
+        runner: CandidateRunner,
         task: Task,
         records: Sequence[Record],
         traits: Traits,
@@ -124,7 +124,7 @@ def _array(array: Array) -> str:
     return f"np.array({nested(members)}{dtype})"
 
 
-def _script(runner: Runner, task: Task, record: Record) -> tuple[Draft | None, str]:
+def _script(runner: CandidateRunner, task: Task, record: Record) -> tuple[Draft | None, str]:
     with tempfile.TemporaryDirectory(prefix="optest-") as folder:
         file = Path(folder, "drafts")
         runner.verdict(replace(task, wanted=(file, record)))

@@ -117,7 +117,7 @@ def _is_gross(record: Record, problem: Problem) -> bool:
     return is_widespread and wrong.relative_error > GROSS and wrong.error > noise
 
 
-class Runner:
+class CandidateRunner:
     def __init__(self, target: Target, seconds: float) -> None:
         self.copy = Copy(partial(_run, target), seconds)
 

@@ -11,10 +11,10 @@ import cloudpickle
 import hypothesis
 
 from optest.fuzz import knowledge
-from optest.fuzz.candidates import Candidate, Values, candidates
+from optest.fuzz.candidates import Candidate, ValueRecipe, candidates
 from optest.fuzz.findings import Finding, describe
 from optest.fuzz.knowledge import Known
-from optest.fuzz.running import Outcome, Runner, Task, Verdict
+from optest.fuzz.running import CandidateRunner, Outcome, Task, Verdict
 from optest.fuzz.targets import Target
 from optest.fuzz.traits import Traits, is_undefined
 from optest.records import Record
@@ -51,7 +51,7 @@ class Round:
         self, target: Target, settings: Settings, known: Sequence[Known], seed: int
     ) -> None:
         self.target, self.settings, self.known, self.seed = target, settings, known, seed
-        self.runner, self.tally = Runner(target, settings.timeout), Tally()
+        self.runner, self.tally = CandidateRunner(target, settings.timeout), Tally()
         self.fails: dict[bytes, bool] = {}  # hypothesis repeats itself
         self.failure: Record | None = None  # the first. Shrinking keeps to its check and path
         self.smallest: Candidate | None = None
@@ -105,7 +105,7 @@ class Round:
         settings = replace(self.settings, paths=(late.news[0].path,))
         settings = self.with_lists(settings, self.traits(candidate))
         task = Task(candidate, settings, goes_on_after_a_crash=False)
-        with closing(Runner(self.target, PATIENCE * settings.timeout)) as patient:
+        with closing(CandidateRunner(self.target, PATIENCE * settings.timeout)) as patient:
             return not patient.verdict(task).news
 
     def fails_alike(self, candidate: Candidate) -> bool:
@@ -144,7 +144,7 @@ class Round:
 
     def easy_to_read(self, candidate: Candidate) -> Candidate:
         """With as few decimals as will do, and no trait that it did not have."""
-        values = cast(Values, candidate.item.fill)
+        values = cast(ValueRecipe, candidate.item.fill)
         for short in (candidate.changed(fill=replace(values, decimals=n)) for n in (1, 2)):
             if self.traits(short).edges <= self.traits(candidate).edges and self.fails_alike(short):
                 return short
@@ -154,7 +154,7 @@ class Round:
         """None if it does not fail again, now on every path."""
         if not (records := self.alike(self.verdict(candidate, self.settings))):
             return None
-        plain = candidate.changed(fill=Values())
+        plain = candidate.changed(fill=ValueRecipe())
         others = (Candidate.of(self.target, plain.item, seed) for seed in OTHER_SEEDS)
         any_values = all(map(self.fails_alike, others))
         traits = self.traits(plain if any_values else candidate)

@@ -16,7 +16,9 @@ from optest.tolerance import rms, typical
 DIRECTIONS = 3
 ROUNDS = 4  # with one step size. Each leaves smaller elements than the last
 MARGIN = 8  # a residual is explained by an error that is up to this many times smaller
-FEW = 1e-3  # any large tensor has this share of tiny elements. They get no round of their own
+TINY_SHARE = (
+    1e-3  # any large tensor has this share of tiny elements. They get no round of their own
+)
 LEAST_MOVE = 1.5  # from one end of a probe to the other, as a multiple of its size
 SMALL_ELEMENTS = 100  # a small element is known to this many times the tolerance, of its own size
 
@@ -142,7 +144,7 @@ class Prober:
             if probe.is_still or not error <= hope * LEAST_MOVE:
                 break
         if (settled := within(claim.target(indices))).any():
-            if np.count_nonzero(~settled) < FEW * loss.x.size:
+            if np.count_nonzero(~settled) < TINY_SHARE * loss.x.size:
                 settled |= within(claim.rtol * claim.typical[indices])
             return settled, settled
         if not (probe.is_still or probe.explains(error)):

@@ -30,7 +30,7 @@ def _paths(text: str) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _operators(text: str) -> list[str]:
+def parse_operators(text: str) -> list[str]:
     """A function goes by its last part, so `paddle.linalg.svd` and `api.svd` are `svd`."""
     if not (names := text.replace(",", " ").split()):
         raise argparse.ArgumentTypeError("it names no operator")
@@ -64,7 +64,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "help": f"the paths to run, or `all` (default: {','.join(default_paths())})",
     },
     "op": {
-        "type": _operators,
+        "type": parse_operators,
         "action": "extend",
         "metavar": "NAME,...",
         "help": "only these operators, by kernel, legacy or API name",

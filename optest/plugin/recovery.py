@@ -24,7 +24,7 @@ RERUN = "rerun"  # an outcome that pytest does not count as a failure
 MAX_CRASHES_IN_A_TEST = 12  # each costs a new worker
 
 
-class Line:
+class WorkerLink:
     """The controller's end of a worker's messenger. execnet calls `hear` in a thread of its own."""
 
     def __init__(self, node: Any) -> None:
@@ -45,53 +45,53 @@ class Line:
 class Recovery:
     def __init__(self, config: pytest.Config, controller: Controller) -> None:
         self.config, self.controller = config, controller
-        self.lines: dict[Any, Line] = {}
+        self.links: dict[Any, WorkerLink] = {}
         self.crashes_told: list[bytes] = []
         self.unreported: dict[str, list[Crash]] = defaultdict(list)  # by test, until it ends
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        line = self.lines[node] = Line(node)
+        link = self.links[node] = WorkerLink(node)
         is_local = node.gateway.spec.popen and not node.gateway.spec.via
-        settings, positions = self.controller.settings, str(line.positions.path)
+        settings, positions = self.controller.settings, str(link.positions.path)
         if shard := self.controller.shard:  # it replaces one that has checked the device
             settings = replace(settings, devices={shard.run.place: shard.run.device})
-        handed_over = line.channel, pickle.dumps(settings), positions if is_local else None
+        handed_over = link.channel, pickle.dumps(settings), positions if is_local else None
         node.workerinput[WORKER_INPUT] = handed_over
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodeready(self, node: Any) -> None:
-        self.send(self.lines[node], self.crashes_told)
+        self.send(self.links[node], self.crashes_told)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, node: Any) -> None:
-        if (opening := self.lines[node].opening) and self.controller.shard is None:
+        if (opening := self.links[node].opening) and self.controller.shard is None:
             self.controller.begin(*msgspec.json.decode(opening, type=tuple[Run, Collected]))
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any, error: object) -> None:
         """The others must know before xdist hands them the dead worker's tests."""
-        line = self.lines[node]
-        if error and (crash := line.positions.crash(_cause_of_death(node))):
+        link = self.links[node]
+        if error and (crash := link.positions.crash(_cause_of_death(node))):
             self.unreported[crash.test].append(crash)
             is_hopeless = len(self.unreported[crash.test]) > MAX_CRASHES_IN_A_TEST
-            line.crash, line.gets_another_attempt = crash, crash.is_one_run and not is_hopeless
-            left_out = crash.record if line.gets_another_attempt else None
+            link.crash, link.gets_another_attempt = crash, crash.is_one_run and not is_hopeless
+            left_out = crash.record if link.gets_another_attempt else None
             message = msgspec.json.encode((crash.test, left_out))
             self.crashes_told.append(message)
-            for other in self.lines.values():
+            for other in self.links.values():
                 self.send(other, [message])
 
     @pytest.hookimpl(optionalhook=True, tryfirst=True)
     def pytest_handlecrashitem(self, crashitem: str, report: Any, sched: Any) -> None:
         if (shard := self.controller.shard) is None:
             return
-        line = self.lines[report.node]
-        crash = line.crash or Crash(crashitem, "the process died")
+        link = self.links[report.node]
+        crash = link.crash or Crash(crashitem, "the process died")
         self.allow_one_more_restart()
         report.longrepr = f"{crash}\n\nRerun: {shard.rerun_command(crash.test)}"
         report.location = (*report.location[:2], crashitem.partition("::")[2].replace("::", "."))
-        if not line.gets_another_attempt:
+        if not link.gets_another_attempt:
             self.write(self.unreported.pop(crash.test, [crash]))
             return
         report.outcome = RERUN
@@ -126,10 +126,10 @@ class Recovery:
             session._max_worker_restart += 1
 
     @staticmethod
-    def send(line: Line, messages: list[bytes]) -> None:
+    def send(link: WorkerLink, messages: list[bytes]) -> None:
         with suppress(OSError):  # that worker is gone too
             for message in messages:
-                line.channel.send(message)
+                link.channel.send(message)
 
 
 def _cause_of_death(node: Any) -> str:

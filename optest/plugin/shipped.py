@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 import pytest
 
-from optest.plugin.options import OPTIONS, SHIPPED, SHIPPED_DEFAULTS, as_word
+from optest.plugin.options import SHIPPED, SHIPPED_DEFAULTS, as_word, parse_operators
 from optest.suite import shipped_root
 
 CASES = "cases"
@@ -53,4 +53,4 @@ def choose_tests(config: pytest.Config) -> None:
                 f"{word!r} is no operator, and no test of the suite, whose ids start with "
                 f"{CASES}/. Run your own cases with pytest"
             )
-        option.optest_op = [*(option.optest_op or ()), *OPTIONS["op"]["type"](word)]
+        option.optest_op = [*(option.optest_op or ()), *parse_operators(word)]

@@ -19,7 +19,7 @@ from optest.report.results import Results
 from optest.report.text import counted, some
 from optest.versions import exactly
 
-FEW = 0.25  # as `max_share`
+SMALL_SHARE = 0.25  # as `max_share`
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def _look(record: Record, problem: Problem) -> tuple[object, ...]:
         return ("not about values",)  # `detail` keeps those apart
     keys = narrowest_description([record.replace(problems=(problem,))])
     has_numbers = "number" in problem.mismatch.got_classes
-    return problem.kind, symptom(problem), has_numbers, keys.get("max_share", 1) <= FEW
+    return problem.kind, symptom(problem), has_numbers, keys.get("max_share", 1) <= SMALL_SHARE
 
 
 def _widened(failed: Sequence[Record], lists: Lists, paddle: str) -> Iterator[str]:

@@ -11,7 +11,7 @@ from optest.inventory import Operator, counted_under
 from optest.paths import PATHS, in_table_order, translating_paths
 from optest.records import WORST_FIRST, Record, Status, in_dtype_order
 from optest.report.defects import GRADES, grade_of
-from optest.report.gaps import REASONS
+from optest.report.gaps import WHY_NO_CASE
 from optest.report.results import Results, Shard
 from optest.report.rules import INEXACT
 from optest.report.text import first_line
@@ -122,7 +122,7 @@ class Row:
         return "unsupported" if self._lack(column) else NEVER_TESTED
 
     def why_untried(self, column: Column) -> str:
-        without_a_case = REASONS.get(self.name, "no case of this run is about the operator")
+        without_a_case = WHY_NO_CASE.get(self.name, "no case of this run is about the operator")
         return self._lack(column) or (
             "no test of this run does that" if self.cells else without_a_case
         )
@@ -222,14 +222,14 @@ class Coverage:
     @property
     def without_a_case(self) -> list[str]:
         """Those that could have one."""
-        return [row.name for row in self.counted if not row.cells and row.name not in REASONS]
+        return [row.name for row in self.counted if not row.cells and row.name not in WHY_NO_CASE]
 
     @cached_property
     def cannot_have_a_case(self) -> dict[str, list[str]]:
         """By reason. They count towards the total all the same."""
         by_reason = defaultdict(list)
-        for row in (each for each in self.counted if not each.cells and each.name in REASONS):
-            by_reason[REASONS[row.name]].append(row.name)
+        for row in (each for each in self.counted if not each.cells and each.name in WHY_NO_CASE):
+            by_reason[WHY_NO_CASE[row.name]].append(row.name)
         return dict(by_reason)
 
     @cached_property

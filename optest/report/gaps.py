@@ -25,4 +25,4 @@ _KERNELS = {
     "it takes strings or tensor arrays, which a case cannot state": """
         beam_search_decode faster_tokenizer""",
 }
-REASONS = {kernel: reason for reason, kernels in _KERNELS.items() for kernel in kernels.split()}
+WHY_NO_CASE = {kernel: reason for reason, kernels in _KERNELS.items() for kernel in kernels.split()}

@@ -49,7 +49,7 @@ def judge(
         old = narrowed(old, results)
     tolerated = replace(baseline, results=old) if baseline and baseline.only_new else None
     reasons, as_before = _failures(results, tolerated)
-    reasons += [*_holes(results), *_unlisted(results, lists)]
+    reasons += [*_why_it_proves_nothing(results), *_unlisted(results, lists)]
     new_faults, old_faults = split_faults(
         _faults_of_lists(results, lists),
         _faults_of_lists(old, tolerated.lists) if tolerated else (),
@@ -65,7 +65,9 @@ def judge(
     if _is_lenient(results):
         warnings += unwaived(lists.waivers or (), rules.exemptions(results.records))
     if baseline:
-        reasons += (f"the baseline is no measure: {hole}" for hole in _holes(baseline.results))
+        reasons += (
+            f"the baseline is no measure: {why}" for why in _why_it_proves_nothing(baseline.results)
+        )
         lost = describe_changes(lost_passes(old, results))
         reasons += (f"passed in the baseline, and no longer does: {line}" for line in lost)
         (reasons if tolerated else warnings).extend(_changed_under_their_entries(old, results))
@@ -190,7 +192,7 @@ def _skipped(results: Results) -> Iterator[str]:
         yield f"skipped ({reason or 'no reason'}): {some(tests, MAX_TESTS_NAMED)}"
 
 
-def _holes(results: Results) -> Iterator[str]:
+def _why_it_proves_nothing(results: Results) -> Iterator[str]:
     yield from results.why_incomplete()
     for shard in results.shards:
         if tests := shard.never_reported():

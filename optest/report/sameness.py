@@ -12,7 +12,7 @@ from optest.lists.details import without_numbers
 from optest.lists.known import KnownFailure
 from optest.records import Mismatch, Problem, Record
 
-FEW = 3  # so many wrong elements can all be zero by chance, or all be near the right value
+FEW_ELEMENTS = 3  # so many wrong elements can all be zero by chance, or all be near the right value
 NEAR = 1e-3  # but chance seldom brings them nearer than this
 MORE_BY_CHANCE = 10  # wrong elements
 ROUNDING = 1.05  # the most that another build makes of a gross error, or of their count
@@ -82,11 +82,11 @@ def _room_for_chance(earlier: Mismatch, later: Mismatch) -> dict[str, Any]:
     """An entry is made from many checks. One check shows less of what other data can do."""
     keys: dict[str, Any] = {}
     got = earlier.got_classes
-    are_few = max(earlier.count, later.count) <= FEW and later.count < later.size
+    are_few = max(earlier.count, later.count) <= FEW_ELEMENTS and later.count < later.size
     if "number" in got or ("zero" in got and are_few):
         # There may be zeros among the wrong numbers. They do not all become zeros.
         keys |= {"got": (*got, "zero", "number"), "got_some": () if are_few else "number"}
-    if earlier.count <= FEW and earlier.relative_error > NEAR:
+    if earlier.count <= FEW_ELEMENTS and earlier.relative_error > NEAR:
         keys["max_error"] = None
     if later.count <= earlier.count + MORE_BY_CHANCE and not later.at_least:
         keys["max_share"] = None

@@ -8,10 +8,9 @@ from typing import Any
 
 import pytest
 
-from optest.checks import differences
 from optest.checks.context import Failure
 from optest.plugin.worker import op_test_class, test_id
-from optest.records import Record
+from optest.records import FINITE_DIFFERENCES, Record
 from optest.repro.drafts import drafts
 from optest.repro.own_code import OwnCode
 from optest.repro.rerun import OPTION, WANTED, drafts_file
@@ -67,7 +66,7 @@ def watch(
 
     running.observe = observe
     # Only the crash itself tells which of the moved inputs brings it about.
-    if any(record.variant == differences.VARIANT for _, record in wanted):
+    if any(record.variant == FINITE_DIFFERENCES for _, record in wanted):
         running.settings = replace(running.settings, run_crashes=True)
 
 

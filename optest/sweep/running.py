@@ -123,7 +123,7 @@ class ItemRun:
         if wrt and outputs and not (stated and self.item.twice):
             options = {**self.tolerances(GRADIENT_TOLERANCES), **test.switches}
             gradients = stated and (
-                lambda cotangents, outputs: self.of(wrt, stated(cotangents, outputs))
+                lambda cotangents, outputs: _in_order(wrt, stated(cotangents, outputs))
             )
             test.check_grad(wrt, outputs, user_defined_grads=gradients, **options)
 
@@ -159,7 +159,9 @@ class ItemRun:
             keep_signs_that_follow_the_inputs(results, reference, test.inputs, test.attrs)
         outputs = {}
         for name, result in self.by_name(results).items():
-            outputs[name] = self.named(name, rounded(result, self.dtype, self.dtype_of(name)))
+            outputs[name] = self.under_its_inputs_name(
+                name, rounded(result, self.dtype, self.dtype_of(name))
+            )
         return outputs
 
     def dtype_of(self, output: str) -> DType | None:
@@ -173,7 +175,7 @@ class ItemRun:
             results = dict(zip(self.output_names(len(results)), results.values(), strict=True))
         return {name: result for name, result in results.items() if result is not None}
 
-    def named(self, output: str, result: Any) -> Any:
+    def under_its_inputs_name(self, output: str, result: Any) -> Any:
         """An output that is written to an input has that input's name."""
         target = self.test.updates_inputs.get(output)
         if target is None or self.test.inputs.get(target) is None:
@@ -186,11 +188,6 @@ class ItemRun:
         """After its own two arguments, it gets the reference's."""
         function, test = arguments.plain_function(self.test, name), self.test
         return function and (lambda *two: function(*two, *widened(test.inputs), **test.attrs))
-
-    def of(self, wrt: Sequence[str], gradients: Any) -> list[Any]:
-        if not isinstance(gradients, Mapping) or not gradients.keys() >= set(wrt):
-            raise CaseError(f"reference_gradient must return a dict with {', '.join(wrt)}")
-        return [gradients[name] for name in wrt]
 
     def tolerances(self, names: Sequence[str]) -> dict[str, float]:
         given, valid = self.test.check_tolerances, OUTPUT_TOLERANCES + GRADIENT_TOLERANCES
@@ -243,3 +240,9 @@ class ItemRun:
         for edge, refusal in self.test._dropped_edges.items():
             reason = f"the reference refuses this edge: {refusal}"
             self.running.add([Record(*subject, edge, "off", True, reason, dropped_edge=True)])
+
+
+def _in_order(wrt: Sequence[str], gradients: Any) -> list[Any]:
+    if not isinstance(gradients, Mapping) or not gradients.keys() >= set(wrt):
+        raise CaseError(f"reference_gradient must return a dict with {', '.join(wrt)}")
+    return [gradients[name] for name in wrt]

@@ -18,7 +18,7 @@ from optest.records import WRONG, Record, in_dtype_order
 from optest.report.coverage import Coverage, Row
 from optest.report.defects import GRADES, Defect, Occurrence, defects
 from optest.report.formats.report import Report
-from optest.report.gaps import REASONS
+from optest.report.gaps import WHY_NO_CASE
 from optest.report.gate import good_news, outside_checks
 from optest.report.results import Results
 from optest.report.text import first_line
@@ -59,7 +59,7 @@ def as_html(report: Report) -> str:
 
 class _PageData:
     def __init__(self, report: Report) -> None:
-        self.report, self.coverage, self.results = report, report.for_people, report.judged.results
+        self.report, self.coverage, self.results = report, report.coverage, report.judged.results
         self.string, self.note = Numbered[str](), Numbered[tuple[int, ...]]()
         self.string("")  # so that no text is 0
         self.disagreements = _disagreements(self.coverage)
@@ -204,7 +204,7 @@ def _tags(row: Row) -> Iterator[str]:
     if row.operator and row.operator.legacy:
         yield STAGES[row.pir_stage]
     if not row.cells:
-        yield "that cannot have a case" if row.name in REASONS else "without a case"
+        yield "that cannot have a case" if row.name in WHY_NO_CASE else "without a case"
     elif row.registered_dtypes("output") - row.compared_dtypes:
         yield "with a dtype that was not compared"
 

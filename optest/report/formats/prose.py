@@ -35,7 +35,7 @@ def as_table(report: Report) -> str:
 
 
 def as_markdown(report: Report) -> str:
-    coverage, results = report.for_people, report.judged.results
+    coverage, results = report.coverage, report.judged.results
     known = [row.name for row in coverage.rows if row.counts(row.cells)["known"]]
     failures = [f"- {_code(test)}: {_code(what)}" for test, what in _failures(results)]
     parts = [

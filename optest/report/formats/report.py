@@ -43,6 +43,6 @@ class Report:
         return sections(narrowed(self.baseline, new) if new.selection else self.baseline, new)
 
     @cached_property
-    def for_people(self) -> Coverage:
+    def coverage(self) -> Coverage:
         """Of a partial run, it speaks only of what was selected."""
         return Coverage(self.judged.results, only_selected=bool(self.results.selection))
