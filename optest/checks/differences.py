@@ -31,9 +31,8 @@ class ForwardPass:
     def outputs_at(self, arrays: Mapping[str, Array], context: Context) -> Values | None:
         """None if the operator refuses them. optest chose them, so that is no failure."""
         inputs = self.case.inputs.with_values(_with(self.case.inputs.values, arrays))
-        if context.foreseen_crash(
-            replace(self.case, inputs=inputs, variant=FINITE_DIFFERENCES), self.path
-        ):
+        moved = replace(self.case, inputs=inputs, variant=FINITE_DIFFERENCES)
+        if context.foreseen_crash(moved, self.path):
             return None
         try:
             return self.function(inputs.values)
@@ -89,9 +88,8 @@ def choose_forward_pass(
         # A crash here is the forward pass's, and the lists know it under that name.
         as_forward = context if case.first_order else context.for_check("output")
         for path in cheapest_first(context):
-            if context.before_running(
-                context.record(path, FINITE_DIFFERENCES, CRASHED, place=case.place)
-            ):
+            crash = context.record(path, FINITE_DIFFERENCES, CRASHED, place=case.place)
+            if context.before_running(crash):
                 continue
             made = as_forward.attempt(case, path, _compile_and_run)
             if isinstance(made, Outcome) or not made[1].keys() >= stated.keys():

@@ -96,17 +96,14 @@ class _Stated:
 
     def _measure(self, name: str) -> Conditioning:
         if name not in self._conditioning:
-            forward = choose_forward_pass(
-                [self.case], {name: self.case.outputs.values[name]}, self.context
-            )
+            stated = self.case.outputs.values[name]
+            forward = choose_forward_pass([self.case], {name: stated}, self.context)
 
             def output_at(arrays: Mapping[str, Array]) -> Array | None:
                 outputs = forward and forward.outputs_at(arrays, self.context)
-                fits = (
-                    outputs
-                    and outputs[name].array.shape == self.case.outputs.values[name].array.shape
-                )
-                return outputs[name].array if outputs and fits else None
+                if outputs and outputs[name].array.shape == stated.array.shape:
+                    return outputs[name].array
+                return None
 
             inputs = {name: value.array for name, value in self.case.inputs.values.items()}
             self._conditioning[name] = conditioning(output_at, inputs)

@@ -99,8 +99,10 @@ class PlainCheck:
         self, paths: Sequence[Path], variant: str, outcomes: Iterable[Outcome] | Outcome
     ) -> list[Record]:
         each = [outcomes] * len(paths) if isinstance(outcomes, Outcome) else outcomes
-        each = map(self._with_its_cure, paths, each)
-        return list(map(self.context.record, paths, [variant] * len(paths), each))
+        return [
+            self.context.record(path, variant, self._with_its_cure(path, outcome))
+            for path, outcome in zip(paths, each, strict=True)
+        ]
 
     def _with_its_cure(self, path: Path, outcome: Outcome) -> Outcome:
         """Name a pass without which a predictor is right, unless the lists know the failure."""

@@ -122,12 +122,11 @@ def _audit_installed(paddle: "Installed", names: Sequence[str]) -> list[Checklis
         return list(map(paddle.audit, paddle.operators))
     checklists: list[Checklist] = []
     for name in names:
-        unknown = Item(
-            "definition", "gap", f"in {paddle.title}, {no_such_operator(name, paddle.names)}"
-        )
-        checklists += [*map(paddle.audit, paddle.op_types(name))] or [
-            Checklist(name, "", [unknown])
-        ]
+        if op_types := paddle.op_types(name):
+            checklists += map(paddle.audit, op_types)
+        else:
+            why = f"in {paddle.title}, {no_such_operator(name, paddle.names)}"
+            checklists.append(Checklist(name, "", [Item("definition", "gap", why)]))
     return checklists
 
 
@@ -143,11 +142,8 @@ def _describe(checklists: Sequence[Checklist], only_gaps: bool) -> Iterator[str]
     topics = Counter(topic for each in checklists for topic in {gap.topic for gap in each.gaps})
     by_topic = ", ".join(f"{count} in {topic}" for topic, count in topics.most_common())
     with_gaps = sum(bool(each.gaps) for each in checklists)
-    yield (
-        f"\nAudited: {len(checklists)}. With gaps: {with_gaps}"
-        + f" ({by_topic})" * bool(topics)
-        + "."
-    )
+    details = f" ({by_topic})" if topics else ""
+    yield f"\nAudited: {len(checklists)}. With gaps: {with_gaps}{details}."
 
 
 def _describe_gradient_entries(names: Sequence[str], by_name: bool) -> Iterator[str]:

@@ -145,9 +145,8 @@ def _clear_progress() -> None:
 
 def _summary(campaign: "Campaign", folder: Path, seconds: float) -> Iterator[str]:
     outcomes, total = campaign.outcomes, campaign.outcomes.total()
-    yield f"{'Interrupted after' if campaign.interrupted.is_set() else 'In'} {seconds:.0f} s: " + (
-        f"{_progress(campaign)}."
-    )
+    lead = "Interrupted after" if campaign.interrupted.is_set() else "In"
+    yield f"{lead} {seconds:.0f} s: {_progress(campaign)}."
     yield (
         f"{total / seconds:.1f} inputs a second, {_compared(outcomes) / max(total, 1):.0%} valid: "
         f"{outcomes['passed']:,} passed, {outcomes['known']:,} failed in a known way, "

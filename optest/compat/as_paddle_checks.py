@@ -108,11 +108,8 @@ def _check_output(case: Case, plan: Plan, request: OutputRequest, compare: Compa
     stated = [case.outputs.values[name].array.dtype for name in case.checked_outputs]
     half = coarsest([dtype, *stated]).name
     least_atol, least_rtol = OUTPUT_FLOORS.get(half, DEFAULT_OUTPUT_FLOOR)
-    atol = (
-        0
-        if dtype == FLOAT64 and not is_loosened(case.op_type, plan.settings.lists, "output")
-        else own.atol
-    )
+    is_strict = dtype == FLOAT64 and not is_loosened(case.op_type, plan.settings.lists, "output")
+    atol = 0 if is_strict else own.atol
     tolerance = OutputTolerance(max(atol or 0, least_atol), max(own.rtol or 0, least_rtol))
     plan = replace(plan, request=replace(request, tolerance=tolerance))
 

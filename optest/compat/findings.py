@@ -7,14 +7,14 @@ from optest.records import Problem, Record
 
 FINDING_VARIANT = "strict"
 # Kinds of problem that Paddle's harness never looks for.
-IGNORED_KINDS: tuple[str, ...] = (
+IGNORED_KINDS = (
     "declared shape",
     "dtype",
     "mutated input",
     "unstated LoD",
     "declared dtype",
+    "missing output",
 )
-IGNORED_KINDS += ("missing output",)
 
 
 def as_finding(record: Record, problems: Sequence[Problem], kind: str) -> Record:

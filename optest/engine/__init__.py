@@ -55,9 +55,7 @@ def compare(case: Case, plan: Plan, announce: Announce) -> list[Record]:
             *_not_acted_on(plain, plan),
         ]
         # The runs for finite differences have no record of their own.
-        return made + [
-            each for each in dict.fromkeys(avoided) if each.variant == FINITE_DIFFERENCES
-        ]
+        return made + [r for r in dict.fromkeys(avoided) if r.variant == FINITE_DIFFERENCES]
 
 
 def with_lists(records: list[Record], plan: Plan) -> list[Record]:

@@ -72,10 +72,7 @@ def _paths_with_a_record(plan: Plan) -> list[Path]:
 def _is_listed(subject: Record, plan: Plan, check: str, variant: str, path: str) -> bool:
     """A sweep's item that is wrong in float64 is taken to be so in float32, as it is served."""
     in_float64 = plan.entries_about(subject.replace(dtype="float64")) if plan.edge else ()
-    entries = [
-        *plan.entries_about(subject),
-        *(each for each in in_float64 if each.test or each.edge),
-    ]
+    entries = plan.entries_about(subject) + [each for each in in_float64 if each.test or each.edge]
     return any(entry.is_for(check, variant, path) for entry in entries)
 
 

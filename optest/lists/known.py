@@ -59,9 +59,8 @@ class KnownFailure(ListEntry, frozen=True, kw_only=True):
     reach: str = ""
     issue: str = ""  # the address of the upstream issue
     varies: bool = False  # it passes in some runs, so a pass proves nothing
-    repro: str = (
-        ""  # Python that shows the defect with Paddle and NumPy alone; optest never runs it
-    )
+    # Python that shows the defect with Paddle and NumPy alone. optest never runs it.
+    repro: str = ""
 
     def __post_init__(self) -> None:
         super().__post_init__()

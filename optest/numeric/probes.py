@@ -16,9 +16,7 @@ from optest.tolerance import rms, typical
 DIRECTIONS = 3
 ROUNDS = 4  # with one step size. Each leaves smaller elements than the last
 MARGIN = 8  # a residual is explained by an error that is up to this many times smaller
-TINY_SHARE = (
-    1e-3  # any large tensor has this share of tiny elements. They get no round of their own
-)
+TINY_SHARE = 1e-3  # any large tensor has so many tiny elements. They get no round of their own
 LEAST_MOVE = 1.5  # from one end of a probe to the other, as a multiple of its size
 SMALL_ELEMENTS = 100  # a small element is known to this many times the tolerance, of its own size
 

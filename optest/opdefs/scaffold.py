@@ -126,9 +126,8 @@ def _sample(sketch: Sketch) -> Iterator[str]:
         line = f"{_literal(slot.name)}: {[shape, shape] if slot.variadic else shape},"
         yield f"# {line}  # optional" if slot.optional else line
     for name, default in sketch.attrs.items():
-        yield f"{_literal(name)}: {_literal(default)}," + "  # it has no default" * (
-            default is None
-        )
+        remark = "  # it has no default" if default is None else ""
+        yield f"{_literal(name)}: {_literal(default)},{remark}"
 
 
 def _parameters(sketch: Sketch) -> list[str]:

@@ -71,12 +71,8 @@ def _second_call(source: Source, call: list[str]) -> Iterator[str]:
     for name, value in source.case.inputs.values.items():
         is_scaled = value.array.dtype.kind in "fc"  # the script has bfloat16 as its bits
         array = f"inputs[{quoted(name)}]"
-        yield from _tensor(
-            source,
-            name,
-            f"np.asarray({array} * 0.75, {array}.dtype)" if is_scaled else array,
-            value,
-        )
+        other = f"np.asarray({array} * 0.75, {array}.dtype)" if is_scaled else array
+        yield from _tensor(source, name, other, value)
     yield from call
 
 

@@ -63,14 +63,10 @@ class StaticRunner(Runner):
         inputs = {name: from_dense(fed[name]) for name in kept}
         if (replaceable := executable.operators_with_a_twin()) is None:
             return Result(found, gradients, inputs, declared)
-        replaceable -= (
-            {"pd_op.assign"} if case.reuse_buffers and case.op_type != "assign" else set()
-        )
-        did = (
-            any(f"{name}_" in ran for name in replaceable)
-            if PIR_LISTS_THE_KERNELS_IT_RUNS
-            else None
-        )
+        if case.reuse_buffers and case.op_type != "assign":
+            replaceable.discard("pd_op.assign")  # it only copies the inputs
+        was_replaced = any(f"{name}_" in ran for name in replaceable)
+        did = was_replaced if PIR_LISTS_THE_KERNELS_IT_RUNS else None
         return Result(found, gradients, inputs, declared, {}, bool(replaceable), did)
 
     def echo(self, case: Case) -> Values:

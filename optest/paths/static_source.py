@@ -150,10 +150,8 @@ def _decompose(source: Source, outputs: list[str]) -> Iterator[str]:
 
 def _run(source: Source) -> Iterator[str]:
     case, script = source.case, source.script
-    values, arrays = (
-        dict(case.inputs.values),
-        {n: f"inputs[{quoted(n)}]" for n in case.inputs.values},
-    )
+    values = dict(case.inputs.values)
+    arrays = {name: f"inputs[{quoted(name)}]" for name in values}
     for name, value in case.backward.cotangents.items() if case.backward else ():
         values[f"{name}.cotangent"] = value
         dtype = f"convert_dtype({script.variable(f'{name}.cotangent')}.dtype)"

@@ -49,7 +49,7 @@ def judge(
         old = narrowed(old, results)
     tolerated = replace(baseline, results=old) if baseline and baseline.only_new else None
     reasons, as_before = _failures(results, tolerated)
-    reasons += [*_why_it_proves_nothing(results), *_unlisted(results, lists)]
+    reasons += [*_why_no_proof(results), *_unlisted(results, lists)]
     new_faults, old_faults = split_faults(
         _faults_of_lists(results, lists),
         _faults_of_lists(old, tolerated.lists) if tolerated else (),
@@ -58,16 +58,13 @@ def judge(
     warnings = [*stale.idle_no_check_lines(lists, results.evidence), *_overlaps(results)]
     (reasons if whole else warnings).extend([*_not_judged(results), *_much_older(results)])
     warnings += _skipped(results)
-    for fault in dict.fromkeys(
-        each for shard in results.shards for each in shard.run.device.faults
-    ):
+    faults = (fault for shard in results.shards for fault in shard.run.device.faults)
+    for fault in dict.fromkeys(faults):
         (reasons if fault.is_fatal else warnings).append(str(fault))
     if _is_lenient(results):
         warnings += unwaived(lists.waivers or (), rules.exemptions(results.records))
     if baseline:
-        reasons += (
-            f"the baseline is no measure: {why}" for why in _why_it_proves_nothing(baseline.results)
-        )
+        reasons += (f"the baseline is no measure: {why}" for why in _why_no_proof(baseline.results))
         lost = describe_changes(lost_passes(old, results))
         reasons += (f"passed in the baseline, and no longer does: {line}" for line in lost)
         (reasons if tolerated else warnings).extend(_changed_under_their_entries(old, results))
@@ -192,7 +189,7 @@ def _skipped(results: Results) -> Iterator[str]:
         yield f"skipped ({reason or 'no reason'}): {some(tests, MAX_TESTS_NAMED)}"
 
 
-def _why_it_proves_nothing(results: Results) -> Iterator[str]:
+def _why_no_proof(results: Results) -> Iterator[str]:
     yield from results.why_incomplete()
     for shard in results.shards:
         if tests := shard.never_reported():

@@ -144,9 +144,8 @@ class Results:
         """Shards may split the tests, or the paths."""
         by_test = defaultdict(set)
         for shard in self.shards:
-            paths = set(shard.run.paths) - set(
-                translating_paths() if shard.run.pir == "off" else ()
-            )
+            turned_off = translating_paths() if shard.run.pir == "off" else ()
+            paths = set(shard.run.paths).difference(turned_off)
             for test in shard.selection.tests:
                 by_test[test].update(paths)
         return set(path_names()).intersection(*by_test.values())

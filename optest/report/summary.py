@@ -17,20 +17,17 @@ CAUSES_SHOWN = 25
 
 
 def status_table(records: Sequence[Record]) -> str:
-    counts = Counter(
-        (
-            record.path,
-            f"{record.status}, not gating"
-            if record.is_failure and not record.gating
-            else record.status,
-        )
-        for record in records
-    )
+    counts = Counter((record.path, _column_of(record)) for record in records)
     seen = {"passed", "failed", *(status for _, status in counts)}
     columns = [status for status in (*STATUSES, *NOT_GATING) if status in seen]
     paths = in_table_order(path for path, _ in counts)
     rows = [[path, *(counts[path, status] for status in columns)] for path in paths]
     return tabulate(rows, headers=["path", *columns])
+
+
+def _column_of(record: Record) -> str:
+    is_tolerated = record.is_failure and not record.gating
+    return f"{record.status}, not gating" if is_tolerated else record.status
 
 
 def likely_causes(results: Results, in_full: bool) -> list[str]:

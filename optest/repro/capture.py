@@ -88,12 +88,7 @@ def _narrowed(failure: Failure, wanted: Record) -> Failure:
 
 def _is_of(failure: Failure, wanted: Record) -> bool:
     seen = failure.record
-    if (seen.op, seen.check, seen.path, seen.dtype) != (
-        wanted.op,
-        wanted.check,
-        wanted.path,
-        wanted.dtype,
-    ):
+    if any(getattr(seen, key) != getattr(wanted, key) for key in ("op", "check", "path", "dtype")):
         return False
     if wanted.finding:  # compat has taken it out of the record that the check made
         return not set(seen.problems).isdisjoint(wanted.problems)

@@ -119,17 +119,8 @@ class _Writer:
             if missing := runner.missing(case):
                 raise NoScript(missing)
         self.script.problems = problems
-        seed = f"paddle.seed({case.seed})"
-        self.functions.append(
-            "\n".join(
-                [
-                    "",
-                    f"def {name}(inputs):",
-                    *indented([seed, *runner.source(case, self.script)]),
-                    "",
-                ]
-            )
-        )
+        body = indented([f"paddle.seed({case.seed})", *runner.source(case, self.script)])
+        self.functions.append("\n".join(["", f"def {name}(inputs):", *body, ""]))
 
     def data(self) -> Iterator[str]:
         case, array = self.failure.runner.as_run(self.failure.case), self.script.array

@@ -183,9 +183,8 @@ def declared_shapes(case: Case) -> dict[str, Sequence[int]]:
         shape = value.array.shape
         return [-1, *shape[1:]] if shape and value.lod else shape
 
-    return {name: usual(value) for name, value in case.inputs.values.items()} | {
-        **case.declared_shapes
-    }
+    shapes = {name: usual(value) for name, value in case.inputs.values.items()}
+    return {**shapes, **case.declared_shapes}
 
 
 def _legacy_gradient_graph(case: Case, first: FirstOrder) -> Graph:
