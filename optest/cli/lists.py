@@ -3,7 +3,6 @@
 import difflib
 import re
 from argparse import Namespace
-from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,7 @@ from optest.cli.common import (
     say,
 )
 from optest.errors import BadFile, BadUsage
+from optest.grouping import grouped
 from optest.lists import FILE_NAMES, FOLDERS, KNOWN_FAILURES, WHITE_LIST, editing, read_lists
 from optest.lists.files import MAX_BYTES, read_text, write_text
 from optest.lists.importing import converted
@@ -94,11 +94,9 @@ def prune(options: Namespace) -> int:
     folder = lists_folder(options, results)
     stale = stale_entries(results, lists_for(options, results))
     left = [each for each in stale if each.origin.number and not each.key]
-    by_file = defaultdict(list)
-    for each in stale:
-        if each not in left:
-            by_file[folder / each.origin.file].append(each)
-    say(f"stale: {each}" for each in stale if each not in left)
+    removable = [each for each in stale if each not in left]
+    by_file = grouped(removable, lambda each: folder / each.origin.file)
+    say(f"stale: {each}" for each in removable)
     edits = {
         path: editing.without_values(_text_of(path), found)
         if found[0].origin.number

@@ -4,12 +4,12 @@ The lists of an entry select every combination of their values. So one entry for
 also select a check that passed, and then there must be two.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from optest.grouping import grouped
 from optest.lists.description import one_or_list
 from optest.lists.selectors import Selector
 from optest.paths import in_table_order
@@ -76,9 +76,7 @@ def split_into_entries(
         others = (each for each in by_test[test] if each.place == failed[0].place)
         return [r for r in others if r.status not in harmless and r.check_id not in wanted]
 
-    on_all_paths = defaultdict(list)
-    for record in failed:
-        on_all_paths[record.replace(path="").check_id].append(record)
+    on_all_paths = grouped(failed, lambda record: record.replace(path="").check_id)
     drafts: list[_Draft] = []
     for records in on_all_paths.values():
         if not any(draft.take(records, spared_in) for draft in drafts):

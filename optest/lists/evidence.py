@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from optest.grouping import grouped
 from optest.lists.selectors import Selector
 from optest.paths import default_paths
 from optest.records import Record, file_of
@@ -82,10 +83,7 @@ class Evidence:
 
     @cached_property
     def _by_test(self) -> dict[str, list[Record]]:
-        records = defaultdict(list)
-        for record in self.records:
-            records[record.test].append(record)
-        return dict(records)
+        return grouped(self.records, lambda record: record.test)
 
     @cached_property
     def _tests_by_module(self) -> dict[str, list[str]]:
@@ -97,7 +95,4 @@ class Evidence:
 
 
 def _by_module(tests: Collection[str]) -> dict[str, list[str]]:
-    by_module = defaultdict(list)
-    for test in sorted(tests):
-        by_module[PurePosixPath(file_of(test)).stem].append(test)
-    return dict(by_module)
+    return grouped(sorted(tests), lambda test: PurePosixPath(file_of(test)).stem)

@@ -1,7 +1,6 @@
 """What an entry names: an operator, a test module, or a pytest node id."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -9,6 +8,7 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 
 from optest.errors import BadFile, quoted
+from optest.grouping import grouped
 from optest.lists.files import read_text
 from optest.records import file_of
 
@@ -72,9 +72,7 @@ class TextList:
 
     def __init__(self, selectors: Iterable[Selector] = (), lines: Sequence[int] = ()) -> None:
         self.by_line = dict(zip(lines or count(1), selectors, strict=False))
-        self._by_name: dict[str, list[Selector]] = defaultdict(list)
-        for selector in self.by_line.values():
-            self._by_name[selector.name].append(selector)
+        self._by_name = grouped(self.by_line.values(), lambda selector: selector.name)
 
     @classmethod
     def read(cls, path: Path) -> "TextList":

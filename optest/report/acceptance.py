@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import msgspec
 
+from optest.grouping import grouped
 from optest.lists import Lists
 from optest.lists.covering import selecting_keys, split_into_entries
 from optest.lists.description import narrowest_description
@@ -45,9 +47,7 @@ class Acceptance:
 def acceptance(results: Results, lists: Lists, reason: str) -> Acceptance:
     failed = list(_not_excused(results, lists))
     causes = by_cause(failed, results.records)
-    by_test = defaultdict(list)
-    for record in results.records:
-        by_test[record.test].append(record)
+    by_test = grouped(results.records, lambda record: record.test)
     entries = [
         selecting_keys(records)
         | {"place": place_kind(records[0].place), "paddle": exactly(results.run.paddle)}
@@ -82,9 +82,7 @@ def _by_look(records: Sequence[Record]) -> list[list[Record]]:
     """Problems that look unlike get an entry each, or each would be excused the other's look."""
     alike = defaultdict(list)
     for record in records:
-        problems = defaultdict(list)
-        for problem in record.problems:
-            problems[_look(record, problem)].append(problem)
+        problems = grouped(record.problems, partial(_look, record))
         for look, same in problems.items() or [((), [])]:
             alike[record.place, record.depth, look].append(record.replace(problems=tuple(same)))
     return list(alike.values())

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from optest.grouping import grouped
 from optest.lists import Lists
 from optest.lists.details import without_numbers
 from optest.records import Record
@@ -67,8 +68,5 @@ def _is_as_before(old: Record | None, new: Record, same_data: bool) -> bool:
 def _split(
     faults: Sequence[Fault], is_old: Callable[[Fault], bool]
 ) -> tuple[list[Fault], list[Fault]]:
-    new: list[Fault] = []
-    old: list[Fault] = []
-    for fault in faults:
-        (old if is_old(fault) else new).append(fault)
-    return new, old
+    groups = grouped(faults, is_old)
+    return groups.get(False, []), groups.get(True, [])

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 
 from optest.checks import CHECKS, check_names
+from optest.grouping import grouped
 from optest.inventory import Operator, counted_under
 from optest.paths import PATHS, in_table_order, translating_paths
 from optest.records import WORST_FIRST, Record, Status, in_dtype_order
@@ -227,10 +228,8 @@ class Coverage:
     @cached_property
     def cannot_have_a_case(self) -> dict[str, list[str]]:
         """By reason. They count towards the total all the same."""
-        by_reason = defaultdict(list)
-        for row in (each for each in self.counted if not each.cells and each.name in WHY_NO_CASE):
-            by_reason[WHY_NO_CASE[row.name]].append(row.name)
-        return dict(by_reason)
+        names = (row.name for row in self.counted if not row.cells and row.name in WHY_NO_CASE)
+        return grouped(names, lambda name: WHY_NO_CASE[name])
 
     @cached_property
     def dtype_pairs(self) -> tuple[int, int]:

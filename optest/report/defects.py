@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from optest.grouping import grouped
 from optest.lists import Lists
 from optest.lists.known import REACHES, KnownFailure
 from optest.records import Record
@@ -83,9 +84,8 @@ def _entry_of(record: Record, lists: Lists, paddle: str) -> KnownFailure | None:
 
 
 def _by_test(records: list[Record], shards: dict[Record, Shard]) -> list[Occurrence]:
-    by_test = defaultdict(list)
-    for record in sorted(records, key=lambda each: GRADES.index(grade_of(each, shards[each]))):
-        by_test[record.test, record.op].append(record)
+    worst_first = sorted(records, key=lambda each: GRADES.index(grade_of(each, shards[each])))
+    by_test = grouped(worst_first, lambda record: (record.test, record.op))
     return [
         Occurrence(rs, grade_of(rs[0], shards[rs[0]]), shards[rs[0]]) for rs in by_test.values()
     ]

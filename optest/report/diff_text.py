@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from optest.grouping import grouped
 from optest.paths import in_table_order
 from optest.records import Record
 from optest.report.coverage import Coverage
@@ -37,9 +38,7 @@ def describe_changes(found: Iterable[Change]) -> list[str]:
 
 def describe_changed_failures(found: Iterable[ChangedFailure]) -> list[str]:
     """Three lines for each operator, with its first check as the example."""
-    groups = defaultdict(list)
-    for changed in found:
-        groups[changed.record.op].append(changed)
+    groups = grouped(found, lambda changed: changed.record.op)
     return [
         f"{_which([each.record for each in group])}, in {_tests([each.record for each in group])}"
         f"\n    was: {first_line(group[0].was)}\n    now: {first_line(group[0].now)}"

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from optest.grouping import grouped
 from optest.records import FAILURES, STATUSES, Record
 
 MAX_PROBLEMS_SHOWN = 4
@@ -19,9 +20,7 @@ def describe_failure(calls: Sequence[Sequence[Record]]) -> str:
 
 
 def _describe_call(records: Sequence[Record]) -> str:
-    by_check = defaultdict(list)
-    for record in records:
-        by_check[_check_name(record)].append(record)
+    by_check = grouped(records, _check_name)
     failed = [name for name, group in by_check.items() if any(r.is_gating_failure for r in group)]
     parts = [_describe_check(by_check[name]) for name in failed[:MAX_CHECKS_SHOWN]]
     if any(record.paths_agree for record in by_check[failed[0]]):

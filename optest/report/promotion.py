@@ -1,9 +1,9 @@
 """Which entries a run earns for the white list."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from optest.grouping import grouped
 from optest.lists.evidence import Evidence
 from optest.lists.selectors import Selector, TextList
 from optest.paths import translating_paths
@@ -19,12 +19,10 @@ class Promotion:
 
 def promotion(evidence: Evidence, white: TextList) -> Promotion:
     """An operator is listed whole only if all its tests ran. Otherwise those that did are."""
-    unlisted = defaultdict(list)
-    for record in _tried(evidence.records):
-        if not white.has(record.test, (record.op, record.kernel)):
-            unlisted[record.op].append(record)
+    tried = _tried(evidence.records)
+    unlisted = (each for each in tried if not white.has(each.test, (each.op, each.kernel)))
     found = Promotion()
-    for op, records in sorted(unlisted.items()):
+    for op, records in sorted(grouped(unlisted, lambda record: record.op).items()):
         if failure := _failure(records):
             found.refused[op] = f"it fails in {failure.test}: {first_line(failure.reason)}"
         elif op in evidence.broken_ops:

@@ -1,8 +1,8 @@
 """The rules that a run's checks must meet, and where they do not."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from optest.grouping import grouped
 from optest.inventory import Operator, counted_under
 from optest.records import DOUBLE, Record
 from optest.report.results import Results
@@ -30,10 +30,9 @@ def gradient_gaps(results: Results, as_written: bool = False) -> Iterator[tuple[
     """
     inventory = results.inventory
     names = counted_under(inventory)
-    by_operator = defaultdict(list)
-    for record in results.records:
-        if record.check in ("output", "grad") and record.place == results.run.place:
-            by_operator[names.get(record.kernel, record.op)].append(record)
+    here = (record for record in results.records if record.place == results.run.place)
+    plain = (record for record in here if record.check in ("output", "grad"))
+    by_operator = grouped(plain, lambda record: names.get(record.kernel, record.op))
     for name, records in by_operator.items():
         if rule := _gap(inventory.get(name), records, as_written):
             yield rule, list({each.test: each.replace(check="grad") for each in records}.values())

@@ -1,10 +1,11 @@
 """The short table at the end of a run."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 
 from tabulate import tabulate
 
+from optest.grouping import grouped
 from optest.paths import in_table_order
 from optest.records import STATUSES, Record
 from optest.report.causes import by_cause
@@ -55,10 +56,8 @@ def dropped_edges(records: Sequence[Record], in_full: bool) -> list[str]:
 
 def findings_table(records: Sequence[Record]) -> str:
     """What only optest's stricter checks object to, by kind. Empty if there is nothing."""
-    by_kind = defaultdict(list)
-    for record in records:
-        if record.finding and record.status == "failed":
-            by_kind[record.finding].append(record)
+    findings = (record for record in records if record.finding and record.status == "failed")
+    by_kind = grouped(findings, lambda record: record.finding)
     rows = []
     for kind, found in sorted(by_kind.items()):
         ops = sorted({record.op for record in found})

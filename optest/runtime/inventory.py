@@ -1,11 +1,11 @@
 """Ask this Paddle which operators a place has."""
 
-from collections import defaultdict
 from typing import Any
 
 import numpy as np
 from paddle.base import core
 
+from optest.grouping import grouped
 from optest.inventory import Inventory, Operator, counted_under, folded_name, group_of, is_gradient
 from optest.runtime import c_ops
 from optest.runtime.capabilities import COMMIT, VERSION
@@ -40,14 +40,11 @@ def describe_build(place: str) -> dict[str, Any]:
 def inventory(place: str) -> Inventory:
     dtypes = dtypes_by_kernel(place)
     forward = {name for name in dtypes if not is_gradient(name)}
-    families = defaultdict(list)
-    for name in sorted(forward):
-        families[folded_name(name, forward)].append(name)
-    legacy = defaultdict(list)
-    for name in sorted(legacy_names()):
-        legacy[folded_name(registered_name(name), forward)].append(name)
+    families = grouped(sorted(forward), lambda name: folded_name(name, forward))
+    legacy = grouped(sorted(legacy_names()), lambda op: folded_name(registered_name(op), forward))
     built_in = {
-        name: _operator(name, kernels, legacy[name], dtypes) for name, kernels in families.items()
+        name: _operator(name, kernels, legacy.get(name, []), dtypes)
+        for name, kernels in families.items()
     }
     return built_in | {name: _custom(name) for name in sorted(filter(is_custom, legacy_names()))}
 
