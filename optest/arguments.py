@@ -16,7 +16,6 @@ from optest.dtypes import Array, is_inexact
 from optest.errors import CaseError, hint
 from optest.runtime.definitions import definition
 from optest.runtime.places import place_name
-from optest.tolerance import OutputTolerance
 
 
 class NamedArrays(list[Array]):
@@ -98,10 +97,6 @@ def tolerance(value: Any, argument: str, below: float = math.inf) -> float | Non
     if not isinstance(value, Real) or not 0 <= float(value) < below:
         raise CaseError(f"{argument} must be a number from 0 to below {below:g}, not {value!r}")
     return float(value)
-
-
-def output_tolerance(atol: Any, rtol: Any) -> OutputTolerance:
-    return OutputTolerance(tolerance(atol, "atol"), tolerance(rtol, "rtol"))
 
 
 def pattern(text: Any, argument: str) -> str:

@@ -25,7 +25,7 @@ from optest.runtime.places import place_name
 from optest.runtime.state import preserved, seeded
 from optest.runtime.validation import lacked_before, require_well_formed, unknown_names
 from optest.settings import Settings
-from optest.tolerance import GradientTolerance
+from optest.tolerance import GradientTolerance, OutputTolerance
 
 __unittest = True  # unittest and pytest then leave this module out of tracebacks
 
@@ -69,7 +69,9 @@ class OpTest(unittest.TestCase):
         **switches: Any,
     ) -> None:
         """Compare every path's outputs with `self.outputs`."""
-        tolerance = arguments.output_tolerance(atol, rtol)
+        tolerance = OutputTolerance(
+            arguments.tolerance(atol, "atol"), arguments.tolerance(rtol, "rtol")
+        )
         case = arguments.leave_unchecked(self._read_case(place), no_check_set)
         request = OutputRequest(tolerance, equal_nan, negative_zeros=self._negative_zeros)
         self._check(case, request, switches)

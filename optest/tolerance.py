@@ -90,8 +90,8 @@ class OutputTolerance:
             share = min(rounding, rtol)
         if self.atol is not None:
             return np.asarray(rtol * sizes + self.atol)
-        top = float(sizes.max(initial=0.0))
-        constants = min(ROUNDINGS * epsilon(dtype) * max(top, largest_input), _ceiling(dtype))
+        top, ceiling = float(sizes.max(initial=0.0)), LARGEST_ROUNDING[precision(dtype)]
+        constants = min(ROUNDINGS * epsilon(dtype) * max(top, largest_input), ceiling)
         fed = OUTPUT_RTOL[precision(dtype)] * measured.spread + constants + 2 * measured.noise
         floor = np.fmin(share * typical(expected), fed)
         if self.rtol is None:
@@ -133,10 +133,10 @@ class GradientTolerance:
         self, gradient: Array, rtol: float, scales: GradientScales, measured: Conditioning
     ) -> Array:
         dtype, sizes, whole = scales.dtype, magnitudes(gradient), rms(gradient)
-        top = float(sizes.max(initial=0.0))
+        top, ceiling = float(sizes.max(initial=0.0)), LARGEST_ROUNDING[precision(dtype)]
         # Even a float64 kernel has float32 attributes, and its slope may be a difference of them.
         rounding = max(4 * ROUNDINGS * epsilon(dtype), 2 * epsilon(FLOAT32))
-        constants = min(rounding * top, _ceiling(dtype) * scales.cotangent)
+        constants = min(rounding * top, ceiling * scales.cotangent)
         fed = rtol * measured.spread
         if self.rtol is not None:  # the kernel may be an approximation, with an absolute error
             fed = rtol * np.fmax(measured.spread - 8 * sizes, scales.cotangent)
@@ -154,10 +154,6 @@ class GradientTolerance:
 
     def is_looser_than_default(self, dtype: DType) -> bool:
         return self.atol > 0 or self.relative(dtype) > GradientTolerance().relative(dtype)
-
-
-def _ceiling(dtype: DType) -> float:
-    return LARGEST_ROUNDING[precision(dtype)]
 
 
 def _of_cancellation(dtype: DType, measured: Conditioning) -> Array | float:

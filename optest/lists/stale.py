@@ -36,7 +36,8 @@ def unmatched_lines(lists: Lists, evidence: Evidence) -> Iterator[Stale]:
     for file, text_list in files.items() if evidence.has_every_test else ():
         for number, selector in (text_list or TextList()).by_line.items():
             names_a_test = any(map(selector.selects, evidence.tests_in(selector.name)))
-            if not (names_a_test or (selector.may_be_op and _is_tested(selector.name, evidence))):
+            is_tested = selector.name in evidence.by_op or selector.name in evidence.unchecked_ops
+            if not (names_a_test or (selector.may_be_op and is_tested)):
                 yield Stale(Origin(file, number), f"{selector} matches no operator and no test")
 
 
@@ -109,10 +110,6 @@ def _could_do_without(waiver: Waiver, records: Sequence[Record]) -> bool:
     if waiver.rule == "float64_grad":
         return any(each.check == "grad" and each.dtype in DOUBLE for each in passed)
     return bool(passed)
-
-
-def _is_tested(op: str, evidence: Evidence) -> bool:
-    return op in evidence.by_op or op in evidence.unchecked_ops
 
 
 def _that_apply(

@@ -56,16 +56,10 @@ class Path:
     alone_switch: str = ""  # turns every other path off when it is True
 
 
-def _legacy() -> "Runner":
+def _legacy(translates: bool = False) -> "Runner":
     from optest.paths.static import LegacyRunner
 
-    return LegacyRunner(translates=False)
-
-
-def _translated() -> "Runner":
-    from optest.paths.static import LegacyRunner
-
-    return LegacyRunner(translates=True)
+    return LegacyRunner(translates)
 
 
 def _pir() -> "Runner":
@@ -113,7 +107,7 @@ PATHS = [
     Path(
         "translated",
         "The legacy program, translated to PIR.",
-        _translated,
+        lambda: _legacy(translates=True),
         {*_BASIC, "in-place pass"},
         needs={"any": "legacy"},
         baseline="legacy",

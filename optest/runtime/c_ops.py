@@ -114,23 +114,15 @@ def has_legacy_function(op_type: str) -> bool:
     return hasattr(paddle._legacy_C_ops, op_type)
 
 
-def legacy_inputs(op_type: str) -> list[str]:
-    """The inputs that the legacy eager function takes. It ignores any other."""
-    return list(_legacy_arguments().get(op_type, ()))
-
-
 @cache
-def _legacy_arguments() -> Any:
+def legacy_inputs() -> Any:
+    """By operator, the inputs that its legacy eager function takes. It ignores any other."""
     return paddle._legacy_C_ops.get_core_ops_args_info()
 
 
-def legacy_returns(op_type: str) -> list[str]:
-    """The outputs that the legacy eager function returns."""
-    return list(_legacy_returns().get(op_type, ()))
-
-
 @cache
-def _legacy_returns() -> Any:
+def legacy_returns() -> Any:
+    """By operator, the outputs that its legacy eager function returns."""
     return paddle._legacy_C_ops.get_core_ops_returns_info()
 
 

@@ -50,7 +50,7 @@ def _bind_operator(case: Case, *, pir: bool) -> Call | str:
         return call
     if any(value.lod for value in case.inputs.values.values()) and not capabilities.LOD_IN_EAGER:
         return "the dynamic graph of Paddle 2 does not carry LoD"  # which its backward would read
-    taken = c_ops.legacy_inputs(case.op_type)
+    taken = c_ops.legacy_inputs().get(case.op_type)
     if lacking := [slot for slot in case.inputs.members if taken and slot not in taken]:
         return f"the legacy eager function of {case.op_type} has no argument for {lacking[0]!r}"
     return legacy_call(case, known)

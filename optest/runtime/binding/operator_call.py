@@ -167,7 +167,7 @@ def legacy_call(case: Case, known: Definition) -> Call:
     """Eager only: an operator with no modern function still has one under its own names."""
     counts = dict.fromkeys(known.needed_outputs, 1)
     counts |= {slot: len(case.outputs.names_in(slot)) for slot in case.outputs.members}
-    returned = c_ops.legacy_returns(case.op_type)
+    returned = c_ops.legacy_returns().get(case.op_type)
     counts = {slot: count for slot, count in counts.items() if slot in (returned or counts)}
     inputs = {slot: Input(slot, as_list=True) for slot in case.inputs.members}
     arguments = [case.op_type, counts, legacy_attrs(case)]
