@@ -23,15 +23,14 @@ _NOT_CLEAN = {
 
 def check_refusal(case: Case, request: RefusalRequest, context: Context) -> Iterator[Record]:
     # Every control comes first, since the invalid call may corrupt the memory.
-    context = context.turning_off(dict(_failed_controls(request.control, context)))
+    if request.control:
+        context = context.turning_off(dict(_failed_controls(request.control, context)))
     for path in context.paths:
         outcome = context.off.get(path.name) or _refusal(case, path, request, context)
         yield context.record(path, case.variant, outcome)
 
 
-def _failed_controls(control: Case | None, context: Context) -> Iterator[tuple[str, Outcome]]:
-    if control is None:
-        return
+def _failed_controls(control: Case, context: Context) -> Iterator[tuple[str, Outcome]]:
     for path in context.paths_on():
         found = context.for_check("output").attempt(control, path, run)
         if isinstance(found, Outcome):

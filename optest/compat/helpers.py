@@ -182,10 +182,7 @@ def get_numeric_gradient(
         return executor.run_bare(op, scope, places.place_name(place), moved, names)
 
     outputs = function([point.array])
-    weights = [as_double(np.ones_like(each)).real / (each.size * len(names)) for each in outputs]
-    weights = [
-        each.astype(as_double(out).dtype) for each, out in zip(weights, outputs, strict=True)
-    ]
+    weights = [as_double(np.ones_like(each)) / (each.size * len(names)) for each in outputs]
     loss = Loss(function, [point.array], outputs, weights)
     slopes = np.array([difference(loss, index, delta).slope for index in range(loss.x.size)])
     gradient = slopes.view(as_double(point.array).dtype).reshape(point.array.shape)

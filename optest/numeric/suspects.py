@@ -15,13 +15,13 @@ NOISY_DEPTH = 3  # noise is not worth more than this many splits
 
 def narrow(search: Search, indices: Array, depth: int) -> None:
     """Split the suspects until each part is vouched for, or is one component."""
-    if indices.size > FAN_OUT and not search.must_stop(indices):
+    if indices.size <= FAN_OUT:
+        examine_each(search, indices)
+    elif not search.must_stop(indices):
         share = 0.25 if depth >= NOISY_DEPTH else search.claim.coarse_share
         for part in np.array_split(indices, FAN_OUT):
             if not search.must_stop(part):
                 narrow(search, search.screen(part, search.plans, share).left, depth + 1)
-    elif indices.size <= FAN_OUT:
-        examine_each(search, indices)
 
 
 def examine_each(search: Search, indices: Array, most: int | None = None) -> None:

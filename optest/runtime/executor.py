@@ -54,7 +54,7 @@ class Executable:
     """Runs one graph, many times. Build and call it in the graph's mode."""
 
     def __init__(self, graph: Graph) -> None:
-        case, is_legacy = graph.case, graph.is_legacy
+        case = graph.case
         self._graph = graph
         self._is_pir = core.globals()[_USE_PIR]
         self._feed_names = [*graph.inputs, *graph.feeds]
@@ -64,12 +64,12 @@ class Executable:
         self._columns = {name: columns[id(target)] for name, target in graph.wanted.items()}
         if not graph.has_fetches:
             require_on_device(graph.program, case.place)
-            add_fetches = _with_legacy_io if is_legacy else _with_pir_fetches
+            add_fetches = _with_legacy_io if graph.is_legacy else _with_pir_fetches
             graph.program, graph.has_fetches = add_fetches(graph, targets), True
         program = graph.program
-        if is_legacy and self._is_pir:
+        if graph.is_legacy and self._is_pir:
             program = paddle.pir.translate_to_pir(program.desc)
-        elif is_legacy:
+        elif graph.is_legacy:
             if case.reuse_buffers:
                 kept = [*self._feed_names, *(target.name for target in targets)]
                 executor._apply_inplace_addto_pass(program, True, False, kept)

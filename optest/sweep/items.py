@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -85,10 +86,8 @@ class Sweep:
         """Of the samples that have the declared form. Only the first one must."""
         found = []
         for sample in self.samples:
-            try:
+            with suppress(Misfit):
                 found.append(Layout.of(sample, self.rules.takes))
-            except Misfit:
-                continue
         return found
 
     @cached_property
