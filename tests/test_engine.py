@@ -48,7 +48,8 @@ def rounding():
 
     return Rounding()
 
-PATHS.append(Path("rounding", rounding, {"forward", "backward", "views"}, by_default=False))
+offers = {"forward", "backward", "views"}
+PATHS.append(Path("rounding", "Eager, with rounded results.", rounding, offers, by_default=False))
 """
 NEW_CHECK = """
 from dataclasses import replace
