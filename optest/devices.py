@@ -14,6 +14,13 @@ _HELPERS: dict[Helper, str] = {
     "view": "reading a view (contiguous)",
     "write": "writing to a view (strided_copy)",
 }
+# The suite's cases of them, by `op_type`.
+OPERATORS: dict[Helper, tuple[str, ...]] = {
+    "copy": ("assign",),
+    "fill": ("fill_constant", "fill_any_like"),
+    "view": ("contiguous",),
+    "write": ("strided_copy",),
+}
 
 
 class DeviceFault(msgspec.Struct, frozen=True):

@@ -177,6 +177,12 @@ def test_an_operator_shows_every_dtype_and_why_it_was_not_checked(page):
     assert "it has no double gradient" in page.find("#check-grad2").text
 
 
+def test_a_path_that_compared_too_little_is_not_hidden_by_the_others(page):
+    page.of([check(), check(path="translated", status="unchecked")])
+    page.go("view=operators&search=relu&dtype=float64")
+    assert page.texts("tbody .word")[0] == "partly passed"
+
+
 def test_search_links_reload_and_back(page):
     names = ("a_max", "maximum", "max")
     page.of(sound(), inventory=INVENTORY | {name: Operator(("float32",)) for name in names[:2]})
@@ -266,5 +272,6 @@ def test_a_copied_command_shows_a_known_failure_and_a_known_crash(page, optest):
         page.go(f"view=cause&name={cause}")
         status, text = shell(page.find(".rerun pre").text)
         assert (status, shown in text) == (1, True), text
+    assert not list(folder.rglob("*.jsonl"))  # which `optest gate` would read with a run's own
     page.go("view=cause&name=wrong+sine")
     assert "1 of 1 failures are shown" in shell(page.find(".repro pre").text)[1]

@@ -71,6 +71,21 @@ class TestListed(OpSweep):
 class TestLacking(TestListed):
     op_type, reference = "sin", np.sin
 """
+KEEPS_STATE = """
+import paddle
+from scipy.special import expit
+from optest import OpSweep
+
+ranks = set()
+
+def sigmoid(x):
+    ranks.add(x.ndim)
+    return paddle.nn.functional.sigmoid(paddle.tanh(x) if len(ranks) > 1 else x)
+
+class TestSigmoid(OpSweep):
+    python_api, reference = sigmoid, expit
+    samples, dtypes, edges = [{"X": (10, 12)}, {"X": (120,)}], ["float32"], False
+"""
 KNOWN_ON_THE_CPU = """
 [[failure]]
 op = "api.tanh"
@@ -187,6 +202,14 @@ def test_a_crash_on_the_cpu_does_not_count_against_the_device(device, project):
     result.assert_outcomes(passed=1, skipped=1)
     passed = {(r["op"], r["check"]) for r in project.results("check") if r["status"] == "passed"}
     assert passed == {("api.tanh", "output"), ("api.tanh", "grad")}
+
+
+def test_a_known_failure_does_not_hide_a_kernel_that_keeps_state(device, project):
+    project.write("test_cases.py", KEEPS_STATE)
+    project.write("white_lists/known_failures.toml", KNOWN.replace("sigmoid", "api.sigmoid"))
+    result = project.pytest("--optest-place=toy_npu", "--optest-paths=eager")
+    result.assert_outcomes(xfailed=1, failed=1)
+    result.stdout.fnmatch_lines(["*It passes alone, and fails after earlier items*"])
 
 
 def test_a_broken_helper_does_not_count_against_the_operator(device, project, optest, monkeypatch):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from optest.devices import Device, DeviceFault
 from tests.runs import PROD, check, wrong_values
 from tests.test_places import device  # noqa: F401
 
@@ -68,6 +69,16 @@ def test_the_gate_counts_a_new_entry_at_once_only_after_optest_run(shipped, opte
     for other in (wrong_values(status="failed", got_classes=("nan",)), check(status="crashed")):
         status, text = optest.gate([*failed, other], shipped=shipped)
         assert (status, "relu output" in text) == (1, True)
+
+
+def test_a_helper_that_is_wrong_does_not_ship_without_an_entry(optest):
+    broken = Device((DeviceFault("copy", ("pir",), "1 element differs"),))
+    run = {"shipped": True, "device": broken, "place": "npu:0", "left_out": {"other.py": ["relu"]}}
+    status, text = optest.gate([check(place="npu:0")], **run)
+    assert (status, "needs a known failure of assign" in text) == (1, True)
+    entry = 'op = "assign"\ncheck = "output"\nplace = "npu"\nkind = "values"\nreason = "wrong"'
+    optest.lists("known_failures.toml", f"[[failure]]\n{entry}")
+    assert optest.gate([check(place="npu:0")], **run)[0] == 0
 
 
 def test_only_audit_needs_libyaml(optest, tmp_path):

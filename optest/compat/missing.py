@@ -70,6 +70,11 @@ class StandIn:
         _note_use(self._name, result_stands_in=False)
         return repr(self)
 
+    def __hash__(self) -> int:
+        if _used_by_this_test.get() is not None:
+            _fail(self._name)
+        return id(self)  # pytest keeps what it finds in a module in sets
+
     def _derive(self, *_: Any) -> Any:
         _note_use(self._name, result_stands_in=True)
         return self
@@ -82,7 +87,6 @@ class StandIn:
     __radd__ = __rsub__ = __rmul__ = __rtruediv__ = __rand__ = __ror__ = _derive
     __enter__ = __exit__ = __len__ = __index__ = __float__ = __array__ = _refuse
     __instancecheck__ = _refuse
-    __hash__ = object.__hash__
 
 
 def _fail(name: str) -> NoReturn:

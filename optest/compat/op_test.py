@@ -191,7 +191,7 @@ class OpTest(op_test.OpTest):
     ) -> None:
         """The first gradients are the expected ones."""
         counts = len(numeric_grads), len(analytic_grads)
-        if not any(counts):
+        if not any(np.size(each) for each in (*numeric_grads, *analytic_grads)):
             raise CaseError("there is nothing to compare: _assert_is_close got no gradients")
         self.assertEqual(*counts, f"{msg_prefix}: the numbers of gradients differ")
         labels = dict(enumerate(as_list(names)))

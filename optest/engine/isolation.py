@@ -39,10 +39,13 @@ class Copy(Generic[Task]):
     """It is forked when it is needed, and serves tasks until it dies or is closed.
 
     A run of the operator that takes longer than `seconds` counts as a crash. 0 is no limit.
+
+    What goes wrong only after an earlier task has, is put down to that task. With `is_strict`, only
+    a crash is: on a device, one accepted failure would otherwise hide a kernel that keeps state.
     """
 
-    def __init__(self, work: Work[Task], seconds: float) -> None:
-        self.work, self.seconds = work, seconds
+    def __init__(self, work: Work[Task], seconds: float, is_strict: bool = False) -> None:
+        self.work, self.seconds, self.is_strict = work, seconds, is_strict
         # What the last task got wrong only in a copy whose earlier tasks had all seemed right.
         self.unconfirmed: list[Record] = []
         self.was_late = False  # a run of the last task
@@ -61,7 +64,9 @@ class Copy(Generic[Task]):
             is_fresh, is_suspect = not self._served, self._is_suspect
             found = self._attempt(task, crashes)
             if not is_fresh and (wrong := failures(found) if isinstance(found, list) else [found]):
-                self.unconfirmed = [] if is_suspect else wrong
+                self.unconfirmed = [
+                    each for each in wrong if not is_suspect or (self.is_strict and each.problems)
+                ]
                 self.close()
             elif isinstance(found, list):
                 # It may have taken another course than the attempts before.

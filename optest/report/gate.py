@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 
+from optest.devices import OPERATORS, DeviceFault
 from optest.lists import WAIVERS, Lists, stale
 from optest.lists.known import how_it_misses, unexcused
 from optest.lists.stale import Stale
@@ -60,7 +61,13 @@ def judge(
     warnings += _skipped(results)
     faults = (fault for shard in results.shards for fault in shard.run.device.faults)
     for fault in dict.fromkeys(faults):
-        (reasons if fault.is_fatal else warnings).append(str(fault))
+        if fault.is_fatal:
+            reasons.append(str(fault))
+        elif results.run.shipped and not _is_listed(fault, lists, results.run):
+            op = OPERATORS[fault.helper][0]
+            reasons.append(f"{fault} It needs a known failure of {op} that names this place.")
+        else:
+            warnings.append(str(fault))
     if _is_lenient(results):
         warnings += unwaived(lists.waivers or (), rules.exemptions(results.records))
     if baseline:
@@ -110,6 +117,12 @@ def failed_tests(tests: Iterable[Tested]) -> Iterator[str]:
         what = each.outcome if each.has_failed else "it is expected to fail, but no check did"
         by_reason[f"{what}: {first_line(each.reason)}"].append(each.test)
     return (f"{some(names, MAX_TESTS_NAMED)}: {reason}" for reason, names in by_reason.items())
+
+
+def _is_listed(fault: DeviceFault, lists: Lists, run: Run) -> bool:
+    """The helper's own case may not meet the fault, and a kernel that is wrong must not ship."""
+    here = (e for e in lists.known_failures if e.place and e.is_for_place(run.place))
+    return any(op in entry.ops for entry in here for op in OPERATORS[fault.helper])
 
 
 def _failures(results: Results, tolerated: Baseline | None) -> tuple[list[str], list[str]]:

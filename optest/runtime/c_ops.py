@@ -84,8 +84,8 @@ def prototype(kernel: str) -> Prototype | None:
     """The function for a kernel. Optimiser steps have only an in-place one."""
     for name in (kernel, f"{kernel}_"):
         if name in _eager_functions():
-            # 3.x appends an `out=` parameter, which Python passes by keyword.
-            out = r"(, )?paddle::optional<[^=&]*> predefined_out = .*"
+            # 3.2 and 3.3 append an `out=` parameter, which Python passes by keyword.
+            out = r"(, )?paddle::optional<[^=&]*> (predefined|input)_out = .*"
             return _parse(name, re.sub(out, "", _eager_functions()[name][1]))
     for name in (kernel, f"{kernel}_"):
         if hasattr(core.pir.ops, name) and name in _pir_builders():

@@ -31,7 +31,8 @@ STAGES = {  # of the move to PIR. The gate passes with any of them, so none soun
     "failing": "not translated right yet",
     "untested": "not tried on translated",
 }
-_ELSEWHERE = "--optest-results=.optest/rerun/results.jsonl"  # `optest repro` needs the old ones
+# `optest repro` needs the old results. And a command that reads the folder takes only *.jsonl.
+_ELSEWHERE = "--optest-results=.optest/rerun.results"
 
 Value = TypeVar("Value", bound=Hashable)
 

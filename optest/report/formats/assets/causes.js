@@ -47,6 +47,6 @@ function drawCause(cause, operator = "", open = false) {
 const drawTest = (test) => [
   test.paths.length > 0 && paragraph(badge(text(test.state)), `: ${test.checks.join(", ")} on ${test.paths.join(", ")}`),
   element("pre", { className: "message" }, text(test.message)),
-  element("div", { className: "rerun" }, "Run the test again:", command(test.rerun)),
+  text(test.state) !== "limitation" && element("div", { className: "rerun" }, "Run the test again:", command(test.rerun)),
   test.repro.length > 0 && element("div", { className: "repro" }, "Write a script that shows it without optest:", command(test.repro)),
 ];

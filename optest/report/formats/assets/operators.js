@@ -28,9 +28,11 @@ function stateOf(row, check, path, dtype) {
   if (!row.states.has(key)) {
     const columns = columnsOf(check, path);
     const dtypes = dtype ? [dtype] : dtypesOf(row, columns);
-    const each = (dtypes.length ? dtypes : [""]).map((name) =>
-      worstOf(columns.map((column) => cellOf(row, column, name)[0])) ?? "unsupported");
-    const isPartly = worstOf(each) === "passed" && each.some((state) => !["passed", "unsupported"].includes(state));
+    const cells = (dtypes.length ? dtypes : [""]).map((name) => columns.map((column) => cellOf(row, column, name)[0]));
+    const each = cells.map((states) => worstOf(states) ?? "unsupported");
+    const hasGap = each.some((state) => !["passed", "unsupported"].includes(state))
+      || cells.flat().some((state) => ["unchecked", "limitation"].includes(state));
+    const isPartly = worstOf(each) === "passed" && hasGap;
     row.states.set(key, isPartly ? "partly passed" : worstOf(each));
   }
   return row.states.get(key);

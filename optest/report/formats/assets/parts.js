@@ -11,7 +11,7 @@ const STATES = {
   "known crash": ["☠", "A list says that the process dies here, so the check is usually not run."],
   known: ["K", "It is wrong in the way that a list says. That is a defect of Paddle, and does not fail the gate."],
   "not gating": ["!", "It failed or crashed where the gate does not look, as on translated for an operator that is not on the white list."],
-  "partly passed": ["◐", "What was compared is right, but at least one dtype of the kernel was not compared."],
+  "partly passed": ["◐", "What was compared is right, but a dtype of the kernel was not compared, or a path is unchecked or has a limitation."],
   passed: ["✓", "It was compared, and it is right."],
   unchecked: ["?", "It ran, but too little was compared."],
   limitation: ["L", "It fails in a way that Paddle documents, or Paddle refuses it cleanly."],
