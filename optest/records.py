@@ -7,7 +7,7 @@ import msgspec
 Status = Literal["passed", "failed", "known", "unchecked", "off", "unsupported", "crashed"]
 ValueClass = Literal["nan", "inf", "zero", "number"]
 Depth = Literal["standard", "full"]
-# The kinds of a sweep's items. docs/sweeps.md explains each.
+# The kinds of a sweep's items. docs/cases.md explains each.
 ShapeEdge = Literal["0-D", "0-size", "size-1", "negative-axes", "broadcast", "broadcast-scalar"]
 ValueEdge = Literal["zeros", "ties", "large", "inf", "nan", "limits"]
 FullEdge = Literal["axis", "attribute", "twice", "rank", "equal-sizes", "width", "long"]

@@ -1,1 +1,1 @@
-"""`optest fuzz`: search a sweep for failing inputs, and shrink them. See docs/fuzzing.md."""
+"""`optest fuzz`: search a sweep for failing inputs, and shrink them. See docs/running.md."""

@@ -29,7 +29,7 @@ API_DTYPES = ("float32", "float64")
 
 
 class OpSweep(OpTest):
-    """Give an operator, a NumPy `reference` and a few `samples`. See docs/sweeps.md."""
+    """Give an operator, a NumPy `reference` and a few `samples`. See docs/cases.md."""
 
     reference: Callable[..., Any]
     samples: Sequence[Mapping[str, Any] | Sample]

@@ -15,7 +15,7 @@ AXIS_NAMES = ("axis", "axes", "dim", "dims", "axis1", "axis2")
 
 @dataclass(frozen=True)
 class Input:
-    """A tensor that an operator takes. See docs/sweeps.md."""
+    """A tensor that an operator takes. See docs/cases.md."""
 
     shape: str  # a pattern, such as "*batch m k"
     dtype: str = ""  # if it does not follow the item's

@@ -55,7 +55,7 @@ def shape_of(tensor: Any) -> Shape:
 
 @dataclass(frozen=True)
 class Sample:
-    """A sample that needs more than its arguments. See docs/sweeps.md."""
+    """A sample that needs more than its arguments. See docs/cases.md."""
 
     arguments: Mapping[str, Any]
     name: str = ""  # for its id, in the place of the arguments
