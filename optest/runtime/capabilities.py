@@ -35,6 +35,9 @@ SKIPS_SOME_FORWARD_RULES = "FLAGS_comp_skip_default_ops" in core.globals()
 SKIPS_SOME_BACKWARD_RULES = hasattr(core, "_clear_prim_vjp_skip_default_ops")
 ONEDNN = "onednn" if hasattr(core.AnalysisConfig, "disable_onednn") else "mkldnn"  # in names
 
+_TO_STATIC = "dy2static" if IS_NEWEST else "pir_dy2static"
+PARAMETER_RECORDER = f"paddle.jit.{_TO_STATIC}.parameter_recorder"
+
 _INCLUDE = Path(paddle.__file__).parent / "include" / "paddle"
 EAGER_HEADER = _INCLUDE / "phi/api/include/api.h"
 PIR_HEADER = _INCLUDE / "fluid/pir/dialect/operator/ir/pd_op.h"  # Paddle 2 does not ship it

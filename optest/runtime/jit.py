@@ -12,6 +12,7 @@ import paddle
 from paddle.base import core
 
 from optest.errors import NotSupported
+from optest.runtime.capabilities import PARAMETER_RECORDER
 from optest.runtime.executor import watching_kernels
 from optest.runtime.state import without_stacks
 from optest.runtime.tensors import is_absent, is_tensor
@@ -54,7 +55,7 @@ def forgetting_programs() -> Iterator[None]:
 
     And while the garbage of one compilation is not collected, any later program may crash.
     """
-    if recorder := sys.modules.get("paddle.jit.dy2static.parameter_recorder"):
+    if recorder := sys.modules.get(PARAMETER_RECORDER):
         recorder._global_inplace_map.params_dict.clear()  # any program's `x[i] = y` is in there
     was_collecting = gc.isenabled()
     gc.disable()  # so all that it leaves is in the youngest generation, which is cheap to collect
