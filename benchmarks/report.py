@@ -1,41 +1,43 @@
-"""Time the commands that read results, on a million records.
+"""Time the commands that read results, and the HTML report in a browser.
 
-    python benchmarks/report.py RESULTS
+    python benchmarks/report.py RESULTS [--times N]
 
-The records of RESULTS are repeated under new test names until there are enough.
+With --times, the tests of RESULTS are repeated under new names, as N shards of one run.
 """
 
 import argparse
-import itertools
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+import msgspec
+from selenium import webdriver
 from tabulate import tabulate
 
-from optest.report.formats import FORMATS
-from optest.report.lines import Collected, Tested
+from optest.report.lines import Collected
 from optest.report.reading import read_results
 from optest.report.writing import ResultsWriter
 
-RECORDS = 1_000_000
+VIEWS = ("overview", "causes", "operators&search=conv", "operator&name=conv2d")
+FLAGS = "headless disable-gpu no-first-run disable-background-networking disable-component-update"
 
 
-def enlarge(source: Path, target: Path) -> None:
+def repeat(source: Path, folder: Path, times: int) -> None:
+    """The lists select a test by the end of its id, so they still know each copy."""
     results = read_results([source])
-    copies = (
-        record.replace(test=f"copy{number}/{record.test}")
-        for number in itertools.count()
-        for record in results.records
-    )
-    records = list(itertools.islice(copies, RECORDS))
-    tests = list(dict.fromkeys(record.test for record in records))
-    writer = ResultsWriter(target, results.run, Collected(tests, [], []))
-    writer.add([*records, *(Tested(test, "passed") for test in tests)])
-    writer.finish(complete=True, left_out={})
+    for number in range(times):
+        lines = [
+            msgspec.structs.replace(line, test=f"copy{number}/{line.test}")
+            for line in (*results.records, *results.tests)
+        ]
+        tests = list(dict.fromkeys(line.test for line in lines))
+        writer = ResultsWriter(folder / f"{number}.jsonl", results.run, Collected(tests, [], []))
+        writer.add(lines)
+        writer.finish(complete=True, left_out={})
 
 
 def measure(arguments: list[str]) -> tuple[float, int]:
@@ -48,20 +50,39 @@ def measure(arguments: list[str]) -> tuple[float, int]:
     return round(time.perf_counter() - start, 1), usage.ru_maxrss // 1024
 
 
+def seconds_to_open(page: Path) -> list[list[object]]:
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    for flag in FLAGS.split() + ["no-sandbox"] * (os.geteuid() == 0):
+        options.add_argument(f"--{flag}")
+    rows = []
+    with webdriver.Chrome(
+        options, webdriver.ChromeService(shutil.which("chromedriver"))
+    ) as browser:
+        for view in VIEWS:
+            browser.get("about:blank")
+            start = time.perf_counter()
+            browser.get(f"{page.as_uri()}#view={view}")
+            assert browser.find_element("id", "results").text
+            rows.append([f"open {view}", round(time.perf_counter() - start, 1)])
+    return rows
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("results", type=Path)
-    source = parser.parse_args().results
-    with tempfile.TemporaryDirectory() as folder:
-        large = f"{folder}/large.jsonl"
+    parser.add_argument("--times", type=int, default=1)
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        folder, page = Path(name), Path(name, "report.html")
         if os.fork() == 0:  # a child's peak starts at its parent's, so this one stays small
-            enlarge(source, Path(large))
+            repeat(args.results, folder, args.times)
             os._exit(0)
         os.wait()
-        commands = {f"report --format {form}": ["report", "--format", form] for form in FORMATS}
-        commands |= {"gate": ["gate"]}
-        rows = [[name, *measure([*arguments, large])] for name, arguments in commands.items()]
-    print(tabulate(rows, headers=["command", "seconds", "peak MB"]))
+        commands = {"gate": ["gate"], "report": ["report", "-o", str(page)]}
+        rows = [[label, *measure([*words, name])] for label, words in commands.items()]
+        print(tabulate(rows + seconds_to_open(page), headers=["step", "seconds", "peak MB"]))
+        print(f"The page has {page.stat().st_size / 2**20:.1f} MB.")
 
 
 if __name__ == "__main__":

@@ -32,6 +32,8 @@ class PredictorRunner(Runner):
             return missing
         if case.legacy_format and not capabilities.SAVES_PIR:
             return "this Paddle saves every model in the legacy format"
+        if self._saves_pir(case) and not (case.constants or capabilities.SERVES_WITHOUT_WEIGHTS):
+            return "the predictor of Paddle 3.0 loads no PIR model that has no weights"
         if self._saves_pir(case):
             return missing_kernel(case, eager=False) or missing_function(case, pir=True)
         return missing_kernel(case, eager=False) or missing_legacy_program(case, translates=False)

@@ -26,6 +26,8 @@ LOD_IN_EAGER = _IS_PADDLE_3
 EMPTY_TENSORS = _IS_PADDLE_3  # Paddle 2 takes one for a tensor that was never given a value
 HARNESS_CONVERTS_DTYPES = _IS_PADDLE_3  # Paddle's own, in the arguments of a test's `python_api`
 
+SERVES_WITHOUT_WEIGHTS = not is_in_range(VERSION, "==3.0.*")
+
 LEGACY_IN_PLACE_PASS = hasattr(executor, "_apply_inplace_addto_pass")
 LEGACY_TYPE_PROMOTION = hasattr(framework, "process_type_promotion")
 SWITCHES_IR_BOTH_WAYS = hasattr(pir_utils, "_switch_to_pir_")
