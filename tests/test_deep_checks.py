@@ -322,3 +322,17 @@ def test_real_defect_is_caught_with_the_right_value(applies, check, case, where,
     record = check(**case).select(*where[:2])[where[2]]
     assert record.status == "failed"
     assert right in record.reason
+
+
+def test_a_variant_does_not_fail_because_every_plain_gradient_does(monkeypatch):
+    def only_decomposed(real, case):
+        assert case.forward_rule, "planted"
+        return real(case)
+
+    for path in (*FOUR_PATHS, "prim"):
+        wrap(monkeypatch, path, "backward", only_decomposed)
+    x = normal(4, 5)
+    softmax = np.exp(x) / np.exp(x).sum(-1, keepdims=True)
+    ran = grad_of(op_type="softmax", inputs={"X": x}, outputs={"Out": softmax})
+    assert ran.paths("failed") == FOUR_PATHS
+    assert ran.select("grad", "decomposed forward")["prim"].status == "unchecked"

@@ -86,6 +86,20 @@ def test_installed_copy_runs_a_case_and_its_own_suite(package, tmp_path, pytestc
     assert "The gate passes" in call(optest, "gate", ".optest", cwd=tmp_path)
 
 
+def test_a_script_can_import_its_case_from_the_installed_suite(tmp_path, pytestconfig):
+    venv = installed(as_wheel, tmp_path, pytestconfig.rootpath)
+    program = f"""
+import sys
+sys.path.insert(0, {str(suite_in(venv))!r})
+import cases.slopes
+from optest.repro.own_code import OwnCode
+print("import sys", *OwnCode(cases.slopes, "", "", None).loading_the_module(), sep="\\n")
+"""
+    python = venv / "bin" / "python"
+    script = call(python, "-c", program, cwd=tmp_path) + "print(slopes_module.__file__)"
+    assert str(suite_in(venv)) in call(python, "-c", script, cwd=tmp_path)
+
+
 def test_remote_workers_run_their_own_copies_of_the_suite(tmp_path, pytestconfig):
     """The worker has the wheel, and the controller has the checkout."""
     venv, work = installed(as_wheel, tmp_path, pytestconfig.rootpath), tmp_path / "work"

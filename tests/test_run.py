@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from optest.devices import Device, DeviceFault
-from tests.runs import PROD, check, wrong_values
+from tests.runs import PATHS, PROD, check, wrong_values
 from tests.test_places import device  # noqa: F401
 
 SIGMOID = "cases/unary/test_activations.py::TestSigmoid::test[10x12]"
@@ -79,6 +79,13 @@ def test_a_helper_that_is_wrong_does_not_ship_without_an_entry(optest):
     entry = 'op = "assign"\ncheck = "output"\nplace = "npu"\nkind = "values"\nreason = "wrong"'
     optest.lists("known_failures.toml", f"[[failure]]\n{entry}")
     assert optest.gate([check(place="npu:0")], **run)[0] == 0
+
+
+@pytest.mark.parametrize("shipped", [True, False])
+def test_the_rules_for_cases_do_not_fail_a_user_of_the_shipped_ones(shipped, optest):
+    records = [check(path=path) for path in PATHS] + [check(check="grad", elements=4)]
+    status, text = optest.gate(records, shipped=shipped)
+    assert (status, "at least 100 elements" in text) == ((0, False) if shipped else (1, True))
 
 
 def test_only_audit_needs_libyaml(optest, tmp_path):

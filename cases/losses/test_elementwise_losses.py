@@ -240,7 +240,7 @@ class TestSmoothL1Loss(Regression):
     takes = {**Regression.takes, "delta": [0.5, 1.0, 2.0], "is_huber": EITHER}
     samples = [
         {"input": SQUARE, "label": SQUARE, "delta": 0.5},
-        Sample({**PAIR, "delta": 2.0, "reduction": "none", "is_huber": False}, since="3.0"),
+        Sample({**PAIR, "delta": 2.0, "reduction": "none", "is_huber": False}, since="3.1"),
     ]
 
     def reference(x, label, delta, reduction="mean", is_huber=True):

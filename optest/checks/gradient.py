@@ -14,7 +14,7 @@ from optest.checks.differences import (
     try_run,
     widest_first,
 )
-from optest.checks.gradient_reference import Reference, Stated, parse_arrays
+from optest.checks.gradient_reference import Reference, Stated, Unverified, parse_arrays
 from optest.checks.measured_gradient import Measured
 from optest.checks.plain import (
     PlainCheck,
@@ -106,8 +106,10 @@ def _reference(
     ran = [path for path in cheapest_first(context) if isinstance(results[path.name], Result)]
     if request.stated is not None:
         return Stated(case, request, context, (case, ran[0]) if ran else None)
-    if forward is None or not any(isinstance(each, Result) for each in results.values()):
+    if forward is None:
         return Reference(case, request, context, None)
+    if not any(isinstance(each, Result) for each in results.values()):
+        return Unverified(case, request, context, None)
     return Measured(case, request, context, forward, results, rng)
 
 

@@ -115,6 +115,13 @@ class Reference:
         return self._conditioning[key]
 
 
+class Unverified(Reference):
+    """No path has given a plain gradient to verify. A variant that gives one is not at fault."""
+
+    def judge_values(self, gradients: Gradients, result: Result) -> Outcome:
+        return Outcome("unchecked", note="no plain gradient has run, so there is no reference")
+
+
 class Stated(Reference):
     """`user_defined_grads`."""
 

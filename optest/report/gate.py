@@ -81,6 +81,8 @@ def judge(
 def good_news(results: Results, lists: Lists) -> list[str]:
     """Of a run of the package's suite, whose lists cannot know a newer Paddle."""
     entries = lists.known_failures if results.run.shipped else ()
+    if results.run.place != "cpu":  # other kernels have run than those that the entry was seen with
+        entries = [entry for entry in entries if entry.place]
     passing = stale.passing_beneath(entries, results.evidence)
     causes = sorted({entry.cause or entry.ops[0] for entry in passing})
     where = f"{counted(len(causes), 'known defect')} with {results.title}"
@@ -144,6 +146,10 @@ def _faults_of_lists(results: Results, lists: Lists) -> list[tuple[Hashable, str
         ((each.origin.file, each.key, each.value or each.message), str(each))
         for each in stale_entries(results, lists)
     ]
+    if (
+        results.run.shipped
+    ):  # the rules are about how cases are written, and these are not the user's
+        return faults
     faults += ((line, line) for line in _gradient_rules(results, lists))
     needs = defaultdict(list)
     for rule, record in () if _is_lenient(results) else rules.exemptions(results.records):

@@ -2,7 +2,7 @@
 
 import inspect
 import re
-import sys
+import sysconfig
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Any
 from optest.script import NoScript, quoted
 
 _ATTRIBUTES = ("python_api", "public_python_api")
+_ON_THE_PATH = ("stdlib", "purelib", "platlib")
 _CHECKS = ("check_output_with_place", "check_output_with_place_customized", "check_grad_with_place")
 
 
@@ -85,5 +86,5 @@ def _importing(module: ModuleType) -> str:
     line = f"import {name} as {_alias(module)}"
     if not parts[0].isidentifier():  # as `test-relu` is not
         line = f"{_alias(module)} = __import__({quoted(name)})"
-    is_installed = folder.is_relative_to(sys.prefix) or folder.is_relative_to(sys.base_prefix)
+    is_installed = folder in (Path(sysconfig.get_path(each)).resolve() for each in _ON_THE_PATH)
     return line if is_installed else f"sys.path.insert(0, {quoted(str(folder))})\n{line}"
