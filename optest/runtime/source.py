@@ -108,7 +108,10 @@ class Source:
             lines.append(f"    raise BadResult({quoted(problem.evidence)})")
         if self.not_returned:
             names = self.literal([name for name, _ in self._positions(call)])
-            lines.append(f"returned = [n for n, each in zip({names}, results) if each is not None]")
+            is_there = "each is not None"
+            if self.mode == "eager":  # a kernel that writes nothing leaves a tensor with no memory
+                is_there += " and (each._is_initialized() or 0 in each.shape)"
+            lines.append(f"returned = [n for n, each in zip({names}, results) if {is_there}]")
         outputs = [name for name in self.wanted_outputs if name in places]
         return lines + [f"{self.output(name)} = {places[name]}" for name in outputs], outputs
 
