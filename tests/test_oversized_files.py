@@ -48,6 +48,7 @@ def test_list(optest, what):
 def test_pytest_refuses_a_list_as_bad_usage(project):
     name, text, message = LISTS["line"]
     project.write(f"white_lists/{name}", text)
+    project.write("test_case.py", "from optest import OpTest\nclass T(OpTest):\n  def test(s): ...")
     ran = project.pytest()
     assert ran.ret == pytest.ExitCode.USAGE_ERROR
     assert_refused((2, ran.stderr.str()), message)

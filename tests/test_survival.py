@@ -292,7 +292,7 @@ def test_malformed_lists_stop_only_a_run_that_has_a_case(project):
     for workers in ("-n0", "-n1"):
         result = project.pytest(workers)
         assert result.ret == pytest.ExitCode.USAGE_ERROR
-        result.stderr.fnmatch_lines(["*waivers.toml:1*"])
+        result.stderr.fnmatch_lines(["*waivers.toml: Expected*"])
 
 
 def test_junit_has_the_operator_check_and_path(project):

@@ -25,9 +25,10 @@ from optest.report.baseline import Baseline
 from optest.report.diff_text import describe_diff, sections
 from optest.report.formats import FORMATS
 from optest.report.formats.report import Judged, Report
-from optest.report.gate import good_news, judge
+from optest.report.gate import judge
 from optest.report.reading import read_results
 from optest.report.results import Results
+from optest.report.summary import good_news
 from optest.report.text import counted
 
 SUFFIXES = {".md": "markdown", ".json": "json", ".csv": "csv", ".html": "html"}

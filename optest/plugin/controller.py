@@ -16,11 +16,16 @@ from optest.lists.waivers import unwaived
 from optest.plugin.options import is_asked_for, results_path
 from optest.plugin.previous_results import PreviousResults, discard
 from optest.records import Record, file_of
-from optest.report.gate import good_news
 from optest.report.lines import Collected, Run, Tested, TestOutcome
 from optest.report.results import Results, Shard
 from optest.report.rules import exemptions
-from optest.report.summary import dropped_edges, findings_table, likely_causes, status_table
+from optest.report.summary import (
+    dropped_edges,
+    findings_table,
+    good_news,
+    likely_causes,
+    status_table,
+)
 from optest.report.text import first_line, printable, some
 from optest.report.writing import ResultsWriter
 from optest.settings import Settings

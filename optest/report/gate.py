@@ -78,18 +78,6 @@ def judge(
     return Verdict(reasons, warnings, as_before + old_faults)
 
 
-def good_news(results: Results, lists: Lists) -> list[str]:
-    """Of a run of the package's suite, whose lists cannot know a newer Paddle."""
-    entries = lists.known_failures if results.run.shipped else ()
-    if results.run.place != "cpu":  # other kernels have run than those that the entry was seen with
-        entries = [entry for entry in entries if entry.place]
-    passing = stale.passing_beneath(entries, results.evidence)
-    causes = sorted({entry.cause or entry.ops[0] for entry in passing})
-    where = f"{counted(len(causes), 'known defect')} with {results.title}"
-    line = f"checks now pass that are listed for {where}: {some(causes, MAX_TESTS_NAMED)}"
-    return [line] if causes else []
-
-
 def stale_entries(results: Results, lists: Lists) -> list[Stale]:
     evidence = results.evidence
     needs = rules.exemptions(results.records)

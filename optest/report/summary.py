@@ -6,15 +6,18 @@ from collections.abc import Sequence
 from tabulate import tabulate
 
 from optest.grouping import grouped
+from optest.lists import Lists
+from optest.lists.stale import passing_beneath
 from optest.paths import in_table_order
 from optest.records import STATUSES, Record
 from optest.report.causes import by_cause
 from optest.report.results import Results
-from optest.report.text import counted, first_line
+from optest.report.text import counted, first_line, some
 
 NOT_GATING = ("failed, not gating", "crashed, not gating")
 OPS_NAMED = 4
 CAUSES_SHOWN = 25
+GOOD_NEWS_NAMED = 100
 
 
 def status_table(records: Sequence[Record]) -> str:
@@ -64,3 +67,15 @@ def findings_table(records: Sequence[Record]) -> str:
         named = ", ".join(ops[:OPS_NAMED]) + (", ..." if len(ops) > OPS_NAMED else "")
         rows.append([kind, len({record.test for record in found}), len(ops), named])
     return tabulate(rows, headers=["finding", "tests", "operators", ""]) if rows else ""
+
+
+def good_news(results: Results, lists: Lists) -> list[str]:
+    """Of a run of the package's suite, whose lists cannot know a newer Paddle."""
+    entries = lists.known_failures if results.run.shipped else ()
+    if results.run.place != "cpu":  # other kernels have run than those that the entry was seen with
+        entries = [entry for entry in entries if entry.place]
+    passing = passing_beneath(entries, results.evidence)
+    causes = sorted({entry.cause or entry.ops[0] for entry in passing})
+    where = f"{counted(len(causes), 'known defect')} with {results.title}"
+    line = f"checks now pass that are listed for {where}: {some(causes, GOOD_NEWS_NAMED)}"
+    return [line] if causes else []

@@ -19,8 +19,9 @@ from optest.report.coverage import Coverage, Row
 from optest.report.defects import GRADES, Defect, Occurrence, defects
 from optest.report.formats.report import Report
 from optest.report.gaps import WHY_NO_CASE
-from optest.report.gate import good_news, outside_checks
+from optest.report.gate import outside_checks
 from optest.report.results import Results
+from optest.report.summary import good_news
 from optest.report.text import first_line
 
 SCRIPTS = ("parts.js", "operators.js", "causes.js", "overview.js", "main.js")
