@@ -7,6 +7,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
+from unittest.mock import patch
 
 import paddle
 from paddle.base import core
@@ -60,7 +61,8 @@ def forgetting_programs() -> Iterator[None]:
     was_collecting = gc.isenabled()
     gc.disable()  # so all that it leaves is in the youngest generation, which is cheap to collect
     try:
-        with without_stacks():
+        # SOT would go through the whole heap after each frame, which takes longer than all else.
+        with without_stacks(), patch.object(gc, "collect", lambda *_: 0):
             yield
     except Exception as error:
         traceback.clear_frames(error.__traceback__)
