@@ -79,7 +79,8 @@ class Corpus:
             self.listed(module, f"test/white_list/pir_op_test_{name}_list")
             for name in ("white", "precision_white", "no_check")
         )
-        if white and not relaxed:  # its relaxed comparison raises a TypeError
+        # Paddle's CI applies the list to that folder alone. Its relaxed comparison raises.
+        if white and self.folder.name == "legacy_test" and not relaxed:
             env |= {"FLAGS_PIR_OPTEST": "True", "FLAGS_PIR_OPTEST_WHITE_LIST": "True"}
         if unchecked:
             env["FLAGS_PIR_NO_CHECK"] = "True"

@@ -322,6 +322,15 @@ def test_compat_serves_a_case_with_the_attributes_of_onednn(fused, status):
     assert not asked.select("output", "check_pir_onednn")
 
 
+@pytest.mark.parametrize(("scale", "status"), [(2.0, "passed"), (4.0, "failed")])
+def test_an_operator_that_chooses_onednn_by_itself_is_run(scale, status):
+    stored = np.arange(12, dtype=np.int8).reshape(3, 4)
+    case = {"op_type": "dequantize", "inputs": {"Input": stored}, "attrs": {"Scale": scale}}
+    outputs = {"Output": stored.astype(np.float32) / 2}
+    ran = output_of(Settings(paths=("legacy",)), outputs=outputs, **case)
+    assert ran.select("output", "")["legacy"].status == status
+
+
 USERS_CASES = """
 import numpy as np, paddle
 from paddle.base.dygraph.base import in_to_static_mode

@@ -30,6 +30,7 @@ _CPP_DTYPES = {
     "complex<double>": "complex128",
 }
 _ONEDNN_ATTRS = ("use_mkldnn", "use_onednn")
+_ALWAYS_ON_ONEDNN = ("quantize", "dequantize", "requantize")  # they need no such attribute
 
 Kernels = dict[str, set[str]]  # dtype names by kind of place
 
@@ -112,7 +113,7 @@ def missing_kernel(case: Case, *, eager: bool) -> str:
 
 
 def asks_for_onednn(case: Case) -> bool:
-    return any(case.attrs.get(name) for name in _ONEDNN_ATTRS)
+    return case.op_type in _ALWAYS_ON_ONEDNN or any(case.attrs.get(name) for name in _ONEDNN_ATTRS)
 
 
 def missing_onednn_kernel(case: Case) -> str:
