@@ -7,7 +7,6 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
-from unittest.mock import patch
 
 import paddle
 from paddle.base import core
@@ -61,8 +60,7 @@ def forgetting_programs() -> Iterator[None]:
     was_collecting = gc.isenabled()
     gc.disable()  # so all that it leaves is in the youngest generation, which is cheap to collect
     try:
-        # SOT would go through the whole heap after each frame, which takes longer than all else.
-        with without_stacks(), patch.object(gc, "collect", lambda *_: 0):
+        with without_stacks(), _without_collections():
             yield
     except Exception as error:
         traceback.clear_frames(error.__traceback__)
@@ -79,6 +77,16 @@ def forgetting_programs() -> Iterator[None]:
         gc.collect(0)
         if was_collecting:
             gc.enable()
+
+
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """SOT would go through the whole heap after each frame, which takes longer than all else."""
+    collect, gc.collect = gc.collect, lambda generation=2: 0
+    try:
+        yield
+    finally:
+        gc.collect = collect
 
 
 def _traceable(function: Function) -> Function:
