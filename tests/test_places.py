@@ -212,6 +212,15 @@ def test_a_known_failure_does_not_hide_a_kernel_that_keeps_state(device, project
     result.stdout.fnmatch_lines(["*It passes alone, and fails after earlier items*"])
 
 
+def test_a_program_runs_on_the_threads_that_paddle_gives_it(device, project, monkeypatch):
+    monkeypatch.setenv("TOY_NPU_BREAKS", "thread")
+    project.write("test_cases.py", ONLY_TANH)
+    project.pytest("--optest-place=toy_npu", "--optest-paths=pir,eager")
+    outputs = [r for r in project.results("check") if (r["check"], r["variant"]) == ("output", "")]
+    compared = {(r["path"], r["status"]) for r in outputs if r["status"] in ("passed", "failed")}
+    assert compared == {("pir", "failed"), ("eager", "passed")}
+
+
 def test_a_broken_helper_does_not_count_against_the_operator(device, project, optest, monkeypatch):
     monkeypatch.setenv("TOY_NPU_BREAKS", "copy,fill")
     project.write("test_cases.py", ONLY_TANH)

@@ -96,7 +96,7 @@ class StaticRunner(Runner):
             # The in-place pass is given copies of the inputs to overwrite.
             raise NotSupported(f"{case.place} has no assign kernel to copy the inputs with")
         reuses = self.reuses_buffers if case.reuse_buffers is None else case.reuse_buffers
-        flags = executor_flags(pir=self.runs_pir, reuse_buffers=reuses)
+        flags = executor_flags(case.place, pir=self.runs_pir, reuse_buffers=reuses)
         return static_mode(case.place, pir=self.builds_pir, flags=flags)
 
 

@@ -26,12 +26,14 @@ from optest.runtime.tensors import from_dense, to_dense
 _USE_PIR = "FLAGS_enable_pir_in_executor"
 
 
-def executor_flags(*, pir: bool, reuse_buffers: bool) -> dict[str, bool]:
+def executor_flags(place: str, *, pir: bool, reuse_buffers: bool) -> dict[str, bool]:
+    # A pool of threads costs more than the operator. But a device's kernel may tell threads apart.
+    is_serial = place == "cpu"
     return {
         _USE_PIR: pir,
         "FLAGS_pir_apply_inplace_pass": reuse_buffers,
-        "FLAGS_new_executor_serial_run": True,  # a pool of threads costs more than the operator
-        "FLAGS_enable_pir_in_executor_trace_run": True,
+        "FLAGS_new_executor_serial_run": is_serial,
+        "FLAGS_enable_pir_in_executor_trace_run": is_serial,
     }
 
 

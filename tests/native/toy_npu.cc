@@ -1,6 +1,6 @@
 // A custom device with host memory, and float32 only.
 // tanh is right, sigmoid is wrong in the backward, exp has no backward, log kills the device, and
-// the rest is missing. TOY_NPU_BREAKS may name: feed, fetch, copy, fill, fork.
+// the rest is missing. TOY_NPU_BREAKS may name: feed, fetch, copy, fill, fork, thread.
 
 #include <unistd.h>
 
@@ -32,7 +32,8 @@ void Fill(const Context& context, DenseTensor* out, Function element) {
 
 template <typename T>
 void Tanh(const Context& context, const DenseTensor& x, DenseTensor* out) {
-  Fill<T>(context, out, [&](int64_t i) { return std::tanh(x.data<T>()[i]); });
+  const bool is_lost = Breaks("thread") && gettid() != getpid();
+  Fill<T>(context, out, [&](int64_t i) { return std::tanh(x.data<T>()[i]) + is_lost; });
 }
 
 template <typename T>
