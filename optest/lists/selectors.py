@@ -59,10 +59,10 @@ class Selector:
         if self.may_be_op and self.name in op_names:
             return True
         file, separator, node = test.partition("::")
-        path, node = PurePosixPath(file), separator + node
-        if path.stem != self.name:
+        (folders, module), node = _folders_and_module(file), separator + node
+        if module != self.name:
             return False
-        in_folder = not self.folders or path.parent.parts[-len(self.folders) :] == self.folders
+        in_folder = not self.folders or folders[-len(self.folders) :] == self.folders
         within = node == self.node or node.startswith((f"{self.node}::", f"{self.node}["))
         return in_folder and within
 
@@ -97,9 +97,15 @@ class TextList:
 
     def has(self, test: str, op_names: Iterable[str] = ()) -> bool:
         ops = list(op_names)
-        module = PurePosixPath(file_of(test)).stem
+        _, module = _folders_and_module(file_of(test))
         candidates = (each for name in (module, *ops) for each in self._by_name.get(name, ()))
         return any(selector.selects(test, ops) for selector in candidates)
+
+
+@cache  # a report asks a million times about a few hundred files
+def _folders_and_module(file: str) -> tuple[tuple[str, ...], str]:
+    path = PurePosixPath(file)
+    return path.parent.parts, path.stem
 
 
 def _without_comment(line: str) -> str:
