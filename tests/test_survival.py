@@ -206,7 +206,10 @@ def test_without_workers_a_crash_names_its_test(project):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
-def test_stopped_run_keeps_what_it_had(project, number):
+def test_stopped_run_keeps_what_it_had(project, number, request):
+    # A shell's background job ignores SIGINT, and the run under test would inherit that.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     stop = f"""
         import time
         while "test_a" not in open(".optest/results.jsonl").read().partition('"check"')[2]:
