@@ -58,6 +58,21 @@ def leave_unchecked(case: Case, no_check_set: Any) -> Case:
     return replace(case, unchecked=frozenset(case.outputs.resolve(names, "no_check_set")))
 
 
+def accounting_for_every_output(case: Case, reasons: Any, no_check_set: Any = None) -> Case:
+    """From here on, an output that the case does not state needs one of these reasons."""
+    if not isinstance(reasons, Mapping) or not all(
+        isinstance(each, str) and each.strip() for each in reasons.values()
+    ):
+        raise CaseError("not_compared must be a dict that gives a reason for each output")
+    reasons = dict.fromkeys(as_list(no_check_set), "it is in no_check_set") | dict(reasons)
+    stated = {*case.outputs.members, *case.outputs.values}
+    case = replace(case, not_compared={n: why for n, why in reasons.items() if n not in stated})
+    if known := definition(case.op_type):
+        always = (n for n, slot in known.outputs.items() if not (slot.optional or slot.scratch))
+        case.require_a_reason_for(name for name in always if name not in stated)
+    return case
+
+
 def differentiable(slots: Slots, names: Any, argument: str) -> list[str]:
     tensors = slots.resolve(names, argument)
     if not tensors:

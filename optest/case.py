@@ -130,6 +130,8 @@ class Case:
     place: str = "cpu"
     seed: int = 0  # Paddle's generator gets it before every run
     unchecked: frozenset[str] = frozenset()  # outputs that are neither fetched nor compared
+    # The outputs that it leaves out, each with the reason. With None, it may leave out any.
+    not_compared: Mapping[str, str] | None = None
     backward: Backward | None = None
     first_order: FirstOrder | None = None
     other_batch: Values = field(default_factory=dict)  # valid inputs, with another batch size
@@ -159,6 +161,15 @@ class Case:
     @property
     def checked_outputs(self) -> list[str]:
         return [name for name in self.outputs.values if name not in self.unchecked]
+
+    def require_a_reason_for(self, unstated: Iterable[str]) -> None:
+        """An output that nothing compares could be wrong, and nobody would know."""
+        reasons = self.not_compared
+        for name in (name for name in unstated if reasons is not None and name not in reasons):
+            raise CaseError(
+                f"{self.name} also returns {name!r}, and nothing would compare it. State that "
+                f'output, or say why not: not_compared = {{"{name}": "the reason"}}'
+            )
 
     @cached_property
     def operator_alone(self) -> "Case":

@@ -42,6 +42,7 @@ class OpTest(unittest.TestCase):
     python_api: Callable[..., Any] | str
     python_out_sig: Sequence[str]
     since: str = ""
+    not_compared: Mapping[str, str] = {}
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
@@ -73,6 +74,7 @@ class OpTest(unittest.TestCase):
             arguments.tolerance(atol, "atol"), arguments.tolerance(rtol, "rtol")
         )
         case = arguments.leave_unchecked(self._read_case(place), no_check_set)
+        case = arguments.accounting_for_every_output(case, self.not_compared, no_check_set)
         request = OutputRequest(tolerance, equal_nan, negative_zeros=self._negative_zeros)
         self._check(case, request, switches)
 
@@ -84,11 +86,13 @@ class OpTest(unittest.TestCase):
         self.check_output_with_place_customized(checker, place, **switches)
 
     def check_output_with_place_customized(
-        self, checker: Callable[[Any], object], place: Any, **switches: Any
+        self, checker: Callable[[Any], object], place: Any, any_shape: Any = None, **switches: Any
     ) -> None:
-        """Hand every path's outputs to `checker`, which raises or returns False to object."""
-        case = self._read_case(place)
-        self._check(case, OutputRequest(checker=arguments.by_name(checker, case)), switches)
+        """Let `checker` judge the values of every path's outputs. See docs/cases.md."""
+        case = arguments.accounting_for_every_output(self._read_case(place), self.not_compared)
+        free = case.outputs.resolve(any_shape, "any_shape")
+        request = OutputRequest(checker=arguments.by_name(checker, case), any_shape=free)
+        self._check(case, request, switches)
 
     def check_grad(self, *args: Any, **keywords: Any) -> None:
         """`check_grad_with_place`, on the place of `--optest-place`."""

@@ -1,12 +1,13 @@
 """The `output` check: every path's outputs against the stated ones, or a checker of the test's."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from numbers import Number
 
 import numpy as np
 
-from optest.case import Case, Value, Values, names_among
+from optest.case import Case, Value, names_among
 from optest.checks.context import Context, Outcome
 from optest.checks.differences import choose_forward_pass
 from optest.checks.plain import (
@@ -18,9 +19,9 @@ from optest.checks.plain import (
     run_on_every_path,
 )
 from optest.checks.requests import OutputRequest
-from optest.compare import compare, compare_signs, outside
+from optest.compare import compare, compare_form, compare_signs, outside
 from optest.dtypes import Array
-from optest.errors import CaseError
+from optest.errors import MAX_QUOTED, CaseError, shortened
 from optest.numeric.conditioning import conditioning
 from optest.paths.runner import Result
 from optest.records import Problem
@@ -32,7 +33,7 @@ def check_output(case: Case, request: OutputRequest, context: Context) -> PlainC
         why = "no_check_set covers every output" if case.unchecked else "self.outputs is empty"
         raise CaseError(f"there is nothing to compare: {why}")
     if request.checker:
-        judge: Judge = partial(_ask_checker, context, request.checker)
+        judge: Judge = partial(_ask_checker, case, request, context)
     else:
         judge = _Stated(case, request, context).judge
     results = run_on_every_path(case, context)
@@ -74,8 +75,7 @@ class _Stated:
 
     def judge(self, result: Result) -> Outcome:
         problems = [p for name, got in result.outputs.items() for p in self._compare(name, got)]
-        left_out = ", ".join(n for n in self.case.checked_outputs if n not in result.outputs)
-        return Outcome.of(problems, left_out and f"the function does not return {left_out}")
+        return Outcome.of(problems, _what_is_left_out(self.case, result))
 
     def _compare(self, name: str, got: Value) -> list[Problem]:
         """Conditioning takes runs to measure, so it waits until an element is in doubt."""
@@ -110,20 +110,52 @@ class _Stated:
         return self._conditioning[name]
 
 
-def _ask_checker(context: Context, checker: Callable[[Values], object], result: Result) -> Outcome:
+def _what_is_left_out(case: Case, result: Result) -> str:
+    absent = ", ".join(name for name in case.checked_outputs if name not in result.outputs)
+    notes = [f"the function does not return {absent}"] * bool(absent)
+    notes += (f"{name} is not compared: {why}" for name, why in (case.not_compared or {}).items())
+    return "; ".join(notes)
+
+
+def _ask_checker(case: Case, request: OutputRequest, context: Context, result: Result) -> Outcome:
+    """The checker judges the values. Shapes, dtypes and LoD are compared as always."""
+    assert request.checker is not None
+    problems = [
+        problem
+        for name, got in result.outputs.items()
+        for problem in compare_form(name, got, case.outputs.values[name])
+        if request.any_shape is not None
+        and (problem.kind == "dtype" or name not in request.any_shape)
+    ]
     try:
-        objects = _objects(checker(result.outputs))
+        objections = list(_objections(request.checker(result.outputs)))
+        problems += (Problem("checker", detail=f"the checker returned {o}") for o in objections[:1])
+    except CaseError:
+        raise
     except Exception as error:  # that is how a checker objects
-        return Outcome.of([context.operator.problem_of(error, "checker", "the checker ")])
-    if objects:
-        return Outcome.of([Problem("checker", detail="the checker returned False")])
-    return Outcome("passed")
+        problems.append(context.operator.problem_of(error, "checker", "the checker "))
+    return Outcome.of(problems, _what_is_left_out(case, result))
 
 
-def _objects(verdict: object) -> bool:
-    """None is no objection, since that is what an assertion returns."""
-    if hasattr(verdict, "__array__"):
-        return not np.all(np.asarray(verdict))
-    if isinstance(verdict, Iterable) and not isinstance(verdict, str):
-        return any(map(_objects, verdict.values() if isinstance(verdict, Mapping) else verdict))
-    return verdict is not None and not isinstance(verdict, str) and not verdict
+def _objections(verdict: object) -> Iterator[str]:
+    """Only True approves, and None, which is what an assertion returns."""
+    if isinstance(verdict, str | bytes | BaseException):
+        yield from [shortened(repr(verdict), MAX_QUOTED)] * bool(verdict)
+    elif hasattr(verdict, "__array__") or isinstance(verdict, Number):
+        truths = np.asarray(verdict)
+        if not truths.all():
+            yield "False"
+        elif not (truths == 1).all():  # perhaps a count of faults, or the size of an error
+            raise _neither_yes_nor_no(verdict)
+    elif isinstance(verdict, Iterable):
+        for member in verdict.values() if isinstance(verdict, Mapping) else verdict:
+            yield from _objections(member)
+    elif verdict is not None:
+        raise _neither_yes_nor_no(verdict)
+
+
+def _neither_yes_nor_no(verdict: object) -> CaseError:
+    return CaseError(
+        f"the checker returned {shortened(repr(verdict), MAX_QUOTED)}, which says neither yes nor "
+        "no. Return True or nothing to approve. Raise, or return False or a message, to object"
+    )

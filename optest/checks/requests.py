@@ -11,7 +11,9 @@ from optest.tolerance import GradientTolerance, OutputTolerance
 class OutputRequest:
     tolerance: OutputTolerance = field(default_factory=OutputTolerance)
     equal_nan: bool = False
-    checker: Callable[[Values], object] | None = None  # it judges in place of the stated outputs
+    checker: Callable[[Values], object] | None = None  # it judges the values, and no reference
+    # With a checker: the outputs whose shape is not known. With None, no form at all is compared.
+    any_shape: Sequence[str] | None = None
     negative_zeros: bool = False  # where -0.0 is stated, 0.0 is wrong
 
     @property
@@ -46,8 +48,12 @@ class RefusalRequest:
 
 
 @dataclass(frozen=True)
-class IntegerGradientRequest:
-    wrt: Sequence[str]  # integer inputs. Their gradient may be refused, or given
+class SurvivalRequest:
+    """For a call that has no right answer. It may return or raise, and must not crash."""
+
+    why: str
+    wrt: Sequence[str] = ()  # with these, the backward pass runs too
+    variant: str = ""
 
 
-Request = OutputRequest | GradientRequest | RefusalRequest | IntegerGradientRequest
+Request = OutputRequest | GradientRequest | RefusalRequest | SurvivalRequest

@@ -7,11 +7,11 @@ from optest.case import Case
 from optest.checks import CHECKS
 from optest.checks.context import Context, Outcome
 from optest.checks.gradient import check_gradient
-from optest.checks.integer_gradient import check_integer_gradient
 from optest.checks.output import check_output
 from optest.checks.plain import PlainCheck
 from optest.checks.refusal import check_refusal
-from optest.checks.requests import IntegerGradientRequest, OutputRequest, RefusalRequest
+from optest.checks.requests import OutputRequest, RefusalRequest, SurvivalRequest
+from optest.checks.survival import check_survival
 from optest.engine.context import Announce, context_for
 from optest.engine.plan import NOT_ACTED_ON, Plan
 from optest.lists.known import as_listed
@@ -39,8 +39,11 @@ def compare(case: Case, plan: Plan, announce: Announce) -> list[Record]:
         context = context_for(case, plan, announce, avoided.append)
         if isinstance(plan.request, RefusalRequest):
             return list(check_refusal(case, plan.request, context.for_check("refusal")))
-        if isinstance(plan.request, IntegerGradientRequest):
-            return list(check_integer_gradient(case, plan.request, context.for_check("grad")))
+        if isinstance(plan.request, SurvivalRequest):
+            if plan.request.wrt:
+                off = _where_the_output_is_known_to_be_wrong(case, plan, context)
+                context = context.turning_off(off).for_check("grad")
+            return list(check_survival(case, plan.request, context))
         if isinstance(plan.request, OutputRequest):
             plain = check_output(case, plan.request, context.for_check("output"))
         else:

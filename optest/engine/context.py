@@ -64,7 +64,7 @@ def context_for(
 
 def _paths_with_a_record(plan: Plan) -> list[Path]:
     """One that is not a default leaves no trace in a run that has not asked for it."""
-    needs = "backward" if isinstance(plan.request, GradientRequest) else "forward"
+    needs = "backward" if getattr(plan.request, "wrt", ()) else "forward"
     asked = (path for path in PATHS if path.by_default or path.name in plan.settings.paths)
     return [path for path in asked if needs in path.offers and path.name not in plan.left_out]
 

@@ -7,6 +7,7 @@ import signal
 import traceback
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
 from multiprocessing.connection import Connection
 from typing import Generic, TypeVar
@@ -40,12 +41,12 @@ class Copy(Generic[Task]):
 
     A run of the operator that takes longer than `seconds` counts as a crash. 0 is no limit.
 
-    What goes wrong only after an earlier task has, is put down to that task. With `is_strict`, only
-    a crash is: on a device, one accepted failure would otherwise hide a kernel that keeps state.
+    A failed task may corrupt memory. So if a later task fails in the same process, we run it again
+    in a new one.
     """
 
-    def __init__(self, work: Work[Task], seconds: float, is_strict: bool = False) -> None:
-        self.work, self.seconds, self.is_strict = work, seconds, is_strict
+    def __init__(self, work: Work[Task], seconds: float) -> None:
+        self.work, self.seconds = work, seconds
         # What the last task got wrong only in a copy whose earlier tasks had all seemed right.
         self.unconfirmed: list[Record] = []
         self.was_late = False  # a run of the last task
@@ -64,9 +65,7 @@ class Copy(Generic[Task]):
             is_fresh, is_suspect = not self._served, self._is_suspect
             found = self._attempt(task, crashes)
             if not is_fresh and (wrong := failures(found) if isinstance(found, list) else [found]):
-                self.unconfirmed = [
-                    each for each in wrong if not is_suspect or (self.is_strict and each.problems)
-                ]
+                self.unconfirmed = [each for each in wrong if each.problems or not is_suspect]
                 self.close()
             elif isinstance(found, list):
                 # It may have taken another course than the attempts before.
@@ -83,7 +82,7 @@ class Copy(Generic[Task]):
             self._is_suspect |= not all(
                 r.problems and all(map(is_clean, r.problems)) for r in wrong
             )
-        if self._served >= MAX_SERVED:
+        if self._served >= MAX_SERVED or any(map(_may_have_written_astray, records)):
             self.close()
         return records
 
@@ -153,6 +152,11 @@ class Copy(Generic[Task]):
         signal.setitimer(signal.ITIMER_REAL, self.seconds)
 
 
+def _may_have_written_astray(record: Record) -> bool:
+    """It has worked on an invalid input, or its results depend on stray memory."""
+    return record.varies or any(problem.kind == "accepted" for problem in record.problems)
+
+
 @cache
 def _warm_up() -> None:
     """Paddle loads much on first use, and every copy would load it again."""
@@ -169,12 +173,21 @@ def _be_expendable() -> None:
     faulthandler.disable()
     for number in (signal.SIGALRM, signal.SIGTERM):
         signal.signal(number, signal.SIG_DFL)
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    _lower_limit(resource.RLIMIT_CORE, 0)
     limit_memory()
 
 
 def limit_memory() -> None:
     import resource
 
-    if resource.getrlimit(resource.RLIMIT_DATA)[0] == resource.RLIM_INFINITY:
-        resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
+    _lower_limit(resource.RLIMIT_DATA, MAX_MEMORY)
+
+
+def _lower_limit(kind: int, most: int) -> None:
+    """The limits only protect the machine. Recent macOS refuses them, and we go on without."""
+    import resource
+
+    soft, hard = resource.getrlimit(kind)
+    if soft == resource.RLIM_INFINITY or soft > most:
+        with suppress(OSError, ValueError):
+            resource.setrlimit(kind, (most, hard))

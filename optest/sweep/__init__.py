@@ -47,6 +47,7 @@ class OpSweep(OpTest):
     switches: Mapping[str, bool] = {}
     check_tolerances: Mapping[str, float] = {}
     judge_outputs: Callable[..., object] | None = None
+    any_shape: Collection[str] = ()
     reference_gradient: Callable[..., Any] | None = None
 
     _sweep: ClassVar[Sweep | None] = None
@@ -71,15 +72,22 @@ class OpSweep(OpTest):
             cls._first_item, cls._is_nan_throughout = stated[0], expansion.is_nan_throughout(sweep)
             cls._items = {}
             cls._add_items([*stated, *edges], "standard")
+            cls._add_new_items(sweep.broken.values(), "standard")
 
     @classmethod
     def _deepen(cls) -> None:
         """The plugin calls this under `--optest-depth full`, right before it collects the class."""
         cls._hide_inherited_items()
         if cls._sweep and cls.edges and "_is_deep" not in vars(cls):
-            items = [*expansion.full_edges(cls._sweep), *cls._items_for_this_paddle(cls._sweep)]
+            edges, dropped = expansion.full_edges(sweep := cls._sweep)
             cls._is_deep = True  # type: ignore[attr-defined]
-            cls._add_items((each for each in items if not cls._has_item(each.name)), "full")
+            cls._dropped_edges = {**dropped, **cls._dropped_edges}
+            items = [*edges, *cls._items_for_this_paddle(sweep), *sweep.broken.values()]
+            cls._add_new_items(items, "full")
+
+    @classmethod
+    def _add_new_items(cls, items: Iterable[Item], depth: Depth) -> None:
+        cls._add_items((each for each in items if not cls._has_item(each.name)), depth)
 
     @classmethod
     def _read_sweep(cls) -> Sweep:
@@ -145,6 +153,7 @@ def _test_of(name: str, item: Item, depth: Depth) -> Callable[[OpSweep], None]:
     def test(self: OpSweep) -> None:
         self._running.edge, self._running.depth = item.edge, depth
         is_risky = depth == "full" or self._running.settings.place != "cpu"
+        is_risky |= bool(ItemRun(self, item).why_undefined())
         if is_risky and apart.can_run_apart(self._running):
             return apart.run_apart(self, name, ItemRun.run)
         run = ItemRun(self, item)

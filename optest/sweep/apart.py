@@ -57,8 +57,7 @@ def run_apart(test: "OpSweep", name: str, part: Part) -> None:
 
 def _copy_for(test: "OpSweep") -> AbstractContextManager[Copy[Task]]:
     settings = test._running.settings
-    seconds, is_strict = settings.timeout * SHARE_OF_ONE_RUN, settings.place != "cpu"
-    new = Copy(partial(_records, test), seconds, is_strict)  # not forked yet
+    new = Copy(partial(_records, test), settings.timeout * SHARE_OF_ONE_RUN)  # not forked yet
     key = type(test), id(settings)
     if key not in _shared:
         while _shared:

@@ -55,25 +55,27 @@ def stated_items(sweep: Sweep, refused: Sequence[Sample]) -> Iterator[Item]:
 
 def standard_edges(sweep: Sweep) -> tuple[list[Item], dict[str, str]]:
     """With them, how the reference has refused each of the others."""
-    items, dropped = [], {}
-    for item in (item for edges in STANDARD_EDGES for item in edges(sweep)):
-        if isinstance(results := sweep.try_reference(item), Refused):
-            dropped[item.name] = results.reason
-        else:
-            items.append(item)
-    return items, dropped
+    return _asking_the_reference(sweep, (item for edges in STANDARD_EDGES for item in edges(sweep)))
 
 
-def full_edges(sweep: Sweep) -> Iterator[Item]:
-    """Most of them are guesses, so those that the reference refuses are not recorded."""
-    seen = {("sample", label(replace(sample, name=""))) for sample in sweep.samples}
+def full_edges(sweep: Sweep) -> tuple[list[Item], dict[str, str]]:
+    samples = {("sample", label(replace(sample, name=""))) for sample in sweep.samples}
+    guesses: dict[tuple[str, str], Item] = {}
     for item in (item for edges in FULL_EDGES for item in edges(sweep)):
         is_plain = item.edge in ("axis", "rank", "broadcast", "equal-sizes", "0-size")
-        key = ("sample", item.label) if is_plain else (item.edge, item.label)
-        if key not in seen and not isinstance(sweep.try_reference(item), Refused):
-            seen.add(key)
-            yield item
-    yield from (item for edges in VETTED_FULL_EDGES for item in edges(sweep))
+        guesses.setdefault(("sample" if is_plain else item.edge, item.label), item)
+    items, dropped = _asking_the_reference(sweep, (guesses[k] for k in guesses if k not in samples))
+    return [*items, *(item for edges in VETTED_FULL_EDGES for item in edges(sweep))], dropped
+
+
+def _asking_the_reference(sweep: Sweep, tries: Iterable[Item]) -> tuple[list[Item], dict[str, str]]:
+    items, dropped = [], {}
+    for item in tries:
+        if not isinstance(results := sweep.try_reference(item), Refused):
+            items.append(item)
+        elif item.name not in sweep.broken:
+            dropped[item.name] = results.reason
+    return items, dropped
 
 
 def is_nan_throughout(sweep: Sweep) -> bool:

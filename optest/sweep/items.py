@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
@@ -28,7 +28,7 @@ LAYOUT_CHECKS = ("check_views", "check_each_input", "check_second_call")
 # `check_meta` needs no run of its own, and `check_prim_pir` is a path's switch too.
 COSTLY_CHECKS = tuple(sorted({*further_switches()} - {"check_meta", "check_prim_pir"}))
 # These leave an edge out, but do not say that an operator must refuse it.
-NO_ANSWERS = (CannotDraw, Misfit, NotImplementedError, ArithmeticError, MemoryError, TypeError)
+NO_ANSWERS = (CannotDraw, Misfit, NotImplementedError, ArithmeticError, MemoryError)
 
 Aim = Literal[
     "output and gradient", "output", "sign of zero", "view", "refusal", "integer gradient"
@@ -72,6 +72,8 @@ class Sweep:
     rules: Rules
     no_gradient: Collection[str] = ()
     overwritten: Collection[str] = ()  # the inputs that the operator writes to
+    # The items on which the case's own code has a bug. They become tests, which say so.
+    broken: dict[str, Item] = field(default_factory=dict)
 
     @property
     def first(self) -> Sample:
@@ -163,6 +165,9 @@ class Sweep:
         except (*REFUSALS, *NO_ANSWERS) as error:
             is_invalid = is_drawn and isinstance(error, REFUSALS)
             return Refused(f"{type(error).__name__}: {error}", is_invalid)
+        except Exception as error:
+            self.broken.setdefault(item.name, item)
+            return Refused(f"{type(error).__name__}: {error}", is_invalid=False)
 
     def in_both_precisions(self, item: Item) -> Iterator[tuple[Array, Array]]:
         """Each inexact output, worked out in float32 and in float64, and rounded to the item's."""

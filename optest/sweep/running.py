@@ -10,14 +10,15 @@ import numpy as np
 from optest import arguments
 from optest.case import Case, Slots
 from optest.checks.context import Outcome
-from optest.checks.requests import IntegerGradientRequest, RefusalRequest
+from optest.checks.requests import RefusalRequest, SurvivalRequest
 from optest.dtypes import DType
 from optest.errors import CaseError, CheckFailed, hint
 from optest.paths import default_paths, path_names, paths_that_offer
-from optest.records import Record
+from optest.records import INTEGERS, Record
 from optest.runtime import capabilities
 from optest.runtime.definitions import definition
 from optest.runtime.kernels import dtypes_on, registered_name
+from optest.runtime.messages import problem_of
 from optest.sweep import deployment
 from optest.sweep.drawing import CannotDraw
 from optest.sweep.items import Item
@@ -73,9 +74,11 @@ class ItemRun:
         test._switch_defaults = self.switch_defaults()
         self.set_arguments(item)
         if obstacle := self.obstacle():
-            name = self.output_names(len(test.output_names) or 1)[0]
-            test.outputs = {name: np.zeros((), self.dtype)}
+            test.outputs = self.placeholder_outputs()
             test._check(self.case(), obstacle, {})
+            return
+        if why := self.why_undefined():
+            self.check_survival(f"not defined: {why}")
             return
         first = {"refusal": self.check_refusal, "integer gradient": self.check_integer_gradient}
         with suppress(CheckFailed):  # the gradient runs too, and then the test fails for both
@@ -103,15 +106,34 @@ class ItemRun:
     def check_integer_gradient(self) -> None:
         self.test.outputs = self.expected()
         wrt = [str(slot) for slot in self.sweep.rules.data_slots(self.item.sample)]
-        self.test._check(self.case(), IntegerGradientRequest(wrt), self.test.switches)
+        why = "the gradient of an integer has only to leave the process alive"
+        self.test._check(self.case(), SurvivalRequest(why, wrt, INTEGERS), self.test.switches)
+
+    def check_survival(self, why: str) -> None:
+        """No answer is right, but the operator must not end the process."""
+        test = self.test
+        is_invalid = self.item.aim == "refusal"
+        test.outputs = self.placeholder_outputs() if is_invalid else self.expected()
+        case = self.case()
+        wrt = self.differentiable(case.inputs) if self.differentiable(case.outputs) else []
+        with suppress(CheckFailed):
+            test._check(case, SurvivalRequest(why), test.switches)
+        if wrt and self.item.aim == "output and gradient":
+            with suppress(CheckFailed):
+                test._check(case, SurvivalRequest(why, wrt), test.switches)
+
+    def placeholder_outputs(self) -> dict[str, Any]:
+        return {self.output_names(len(self.test.output_names) or 1)[0]: np.zeros((), self.dtype)}
 
     def check_output(self) -> None:
-        test, switches = self.test, {**self.test.switches}
+        test = self.test
+        switches: dict[str, Any] = {**test.switches}
         test.outputs, test._negative_zeros = self.expected(), self.item.aim == "sign of zero"
         test._other_batch = self.other_batch()
         if self.item.aim == "view":
             switches.setdefault("check_inplace_view", True)
         if judge := self.own_function("judge_outputs"):
+            switches["any_shape"] = [name for name in test.any_shape if name in test.outputs]
             test.check_output_customized(lambda outputs: judge(outputs, test.outputs), **switches)
         else:
             test.check_output(equal_nan=True, **self.tolerances(OUTPUT_TOLERANCES), **switches)
@@ -155,6 +177,8 @@ class ItemRun:
             results = evaluate(reference, test.inputs, test.attrs)
         except NotImplementedError as error:
             raise CaseError(f"the reference is not written yet: {error}") from None
+        except Exception as error:
+            raise CaseError(problem_of(error, lead="the reference ").detail) from error
         if self.item.aim == "sign of zero":
             keep_signs_that_follow_the_inputs(results, reference, test.inputs, test.attrs)
         outputs = {}
@@ -206,13 +230,17 @@ class ItemRun:
         without = {*self.test.no_gradient, *self.item.sample.no_gradient}
         return slots.only(slot for slot in slots.members if slot not in without).inexact
 
-    def obstacle(self) -> Outcome | None:
+    def why_undefined(self) -> str:
         item, other_dtype = self.item, self.item.dtype != self.sweep.main_dtype
         for start, reason in self.test.undefined.items():
             if f"{item.name}-".startswith(f"{start}-") or (
                 other_dtype and item.dtype.name == start
             ):
-                return Outcome.off(f"not defined: {reason}")
+                return reason
+        return ""
+
+    def obstacle(self) -> Outcome | None:
+        item = self.item
         is_empty = any(0 in shape for shape in drawn_shapes(item.sample).values())
         if is_empty and not capabilities.EMPTY_TENSORS:
             return Outcome.unsupported("this Paddle takes an empty tensor for an uninitialised one")

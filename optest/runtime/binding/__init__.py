@@ -86,9 +86,12 @@ def call_function(
     returned = _by_slot(case, call, result) if result is not None else _updated(case, tensors)
     if call.in_place:  # PIR hands back True for an optional input that it has written to
         returned |= {s: v for s, v in _updated(case, tensors).items() if returned.get(s) is True}
+    unstated = returned.keys() - case.outputs.members.keys() - case.outputs.values.keys()
+    if not (pir and case.op_type):  # PIR has a value even for an output that is never computed
+        case.require_a_reason_for(s for s in sorted(unstated) if _is_a_result(case, s, returned[s]))
     outputs: dict[str, Any] = {}
     for slot, content in returned.items():
-        if slot not in case.outputs.members and slot not in case.outputs.values:
+        if slot in unstated:
             continue
         names = case.outputs.resolve(slot, "python_out_sig")
         members = [content] if is_tensor(content) else as_list(content)
@@ -120,7 +123,18 @@ def _by_slot(case: Case, call: Call, result: Any) -> dict[str, Any]:
     if call.returns and _fills_one_slot(case, call, results):
         results = [results]
     public = [slot for slot in call.returns if slot not in call.intermediate]
-    return dict(zip(public if len(public) == len(results) else call.returns, results, strict=False))
+    slots = public if len(public) == len(results) else list(call.returns)
+    slots += (f"Out{at}" for at in range(len(slots), len(results)))
+    return dict(zip(slots, results, strict=False))
+
+
+def _is_a_result(case: Case, slot: str, content: Any) -> bool:
+    """Whether the function has computed it for its caller. An empty tensor stands for none."""
+    known = definition(case.op_type)
+    if known and slot in known.outputs and known.outputs[slot].scratch:
+        return False
+    members = [content] if is_tensor(content) else as_list(content)
+    return any(is_tensor(e) and not is_absent(e) and 0 not in e.shape for e in members)
 
 
 def _updated(case: Case, tensors: Tensors) -> dict[str, Any]:

@@ -1,0 +1,36 @@
+"""Run a call that has no right answer. Nothing is compared, so only a crash fails."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from optest.case import Backward, Case, Value
+from optest.checks.context import Context, Outcome
+from optest.checks.plain import run
+from optest.checks.requests import SurvivalRequest
+from optest.paths import Path
+from optest.records import WRONG, Record
+
+
+def check_survival(case: Case, request: SurvivalRequest, context: Context) -> Iterator[Record]:
+    case = replace(case, variant=request.variant)
+    if request.wrt:
+        name = next(iter(case.outputs.inexact or case.outputs.values))
+        output = case.outputs.values[name]
+        cotangents = {name: Value(np.ones_like(output.array), output.lod)}
+        case = replace(case, backward=Backward(request.wrt, request.wrt, cotangents))
+    outcomes: dict[str, Outcome] = {}
+    for path in context.paths:
+        if path.deploys and outcomes.get(path.built_on, Outcome("off")).status in WRONG:
+            outcomes[path.name] = Outcome.wrong_on(path.built_on)
+        else:
+            outcomes[path.name] = context.off.get(path.name) or _run(case, path, request, context)
+        yield context.record(path, case.variant, outcomes[path.name])
+
+
+def _run(case: Case, path: Path, request: SurvivalRequest, context: Context) -> Outcome:
+    found = context.attempt(case, path, run)
+    if isinstance(found, Outcome) and not found.problems:  # it was not run, or has crashed
+        return found
+    return Outcome("unchecked", note=request.why)
