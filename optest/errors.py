@@ -25,6 +25,10 @@ class CaseError(Exception):
     """The case is written wrongly, so nothing was run."""
 
 
+class MachineFault(Exception):
+    """The machine has kept a check from running, so the result says nothing about Paddle."""
+
+
 class CheckFailed(AssertionError):
     """A gating check failed on at least one path."""
 

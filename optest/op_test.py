@@ -86,11 +86,11 @@ class OpTest(unittest.TestCase):
         self.check_output_with_place_customized(checker, place, **switches)
 
     def check_output_with_place_customized(
-        self, checker: Callable[[Any], object], place: Any, any_shape: Any = None, **switches: Any
+        self, checker: Callable[[Any], object], place: Any, **switches: Any
     ) -> None:
         """Let `checker` judge the values of every path's outputs. See docs/cases.md."""
         case = arguments.accounting_for_every_output(self._read_case(place), self.not_compared)
-        free = case.outputs.resolve(any_shape, "any_shape")
+        free = case.outputs.resolve(switches.pop("any_shape", None), "any_shape")
         request = OutputRequest(checker=arguments.by_name(checker, case), any_shape=free)
         self._check(case, request, switches)
 

@@ -7,6 +7,9 @@ import msgspec
 
 Status = Literal["passed", "failed", "known", "unchecked", "off", "unsupported", "crashed"]
 ValueClass = Literal["nan", "inf", "zero", "number"]
+# Where an exception came from, if not from the operator: making a tensor, reading one, or Python
+# code that does not call the function rightly.
+Stage = Literal["", "feed", "fetch", "call"]
 Depth = Literal["standard", "full"]
 # The kinds of a sweep's items. docs/cases.md explains each.
 ShapeEdge = Literal["0-D", "0-size", "size-1", "negative-axes", "broadcast", "broadcast-scalar"]
@@ -71,7 +74,7 @@ class Problem(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     mismatch: Mismatch | None = None
     against: str = ""  # the run that it was compared with, if that was not the reference
     exception: str = ""  # the class of what was raised, as "module:name"
-    stage: Literal["", "feed", "fetch"] = ""  # it was raised while a tensor was made, or was read
+    stage: Stage = ""
     evidence: Any = None  # for a script or a debugger, mostly a `compare.Expected`. Not in a record
 
     def replace(self, **changes: Any) -> "Problem":

@@ -80,7 +80,14 @@ class RunningTest:
         self.reached_its_end = True
         if self.failed:  # something caught the error: a sweep, `subTest`, or the test itself
             self._fail(self.failed)
-        if any(record.status in ("passed", "known") for record in self.records):
+        if any(record.status == "known" for record in self.records):
+            return
+        if any(record.status == "passed" for record in self.records):
+            for record in _never_judged(self.records):
+                raise SkipTest(
+                    f"the rest is right, but the {record.check} check compared too little: "
+                    f"{record.reason}"
+                )
             return
         reasons = dict.fromkeys(record.explanation.partition("\n")[0] for record in self.records)
         otherwise = "not in --optest-op" if self.left_out_a_check else "the test calls no check"
@@ -99,6 +106,14 @@ def node_id_of(cls: type, method: str) -> str:
             name = cls.__name__ if cls.__name__ in names else names[0]
             return f"{Path(members['__file__']).stem}.py::{name}::{method}"
     return f"{cls.__module__.rpartition('.')[2]}.py::{cls.__name__}::{method}"
+
+
+def _never_judged(records: Sequence[Record]) -> list[Record]:
+    """Those of a plain check that ran, and that no path could judge."""
+    plain = [r for r in records if r.check in ("output", "grad", "refusal") and not r.variant]
+    judged = {(r.check, r.op, r.dtype) for r in plain if r.status == "passed"}
+    unchecked = (r for r in plain if r.status == "unchecked" and not r.finding)
+    return [r for r in unchecked if (r.check, r.op, r.dtype) not in judged]
 
 
 def _is_let_pass(record: Record) -> bool:

@@ -190,20 +190,21 @@ def in_one_run(cls, *names):
 RANK_3, RANK_5 = "rank-2x3x4", "rank-2x3x4x2x3"
 
 
-@pytest.mark.parametrize("effect", [lambda x: x * 3, lambda x: os.abort()])
+@pytest.mark.parametrize("crashes", [False, True])
 @pytest.mark.parametrize("factor", [2, 3])
-def test_failure_that_needs_an_earlier_item_counts_unless_that_one_was_wrong(effect, factor):
+def test_failure_that_needs_an_earlier_item_counts_but_for_a_crash_after_a_fault(crashes, factor):
     corrupted = []
 
     def function(x):
         if corrupted and x.ndim == 5:
-            return effect(x)
+            return os.abort() if crashes else x * 3
         corrupted.extend([True] * (x.ndim == 3))
         return x * (factor if x.ndim == 3 else 2)
 
     cls = sweep(python_api=function, reference=lambda x: 2 * x, samples=ONE, switches=EAGER)
     reasons = in_one_run(cls, RANK_3, RANK_5)
-    assert any("It passes alone" in each for each in reasons) == bool(reasons) == (factor == 2)
+    counts = factor == 2 or not crashes
+    assert any("It passes alone" in each for each in reasons) == bool(reasons) == counts
     assert not corrupted
 
 

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from optest.case import Case
 from optest.devices import DeviceFault
 from optest.errors import CaseError, NotSupported
+from optest.machine import blame_a_system_call, require_room
 from optest.paths import Path
 from optest.paths.runner import Result, Runner
-from optest.records import Problem, Record, Status
+from optest.records import FAILURES, Problem, Record, Status
 
 if TYPE_CHECKING:
     from optest.runtime.facts import OperatorFacts
@@ -121,6 +122,9 @@ class Context:
             blocked=outcome.blocked,
             **fields,
         )
+        if outcome.status in FAILURES and outcome.case:
+            weights = (outcome.case.inputs.values[name] for name in outcome.case.constants)
+            require_room(path.runner().folders(), sum(each.array.nbytes for each in weights))
         # A crash that has happened was observed before it did.
         if self.observe and outcome.case and (outcome.problems or outcome.status == "known"):
             runner = path.runner()
@@ -154,6 +158,7 @@ class Context:
         except CaseError:
             raise
         except Exception as error:  # an operator that raises has failed
+            blame_a_system_call(error)
             self.operator.leave_if_the_device_has_died(case.place, error)
             problem = self.operator.problem_of(error)
             detail = problem.detail + runner.explain(case, problem.detail)

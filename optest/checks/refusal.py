@@ -49,6 +49,8 @@ def _refusal(case: Case, path: Path, request: RefusalRequest, context: Context) 
     said = found.problems[0].detail
     if found.problems[0].stage == "feed":
         return Outcome("unchecked", note=f"the operator never got the input: {said}")
+    if found.problems[0].stage == "call":
+        return replace(found, cure="That is a mistake in the call, and no refusal of the input.")
     if not is_clean(found.problems[0]):
         return found
     if not re.search(request.match, said):
@@ -59,5 +61,5 @@ def _refusal(case: Case, path: Path, request: RefusalRequest, context: Context) 
 
 def is_clean(problem: Problem) -> bool:
     """Whether it is an error with which an operator may refuse an input."""
-    is_of_the_operator = problem.kind == "raised" and problem.stage != "fetch"
+    is_of_the_operator = problem.kind == "raised" and problem.stage not in ("fetch", "call")
     return is_of_the_operator and problem.exception not in _NOT_CLEAN

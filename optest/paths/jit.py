@@ -1,5 +1,6 @@
 """The dynamic graph, with the operator's function under `paddle.jit.to_static`."""
 
+import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -29,6 +30,9 @@ class JitRunner(EagerRunner):
     def backward(self, case: Case) -> Result:
         with using_pir(capabilities.SAVES_PIR), jit.forgetting_programs():
             return super().backward(case)
+
+    def folders(self) -> list[str]:
+        return [os.path.expanduser("~/.cache/paddle/to_static_tmp")]
 
     def writes_to_inputs(self, case: Case) -> bool:
         return call_of(case, pir=True).in_place

@@ -41,6 +41,9 @@ class PredictorRunner(Runner):
     def forward(self, case: Case) -> Result:
         return self._serve(case, {})
 
+    def folders(self) -> list[str]:
+        return [tempfile.gettempdir()]
+
     def passes(self, case: Case | None = None) -> dict[str, bool]:
         found: inference.Passes = {}
         with preserved(), suppress(Exception):  # the failure that is being looked into

@@ -71,6 +71,10 @@ class Runner(ABC):
         """The forward pass alone, as a cheap function to call many times. A `cost` needs it."""
         raise NotImplementedError
 
+    def folders(self) -> list[str]:
+        """Where a run writes files."""
+        return []
+
     def passes(self, case: Case | None = None) -> dict[str, bool]:
         """The passes that run, up to one that raises, and whether each matches in the case."""
         return {}

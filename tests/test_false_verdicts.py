@@ -1,0 +1,189 @@
+"""Wrong operators and mistaken cases that could pass, and machines that could fail right ones."""
+
+import os
+import resource
+import sys
+import tempfile
+import unittest
+
+import numpy as np
+import paddle
+import pytest
+
+from optest.paths import path_names
+from optest.running_test import RunningTest
+from optest.settings import Settings
+from tests.harness import grad_of, normal, output_of, run, tanh_case, wrap
+from tests.test_sweep import sweep
+
+ONE = {"samples": [{"x": (4, 5)}], "dtypes": ["float64"], "edges": False}
+
+
+def verdict(cls, name="4x5", settings=None):
+    """The outcome of one item, its message, and its records."""
+    case, result = cls(f"test[{name}]"), unittest.TestResult()
+    case._running = RunningTest(f"test_it.py::Case::test[{name}]", settings or Settings())
+    case.run(result)
+    found = {"error": result.errors, "failed": result.failures, "skipped": result.skipped}
+    outcome = next((word for word in found if found[word]), "passed")
+    return outcome, found[outcome][0][1] if outcome in found else "", case._running.records
+
+
+def judged_by(judge, function=paddle.tanh, **more):
+    return sweep(python_api=function, reference=np.tanh, judge_outputs=judge, **ONE, **more)
+
+
+@pytest.mark.parametrize(
+    ("answer", "outcome"),
+    [
+        *((each, "passed") for each in (None, True, np.True_, "", [], [True, None])),
+        *((each, "failed") for each in ("differs", ["differs"], False, 0, ValueError("differs"))),
+        *((each, "error") for each in (3, 0.25, np.full(2, 0.5), object())),
+    ],
+)
+def test_only_a_clear_yes_of_a_judge_approves(answer, outcome):
+    assert verdict(judged_by(lambda outputs, expected, x: answer))[0] == outcome
+
+
+@pytest.mark.parametrize(
+    ("function", "any_shape", "kinds"),
+    [
+        (lambda x: paddle.tanh(x).reshape([1, 4, 5]), [], {"shape"}),
+        (lambda x: paddle.tanh(x).reshape([1, 4, 5]), ["Out"], set()),
+        (lambda x: paddle.tanh(x).astype("float32"), ["Out"], {"dtype"}),
+    ],
+)
+def test_a_judge_of_values_hides_no_wrong_form(function, any_shape, kinds):
+    cls = judged_by(lambda *_: True, function, any_shape=any_shape, no_gradient=["x"])
+    assert {p.kind for record in verdict(cls)[2] for p in record.problems} == kinds
+
+
+def test_a_checker_hides_no_wrong_form():
+    case = tanh_case() | {"outputs": {"Out": np.zeros((5, 4))}}
+    ran = run(lambda test: test.check_output_customized(lambda outputs: True), **case)
+    assert "shape is [4, 5], expected [5, 4]" in ran.message
+
+
+@pytest.mark.parametrize("reference", [np.sort, lambda x: (np.sort(x), None)])
+def test_an_output_of_a_function_is_stated_or_has_a_reason(reference):
+    case = {"python_api": lambda x: (paddle.sort(x), paddle.argsort(x)), "no_gradient": ["x"]}
+    outcome, message, _ = verdict(sweep(reference=reference, **case, **ONE))
+    assert outcome == "error" and "also returns 'Out1'" in message
+    explained = sweep(reference=reference, not_compared={"Out1": "it varies"}, **case, **ONE)
+    outcome, _, records = verdict(explained)
+    assert outcome == "passed" and "Out1 is not compared: it varies" in {r.reason for r in records}
+
+
+def test_an_output_of_an_operator_is_stated_or_has_a_reason():
+    x = normal(4, 5)
+    case = {"op_type": "argsort", "inputs": {"X": x}, "outputs": {"Out": np.sort(x)}}
+    assert "also returns 'Indices'" in output_of(**case).message
+    assert "a reason for each" in output_of(**case, not_compared={"Indices": ""}).message
+    assert output_of(**case, not_compared={"Indices": "a test"}).outcome == "passed"
+
+
+def refuse(x):
+    raise TypeError("it takes only integers")
+
+
+@pytest.mark.parametrize(
+    ("function", "outcome"),
+    [
+        (lambda x: paddle.sum(x, axsi=0), "failed"),
+        (lambda x: paddle.cumsum(x, axsi=0), "failed"),
+        (lambda x: paddle.cumsum(), "failed"),
+        (lambda x: x.reshape(len(3)), "failed"),
+        (lambda x: x.sum({}["axis"]), "failed"),
+        (lambda x: paddle.matmul(x, x), "passed"),
+        (refuse, "passed"),
+    ],
+)
+def test_a_mistake_in_the_call_is_no_refusal(function, outcome):
+    ran = run(lambda test: test.check_refusal(), python_api=function, inputs={"x": normal(3, 4)})
+    assert ran.outcome == outcome
+    assert ("mistake in the call" in ran.message) == (outcome == "failed")
+
+
+def test_a_bug_in_a_reference_fails_its_edge_at_each_depth():
+    def reference(x):
+        return np.tanh(x) if x.size and x.ndim < 5 else np.zeros(x.shape, typo=True)
+
+    cls = sweep(python_api=paddle.tanh, reference=reference, samples=[{"x": (4, 5)}])
+    cls._deepen()
+    for name in ("0-size-0x5", "rank-2x3x4x2x3"):
+        outcome, message, _ = verdict(cls, name)
+        assert outcome == "error" and "the reference raised TypeError" in message
+
+
+def test_an_edge_of_the_full_depth_that_the_reference_refuses_is_noted():
+    def reference(x):
+        return np.tanh(x) * np.ones((1, 1)) if x.ndim < 5 else np.ones(2) + np.ones(3)
+
+    cls = sweep(python_api=paddle.tanh, reference=reference, samples=[{"x": (4, 5)}])
+    cls._deepen()
+    assert "rank-2x3x4x2x3" in {r.variant for r in verdict(cls)[2] if r.dropped_edge}
+
+
+@pytest.mark.parametrize(("status", "outcome"), [(None, "skipped"), (0, "failed")])
+def test_an_undefined_item_still_has_to_leave_the_process_alive(status, outcome):
+    def function(x):
+        if status is not None and paddle.in_dynamic_mode() and np.isinf(x.numpy()).any():
+            os._exit(status)
+        return x * 0
+
+    case = {"samples": [{"x": (4, 5)}], "undefined": {"inf": "nobody knows"}}
+    found, message, _ = verdict(sweep(python_api=function, reference=np.zeros_like, **case), "inf")
+    assert found == outcome
+    assert ("not defined: nobody knows" if status is None else "exited with status 0") in message
+
+
+def test_a_gradient_that_cannot_be_judged_is_no_plain_pass():
+    def test(case):
+        case.check_output(equal_nan=True)
+        case.check_grad(["X"], "Out")
+
+    ran = run(test, **tanh_case(np.full((4, 5), np.nan)))
+    assert ran.outcome == "skipped" and "the grad check compared too little" in ran.message
+    assert grad_of(**tanh_case()).outcome == "passed"
+
+
+def test_a_home_that_cannot_be_written_is_no_defect(monkeypatch):
+    monkeypatch.setenv("HOME", os.devnull)
+    case = tanh_case() | {"op_type": "", "python_api": lambda X: paddle.tanh(X)}
+    ran = output_of(Settings(paths=("jit",)), **case)
+    assert ran.outcome == "error" and "MachineFault" in ran.message and not ran.records
+
+
+@pytest.mark.parametrize("room", [0, 100, 1500])
+def test_a_full_disk_is_no_defect(room, monkeypatch):
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)  # the limit would cut it short
+    tempfile.gettempdir()
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    x, y = normal(30, 30, dtype="float32"), normal(30, 30, dtype="float32", seed=1)
+    cls = sweep(op_type="elementwise_add", reference=np.add, samples=[{"X": x, "Y": y}])
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, before[1]))
+    try:
+        outcome, message, records = verdict(cls, "30x30-30x30", Settings(paths=("predictor",)))
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+    assert outcome == "error" and "File too large" in message
+    assert not any(record.is_failure for record in records)
+
+
+def test_an_os_error_of_paddle_is_still_a_defect(monkeypatch):
+    def raising(real, case):
+        raise OSError("(External) LAPACK has failed")
+
+    wrap(monkeypatch, "predictor", "forward", raising)
+    ran = output_of(Settings(paths=tuple(path_names())), **tanh_case())
+    assert ran.outcome == "failed", ran.message
+
+
+def test_a_system_that_refuses_limits_still_runs_risky_items(monkeypatch):
+    def refusing(*_):
+        raise ValueError("current limit exceeds maximum limit")
+
+    monkeypatch.setattr(resource, "setrlimit", refusing)
+    cls = sweep(op_type="tanh", reference=np.tanh, samples=[{"X": (4, 5)}])
+    cls._deepen()
+    assert verdict(cls, "width-7")[0] == "passed"
