@@ -132,6 +132,7 @@ def test_an_undefined_item_still_has_to_leave_the_process_alive(status, outcome)
         return x * 0
 
     case = {"samples": [{"x": (4, 5)}], "undefined": {"inf": "nobody knows"}}
+    case["prepare"] = {"x": np.nan_to_num}
     found, message, _ = verdict(sweep(python_api=function, reference=np.zeros_like, **case), "inf")
     assert found == outcome
     assert ("not defined: nobody knows" if status is None else "exited with status 0") in message

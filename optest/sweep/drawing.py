@@ -120,6 +120,17 @@ class Rules:
         }
         return self._inputs(with_tensors(filled, cast))
 
+    def spoilt(
+        self, inputs: Mapping[str, Any], sample: Sample, rng: np.random.Generator, fill: Fill
+    ) -> dict[str, Any]:
+        """The inputs, with the NaN and infinities of `fill`. `prepare` cannot take them out."""
+        drawn = Sample(inputs)
+        arrays = {slot: tensors_of(drawn)[slot].copy() for slot in self.data_slots(sample)}
+        for slot, array in arrays.items():
+            values = fill(Blank(rng, array.shape, self.domain_of(slot.name), array.dtype, True))
+            np.copyto(array, values.astype(array.dtype), where=~np.isfinite(values))
+        return dict(with_tensors(drawn, arrays).arguments)
+
     def _inputs(self, sample: Sample) -> dict[str, Any]:
         named = sample.arguments.items()
         return {name: each for name, each in named if is_tensor(each) or name in self.takes.inputs}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +21,7 @@ from optest.runtime.definitions import definition
 from optest.runtime.kernels import dtypes_on, registered_name
 from optest.runtime.messages import problem_of
 from optest.sweep import deployment
-from optest.sweep.drawing import CannotDraw
+from optest.sweep.drawing import CannotDraw, ordinary
 from optest.sweep.items import Item
 from optest.sweep.patterns import Misfit
 from optest.sweep.reference import (
@@ -112,8 +113,15 @@ class ItemRun:
     def check_survival(self, why: str) -> None:
         """No answer is right, but the operator must not end the process."""
         test = self.test
-        is_invalid = self.item.aim == "refusal"
-        test.outputs = self.placeholder_outputs() if is_invalid else self.expected()
+        test.outputs = self.placeholder_outputs()
+        if self.item.edge in ("nan", "inf"):  # LAPACK may never return from those
+            self.set_arguments(replace(self.item, fill=ordinary))
+        with suppress(CaseError):
+            test.outputs = self.expected()
+        if self.item.edge in ("nan", "inf"):
+            test.inputs = self.sweep.rules.spoilt(
+                test.inputs, self.item.sample, test.rng, self.item.fill
+            )
         case = self.case()
         wrt = self.differentiable(case.inputs) if self.differentiable(case.outputs) else []
         with suppress(CheckFailed):
