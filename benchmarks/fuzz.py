@@ -19,7 +19,7 @@ from optest.fuzz.search import Round
 from optest.fuzz.targets import Target, collect
 from optest.lists.entries import as_tuple
 from optest.settings import Settings
-from optest.sweep.samples import label
+from optest.spec.samples import label
 
 LIMIT = 60  # seconds for one defect
 DEFECTS = {

@@ -1,19 +1,25 @@
 """A pytest harness for PaddlePaddle operators. These classes are the whole Python API."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from optest.op_sweep import OpSweep
     from optest.op_test import OpTest
-    from optest.sweep import Axis, Input, OpSweep, Sample
+    from optest.spec.calls import Call, NotAccepted
+    from optest.spec.declarations import Axis, Input
+    from optest.spec.registry import Registry
+    from optest.spec.samples import Sample
 
 __version__ = "0.1.0"
-__all__ = ["Axis", "Input", "OpSweep", "OpTest", "Sample"]
+__all__ = ["Axis", "Call", "Input", "NotAccepted", "OpSweep", "OpTest", "Registry", "Sample"]
+
+_HOMES = ("op_test", "op_sweep", "spec.declarations", "spec.samples", "spec.calls", "spec.registry")
 
 
 def __getattr__(name: str) -> object:
     # Lazy, because the plugin loads in every pytest run and must not bring Paddle with it.
-    if name not in __all__:
-        raise AttributeError(f"module 'optest' has no attribute {name!r}")
-    from optest import sweep
-
-    return getattr(sweep, name)
+    for home in _HOMES if name in __all__ else ():
+        if found := getattr(import_module(f"{__name__}.{home}"), name, None):
+            return found
+    raise AttributeError(f"module 'optest' has no attribute {name!r}")

@@ -154,9 +154,7 @@ class Case:
 
     @property
     def name(self) -> str:
-        if self.op_type or self.api is None:
-            return self.op_type
-        return f"api.{function_name(self.api.function)}"
+        return operator_name(self.op_type, self.api)
 
     @property
     def checked_outputs(self) -> list[str]:
@@ -184,6 +182,10 @@ class Case:
             backward=None,
             first_order=None,
         )
+
+
+def operator_name(op_type: str, api: Api | None) -> str:
+    return op_type if op_type or api is None else f"api.{function_name(api.function)}"
 
 
 def function_name(function: Callable[..., Any]) -> str:

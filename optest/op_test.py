@@ -3,7 +3,7 @@
 import inspect
 import unittest
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import replace
 from functools import cached_property
@@ -13,17 +13,18 @@ from typing import Any
 import numpy as np
 
 from optest import arguments, engine
-from optest.case import Case, as_list, parse_slots
+from optest.case import Case, as_list
 from optest.checks.context import Outcome
 from optest.checks.requests import GradientRequest, OutputRequest, RefusalRequest, Request
+from optest.engine.context import Announce
 from optest.engine.plan import Plan, Switches
-from optest.errors import CaseError
+from optest.engine.sandboxed import SandboxedChecks, can_use_a_sandbox
 from optest.records import Record
 from optest.running_test import RunningTest, node_id_of
 from optest.runtime.kernels import operator_names
 from optest.runtime.places import place_name
 from optest.runtime.state import preserved, seeded
-from optest.runtime.validation import lacked_before, require_well_formed, unknown_names
+from optest.runtime.validation import lacked_before, validated
 from optest.settings import Settings
 from optest.tolerance import GradientTolerance, OutputTolerance
 
@@ -75,7 +76,7 @@ class OpTest(unittest.TestCase):
         )
         case = arguments.leave_unchecked(self._read_case(place), no_check_set)
         case = arguments.accounting_for_every_output(case, self.not_compared, no_check_set)
-        request = OutputRequest(tolerance, equal_nan, negative_zeros=self._negative_zeros)
+        request = OutputRequest(tolerance, equal_nan)
         self._check(case, request, switches)
 
     def check_output_customized(
@@ -152,10 +153,6 @@ class OpTest(unittest.TestCase):
     _is_under_a_runner = False
     _settings_without_pytest = Settings()
     _switch_defaults: Mapping[str, Collection[str]] = {}  # see `Switches`
-    _negative_zeros = False  # see `OutputRequest`
-    _paths_left_out: Collection[str] = ()  # see `Plan`
-    _other_batch: Mapping[str, Any] = {}  # see `Case`
-    _same_tensors: Mapping[str, str] = {}  # an input, and the one that is passed in its place
 
     @cached_property
     def _running(self) -> RunningTest:
@@ -174,24 +171,38 @@ class OpTest(unittest.TestCase):
             yield
 
     def _callTestMethod(self, method: Callable[[], None]) -> None:
-        super()._callTestMethod(method)  # type: ignore[misc]
+        super()._callTestMethod(self._protected(method))  # type: ignore[misc]
         self._conclude()
+
+    def _protected(self, method: Callable[[], None]) -> Callable[[], None]:
+        """The suite's own cases are known to bear a fork, so `optest run` needs no worker."""
+        running = self._running
+
+        def work(_: None, crashes: Sequence[Record], announce: Announce) -> list[Record]:
+            self._running = replace(
+                running, crashes=crashes, announce=announce, leave_a_run=lambda: None
+            )
+            method()
+            return self._running.records
+
+        def in_a_sandbox() -> None:
+            with closing(SandboxedChecks(work)) as sandbox:
+                seconds, restart = running.settings.timeout / 2, running.restart_the_clock
+                running.add(sandbox.run(None, seconds, before_an_attempt=restart).records)
+
+        return in_a_sandbox if running.settings.shipped and self._can_use_a_sandbox else method
+
+    @property
+    def _can_use_a_sandbox(self) -> bool:
+        """The debugger needs the tensors at hand."""
+        return not self._running.is_debugged and can_use_a_sandbox(self._running.settings)
 
     def _conclude(self) -> None:
         self._running.conclude()
 
     def _read_case(self, place: Any) -> Case:
         case = arguments.read_case(self, place, self._running.next_check_seed())
-        if self._same_tensors:
-            case = replace(case, inputs=case.inputs.merging(self._same_tensors))
-        if self._other_batch:
-            case = replace(case, other_batch=parse_slots(self._other_batch, "inputs").values)
-        if lacked_before(case, self.since):
-            return case
-        if mistakes := unknown_names(case):
-            raise CaseError("\n".join(mistake.detail for mistake in mistakes))
-        require_well_formed(case)
-        return case
+        return validated(case, self.since)
 
     def _check(
         self,
@@ -202,21 +213,15 @@ class OpTest(unittest.TestCase):
         """An outcome in the place of a request says why the case cannot be run."""
         test = self._running
         switches = Switches(given, self._switch_defaults)
-        wanted, function = test.settings.operators, getattr(self, "python_api", None)
-        if wanted and operator_names(case.op_type, function).isdisjoint(wanted):
-            test.left_out_a_check = True
+        if not test.wants(operator_names(case.op_type, getattr(self, "python_api", None))):
             return
         if not self._is_under_a_runner:  # a script calls it, so each call stands alone
             test.failed.clear()
-        plan = Plan(switches, test.settings, test.id, test.crashes, test.observe)
-        plan = replace(plan, edge=test.edge, depth=test.depth, left_out=self._paths_left_out)
+        plan = Plan(switches, test.settings, test.id, test.crashes, test.observe, request)
         if lacked := lacked_before(case, self.since):
-            request = Outcome.unsupported(lacked)
-        if isinstance(request, Outcome):
-            records = engine.not_run(case, plan, request)
-        else:
-            records = self._run_engine(case, replace(plan, request=request))
-        test.announce(None)
+            plan = replace(plan, request=Outcome.unsupported(lacked))
+        records = self._run_engine(case, plan)
+        test.leave_a_run()
         test.add(records)
         if not self._is_under_a_runner:
             test.conclude()

@@ -1,17 +1,16 @@
 """A test while it runs: its settings, its random numbers, and the records that it gathers."""
 
-import hashlib
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, Literal, NoReturn
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
 from unittest import SkipTest
 
 from optest.errors import CheckFailed
-from optest.records import WRONG, Depth, Edge, Record
+from optest.records import WRONG, Record
 from optest.report.failure import describe_failure
-from optest.settings import Settings
+from optest.settings import Settings, seed_of
 
 if TYPE_CHECKING:  # they bring NumPy, and the plugin loads in every pytest run
     from optest.checks.context import Failure, Observer
@@ -23,7 +22,8 @@ class RunningTest:
     id: str  # pytest's node id
     settings: Settings = field(default_factory=Settings)
     crashes: Sequence[Record] = ()  # of earlier attempts at this test
-    announce: Callable[[Record | None], None] = lambda record: None  # see `engine.run`
+    announce: Callable[[Record], None] = lambda record: None  # see `engine.run`
+    leave_a_run: Callable[[], None] = lambda: None  # a death from here on is outside any check
     records: list[Record] = field(default_factory=list)
     failed: list[Sequence[Record]] = field(default_factory=list)  # the records of each such call
     checks_started: int = 0
@@ -33,8 +33,8 @@ class RunningTest:
     scenes: list["Scene"] = field(default_factory=list)  # under `--pdb`
     fails_on_known: bool = False  # `--runxfail`
     has_fixtures: bool = False  # of pytest, apart from those that serve unittest
-    edge: Edge | Literal[""] = ""  # these two say which item of a sweep it is
-    depth: Depth = "standard"
+    is_under_pytest: bool = False
+    restart_the_clock: Callable[[], None] = lambda: None  # of `--optest-timeout`
 
     def keep_for_the_debugger(self, failure: "Failure") -> None:
         from optest.debugging import Scene
@@ -42,12 +42,22 @@ class RunningTest:
         if failure.problems:
             self.scenes.append(Scene.of(failure))
 
+    @property
+    def is_debugged(self) -> bool:
+        return self.observe == self.keep_for_the_debugger
+
+    def wants(self, names: Set[str]) -> bool:
+        """Whether `--optest-op` asks for an operator of these names."""
+        is_wanted = not self.settings.operators or not names.isdisjoint(self.settings.operators)
+        self.left_out_a_check |= not is_wanted
+        return is_wanted
+
     def seed_for(self, purpose: str) -> int:
-        return _seed(self.settings.seed, self.id, purpose)
+        return seed_of(self.settings.seed, self.id, purpose)
 
     def class_seed(self) -> int:
         """The same for all tests of a class, since any of them may be the one to set it up."""
-        return _seed(self.settings.seed, "::".join(self.id.split("::")[:2]), "class")
+        return seed_of(self.settings.seed, "::".join(self.id.split("::")[:2]), "class")
 
     def next_check_seed(self) -> int:
         self.checks_started += 1
@@ -125,10 +135,3 @@ def _as_a_failure(record: Record) -> Record:
     if not _is_let_pass(record):
         return record
     return record.replace(status="failed" if record.problems else "crashed", gating=True)
-
-
-def _seed(run_seed: int, node_id: str, purpose: str) -> int:
-    """It leaves out the file's folder, which changes with pytest's rootdir."""
-    file, _, node = node_id.partition("::")
-    key = f"{run_seed}/{PurePosixPath(file).stem}/{node}/{purpose}"
-    return int.from_bytes(hashlib.sha256(key.encode()).digest()[:4], "little")

@@ -1,7 +1,9 @@
 """What the options and the lists say, for a whole run."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 from typing import Literal
 
 from optest.devices import Device
@@ -28,3 +30,10 @@ class Settings:
     unreadable_lists: str = ""  # why. It stops only a run that has a case
     shipped: bool = False  # `optest run`: the package's suite, with its lists beneath the user's
     devices: Mapping[str, Device] = field(default_factory=dict)  # those looked at already, by place
+
+
+def seed_of(run_seed: int, test: str, purpose: str) -> int:
+    """The seed of one test's random numbers. The folder plays no part: it changes with rootdir."""
+    file, _, node = test.partition("::")
+    key = f"{run_seed}/{PurePosixPath(file).stem}/{node}/{purpose}"
+    return int.from_bytes(hashlib.sha256(key.encode()).digest()[:4], "little")

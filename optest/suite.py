@@ -5,6 +5,7 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
+from functools import cache
 from pathlib import Path
 
 MAX_FOLDERS = 50_000
@@ -13,11 +14,15 @@ _SIGNS_OF_CASES = (b"optest", b"op_test", b"OpTest", b"OpSweep", *map(str.encode
 _PLAIN_BASES = (b"object)", b"TestCase)", b"unittest.TestCase)")
 
 
+SHIPPED_PACKAGE = "optest_suite"
+
+
+@cache
 def shipped_root() -> Path:
     """The folder that holds the project's own `cases/` and `white_lists/`."""
     beside = Path(__file__).resolve().parents[1]
     is_checkout = (beside / "pyproject.toml").is_file() and (beside / "cases").is_dir()
-    return beside if is_checkout else beside / "optest_suite"
+    return beside if is_checkout else beside / SHIPPED_PACKAGE
 
 
 def shipped_lists() -> Path:
@@ -58,6 +63,16 @@ def declared_among(ops: Collection[str], path: Path) -> list[str] | None:
         return sorted(ops)
     names = (found.in_classes | found.at_run_time) or found.every_name  # its base may declare one
     return sorted(op for op in spelt if op.removeprefix("api.") in names)
+
+
+def files_about(names: Collection[str], files: Iterable[Path]) -> list[Path]:
+    """Those that declare an operator or a function of one of these names."""
+    ops = [*names, *(f"api.{name}" for name in names)]
+    return [file for file in files if declared_among(ops, file)]
+
+
+def case_files(root: Path) -> list[Path]:
+    return sorted(files_of([root], ["test_*.py", "*_test.py"], [".*"]))
 
 
 def files_of(roots: Iterable[Path], patterns: Sequence[str], skip: Sequence[str]) -> Iterator[Path]:

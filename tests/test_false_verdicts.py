@@ -109,7 +109,7 @@ def test_a_bug_in_a_reference_fails_its_edge_at_each_depth():
         return np.tanh(x) if x.size and x.ndim < 5 else np.zeros(x.shape, typo=True)
 
     cls = sweep(python_api=paddle.tanh, reference=reference, samples=[{"x": (4, 5)}])
-    cls._deepen()
+    cls._add_tests("full")
     for name in ("0-size-0x5", "rank-2x3x4x2x3"):
         outcome, message, _ = verdict(cls, name)
         assert outcome == "error" and "the reference raised TypeError" in message
@@ -120,7 +120,7 @@ def test_an_edge_of_the_full_depth_that_the_reference_refuses_is_noted():
         return np.tanh(x) * np.ones((1, 1)) if x.ndim < 5 else np.ones(2) + np.ones(3)
 
     cls = sweep(python_api=paddle.tanh, reference=reference, samples=[{"x": (4, 5)}])
-    cls._deepen()
+    cls._add_tests("full")
     assert "rank-2x3x4x2x3" in {r.variant for r in verdict(cls)[2] if r.dropped_edge}
 
 
@@ -186,5 +186,5 @@ def test_a_system_that_refuses_limits_still_runs_risky_items(monkeypatch):
 
     monkeypatch.setattr(resource, "setrlimit", refusing)
     cls = sweep(op_type="tanh", reference=np.tanh, samples=[{"X": (4, 5)}])
-    cls._deepen()
+    cls._add_tests("full")
     assert verdict(cls, "width-7")[0] == "passed"

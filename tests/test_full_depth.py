@@ -23,7 +23,7 @@ ALONG = [{"x": (5, 6), "axis": 1}]
 
 def failures(cls, prefix=""):
     """By depth, the kinds of the items that fail."""
-    cls._deepen()
+    cls._add_tests("full")
     found = {"standard": set(), "full": set()}
     for name in (name for name in items(cls) if name.startswith(prefix)):
         case, result = cls(f"test[{name}]"), unittest.TestResult()
@@ -142,7 +142,7 @@ def test_twin_that_leaves_the_viewed_memory_alone_is_found():
 
 def item_of(cls, name, **settings):
     """Run it, and return its records."""
-    cls._deepen()
+    cls._add_tests("full")
     case, result = cls(f"test[{name}]"), unittest.TestResult()
     case._running = RunningTest(f"test_planted.py::Case::test[{name}]", Settings(**settings))
     case.run(result)
@@ -177,7 +177,7 @@ def test_crash_or_hang_costs_one_path_and_not_the_process(fault, cause):
 
 def in_one_run(cls, *names):
     """The reasons why the last of these items fails."""
-    cls._deepen()
+    cls._add_tests("full")
     settings = Settings()
     for name in names:
         case = cls(f"test[{name}]")
@@ -269,7 +269,7 @@ def norm(x):
 )
 def test_values_on_which_a_right_kernel_may_fail_are_left_out(attributes, left_out, kept):
     cls = sweep(python_api=paddle.clone, samples=ONE, **attributes)
-    cls._deepen()
+    cls._add_tests("full")
     has = [any(name.startswith(start) for name in items(cls)) for start in (left_out, kept)]
     assert has == [False, True]
 

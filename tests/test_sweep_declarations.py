@@ -11,7 +11,7 @@ from scipy import special
 
 from optest import Axis, Input, Sample
 from optest.errors import CaseError
-from optest.sweep.patterns import Misfit, bind, parse, render
+from optest.spec.patterns import Misfit, bind, parse, render
 from tests.harness import FOUR_PATHS, PADDLE_3, normal, output_of, run, with_gradient_of
 from tests.test_sweep import failing, items, sweep
 

@@ -21,7 +21,6 @@ class Check:
     switch: str = ""  # the keyword of `check_output` or `check_grad` that turns it off
     run: Callable[[PlainCheck, Sequence[Path]], Iterable[Record]] | None = None
     applies_if: str = ""  # for reports: a field of `inventory.Operator` that must be set
-    by_default: bool = True  # otherwise it runs only if its switch is True
 
     def paths(self) -> list[Path]:
         return [path for path in PATHS if self.needs in path.offers]
@@ -34,7 +33,7 @@ CHECKS = [
     Check("meta", "declared shapes", "output", "check_meta", meta.declarations),
     Check("meta", "declared shapes", "output", "check_unknown_sizes", meta.unknown_sizes),
     Check("inplace", "in-place twin", "output", "check_inplace", inplace.twin, "in_place"),
-    Check("inplace", "views", "output", "check_inplace_view", inplace.on_a_view, by_default=False),
+    Check("inplace", "views", "output", "check_inplace_view", inplace.on_a_view),
     Check("inplace", "in-place pass", "output", "check_inplace_pass", inplace.reused_buffers),
     Check("output", "tensor attributes", "output", "check_tensor_attrs", variants.tensor_attrs),
     Check("output", "views", "output", "check_views", variants.views),

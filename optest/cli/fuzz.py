@@ -16,9 +16,12 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from optest.cli.common import require_paddle, say, warn
+from optest.cli.common import DEFAULT_LISTS, require_paddle, say, warn
 from optest.errors import BadFile, BadUsage
+from optest.paths import default_paths
+from optest.plugin.options import parse_paths
 from optest.report.text import counted, first_line, printable
+from optest.settings import Settings
 
 if TYPE_CHECKING:
     from optest.fuzz.campaign import Campaign
@@ -26,7 +29,7 @@ if TYPE_CHECKING:
     from optest.fuzz.running import Outcome
     from optest.fuzz.search import Topic
 
-DEFAULT_FOLDER, DEFAULT_CASES = Path(".optest", "fuzz"), "cases"
+DEFAULT_FOLDER = Path(".optest", "fuzz")
 DEFAULT_TIMEOUT = 3.0
 EFFORT = "effort.json"
 NOTES: "dict[Topic, str]" = {"refusal": "refusals.txt", "near miss": "near-misses.txt"}
@@ -40,14 +43,12 @@ def add_commands(commands: Any) -> None:
     parser = commands.add_parser("fuzz", help="search for failing inputs, and shrink them")
     add, default = parser.add_argument, "default: %(default)s"
     add("operators", nargs="*", metavar="OP", help="by kernel, legacy or API name (default: all)")
-    add(
-        "--cases", action="append", metavar="PATH", help=f"as for pytest (default: {DEFAULT_CASES})"
-    )
+    add("--cases", action="append", metavar="PATH", help="default: cases/, or else the package's")
     add("--time", type=_seconds, default=60.0, metavar="SECONDS", help=default)
     add("-o", "--output", type=Path, default=DEFAULT_FOLDER, metavar="DIR", help=default)
     add("--place", default="cpu", help=default)
-    add("--paths", metavar="PATH,...", help="as --optest-paths")
-    add("--lists", metavar="DIR", help="as --optest-lists")
+    add("--paths", type=parse_paths, metavar="PATH,...", help="as --optest-paths")
+    add("--lists", type=Path, metavar="DIR", help="as --optest-lists")
     add("--timeout", type=_seconds, default=DEFAULT_TIMEOUT, metavar="SECONDS", help=default)
     add("-j", "--jobs", type=_jobs, default=os.cpu_count(), metavar="N", help="default: all cores")
     add("--seed", type=int, metavar="N", help="default: a new one each time")
@@ -83,17 +84,18 @@ def fuzz(options: Namespace) -> int:
 
 
 def _campaign(options: Namespace) -> "Campaign":
-    from optest.engine.isolation import CAN_FORK
     from optest.fuzz.campaign import Campaign
     from optest.fuzz.targets import collect
+    from optest.sandbox import CAN_FORK
 
     if not CAN_FORK:
         raise BadUsage("the fuzzer needs a system that can fork, such as Linux or macOS")
-    given = {**_shared_options(options), "op": ",".join(options.operators)}
-    words = [f"--optest-{name}={value}" for name, value in given.items() if value]
-    suite = collect(
-        options.cases or [DEFAULT_CASES], [*words, f"--optest-timeout={options.timeout}"]
-    )
+    if options.lists and not options.lists.is_dir():
+        raise BadUsage(f"--lists: {options.lists} is not a folder")
+    paths = options.paths or default_paths()
+    settings = Settings(paths=paths, place=options.place, timeout=options.timeout)
+    operators = [name for each in options.operators for name in each.replace(",", " ").split()]
+    suite = collect(options.cases or [], operators, options.lists or DEFAULT_LISTS, settings)
     options.output.mkdir(parents=True, exist_ok=True)
     seeds = (options.replay, options.seed, secrets.randbits(32))
     return Campaign(suite, next(s for s in seeds if s is not None), _read_effort(options.output))
@@ -102,8 +104,8 @@ def _campaign(options: Namespace) -> "Campaign":
 def _search(campaign: "Campaign", options: Namespace) -> "Iterator[Finding | None]":
     cases = list(campaign.suite.targets)
     if options.replay is None:
-        plain = len(campaign.suite.others)
-        others = f" {counted(plain, 'other case')} cannot be fuzzed." * bool(plain)
+        plain = campaign.suite.others
+        others = f" {counted(plain, 'other sweep')} without edges cannot be fuzzed." * bool(plain)
         say([f"Fuzzing {counted(len(cases), 'sweep')} with the seed {campaign.seed}.{others}"])
         sys.stdout.flush()
         return campaign.run(options.time, options.jobs)
@@ -113,8 +115,8 @@ def _search(campaign: "Campaign", options: Namespace) -> "Iterator[Finding | Non
 
 
 def _shared_options(options: Namespace) -> dict[str, str]:
-    given = {"place": options.place, "paths": options.paths, "lists": options.lists}
-    return {name: value for name, value in given.items() if value not in (None, "cpu")}
+    given = {"place": options.place, "paths": ",".join(options.paths or ()), "lists": options.lists}
+    return {name: value for name, value in given.items() if value not in (None, "", "cpu")}
 
 
 def _written(finding: "Finding", options: Namespace) -> list[str]:

@@ -15,7 +15,7 @@ from optest.report.coverage import Coverage
 from optest.report.formats.data import csv_text
 from optest.report.gaps import WHY_NO_CASE
 from optest.report.reading import read_results
-from optest.suite import declared_among, files_of
+from optest.suite import case_files, declared_among, shipped_root
 
 HEADER = ["kernel", "legacy name", "gradient", "decomposition", "in-place twin", "kind", "dtypes"]
 HEADER += ["case file", "why it has none"]
@@ -34,7 +34,10 @@ def add_commands(commands: Any) -> None:
         help="only those that have no case in these results; this needs no Paddle",
     )
     parser.add_argument(
-        "--cases", type=Path, metavar="PATH", help=f"where the cases are (default: {DEFAULT_CASES})"
+        "--cases",
+        type=Path,
+        metavar="PATH",
+        help="default: cases/, or else the package's",
     )
     parser.add_argument("--all", action="store_true", help="also the kernels that are set apart")
     parser.add_argument("--format", choices=["table", "json", "csv"], default="table")
@@ -82,9 +85,10 @@ def _case_files(inventory: Inventory, cases: Path | None) -> dict[str, list[str]
         for op_type in operator.legacy or (name, *operator.twins)
     }
     files = defaultdict(list)
-    for path in sorted(files_of([cases or DEFAULT_CASES], ["test_*.py", "*_test.py"], [".*"])):
+    is_own = cases or DEFAULT_CASES.is_dir()
+    for path in case_files(cases or DEFAULT_CASES if is_own else shipped_root() / DEFAULT_CASES):
         for name in {kernels[op_type] for op_type in declared_among(kernels, path) or ()}:
-            files[name].append(path.as_posix())
+            files[name].append((path if is_own else path.relative_to(shipped_root())).as_posix())
     return files
 
 

@@ -313,6 +313,8 @@ class OpTest(op_test.OpTest):
             raise _also_as_its_cause(failure) from None
 
     def _run_engine(self, case: Case, plan: Plan) -> list[Record]:
+        if isinstance(plan.request, Outcome):
+            return super()._run_engine(case, plan)
         compare = partial(engine.compare, announce=self._running.announce)
         check = partial(as_paddle_checks.check, compare=compare)
 

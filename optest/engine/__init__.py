@@ -20,7 +20,7 @@ from optest.records import FINITE_DIFFERENCES, WRONG, Record
 from optest.runtime.memo import remembering
 from optest.runtime.state import preserved
 
-__all__ = ["Plan", "compare", "not_run", "run", "with_lists"]
+__all__ = ["Plan", "compare", "run", "with_lists"]
 
 
 def run(case: Case, plan: Plan, announce: Announce = lambda record: None) -> list[Record]:
@@ -37,6 +37,8 @@ def compare(case: Case, plan: Plan, announce: Announce) -> list[Record]:
     with preserved(), remembering():
         avoided: list[Record] = []
         context = context_for(case, plan, announce, avoided.append)
+        if isinstance(plan.request, Outcome):
+            return [context.record(path, "", plan.request) for path in context.paths]
         if isinstance(plan.request, RefusalRequest):
             return list(check_refusal(case, plan.request, context.for_check("refusal")))
         if isinstance(plan.request, SurvivalRequest):
@@ -64,12 +66,6 @@ def compare(case: Case, plan: Plan, announce: Announce) -> list[Record]:
 def with_lists(records: list[Record], plan: Plan) -> list[Record]:
     entries = plan.entries_about(records[0])
     return [as_listed(record, entries) for record in records] if entries else records
-
-
-def not_run(case: Case, plan: Plan, outcome: Outcome) -> list[Record]:
-    """The records of a case that has no place on any path."""
-    context = context_for(case, plan, lambda record: None)
-    return [context.record(path, "", outcome) for path in context.paths]
 
 
 def _further_checks(plain: PlainCheck, plan: Plan) -> Iterator[Record]:

@@ -1,16 +1,14 @@
 """Before any operator is checked on a device, check the helpers that optest puts around it.
 
-A broken one may corrupt the memory, and few drivers survive a fork. So this module runs as a
-program of its own. Its arguments are the place, and the probes to make.
+A broken one may corrupt the memory, and few drivers survive a fork. So the probes run in a fresh
+sandbox.
 """
 
-import multiprocessing
-import subprocess
-import sys
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
+from contextlib import closing
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from typing import get_args
 
@@ -22,21 +20,18 @@ from optest.devices import Device, DeviceFault, Helper
 from optest.dtypes import Array
 from optest.errors import CaseError, NotSupported
 from optest.paths import PATHS
-from optest.report.crash import cause_of_death
 from optest.runtime.messages import problem_of
 from optest.runtime.state import die_plainly, preserved
 from optest.runtime.tensors import from_dense, to_dense
+from optest.sandbox import Died, Move, Sandbox
 from optest.settings import Settings
 
 # Sizes that are no multiple of a device's alignment, and enough runs for an overflow to show.
 SHAPES = [(), (1,), (3,), (2, 3), (5, 7), (2, 3, 5), (33, 9), (1031,)] * 6
 DTYPES = ("float32", "int64", "float64")
 MAX_SECONDS, SECONDS_FOR_A_FORK = 300, 10
-MARK = "optest probe:"  # a plug-in may print too
 ON_VIEWS = ("view", "write")
 PROBED = {path.name: path for path in PATHS if not path.built_on}
-
-Probe = tuple[str, str]  # a helper or "fork", and a path
 
 
 def device_at(place: str, settings: Settings) -> Device:
@@ -46,13 +41,15 @@ def device_at(place: str, settings: Settings) -> Device:
 @cache
 def _look_at(place: str) -> Device:
     """After a fault the process is not to be trusted, so a new one makes the remaining probes."""
-    left: list[Probe] = [*product(get_args(Helper), PROBED), ("fork", "")]
     found: dict[str, dict[str, str]] = defaultdict(dict)  # symptoms by helper, and then by path
-    while left and (fault := _first_fault(place, left)):
-        (helper, path), symptom = fault
-        found[helper] |= dict.fromkeys(PROBED if helper == "feed" else [path], symptom)
-        unusable = {*found["feed"], *found["fetch"]}
-        left = [each for each in left[left.index((helper, path)) + 1 :] if each[1] not in unusable]
+    with closing(Sandbox(partial(_first_symptom, place), is_fresh=True)) as sandbox:
+        if symptom := _probe(sandbox, "start", ""):
+            raise CaseError(f"a new process could not start on {place}: {symptom}")
+        for helper, path in [*product(get_args(Helper), PROBED), ("fork", "")]:
+            is_usable = path not in {*found["feed"], *found["fetch"]}
+            if is_usable and (symptom := _probe(sandbox, helper, path)):
+                found[helper] |= dict.fromkeys(PROBED if helper == "feed" else [path], symptom)
+                sandbox.close()
     faults = (
         DeviceFault(helper, _with_those_built_on(symptoms), next(iter(symptoms.values())))
         for helper in get_args(Helper)
@@ -65,20 +62,25 @@ def _with_those_built_on(names: Collection[str]) -> tuple[str, ...]:
     return tuple(p.name for p in PATHS if p.by_default and (p.built_on or p.name) in names)
 
 
-def _first_fault(place: str, probes: Sequence[Probe]) -> tuple[Probe, str] | None:
-    command = [sys.executable, "-m", __name__, place, *map(":".join, probes)]
+def _probe(sandbox: Sandbox[tuple[str, str], str], helper: str, path: str) -> str:
     try:
-        ran = subprocess.run(command, capture_output=True, timeout=MAX_SECONDS)
-        said, death = ran.stdout, cause_of_death(ran.returncode)
-    except subprocess.TimeoutExpired as late:
-        said, death = late.stdout or b"", f"it hangs for {MAX_SECONDS} s"
-    lines = [each.partition(MARK)[2] for each in said.decode(errors="replace").splitlines()]
-    if not (lines := list(filter(None, lines))):
-        raise CaseError(f"a new process could not start on {place}: {death}")
-    if lines[-1] == "done":
-        return None
-    number, _, symptom = lines[-1].partition(" ")
-    return probes[int(number)], symptom or death
+        return sandbox.run(
+            (helper, path), SECONDS_FOR_A_FORK if helper == "forked" else MAX_SECONDS
+        )
+    except Died as death:
+        return str(death)
+
+
+def _first_symptom(place: str, probe: tuple[str, str], _: Move) -> str:
+    """It runs in the sandbox."""
+    die_plainly()
+    helper, path = probe
+    if helper == "fork":  # a worker has used the device before it forks
+        with closing(Sandbox(partial(_first_symptom, place))) as fork:
+            return next(_symptoms("feed", "", place), "") or _probe(fork, "forked", "")
+    with preserved():
+        symptoms = _symptoms("feed" if helper == "forked" else helper, path, place)
+        return "" if helper == "start" else " ".join(next(symptoms, "").split())
 
 
 def _symptoms(helper: str, path: str, place: str) -> Iterator[str]:
@@ -115,33 +117,3 @@ def _run(helper: str, path: str, case: Case) -> Values:
     if helper == "fetch":
         return runner.echo(case)
     return {} if runner.missing(case) else runner.forward(case).outputs
-
-
-def _symptoms_after_a_fork(place: str) -> Iterator[str]:
-    yield from _symptoms("feed", "", place)  # a worker has used the device before it forks
-    copy = multiprocessing.get_context("fork").Process(
-        target=lambda: sys.exit(any(_symptoms("feed", "", place))), daemon=True
-    )
-    copy.start()
-    copy.join(SECONDS_FOR_A_FORK)
-    if copy.exitcode != 0:
-        copy.kill()
-        yield "the device does not work in a forked process"
-
-
-def main() -> None:
-    place, *probes = sys.argv[1:]
-    die_plainly()
-    for number, (helper, path) in enumerate(each.split(":") for each in probes):
-        print(f"\n{MARK}{number}", flush=True)
-        is_fork = helper == "fork"
-        with preserved():
-            symptoms = _symptoms_after_a_fork(place) if is_fork else _symptoms(helper, path, place)
-            if symptom := next(symptoms, ""):
-                print(f"\n{MARK}{number} {' '.join(symptom.split())}", flush=True)
-                return
-    print(f"\n{MARK}done", flush=True)
-
-
-if __name__ == "__main__":
-    main()

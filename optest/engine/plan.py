@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from optest.checks import CHECKS, Check
-from optest.checks.context import Observer
+from optest.checks.context import Observer, Outcome
 from optest.checks.requests import OutputRequest, Request
 from optest.errors import CaseError, hint
 from optest.lists.known import KnownFailure
 from optest.paths import PATHS, Path
 from optest.records import Depth, Edge, Record
 from optest.runtime.capabilities import VERSION
-from optest.settings import Settings
+from optest.settings import Settings, seed_of
 
 # Keywords of Paddle's own harness that ask for something that optest does not do. Each is recorded
 # as `off` on the path that is nearest to it.
@@ -51,8 +51,6 @@ class Switches:
         return name not in self.defaults or path.name in self.defaults[name]
 
     def paths_of(self, check: Check) -> list[Path]:
-        if not (check.by_default or self.given.get(check.switch)):
-            return []
         return [path for path in check.paths() if self.is_on(check.switch, path)]
 
     def paths_off(self) -> Iterator[tuple[str, str]]:
@@ -72,10 +70,13 @@ class Plan:
     test: str = ""  # pytest's node id, by which a list may name the case
     crashes: Sequence[Record] = ()  # the runs that have killed a process, and are to be left out
     observe: Observer | None = None
-    request: Request = field(default_factory=OutputRequest)
+    request: Request | Outcome = field(default_factory=OutputRequest)  # or why it cannot be run
     left_out: Collection[str] = ()  # paths that get no record, as they are not for this item
     edge: Edge | Literal[""] = ""  # these two say which item of a sweep it is
     depth: Depth = "standard"
+
+    def seed_for(self, purpose: str) -> int:
+        return seed_of(self.settings.seed, self.test, purpose)
 
     def entries_about(self, record: Record) -> list[KnownFailure]:
         return self.settings.lists.entries_about(record, VERSION)

@@ -15,13 +15,13 @@ from multiprocessing.synchronize import Event
 
 from hypothesis.configuration import set_hypothesis_home_dir
 
-from optest.engine.isolation import limit_memory
 from optest.fuzz import knowledge
 from optest.fuzz.findings import Finding
 from optest.fuzz.knowledge import Known
 from optest.fuzz.running import Outcome
 from optest.fuzz.search import Round, Tally, Topic
 from optest.fuzz.targets import Suite
+from optest.sandbox import limit_memory
 
 MAX_NOTES = 10_000  # each is kept once
 USUAL_ROUND = 2.0  # seconds. It is booked while a round runs, so that the workers spread out
@@ -82,7 +82,7 @@ class Campaign:
         return time.monotonic() < end and not self.interrupted.is_set()
 
     def _known_of(self, case: str) -> Sequence[Known]:
-        return self._known[self.suite.targets[case].subject.op]
+        return self._known[self.suite.targets[case].spec.operator]
 
     def _workers(self, jobs: int, home: str) -> ProcessPoolExecutor:
         set_hypothesis_home_dir(home)

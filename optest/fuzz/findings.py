@@ -16,13 +16,13 @@ from optest.dtypes import Array, as_double, is_inexact
 from optest.fuzz.candidates import Candidate
 from optest.fuzz.knowledge import Known
 from optest.fuzz.running import CandidateRunner, Task
-from optest.fuzz.targets import Target
-from optest.fuzz.traits import Traits
 from optest.records import Record
 from optest.report.text import first_line, printable
 from optest.repro.trial import Draft, best_of
 from optest.script import listed, number, quoted
-from optest.sweep.samples import Sample, drawn_shapes, shape_of, tensors_of, with_tensors
+from optest.spec.registry import Entry
+from optest.spec.samples import Sample, drawn_shapes, shape_of, tensors_of, with_tensors
+from optest.spec.traits import Traits
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Finding:
     @classmethod
     def of(
         cls,
-        target: Target,
+        target: Entry,
         runner: CandidateRunner,
         task: Task,
         records: Sequence[Record],
@@ -53,7 +53,7 @@ class Finding:
         known = Known.of_finding(target, records, traits)
         script = _script(runner, task, max(records, key=lambda each: each.path == "eager"))
         elements = sum(map(math.prod, shapes))
-        return cls(target.location, records, sample, elements, seed, traits, known, *script)
+        return cls(target.spec.id, records, sample, elements, seed, traits, known, *script)
 
     @property
     def headline(self) -> str:
@@ -77,18 +77,18 @@ class Finding:
         return path
 
 
-def describe(target: Target, candidate: Candidate, with_values: bool = False) -> str:
+def describe(target: Entry, candidate: Candidate, with_values: bool = False) -> str:
     """The candidate as it is written among `samples`."""
-    item, sweep = candidate.item, target.sweep
-    sample, rules = item.sample, sweep.rules
+    item, spec = candidate.item, target.spec
+    sample, rules = item.sample, spec.rules
     if callable(rules.prepare):  # it is called on a sample's arrays too
-        sweep = replace(sweep, rules=replace(rules, prepare={}))
-    arrays = tensors_of(Sample(sweep.inputs_of(item)))
+        spec = replace(spec, rules=replace(rules, prepare={}))
+    arrays = tensors_of(Sample(spec.inputs_of(item)))
     fixed = [slot for slot in drawn_shapes(sample) if with_values or slot in sample._dtypes]
     sample = with_tensors(sample, {s: arrays[s] for s in fixed if arrays[s].size})
     pairs = (f"{quoted(name)}: {_source(each)}" for name, each in sample.arguments.items())
     arguments, options = f"{{{', '.join(pairs)}}}", []
-    if item.dtype != sweep.main_dtype:
+    if item.dtype != spec.main_dtype:
         options.append(f"dtype={quoted(item.dtype.name)}")
     data = dict.fromkeys(slot.name for slot in rules.data_slots(item.sample))
     if frozen := data if item.aim == "output" and with_values else sample.no_gradient:

@@ -9,15 +9,17 @@ from dataclasses import dataclass, replace
 
 import msgspec
 
-from optest.fuzz.targets import Target
-from optest.fuzz.traits import SHAPE_TRAITS, VALUE_TRAITS, Traits, family
+from optest.generate.expansion import Expansion
 from optest.lists import Lists
 from optest.lists.entries import as_tuple
 from optest.lists.known import CRASHED, KnownFailure
 from optest.records import Record
 from optest.runtime.capabilities import VERSION
+from optest.runtime.kernels import registered_name
 from optest.settings import Settings
-from optest.sweep.items import Item
+from optest.spec.registry import Entry
+from optest.spec.specification import Item
+from optest.spec.traits import SHAPE_TRAITS, VALUE_TRAITS, Traits, family
 
 # A sample with one of these is about it. Its zeros or ties may be there by chance.
 TELLING_EDGES = {*SHAPE_TRAITS, "inf", "nan", "limits"}
@@ -29,7 +31,7 @@ class Known:
     needs: Traits
 
     @classmethod
-    def of_finding(cls, target: Target, records: Sequence[Record], traits: Traits) -> "Known":
+    def of_finding(cls, target: Entry, records: Sequence[Record], traits: Traits) -> "Known":
         """The records are of one check, and the traits are those of the shrunk input."""
         first = records[0]
         entry = KnownFailure(
@@ -51,10 +53,15 @@ class Known:
         )
 
 
-def listed(target: Target, settings: Settings) -> list[Known]:
+def listed(target: Entry, settings: Settings) -> list[Known]:
     found: dict[Known, None] = {}
-    lists, subject = settings.lists, target.subject.replace(place=settings.place)
-    for test, item in target.items.items():
+    lists, spec = settings.lists, target.spec
+    kernel = registered_name(spec.op_type) if spec.op_type else ""
+    subject = Record(
+        "", spec.operator, kernel, "output", "", settings.place, "", "", "off", True, ""
+    )
+    for name, item in Expansion(spec).to("full").items():
+        test = f"{spec.id}::test[{name}]"
         record = subject.replace(test=test, dtype=item.dtype.name, edge=item.edge, depth="full")
         if entries := lists.entries_about(record, VERSION):
             needs = _needs_of(target, item)
@@ -67,8 +74,8 @@ def lists_for(traits: Traits, known: Sequence[Known], lists: Lists) -> Lists:
     return replace(lists, known_failures=list(entries), limitations=())
 
 
-def _needs_of(target: Target, item: Item) -> Traits:
-    traits = Traits.of(target.sweep, item)
+def _needs_of(target: Entry, item: Item) -> Traits:
+    traits = Traits.of(target.spec, item)
     is_about_values = item.edge in VALUE_TRAITS and item.aim != "sign of zero"
     edges: Set[str] = {item.edge} if is_about_values else traits.edges & TELLING_EDGES
     has_another_aim = item.aim in ("refusal", "integer gradient", "sign of zero")
@@ -77,9 +84,9 @@ def _needs_of(target: Target, item: Item) -> Traits:
     return _unless_main_dtype(target, replace(traits, edges=frozenset(edges)))
 
 
-def _unless_main_dtype(target: Target, traits: Traits) -> Traits:
+def _unless_main_dtype(target: Entry, traits: Traits) -> Traits:
     """A defect in the main dtype is taken to be in all."""
-    is_main = traits.dtypes == family(target.sweep.main_dtype)
+    is_main = traits.dtypes == family(target.spec.main_dtype)
     return replace(traits, dtypes="") if is_main else traits
 
 

@@ -1,7 +1,7 @@
-"""Run a candidate in a copy of the process, and say what came of it."""
+"""Run a candidate in a sandbox, and say what came of it."""
 
-import unittest
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
@@ -10,16 +10,18 @@ from typing import Literal
 
 from optest.checks.refusal import is_clean
 from optest.dtypes import FLOAT32, FLOAT64, epsilon
-from optest.engine.isolation import Copy
-from optest.errors import CaseError, CheckFailed
-from optest.fuzz.candidates import Candidate
-from optest.fuzz.targets import Target
+from optest.engine.context import Announce
+from optest.engine.plan import Plan
+from optest.engine.sandboxed import SandboxedChecks
+from optest.errors import CaseError
+from optest.fuzz.candidates import Candidate, test_id
+from optest.generate.running import check_item
 from optest.records import DOUBLE, Problem, Record
 from optest.report.causes import WrongOutputs
-from optest.repro.capture import watch
 from optest.repro.own_code import OwnCode
+from optest.repro.watching import watching
 from optest.settings import Settings
-from optest.sweep.running import ItemRun
+from optest.spec.registry import Entry
 from optest.tolerance import ROUNDINGS
 
 Outcome = Literal["passed", "known", "new", "near miss", "refused", "invalid", "broken"]
@@ -48,7 +50,8 @@ class Task:
 class Verdict:
     records: Sequence[Record] = ()
     mistake: str = ""  # why the case cannot take the input
-    unconfirmed: Sequence[Record] = ()  # these failed, but not again in a fresh copy
+    unconfirmed: Sequence[Record] = ()  # these failed, but not again in a new process
+    was_late: bool = False  # a run has timed out
     lasting: Sequence[Record] = ()  # these gross misses have come with other values too
 
     @property
@@ -118,52 +121,37 @@ def _is_gross(record: Record, problem: Problem) -> bool:
 
 
 class CandidateRunner:
-    def __init__(self, target: Target, seconds: float) -> None:
-        self.copy = Copy(partial(_run, target), seconds)
+    def __init__(self, target: Entry, seconds: float) -> None:
+        self.sandbox, self.seconds = SandboxedChecks(partial(_run, target)), seconds
 
     def verdict(self, task: Task) -> Verdict:
         try:
-            records = self.copy.run(task, lambda found: Verdict(found).news)
-            return Verdict(records, unconfirmed=self.copy.unconfirmed)
+            checked = self.sandbox.run(task, self.seconds, lambda found: Verdict(found).news)
         except CaseError as error:
             return Verdict(mistake=str(error))
+        return Verdict(checked.records, unconfirmed=checked.only_later, was_late=checked.was_late)
 
     def close(self) -> None:
-        self.copy.close()
+        self.sandbox.close()
 
 
-def _run(
-    target: Target,
-    task: Task,
-    crashes: Sequence[Record],
-    announce: Callable[[Record | None], None],
-) -> list[Record]:
+def _run(target: Entry, task: Task, crashes: Sequence[Record], announce: Announce) -> list[Record]:
     if crashes and not task.goes_on_after_a_crash:
         return []
-    test, mistakes, runs = target.cls(), [], count()
+    settings, runs = replace(task.settings, seed=task.candidate.seed), count()
+    plan = Plan(settings=settings, test=test_id(target), crashes=crashes)
+    if task.wanted:
+        own = OwnCode(target.module, target.name, "runTest", target.owner())
+        observe, settings = watching([task.wanted], own, settings)
+        plan = replace(plan, observe=observe, settings=settings)
+    records: list[Record] = []
 
-    def before_a_run(record: Record | None) -> None:
+    def before_a_run(record: Record) -> None:
         if next(runs) > MAX_RUNS:
             raise TooCostly
         announce(record)
 
-    running = task.candidate.running(target, task.settings)
-    test._running = running = replace(running, crashes=crashes, announce=before_a_run)
-    if task.wanted:
-        own = OwnCode(target.module, target.name, f"test[{target.cls._first_item.name}]", test)
-        watch(running, [task.wanted], own, task.settings.timeout)
-
-    def run_the_item() -> None:
-        try:
-            ItemRun(test, task.candidate.item).run()
-        except (CheckFailed, unittest.SkipTest, TooCostly):
-            pass  # the records say how far it came
-        except Exception as error:
-            mistakes.append(f"{type(error).__name__}: {error}")
-
-    test.runTest = run_the_item  # type: ignore[attr-defined]
-    unittest.TestSuite([test]).run(result := unittest.TestResult())  # with the class's set-up
-    mistakes += (text.strip().rpartition("\n")[2] for _, text in result.errors)
-    if mistakes:
-        raise CaseError(mistakes[0])
-    return running.records
+    with suppress(TooCostly):  # the records say how far it came
+        for record in check_item(target.spec, task.candidate.item, plan, before_a_run):
+            records.append(record)
+    return records

@@ -15,13 +15,14 @@ from optest.fuzz.candidates import Candidate, ValueRecipe, candidates
 from optest.fuzz.findings import Finding, describe
 from optest.fuzz.knowledge import Known
 from optest.fuzz.running import CandidateRunner, Outcome, Task, Verdict
-from optest.fuzz.targets import Target
-from optest.fuzz.traits import Traits, is_undefined
 from optest.records import Record
 from optest.report.causes import by_cause
 from optest.report.text import first_line
 from optest.settings import Settings
-from optest.sweep.items import Refused
+from optest.spec.registry import Entry
+from optest.spec.samples import attrs_of
+from optest.spec.specification import Refused
+from optest.spec.traits import Traits, why_not_defined
 
 CANDIDATES = 40  # in a round
 SHRINKING_SECONDS = 20
@@ -48,7 +49,7 @@ class Tally:
 
 class Round:
     def __init__(
-        self, target: Target, settings: Settings, known: Sequence[Known], seed: int
+        self, target: Entry, settings: Settings, known: Sequence[Known], seed: int
     ) -> None:
         self.target, self.settings, self.known, self.seed = target, settings, known, seed
         self.runner, self.tally = CandidateRunner(target, settings.timeout), Tally()
@@ -90,7 +91,7 @@ class Round:
 
     def is_new(self, candidate: Candidate) -> bool:
         verdict = self.verdict(candidate, self.settings)
-        if verdict.news and self.runner.copy.was_late and self.is_only_slow(candidate, verdict):
+        if verdict.news and verdict.was_late and self.is_only_slow(candidate, verdict):
             verdict = Verdict()
         self.tally.outcomes[verdict.outcome] += 1
         for note in _notes(verdict):
@@ -127,16 +128,18 @@ class Round:
         return replace(verdict, lasting=lasting)
 
     def run_once(self, candidate: Candidate, settings: Settings) -> Verdict:
-        sweep, item = self.target.sweep, candidate.item
-        if isinstance(sweep.try_reference(item), Refused):
+        spec, item = self.target.spec, candidate.item
+        if isinstance(spec.try_reference(item), Refused):
             return Verdict()
-        traits = self.traits(candidate)
-        if is_undefined(sweep, item, traits, self.target.cls.undefined):
+        inputs, attrs = spec.inputs_of(item), attrs_of(item.sample)
+        if why_not_defined(spec, inputs, attrs, item.dtype):
             return Verdict()
-        return self.runner.verdict(Task(candidate, self.with_lists(settings, traits)))
+        return self.runner.verdict(
+            Task(candidate, self.with_lists(settings, self.traits(candidate)))
+        )
 
     def traits(self, candidate: Candidate) -> Traits:
-        return Traits.of(self.target.sweep, candidate.item)
+        return Traits.of(self.target.spec, candidate.item)
 
     def with_lists(self, settings: Settings, traits: Traits) -> Settings:
         lists = knowledge.lists_for(traits, self.known, settings.lists)

@@ -39,6 +39,12 @@ def pytest_xdist_setupnodes(config: pytest.Config, specs: Sequence[Any]) -> None
             spec.env[_ROOTDIR] = str(config.rootpath)
 
 
+@pytest.hookimpl(optionalhook=True, tryfirst=True)
+def pytest_xdist_auto_num_workers(config: pytest.Config) -> int | None:
+    is_ours = config.option.optest_shipped and "PYTEST_XDIST_AUTO_NUM_WORKERS" not in os.environ
+    return shipped.worker_count(config) if is_ours else None
+
+
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, None, None]:
     """Old results are set aside before a conftest can fail to import Paddle."""

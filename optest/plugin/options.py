@@ -20,7 +20,7 @@ SHIPPED = "--optest-shipped"  # `optest run` passes it, and has other defaults
 SHIPPED_DEFAULTS = {"pir": "all", "paths": tuple(path_names()), "timeout": 120.0}
 
 
-def _paths(text: str) -> tuple[str, ...]:
+def parse_paths(text: str) -> tuple[str, ...]:
     names, valid = text.replace(",", " ").split(), path_names()
     if names == ["all"]:
         return tuple(valid)
@@ -59,7 +59,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "help": "which cases take the translated path; only listed ones gate (default: listed)",
     },
     "paths": {
-        "type": _paths,
+        "type": parse_paths,
         "metavar": "PATH,...",
         "help": f"the paths to run, or `all` (default: {','.join(default_paths())})",
     },

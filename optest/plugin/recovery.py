@@ -17,8 +17,9 @@ from xdist.scheduler import LoadScopeScheduling
 
 from optest.plugin.controller import Controller
 from optest.plugin.messenger import WORKER_INPUT, new_position_file
-from optest.report.crash import Crash, cause_of_death
+from optest.report.crash import Crash
 from optest.report.lines import Collected, Run
+from optest.sandbox import cause_of_death
 
 RERUN = "rerun"  # an outcome that pytest does not count as a failure
 MAX_CRASHES_IN_A_TEST = 12  # each costs a new worker

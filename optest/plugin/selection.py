@@ -6,7 +6,7 @@ import os
 import platform
 import sys
 from collections.abc import Generator
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,7 @@ from optest.plugin.worker import op_test_class, test_id
 from optest.records import file_of
 from optest.report.lines import Collected, Run
 from optest.settings import Settings
-from optest.suite import declarations
+from optest.suite import case_files, declarations, files_about, shipped_root
 
 
 class Selection:
@@ -30,31 +30,46 @@ class Selection:
         self.items: list[pytest.Item] = []  # before any is deselected
         self.modules: dict[str, Path] = {}  # by node id
         self.unloaded: set[str] = set()  # those among them that failed, or skipped themselves
+        self.classes: set[Any] = set()  # the sweeps, even those that have got no items
         self.had_errors = False
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
         if isinstance(collector, pytest.Module):
             self.modules[collector.nodeid] = collector.path
 
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        """Of the suite's files, only those are imported that have one of the operators."""
+        if collection_path.suffix == ".py" and collection_path in self.needless_files:
+            self.modules[collection_path.relative_to(shipped_root()).as_posix()] = collection_path
+            return True
+        return None
+
+    @cached_property
+    def needless_files(self) -> set[Path]:
+        """If a name is in none of them, all are loaded, so that the error can offer the nearest."""
+        files, wanted = case_files(shipped_root() / "cases"), self.settings.operators
+        if not wanted or self.config.rootpath != shipped_root():
+            return set()
+        from optest.runtime.kernels import spellings_of
+
+        needed = [files_about(spellings_of([name]), files) for name in wanted]
+        return set(files).difference(*needed) if all(needed) else set()
+
     @pytest.hookimpl(tryfirst=True, wrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
-        if isinstance(collector, pytest.Class) and self.is_to_be_deepened(collector.obj):
-            collect = collector.collect
+        """To find a sweep's items takes time, so one that `--optest-op` leaves out is spared."""
+        if isinstance(collector, pytest.Class) and hasattr(cls := collector.obj, "_add_tests"):
+            collect, wanted = collector.collect, self.settings.operators
+            self.classes.add(cls)
 
-            def deepen_and_collect() -> Any:  # so that an error is one of this class's collection
-                collector.obj._deepen()
+            def add_tests_and_collect() -> Any:  # so that an error is this class's
+                if wanted and cls._expansion and cls._expansion.spec.names.isdisjoint(wanted):
+                    return []
+                cls._add_tests(self.settings.depth)
                 return collect()
 
-            collector.collect = deepen_and_collect  # type: ignore[method-assign]
+            collector.collect = add_tests_and_collect  # type: ignore[method-assign]
         return (yield)
-
-    def is_to_be_deepened(self, cls: Any) -> bool:
-        """It takes time, so a class that `--optest-op` will leave out is spared."""
-        if self.settings.depth != "full" or not hasattr(cls, "_deepen"):
-            return False
-        return not self.settings.operators or not _possible_names(cls).isdisjoint(
-            self.settings.operators
-        )
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         self.had_errors |= report.failed
@@ -76,7 +91,8 @@ class Selection:
 
     def about_the_operators(self, items: list[pytest.Item]) -> list[pytest.Item]:
         """A case that names its operator only while it runs is kept, and is sorted out then."""
-        names = {cls: _possible_names(cls) for cls in set(map(op_test_class, self.items)) if cls}
+        classes = {*map(op_test_class, self.items), *(c for c in self.classes if c._expansion)}
+        names = {cls: _possible_names(cls) for cls in classes if cls}
         declared, wanted = set().union(*names.values()), self.settings.operators
         all_are_named = all(names.values()) and not self.had_errors
         for name in sorted(set(wanted) - declared) if all_are_named else ():

@@ -5,6 +5,7 @@ machine may have it in another folder. That folder is the rootdir, and the tests
 the repository.
 """
 
+import math
 import os
 import sys
 from collections.abc import Sequence
@@ -12,9 +13,10 @@ from collections.abc import Sequence
 import pytest
 
 from optest.plugin.options import SHIPPED, SHIPPED_DEFAULTS, as_word, parse_operators
-from optest.suite import shipped_root
+from optest.suite import case_files, shipped_root
 
 CASES = "cases"
+OPERATORS_IN_A_FILE = 4  # on average
 # The folder may hold the user's own project, whose ini file and conftests are not for this suite.
 _APART = [f"--config-file={os.devnull}", "--rootdir=.", "--noconftest", "--no-header"]
 _APART += ["--import-mode=importlib", f"--override-ini=testpaths={CASES}"]
@@ -40,6 +42,23 @@ def adopt_the_suite(config: pytest.Config) -> None:
     sys.path.insert(0, str(config.rootpath))  # the cases import each other
     # pytest would print each id as a long way from the current folder.
     config.cwd_relative_nodeid = lambda nodeid: nodeid  # type: ignore[method-assign]
+
+
+def worker_count(config: pytest.Config) -> int:
+    """For `-n auto`. Each worker has to import Paddle and the cases, which pays only for much work.
+
+    The CPU needs none to survive a crash, since its checks run in a sandbox.
+    """
+    option = config.option
+    words = [name for word in option.file_or_dir for name in word.replace(",", " ").split()]
+    tests = [word for word in words if word.partition("/")[0] == CASES and "::" not in word]
+    files = sum(len(case_files(shipped_root() / each)) for each in tests)
+    operators = len(words) - len(tests) + len(option.optest_op or ())
+    if not operators and not files:
+        files = len(case_files(shipped_root() / CASES))
+    work = (operators or files * OPERATORS_IN_A_FILE) * (4 if option.optest_depth == "full" else 1)
+    count = min(os.cpu_count() or 1, math.isqrt(work // 2))
+    return count if count > 1 else int(option.optest_place not in (None, "cpu"))
 
 
 def choose_tests(config: pytest.Config) -> None:

@@ -18,6 +18,9 @@ class Timeout:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self) -> None:
+        self.restart()
+
+    def restart(self) -> None:
         self.deadline = time.monotonic() + self.seconds
         self.arm()
 

@@ -54,17 +54,23 @@ class Worker:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, None, None]:
-        test, timeout, start = test_id(item), self.settings.timeout, time.monotonic()
+        test, timeout, started = test_id(item), self.settings.timeout, [time.monotonic()]
 
         def announce(record: Record | None) -> None:
-            self.move_to(Position(test, timeout, time.monotonic() - start, record))
+            self.move_to(Position(test, timeout, time.monotonic() - started[0], record))
+
+        def restart_the_clock() -> None:
+            if watchdog := self.config.pluginmanager.getplugin("optest-timeout"):
+                started[0] = time.monotonic()
+                watchdog.restart()
 
         announce(None)
         if op_test_class(item) is None:
             return (yield)
         case = item.instance  # type: ignore[attr-defined]
         crashes = self.messenger.crashes.get(test, ())
-        running = RunningTest(test, self.settings, crashes, announce)
+        running = RunningTest(test, self.settings, crashes, announce, is_under_pytest=True)
+        running.leave_a_run, running.restart_the_clock = lambda: announce(None), restart_the_clock
         item.stash[_RUNNING] = case._running = running
         running.fails_on_known = self.config.getoption("runxfail", False)
         running.has_fixtures = any(map(_is_of_a_user, getattr(item, "fixturenames", ())))

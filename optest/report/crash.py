@@ -1,11 +1,11 @@
-"""A process that dies says nothing, so it says beforehand what it is about to run.
+"""The crash of a pytest process, in which a plain `OpTest` runs its operators.
 
-It keeps that `Position` in a file, which is read only if it dies: by xdist's controller, or else by
-this module, as a program that outlives pytest. Its arguments are that file and the results file.
+As a sandbox does, it keeps its `Position` in a file. xdist's controller reads that after a death,
+or else this module does, as a program that outlives pytest. Its arguments are that file and the
+results file.
 """
 
 import os
-import signal
 import sys
 import time
 from dataclasses import dataclass
@@ -17,9 +17,9 @@ from optest.records import Record
 from optest.report.lines import Tested
 from optest.report.text import printable
 from optest.report.writing import append_lines
+from optest.sandbox import read_position, write_position
 
 SURE_SHARE_OF_TIMEOUT = 0.9  # a file's time is coarse
-DEVICE_DIED = 86  # the status with which a process leaves if its device no longer answers
 
 
 class Position(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -57,17 +57,17 @@ class Crash:
 class PositionFile:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._descriptor = os.open(path, os.O_WRONLY | os.O_CREAT)
+        self._descriptor = os.open(path, os.O_RDWR | os.O_CREAT)
 
     def write(self, position: bytes) -> None:
-        os.pwrite(self._descriptor, position + b"\n", 0)  # it wakes nobody, as a pipe would
+        write_position(self._descriptor, position)
 
     def close(self) -> None:
         os.close(self._descriptor)
 
     def crash(self, cause: str = "the process died") -> Crash | None:
         """Call it once the process is gone. None if it was in no test."""
-        at = msgspec.json.decode(self.path.read_bytes().partition(b"\n")[0] or b"{}", type=Position)
+        at = msgspec.json.decode(read_position(self._descriptor) or b"{}", type=Position)
         silence, is_one_run = time.time() - self.path.stat().st_mtime, True
         if 0 < SURE_SHARE_OF_TIMEOUT * at.timeout <= at.seconds_into_test + silence:
             cause, is_one_run = f"timed out after {at.timeout:g} s", silence >= at.timeout / 2
@@ -79,16 +79,6 @@ class PositionFile:
 def with_cause(announced: Record, cause: str) -> Record:
     is_known = announced.status == "known"
     return announced.replace(reason=f"{announced.reason}\ncrashed: {cause}" if is_known else cause)
-
-
-def cause_of_death(status: int | None) -> str:
-    if status is None:
-        return "the process died"
-    if status == DEVICE_DIED:
-        return "the device no longer answers"
-    if status < 0:
-        return f"the process died of signal {-status} ({signal.strsignal(-status)})"
-    return f"the process exited with status {status}"
 
 
 def main() -> None:

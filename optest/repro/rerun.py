@@ -22,6 +22,7 @@ from optest.repro.trial import best_of
 
 OPTION, WANTED = "--optest-capture", "wanted"
 TESTS_FOR_A_WORKER = 50
+MAX_THREADS = 8  # each has a Paddle of its own
 _PYTEST_RAN = (0, 1, 5)  # passed, failed, or had no test
 
 
@@ -53,7 +54,7 @@ def write_scripts(
                 raise BadFile(f"cannot write {paths[number]}: {error.strerror}") from None
             return Written(record, paths[number], trouble and f"it does not show it: {trouble}")
 
-        pool = ThreadPoolExecutor(os.cpu_count())
+        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS))
         try:
             yield from pool.map(choose, range(len(records)))
         finally:

@@ -1,17 +1,21 @@
 """Run the drafts of a script, each in a process of its own, and choose among them."""
 
-import multiprocessing
 import os
 import runpy
 import sys
 import tempfile
+import threading
+import traceback
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 
 from optest.dtypes import Array
+from optest.sandbox import Died, Move, Sandbox
 
 WRONG_SIGN, CRASH_SIGN = "The defect is there.", "The process dies, so the defect is there."
 POISON = """import paddle
@@ -20,6 +24,7 @@ POISON = """import paddle
 __import__("ctypes").CDLL(None).mallopt(-6, 256)  # M_PERTURB
 """
 SECONDS = 600  # for one script. One that watches a crash has a limit of its own
+_of_this_thread = threading.local()
 
 
 @dataclass(frozen=True)
@@ -84,22 +89,34 @@ def try_draft(draft: Draft) -> Trial:
 
 
 def try_script(script: Path) -> Trial:
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["paddle", "optest.cli"])  # or each process imports them
+    """In a fork of a process that has imported Paddle, and has done nothing else."""
+    if not hasattr(_of_this_thread, "sandbox"):
+        _of_this_thread.sandbox = Sandbox(_run_in_a_fork, is_fresh=True)
     with tempfile.TemporaryDirectory(prefix="optest-") as folder:
         streams = [Path(folder, name) for name in ("printed", "errors")]
-        process = context.Process(target=_run, args=(script, streams))
-        process.start()
-        process.join(SECONDS)
-        process.kill()
-        process.join()
-        printed, errors = (each.read_text("utf-8", "replace") for each in streams)
-        return Trial(process.exitcode, printed, errors)
+        status = _of_this_thread.sandbox.run((script.absolute(), streams))
+        return Trial(status, *(each.read_text("utf-8", "replace") for each in streams))
 
 
-def _run(script: Path, streams: Sequence[Path]) -> None:
+def _run_in_a_fork(task: tuple[Path, Sequence[Path]], _: Move) -> int:
+    import_module("optest.runtime")
+    with closing(Sandbox(_run)) as fork:
+        try:
+            return fork.run(task, SECONDS)
+        except Died as death:
+            return death.status
+
+
+def _run(task: tuple[Path, Sequence[Path]], _: Move) -> int:
+    script, streams = task
     for descriptor, path in enumerate(streams, start=1):
         os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND), descriptor)
-    sys.modules["paddle"].disable_signal_handler()  # it hangs on a corrupt heap
     sys.argv = [str(script)]
-    runpy.run_path(str(script), run_name="__main__")
+    try:
+        runpy.run_path(str(script), run_name="__main__")
+    except Exception:
+        traceback.print_exc()
+        return 1
+    finally:
+        sys.stdout.flush()
+    return 0

@@ -54,8 +54,18 @@ def operator_names(op_type: object, api: Any = None) -> set[str]:
         {api.rpartition(".")[2] if isinstance(api, str) else function_name(api)} if api else set()
     )
     if op_type and isinstance(op_type, str):
-        names |= {op_type, kernel_name(op_type), registered_name(op_type)}
+        names |= {op_type, registered_name(op_type), *modern_names_of(op_type)}
     return names
+
+
+def modern_names_of(op_type: str) -> set[str]:
+    """The functions of `_C_ops` that a legacy operator stands for."""
+    return {kernel_name(op_type), *["split_with_num"] * (op_type == "split")}
+
+
+def spellings_of(names: Collection[str]) -> set[str]:
+    """With the legacy names of these operators, by which a case may name them."""
+    return {*names, *(op for op in legacy_names() if not operator_names(op).isdisjoint(names))}
 
 
 def kernel_names() -> list[str]:

@@ -6,9 +6,9 @@ import sys
 import numpy as np
 
 from optest.case import Value
-from optest.report.crash import DEVICE_DIED
 from optest.runtime.messages import problem_of
 from optest.runtime.tensors import from_dense, to_dense
+from optest.sandbox import DEVICE_DIED
 
 
 def leave_if_the_device_has_died(place: str, error: Exception) -> None:

@@ -72,7 +72,16 @@ def lacked_before(case: Case, since: str) -> str:
     return f"before Paddle {since}, {mistakes[0].partition('. ')[0]}" if mistakes else ""
 
 
-def require_well_formed(case: Case) -> None:
+def validated(case: Case, since: str) -> Case:
+    """Raises if it has a mistake. What a Paddle older than `since` lacks is none."""
+    if not lacked_before(case, since):
+        if mistakes := unknown_names(case):
+            raise CaseError("\n".join(mistake.detail for mistake in mistakes))
+        _require_well_formed(case)
+    return case
+
+
+def _require_well_formed(case: Case) -> None:
     if known := definition(case.op_type):
         required = [name for name, slot in known.inputs.items() if not slot.optional]
         _require_single(case, "input", case.inputs, known.inputs)

@@ -2,13 +2,14 @@
 
 import inspect
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from paddle.base import core
 
 from optest.case import Case
+from optest.errors import CaseError
 from optest.runtime import c_ops, capabilities
 from optest.runtime.binding.call import AsTensor, Call, Input, given_arguments, snake_case
 from optest.runtime.c_ops import REQUIRED, Parameter, Prototype
@@ -67,6 +68,54 @@ def modern_call(case: Case, *, pir: bool) -> Call | str:
     )
     arguments = _for_public_signature(entry, arguments)
     return Call(entry.function, arguments, returns, {}, entry.in_place, intermediate)
+
+
+@dataclass(frozen=True)
+class Correspondence:
+    """How the arguments of a modern function stand for those of a case."""
+
+    parameters: Mapping[str, Parameter]  # by modern name. Empty for a Python function
+    own: Mapping[str, str]  # the case's names, by modern name
+    defaults: Mapping[str, Any]  # what a case gets that leaves it out, by modern name
+
+    def value_of(self, modern: str, given: Mapping[str, Any]) -> Any:
+        default = self.parameters[modern].default if self.parameters else None
+        if (value := given.get(modern, default)) is REQUIRED:
+            raise CaseError(f"the call has no {modern!r}")
+        return value
+
+    def is_default(self, modern: str, value: Any) -> bool:
+        if value is None or (isinstance(value, str) and value == "undefined"):
+            return True
+        default = self.defaults.get(modern)
+        if default is None or (self.parameters and self.parameters[modern].is_input):
+            return False
+        if isinstance(value, np.dtype):
+            return bool(value == read_dtype(default))
+        if isinstance(value, str) or isinstance(default, str):
+            return str(value) == str(default)
+        # Paddle stores most numbers as float32.
+        ours, theirs = (np.ravel(each).astype(np.complex64) for each in (value, default))
+        return np.array_equal(ours, theirs) and (np.ndim(value) == 0) == (np.ndim(default) == 0)
+
+
+def correspondence(case: Case) -> Correspondence | None:
+    """None if the operator has no modern function."""
+    if not case.op_type:
+        return Correspondence({}, {}, {})
+    signature, known = kernel_signature(case), definition(case.op_type)
+    if (entry := prototype_for(case, signature)) is None or (known and not signature):
+        return None
+    parameters = {each.name: each for each in entry.for_pir().parameters}
+    defaults = {name: p.default for name, p in parameters.items() if p.default is not REQUIRED}
+    if not (known and signature):
+        return Correspondence(parameters, {}, defaults)
+    own = {snake_case(slot): slot for slot in known.inputs if snake_case(slot) in parameters}
+    own |= {new: old for old, new in modern_names(case, signature, entry).items()}
+    for name in parameters:
+        if (default := known.defaults.get(own.get(name, name))) is not None:
+            defaults[name] = default.value() if isinstance(default, core.Scalar) else default
+    return Correspondence(parameters, own, defaults)
 
 
 def _for_public_signature(entry: Prototype, arguments: list[Any]) -> list[Any]:

@@ -1,4 +1,4 @@
-"""An item: one pytest test of a sweep."""
+"""A specification: an operator's valid calls, and the reference that gives their results."""
 
 import inspect
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -9,43 +9,40 @@ from typing import Any, Literal
 
 import numpy as np
 
-from optest.case import is_sparse
+from optest.case import Api, is_sparse, operator_name
 from optest.dtypes import Array, DType, is_inexact
-from optest.engine.plan import further_switches
 from optest.errors import CaseError, hint
-from optest.records import DOUBLE, Edge
-from optest.sweep.drawing import CannotDraw, Fill, Rules, ordinary
-from optest.sweep.layout import Layout
-from optest.sweep.patterns import Misfit, parse
-from optest.sweep.reference import REFUSALS, Outputs, arrays_in, evaluate, rounded
-from optest.sweep.samples import Sample, Slot, drawn_shapes, label, tensors_of
+from optest.records import DOUBLE, DTYPES, Depth, Edge
+from optest.runtime.definitions import updated_inputs
+from optest.runtime.kernels import modern_names_of, operator_names
+from optest.runtime.messages import problem_of
+from optest.spec.drawing import CannotDraw, Fill, Rules, ordinary
+from optest.spec.layout import Layout
+from optest.spec.patterns import Misfit, parse
+from optest.spec.reference import REFUSALS, Outputs, arrays_in, evaluate, rounded
+from optest.spec.samples import Sample, Slot, drawn_shapes, label, show, tensors_of
 
 BEST_FIRST = ("float64", "float32", "complex128", "int64", "int32")
-# How a graph is built does not depend on the dtype or the values, nor layout on the values.
-IN_PLACE_PASS = ("check_inplace_pass",)
-GRAPH_CHECKS = ("check_unknown_sizes", "check_tensor_attrs")
-LAYOUT_CHECKS = ("check_views", "check_each_input", "check_second_call")
-# `check_meta` needs no run of its own, and `check_prim_pir` is a path's switch too.
-COSTLY_CHECKS = tuple(sorted({*further_switches()} - {"check_meta", "check_prim_pir"}))
 # These leave an edge out, but do not say that an operator must refuse it.
 NO_ANSWERS = (CannotDraw, Misfit, NotImplementedError, ArithmeticError, MemoryError)
-
-Aim = Literal[
-    "output and gradient", "output", "sign of zero", "view", "refusal", "integer gradient"
-]
+OUTPUT_TOLERANCES, GRADIENT_TOLERANCES = ("atol", "rtol"), ("max_relative_error",)
+Aim = Literal["output and gradient", "output", "sign of zero", "refusal", "integer gradient"]
 
 
 @dataclass(frozen=True)
 class Item:
+    """A call that is yet to be drawn. In the suite, each is one test."""
+
     edge: Edge
     label: str  # what tells it from the other items of that edge
     sample: Sample
     dtype: DType
-    needless_checks: tuple[str, ...] = COSTLY_CHECKS  # the samples have already made them
+    further_checks: tuple[str, ...] = ()  # the switches of those that can find something new in it
     aim: Aim = "output and gradient"
     fill: Fill = ordinary
     twice: tuple[Slot, Slot] | None = None  # these two are one tensor
     is_drawn: bool = False  # by the fuzzer
+    depth: Depth = "standard"  # the least that has it
     seed: int = 0  # of the data on which the reference tries it, before any run
 
     @property
@@ -62,18 +59,63 @@ class Refused:
     is_invalid: bool = True  # otherwise there is no such input, or no reference yet
 
 
-@dataclass(frozen=True)
-class Sweep:
-    """All that items are made from."""
+class BrokenReference(CaseError):
+    """The case's own code has a bug, which an item has brought out."""
 
+    def __init__(self, message: str, item: Item | None = None) -> None:
+        super().__init__(message)
+        self.item = item
+
+
+@dataclass(frozen=True, eq=False)
+class Specification:
+    """What an `OpSweep` class declares, as a value. docs/cases.md explains the fields."""
+
+    op_type: str  # empty where it is about a Python function alone
+    api: Api | None
     reference: Callable[..., Any]
     samples: Sequence[Sample]
     dtypes: Sequence[str]
     rules: Rules
+    id: str = ""  # the file and the class, as in pytest's node id
+    refuses: Sequence[Sample] = ()
+    edges: bool = True
+    undefined: Mapping[str, str] = field(default_factory=dict)
+    since: str = ""
     no_gradient: Collection[str] = ()
-    overwritten: Collection[str] = ()  # the inputs that the operator writes to
-    # The items on which the case's own code has a bug. They become tests, which say so.
-    broken: dict[str, Item] = field(default_factory=dict)
+    output_names: Sequence[str] = ()
+    returns: Mapping[str, Any] = field(default_factory=dict)
+    updates_inputs: Mapping[str, str] = field(default_factory=dict)
+    not_compared: Mapping[str, str] = field(default_factory=dict)
+    any_shape: Collection[str] = ()
+    switches: Mapping[str, bool] = field(default_factory=dict)
+    check_tolerances: Mapping[str, float] = field(default_factory=dict)
+    judge_outputs: Callable[..., object] | None = None
+    reference_gradient: Callable[..., Any] | None = None
+
+    def __repr__(self) -> str:
+        return f"<Specification {self.id}>"
+
+    @property
+    def operator(self) -> str:
+        """As the records name it."""
+        return operator_name(self.op_type, self.api)
+
+    @property
+    def names(self) -> set[str]:
+        """Every name by which the operator is found."""
+        return operator_names(self.op_type, self.api and self.api.function)
+
+    def is_about(self, modern_name: str) -> bool:
+        """`sum` is also the legacy name of `add_n`, and a function may share a kernel's name."""
+        if "." in modern_name:
+            return not self.op_type
+        return bool(self.op_type) and modern_name in modern_names_of(self.op_type)
+
+    @property
+    def overwritten(self) -> set[str]:
+        """The inputs that the operator writes to."""
+        return {*self.updates_inputs.values(), *updated_inputs(self.op_type)}
 
     @property
     def first(self) -> Sample:
@@ -98,12 +140,19 @@ class Sweep:
 
     @cached_property
     def follows_the_dtype(self) -> bool:
-        """Where inputs are declared, an array of float64 counts as a drawn tensor does."""
+        """Whether the first sample can be made in another dtype."""
         takes, tensors = self.rules.takes, tensors_of(self.first)
         if not takes.inputs:
             return bool(drawn_shapes(self.first) or takes.dtypes)
         is_double = any(getattr(each, "dtype", None) == np.float64 for each in tensors.values())
         return bool(self.rules.data_slots(self.first) or takes.dtypes or is_double)
+
+    @cached_property
+    def is_nan_throughout(self) -> bool:
+        """Then any function with the same domain would pass."""
+        results = map(self.results_of, self.samples)
+        arrays = ([] if isinstance(each, Refused) else list(arrays_in(each)) for each in results)
+        return all(each and all(a.size and np.all(a != a) for a in each) for each in arrays)
 
     def require_well_formed(self) -> None:
         """A name that is misspelt in `takes` would declare nothing."""
@@ -120,6 +169,8 @@ class Sweep:
                 if not any(name in each.known() for each in [self.layout, *self.layouts]):
                     raise CaseError(f"`below` has {name!r}, which is no size and no attribute")
         self._require_known_values(given)
+        for name in sorted({*self.dtypes, *(each.dtype for each in self.samples)} - {*DTYPES, ""}):
+            raise CaseError(f"dtypes has {name!r}. {hint(name, DTYPES)}")
 
     def _require_known_values(self, given: set[str]) -> None:
         """An attribute that no sample sets must at least be one that the reference takes."""
@@ -144,6 +195,15 @@ class Sweep:
         others = (each for each in (*BEST_FIRST, "float16", "bfloat16") if each in self.dtypes)
         return [each for each in others if is_inexact(np.dtype(each)) == is_inexact(item.dtype)]
 
+    def frozen_with(self, attrs: Mapping[str, Any]) -> set[str]:
+        """An attribute's value has no gradient if it has none in any sample that gives it."""
+        frozen: set[str] = set()
+        for name, value in attrs.items():
+            givers = (each for each in self.samples if name in each.arguments)
+            limits = [{*s.no_gradient} for s in givers if show(s.arguments[name]) == show(value)]
+            frozen |= set.intersection(*limits) if limits else set()
+        return frozen
+
     def dtypes_among(self, *names: str) -> list[DType]:
         return [np.dtype(name) for name in names if name in self.dtypes]
 
@@ -166,8 +226,8 @@ class Sweep:
             is_invalid = is_drawn and isinstance(error, REFUSALS)
             return Refused(f"{type(error).__name__}: {error}", is_invalid)
         except Exception as error:
-            self.broken.setdefault(item.name, item)
-            return Refused(f"{type(error).__name__}: {error}", is_invalid=False)
+            problem = problem_of(error, lead="the reference " if is_drawn else "`prepare` ")
+            raise BrokenReference(problem.detail, item) from error
 
     def in_both_precisions(self, item: Item) -> Iterator[tuple[Array, Array]]:
         """Each inexact output, worked out in float32 and in float64, and rounded to the item's."""

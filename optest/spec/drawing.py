@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from optest.dtypes import Array, DType, is_inexact
-from optest.sweep import patterns
-from optest.sweep.declarations import Input, Takes
-from optest.sweep.layout import Layout
-from optest.sweep.patterns import Shape
-from optest.sweep.samples import (
+from optest.spec import patterns
+from optest.spec.declarations import Input, Takes
+from optest.spec.layout import Layout
+from optest.spec.patterns import Shape
+from optest.spec.samples import (
     Sample,
     Slot,
     attrs_of,
@@ -33,7 +33,7 @@ class CannotDraw(Exception):
 
 
 @dataclass(frozen=True)
-class Blank:
+class Placeholder:
     """A tensor that is to be filled."""
 
     rng: np.random.Generator
@@ -43,17 +43,17 @@ class Blank:
     is_first: bool
 
 
-Fill = Callable[[Blank], Array]
+Fill = Callable[[Placeholder], Array]
 
 
-def ordinary(blank: Blank) -> Array:
+def ordinary(tensor: Placeholder) -> Array:
     """Of unit scale, and clear of the domain's ends. Integers are small, so little overflows."""
-    rng, shape, (low, high) = blank.rng, blank.shape, blank.domain
-    if blank.dtype.kind == "b":
+    rng, shape, (low, high) = tensor.rng, tensor.shape, tensor.domain
+    if tensor.dtype.kind == "b":
         return np.asarray(rng.random(shape) < 0.5)
-    if not is_inexact(blank.dtype):
-        small = np.arange(0 if blank.dtype.kind == "u" else -LARGEST_INTEGER, LARGEST_INTEGER + 1)
-        return np.asarray(rng.choice(small[(small > low) & (small < high)], shape), blank.dtype)
+    if not is_inexact(tensor.dtype):
+        small = np.arange(0 if tensor.dtype.kind == "u" else -LARGEST_INTEGER, LARGEST_INTEGER + 1)
+        return np.asarray(rng.choice(small[(small > low) & (small < high)], shape), tensor.dtype)
     if np.isfinite(low) and np.isfinite(high):
         return np.asarray(low + (high - low) * rng.uniform(0.05, 0.95, shape))
     if np.isfinite(low):
@@ -107,18 +107,18 @@ class Rules:
         drawn = {}
         for slot, shape in drawn_shapes(sample).items():
             own = self.fixed_dtype(sample, slot) or dtype
-            blank = Blank(rng, shape, self.domain_of(slot.name), own, [slot] == data[:1])
-            drawn[slot] = self._values(sample, slot, blank, fill if slot in data else ordinary)
+            tensor = Placeholder(rng, shape, self.domain_of(slot.name), own, [slot] == data[:1])
+            drawn[slot] = self._values(sample, slot, tensor, fill if slot in data else ordinary)
         filled = with_tensors(sample, drawn)
         if callable(self.prepare):
-            changes = self.prepare(self._inputs(filled), **self.attrs(sample, dtype))
+            changes = self.prepare(self.inputs_among(filled), **self.attrs(sample, dtype))
             filled = Sample({**filled.arguments, **changes})
         cast = {
             slot: np.asarray(array).astype(self.fixed_dtype(sample, slot) or dtype)
             for slot, array in tensors_of(filled).items()
             if slot in drawn or array.dtype == np.float64
         }
-        return self._inputs(with_tensors(filled, cast))
+        return self.inputs_among(with_tensors(filled, cast))
 
     def spoilt(
         self, inputs: Mapping[str, Any], sample: Sample, rng: np.random.Generator, fill: Fill
@@ -127,39 +127,41 @@ class Rules:
         drawn = Sample(inputs)
         arrays = {slot: tensors_of(drawn)[slot].copy() for slot in self.data_slots(sample)}
         for slot, array in arrays.items():
-            values = fill(Blank(rng, array.shape, self.domain_of(slot.name), array.dtype, True))
+            values = fill(
+                Placeholder(rng, array.shape, self.domain_of(slot.name), array.dtype, True)
+            )
             np.copyto(array, values.astype(array.dtype), where=~np.isfinite(values))
         return dict(with_tensors(drawn, arrays).arguments)
 
-    def _inputs(self, sample: Sample) -> dict[str, Any]:
+    def inputs_among(self, sample: Sample) -> dict[str, Any]:
         named = sample.arguments.items()
         return {name: each for name, each in named if is_tensor(each) or name in self.takes.inputs}
 
-    def _values(self, sample: Sample, slot: Slot, blank: Blank, fill: Fill) -> Array:
+    def _values(self, sample: Sample, slot: Slot, tensor: Placeholder, fill: Fill) -> Array:
         declared = self.takes.inputs.get(slot.name)
         if declared and declared.below:
-            values = _indices(blank, self.index_bounds(sample, slot), declared)
+            values = _indices(tensor, self.index_bounds(sample, slot), declared)
         else:
-            values = fill(blank)
-        if blank.dtype.kind == "c" and values.dtype.kind != "c":
-            values = values + 1j * blank.rng.normal(size=blank.shape)
+            values = fill(tensor)
+        if tensor.dtype.kind == "c" and values.dtype.kind != "c":
+            values = values + 1j * tensor.rng.normal(size=tensor.shape)
         prepare = np.asarray if callable(self.prepare) else self.prepare.get(slot.name, np.asarray)
         return np.asarray(prepare(values))
 
 
-def _indices(blank: Blank, bounds: Shape, declared: Input) -> Array:
+def _indices(tensor: Placeholder, bounds: Shape, declared: Input) -> Array:
     """The last valid index is always among them, and comes twice where it may."""
     is_tuples = patterns.parse(declared.below)[0].is_group
-    shape, room = blank.shape[:-1] if is_tuples else blank.shape, int(np.prod(bounds))
+    shape, room = tensor.shape[:-1] if is_tuples else tensor.shape, int(np.prod(bounds))
     count = int(np.prod(shape))
     if not room or not bounds:  # the reference will say that no index is valid
-        return np.zeros(blank.shape, int)
+        return np.zeros(tensor.shape, int)
     if declared.distinct and count > room:
         raise CannotDraw(f"there are no {count} distinct indices below {room}")
-    flat = blank.rng.choice(room, count, replace=not declared.distinct)
+    flat = tensor.rng.choice(room, count, replace=not declared.distinct)
     if count and room - 1 not in flat:
         flat[0] = room - 1
     if count > 2 and not declared.distinct:
         flat[0] = flat[-1] = room - 1
     found = np.stack(np.unravel_index(flat, bounds), axis=-1) if is_tuples else flat
-    return found.reshape(blank.shape)
+    return found.reshape(tensor.shape)

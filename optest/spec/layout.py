@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from math import prod
 from typing import Any, NamedTuple
 
-from optest.sweep import patterns
-from optest.sweep.declarations import Takes, is_integers
-from optest.sweep.patterns import Misfit, Pattern, Shape, Sizes, Term
-from optest.sweep.samples import (
+from optest.spec import patterns
+from optest.spec.declarations import Takes, is_integers
+from optest.spec.patterns import Misfit, Pattern, Shape, Sizes, Term
+from optest.spec.samples import (
     Sample,
     Slot,
     attrs_of,
@@ -95,6 +95,9 @@ class Layout:
         fixed = {term.length for term in self.terms} | {n for term in rows for n in term.names}
         found = (each for term in self.terms for axis in self._axes_of(term) for each in axis)
         return list(dict.fromkeys(each for each in found if each.name not in fixed))
+
+    def has_any_rank(self, slot: Slot) -> bool:
+        return any(term.is_group for term in self.patterns[slot])
 
     def dimension_at(self, slot: Slot, axis: int) -> Dimension | None:
         axes = [each for term in self.patterns.get(slot, ()) for each in self._axes_of(term)]

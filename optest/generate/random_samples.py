@@ -12,15 +12,13 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
+from optest.generate.axes import Axes
 from optest.records import DTYPES
-from optest.sweep.argument_edges import dealt_out, slot_of
-from optest.sweep.declarations import Axis
-from optest.sweep.drawing import EVERYWHERE
-from optest.sweep.items import Refused, Sweep
-from optest.sweep.layout import Dimension, Layout
-from optest.sweep.patterns import Misfit, Shape, parse, render
-from optest.sweep.reference import arrays_in
-from optest.sweep.samples import (
+from optest.spec.drawing import EVERYWHERE
+from optest.spec.layout import Dimension, Layout
+from optest.spec.patterns import Misfit, Shape, parse, render
+from optest.spec.reference import arrays_in
+from optest.spec.samples import (
     Sample,
     attrs_of,
     is_tensor,
@@ -30,6 +28,7 @@ from optest.sweep.samples import (
     tensors_of,
     with_arguments,
 )
+from optest.spec.specification import Refused, Specification
 
 MAX_ELEMENTS = 4_096  # of all the inputs together
 MAX_RESULT = 65_536  # elements of all the outputs together
@@ -54,11 +53,11 @@ def _holds_integers(tensor: object) -> bool:
 @dataclass
 class Drawing:
     draw: st.DrawFn
-    sweep: Sweep
+    spec: Specification
     keeps_attributes: bool = False
 
     def sample(self) -> Sample:
-        layout = self.choice(self.sweep.layouts)
+        layout = self.choice(self.spec.layouts)
         layout = self.with_other_inputs(layout).with_undeclared_twins()
         layout = self.choice([layout.with_any_rank(), layout.with_a_batch()])
         layout = self.with_other_attributes(layout, follow_sizes=False)
@@ -66,17 +65,8 @@ class Drawing:
         layout = self.with_other_attributes(self.with_other_sizes(layout), follow_sizes=True)
         layout = self.emptied(layout) if self.rarely(16) else layout
         broadcast = self.broadcast(layout)
-        return self.with_its_limits(
-            broadcast if self.accepts(broadcast) else self.sample_of(layout)
-        )
-
-    def with_its_limits(self, sample: Sample) -> Sample:
-        """An attribute's value has no gradient if it has none in any sample that gives it."""
-        frozen = {*sample.no_gradient}
-        for name, value in attrs_of(sample).items():
-            givers = (s for s in self.sweep.samples if name in s.arguments)
-            limits = [{*s.no_gradient} for s in givers if show(s.arguments[name]) == show(value)]
-            frozen |= set.intersection(*limits) if limits else set()
+        sample = broadcast if self.accepts(broadcast) else self.sample_of(layout)
+        frozen = {*sample.no_gradient, *self.spec.frozen_with(attrs_of(sample))}
         return replace(sample, no_gradient=sorted(frozen))
 
     def choice(self, options: Sequence[Any]) -> Any:
@@ -88,7 +78,7 @@ class Drawing:
     def accepts(self, sample: Sample) -> bool:
         if sum(math.prod(shape_of(each)) for each in tensors_of(sample).values()) > MAX_ELEMENTS:
             return False
-        if isinstance(results := self.sweep.results_of(sample), Refused):
+        if isinstance(results := self.spec.results_of(sample), Refused):
             return False
         arrays = list(arrays_in(results))
         # A NaN from ordinary values is mostly the mean of a window that holds nothing.
@@ -107,7 +97,7 @@ class Drawing:
 
     def keeps_fixed_arrays(self, layout: Layout) -> bool:
         """Integers such as lengths cannot be drawn, unless the sweep says which are valid."""
-        rules, given = self.sweep.rules, tensors_of(layout.start)
+        rules, given = self.spec.rules, tensors_of(layout.start)
         for slot, shape in layout.shapes().items():
             array, declared = given[slot], rules.takes.inputs.get(slot.name)
             if shape == shape_of(array) or not _holds_integers(array):
@@ -140,7 +130,7 @@ class Drawing:
     def inputs_that_no_sample_gives(self, layout: Layout) -> Iterator[dict[str, Shape]]:
         for name, declared in layout.takes.inputs.items():
             pattern = parse(declared.shape, name)
-            is_given = any(each.arguments.get(name) is not None for each in self.sweep.samples)
+            is_given = any(each.arguments.get(name) is not None for each in self.spec.samples)
             if not is_given and all(n in layout.sizes for term in pattern for n in term.names):
                 yield {name: render(pattern, layout.sizes)}
 
@@ -160,12 +150,12 @@ class Drawing:
         """Those that are declared, or else those that any sample has."""
         if self.keeps_attributes:
             return
-        takes, given = layout.takes, [attrs_of(each) for each in self.sweep.samples]
+        takes, given = layout.takes, [attrs_of(each) for each in self.spec.samples]
         tied = {term.length for term in layout.terms} | {*takes.inputs, *takes.dtypes}
         tied |= takes.axes_among(attrs_of(layout.start)).keys()
         tied |= {slot.name for slot in tensors_of(layout.start)}
-        tied |= {name for each in self.sweep.samples for name in dtypes_in(each)} - {*takes.values}
-        sizes = {name for each in self.sweep.layouts for name in each.sizes} | {*layout.sizes}
+        tied |= {name for each in self.spec.samples for name in dtypes_in(each)} - {*takes.values}
+        sizes = {name for each in self.spec.layouts for name in each.sizes} | {*layout.sizes}
         for name in dict.fromkeys([*(n for each in given for n in each), *takes.values]):
             is_a_size_alone = name in sizes and name not in layout.start.arguments
             is_of_sizes = callable(takes.values.get(name))
@@ -186,35 +176,19 @@ class Drawing:
         return (*[2] * rank, *shape)[-rank:] if rank else ()
 
     def with_other_axes(self, layout: Layout) -> Layout:
-        attrs = attrs_of(layout.start)
-        axes = layout.takes.axes_among(attrs)
-        if not (axes and layout.patterns) or slots_with_lod(layout.start):
-            return layout
-        if (slot := slot_of(layout.start, axes)) not in layout.patterns:
-            return layout
-        shape = own = layout.shapes()[slot]
-        if any(term.is_group for term in layout.patterns[slot]):
-            shape = self.with_rank(own, self.choice(RANKS))
-        tries = self.axes_for(
-            len(shape), attrs, axes, len(shape_of(tensors_of(layout.start)[slot]))
-        )
-        return self.first_valid([layout.with_shape(slot, shape, each) for each in tries], layout)
-
-    def axes_for(
-        self, rank: int, attrs: dict[str, Any], axes: dict[str, Axis], rank_before: int
-    ) -> list[dict[str, Any]]:
         """A list of axes gets another length if it can. An order of all axes stays one."""
-        count = sum(int(np.size(attrs[name])) for name in axes)
-        is_added, (name, *others) = any(each.added for each in axes.values()), axes
-        counts = [count]
-        if isinstance(attrs[name], list) and not others:
-            drawn = self.choice(range(1, max(rank, 1) + 1))
-            counts = [rank, drawn] if count == rank_before > 1 and not is_added else [drawn, count]
-        order = self.draw(st.permutations(range(rank + counts[0] * is_added or 1)))
+        if (axes := Axes.to_vary(layout)) is None:
+            return layout
+        shape, counts = layout.shapes()[axes.slot], [len(axes.numbers)]
+        if layout.has_any_rank(axes.slot):
+            shape = self.with_rank(shape, self.choice(RANKS))
+        if axes.is_one_list:
+            drawn = self.choice(range(1, max(len(shape), 1) + 1))
+            counts = [len(shape), drawn] if axes.is_an_order else [drawn, *counts]
+        order = self.draw(st.permutations(range(axes.room(len(shape), counts[0]) or 1)))
         numbers = [each - len(order) * self.rarely(3) for each in order]
-        if len(counts) == 1:
-            return [dealt_out(numbers, axes, attrs)] if count <= len(numbers) else []
-        return [{name: numbers[:each]} for each in counts]
+        tries = (axes.attrs(numbers[:n]) for n in counts if axes.is_one_list or n <= len(numbers))
+        return self.first_valid([layout.with_shape(axes.slot, shape, a) for a in tries], layout)
 
     def with_other_sizes(self, layout: Layout) -> Layout:
         sizes = {each: self.choice(self.sizes_for(layout, each)) for each in layout.dimensions}

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from optest.dtypes import FLOAT32, Array, DType, as_double, is_inexact, precision
-from optest.sweep.samples import has_lod
+from optest.spec.samples import has_lod
 
 # How NumPy and SciPy refuse a shape or an axis.
 REFUSALS = (ValueError, IndexError, ZeroDivisionError)

@@ -1,15 +1,15 @@
 """What is unusual about an input, in the words that the lists and `undefined` use for edges."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from optest.dtypes import DType, as_double, is_inexact
-from optest.sweep.items import Item, Sweep
-from optest.sweep.reference import arrays_in
-from optest.sweep.samples import attrs_of, show
+from optest.spec.reference import arrays_in
+from optest.spec.samples import attrs_of, show
+from optest.spec.specification import Item, Specification
 
 SHAPE_TRAITS = {"0-D", "0-size"}
 VALUE_TRAITS = {"zeros", "ties", "large", "limits", "inf", "nan"}
@@ -23,11 +23,11 @@ class Traits:
     attributes: frozenset[str]  # how they differ from those of the first sample
 
     @classmethod
-    def of(cls, sweep: Sweep, item: Item) -> "Traits":
-        first, attrs = attrs_of(sweep.first), attrs_of(item.sample)
+    def of(cls, spec: Specification, item: Item) -> "Traits":
+        first, attrs = attrs_of(spec.first), attrs_of(item.sample)
         changed = (n for n in attrs if n not in first or show(attrs[n]) != show(first[n]))
         attributes = frozenset(_attribute(name, attrs[name]) for name in changed)
-        return cls(_edges(sweep.inputs_of(item)), family(item.dtype), attributes)
+        return cls(_edges(spec.inputs_of(item)), family(item.dtype), attributes)
 
     def is_like(self, needed: "Traits") -> bool:
         """Whether it may meet a defect that an input with those traits has met."""
@@ -36,14 +36,20 @@ class Traits:
         return needed.edges <= self.edges and is_of_the_dtype and bool(shares_an_attribute)
 
 
-def is_undefined(sweep: Sweep, item: Item, traits: Traits, undefined: Collection[str]) -> bool:
-    """`undefined` names edges by how their ids start. An input that is like one is left out."""
-    attrs, arrays = attrs_of(item.sample), arrays_in(sweep.inputs_of(item))
-    words = {*traits.edges, *(f"attribute-{name}={show(each)}" for name, each in attrs.items())}
-    words |= {item.dtype.name} - {sweep.main_dtype.name}
-    words |= {"size-1" for each in arrays if 1 in each.shape}
-    words |= {"negative-axes" for n in sweep.rules.takes.axes_among(attrs) if "-" in show(attrs[n])}
-    return any(f"{start}-".startswith(f"{word}-") for start in undefined for word in words)
+def why_not_defined(
+    spec: Specification, inputs: Mapping[str, Any], attrs: Mapping[str, Any], dtype: DType
+) -> str:
+    """`undefined` names edges by how their ids start. It holds for each call that is like one."""
+    if not spec.undefined:
+        return ""
+    words = {*_edges(inputs), *(f"attribute-{name}={show(each)}" for name, each in attrs.items())}
+    words |= {dtype.name} - {spec.main_dtype.name}
+    words |= {"size-1" for each in arrays_in(inputs) if 1 in each.shape}
+    words |= {"negative-axes" for n in spec.rules.takes.axes_among(attrs) if "-" in show(attrs[n])}
+    for start, reason in spec.undefined.items():
+        if any(f"{start}-".startswith(f"{word}-") for word in words):
+            return reason
+    return ""
 
 
 def family(dtype: DType) -> str:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from optest.sweep.patterns import Shape
+from optest.spec.patterns import Shape
 
 
 class Slot(NamedTuple):

@@ -1,0 +1,138 @@
+"""Make checks in a sandbox, so that a crash costs one run of the operator and nothing else."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import Generic, TypeVar
+
+import msgspec
+import numpy as np
+
+from optest import engine
+from optest.case import Case, parse_slots
+from optest.checks.refusal import is_clean
+from optest.checks.requests import GradientRequest, OutputRequest
+from optest.engine.context import Announce
+from optest.engine.device import device_at
+from optest.engine.plan import Plan
+from optest.errors import CaseError
+from optest.records import WRONG, Record
+from optest.report.crash import with_cause
+from optest.runtime.places import place_name
+from optest.sandbox import CAN_FORK, Died, Move, Sandbox
+from optest.settings import Settings
+
+MAX_SERVED = 500  # tasks of one process, so that what Paddle leaks is given back
+ONLY_LATER = (
+    "It passes alone, and fails after earlier items. So the operator keeps something between "
+    "calls, reads stray memory, or one of those items has corrupted the memory."
+)
+
+Task = TypeVar("Task")
+# It gets a task, the runs that have crashed and are to be left out, and where to announce a run.
+Work = Callable[[Task, Sequence[Record], Announce], list[Record]]
+_encode = msgspec.json.Encoder().encode
+
+
+@dataclass(frozen=True)
+class Checked:
+    records: list[Record]  # a failure among them is that of a process which ran nothing else
+    only_later: Sequence[Record] = ()  # these failed after earlier tasks, and pass alone
+    was_late: bool = False  # a run has timed out
+
+    @property
+    def with_later_failures(self) -> list[Record]:
+        later = {r.where: r.replace(reason=f"{r.reason}\n{ONLY_LATER}") for r in self.only_later}
+        return [later.pop(each.where, each) for each in self.records] + list(later.values())
+
+
+def gating_failures(records: list[Record]) -> list[Record]:
+    return [each for each in records if each.is_gating_failure]
+
+
+def can_use_a_sandbox(settings: Settings) -> bool:
+    return CAN_FORK and device_at(place_name(settings.place), settings).survives_a_fork
+
+
+class SandboxedChecks(Generic[Task]):
+    """A failed task may corrupt memory. So if a later task fails in the same process, we run it
+    again in a new one. After a crash, the task starts again without the run that crashed.
+    """
+
+    def __init__(self, work: Work[Task]) -> None:
+        _warm_up()
+        self._sandbox = Sandbox(partial(_announcing, work))
+        self._served = 0  # tasks, since the process started
+        self._is_suspect = False  # one of them has gone wrong
+
+    def run(
+        self,
+        task: Task,
+        seconds: float,
+        failures: Callable[[list[Record]], list[Record]] = gating_failures,
+        before_an_attempt: Callable[[], None] = lambda: None,
+    ) -> Checked:
+        """A run of the operator that takes longer than `seconds` is a crash. 0 is no limit."""
+        crashes: list[Record] = []
+        checked = Checked([])
+        while True:
+            is_alone, is_suspect, self._served = (
+                not self._served,
+                self._is_suspect,
+                self._served + 1,
+            )
+            before_an_attempt()
+            try:
+                records, crash = self._sandbox.run((task, crashes), seconds), None
+            except Died as death:
+                self.close()
+                records, crash = [], _crash_of(death)
+                checked = replace(checked, was_late=checked.was_late or death.was_late)
+            if not is_alone and (wrong := [crash] if crash else failures(records)):
+                self.close()
+                # Stray memory seldom gives a wrong value to a later task, but often kills it.
+                checked = replace(checked, only_later=[] if crash and is_suspect else wrong)
+            elif crash and not any(map(crash.is_of_the_run, crashes)):
+                crashes.append(crash)
+            else:  # it may have taken another course than the attempts before
+                lost = [each for each in crashes if not any(map(each.is_of_the_run, records))]
+                return self._concluded(replace(checked, records=records + lost))
+
+    def close(self) -> None:
+        self._sandbox.close()
+        self._served, self._is_suspect = 0, False
+
+    def _concluded(self, checked: Checked) -> Checked:
+        wrong = [each for each in checked.records if each.status in WRONG]
+        self._is_suspect |= not all(r.problems and all(map(is_clean, r.problems)) for r in wrong)
+        if self._served >= MAX_SERVED or any(map(_may_have_written_astray, checked.records)):
+            self.close()
+        fails_alone = any(each.is_gating_failure or each.status == "crashed" for each in wrong)
+        return replace(checked, only_later=()) if fails_alone else checked
+
+
+def _announcing(
+    work: Work[Task], message: tuple[Task, Sequence[Record]], move: Move
+) -> list[Record]:
+    return work(*message, lambda record: move(_encode(record)))
+
+
+def _crash_of(death: Died) -> Record:
+    """A death between two runs is put down to the earlier one."""
+    if not death.position:
+        raise CaseError(f"{death}, before the operator was run")
+    return with_cause(msgspec.json.decode(death.position, type=Record), str(death))
+
+
+def _may_have_written_astray(record: Record) -> bool:
+    """It has worked on an invalid input, or its results depend on stray memory."""
+    return record.varies or any(problem.kind == "accepted" for problem in record.problems)
+
+
+@cache
+def _warm_up() -> None:
+    """Paddle loads much on first use, and every fork would load it again."""
+    x = np.array([[1.0, 2.0], [3.0, 5.0]])
+    inputs, outputs = parse_slots({"X": x, "Y": x}, ""), parse_slots({"Out": x @ x}, "")
+    for request in (OutputRequest(), GradientRequest(["X"], ["Out"])):
+        engine.run(Case("matmul_v2", inputs, outputs), Plan(request=request))

@@ -1,0 +1,161 @@
+"""Run one item: draw its inputs, ask the reference, and make the checks."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from optest.case import Values, parse_slots
+from optest.checks.context import Outcome
+from optest.checks.requests import RefusalRequest, SurvivalRequest
+from optest.engine.context import Announce
+from optest.engine.plan import Plan, Switches
+from optest.errors import CaseError
+from optest.generate import deployment, further_checks
+from optest.paths import default_paths, path_names, paths_that_offer
+from optest.records import INTEGERS, Record
+from optest.runtime import capabilities
+from optest.runtime.kernels import dtypes_on, registered_name
+from optest.runtime.places import place_name
+from optest.runtime.state import seeded
+from optest.spec.drawing import CannotDraw, ordinary
+from optest.spec.patterns import Misfit
+from optest.spec.samples import Sample, drawn_shapes, tensors_of, with_tensors
+from optest.spec.specification import Item, Specification
+from optest.spec.specified_call import NoAnswer, SpecifiedCall
+
+NOT_FINITE = ("nan", "inf")
+
+
+def check_item(spec: Specification, item: Item, plan: Plan, announce: Announce) -> Iterator[Record]:
+    """The plan gives the run's settings and the test's id. The item decides the rest."""
+    if spec.is_nan_throughout:
+        raise CaseError("the reference gives only NaN for the samples. Is `domain` right?")
+    plan = replace(plan, edge=item.edge, depth=item.depth)
+    unchanged, served = deployment.paths_of(item, plan.settings)
+    with seeded(plan.seed_for("test")):
+        item = _in_a_dtype_of(plan.settings.place, spec, item)
+        yield from _ItemRun(spec, item, plan, announce, {*default_paths(), *unchanged}).records()
+        if served:
+            item = deployment.as_served(spec, item)
+            yield from _ItemRun(spec, item, plan, announce, served).records()
+
+
+def why_undefined(spec: Specification, item: Item) -> str:
+    is_other_dtype = item.dtype != spec.main_dtype
+    for start, reason in spec.undefined.items():
+        if f"{item.name}-".startswith(f"{start}-") or (is_other_dtype and item.dtype.name == start):
+            return reason
+    return ""
+
+
+def _in_a_dtype_of(place: str, spec: Specification, item: Item) -> Item:
+    """Few devices have float64. A Python API is tried in a dtype that the device can add."""
+    if place == "cpu" or why_undefined(spec, item):
+        return item
+    here = dtypes_on(place, registered_name(spec.op_type) or "add", views=True)
+    found = (name for name in spec.stand_ins(item) if name in here)
+    return replace(item, dtype=np.dtype(next(found, item.dtype)))
+
+
+class _ItemRun:
+    """An item on some of the paths."""
+
+    def __init__(
+        self,
+        spec: Specification,
+        item: Item,
+        plan: Plan,
+        announce: Announce,
+        paths: Collection[str],
+    ) -> None:
+        self.spec, self.item, self.announce = spec, item, announce
+        self.is_served = not {*paths}.isdisjoint(paths_that_offer("saved model"))
+        self.rng = np.random.default_rng(plan.seed_for("rng"))
+        costly = deployment.checks_left_out(spec, item, plan.settings.depth)
+        defaults: dict[str, Collection[str]] = dict.fromkeys(costly, default_paths())
+        defaults |= {name: () for name in further_checks.ALL if name not in item.further_checks}
+        switches = Switches(spec.switches, defaults)
+        self.plan = replace(plan, switches=switches, left_out={*path_names()} - {*paths})
+
+    def records(self) -> Iterable[Record]:
+        item, call = self.item, self.drawn(self.item)
+        is_empty = any(0 in shape for shape in drawn_shapes(item.sample).values())
+        if is_empty and not capabilities.EMPTY_TENSORS:
+            why = "this Paddle takes an empty tensor for an uninitialised one"
+            return self.not_run(call, Outcome.unsupported(why))
+        if why := why_undefined(self.spec, item):
+            return self.survival(call, f"not defined: {why}")
+        if item.aim == "refusal":
+            return self.refusal(call)
+        try:
+            case = call.case
+        except NoAnswer as refusal:  # it has taken the edge with other values
+            if item.edge in ("sample", "dtype"):
+                raise
+            return self.not_run(call, Outcome.off(str(refusal)))
+        if item.aim == "integer gradient":
+            wrt = [str(slot) for slot in self.spec.rules.data_slots(item.sample)]
+            why = "the gradient of an integer has only to leave the process alive"
+            return call.check(case, SurvivalRequest(why, wrt, INTEGERS), self.plan, self.announce)
+        return self.output_and_gradient(call)
+
+    def output_and_gradient(self, call: SpecifiedCall) -> Iterator[Record]:
+        yield from call.check_output(self.plan, self.announce, self.other_batch())
+        if self.item.aim == "output and gradient":
+            yield from call.check_gradient(self.plan, self.announce)
+
+    def drawn(self, item: Item) -> SpecifiedCall:
+        rules, sample, dtype = self.spec.rules, item.sample, self.item.dtype
+        try:
+            inputs: Mapping[str, Any] = rules.draw(sample, self.rng, dtype, item.fill)
+        except (CannotDraw, Misfit) as why:
+            raise CaseError(f"the sample does not fit `takes`: {why}") from None
+        same = {}
+        if item.twice:
+            (one, other), arrays = item.twice, Sample(inputs)
+            inputs = with_tensors(arrays, {other: tensors_of(arrays)[one]}).arguments
+            same = {str(other): str(one)}
+        attrs, limits = rules.attrs(sample, dtype), (sample.no_gradient, self.item.sample.since)
+        keeps_signs = item.aim == "sign of zero"
+        return SpecifiedCall(self.spec, inputs, attrs, dtype, *limits, keeps_signs, same)
+
+    def not_run(self, call: SpecifiedCall, outcome: Outcome) -> list[Record]:
+        return call.check(call.case_stating(), outcome, self.plan, self.announce)
+
+    def other_batch(self) -> Values:
+        """It is drawn only if a check will use it."""
+        is_needed = self.is_served and self.item.edge == "sample"
+        other = deployment.with_another_batch(self.spec, self.item) if is_needed else None
+        return parse_slots(self.spec.inputs_of(other), "inputs").values if other else {}
+
+    def refusal(self, call: SpecifiedCall) -> list[Record]:
+        """The first sample is the control: where that fails too, an error shows nothing."""
+        valid = self.drawn(self.spec.item("sample", self.spec.first))
+        place, seed = place_name(self.plan.settings.place), self.plan.seed_for("check 1")
+        request = RefusalRequest(control=replace(valid.case, place=place, seed=seed))
+        return call.check(call.case_stating(valid.outputs), request, self.plan, self.announce)
+
+    def survival(self, call: SpecifiedCall, why: str) -> list[Record]:
+        """No answer is right, but the operator must not end the process."""
+        item, outputs = self.item, None
+        if item.edge in NOT_FINITE:  # the reference gets none, since LAPACK may never return
+            call = self.drawn(replace(item, fill=ordinary))
+        with suppress(NoAnswer):
+            outputs = call.outputs
+        if item.edge in NOT_FINITE:
+            inputs = self.spec.rules.spoilt(call.inputs, item.sample, self.rng, item.fill)
+            call = replace(call, inputs=inputs)
+        case = call.case_stating(outputs)
+        records = call.check(case, SurvivalRequest(why), self.plan, self.announce)
+        wrt = call.differentiable(case.inputs)
+        if (
+            item.aim == "output and gradient"
+            and outputs
+            and wrt
+            and call.differentiable(case.outputs)
+        ):
+            records += call.check(case, SurvivalRequest(why, wrt), self.plan, self.announce)
+        return records

@@ -1,0 +1,92 @@
+"""Which sandbox a sweep's item runs in. A fork costs more than most items, so they share one."""
+
+from collections.abc import Collection, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import partial
+from weakref import WeakValueDictionary
+
+from optest.engine.context import Announce
+from optest.engine.plan import Plan
+from optest.engine.sandboxed import SandboxedChecks, Task
+from optest.generate import deployment
+from optest.generate.expansion import Expansion
+from optest.generate.running import check_item, why_undefined
+from optest.records import Depth, Record
+from optest.running_test import RunningTest
+from optest.settings import Settings
+from optest.spec.specification import Item, Specification
+
+# By id. A fork inherits them, so a task has only to name one.
+EXPANSIONS: "WeakValueDictionary[int, Expansion]" = WeakValueDictionary()
+ItemName = tuple[int, Depth, str, str]  # its expansion, its depth, its name and its test's id
+
+
+@dataclass(frozen=True)
+class _Shared:
+    sandbox: SandboxedChecks[ItemName]
+    settings: Settings
+    expansions: Collection[Expansion]  # those that it serves
+
+
+_shared: list[_Shared] = []  # at most one
+
+
+def check_in_the_shared_one(expansion: Expansion, name: str, running: RunningTest) -> list[Record]:
+    settings, item = running.settings, expansion.items[name]
+    if not any(s.settings is settings and expansion in s.expansions for s in _shared):
+        while _shared:
+            _shared.pop().sandbox.close()
+        # Extreme inputs and a new device's kernels often corrupt memory. That stays in its class.
+        is_for_all = running.is_under_pytest and (settings.depth, settings.place) == (
+            "standard",
+            "cpu",
+        )
+        served = set(EXPANSIONS.values()) if is_for_all else {expansion}
+        _shared.append(
+            _Shared(SandboxedChecks(partial(_check_by_name, settings)), settings, served)
+        )
+    task = id(expansion), item.depth, name, running.id
+    return _run(_shared[0].sandbox, task, expansion.spec, item, running)
+
+
+def check_in_a_new_one(
+    spec: Specification, item: Item, plan: Plan, running: RunningTest
+) -> list[Record]:
+    def work(_: None, crashes: Sequence[Record], announce: Announce) -> list[Record]:
+        return list(check_item(spec, item, replace(plan, crashes=crashes), announce))
+
+    with closing(SandboxedChecks(work)) as sandbox:
+        return _run(sandbox, None, spec, item, running)
+
+
+def is_risky(spec: Specification, item: Item, settings: Settings) -> bool:
+    """The predictor and a new device's kernels corrupt memory even on plain inputs."""
+    is_served = bool(deployment.paths_of(item, settings)[1])
+    return is_served or settings.place != "cpu" or _may_hang(spec, item)
+
+
+def _may_hang(spec: Specification, item: Item) -> bool:
+    return item.depth == "full" or bool(why_undefined(spec, item))
+
+
+def _run(
+    sandbox: SandboxedChecks[Task],
+    task: Task,
+    spec: Specification,
+    item: Item,
+    running: RunningTest,
+) -> list[Record]:
+    """One run of the operator gets a share of the test's time."""
+    seconds = running.settings.timeout / (12 if _may_hang(spec, item) else 2)
+    return sandbox.run(
+        task, seconds, before_an_attempt=running.restart_the_clock
+    ).with_later_failures
+
+
+def _check_by_name(
+    settings: Settings, task: ItemName, crashes: Sequence[Record], announce: Announce
+) -> list[Record]:
+    number, depth, name, test = task
+    expansion, plan = EXPANSIONS[number], Plan(settings=settings, test=test, crashes=crashes)
+    return list(check_item(expansion.spec, expansion.to(depth)[name], plan, announce))

@@ -1,0 +1,68 @@
+"""Watch the checks of a test, and draft a script when one fails as it did before."""
+
+import pickle
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from optest.checks.context import Failure, Observer
+from optest.records import FINITE_DIFFERENCES, Record
+from optest.repro.drafts import drafts
+from optest.repro.own_code import OwnCode
+from optest.script import NoScript
+from optest.settings import Settings
+
+
+def watching(
+    wanted: Sequence[tuple[Path, Record]], own: OwnCode, settings: Settings
+) -> tuple[Observer, Settings]:
+    """When a check with these meets a wanted failure, the drafts of its script go to that file."""
+    taken: set[Path] = set()
+    timeout = settings.timeout
+
+    def observe(failure: Failure) -> None:
+        # Of the runs that might crash, the last is the one that did, unless one fails.
+        might_crash = failure.record.status == "crashed"
+        served = set()  # a test may make a check twice, and each failure is for one record
+        for file, record in wanted:
+            subjects = frozenset(each.subject for each in record.problems)
+            if file not in taken and subjects not in served and _is_of(failure, record):
+                file.write_bytes(pickle.dumps(_drafts_or_why_not(failure, record, own, timeout)))
+                if not might_crash:
+                    taken.add(file)
+                    served.add(subjects)
+
+    # Only the crash itself tells which of the moved inputs brings it about.
+    if any(record.variant == FINITE_DIFFERENCES for _, record in wanted):
+        settings = replace(settings, run_crashes=True)
+    return observe, settings
+
+
+def _drafts_or_why_not(failure: Failure, wanted: Record, own: OwnCode, timeout: float) -> object:
+    try:
+        return drafts(_narrowed(failure, wanted), own, timeout)
+    except NoScript as why:
+        return str(why)
+
+
+def _narrowed(failure: Failure, wanted: Record) -> Failure:
+    """To the problems that the results file has. Format 1 has none, and so takes any."""
+    subjects = {each.subject for each in wanted.problems}
+    problems = tuple(each for each in failure.problems if not subjects or each.subject in subjects)
+    if failure.problems and not problems:
+        raise NoScript(f"it fails in another way now: {failure.problems[0]}")
+    return replace(failure, problems=problems)
+
+
+def _is_of(failure: Failure, wanted: Record) -> bool:
+    seen = failure.record
+    if any(getattr(seen, key) != getattr(wanted, key) for key in ("op", "check", "path", "dtype")):
+        return False
+    if wanted.finding:  # compat has taken it out of the record that the check made
+        return not set(seen.problems).isdisjoint(wanted.problems)
+    if seen.variant != wanted.variant:
+        return False
+    # Format 1 has no problems, so there a known failure may be a known crash, or not.
+    if seen.status == "crashed":
+        return not wanted.problems and wanted.status != "failed"
+    return wanted.status != "crashed" or not seen.problems

@@ -1,0 +1,1 @@
+"""Specifications: which calls an operator accepts, and what their right results are."""

@@ -1,0 +1,176 @@
+"""A concrete call, as `_C_ops` or PIR makes it, and whether a specification accepts it."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from optest.dtypes import Array, DType, as_double, is_inexact
+from optest.errors import CaseError
+from optest.records import DTYPES
+from optest.runtime import recorded
+from optest.runtime.binding.operator_call import Correspondence, correspondence
+from optest.spec.layout import Layout
+from optest.spec.patterns import Misfit
+from optest.spec.samples import Sample, attrs_of, is_tensor, show, tensors_of
+from optest.spec.specification import Specification
+from optest.spec.specified_call import SpecifiedCall
+from optest.spec.traits import why_not_defined
+
+
+class NotAccepted(Exception):
+    """No specification can say what the call should return. The message says why."""
+
+
+@dataclass(frozen=True)
+class Call:
+    """An operator by its modern name, with its arguments by theirs. Tensors are NumPy arrays."""
+
+    op: str
+    arguments: Mapping[str, Any]
+    frozen: Collection[str] = ()  # the inputs whose gradient is not wanted
+
+    @classmethod
+    def of_c_ops(cls, name: str, *arguments: Any, **keywords: Any) -> "Call":
+        """The call `paddle._C_ops.NAME(*arguments, **keywords)`, with copies of its tensors."""
+        return cls(*recorded.eager_call(name, arguments, keywords))
+
+    @classmethod
+    def of_pir(cls, operation: Any, array_of: Callable[[Any], Array]) -> "Call":
+        """An operator of a PIR program. `array_of` gives the contents of each of its operands."""
+        return cls(*recorded.pir_call(operation, array_of))
+
+
+def accept(spec: Specification, call: Call) -> SpecifiedCall:
+    """The call in the specification's own terms. Raises `NotAccepted`."""
+    refusals = []
+    for names in _correspondences(spec):
+        try:
+            return _specified(spec, _in_its_names(spec, call, names), call, names)
+        except (NotAccepted, CaseError) as refusal:
+            refusals.append(str(refusal))
+    raise NotAccepted(next(iter(refusals), "its samples are no calls of a modern function"))
+
+
+@cache
+def _correspondences(spec: Specification) -> list[Correspondence]:
+    """A legacy operator's arguments stand for other modern ones in different calls."""
+    found = []
+    for sample in spec.samples:
+        item = spec.item("sample", sample)
+        call = SpecifiedCall(
+            spec, spec.inputs_of(item), spec.rules.attrs(sample, item.dtype), item.dtype
+        )
+        names = correspondence(replace(call, since=sample.since).case_stating())
+        if names and names not in found:
+            found.append(names)
+    return found
+
+
+def _in_its_names(spec: Specification, call: Call, names: Correspondence) -> dict[str, Any]:
+    """What is left at its default is left out, unless the specification always states it."""
+    stated = {name for sample in spec.samples for name in sample.arguments}
+    stated |= {*spec.rules.takes.values, *spec.rules.takes.dtypes}
+    for modern in sorted(call.arguments.keys() - names.parameters.keys()):
+        if names.parameters:
+            raise NotAccepted(f"{call.op} has no argument {modern!r}")
+    arguments = {}
+    for modern in names.parameters or call.arguments:
+        value, own = names.value_of(modern, call.arguments), names.own.get(modern, modern)
+        is_always_stated = all(each.arguments.get(own) is not None for each in spec.samples)
+        if names.is_default(modern, value) and not (is_always_stated and value is not None):
+            continue
+        if own not in stated:
+            raise NotAccepted(f"no sample sets {own!r}, and the call does")
+        arguments[own] = _as_the_samples_have_it(spec, own, value)
+    return arguments
+
+
+def _as_the_samples_have_it(spec: Specification, name: str, value: Any) -> Any:
+    """A number may come as a tensor, one axis as a list of one, and a dtype as an object."""
+    seen = [s.arguments[name] for s in spec.samples if s.arguments.get(name) is not None]
+    if any(map(is_tensor, seen)) or name in spec.rules.takes.inputs:
+        return value if isinstance(value, np.ndarray) or is_tensor(value) else np.asarray(value)
+    value = recorded.as_plain(value)
+    if isinstance(value, np.dtype) and any(isinstance(each, str) for each in seen):
+        return value.name
+    is_list, are_lists = isinstance(value, list), {isinstance(each, list) for each in seen}
+    if are_lists == {True} and not is_list:
+        return [value]
+    return value[0] if are_lists == {False} and is_list and len(value) == 1 else value
+
+
+def _specified(
+    spec: Specification, arguments: Mapping[str, Any], call: Call, names: Correspondence
+) -> SpecifiedCall:
+    sample = Sample({**dict.fromkeys(_inputs_in_order(spec, arguments)), **arguments})
+    inputs = {name: sample.arguments[name] for name in _inputs_in_order(spec, arguments)}
+    attrs = {name: each for name, each in arguments.items() if name not in inputs}
+    dtype = _dtype_of(spec, sample)
+    attrs = dict.fromkeys(spec.rules.takes.dtypes, dtype) | attrs
+    for why in (*_unknown_choices(spec, attrs), *_misfits(spec, sample)):
+        raise NotAccepted(why)
+    if why := why_not_defined(spec, inputs, attrs, dtype):
+        raise NotAccepted(f"its result is not defined: {why}")
+    frozen = {names.own.get(name, name) for name in call.frozen} | spec.frozen_with(attrs)
+    specified = SpecifiedCall(spec, inputs, attrs, dtype, frozen)
+    _ = specified.case  # the reference may yet refuse it
+    return specified
+
+
+def _inputs_in_order(spec: Specification, arguments: Mapping[str, Any]) -> list[str]:
+    """The reference takes them by position, as a sample with the same inputs has them."""
+    given = {name for name, value in arguments.items() if is_tensor(value)}
+    optional = {name for name, each in spec.rules.takes.inputs.items() if each.optional}
+    for sample in spec.samples:
+        order = list(spec.rules.inputs_among(sample))
+        needed = {slot.name for slot in tensors_of(sample)} - optional
+        if needed <= given <= {*order}:
+            return order
+    raise NotAccepted(f"no sample has just the inputs {', '.join(sorted(given)) or 'none'}")
+
+
+def _dtype_of(spec: Specification, sample: Sample) -> DType:
+    """That of the first input which follows an item's dtype, or else of the result."""
+    tensors, declared = tensors_of(sample), spec.rules.takes.dtypes
+    drawn = {slot.name for each in spec.samples for slot in spec.rules.data_slots(each)}
+    fixed = (pair for each in spec.samples for pair in tensors_of(each).items())
+    drawn |= {slot.name for slot, each in fixed if getattr(each, "dtype", None) == np.float64}
+    dtypes = [each.dtype for slot, each in tensors.items() if slot.name in drawn]
+    dtypes += (np.dtype(sample.arguments[name]) for name in declared if name in sample.arguments)
+    dtype: DType = next(iter(dtypes), spec.main_dtype)
+    if dtype.name not in {*spec.dtypes, *(each.dtype for each in spec.samples)}:
+        raise NotAccepted(f"it does not take {dtype.name}")
+    return dtype
+
+
+def _unknown_choices(spec: Specification, attrs: Mapping[str, Any]) -> Iterator[str]:
+    """A reference could take a word or a flag that it does not know for another one."""
+    for name, value in attrs.items():
+        if isinstance(value, str | bool) and not isinstance(
+            spec.rules.takes.values.get(name), range
+        ):
+            seen = [attrs_of(each)[name] for each in spec.samples if name in attrs_of(each)]
+            declared = spec.rules.takes.values_of(name, {}) or ()
+            is_free = value in DTYPES or (
+                isinstance(value, str) and not value.replace("_", "").isalnum()
+            )
+            if not is_free and show(value) not in map(show, [*seen, *declared]):
+                yield f"it does not take {name}={value!r}"
+
+
+def _misfits(spec: Specification, sample: Sample) -> Iterator[str]:
+    # The patterns say nothing if one of the author's own samples has another form.
+    if spec.rules.takes.inputs and len(spec.layouts) == len(spec.samples):
+        try:
+            Layout.of(sample, spec.rules.takes)
+        except Misfit as why:
+            yield f"the shapes do not fit `takes`: {why}"
+    for slot, array in tensors_of(sample).items():
+        low, high = spec.rules.domain_of(slot.name)
+        if is_inexact(array.dtype) and array.dtype.kind != "c":
+            values = as_double(array)
+            if (values < low).any() or (values > high).any():
+                yield f"{slot} has values outside its domain, {low:g} to {high:g}"
