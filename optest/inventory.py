@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Collection
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 
 Group = Literal["dense", "sparse", "tensor array", "strings", "custom"]
+ABILITIES = ("avx2", "avx512", "bfloat16")  # of a processor
 
 _GRADIENT = re.compile(r"_grad\d*(_|$)")
 _TWIN = re.compile(r"(_raw|_with_xshape|_infer|_strided|_)$")
@@ -33,6 +34,13 @@ class Operator(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 Inventory = dict[str, Operator]  # by kernel
+
+
+class Platform(NamedTuple):
+    """What a run was made on, as far as an entry of the lists can depend on it."""
+
+    paddle: str
+    cpu: tuple[str, ...] | None  # its `ABILITIES`. None if the results do not say
 
 
 def is_gradient(kernel: str) -> bool:

@@ -116,6 +116,7 @@ class Record(msgspec.Struct, tag="check", frozen=True, gc=False):
     blocked: bool = False  # it did not run, because an earlier check failed
     dropped_edge: bool = False  # of a sweep, named by `variant`: the reference refuses it
     passes: tuple[str, ...] = ()  # those of the predictor that have matched
+    abilities: tuple[str, ...] = ()  # of the processor: it is known or blocked only for their sake
     edge: str = ""  # the kind of a sweep's item
     depth: Depth = "standard"  # the least at which the item exists
 

@@ -1,6 +1,7 @@
 import pytest
 
 from optest.errors import BadFile
+from optest.inventory import Platform
 from optest.lists import KNOWN_FAILURES, WAIVERS, WHITE_LIST, read_lists
 from optest.lists.files import MAX_BYTES
 from optest.lists.waivers import unwaived
@@ -99,7 +100,7 @@ def test_malformed_list_is_named(tmp_path, name, content, message):
 )
 def test_known_failure_is_narrow(tmp_path, field, selected):
     (entry,) = lists_with(tmp_path, KNOWN_FAILURES, FAILURE + field).known_failures
-    assert entry.selects(record(), "3.3.1") == selected
+    assert entry.selects(record(), Platform("3.3.1", ())) == selected
 
 
 def test_exemption_needs_its_own_waiver(tmp_path):

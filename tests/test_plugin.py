@@ -66,7 +66,7 @@ def test_run_writes_results_and_one_screen_per_failure(cases):
     result.stdout.re_match_lines([r"path +passed +failed", r"legacy +\d+ +1"])
 
     run, *_, end = cases.results()
-    assert (run["type"], run["format"], run["seed"]) == ("run", 2, 4)
+    assert (run["type"], run["format"], run["seed"]) == ("run", 3, 4)
     assert (run["paddle"], end["type"], end["complete"]) == (paddle.__version__, "end", True)
     assert "float64" in run["inventory"]["tanh"]["dtypes"]
     assert {

@@ -16,7 +16,7 @@ from tests.runs import INVENTORY, sound
         (lambda text: "", "run.jsonl:1: not a results file"),
         (lambda text: '{"a": 1}\n', "run.jsonl:1: not a results file"),
         (lambda text: "<testsuite/>", "run.jsonl:1: not a results file"),
-        (lambda text: text.replace('"format":2', '"format":3'), "jsonl:1: the file has format 3"),
+        (lambda text: text.replace('"format":3', '"format":4'), "jsonl:1: the file has format 4"),
         (lambda text: text.replace("3.3.1", "dev"), "run.jsonl:1: Invalid version"),
         (lambda text: text[:-10], "run.jsonl:14: the file is cut off inside"),
         (lambda text: text.rpartition('{"type":"end"')[0], "run.jsonl:13: the file is cut off"),

@@ -9,7 +9,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from optest.lists import read_lists
-from optest.lists.known import KnownFailure, entries_for
+from optest.lists.known import KnownFailure
 from optest.records import Record
 from optest.report.reading import read_results
 from optest.report.results import Results
@@ -21,12 +21,12 @@ ATTEMPTS = 4  # an entry for a crash may also cover checks that survive
 
 def excused(results: Results) -> dict[Claim, list[Record]]:
     """Each record has only the problems that the entry excuses."""
-    lists, paddle = read_lists(Path(results.run.lists)), results.run.paddle
+    lists = read_lists(Path(results.run.lists))
     found = defaultdict(list)
     for record in (each for each in results.records if each.fails_as_listed):
-        for entry in entries_for(record, lists.entries_about(record, paddle)):
-            problems = tuple(filter(entry.excuses, record.problems))
-            if problems or (entry.is_crash and not record.problems):
+        for entry in lists.entries_selecting(record, results.shard_of(record).run.platform):
+            if entry.explains(record):
+                problems = tuple(filter(entry.excuses, record.problems))
                 found[entry, record.op].append(record.replace(problems=problems))
     return found
 

@@ -11,7 +11,7 @@ from optest.errors import CaseError, hint
 from optest.lists.known import KnownFailure
 from optest.paths import PATHS, Path
 from optest.records import Depth, Edge, Record
-from optest.runtime.capabilities import VERSION
+from optest.runtime.inventory import this_platform
 from optest.settings import Settings
 
 # Keywords of Paddle's own harness that ask for something that optest does not do. Each is recorded
@@ -78,7 +78,7 @@ class Plan:
     depth: Depth = "standard"
 
     def entries_about(self, record: Record) -> list[KnownFailure]:
-        return self.settings.lists.entries_about(record, VERSION)
+        return self.settings.lists.entries_about(record, this_platform())
 
 
 def further_switches() -> list[str]:

@@ -15,7 +15,7 @@ from optest.lists import Lists
 from optest.lists.entries import as_tuple
 from optest.lists.known import CRASHED, KnownFailure
 from optest.records import Record
-from optest.runtime.capabilities import VERSION
+from optest.runtime.inventory import this_platform
 from optest.settings import Settings
 from optest.sweep.items import Item
 
@@ -45,7 +45,7 @@ class Known:
     def explains(self, record: Record, traits: Traits) -> bool:
         kinds = {each.kind for each in record.problems} or {CRASHED}
         return (
-            self.entry.selects(record, VERSION)
+            self.entry.selects(record, this_platform())
             and kinds <= set(as_tuple(self.entry.kind))
             and traits.is_like(self.needs)
         )
@@ -56,7 +56,7 @@ def listed(target: Target, settings: Settings) -> list[Known]:
     lists, subject = settings.lists, target.subject.replace(place=settings.place)
     for test, item in target.items.items():
         record = subject.replace(test=test, dtype=item.dtype.name, edge=item.edge, depth="full")
-        if entries := lists.entries_about(record, VERSION):
+        if entries := lists.entries_about(record, this_platform()):
             needs = _needs_of(target, item)
             found |= {Known(_for_any_item(each), needs): None for each in entries}
     return list(found)

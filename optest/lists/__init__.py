@@ -7,6 +7,7 @@ from functools import cached_property, reduce
 from pathlib import Path
 
 from optest.errors import BadFile, nearest
+from optest.inventory import Platform
 from optest.lists.entries import EntryType, Origin, read_entries
 from optest.lists.known import KnownFailure, Limitation, entries_for
 from optest.lists.layers import LAYER, layers_of, seen_from
@@ -53,15 +54,26 @@ class Lists:
             stated_half={*self.stated_half, *lower.stated_half},
         )
 
-    def entries_about(self, record: Record, paddle_version: str) -> list[KnownFailure]:
+    def entries_about(self, record: Record, platform: Platform) -> list[KnownFailure]:
         """The known failures and limitations of the record's case, whatever the check and path."""
         numbers = {*self._numbers_by_op[record.op], *self._numbers_by_op[record.kernel]}
         entries = (self.failures[number] for number in sorted(numbers))
-        return [entry for entry in entries if entry.is_about_case(record, paddle_version)]
+        return [entry for entry in entries if entry.is_about_case(record, platform)]
 
-    def entries_selecting(self, record: Record, paddle_version: str) -> list[KnownFailure]:
+    def entries_selecting(self, record: Record, platform: Platform) -> list[KnownFailure]:
         """Those among them that are for the record's check, variant and path."""
-        return entries_for(record, self.entries_about(record, paddle_version))
+        return entries_for(record, self.entries_about(record, platform))
+
+    def with_abilities(self, record: Record, platform: Platform) -> Record:
+        """Mark a record that another processor would change, for `diff`, which has no lists."""
+        if record.fails_as_listed:
+            entries = [e for e in self.entries_selecting(record, platform) if e.explains(record)]
+            entries = entries if all(entry.abilities for entry in entries) else []
+        elif record.blocked:
+            entries = self.entries_about(record, platform)
+        else:
+            return record
+        return record.replace(abilities=tuple(sorted({a for e in entries for a in e.abilities})))
 
     @cached_property
     def failures(self) -> list[KnownFailure]:

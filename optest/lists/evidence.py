@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from optest.grouping import grouped
+from optest.inventory import Platform
 from optest.lists.selectors import Selector
 from optest.paths import default_paths
 from optest.records import Record, file_of
@@ -15,6 +16,7 @@ from optest.records import Record, file_of
 @dataclass(frozen=True)
 class Evidence:
     paddle: str
+    platforms: Collection[Platform]  # shards may have run on different processors
     place: str
     records: Sequence[Record]
     tests: Collection[str]  # all that reported

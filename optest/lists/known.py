@@ -6,6 +6,7 @@ from typing import Annotated, ClassVar, Literal, get_args
 import msgspec
 from packaging.specifiers import SpecifierSet
 
+from optest.inventory import ABILITIES, Platform
 from optest.lists import details
 from optest.lists.entries import ListEntry, Text, as_tuple, require_among, require_checks
 from optest.paths import path_names
@@ -42,6 +43,8 @@ class KnownFailure(ListEntry, frozen=True, kw_only=True):
     edge: str | tuple[str, ...] = ()  # the kinds of a sweep's items
     depth: Literal["", "full"] = ""  # it is only about the items that the full depth adds
     paddle: str = ""  # a version range, such as ">=2.6,<3"
+    cpu_has: str | tuple[str, ...] = ()  # the processor has all of these abilities
+    cpu_lacks: str | tuple[str, ...] = ()  # and none of these
 
     # What it excuses. An entry has `error`, `kind` or both, and the keys below need `kind`.
     error: Text | tuple[Text, ...] = ()  # text that the failure's message holds
@@ -69,6 +72,10 @@ class KnownFailure(ListEntry, frozen=True, kw_only=True):
         require_among("dtype", self.dtype, DTYPES)
         require_among("edge", self.edge, get_args(Edge))
         SpecifierSet(require_short(self.paddle))
+        for key in ("cpu_has", "cpu_lacks"):
+            require_among(key, getattr(self, key), ABILITIES)
+        for both in sorted(set(as_tuple(self.cpu_has)) & set(as_tuple(self.cpu_lacks))):
+            raise ValueError(f"no processor both has and lacks {both}")
         if not self.check:
             raise ValueError("check must name a check")
         require_among("reach", self.reach or (), REACHES)
@@ -96,9 +103,20 @@ class KnownFailure(ListEntry, frozen=True, kw_only=True):
     def is_crash(self) -> bool:
         return CRASHED in (*as_tuple(self.error), *as_tuple(self.kind))
 
-    def selects(self, record: Record, paddle_version: str) -> bool:
+    @property
+    def abilities(self) -> set[str]:
+        """Those of the processor that it depends on."""
+        return {*as_tuple(self.cpu_has), *as_tuple(self.cpu_lacks)}
+
+    def is_for_platform(self, platform: Platform) -> bool:
+        """A processor that is not known may be the entry's."""
+        has = set(as_tuple(self.cpu_has))
+        is_for_cpu = platform.cpu is None or self.abilities.intersection(platform.cpu) == has
+        return is_for_cpu and is_in_range(platform.paddle, self.paddle)
+
+    def selects(self, record: Record, platform: Platform) -> bool:
         is_for = self.is_for(record.check, record.variant, record.path)
-        return is_for and self.is_about_case(record, paddle_version)
+        return is_for and self.is_about_case(record, platform)
 
     def is_for(self, check: str, variant: str, path: str) -> bool:
         if variant == UNKNOWN_BATCH and self.is_for(check, UNKNOWN_SIZES, path):
@@ -109,19 +127,23 @@ class KnownFailure(ListEntry, frozen=True, kw_only=True):
             and (self.variant is None or variant in as_tuple(self.variant))
         )
 
-    def is_about_case(self, record: Record, paddle_version: str) -> bool:
+    def is_about_case(self, record: Record, platform: Platform) -> bool:
         return (
             self.is_about(record)
             and (not self.dtype or record.dtype in as_tuple(self.dtype))
             and (not self.edge or record.edge in as_tuple(self.edge))
             and self.depth in ("", record.depth)
-            and is_in_range(paddle_version, self.paddle)
+            and self.is_for_platform(platform)
         )
 
     def describes(self, text: str) -> bool:
         """Whether `error` has nothing against the text."""
         errors = as_tuple(self.error)
         return not errors or any(_spaced(error) in _spaced(text) for error in errors)
+
+    def explains(self, record: Record) -> bool:
+        """Whether a record that it selects fails, at least in part, as it says."""
+        return any(map(self.excuses, record.problems)) if record.problems else self.is_crash
 
     def excuses(self, problem: Problem) -> bool:
         return not any(self.objections(problem))

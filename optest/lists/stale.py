@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from optest.inventory import Platform
 from optest.lists import NO_CHECK_LIST, PRECISION_LIST, WHITE_LIST, Lists
 from optest.lists.entries import ListEntry, Origin, as_tuple
 from optest.lists.evidence import Evidence
@@ -11,7 +12,6 @@ from optest.lists.selectors import Selector, TextList
 from optest.lists.waivers import Waiver
 from optest.paths import in_table_order
 from optest.records import DOUBLE, Record
-from optest.versions import is_in_range
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,10 @@ def _that_apply(
     entries: Sequence[KnownFailure], evidence: Evidence, inherited: bool = False
 ) -> Iterator[KnownFailure]:
     for entry in (each for each in entries if each.origin.inherited == inherited):
-        is_here = is_in_range(evidence.paddle, entry.paddle) and entry.is_for_place(evidence.place)
+        is_here = entry.is_for_place(evidence.place) and all(
+            entry.is_for_platform(each) and not (entry.abilities and each.cpu is None)
+            for each in evidence.platforms
+        )
         if is_here and (evidence.is_full_depth or not entry.depth):
             yield entry
 
@@ -125,7 +128,7 @@ def _selected(entry: KnownFailure, evidence: Evidence) -> list[Record]:
     records = [record for op in entry.ops for record in evidence.by_op.get(op, ())]
     if entry.is_crash:  # where a test checks only the gradient, that alone shows the entry at work
         records += [r.replace(check="output") for r in records if r.blocked and r.check == "grad"]
-    return [record for record in records if entry.selects(record, evidence.paddle)]
+    return [record for record in records if entry.selects(record, Platform(evidence.paddle, None))]
 
 
 def _parts(entry: KnownFailure, records: list[Record]) -> Iterator[tuple[str, str, list[Record]]]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from glob import glob
 from pathlib import Path
 from typing import Any, cast
@@ -74,6 +75,8 @@ class Controller:
     def add(self, lines: Sequence[Record | Tested]) -> None:
         if self.shard is None or not lines:
             return
+        mark = partial(self.settings.lists.with_abilities, platform=self.shard.run.platform)
+        lines = [mark(line) if isinstance(line, Record) else line for line in lines]
         self.shard.records += (line for line in lines if isinstance(line, Record))
         self.shard.tests += (line for line in lines if isinstance(line, Tested))
         with _stopping_on_a_bad_file():

@@ -45,8 +45,7 @@ class Acceptance:
 
 
 def acceptance(results: Results, lists: Lists, reason: str) -> Acceptance:
-    failed = list(_not_excused(results, lists))
-    causes = by_cause(failed, results.records)
+    causes = by_cause((rest for rest, _ in _not_excused(results, lists)), results.records)
     by_test = grouped(results.records, lambda record: record.test)
     entries = [
         selecting_keys(records)
@@ -60,22 +59,22 @@ def acceptance(results: Results, lists: Lists, reason: str) -> Acceptance:
     new = msgspec.convert(entries, list[KnownFailure])
     after = replace(lists, known_failures=[*lists.known_failures, *new])
     obstacles = _obstacles(results, after)
-    widened = list(_widened(failed, lists, results.run.paddle))
+    widened = list(_widened(results, lists))
     return Acceptance(causes, entries, widened, list(_notes(results)), obstacles)
 
 
-def _not_excused(results: Results, lists: Lists) -> Iterator[Record]:
-    """Each with only the problems that need an entry. The run may have had other lists."""
+def _not_excused(results: Results, lists: Lists) -> Iterator[tuple[Record, list[KnownFailure]]]:
+    """Each with only the problems that need an entry, and with the entries that it has."""
     outputs = WrongOutputs(results.records)
     for record in results.records:
         is_wrong = record.is_gating_failure or (record.gating and record.fails_as_listed)
         if not is_wrong or outputs.behind(record):
             continue
-        entries = lists.entries_selecting(record, results.run.paddle)
+        entries = lists.entries_selecting(record, results.shard_of(record).run.platform)
         if missed := unexcused(record, entries):
-            yield record.with_problems(tuple(missed))
+            yield record.with_problems(tuple(missed)), entries
         elif not record.problems and not any(entry.is_crash for entry in entries):
-            yield record
+            yield record, entries
 
 
 def _by_look(records: Sequence[Record]) -> list[list[Record]]:
@@ -96,11 +95,11 @@ def _look(record: Record, problem: Problem) -> tuple[object, ...]:
     return problem.kind, symptom(problem), has_numbers, keys.get("max_share", 1) <= SMALL_SHARE
 
 
-def _widened(failed: Sequence[Record], lists: Lists, paddle: str) -> Iterator[str]:
+def _widened(results: Results, lists: Lists) -> Iterator[str]:
     tests: dict[str, dict[str, None]] = defaultdict(dict)
     hows: dict[str, str] = {}
-    for record in failed:
-        if entries := lists.entries_selecting(record, paddle):
+    for record, entries in _not_excused(results, lists):
+        if entries:
             origins = ", ".join(str(entry.origin) for entry in entries)
             tests[origins][record.test] = None
             how = how_it_misses(record.problems[0], entries) if record.problems else ""

@@ -48,46 +48,36 @@ def grade_of(record: Record, shard: Shard) -> str:
 
 
 def defects(results: Results, lists: Lists) -> list[Defect]:
-    shards = {
-        record: shard
-        for shard in results.shards
-        for record in shard.records
-        if record.is_failure or record.fails_as_listed
-    }
-    found = [
-        Defect(name, _by_test(rs, shards), e) for name, rs, e in _groups(shards, results, lists)
-    ]
+    found = [Defect(name, _by_test(rs, results), e) for name, rs, e in _groups(results, lists)]
     return sorted(found, key=_how_bad)
 
 
 def _groups(
-    wrong: dict[Record, Shard], results: Results, lists: Lists
+    results: Results, lists: Lists
 ) -> Iterator[tuple[str, list[Record], KnownFailure | None]]:
+    wrong = dict.fromkeys(r for r in results.records if r.is_failure or r.fails_as_listed)
     for gating in (True, False):
         new = [each for each in wrong if each.gating == gating and not each.fails_as_listed]
         causes = by_cause(new, results.records) if new else []
         yield from ((cause.name, cause.records, None) for cause in causes)
     known: dict[tuple[str, bool], list[tuple[Record, KnownFailure | None]]] = defaultdict(list)
     for record in (each for each in wrong if each.fails_as_listed):
-        entry = _entry_of(record, lists, results.run.paddle)
+        entries = lists.entries_selecting(record, results.shard_of(record).run.platform)
+        entry = next((each for each in entries if each.explains(record)), None)
         name = (entry and entry.cause) or first_line(record.reason) or record.op
         known[name, record.limitation].append((record, entry))
     for (name, _), pairs in known.items():
         yield name, [record for record, _ in pairs], pairs[0][1]
 
 
-def _entry_of(record: Record, lists: Lists, paddle: str) -> KnownFailure | None:
-    for entry in lists.entries_selecting(record, paddle):
-        if any(map(entry.excuses, record.problems)) if record.problems else entry.is_crash:
-            return entry
-    return None
-
-
-def _by_test(records: list[Record], shards: dict[Record, Shard]) -> list[Occurrence]:
-    worst_first = sorted(records, key=lambda each: GRADES.index(grade_of(each, shards[each])))
+def _by_test(records: list[Record], results: Results) -> list[Occurrence]:
+    worst_first = sorted(
+        records, key=lambda each: GRADES.index(grade_of(each, results.shard_of(each)))
+    )
     by_test = grouped(worst_first, lambda record: (record.test, record.op))
     return [
-        Occurrence(rs, grade_of(rs[0], shards[rs[0]]), shards[rs[0]]) for rs in by_test.values()
+        Occurrence(rs, grade_of(rs[0], results.shard_of(rs[0])), results.shard_of(rs[0]))
+        for rs in by_test.values()
     ]
 
 

@@ -73,6 +73,15 @@ def changes(old: Results, new: Results) -> list[Change]:
     return _not_by_chance([each for each in pairs if each.statuses[0] != each.statuses[1]])
 
 
+def is_by_processor(change: Change, old: Results, new: Results) -> bool:
+    """Whether one side is listed for a kind of processor that the other run did not have."""
+    if not (change.old and change.new) or change.statuses[1] in FAILURES:
+        return False
+    named = {*change.old.abilities, *change.new.abilities}
+    then, now = old.shard_of(change.old).run.cpu, new.shard_of(change.new).run.cpu
+    return then is not None and now is not None and not named.isdisjoint({*then} ^ {*now})
+
+
 def are_of_two_places(old: Results, new: Results) -> bool:
     return place_kind(old.run.place) != place_kind(new.run.place)
 
@@ -101,7 +110,8 @@ def changed_failures(old: Results, new: Results) -> list[ChangedFailure]:
     found = [
         changed
         for key, record in after.items()
-        if key in before and not Change(before[key], record).is_regression
+        if key in before and not (change := Change(before[key], record)).is_regression
+        if not is_by_processor(change, old, new)
         if (changed := how_it_changed(before[key], record, same_data))
     ]
     return found + _beyond_chance(old, {key: after[key] for key in after if key not in before})

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from optest.grouping import grouped
 from optest.paths import in_table_order
 from optest.records import Record
+from optest.report.attribution import split_by_origin
 from optest.report.coverage import Coverage
 from optest.report.diff import Change, ChangedFailure, are_of_two_places, changed_failures, changes
 from optest.report.results import Results
@@ -47,7 +48,8 @@ def describe_changed_failures(found: Iterable[ChangedFailure]) -> list[str]:
 
 
 def sections(old: Results, new: Results) -> list[Section]:
-    found, changed = changes(old, new), changed_failures(old, new)
+    found, not_paddles = split_by_origin(changes(old, new), old, new)
+    changed = changed_failures(old, new)
 
     def of_changes(heading: str, group: list[Change], is_bad: bool = False) -> Section:
         return Section(heading, _counted(group), describe_changes(group), is_bad and bool(group))
@@ -55,6 +57,7 @@ def sections(old: Results, new: Results) -> list[Section]:
     parts = [
         of_changes("Regressions", [each for each in found if each.is_regression], is_bad=True),
         of_changes("Fixes", [each for each in found if each.is_fix]),
+        *(of_changes(origin, group) for origin, group in not_paddles.items()),
     ]
     if are_of_two_places(old, new):
         return parts

@@ -12,6 +12,7 @@ from optest.lists.stale import Stale
 from optest.lists.waivers import unwaived
 from optest.records import Record
 from optest.report import rules
+from optest.report.attribution import split_by_origin
 from optest.report.baseline import Baseline, split_checks, split_faults, split_tests
 from optest.report.causes import by_cause
 from optest.report.diff import changed_failures, have_the_same_data, lost_passes
@@ -72,8 +73,13 @@ def judge(
         warnings += unwaived(lists.waivers or (), rules.exemptions(results.records))
     if baseline:
         reasons += (f"the baseline is no measure: {why}" for why in _why_no_proof(baseline.results))
-        lost = describe_changes(lost_passes(old, results))
-        reasons += (f"passed in the baseline, and no longer does: {line}" for line in lost)
+        lost, not_paddles = split_by_origin(lost_passes(old, results), old, results)
+        reasons += (
+            f"passed in the baseline, and no longer does: {x}" for x in describe_changes(lost)
+        )
+        warnings += (
+            f"{why}: {x}" for why, its in not_paddles.items() for x in describe_changes(its)
+        )
         (reasons if tolerated else warnings).extend(_changed_under_their_entries(old, results))
     return Verdict(reasons, warnings, as_before + old_faults)
 
@@ -220,7 +226,7 @@ def _unlisted(results: Results, lists: Lists) -> Iterator[str]:
 
 def _not_excused(record: Record, lists: Lists, run: Run) -> str | None:
     """None if the lists excuse it, and otherwise what more there is to say."""
-    entries = lists.entries_selecting(record, run.paddle)
+    entries = lists.entries_selecting(record, run.platform)
     if not entries:
         return ""
     if record.problems:

@@ -1,14 +1,14 @@
-"""The lines of a results file, format 2. Those of type "check" are `Record`."""
+"""The lines of a results file, format 3. Those of type "check" are `Record`."""
 
 from typing import Literal
 
 import msgspec
 
 from optest.devices import Device
-from optest.inventory import Inventory
+from optest.inventory import Inventory, Platform
 from optest.records import Depth, Record
 
-FORMAT = 2
+FORMAT = 3
 
 TestOutcome = Literal["passed", "failed", "skipped", "xfailed", "crashed"]
 
@@ -21,6 +21,7 @@ class Run(msgspec.Struct, tag="run", frozen=True, kw_only=True):
     numpy: str
     paddle: str
     paddle_commit: str
+    cpu: tuple[str, ...] | None = None  # the processor's abilities, if they were recorded
     place: str
     seed: int
     pir: Literal["listed", "all", "off"]
@@ -40,6 +41,10 @@ class Run(msgspec.Struct, tag="run", frozen=True, kw_only=True):
     functions: dict[str, str] = {}  # the public ones, each with its one operator, or ""
     passes: tuple[str, ...] = ()  # of the predictor, if the run has a path that uses it
     cpu_only: tuple[str, ...] = ()  # the operators that the CPU has, and this place lacks
+
+    @property
+    def platform(self) -> Platform:
+        return Platform(self.paddle, self.cpu)
 
 
 class Collected(msgspec.Struct, tag="collected", frozen=True):

@@ -2,34 +2,39 @@
 
 from dataclasses import replace
 
+from optest.inventory import Platform
 from optest.lists import Lists
 from optest.lists.known import as_listed, entries_for
 from optest.records import Record
 from optest.report.causes import WrongOutputs
 from optest.report.gate import outside_checks
 from optest.report.lines import Tested
-from optest.report.results import Results
+from optest.report.results import Results, Shard
 
 
 def relisted(results: Results, lists: Lists) -> Results:
     """A test that was cut short still counts as broken: its later checks have not run."""
-    outputs, paddle = WrongOutputs(results.records), results.run.paddle
+    outputs = WrongOutputs(results.records)
 
-    def record_then(record: Record) -> Record:
+    def record_then(record: Record, platform: Platform) -> Record:
         if not record.is_failure and not outputs.behind(record):
             return record
-        if (output := outputs.behind(record)) and record_then(output).fails_as_listed:
+        if (output := outputs.behind(record)) and record_then(output, platform).fails_as_listed:
             return record.replace(status="off", blocked=True, problems=())
-        about = lists.entries_about(record, paddle)
+        about = lists.entries_about(record, platform)
         if record.status != "crashed":
             return as_listed(record, about) if record.status == "failed" else record
         reasons = (each.reason.strip() for each in entries_for(record, about) if each.is_crash)
         known = (record.replace(status="known", reason=f"{r}\n{record.reason}") for r in reasons)
         return next(known, record)
 
-    shards = [
-        replace(each, records=list(map(record_then, each.records))) for each in results.shards
-    ]
+    def shard_then(shard: Shard) -> Shard:
+        platform = shard.run.platform
+        pairs = ((old, record_then(old, platform)) for old in shard.records)
+        records = [old if new is old else lists.with_abilities(new, platform) for old, new in pairs]
+        return replace(shard, records=records)
+
+    shards = list(map(shard_then, results.shards))
     broken = {each.test for each in beyond_entries(results)}
     broken |= {r.test for shard in shards for r in shard.records if r.is_gating_failure}
 

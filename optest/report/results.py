@@ -91,10 +91,15 @@ class Results:
     def tests(self) -> list[Tested]:
         return [each for shard in self.shards for each in shard.tests]
 
+    def shard_of(self, record: Record) -> Shard:
+        return self._shards_by_record.get(record, self.shards[0])
+
+    @cached_property
+    def _shards_by_record(self) -> dict[Record, Shard]:
+        return {record: shard for shard in self.shards[1:] for record in shard.records}
+
     def rerun_command(self, record: Record) -> str:
-        shards = (shard for shard in self.shards if record.test in shard.selection.tests)
-        ran_it = next((each for each in shards if record.path in each.run.paths), self.shards[0])
-        return ran_it.rerun_command(record.test)
+        return self.shard_of(record).rerun_command(record.test)
 
     @cached_property
     def selection(self) -> str:
@@ -124,6 +129,7 @@ class Results:
                 left_out[file].update(ops)
         return Evidence(
             paddle=self.run.paddle,
+            platforms={shard.run.platform for shard in self.shards},
             place=self.run.place,
             records=self.records,
             tests=ran,

@@ -1,12 +1,22 @@
 """Ask this Paddle which operators a place has."""
 
+import os
+from functools import cache
 from typing import Any
 
 import numpy as np
 from paddle.base import core
 
 from optest.grouping import grouped
-from optest.inventory import Inventory, Operator, counted_under, folded_name, group_of, is_gradient
+from optest.inventory import (
+    Inventory,
+    Operator,
+    Platform,
+    counted_under,
+    folded_name,
+    group_of,
+    is_gradient,
+)
 from optest.runtime import c_ops
 from optest.runtime.capabilities import COMMIT, VERSION
 from optest.runtime.decomposition import has_forward_rule
@@ -29,12 +39,27 @@ def describe_build(place: str) -> dict[str, Any]:
     return {
         "paddle": VERSION,
         "paddle_commit": COMMIT,
+        "cpu": this_platform().cpu,
         "numpy": np.__version__,
         "place": place,
         "inventory": (here := inventory(place)),
         "functions": tensor_functions(),
         "cpu_only": () if place == "cpu" else _dense_beyond(inventory("cpu"), here),
     }
+
+
+@cache
+def this_platform() -> Platform:
+    return Platform(VERSION, cpu_abilities())
+
+
+def cpu_abilities() -> tuple[str, ...]:
+    """What oneDNN can use of this processor. Paddle's own answers ignore oneDNN's limit."""
+    limit = (os.getenv("ONEDNN_MAX_CPU_ISA") or os.getenv("DNNL_MAX_CPU_ISA", "")).upper()
+    # Paddle's questions about int8 and bfloat16 are those about AVX2 and AVX-512.
+    avx2 = core.supports_int8() and limit not in ("SSE41", "AVX")
+    avx512 = avx2 and core.supports_bfloat16() and not limit.startswith("AVX2")
+    return ("avx2", "avx512", "bfloat16") if avx512 else ("avx2",) if avx2 else ()
 
 
 def inventory(place: str) -> Inventory:
