@@ -72,6 +72,16 @@ def test_bad_selection_stops_the_run(cases, arguments, message):
     result.stderr.fnmatch_lines([message])
 
 
+@pytest.mark.parametrize("mistake", ["--optest-op=reduce_sun", "-k=(", "--optest-place=nowhere"])
+def test_worker_that_refuses_the_command_asks_for_no_tests(cases, mistake):
+    """Whether the controller survives sending them depends on which process is faster."""
+    hook = "def pytest_xdist_node_collection_finished():\n    raise SystemError('it has asked')"
+    cases.write("conftest.py", hook)
+    result = cases.pytest(mistake, "-n1")
+    assert result.ret == pytest.ExitCode.USAGE_ERROR
+    result.stderr.fnmatch_lines([f"*{mistake.partition('=')[0]}*"])
+
+
 def test_shards_hold_every_test_once(cases, optest):
     tests = []
     for part in (1, 2):

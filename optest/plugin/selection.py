@@ -86,6 +86,11 @@ class Selection:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
+        # pytest calls this even while an error is on its way out. xdist's hook would then ask for
+        # tests, and the controller would die of sending them to a worker that has left.
+        error = sys.exc_info()[1]
+        if isinstance(error, pytest.UsageError) and hasattr(self.config, "workerinput"):
+            raise error
         # If the cases fail to load, the last run's results must not stand for this one's.
         failed_to_load = self.had_errors and "optest.op_test" in sys.modules
         runs_tests = not (self.config.option.collectonly or self.config.option.setuponly)
