@@ -59,5 +59,5 @@ def test_gate_prints_causes_and_not_tests(optest):
     status, text = optest.gate([*sound(), *records, check("max", status="crashed")], **run)
     assert (status, text.count("FAIL: "), len(text.splitlines())) == (1, 3, 7)
     assert "FAIL: 100 tests of relu, tanh on legacy, translated: RuntimeError: no kernel" in text
-    assert "  Rerun: pytest 't.py::relu::test[0]' --optest-seed=3\n" in text
+    assert "  Rerun: pytest 't.py::relu::test[0]' --optest-seed=3 --optest-results=" in text
     assert "FAIL: u.py::a, u.py::b: failed: typo" in text

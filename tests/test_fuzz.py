@@ -198,7 +198,9 @@ def test_interrupted_run_keeps_its_finding_which_replays_and_can_be_listed(proje
     shown = subprocess.run([sys.executable, script], cwd=project.path, capture_output=True)
     assert shown.returncode == 1, shown.stderr
 
+    written = {path: path.stat().st_mtime_ns for path in script.parent.iterdir()}
     again = command(project, *shlex.split(line(said, "Replay"))[1:])
+    assert {path: path.stat().st_mtime_ns for path in written} == written
     assert (again.returncode, line(again.stdout, "Sample")) == (1, line(said, "Sample"))
     assert again.stdout.count("Script:") == 1  # its repeats are only counted
 

@@ -86,10 +86,14 @@ def test_run_writes_results_and_one_screen_per_failure(cases):
 
     reasons = [line["reason"] for line in cases.results("check") if line["status"] == "failed"]
     command = shlex.split(failure.partition("Rerun: pytest ")[2].splitlines()[0])
-    cases.pytest(*command).assert_outcomes(failed=1)
-    assert [
-        line["reason"] for line in cases.results("check") if line["status"] == "failed"
-    ] == reasons
+    before = cases.results()
+    again = cases.pytest(*command)
+    again.assert_outcomes(failed=1)
+    rerun = cases.results("check", ".optest/rerun.results")
+    assert [line["reason"] for line in rerun if line["status"] == "failed"] == reasons
+    assert cases.results() == before
+    assert [each.name for each in cases.path.rglob("*.jsonl")] == ["results.jsonl"]
+    again.stdout.fnmatch_lines(["Rerun: * --optest-results=.optest/rerun-again.results"])
 
 
 def test_results_depend_on_the_seed_and_not_on_workers(cases):

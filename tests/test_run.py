@@ -26,7 +26,13 @@ def test_a_device_is_qualified_by_run_accept_and_gate(tmp_path):
     rerun = next(line for line in text.splitlines() if line.startswith("Rerun: "))
     assert (status, shlex.split(rerun)[1:]) == (
         1,
-        ["optest", "run", SIGMOID, "--optest-place=toy_npu"],
+        [
+            "optest",
+            "run",
+            SIGMOID,
+            "--optest-place=toy_npu",
+            "--optest-results=.optest/rerun.results",
+        ],
     )
     status, text = call(tmp_path, "gate", ".optest")
     assert (status, rerun in text) == (1, True)

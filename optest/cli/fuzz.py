@@ -121,6 +121,7 @@ def _written(finding: "Finding", options: Namespace) -> list[str]:
     shared = (f"--{name}={value}" for name, value in _shared_options(options).items())
     replay = ["optest", "fuzz", "--cases", finding.location, f"--replay={finding.seed}", *shared]
     replay += [f"--timeout={options.timeout:g}"] * (options.timeout != DEFAULT_TIMEOUT)
+    replay += [f"--output={options.output / 'replay'}"]  # or it would replace this run's files
     notes = [f"Case: {finding.location}", f"Sample: {finding.sample},"]
     notes.append(f"Replay: {shlex.join(replay)}")
     if finding.trouble:

@@ -159,7 +159,8 @@ def rerun_command(item: pytest.Item) -> str:
     file = os.path.relpath(item.path, config.invocation_params.dir)
     test = item.nodeid if shipped else f"{file}::{item.nodeid.partition('::')[2]}"
     options = rerun_options(config) + ["--runxfail"] * config.getoption("runxfail", False)
-    return shlex.join(command_to_run(test, options, shipped))
+    results = results_path(config, config.option.optest_results)
+    return shlex.join(command_to_run(test, options, shipped, results))
 
 
 def rerun_options(config: pytest.Config) -> list[str]:

@@ -15,10 +15,14 @@ from optest.report.lines import Collected, End, Run, Tested
 from optest.report.text import counted, some
 
 
-def command_to_run(test: str, options: Sequence[str], shipped: bool) -> list[str]:
-    """pytest would take a word that starts with - for an option, and with @ for a file of them."""
+def command_to_run(test: str, options: Sequence[str], shipped: bool, results: Path) -> list[str]:
+    """The command that repeats a test, and leaves the results that it is from as they are."""
     program = ["optest", "run"] if shipped else ["pytest"]
-    return [*program, f"./{test}" if test[:1] in "-@" else test, *options]
+    # pytest would take a word that starts with - for an option, and with @ for a file of them.
+    test = f"./{test}" if test[:1] in "-@" else test
+    # It is no .jsonl file, so a command that is given the folder does not read it.
+    name = "rerun-again.results" if results.name == "rerun.results" else "rerun.results"
+    return [*program, test, *options, f"--optest-results=.optest/{name}"]
 
 
 @dataclass
@@ -64,7 +68,7 @@ class Shard:
         """For the folder in which the run was started."""
         run = self.run
         test = test if run.shipped or run.rootdir == "." else f"{run.rootdir}/{test}"
-        return command_to_run(test, [*run.options, *more], run.shipped)
+        return command_to_run(test, [*run.options, *more], run.shipped, self.path)
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,6 @@ STAGES = {  # of the move to PIR. The gate passes with any of them, so none soun
     "untested": "not tried on translated",
 }
 # `optest repro` needs the old results. And a command that reads the folder takes only *.jsonl.
-_ELSEWHERE = "--optest-results=.optest/rerun.results"
 
 Value = TypeVar("Value", bound=Hashable)
 
@@ -148,7 +147,7 @@ class _PageData:
         by_reason = defaultdict(list)
         for each in outside_checks(self.results):
             state = "crashed" if each.outcome == "crashed" else "failed"
-            rerun = self.results.shards[0].rerun_words(each.test, [_ELSEWHERE, "--runxfail"])
+            rerun = self.results.shards[0].rerun_words(each.test, ["--runxfail"])
             test = {"id": self.string(each.test), "message": self.string(each.reason)}
             nothing: dict[str, Any] = {"operator": 0, "checks": [], "paths": [], "repro": []}
             by_reason[state, each.reason].append(test | nothing | {"rerun": self.words(rerun)})
@@ -170,7 +169,7 @@ def _options_to_show(occurrence: Occurrence) -> list[str]:
         "--optest-strict": bool(record.finding),
         "-n1": grade == "known crash" or record.status == "crashed",
     }
-    return [*(option for option, is_needed in needed.items() if is_needed), _ELSEWHERE]
+    return [option for option, is_needed in needed.items() if is_needed]
 
 
 def _as_argument(path: str) -> str:
