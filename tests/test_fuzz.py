@@ -2,6 +2,7 @@
 
 import os
 import re
+import select
 import shlex
 import signal
 import subprocess
@@ -211,6 +212,25 @@ def test_interrupted_run_keeps_its_finding_which_replays_and_can_be_listed(proje
     listed = command(project, *shlex.split(line(said, "Replay"))[1:])
     assert listed.returncode == 0, listed.stdout
     assert re.search(r" [1-9]\d* failed in a known way", listed.stdout)
+
+
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGTERM, 143), (signal.SIGKILL, -9)])
+def test_stopped_run_is_no_success_and_leaves_no_process(project, number, status):
+    """Each process of the run inherits the pipe, which so ends only when they all have."""
+    reading, writing = os.pipe()
+    tell = f"import os\nos.register_at_fork(after_in_child=lambda: os.write({writing}, b'x'))\n"
+    project.write("test_double.py", tell + CASES.replace("x * 3", "x * 2"))
+    arguments = [*COMMAND, *FUZZ, "--time", "600"]
+    with subprocess.Popen(arguments, cwd=project.path, pass_fds=[writing]) as run:
+        os.close(writing)
+        with open(reading, "rb", buffering=0) as pipe:
+            assert pipe.read(1) + pipe.read(1) == b"xx"  # the worker, and its forked copy
+            run.send_signal(number)
+            while True:
+                assert select.select([pipe], [], [], 120)[0], "a process is still running"
+                if not pipe.read(1024):
+                    break
+    assert run.returncode == status
 
 
 def test_sweep_that_compares_nothing_is_named(project):

@@ -2,15 +2,26 @@
 
 import argparse
 import os
+import signal
 import sys
 from collections.abc import Sequence
 
-from optest.cli import definitions, fuzz, lists, ops, repro, results, run
 from optest.errors import MAX_MESSAGE, BadInput, shortened
 from optest.report.text import printable
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        return _run(arguments)
+    except KeyboardInterrupt:
+        print("optest: interrupted", file=sys.stderr)
+        return 128 + signal.SIGINT
+
+
+def _run(arguments: Sequence[str] | None) -> int:
+    # Here, because they take long enough to load for a Ctrl-C to come.
+    from optest.cli import definitions, fuzz, lists, ops, repro, results, run
+
     parser = argparse.ArgumentParser(prog="optest", description=__doc__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in (run, results, repro, fuzz, lists, ops, definitions):

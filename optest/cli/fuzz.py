@@ -18,6 +18,7 @@ import msgspec
 
 from optest.cli.common import require_paddle, say, warn
 from optest.errors import BadFile, BadUsage
+from optest.lists.files import write_files
 from optest.report.text import counted, first_line, printable
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ def fuzz(options: Namespace) -> int:
     require_paddle()
     campaign = _campaign(options)
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: campaign.interrupted.set())
+        signal.signal(number, lambda number, _: setattr(campaign.stop_signal, "value", number))
     start = shown = time.monotonic()
     for finding in _search(campaign, options):
         if finding:
@@ -75,11 +76,15 @@ def fuzz(options: Namespace) -> int:
     _save(campaign, options.output)
     warn(_warnings(campaign))
     say(_summary(campaign, options.output, time.monotonic() - start))
-    if campaign.outcomes["broken"] and not campaign.findings:
+    if campaign.findings:
+        return 1
+    if campaign.stop_signal.value:
+        return 128 + campaign.stop_signal.value
+    if campaign.outcomes["broken"]:
         raise BadUsage("a case or the fuzzer has raised an error, as the warnings say")
-    if not (campaign.findings or campaign.interrupted.is_set() or _compared(campaign.outcomes)):
+    if not _compared(campaign.outcomes):
         raise BadUsage("nothing was compared, so this run shows nothing")
-    return int(bool(campaign.findings))
+    return 0
 
 
 def _campaign(options: Namespace) -> "Campaign":
@@ -146,7 +151,7 @@ def _clear_progress() -> None:
 
 def _summary(campaign: "Campaign", folder: Path, seconds: float) -> Iterator[str]:
     outcomes, total = campaign.outcomes, campaign.outcomes.total()
-    lead = "Interrupted after" if campaign.interrupted.is_set() else "In"
+    lead = "Interrupted after" if campaign.stop_signal.value else "In"
     yield f"{lead} {seconds:.0f} s: {_progress(campaign)}."
     yield (
         f"{total / seconds:.1f} inputs a second, {_compared(outcomes) / max(total, 1):.0%} valid: "
@@ -180,11 +185,12 @@ def _read_effort(folder: Path) -> dict[str, float]:
 
 def _save(campaign: "Campaign", folder: Path) -> None:
     effort = {case: round(seconds, 1) for case, seconds in sorted(campaign.effort.items())}
-    (folder / EFFORT).write_text(json.dumps(effort, indent=0), encoding="utf-8")
+    texts = {folder / EFFORT: json.dumps(effort, indent=0)}
     for topic, file in NOTES.items():
         pairs = sorted(campaign.notes_on(topic).items())
         lines = (f"{printable(text)}\n    {printable(sample)}\n" for text, sample in pairs)
-        (folder / file).write_text("".join(lines), encoding="utf-8")
+        texts[folder / file] = "".join(lines)
+    write_files(texts)
 
 
 def _seconds(text: str) -> float:

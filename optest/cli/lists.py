@@ -20,7 +20,7 @@ from optest.cli.common import (
 from optest.errors import BadFile, BadUsage
 from optest.grouping import grouped
 from optest.lists import FILE_NAMES, FOLDERS, KNOWN_FAILURES, WHITE_LIST, editing, read_lists
-from optest.lists.files import MAX_BYTES, read_text, write_text
+from optest.lists.files import MAX_BYTES, read_text, write_files
 from optest.lists.importing import converted
 from optest.lists.layers import LAYER, layers_of, seen_from
 from optest.lists.selectors import TextList
@@ -120,13 +120,13 @@ def accept(options: Namespace) -> int:
     lists = read_lists(folder, beneath, lists_beneath(results))
     found = acceptance(results, lists, options.reason.strip())
     edits = {}
+    if beneath:  # first, since a folder that has entries is no longer new
+        edits[folder / LAYER] = tomlkit.dumps({"extends": seen_from(folder, beneath)})
     if found.entries:
         path = _file_to_accept_in(folder)
         edits[path] = editing.with_failures(_text_of(path), found.entries)
         if len(edits[path].encode()) > MAX_BYTES:
             raise BadFile(f"{path} would be too large to read, so nothing was written")
-    if beneath:
-        edits[folder / LAYER] = tomlkit.dumps({"extends": seen_from(folder, beneath)})
     if options.dry_run:
         _apply(options, edits)
     else:
@@ -139,10 +139,13 @@ def accept(options: Namespace) -> int:
 
 def _folder_to_accept_in(options: Namespace, results: Results) -> tuple[Path, Path | None]:
     """A new folder extends the one that the run used, or the next run would lose those lists."""
-    if options.lists is None or options.lists.exists():
+    folder = options.lists
+    # An attempt that has failed may have left the folder, with at most a hidden file in it.
+    if folder is None or folder.is_file() or any(folder.glob("[!.]*")):
         return lists_folder(options, results), None
-    used = lists_folder(Namespace(lists=None), results)
-    return options.lists, used if results.run.lists else None
+    if not results.run.lists or folder.resolve() == Path(results.run.lists).resolve():
+        return folder, None
+    return folder, lists_folder(Namespace(lists=None), results)
 
 
 def _file_to_accept_in(folder: Path) -> Path:
@@ -187,7 +190,6 @@ def _apply(options: Namespace, edits: dict[Path, str]) -> None:
 
 
 def _write(options: Namespace, files: dict[Path, str]) -> None:
-    for path, text in files.items():
-        if not options.dry_run:
-            write_text(path, text)
-        say([f"{'would write' if options.dry_run else 'wrote'} {path}"])
+    if not options.dry_run:
+        write_files(files)
+    say(f"{'would write' if options.dry_run else 'wrote'} {path}" for path in files)

@@ -20,7 +20,7 @@ from optest.cli.common import (
 )
 from optest.errors import BadFile, BadUsage
 from optest.lists import Lists, read_lists
-from optest.lists.files import write_text
+from optest.lists.files import write_files
 from optest.report.baseline import Baseline
 from optest.report.diff_text import describe_diff, sections
 from optest.report.formats import FORMATS
@@ -145,7 +145,7 @@ def report(options: Namespace) -> int:
     if form == "csv":  # the other forms say so themselves
         warn(results.why_incomplete())
     if output:
-        write_text(output, text)
+        write_files({output: text})
     else:
         emit(text)
     return 0

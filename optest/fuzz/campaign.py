@@ -3,15 +3,17 @@
 import multiprocessing
 import os
 import random
+import shutil
 import signal
 import tempfile
+import threading
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from ctypes import c_int
 from dataclasses import dataclass, field
 from functools import cache
-from multiprocessing.synchronize import Event
 
 from hypothesis.configuration import set_hypothesis_home_dir
 
@@ -37,7 +39,8 @@ class Campaign:
     notes: dict[tuple[Topic, str], str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.interrupted = multiprocessing.get_context("fork").Event()
+        # The signal that has ended it, or 0. A lock, as in an Event, could block the handler.
+        self.stop_signal = multiprocessing.RawValue(c_int)
         self._rng = random.Random(self.seed)
         self._order = self._rng.sample(sorted(self.suite.targets), len(self.suite.targets))
         self._known: dict[str, list[Known]] = defaultdict(list)  # by operator
@@ -79,7 +82,7 @@ class Campaign:
                 yield finding
 
     def _goes_on(self, end: float) -> bool:
-        return time.monotonic() < end and not self.interrupted.is_set()
+        return time.monotonic() < end and not self.stop_signal.value
 
     def _known_of(self, case: str) -> Sequence[Known]:
         return self._known[self.suite.targets[case].subject.op]
@@ -87,7 +90,8 @@ class Campaign:
     def _workers(self, jobs: int, home: str) -> ProcessPoolExecutor:
         set_hypothesis_home_dir(home)
         forking = multiprocessing.get_context("fork")
-        return ProcessPoolExecutor(jobs, forking, _become_a_worker, (self.suite, self.interrupted))
+        shared = self.suite, self.stop_signal, home
+        return ProcessPoolExecutor(jobs, forking, _become_a_worker, shared)
 
     def _book(self, case: str, future: "Future[tuple[Tally, float]]") -> Finding | None:
         tally, seconds = future.result()
@@ -105,24 +109,33 @@ class Campaign:
         return finding
 
 
-_worker: tuple[Suite, Event]
+_worker: tuple[Suite, c_int]
 
 
-def _become_a_worker(suite: Suite, interrupted: Event) -> None:
+def _become_a_worker(suite: Suite, stop_signal: c_int, home: str) -> None:
     global _worker
-    _worker = suite, interrupted
+    _worker = suite, stop_signal
     limit_memory()  # the size of a reference's result is known only once it is there
     for number in (signal.SIGINT, signal.SIGTERM):  # it is told, and then saves what it has
         signal.signal(number, signal.SIG_IGN)
+    threading.Thread(target=_leave_with_the_parent, args=(home,), daemon=True).start()
     for descriptor in (1, 2):  # Paddle logs from C++
         os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
 
 
+def _leave_with_the_parent(home: str) -> None:
+    """A parent that is killed can neither stop its workers nor remove their folder."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        shutil.rmtree(home, ignore_errors=True)
+        os._exit(1)
+
+
 def _play(case: str, seed: int, found: Sequence[Known], end: float) -> tuple[Tally, float]:
-    (suite, interrupted), start = _worker, time.monotonic()
+    (suite, stop_signal), start = _worker, time.monotonic()
 
     def is_over(is_shrinking: bool) -> bool:
-        return interrupted.is_set() or (time.monotonic() > end and not is_shrinking)
+        return bool(stop_signal.value) or (time.monotonic() > end and not is_shrinking)
 
     try:
         known = [*_listed(case), *found]

@@ -3,6 +3,8 @@
 import io
 import os
 import shutil
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from optest.errors import BadFile
@@ -24,18 +26,25 @@ def read_text(path: Path, newline: str | None = None, max_bytes: int = MAX_BYTES
         raise BadFile(f"{path}:{line}: not UTF-8 text; save the file as UTF-8") from None
 
 
-def write_text(path: Path, text: str) -> None:
-    """All or nothing: a reader sees the old file or the new one."""
+def write_files(texts: Mapping[Path, str]) -> None:
+    """Replace the files, in this order, once all the new ones are on the disk."""
+    staged: dict[Path, Path] = {}
     try:
-        target = path.resolve()  # a link stays one
-        if path.exists() and not path.is_file():  # such as /dev/stdout
-            path.write_text(text, encoding="utf-8", newline="")
-            return
-        scratch = target.with_name(f".{target.name}.{os.getpid()}.new")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        scratch.write_text(text, encoding="utf-8", newline="")
-        if target.exists():
-            shutil.copymode(target, scratch)
-        scratch.replace(target)
+        for path, text in texts.items():
+            if path.exists() and not path.is_file():  # such as /dev/stdout
+                path.write_text(text, encoding="utf-8", newline="")
+                continue
+            target = path.resolve()  # a link stays one
+            target.parent.mkdir(parents=True, exist_ok=True)
+            staged[path] = target.with_name(f".{target.name}.{os.getpid()}.new")
+            staged[path].write_text(text, encoding="utf-8", newline="")
+            if target.exists():
+                shutil.copymode(target, staged[path])
+        for path, scratch in staged.items():
+            scratch.replace(path.resolve())
     except OSError as error:
         raise BadFile(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        for scratch in staged.values():
+            with suppress(OSError):
+                scratch.unlink()

@@ -3,7 +3,7 @@
 import glob
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -48,7 +48,8 @@ class ResultsWriter:
         run = msgspec.structs.replace(self._run, finished=True)
         end = End(complete, len(ordered), left_out, tuple(maybe_skipped))
         scratch = self.path.with_name(f"{self.path.name}.{os.getpid()}.sorted")
-        with _naming(self.path), self._file:
+        with _naming(self.path), self._file, ExitStack() as cleanup:
+            cleanup.callback(scratch.unlink, missing_ok=True)
             scratch.write_bytes(_encode([run, self._collected, *ordered, end]))
             if self.path.exists() and not os.path.samestat(
                 self.path.stat(), os.fstat(self._file.fileno())
@@ -58,7 +59,8 @@ class ResultsWriter:
         return end
 
     def close(self) -> None:
-        self._file.close()
+        with suppress(OSError):  # a full disk has been reported where the write failed
+            self._file.close()
 
 
 def files_beside(path: Path) -> list[Path]:
