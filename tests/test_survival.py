@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -298,10 +299,16 @@ def test_malformed_lists_stop_only_a_run_that_has_a_case(project):
         result.stderr.fnmatch_lines(["*waivers.toml: Expected*"])
 
 
-def test_junit_has_the_operator_check_and_path(project):
-    write_tests(project, a=SEGFAULT)
+def test_junit_is_valid_and_has_the_operator_check_and_path(project):
+    import xmlschema  # it is slow to load
+
+    write_tests(project, a=SEGFAULT, b="self.check()", c="self.skipTest('x')", d="libc.abort()")
     project.pytest("-n1", "--junitxml=junit.xml", "--optest-paths=legacy,eager")
-    found = ElementTree.parse(project.path / "junit.xml").iter("property")
+    junit = ElementTree.parse(project.path / "junit.xml")
+    xmlschema.validate(junit, Path(__file__).with_name("junit.xsd"))
+    names = sorted(each.get("name") for each in junit.iter("testcase"))
+    assert (names, junit.find("testsuite").get("tests")) == ([f"test_{x}" for x in "abcd"], "4")
+    found = junit.iter("property")
     assert {(each.get("name"), each.get("value")) for each in found} >= {
         ("operator", "tanh"),
         ("check", "output"),

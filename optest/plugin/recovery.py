@@ -13,6 +13,7 @@ from typing import Any
 
 import msgspec
 import pytest
+from _pytest.junitxml import xml_key
 from xdist.scheduler import LoadScopeScheduling
 
 from optest.plugin.controller import Controller
@@ -108,6 +109,10 @@ class Recovery:
         for crashes in self.unreported.values():
             self.write(crashes)
             self.controller.errors.append(f"{crashes[-1].test}: {crashes[-1]}")
+        if junit := self.config.stash.get(xml_key, None):
+            # An attempt that ended with no outcome would be a <testcase> with no name.
+            cases = junit.node_reporters_ordered
+            cases[:] = [case for case in cases if "name" in case.attrs]
 
     def write(self, crashes: list[Crash]) -> None:
         earlier = [crash.record for crash in crashes[:-1] if crash.record]
