@@ -6,7 +6,7 @@ if TYPE_CHECKING:
     from optest.op_test import OpTest
     from optest.sweep import Axis, Input, OpSweep, Sample
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 __all__ = ["Axis", "Input", "OpSweep", "OpTest", "Sample"]
 
 

@@ -37,6 +37,7 @@ DOUBLE = {"float64", "complex128"}
 UNKNOWN_SIZES, UNKNOWN_BATCH = "unknown sizes", "unknown batch size"  # variants of `meta`
 INTEGERS = "integers"  # a variant of `grad`: the inputs are integers
 FINITE_DIFFERENCES = "finite differences"  # the variant of a crash that only a moved input causes
+UNSTATED = "unstated"  # the kind of a problem of which an old results file has only the text
 MARKS = ("limitation", "varies", "blocked")  # the fields of a record that qualify its status
 
 
@@ -164,6 +165,11 @@ class Record(msgspec.Struct, tag="check", frozen=True, gc=False):
     @property
     def is_gating_failure(self) -> bool:
         return self.gating and self.is_failure
+
+    @property
+    def has_only_text(self) -> bool:
+        """It has failed, and no fields say how."""
+        return any(problem.kind == UNSTATED for problem in self.problems)
 
     @property
     def fails_as_listed(self) -> bool:

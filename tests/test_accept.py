@@ -163,7 +163,7 @@ def test_gradient_that_a_known_output_turns_off_breaks_no_rule(optest, elements)
         (["--reason", " "], {}, "--reason must say"),
         (["--reason", "caf\udce9"], {}, "--reason must say"),
         ([], {"complete": None}, "the run is incomplete"),
-        ([], {"format": 1}, "format 1 does not say how"),
+        ([], {"format": 1}, "the results do not say how"),
     ],
 )
 def test_refusal_writes_nothing(optest, arguments, run, message):

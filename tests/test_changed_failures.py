@@ -150,7 +150,8 @@ def test_zeros_may_come_where_the_operator_returns_garbage(optest):
 
 @pytest.mark.parametrize("step", [1, -1])
 def test_format_1_has_nothing_to_compare(optest, step):
-    files = optest.results([CRASH], "old.jsonl", format=1), optest.results([wrong_values()])
+    old = optest.results([check(status="known", reason="Out: differs")], "old.jsonl", format=1)
+    files = old, optest.results([wrong_values()])
     status, text = optest("diff", *files[::step])
     assert (status, "Failures that" in text) == (0, False)
 

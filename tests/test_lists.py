@@ -5,7 +5,7 @@ from optest.inventory import Platform
 from optest.lists import KNOWN_FAILURES, WAIVERS, WHITE_LIST, read_lists
 from optest.lists.files import MAX_BYTES
 from optest.lists.waivers import unwaived
-from optest.records import Record
+from optest.records import Problem, Record
 
 TEST = "cases/nn/test_relu_op.py::TestRelu::test_a[x#1]"
 FAILURE = '[[failure]]\nop = "relu"\ncheck = "grad"\nerror = "differ"\nreason = "why"\n'
@@ -148,3 +148,23 @@ def test_key_that_cannot_work_is_refused(tmp_path, keys, message):
         lists_with(tmp_path, "known_failures/a.toml", FAILURE + FAILURE + keys)
     assert str(raised.value).startswith(f"{tmp_path}/known_failures/a.toml:6: entry 2")
     assert message in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("keys", "excused"),
+    [
+        ('error = "crashed"', []),
+        ('error = ["crashed", "boom"]', ["raised", "shape"]),
+        ('error = ["crashed", "boom"]\nkind = "raised"', ["raised"]),
+    ],
+)
+def test_crash_in_the_form_of_earlier_releases_keeps_its_meaning(tmp_path, keys, excused):
+    text = f'[[failure]]\nop = "relu"\ncheck = "grad"\nreason = "why"\nrepro = "x"\n{keys}'
+    (entry,) = lists_with(tmp_path, KNOWN_FAILURES, text).known_failures
+    problems = [
+        Problem(kind, detail=said) for kind in ("raised", "shape") for said in ("boom", "no")
+    ]
+    assert (entry.is_crash, [each.kind for each in problems if entry.excuses(each)]) == (
+        True,
+        excused,
+    )

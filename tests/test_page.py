@@ -29,7 +29,6 @@ kind = "values"
 cause = "relu-is-off"
 reach = "public"
 reason = "planted"
-repro = "import paddle"
 
 [[failure]]
 op = "tanh"
@@ -130,9 +129,10 @@ def test_causes_come_worst_first_and_a_known_crash_is_a_crash(page, optest):
     page.go("view=operators&state=crashed")
     assert page.names == ["tanh"]
     page.go("view=cause&name=relu-is-off")
-    assert page.texts(".command pre")[0] == "import paddle"
+    command = page.texts(".command pre")[0]
+    assert command.startswith("pytest cases/test_relu.py")
     page.find(".command button").click()
-    assert page.browser.execute_script("return getSelection().toString()") == "import paddle"
+    assert page.browser.execute_script("return getSelection().toString()") == command
 
 
 def test_no_failure_is_dropped_without_a_word(page):

@@ -214,7 +214,7 @@ def test_no_check_list_still_compares_the_dtype(monkeypatch):
 
 def test_known_crash_is_not_run(monkeypatch):
     plant_in_output(monkeypatch, lambda out: pytest.exit("it ran"), ["pir"])
-    fields = {"check": ("output", "meta", "inplace"), "paths": "pir", "error": "crashed"}
+    fields = {"check": ("output", "meta", "inplace"), "paths": "pir", "kind": "crashed"}
     lists = Lists(known_failures=[KnownFailure(op="tanh", reason="planted", **fields)])
     ran = output_of(Settings(lists), **tanh_case())
     assert (ran.outcome, ran.paths("known")) == ("passed", ("pir",))

@@ -114,8 +114,6 @@ def accept(options: Namespace) -> int:
     if not options.reason.strip() or _SURROGATE.search(options.reason):
         raise BadUsage("--reason must say, as UTF-8 text, why the failures are accepted")
     results = _complete_results(options)
-    for shard in (each for each in results.shards if each.run.format == 1):
-        raise BadFile(f"{shard.path}: format 1 does not say how a check failed. Run pytest again")
     folder, beneath = _folder_to_accept_in(options, results)
     lists = read_lists(folder, beneath, lists_beneath(results))
     found = acceptance(results, lists, options.reason.strip())

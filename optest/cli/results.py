@@ -21,6 +21,7 @@ from optest.cli.common import (
 from optest.errors import BadFile, BadUsage
 from optest.lists import Lists, read_lists
 from optest.lists.files import write_files
+from optest.report.attribution import doubt_about_losses
 from optest.report.baseline import Baseline
 from optest.report.diff_text import describe_diff, sections
 from optest.report.formats import FORMATS
@@ -155,6 +156,7 @@ def diff(options: Namespace) -> int:
     old, new = read_results([options.old]), read_results([options.new])
     parts = sections(old, new)
     say(f"warning: {why}" for each in (old, new) for why in each.why_incomplete())
+    say(f"warning: {doubt}" for doubt in doubt_about_losses(old, new))
     say(describe_diff(old, new, parts))
     return int(any(part.is_bad for part in parts))
 

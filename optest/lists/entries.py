@@ -47,6 +47,11 @@ class ListEntry(msgspec.Struct, frozen=True, kw_only=True):
         for test in as_tuple(self.test):
             Selector.parse(test)
 
+    @classmethod
+    def upgraded(cls, keys: dict[str, Any]) -> dict[str, Any]:
+        """The keys of an entry that an earlier release may have written, in today's form."""
+        return keys
+
     @property
     def ops(self) -> list[str]:
         return [op.strip() for op in as_tuple(self.op)]
@@ -102,6 +107,7 @@ def _convert(fields: Any, schema: type[EntryType], path: Path, origin: Origin) -
     where = f"{path}:{origin.line}: entry {origin.number}"
     if isinstance(fields, dict):
         where += f" (op {fields['op']!r})" if "op" in fields else ""
+        fields = schema.upgraded(fields)
         keys = set(schema.__struct_fields__) - {"origin"}
         for key in sorted(fields.keys() - keys):
             raise BadFile(f"{where}: unknown key {key!r}. {hint(key, keys)}")

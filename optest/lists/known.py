@@ -1,7 +1,7 @@
 """Failures that are expected: Paddle's defects, and its limitations."""
 
 from collections.abc import Iterator, Sequence
-from typing import Annotated, ClassVar, Literal, get_args
+from typing import Annotated, Any, ClassVar, Literal, get_args
 
 import msgspec
 from packaging.specifiers import SpecifierSet
@@ -14,6 +14,7 @@ from optest.records import (
     DTYPES,
     UNKNOWN_BATCH,
     UNKNOWN_SIZES,
+    UNSTATED,
     Edge,
     Mismatch,
     Problem,
@@ -22,7 +23,7 @@ from optest.records import (
 )
 from optest.versions import is_in_range, require_short
 
-CRASHED = "crashed"  # as an entry's kind or error: the process dies, so the check is not run
+CRASHED = "crashed"  # as an entry's kind: the process dies, so the check is not run
 KINDS_WITH_VALUES = ("values", "mutated input")
 KINDS: tuple[str, ...] = (*KINDS_WITH_VALUES, "shape", "dtype", "LoD", "unstated LoD", "raised")
 KINDS += ("declared shape", "declared dtype", "no outputs", "missing output", "tie", "storage")
@@ -62,8 +63,17 @@ class KnownFailure(ListEntry, frozen=True, kw_only=True):
     reach: str = ""
     issue: str = ""  # the address of the upstream issue
     varies: bool = False  # it passes in some runs, so a pass proves nothing
-    # Python that shows the defect with Paddle and NumPy alone. optest never runs it.
-    repro: str = ""
+
+    @classmethod
+    def upgraded(cls, keys: dict[str, Any]) -> dict[str, Any]:
+        keys = {key: value for key, value in keys.items() if key != "repro"}  # it had no effect
+        error, kind = keys.get("error"), keys.get("kind")
+        if error in (CRASHED, [CRASHED]) and not kind:
+            return keys | {"kind": CRASHED}
+        if CRASHED in (error if isinstance(error, list) else [error]):
+            kinds = kind if isinstance(kind, list) else [kind]
+            return keys | {"kind": [*kinds, CRASHED] if kind else KINDS}
+        return keys
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -101,7 +111,7 @@ class KnownFailure(ListEntry, frozen=True, kw_only=True):
 
     @property
     def is_crash(self) -> bool:
-        return CRASHED in (*as_tuple(self.error), *as_tuple(self.kind))
+        return CRASHED in as_tuple(self.kind)
 
     @property
     def abilities(self) -> set[str]:
@@ -146,6 +156,8 @@ class KnownFailure(ListEntry, frozen=True, kw_only=True):
         return any(map(self.excuses, record.problems)) if record.problems else self.is_crash
 
     def excuses(self, problem: Problem) -> bool:
+        if problem.kind == UNSTATED:
+            return self.describes(problem.detail)
         return not any(self.objections(problem))
 
     def objections(self, problem: Problem) -> Iterator[str]:

@@ -188,7 +188,7 @@ def _now_pass(entry: KnownFailure, records: Sequence[Record]) -> list[str]:
 
 
 def _is_needed_by(entry: KnownFailure, record: Record) -> bool:
-    """A known crash has no problems, and neither has any record of format 1."""
+    """A known crash has no problems."""
     if record.problems:
         return any(map(entry.excuses, record.problems))
     return entry.describes(record.reason)

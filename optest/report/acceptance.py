@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from optest.errors import BadFile
 from optest.grouping import grouped
 from optest.lists import Lists
 from optest.lists.covering import selecting_keys, split_into_entries
@@ -72,6 +73,8 @@ def _not_excused(results: Results, lists: Lists) -> Iterator[tuple[Record, list[
             continue
         entries = lists.entries_selecting(record, results.shard_of(record).run.platform)
         if missed := unexcused(record, entries):
+            if record.has_only_text:
+                raise BadFile(f"the results do not say how {record.test} failed. Run pytest again")
             yield record.with_problems(tuple(missed)), entries
         elif not record.problems and not any(entry.is_crash for entry in entries):
             yield record, entries

@@ -59,8 +59,8 @@ def split_faults(
 def _is_as_before(old: Record | None, new: Record, same_data: bool) -> bool:
     if old is None or (new.status == "crashed") != (old.status == "crashed"):
         return False
-    if new.status == "failed" and not (old.problems and new.problems):
-        return old.reason == new.reason  # format 1 has no more than that
+    if old.has_only_text or new.has_only_text:
+        return old.reason == new.reason
     change = how_it_changed(old, new, same_data)
     return change is None or not change.is_worse
 

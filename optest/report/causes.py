@@ -47,8 +47,8 @@ def by_cause(failed: Iterable[Record], run: Iterable[Record]) -> list[Cause]:
     """The cause of the most tests comes first. `run` is all the records, failed or not."""
     outputs, groups = WrongOutputs(run), defaultdict(list)
     for record in sorted(failed, key=lambda each: (each.test, bool(outputs.behind(each)))):
-        groups[_signature(outputs.behind(record) or record)].append(record)
-    causes = [Cause(_short(name), records) for (name, _), records in groups.items()]
+        groups[_name_of_cause(outputs.behind(record) or record)].append(record)
+    causes = [Cause(_short(name), records) for name, records in groups.items()]
     return sorted(causes, key=lambda cause: -len(cause.tests))
 
 
@@ -79,17 +79,15 @@ def _case(record: Record) -> tuple[str, ...]:
     return record.test, record.op, record.dtype, record.place, record.path
 
 
-def _signature(record: Record) -> tuple[str, str]:
-    """The cause's name, and what else tells it from others."""
-    if not record.problems:  # format 1 does not say how a check failed
-        is_crash = record.status in ("crashed", "known")
-        return (f"{record.op}: crash", "") if is_crash else (record.op, record.test)
+def _name_of_cause(record: Record) -> str:
+    if not record.problems:
+        return f"{record.op}: crash"
     problem = record.problems[0]
     if problem.kind == "raised":
-        return _exception(problem, record), ""
+        return _exception(problem, record)
     against = f" against {problem.against}" if problem.against else ""
     what = symptom(problem) if problem.kind == "values" else problem.kind
-    return f"{record.op} {record.check}: {what}{against}", ""
+    return f"{record.op} {record.check}: {what}{against}"
 
 
 def _exception(problem: Problem, record: Record) -> str:

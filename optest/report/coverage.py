@@ -13,7 +13,7 @@ from optest.paths import PATHS, in_table_order, translating_paths
 from optest.records import WORST_FIRST, Record, Status, in_dtype_order
 from optest.report.defects import GRADES, grade_of
 from optest.report.gaps import WHY_NO_CASE
-from optest.report.results import Results, Shard
+from optest.report.results import Results
 from optest.report.rules import INEXACT
 from optest.report.text import first_line
 
@@ -49,10 +49,10 @@ class Cell:
         """The worst. A variant that was not compared speaks only if nothing else does."""
         return GRADES[min(self.grades)[1]]
 
-    def add(self, record: Record, shard: Shard) -> None:
+    def add(self, record: Record) -> None:
         self.counts[status := record.status] += 1
         self.first.setdefault(status, record)
-        grade = grade_of(record, shard)
+        grade = grade_of(record)
         self.grades.add((bool(record.variant) and status in NOT_COMPARED, GRADES.index(grade)))
         if status in NOT_COMPARED:
             self.notes[grade, record.variant, first_line(record.reason)] = None
@@ -163,11 +163,10 @@ class Coverage:
         self._names, self._place = counted_under(results.inventory), results.run.place
         rows = {name: Row(name, operator) for name, operator in results.inventory.items()}
         rows |= {name: Row(name, None, other_group=CPU_ONLY) for name in results.run.cpu_only}
-        for shard in results.shards:
-            for record in shard.records:
-                if (name := self.row_name(record)) not in rows:
-                    rows[name] = Row(name, None, other_group=_why_uncounted(record, results))
-                _add(rows[name], record, shard)
+        for record in results.records:
+            if (name := self.row_name(record)) not in rows:
+                rows[name] = Row(name, None, other_group=_why_uncounted(record, results))
+            _add(rows[name], record)
         # Of the kernels that are set apart, only those with a case get a row.
         always = () if only_selected else ("dense", CPU_ONLY)
         self.rows = [row for _, row in sorted(rows.items()) if row.cells or row.group in always]
@@ -293,9 +292,9 @@ def _why_uncounted(record: Record, results: Results) -> str:
     return "not in the registry" if record.kernel else "Python API"
 
 
-def _add(row: Row, record: Record, shard: Shard) -> None:
+def _add(row: Row, record: Record) -> None:
     column = record.check, record.path
     cells = row.cells.get(column) or row.cells.setdefault(column, defaultdict(Cell))
-    cells[record.dtype].add(record, shard)
+    cells[record.dtype].add(record)
     if not record.gating and not record.finding and record.path in translating_paths():
         row.works_unlisted |= record.status in ("passed", "unchecked")

@@ -36,12 +36,10 @@ class Defect:
         return self.occurrences[0].grade
 
 
-def grade_of(record: Record, shard: Shard) -> str:
+def grade_of(record: Record) -> str:
     """The status, told apart as a reader needs it."""
     if record.status == "known":
-        # Format 1 has no problems at all, and says so only in words.
-        is_crash = not record.problems and (shard.run.format > 1 or "crashed" in record.reason)
-        return "known crash" if is_crash else "known"
+        return "known" if record.problems else "known crash"
     if record.is_failure and not record.gating:
         return "not gating"
     return "limitation" if record.limitation else record.status
@@ -71,14 +69,9 @@ def _groups(
 
 
 def _by_test(records: list[Record], results: Results) -> list[Occurrence]:
-    worst_first = sorted(
-        records, key=lambda each: GRADES.index(grade_of(each, results.shard_of(each)))
-    )
+    worst_first = sorted(records, key=lambda each: GRADES.index(grade_of(each)))
     by_test = grouped(worst_first, lambda record: (record.test, record.op))
-    return [
-        Occurrence(rs, grade_of(rs[0], results.shard_of(rs[0])), results.shard_of(rs[0]))
-        for rs in by_test.values()
-    ]
+    return [Occurrence(rs, grade_of(rs[0]), results.shard_of(rs[0])) for rs in by_test.values()]
 
 
 def _how_bad(defect: Defect) -> tuple[int, int, int, str]:

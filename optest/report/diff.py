@@ -1,7 +1,7 @@
 """What changed between two runs."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from optest.records import FAILURES, WORST_FIRST, WRONG, Problem, Record, place_kind
@@ -102,10 +102,12 @@ def _changes_between_places(old: Results, new: Results) -> list[Change]:
 
 
 def changed_failures(old: Results, new: Results) -> list[ChangedFailure]:
-    """Format 1 has no `problems`, so nothing can be said of it. Two kernels fail in two ways."""
+    """The kernels of two places are expected to fail in two ways."""
     if are_of_two_places(old, new):
         return []
-    before, after = (failures_by_check(_of_format_2(each)) for each in (old, new))
+    before, after = (
+        failures_by_check(r for r in each.records if not r.has_only_text) for each in (old, new)
+    )
     same_data = have_the_same_data(old, new)
     found = [
         changed
@@ -171,7 +173,7 @@ def _not_by_chance(found: Sequence[Change]) -> list[Change]:
 def _beyond_chance(old: Results, failures: dict[Key, Record]) -> list[ChangedFailure]:
     """A failure that comes and goes may come. But a tensor of zeros or NaN is another failure,
     unless the old run shows that this check of the operator returns garbage."""
-    varying = [record for record in _of_format_2(old) if record.varies]
+    varying = [record for record in old.records if record.varies]
     passed = {record.check_id for record in varying if record.status == "passed"}
     garbage = {(r.op, r.check) for r in varying if any(is_gross(p.mismatch) for p in r.problems)}
     return [
@@ -184,10 +186,6 @@ def _beyond_chance(old: Results, failures: dict[Key, Record]) -> list[ChangedFai
 
 def _nearest(problem: Problem, other: Record) -> Problem:
     return max(other.problems, key=lambda each: each.tensor == problem.tensor)
-
-
-def _of_format_2(results: Results) -> Iterator[Record]:
-    return (record for shard in results.shards if shard.run.format > 1 for record in shard.records)
 
 
 def _passes(results: Results) -> Counter[Key]:

@@ -12,7 +12,7 @@ from optest.lists.stale import Stale
 from optest.lists.waivers import unwaived
 from optest.records import Record
 from optest.report import rules
-from optest.report.attribution import split_by_origin
+from optest.report.attribution import doubt_about_losses, split_by_origin
 from optest.report.baseline import Baseline, split_checks, split_faults, split_tests
 from optest.report.causes import by_cause
 from optest.report.diff import changed_failures, have_the_same_data, lost_passes
@@ -80,6 +80,7 @@ def judge(
         warnings += (
             f"{why}: {x}" for why, its in not_paddles.items() for x in describe_changes(its)
         )
+        warnings += doubt_about_losses(old, results) if lost else []
         (reasons if tolerated else warnings).extend(_changed_under_their_entries(old, results))
     return Verdict(reasons, warnings, as_before + old_faults)
 
@@ -232,8 +233,6 @@ def _not_excused(record: Record, lists: Lists, run: Run) -> str | None:
     if record.problems:
         missed = unexcused(record, entries)
         return f": {how_it_misses(missed[0], entries)}" if missed else None
-    if run.format == 1:  # it does not say how a check failed
-        return None
     is_foreseen = any(e.is_crash or (e.error and e.describes(record.reason)) for e in entries)
     return None if is_foreseen else f": {entries[0].origin} expects no crash"
 

@@ -1,6 +1,7 @@
 """Reading results files."""
 
 import codecs
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from sys import intern
@@ -9,7 +10,7 @@ import msgspec
 from packaging.version import Version
 
 from optest.errors import BadFile, quoted
-from optest.records import MARKS, Record
+from optest.records import MARKS, UNSTATED, Problem, Record
 from optest.report.lines import FORMAT, Collected, End, Line, Run, Tested
 from optest.report.results import Results, Shard
 from optest.report.writing import files_beside
@@ -21,6 +22,7 @@ MAX_LINE_VALUES = 4_000_000  # a small value takes many times the memory of its 
 MAX_NAME = 1_000  # of an operator, a path and so on, which a report repeats in many cells
 
 _decode = msgspec.json.Decoder(Line).decode
+_KNOWN_CRASH = re.compile("^(not run, as it has crashed|crashed: )", re.M)
 _MALFORMED = (msgspec.DecodeError, ValueError, RecursionError)
 
 
@@ -111,23 +113,29 @@ def _read_run(text: bytes, where: str) -> Run:
         _require_names([run.place, *run.inventory, *run.cpu_only])
     except _MALFORMED as error:
         raise BadFile(f"{where}: {error}") from None
-    return _with_fields_from_options(run)
+    return _upgraded_run(run)
 
 
-def _with_fields_from_options(run: Run) -> Run:
-    """An older file has these only among the options."""
+def _upgraded_run(run: Run) -> Run:
+    """The first line of an older format, as it would be written today."""
+    changes: dict[str, object] = {}
     if "--optest-grad=exhaustive" in run.options:
-        run = msgspec.structs.replace(run, exhaustive=True)
-    if run.format > 1:
-        return run
-    compat, strict = (f"--optest-{name}" in run.options for name in ("compat", "strict"))
-    return msgspec.structs.replace(run, compat=compat, strict=strict)
+        changes["exhaustive"] = True
+    if (run.format, run.optest) == (2, "0.1.0"):  # that release did not raise its number
+        changes["optest"] = "0.2.0"
+    if run.format == 1:
+        changes |= {name: f"--optest-{name}" in run.options for name in ("compat", "strict")}
+    return msgspec.structs.replace(run, **changes)
 
 
-def _record_of_format_1(record: Record) -> Record:
-    """It has a record's mark as the start of its reason, and no `problems`."""
+def _upgraded_record(record: Record) -> Record:
+    """Format 1 says only in a record's reason what marks it, and how it has failed."""
     mark, _, reason = record.reason.partition(": ")
-    return record.replace(reason=reason, **{mark: True}) if mark in MARKS else record
+    record = record.replace(reason=reason, **{mark: True}) if mark in MARKS else record
+    is_known_crash = record.status == "known" and _KNOWN_CRASH.search(record.reason)
+    if (record.status == "failed" or record.fails_as_listed) and not is_known_crash:
+        return record.replace(problems=(Problem(UNSTATED, detail=record.reason),))
+    return record
 
 
 def _add(shard: Shard, line: Line) -> None:
@@ -139,7 +147,7 @@ def _add(shard: Shard, line: Line) -> None:
         raise ValueError('this line comes after the "end" line')
     if isinstance(line, Record):
         _require_names((line.op, line.kernel, line.check, line.path, line.place, line.dtype))
-        record = _record_of_format_1(line) if shard.run.format == 1 else line
+        record = _upgraded_record(line) if shard.run.format == 1 else line
         shard.records.append(_sharing_text(record))
     elif isinstance(line, Tested):
         shard.tests.append(line)

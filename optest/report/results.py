@@ -47,6 +47,10 @@ class Shard:
         """Which custom operators are loaded depends on the tests."""
         return {name: op for name, op in self.run.inventory.items() if op.group != "custom"}
 
+    @property
+    def paths_taken(self) -> set[str]:
+        return set(self.run.paths).difference(translating_paths() if self.run.pir == "off" else ())
+
     def why_incomplete(self) -> str:
         if self.end and self.end.complete:
             return ""
@@ -154,8 +158,7 @@ class Results:
         """Shards may split the tests, or the paths."""
         by_test = defaultdict(set)
         for shard in self.shards:
-            turned_off = translating_paths() if shard.run.pir == "off" else ()
-            paths = set(shard.run.paths).difference(turned_off)
+            paths = shard.paths_taken
             for test in shard.selection.tests:
                 by_test[test].update(paths)
         return set(path_names()).intersection(*by_test.values())

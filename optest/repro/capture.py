@@ -10,7 +10,7 @@ import pytest
 
 from optest.checks.context import Failure
 from optest.plugin.worker import op_test_class, test_id
-from optest.records import FINITE_DIFFERENCES, Record
+from optest.records import FINITE_DIFFERENCES, UNSTATED, Record
 from optest.repro.drafts import drafts
 from optest.repro.own_code import OwnCode
 from optest.repro.rerun import OPTION, WANTED, drafts_file
@@ -78,8 +78,8 @@ def _drafts_or_why_not(failure: Failure, wanted: Record, own: OwnCode, timeout: 
 
 
 def _narrowed(failure: Failure, wanted: Record) -> Failure:
-    """To the problems that the results file has. Format 1 has none, and so takes any."""
-    subjects = {each.subject for each in wanted.problems}
+    """To the problems that the results file has, if it says which they are."""
+    subjects = {each.subject for each in wanted.problems if each.kind != UNSTATED}
     problems = tuple(each for each in failure.problems if not subjects or each.subject in subjects)
     if failure.problems and not problems:
         raise NoScript(f"it fails in another way now: {failure.problems[0]}")
@@ -94,7 +94,6 @@ def _is_of(failure: Failure, wanted: Record) -> bool:
         return not set(seen.problems).isdisjoint(wanted.problems)
     if seen.variant != wanted.variant:
         return False
-    # Format 1 has no problems, so there a known failure may be a known crash, or not.
     if seen.status == "crashed":
-        return not wanted.problems and wanted.status != "failed"
+        return not wanted.problems
     return wanted.status != "crashed" or not seen.problems

@@ -32,7 +32,6 @@ STAGES = {  # of the move to PIR. The gate passes with any of them, so none soun
     "failing": "not translated right yet",
     "untested": "not tried on translated",
 }
-# `optest repro` needs the old results. And a command that reads the folder takes only *.jsonl.
 
 Value = TypeVar("Value", bound=Hashable)
 
@@ -122,7 +121,6 @@ class _PageData:
             "reason": entry.reason.strip() if entry else first_line(records[0].reason),
             "reach": entry.reach if entry else "",
             "issue": entry.issue if entry else "",
-            "script": self.string(entry.repro if entry else ""),
             "names": sorted({name for each in records for name in (each.op, each.kernel)} - {""}),
             "tests": list(map(self.test, defect.occurrences)),
         }
@@ -153,7 +151,7 @@ class _PageData:
             by_reason[state, each.reason].append(test | nothing | {"rerun": self.words(rerun)})
         for (state, reason), tests in by_reason.items():
             name = f"outside any check: {first_line(reason)}"
-            empty = dict.fromkeys(("reason", "reach", "issue", "script"), "")
+            empty = dict.fromkeys(("reason", "reach", "issue"), "")
             yield {"name": name, "state": state, "names": [], "tests": tests, **empty}
 
     def words(self, command: Iterable[str]) -> list[int]:

@@ -38,7 +38,6 @@ function drawCause(cause, operator = "", open = false) {
     paragraph(cause.reason),
     operators.length > 0 && paragraph("Operators: ", joined(operators.map(operatorLink))),
     paragraph(element("small", {}, [cause.reach && `Reach: ${cause.reach}.`, cause.issue].join(" ")), " ", link({ view: "cause", name: cause.name }, "Link to this cause")),
-    cause.script && [paragraph("This script shows it without optest:"), command([cause.script])],
     growingList(tests, (test) => folded(text(test.id), () => drawTest(test), { open: test === tests[0] }), 10),
   ];
   return folded(summary, content, { className: "cause", open });

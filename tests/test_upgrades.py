@@ -1,0 +1,45 @@
+"""A baseline that another release of optest has made."""
+
+import pytest
+
+from optest.inventory import Operator
+from optest.lists import KNOWN_FAILURES
+from optest.report import lines
+from tests.runs import INVENTORY, check, sound, wrong_values
+
+TEST = {"test": "cases/test_relu.py::Test::test_b", "variant": "views"}
+ENTRY = '[[failure]]\nop = "relu"\ncheck = "output"\nkind = "values"\nvaries = true\nreason = "r"'
+UNSUPPORTED, KNOWN = check(status="unsupported", **TEST), wrong_values(record=TEST)
+SKIPPED = {"tests": [lines.Tested(TEST["test"], "skipped")]}
+FEWER_KERNELS = {"inventory": INVENTORY | {"equal": Operator(("float32",), legacy=("equal",))}}
+
+
+@pytest.mark.parametrize(
+    ("now", "both", "new", "is_loss"),
+    [
+        ([UNSUPPORTED], {}, {}, False),
+        ([UNSUPPORTED], {"place": "npu"}, {}, False),
+        ([check(status="unchecked", **TEST)], {}, {}, False),
+        ([], {}, SKIPPED, False),
+        ([KNOWN], {}, {}, False),
+        ([UNSUPPORTED], {}, {"optest": "0.2.0"}, True),
+        ([UNSUPPORTED], {}, {"paddle_commit": "b"}, True),
+        ([UNSUPPORTED], {}, FEWER_KERNELS, True),
+        ([KNOWN], {"place": "npu"}, {}, True),
+        ([KNOWN], {"paddle": "0.0.0"}, {}, True),
+        ([KNOWN], {"inventory": {"relu": Operator((), "custom")}}, {}, True),
+        ([KNOWN.replace(status="failed", gating=False)], {}, {}, True),
+        ([check(status="off", **TEST)], {}, {}, True),
+        ([], {}, {}, True),
+        ([], {}, SKIPPED | {"paths": ("pir",)}, True),
+    ],
+)
+def test_only_what_optest_can_have_done_is_no_loss(optest, now, both, new, is_loss):
+    optest.lists(KNOWN_FAILURES, ENTRY)
+    old = optest.results([*sound(), check(**TEST)], "old.jsonl", optest="0.2.0", **both)
+    results = optest.results([*sound(), *now], **{"optest": "0.3.0"} | both | new)
+    status, text = optest("gate", results, "--baseline", old)
+    assert (status, "no longer does" in text) == (is_loss, is_loss)
+    for said in (text, optest("diff", old, results)[1]):
+        assert ("from optest 0.2.0 to 0.3.0" in said) != is_loss
+        assert ("run the old Paddle again" in said) == bool({"paddle_commit", "inventory"} & {*new})
