@@ -43,3 +43,10 @@ def test_only_what_optest_can_have_done_is_no_loss(optest, now, both, new, is_lo
     for said in (text, optest("diff", old, results)[1]):
         assert ("from optest 0.2.0 to 0.3.0" in said) != is_loss
         assert ("run the old Paddle again" in said) == bool({"paddle_commit", "inventory"} & {*new})
+
+
+@pytest.mark.parametrize(("deselected", "is_loss"), [([], False), ([TEST["test"]], True)])
+def test_release_may_drop_a_test_of_its_own_suite(optest, deselected, is_loss):
+    old = optest.results([*sound(), check(**TEST)], "old.jsonl", optest="0.2.0", shipped=True)
+    new = optest.results(sound(), optest="0.3.0", shipped=True, deselected=deselected)
+    assert ("No longer compared: none" in optest("diff", old, new)[1]) != is_loss

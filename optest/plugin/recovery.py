@@ -112,7 +112,7 @@ class Recovery:
         if junit := self.config.stash.get(xml_key, None):
             # An attempt that ended with no outcome would be a <testcase> with no name.
             cases = junit.node_reporters_ordered
-            cases[:] = [case for case in cases if "name" in case.attrs]
+            cases[:] = [case for case in cases if case.to_xml().get("name")]
 
     def write(self, crashes: list[Crash]) -> None:
         earlier = [crash.record for crash in crashes[:-1] if crash.record]

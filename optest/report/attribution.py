@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from optest.grouping import grouped
+from optest.records import Record
 from optest.report.diff import Change, is_by_processor
 from optest.report.results import Results
 from optest.versions import exactly
@@ -20,11 +21,17 @@ def split_by_origin(
         shards = (shard for shard in new.shards if path in shard.paths_taken)
         return {each.test for shard in shards for each in shard.tests if not each.has_failed}
 
+    def was_asked_for(record: Record) -> bool:
+        if record.test in new.evidence.tests:
+            return record.test in tests_run_on(record.path)
+        # The suite of `optest run` is a part of the release, which may have dropped the test.
+        is_whole = new.evidence.has_every_test and new.evidence.has_paths([record.path])
+        return is_whole and old.run.shipped and new.run.shipped and old.run.depth == new.run.depth
+
     def origin(change: Change) -> str:
         if is_by_processor(change, old, new):
             return "Listed for only one of the two processors"
-        record = change.record
-        if is_upgrade and record.test in tests_run_on(record.path) and _may_be_ours(change, new):
+        if is_upgrade and was_asked_for(change.record) and _may_be_ours(change, new):
             return f"Changed from optest {old.run.optest} to {new.run.optest}, on the same Paddle"
         return ""
 
