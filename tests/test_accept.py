@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from optest.inventory import Platform
 from optest.lists import KNOWN_FAILURES, WAIVERS, Lists, read_lists
 from optest.lists.editing import with_failures
 from optest.lists.known import KnownFailure, as_listed
@@ -177,7 +178,7 @@ def test_refusal_writes_nothing(optest, arguments, run, message):
 def test_any_test_can_be_named(optest, test):
     record = wrong(doubled, op="equal", test=test)
     assert accept(optest, [record])[0] == 0
-    assert listed(optest)[0].selects(record, "3.3.1")
+    assert listed(optest)[0].selects(record, Platform("3.3.1", ()))
 
 
 @given(st.text(st.sampled_from("a\"'\\\n\r\x00\x1b\x7f\x85\u2028#=[]é😀")), st.booleans())
@@ -208,7 +209,9 @@ def test_entries_cover_the_failures_and_spare_the_rest(tmp_path_factory, statuse
     results = read_results([write(tmp_path_factory.mktemp("run") / "run.jsonl", records)])
     entries = msgspec.convert(acceptance(results, Lists(), "why").entries, list[KnownFailure])
     for record in records:
-        kinds = {entry.is_crash for entry in entries if entry.selects(record, "3.3.1")}
+        kinds = {
+            entry.is_crash for entry in entries if entry.selects(record, Platform("3.3.1", ()))
+        }
         if record.status != "passed":
             assert (record.status == "crashed") in kinds
         elif record.op == "sum" and record.variant == "unknown sizes":  # these have no alias

@@ -238,7 +238,7 @@ def test_runxfail_shows_a_known_failure_as_a_failure(known):
     known.pytest("-k", "TestRelu").assert_outcomes(xfailed=1)
     ran = known.pytest("-k", "TestRelu", "--runxfail")
     ran.assert_outcomes(failed=1)
-    ran.stdout.fnmatch_lines(["*NaN is lost.", "*got 0.0, expected nan*", "Rerun: *--runxfail"])
+    ran.stdout.fnmatch_lines(["*NaN is lost.", "*got 0.0, expected nan*", "Rerun: *--runxfail *"])
 
 
 @pytest.mark.parametrize(
