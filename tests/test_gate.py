@@ -11,7 +11,7 @@ from optest.report import lines
 from tests.runs import check, sound
 
 FAILURE = '[[failure]]\nop = "relu"\ncheck = "grad"\nerror = "differ"\nreason = "why"\n'
-KNOWN = {"status": "known", "reason": "why\ndiffer"}
+KNOWN = {"status": "known", "problems": (Problem("raised", detail="differ"),)}
 OTHER_TEST = "cases/test_relu.py::Test::test_b"
 
 

@@ -100,7 +100,7 @@ def test_prune_leaves_a_passing_gate_and_every_comment(optest, newline):
         WAIVERS: ('# Few.\n[[waiver]]\nop = "relu"\nrule = "tolerance"\nreason = "x"', "# Few.\n"),
     }
     paths = [optest.lists(name, old.replace("\n", newline)) for name, (old, _) in files.items()]
-    known = {"path": "pir", "status": "known", "reason": "differ"}
+    known = {"path": "pir", "status": "known", "problems": (Problem("raised", detail="differ"),)}
     records = [check(check="grad", **known), check(check="meta", **known)]
     records += [check(check="meta", path="legacy"), *sound(), *sound("tanh"), *sound("max")]
     results = optest.results(records)
@@ -115,7 +115,10 @@ def test_entry_that_must_be_split_is_left_to_its_author(optest):
     text = '[[failure]]\nop = ["relu", "tanh"]\ncheck = "output"\nerror = "x"\nreason = "why"\n'
     path = optest.lists(KNOWN_FAILURES, text := text + 'paths = ["pir", "eager"]')
     known = [("relu", "pir"), ("relu", "eager"), ("tanh", "pir")]
-    records = [check(op, path=path, status="known", reason="x") for op, path in known]
+    records = [
+        check(op, path=path, status="known", problems=(Problem("raised", detail="x"),))
+        for op, path in known
+    ]
     status, output = optest("lists", "prune", optest.results([*records, check("tanh")]))
     assert (status, path.read_text()) == (1, text)
     assert "edit by hand: known_failures.toml:1: entry 1 (tanh) now passes on eager" in output

@@ -179,16 +179,6 @@ def _is_covered(entry: ListEntry, op: str, evidence: Evidence) -> bool:
 
 def _now_pass(entry: KnownFailure, records: Sequence[Record]) -> list[str]:
     """The paths that pass, if nothing fails as the entry says any more."""
-    for record in records:
-        if record.is_failure:
-            return []
-        if record.fails_as_listed and _is_needed_by(entry, record):
-            return []
+    if any(r.is_failure or (r.fails_as_listed and entry.explains(r)) for r in records):
+        return []
     return in_table_order(record.path for record in records if record.status == "passed")
-
-
-def _is_needed_by(entry: KnownFailure, record: Record) -> bool:
-    """A known crash has no problems."""
-    if record.problems:
-        return any(map(entry.excuses, record.problems))
-    return entry.describes(record.reason)

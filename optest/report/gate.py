@@ -233,8 +233,7 @@ def _not_excused(record: Record, lists: Lists, run: Run) -> str | None:
     if record.problems:
         missed = unexcused(record, entries)
         return f": {how_it_misses(missed[0], entries)}" if missed else None
-    is_foreseen = any(e.is_crash or (e.error and e.describes(record.reason)) for e in entries)
-    return None if is_foreseen else f": {entries[0].origin} expects no crash"
+    return None if any(e.is_crash for e in entries) else f": {entries[0].origin} expects no crash"
 
 
 def _overlaps(results: Results) -> Iterator[str]:
