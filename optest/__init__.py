@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from optest.spec.registry import Registry
     from optest.spec.samples import Sample
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 __all__ = ["Axis", "Call", "Input", "NotAccepted", "OpSweep", "OpTest", "Registry", "Sample"]
 
 _HOMES = ("op_test", "op_sweep", "spec.declarations", "spec.samples", "spec.calls", "spec.registry")

@@ -37,6 +37,7 @@ DOUBLE = {"float64", "complex128"}
 UNKNOWN_SIZES, UNKNOWN_BATCH = "unknown sizes", "unknown batch size"  # variants of `meta`
 INTEGERS = "integers"  # a variant of `grad`: the inputs are integers
 FINITE_DIFFERENCES = "finite differences"  # the variant of a crash that only a moved input causes
+UNSTATED = "unstated"  # the kind of a problem of which an old results file has only the text
 MARKS = ("limitation", "varies", "blocked")  # the fields of a record that qualify its status
 
 
@@ -116,6 +117,7 @@ class Record(msgspec.Struct, tag="check", frozen=True, gc=False):
     blocked: bool = False  # it did not run, because an earlier check failed
     dropped_edge: bool = False  # of a sweep, named by `variant`: the reference refuses it
     passes: tuple[str, ...] = ()  # those of the predictor that have matched
+    abilities: tuple[str, ...] = ()  # of the processor: it is known or blocked only for their sake
     edge: str = ""  # the kind of a sweep's item
     depth: Depth = "standard"  # the least at which the item exists
 
@@ -163,6 +165,11 @@ class Record(msgspec.Struct, tag="check", frozen=True, gc=False):
     @property
     def is_gating_failure(self) -> bool:
         return self.gating and self.is_failure
+
+    @property
+    def has_only_text(self) -> bool:
+        """It has failed, and no fields say how."""
+        return any(problem.kind == UNSTATED for problem in self.problems)
 
     @property
     def fails_as_listed(self) -> bool:

@@ -20,7 +20,8 @@ from optest.cli.common import (
 )
 from optest.errors import BadFile, BadUsage
 from optest.lists import Lists, read_lists
-from optest.lists.files import write_text
+from optest.lists.files import write_files
+from optest.report.attribution import doubt_about_losses
 from optest.report.baseline import Baseline
 from optest.report.diff_text import describe_diff, sections
 from optest.report.formats import FORMATS
@@ -145,7 +146,7 @@ def report(options: Namespace) -> int:
     if form == "csv":  # the other forms say so themselves
         warn(results.why_incomplete())
     if output:
-        write_text(output, text)
+        write_files({output: text})
     else:
         emit(text)
     return 0
@@ -155,6 +156,7 @@ def diff(options: Namespace) -> int:
     old, new = read_results([options.old]), read_results([options.new])
     parts = sections(old, new)
     say(f"warning: {why}" for each in (old, new) for why in each.why_incomplete())
+    say(f"warning: {doubt}" for doubt in doubt_about_losses(old, new))
     say(describe_diff(old, new, parts))
     return int(any(part.is_bad for part in parts))
 

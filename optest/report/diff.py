@@ -1,7 +1,7 @@
 """What changed between two runs."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from optest.records import FAILURES, WORST_FIRST, WRONG, Problem, Record, place_kind
@@ -73,6 +73,15 @@ def changes(old: Results, new: Results) -> list[Change]:
     return _not_by_chance([each for each in pairs if each.statuses[0] != each.statuses[1]])
 
 
+def is_by_processor(change: Change, old: Results, new: Results) -> bool:
+    """Whether one side is listed for a kind of processor that the other run did not have."""
+    if not (change.old and change.new) or change.statuses[1] in FAILURES:
+        return False
+    named = {*change.old.abilities, *change.new.abilities}
+    then, now = old.shard_of(change.old).run.cpu, new.shard_of(change.new).run.cpu
+    return then is not None and now is not None and not named.isdisjoint({*then} ^ {*now})
+
+
 def are_of_two_places(old: Results, new: Results) -> bool:
     return place_kind(old.run.place) != place_kind(new.run.place)
 
@@ -93,15 +102,18 @@ def _changes_between_places(old: Results, new: Results) -> list[Change]:
 
 
 def changed_failures(old: Results, new: Results) -> list[ChangedFailure]:
-    """Format 1 has no `problems`, so nothing can be said of it. Two kernels fail in two ways."""
+    """The kernels of two places are expected to fail in two ways."""
     if are_of_two_places(old, new):
         return []
-    before, after = (failures_by_check(_of_format_2(each)) for each in (old, new))
+    before, after = (
+        failures_by_check(r for r in each.records if not r.has_only_text) for each in (old, new)
+    )
     same_data = have_the_same_data(old, new)
     found = [
         changed
         for key, record in after.items()
-        if key in before and not Change(before[key], record).is_regression
+        if key in before and not (change := Change(before[key], record)).is_regression
+        if not is_by_processor(change, old, new)
         if (changed := how_it_changed(before[key], record, same_data))
     ]
     return found + _beyond_chance(old, {key: after[key] for key in after if key not in before})
@@ -161,7 +173,7 @@ def _not_by_chance(found: Sequence[Change]) -> list[Change]:
 def _beyond_chance(old: Results, failures: dict[Key, Record]) -> list[ChangedFailure]:
     """A failure that comes and goes may come. But a tensor of zeros or NaN is another failure,
     unless the old run shows that this check of the operator returns garbage."""
-    varying = [record for record in _of_format_2(old) if record.varies]
+    varying = [record for record in old.records if record.varies]
     passed = {record.check_id for record in varying if record.status == "passed"}
     garbage = {(r.op, r.check) for r in varying if any(is_gross(p.mismatch) for p in r.problems)}
     return [
@@ -174,10 +186,6 @@ def _beyond_chance(old: Results, failures: dict[Key, Record]) -> list[ChangedFai
 
 def _nearest(problem: Problem, other: Record) -> Problem:
     return max(other.problems, key=lambda each: each.tensor == problem.tensor)
-
-
-def _of_format_2(results: Results) -> Iterator[Record]:
-    return (record for shard in results.shards if shard.run.format > 1 for record in shard.records)
 
 
 def _passes(results: Results) -> Counter[Key]:

@@ -12,6 +12,7 @@ from optest.lists.stale import Stale
 from optest.lists.waivers import unwaived
 from optest.records import Record
 from optest.report import rules
+from optest.report.attribution import doubt_about_losses, split_by_origin
 from optest.report.baseline import Baseline, split_checks, split_faults, split_tests
 from optest.report.causes import by_cause
 from optest.report.diff import changed_failures, have_the_same_data, lost_passes
@@ -72,8 +73,14 @@ def judge(
         warnings += unwaived(lists.waivers or (), rules.exemptions(results.records))
     if baseline:
         reasons += (f"the baseline is no measure: {why}" for why in _why_no_proof(baseline.results))
-        lost = describe_changes(lost_passes(old, results))
-        reasons += (f"passed in the baseline, and no longer does: {line}" for line in lost)
+        lost, not_paddles = split_by_origin(lost_passes(old, results), old, results)
+        reasons += (
+            f"passed in the baseline, and no longer does: {x}" for x in describe_changes(lost)
+        )
+        warnings += (
+            f"{why}: {x}" for why, its in not_paddles.items() for x in describe_changes(its)
+        )
+        warnings += doubt_about_losses(old, results) if lost else []
         (reasons if tolerated else warnings).extend(_changed_under_their_entries(old, results))
     return Verdict(reasons, warnings, as_before + old_faults)
 
@@ -220,16 +227,13 @@ def _unlisted(results: Results, lists: Lists) -> Iterator[str]:
 
 def _not_excused(record: Record, lists: Lists, run: Run) -> str | None:
     """None if the lists excuse it, and otherwise what more there is to say."""
-    entries = lists.entries_selecting(record, run.paddle)
+    entries = lists.entries_selecting(record, run.platform)
     if not entries:
         return ""
     if record.problems:
         missed = unexcused(record, entries)
         return f": {how_it_misses(missed[0], entries)}" if missed else None
-    if run.format == 1:  # it does not say how a check failed
-        return None
-    is_foreseen = any(e.is_crash or (e.error and e.describes(record.reason)) for e in entries)
-    return None if is_foreseen else f": {entries[0].origin} expects no crash"
+    return None if any(e.is_crash for e in entries) else f": {entries[0].origin} expects no crash"
 
 
 def _overlaps(results: Results) -> Iterator[str]:

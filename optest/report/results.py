@@ -15,10 +15,14 @@ from optest.report.lines import Collected, End, Run, Tested
 from optest.report.text import counted, some
 
 
-def command_to_run(test: str, options: Sequence[str], shipped: bool) -> list[str]:
-    """pytest would take a word that starts with - for an option, and with @ for a file of them."""
+def command_to_run(test: str, options: Sequence[str], shipped: bool, results: Path) -> list[str]:
+    """The command that repeats a test, and leaves the results that it is from as they are."""
     program = ["optest", "run"] if shipped else ["pytest"]
-    return [*program, f"./{test}" if test[:1] in "-@" else test, *options]
+    # pytest would take a word that starts with - for an option, and with @ for a file of them.
+    test = f"./{test}" if test[:1] in "-@" else test
+    # It is no .jsonl file, so a command that is given the folder does not read it.
+    name = "rerun-again.results" if results.name == "rerun.results" else "rerun.results"
+    return [*program, test, *options, f"--optest-results=.optest/{name}"]
 
 
 @dataclass
@@ -43,6 +47,10 @@ class Shard:
         """Which custom operators are loaded depends on the tests."""
         return {name: op for name, op in self.run.inventory.items() if op.group != "custom"}
 
+    @property
+    def paths_taken(self) -> set[str]:
+        return set(self.run.paths).difference(translating_paths() if self.run.pir == "off" else ())
+
     def why_incomplete(self) -> str:
         if self.end and self.end.complete:
             return ""
@@ -64,7 +72,7 @@ class Shard:
         """For the folder in which the run was started."""
         run = self.run
         test = test if run.shipped or run.rootdir == "." else f"{run.rootdir}/{test}"
-        return command_to_run(test, [*run.options, *more], run.shipped)
+        return command_to_run(test, [*run.options, *more], run.shipped, self.path)
 
 
 @dataclass(frozen=True)
@@ -91,10 +99,15 @@ class Results:
     def tests(self) -> list[Tested]:
         return [each for shard in self.shards for each in shard.tests]
 
+    def shard_of(self, record: Record) -> Shard:
+        return self._shards_by_record.get(record, self.shards[0])
+
+    @cached_property
+    def _shards_by_record(self) -> dict[Record, Shard]:
+        return {record: shard for shard in self.shards[1:] for record in shard.records}
+
     def rerun_command(self, record: Record) -> str:
-        shards = (shard for shard in self.shards if record.test in shard.selection.tests)
-        ran_it = next((each for each in shards if record.path in each.run.paths), self.shards[0])
-        return ran_it.rerun_command(record.test)
+        return self.shard_of(record).rerun_command(record.test)
 
     @cached_property
     def selection(self) -> str:
@@ -124,6 +137,7 @@ class Results:
                 left_out[file].update(ops)
         return Evidence(
             paddle=self.run.paddle,
+            platforms={shard.run.platform for shard in self.shards},
             place=self.run.place,
             records=self.records,
             tests=ran,
@@ -144,8 +158,7 @@ class Results:
         """Shards may split the tests, or the paths."""
         by_test = defaultdict(set)
         for shard in self.shards:
-            turned_off = translating_paths() if shard.run.pir == "off" else ()
-            paths = set(shard.run.paths).difference(turned_off)
+            paths = shard.paths_taken
             for test in shard.selection.tests:
                 by_test[test].update(paths)
         return set(path_names()).intersection(*by_test.values())

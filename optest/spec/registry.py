@@ -51,16 +51,15 @@ class Registry:
         for root in roots:
             if not root.exists():
                 raise BadFile(f"there are no cases at {root}")
-        self._files = list(dict.fromkeys(f.resolve() for root in roots for f in case_files(root)))
+        files = dict.fromkeys(file.resolve() for root in roots for file in case_files(root))
+        self._shipped = tuple(filter(_is_shipped, files))
+        self._own = [file for file in files if file not in self._shipped]
 
     def entries(self, *names: str) -> list[Entry]:
         """Of the operators that have one of these names. With no name, all of them."""
-        wanted = {name.rpartition(".")[2].strip("_") for name in names}
+        wanted = frozenset(name.rpartition(".")[2].strip("_") for name in names)
         # A user's case may inherit its operator from any file, so only the suite's are picked.
-        files = [file for file in self._files if not (wanted and _is_shipped(file))]
-        files += (
-            files_about(spellings_of(wanted), filter(_is_shipped, self._files)) if wanted else ()
-        )
+        files = [*self._own, *(_files_about(wanted, self._shipped) if wanted else self._shipped)]
         found = (entry for file in files for entry in _entries_in(file))
         return [each for each in found if not wanted or not wanted.isdisjoint(each.spec.names)]
 
@@ -93,6 +92,11 @@ class Registry:
             return work(None, (), lambda record: None)
         with closing(SandboxedChecks(work)) as sandbox:
             return sandbox.run(None, seconds=0).records
+
+
+@cache
+def _files_about(names: frozenset[str], files: tuple[Path, ...]) -> list[Path]:
+    return files_about(spellings_of(names), files)
 
 
 def _is_shipped(file: Path) -> bool:

@@ -32,8 +32,6 @@ STAGES = {  # of the move to PIR. The gate passes with any of them, so none soun
     "failing": "not translated right yet",
     "untested": "not tried on translated",
 }
-# `optest repro` needs the old results. And a command that reads the folder takes only *.jsonl.
-_ELSEWHERE = "--optest-results=.optest/rerun.results"
 
 Value = TypeVar("Value", bound=Hashable)
 
@@ -123,7 +121,6 @@ class _PageData:
             "reason": entry.reason.strip() if entry else first_line(records[0].reason),
             "reach": entry.reach if entry else "",
             "issue": entry.issue if entry else "",
-            "script": self.string(entry.repro if entry else ""),
             "names": sorted({name for each in records for name in (each.op, each.kernel)} - {""}),
             "tests": list(map(self.test, defect.occurrences)),
         }
@@ -148,13 +145,13 @@ class _PageData:
         by_reason = defaultdict(list)
         for each in outside_checks(self.results):
             state = "crashed" if each.outcome == "crashed" else "failed"
-            rerun = self.results.shards[0].rerun_words(each.test, [_ELSEWHERE, "--runxfail"])
+            rerun = self.results.shards[0].rerun_words(each.test, ["--runxfail"])
             test = {"id": self.string(each.test), "message": self.string(each.reason)}
             nothing: dict[str, Any] = {"operator": 0, "checks": [], "paths": [], "repro": []}
             by_reason[state, each.reason].append(test | nothing | {"rerun": self.words(rerun)})
         for (state, reason), tests in by_reason.items():
             name = f"outside any check: {first_line(reason)}"
-            empty = dict.fromkeys(("reason", "reach", "issue", "script"), "")
+            empty = dict.fromkeys(("reason", "reach", "issue"), "")
             yield {"name": name, "state": state, "names": [], "tests": tests, **empty}
 
     def words(self, command: Iterable[str]) -> list[int]:
@@ -170,7 +167,7 @@ def _options_to_show(occurrence: Occurrence) -> list[str]:
         "--optest-strict": bool(record.finding),
         "-n1": grade == "known crash" or record.status == "crashed",
     }
-    return [*(option for option, is_needed in needed.items() if is_needed), _ELSEWHERE]
+    return [option for option, is_needed in needed.items() if is_needed]
 
 
 def _as_argument(path: str) -> str:
