@@ -44,12 +44,7 @@ if __name__ == "__main__":
     registry, counts = Registry(), Counter()
     for spec in (each.spec for each in registry.entries(*sys.argv[1:]) if each.spec.op_type):
         for number, sample in enumerate(spec.samples):
-            try:
-                found = outcome(registry, spec, sample)
-            except Exception as e:
-                import traceback
-
-                found = "BUG: " + repr(e) + str(traceback.extract_tb(e.__traceback__)[-1])
+            found = outcome(registry, spec, sample)
             counts[found.partition(":")[0]] += 1
             if ":" in found:
                 print(f"{spec.id}, sample {number}: {found}")

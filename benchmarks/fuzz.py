@@ -16,9 +16,10 @@ from pathlib import Path
 
 from optest.fuzz import knowledge
 from optest.fuzz.search import Round
-from optest.fuzz.targets import Target, collect
+from optest.fuzz.targets import collect
 from optest.lists.entries import as_tuple
 from optest.settings import Settings
+from optest.spec.registry import Entry
 from optest.spec.samples import label
 
 LIMIT = 60  # seconds for one defect
@@ -57,7 +58,7 @@ def memory(seconds: str = "600") -> None:
     print("Peak memory in each tenth, in MB:", *(f"{max(each):.0f}" for each in tenths))
 
 
-def search(target: Target, settings: Settings, cause: str) -> str:
+def search(target: Entry, settings: Settings, cause: str) -> str:
     """Without the entries of the cause, and without the samples that they name."""
     entries = settings.lists.known_failures
     hidden = [each for each in entries if each.cause == cause]
@@ -65,8 +66,8 @@ def search(target: Target, settings: Settings, cause: str) -> str:
     wanted = knowledge.listed(target, replace(settings, lists=of_the_cause))
     known = [each for each in knowledge.listed(target, settings) if each.entry.cause != cause]
     named = {test.partition("::test")[2] for each in hidden for test in as_tuple(each.test)}
-    samples = [each for each in target.sweep.samples if f"[{label(each)}]" not in named]
-    target = replace(target, cls=type(target.name, (target.cls,), {"samples": samples}))
+    samples = [each for each in target.spec.samples if f"[{label(each)}]" not in named]
+    target = replace(target, spec=replace(target.spec, samples=samples))
     start = time.monotonic()
     for seed in count():
         if (seconds := time.monotonic() - start) > LIMIT:
@@ -79,7 +80,9 @@ def search(target: Target, settings: Settings, cause: str) -> str:
 
 
 def defects() -> None:
-    suite = collect([f"cases/{case}" for case in DEFECTS], ["--optest-timeout=10"])
+    suite = collect(
+        [f"cases/{case}" for case in DEFECTS], [], Path("white_lists"), Settings(timeout=10)
+    )
     for case, cause in DEFECTS.items():
         print(f"{cause}: {search(suite.targets[f'cases/{case}'], suite.settings, cause)}")
 

@@ -53,7 +53,7 @@ def statuses(ran, check=None, variant=""):
 
 
 def records_of(sweep, settings=EVERY_PATH, item=None):
-    test = sweep(f"test[{item or sweep._first_item.name}]")
+    test = sweep(f"test[{item or next(iter(sweep._expansion.to('standard')))}]")
     test._running = RunningTest("test_planted.py::Case::test", settings)
     test.run()
     return {(r.path, r.check, r.variant): r for r in test._running.records}

@@ -29,7 +29,8 @@ def failures(cls, prefix=""):
         case, result = cls(f"test[{name}]"), unittest.TestResult()
         case.run(result)
         assert not result.errors, result.errors[0][1]
-        found[case._running.depth] |= {case._running.edge} if result.failures else set()
+        item = cls._expansion.items[name]
+        found[item.depth] |= {item.edge} if result.failures else set()
     return found
 
 

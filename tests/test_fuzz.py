@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 import unittest
+from dataclasses import replace
 
 import numpy as np
 import paddle
@@ -16,9 +17,9 @@ import pytest
 
 from optest import Sample
 from optest.fuzz.search import Round
-from optest.fuzz.targets import Target
 from optest.running_test import RunningTest
 from optest.settings import Settings
+from optest.spec.registry import Entry
 from tests import fuzzed
 from tests.fuzzed import affine
 from tests.harness import wrong_if
@@ -30,9 +31,14 @@ pytestmark = pytest.mark.same_on_every_wheel
 by_name = pytest.mark.parametrize("cls", fuzzed.FAULTS, ids=lambda cls: cls.__name__)
 
 
+def target_of(cls):
+    return Entry(replace(cls.specification(), id=f"tests/fuzzed.py::{cls.__name__}"), fuzzed, cls)
+
+
 def tallies(cls, rounds, settings=EAGER, known=()):
-    target = Target(f"tests/fuzzed.py::{cls.__name__}", cls, fuzzed, fuzzed.__file__)
-    return (Round(target, settings, known, seed).run(lambda _: False) for seed in range(rounds))
+    return (
+        Round(target_of(cls), settings, known, seed).run(lambda _: False) for seed in range(rounds)
+    )
 
 
 def first_finding(cls, settings=EAGER, known=()):
@@ -105,7 +111,7 @@ def test_error_just_beyond_the_allowance_is_a_near_miss():
 def test_slow_input_is_no_hang():
     slept = wrong_if(lambda x: True, paddle.exp, lambda result: time.sleep(0.1) or result)
     case = type("Case", (fuzzed.AtRank4,), {"python_api": slept, "no_gradient": ["x"]})
-    target = Target("tests/fuzzed.py::Case", case, fuzzed, fuzzed.__file__)
+    target = target_of(case)
     asked = iter(range(3))
     search = Round(target, Settings(paths=("eager",), timeout=0.09), [], 0)
     tally = search.run(lambda _: next(asked, None) is None)
@@ -133,12 +139,6 @@ def test_fault_at_a_high_rank_does_not_hide_one_at_a_lower_rank():
     other = wrong_if(lambda x: x.ndim == 2, paddle.exp)
     case = type("Case", (fuzzed.AtRank4,), {"python_api": other})
     assert first_finding(case, known=[known]).sample == '{"x": (1, 1)}'
-
-
-def test_error_in_the_set_up_is_a_mistake_of_the_case():
-    (tally,) = tallies(type("Case", (fuzzed.AtRank4,), {"setUp": lambda self: 1 / 0}), 1)
-    assert (tally.outcomes["passed"], tally.outcomes["broken"] > 0) == (0, True)
-    assert "ZeroDivisionError" in min(notes("warning", tally))
 
 
 def test_input_is_not_blamed_for_what_an_earlier_one_corrupted():
@@ -248,6 +248,7 @@ def test_sweep_that_compares_nothing_is_named(project):
         (CASES, ["dobule"], "dobule"),
         (CASES, ["--paths=eagr"], "eagr"),
         ("import missing_module", [], "missing_module"),
+        (CASES + "\n    def setUp(self):\n        1 / 0", [], "ZeroDivisionError"),
         ("def test_plain(): pass", [], "nothing to fuzz"),
         (CASES.replace("check_pir", "check_dygraph"), ["--paths=eager", "--time=1"], "nothing was"),
         (
@@ -261,6 +262,7 @@ def test_sweep_that_compares_nothing_is_named(project):
         "operator",
         "path",
         "broken file",
+        "broken set-up",
         "no sweep",
         "nothing compared",
         "broken reference",

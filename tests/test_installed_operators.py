@@ -112,7 +112,7 @@ def test_shapes_of_a_new_case_fit_together(op_type):
     names = {}
     exec(case_text(Installed().sketch(op_type)), names)
     cls = next(each for name, each in names.items() if name.startswith("Test"))
-    sweep = cls._sweep
+    sweep = cls.specification()
     inputs = sweep.inputs_of(sweep.item("sample", sweep.first))
     arguments = {"inputs": inputs, "attrs": sweep.rules.attrs(sweep.first, sweep.main_dtype)}
     found = run(lambda case: case.check_refusal(), op_type=op_type, **arguments)

@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 
 from optest.dtypes import Array, DType, as_double, is_inexact
 from optest.generate import deployment, further_checks, value_edges
-from optest.generate.random_samples import Drawing, dtypes_in
+from optest.generate.random_samples import Drawing
 from optest.records import DOUBLE
 from optest.settings import seed_of
 from optest.spec.drawing import Placeholder, ordinary
 from optest.spec.reference import arrays_in
 from optest.spec.registry import Entry
-from optest.spec.samples import Sample, tensors_of
+from optest.spec.samples import Sample, dtypes_in, tensors_of
 from optest.spec.specification import Item, Refused, Specification
 from optest.spec.traits import EXTREME
 

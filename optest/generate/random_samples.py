@@ -13,7 +13,6 @@ import numpy as np
 from hypothesis import strategies as st
 
 from optest.generate.axes import Axes
-from optest.records import DTYPES
 from optest.spec.drawing import EVERYWHERE
 from optest.spec.layout import Dimension, Layout
 from optest.spec.patterns import Misfit, Shape, parse, render
@@ -21,9 +20,9 @@ from optest.spec.reference import arrays_in
 from optest.spec.samples import (
     Sample,
     attrs_of,
+    dtypes_in,
     is_tensor,
     shape_of,
-    show,
     slots_with_lod,
     tensors_of,
     with_arguments,
@@ -38,12 +37,6 @@ RANKS = (0, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6)
 SIZES = (*[1] * 6, *[2] * 7, *[3] * 6, 4, 4, 4, 5, 5, 6, 7, 8, 9, 12, 16, 17, 32, 33, 64, 65)
 ANY_SIZE = range(1, 66)
 ABSENT = object()
-
-
-def dtypes_in(sample: Sample) -> dict[str, str]:
-    """The attributes that name a dtype. Each is made for the dtype of its sample."""
-    attrs = attrs_of(sample)
-    return {n: show(each) for n, each in attrs.items() if "dtype" in n or show(each) in DTYPES}
 
 
 def _holds_integers(tensor: object) -> bool:

@@ -12,9 +12,10 @@ from optest.errors import CaseError
 from optest.records import DTYPES
 from optest.runtime import recorded
 from optest.runtime.binding.operator_call import Correspondence, correspondence
+from optest.runtime.tensors import read_dtype
 from optest.spec.layout import Layout
 from optest.spec.patterns import Misfit
-from optest.spec.samples import Sample, attrs_of, is_tensor, show, tensors_of
+from optest.spec.samples import Sample, dtypes_in, is_tensor, show, tensors_of
 from optest.spec.specification import Specification
 from optest.spec.specified_call import SpecifiedCall
 from optest.spec.traits import why_not_defined
@@ -80,11 +81,14 @@ def _in_its_names(spec: Specification, call: Call, names: Correspondence) -> dic
     for modern in names.parameters or call.arguments:
         value, own = names.value_of(modern, call.arguments), names.own.get(modern, modern)
         is_always_stated = all(each.arguments.get(own) is not None for each in spec.samples)
+        is_always_stated |= own in spec.rules.takes.dtypes and isinstance(value, np.dtype)
         if names.is_default(modern, value) and not (is_always_stated and value is not None):
             continue
         if own not in stated:
             raise NotAccepted(f"no sample sets {own!r}, and the call does")
         arguments[own] = _as_the_samples_have_it(spec, own, value)
+    if arguments.get("dim") == [] and "reduce_all" in stated:  # the legacy word for all axes
+        arguments = {n: each for n, each in arguments.items() if n != "dim"} | {"reduce_all": True}
     return arguments
 
 
@@ -133,32 +137,32 @@ def _inputs_in_order(spec: Specification, arguments: Mapping[str, Any]) -> list[
 
 
 def _dtype_of(spec: Specification, sample: Sample) -> DType:
-    """That of the first input which follows an item's dtype, or else of the result."""
+    """That of the attribute which follows an item's dtype, or else of the first such input."""
     tensors, declared = tensors_of(sample), spec.rules.takes.dtypes
     drawn = {slot.name for each in spec.samples for slot in spec.rules.data_slots(each)}
     fixed = (pair for each in spec.samples for pair in tensors_of(each).items())
     drawn |= {slot.name for slot, each in fixed if getattr(each, "dtype", None) == np.float64}
-    dtypes = [each.dtype for slot, each in tensors.items() if slot.name in drawn]
-    dtypes += (np.dtype(sample.arguments[name]) for name in declared if name in sample.arguments)
+    dtypes = [np.dtype(sample.arguments[name]) for name in declared if name in sample.arguments]
+    dtypes += (each.dtype for slot, each in tensors.items() if slot.name in drawn)
     dtype: DType = next(iter(dtypes), spec.main_dtype)
     if dtype.name not in {*spec.dtypes, *(each.dtype for each in spec.samples)}:
         raise NotAccepted(f"it does not take {dtype.name}")
-    return dtype
+    named = (np.dtype(name) for name in dtypes_in(sample).values() if name in DTYPES)
+    return dtype if is_inexact(dtype) else next(filter(is_inexact, named), dtype)
 
 
 def _unknown_choices(spec: Specification, attrs: Mapping[str, Any]) -> Iterator[str]:
-    """A reference could take a word or a flag that it does not know for another one."""
-    for name, value in attrs.items():
-        if isinstance(value, str | bool) and not isinstance(
-            spec.rules.takes.values.get(name), range
-        ):
-            seen = [attrs_of(each)[name] for each in spec.samples if name in attrs_of(each)]
-            declared = spec.rules.takes.values_of(name, {}) or ()
-            is_free = value in DTYPES or (
-                isinstance(value, str) and not value.replace("_", "").isalnum()
-            )
-            if not is_free and show(value) not in map(show, [*seen, *declared]):
-                yield f"it does not take {name}={value!r}"
+    """A reference could take a word, a flag or a dtype that it does not know for another one."""
+    takes = spec.rules.takes
+    for name in attrs.keys() - {*takes.dtypes}:
+        value, known = attrs[name], [s.arguments[name] for s in spec.samples if name in s.arguments]
+        is_word = isinstance(value, str) and value.replace("_", "").isalnum()  # not an equation
+        if is_word or isinstance(value, bool | np.dtype) or value == []:
+            known += takes.values_of(name, {}) or ()
+            if isinstance(value, np.dtype):
+                known = list(map(read_dtype, filter(None, known)))
+            if show(value) not in map(show, known):
+                yield f"it does not take {name}={show(value)}"
 
 
 def _misfits(spec: Specification, sample: Sample) -> Iterator[str]:
@@ -170,7 +174,15 @@ def _misfits(spec: Specification, sample: Sample) -> Iterator[str]:
             yield f"the shapes do not fit `takes`: {why}"
     for slot, array in tensors_of(sample).items():
         low, high = spec.rules.domain_of(slot.name)
-        if is_inexact(array.dtype) and array.dtype.kind != "c":
-            values = as_double(array)
-            if (values < low).any() or (values > high).any():
-                yield f"{slot} has values outside its domain, {low:g} to {high:g}"
+        own = (tensors_of(each).get(slot) for each in spec.samples)
+        # Otherwise the domain says only where values are drawn from.
+        is_a_limit = not spec.rules.is_prepared(slot.name) and not any(
+            _leaves(each, low, high) for each in own if isinstance(each, np.ndarray)
+        )
+        if is_a_limit and _leaves(array, low, high):
+            yield f"{slot} has values outside its domain, {low:g} to {high:g}"
+
+
+def _leaves(array: Array, low: float, high: float) -> bool:
+    values = as_double(array).real
+    return bool((values < low).any() or (values > high).any())

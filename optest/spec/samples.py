@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from optest.records import DTYPES
 from optest.spec.patterns import Shape
 
 
@@ -70,6 +71,12 @@ class Sample:
 
 def attrs_of(sample: Sample) -> dict[str, Any]:
     return {name: value for name, value in sample.arguments.items() if not is_tensor(value)}
+
+
+def dtypes_in(sample: Sample) -> dict[str, str]:
+    """The attributes that name a dtype. Each is made for the dtype of its sample."""
+    attrs = attrs_of(sample)
+    return {n: show(each) for n, each in attrs.items() if "dtype" in n or show(each) in DTYPES}
 
 
 def tensors_of(sample: Sample) -> dict[Slot, Any]:

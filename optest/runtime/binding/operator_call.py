@@ -91,8 +91,8 @@ class Correspondence:
         if default is None or (self.parameters and self.parameters[modern].is_input):
             return False
         if isinstance(value, np.dtype):
-            return bool(value == read_dtype(default))
-        if isinstance(value, str) or isinstance(default, str):
+            return str(value) == str(read_dtype(default))
+        if "U" in (np.asarray(value).dtype.kind, np.asarray(default).dtype.kind):
             return str(value) == str(default)
         # Paddle stores most numbers as float32.
         ours, theirs = (np.ravel(each).astype(np.complex64) for each in (value, default))
