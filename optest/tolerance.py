@@ -112,6 +112,18 @@ class GradientScales:
     dtype: DType
     cotangent: float  # its RMS
     output: float  # its largest element
+    order: int = 1  # of the derivative
+
+    def saturation(self, top: float, unsaturated: float = np.inf) -> float:
+        """The rounding of a saturated slope, as `y * (1 - y)` has it from `y`.
+
+        `top` is the largest slope. Each derivative is a polynomial in `y` of one more degree, and
+        the slope of a polynomial grows with the square of its degree.
+        """
+        rounding = max(ROUNDINGS * working_epsilon(self.dtype), 2 * epsilon(self.dtype))
+        rounding *= self.order**2
+        limit = max(SATURATED_SHARE * top, rounding * self.output * self.cotangent)
+        return min(rounding * min(unsaturated, self.cotangent), limit)
 
 
 @dataclass(frozen=True)
@@ -144,11 +156,7 @@ class GradientTolerance:
         allowed = self.atol + np.maximum(rtol * sizes, floor)
         allowed = np.minimum(allowed, 0.5 * np.maximum(sizes, whole))
         if self.rtol is None:
-            # The slope of a saturated function, such as `y * (1 - y)`, has the rounding of `y`.
-            rounding = max(ROUNDINGS * working_epsilon(dtype), 2 * epsilon(dtype))
-            limit = max(SATURATED_SHARE * top, rounding * scales.output * scales.cotangent)
-            saturated = rounding * min(measured.unsaturated, scales.cotangent)
-            allowed = np.maximum(allowed, min(saturated, limit))
+            allowed = np.maximum(allowed, scales.saturation(top, measured.unsaturated))
             allowed = np.maximum(allowed, _of_cancellation(dtype, measured))
         return np.asarray(allowed)
 

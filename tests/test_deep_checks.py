@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import paddle
 import pytest
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from optest import arguments
 from optest.case import Value
@@ -15,6 +15,7 @@ from optest.paths.runner import Overwrite
 from optest.runtime import decomposition, programs
 from optest.runtime.state import preserved
 from optest.settings import Settings
+from optest.tolerance import GradientScales, largest
 from tests.harness import (
     FOUR_PATHS,
     PADDLE_3,
@@ -336,3 +337,52 @@ def test_a_variant_does_not_fail_because_every_plain_gradient_does(monkeypatch):
     ran = grad_of(op_type="softmax", inputs={"X": x}, outputs={"Out": softmax})
     assert ran.paths("failed") == FOUR_PATHS
     assert ran.select("grad", "decomposed forward")["prim"].status == "unchecked"
+
+
+def saturated(op_type, low, high):
+    x = np.random.default_rng(0).uniform(low, high, (10, 12)).astype("float32")
+    function = {"sigmoid": expit, "tanh": np.tanh, "elu": np.expm1}[op_type]
+    out = function(x.astype("float64")).astype("float32")
+    return grad_of(
+        Settings(paths=("eager",)), op_type=op_type, inputs={"X": x}, outputs={"Out": out}
+    )
+
+
+SATURATED = [
+    ("sigmoid", 8, 12, "passed"),
+    ("sigmoid", 12, 16, "passed"),
+    ("tanh", 6, 8, "passed"),
+    ("sigmoid", 16, 20, "unchecked"),
+    ("elu", -20, -15, "unchecked"),
+]
+
+
+@pytest.mark.parametrize(("op_type", "low", "high", "status"), SATURATED)
+def test_a_right_second_order_does_not_fail_where_it_is_saturated(op_type, low, high, status):
+    ran = saturated(op_type, low, high)
+    assert (ran.outcome, ran.select("grad2")["eager"].status) == ("passed", status), ran.message
+
+
+@pytest.mark.parametrize("factor", [0, -1, 2])
+@pytest.mark.parametrize(("op_type", "low", "high", "status"), SATURATED)
+def test_a_wrong_second_order_does_not_pass_there(op_type, low, high, status, factor, monkeypatch):
+    def backward(real, case):
+        result = real(case)
+        gradient = result.gradients["X"].array
+        if not case.first_order or gradient.dtype != np.float32:
+            return result
+        return replace(result, gradients={**result.gradients, "X": Value(gradient * factor)})
+
+    wrap(monkeypatch, "eager", "backward", backward)
+    found = saturated(op_type, low, high).select("grad2")["eager"].status
+    assert found in ({"failed"} if status == "passed" else {"failed", "unchecked"})
+
+
+@pytest.mark.parametrize(("dtype", "low"), [("float16", 3), ("bfloat16", 2)])
+def test_the_second_order_of_a_half_precision_sigmoid_is_within_its_floor(dtype, low):
+    """The CPU has no such kernel. This one works in float32, from the rounded output."""
+    x = np.linspace(low, low + 6, 500)
+    y, rounded = expit(x), expit(x).astype(dtype).astype("float64")
+    right, got = (1.5 * each * (1 - each) * (1 - 2 * each) for each in (y, rounded))
+    floor = GradientScales(np.dtype(dtype), 0.75, 1.0, order=2).saturation(largest(right), 0.14)
+    assert largest(got - right) < floor < largest(right) / 4

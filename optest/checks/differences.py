@@ -95,7 +95,7 @@ def choose_forward_pass(
             if isinstance(made, Outcome) or not made[1].keys() >= stated.keys():
                 continue
             found = ForwardPass(case, path, made[0], {name: made[1][name] for name in stated})
-            if _computes(found.outputs, stated):
+            if _computes(found.outputs, stated, _unsaturated_size(case)):
                 return found
             first = first or found
     return first
@@ -119,11 +119,17 @@ def _compile_and_run(runner: Runner, case: Case) -> tuple[Forward, Values]:
     return function, function(case.inputs.values)
 
 
-def _computes(outputs: Values, stated: Values) -> bool:
+def _unsaturated_size(case: Case) -> float:
+    """A first order has rounding in proportion to its cotangents, however small it is itself."""
+    names = case.first_order.cotangents if case.first_order else ()
+    return max((rms(case.inputs.values[name].array) for name in names), default=0.0)
+
+
+def _computes(outputs: Values, stated: Values, least_size: float) -> bool:
     for name, value in outputs.items():
         got, expected = value.array, stated[name].array
         rtol = max(1e-3, 8 * OUTPUT_RTOL.get(expected.dtype.name, 0))
-        allowed = np.asarray(rtol * rms(expected) + rtol * np.abs(as_double(expected)))
+        allowed = np.asarray(rtol * (max(rms(expected), least_size) + np.abs(as_double(expected))))
         if got.shape != expected.shape or outside(got, expected, allowed, equal_nan=True).any():
             return False
     return True

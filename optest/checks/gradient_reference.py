@@ -1,6 +1,7 @@
 """What gradients are judged against. `measured_gradient.py` has the usual kind of reference."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -67,17 +68,30 @@ class Reference:
         return self.request.tolerance.relative(dtype)
 
     @cached_property
-    def scales(self) -> tuple[float, float]:
-        """Of the cotangents, and of the outputs."""
+    def scales(self) -> GradientScales:
+        """A second order has the rounding of the operator's own outputs, too."""
         assert self.case.backward is not None
-        cotangents = self.case.backward.cotangents
-        outputs = (self.case.outputs.values[name].array for name in cotangents)
-        return max(rms(each.array) for each in cotangents.values()), largest(*outputs)
+        cotangents, first = self.case.backward.cotangents, self.case.first_order
+        outputs = [self.case.outputs.values[name].array for name in cotangents]
+        if first:
+            outputs += (first.outputs.values[name].array for name in first.cotangents.values())
+        cotangent = max(rms(each.array) for each in cotangents.values())
+        dtype = self.context.operator.dtype
+        return GradientScales(dtype, cotangent, largest(*outputs), order=2 if first else 1)
 
     def allowed(self, name: str, expected: Array, dtype: DType, relaxed: bool) -> Array:
         measured = self._measure(name, dtype) if relaxed else UNMEASURED
-        scales = GradientScales(dtype, *self.scales)
+        scales = replace(self.scales, dtype=dtype)
         return self.request.tolerance.allowed(expected, self.rtol(dtype), scales, measured)
+
+    def is_lost_in_saturation(self, name: str, expected: Array) -> bool:
+        """Whether a second order is all below its rounding, so that zeros would pass as well."""
+        if not self.case.first_order or self.request.tolerance.rtol is not None:
+            return False
+        top, scales = largest(expected), replace(self.scales, dtype=self.dtype_of(name))
+        if not 0 < top <= scales.saturation(top):  # so most checks measure nothing
+            return False
+        return top <= scales.saturation(top, self._measure(name, scales.dtype).unsaturated)
 
     def wrong_elements(
         self, name: str, got: Array, expected: Array, dtype: DType, is_free: Array | bool = False
@@ -110,7 +124,7 @@ class Reference:
             self._conditioning[key] = conditioning(
                 lambda arrays: self.gradients_at(arrays, case).get(name),
                 {name: value.array for name, value in {**case.inputs.values, **cotangents}.items()},
-                linear_in=cotangents,
+                linear_in=[*cotangents, *(case.first_order.cotangents if case.first_order else ())],
             )
         return self._conditioning[key]
 

@@ -72,6 +72,9 @@ class Measured(Reference):
                 judged = f"{got.size - unjudged:,} of {got.size:,} elements"
                 notes.append(f"{gradient_label(name)} could be judged at {judged}")
                 is_enough &= got.size - unjudged >= LEAST_JUDGED * got.size
+            if self.is_lost_in_saturation(name, self._verified.get(name, [got])[0]):
+                notes.append(f"{gradient_label(name)} is smaller than its own rounding")
+                is_enough = False
         notes += (zero_note(name) for name, got in gradients.items() if not got.any())
         problems = problems or self._ties_between_inputs(gradients, kinks)
         return Outcome.of(problems, "; ".join(notes), compared=is_enough)
@@ -85,7 +88,7 @@ class Measured(Reference):
 
     def allowed(self, name: str, expected: Array, dtype: DType, relaxed: bool) -> Array:
         """A gradient that is nothing but rounding, as that of `x / |x|`, has no size to go by."""
-        allowed, cotangent = super().allowed(name, expected, dtype, relaxed), self.scales[0]
+        allowed, cotangent = super().allowed(name, expected, dtype, relaxed), self.scales.cotangent
         output = largest(*(each.array for each in self._forward.outputs.values()))
         slope = min(output / (typical(self.case.inputs.values[name].array) or 1.0), 1e4)
         if largest(expected) > (noise := epsilon(self._wide) ** (2 / 3) * slope * cotangent):

@@ -8,7 +8,7 @@ from optest.dtypes import Array, as_double, coarsest, epsilon, is_inexact
 from optest.tolerance import UNMEASURABLE, Conditioning, largest, magnitudes, working_epsilon
 
 DRAWS = 5
-SHRINKING = 1 / 16
+SHRINKING = (1 / 4, 1 / 16)  # two, since a second derivative may vanish at zero
 
 
 @np.errstate(all="ignore")
@@ -50,7 +50,8 @@ def conditioning(
         spread, noise = np.maximum(spread, size), np.maximum(noise, unsteady)
         # Noise does not halve with the step, and it is no sign of terms that cancel.
         steady = np.maximum(steady, np.where(unsteady <= size / 4, size, 0))
-    smaller = scaled({name: 1.0 if name in linear_in else SHRINKING for name in inputs})
+    smaller = ({n: 1.0 if n in linear_in else each for n in inputs} for each in SHRINKING)
+    unsaturated = max(largest(scaled(factors)) for factors in smaller)
     # If one input feeds an element, moving all together changes it as much as moving each apart.
     cancellation = np.fmax((steady - 4 * magnitudes(together)) / step - 4 * magnitudes(start), 0)
-    return Conditioning(spread / step, cancellation, noise, largest(smaller))
+    return Conditioning(spread / step, cancellation, noise, unsaturated)
