@@ -33,6 +33,7 @@ class Conditioning:
 
 UNMEASURED = Conditioning()  # the strictest. Most comparisons pass with it, and need no measuring
 UNMEASURABLE = Conditioning(spread=np.inf)  # the floor is then that of the whole tensor
+NO_FLOOR = "a small element is in doubt, and the operator gives no result on inputs nearby"
 
 
 def magnitudes(array: Array) -> Array:

@@ -1,5 +1,6 @@
 """Each further check catches its planted fault, and passes the sound twin."""
 
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -386,3 +387,49 @@ def test_the_second_order_of_a_half_precision_sigmoid_is_within_its_floor(dtype,
     right, got = (1.5 * each * (1 - each) * (1 - 2 * each) for each in (y, rounded))
     floor = GradientScales(np.dtype(dtype), 0.75, 1.0, order=2).saturation(largest(right), 0.14)
     assert largest(got - right) < floor < largest(right) / 4
+
+
+EAGER = Settings(paths=("eager",))
+
+
+def only_for(x, function):
+    def picky(given):
+        if not np.array_equal(given.numpy(), x):
+            raise ValueError("other values")
+        return function(given)
+
+    return picky
+
+
+def test_a_second_call_that_refuses_other_values_shows_nothing():
+    ran = output_of(EAGER, python_api=only_for(X, paddle.tanh), **tanh_case(X))
+    record = ran.select("output", "after a second call")["eager"]
+    assert (record.status, record.reason) == ("unchecked", "it raises ValueError on other values")
+
+
+def test_a_function_that_cannot_be_called_while_its_result_lives_fails():
+    results = []
+
+    def tanh(x):
+        if any(each() is not None for each in results):
+            raise RuntimeError("busy")
+        results.append(weakref.ref(out := paddle.tanh(x), results.remove))
+        return out
+
+    ran = output_of(EAGER, python_api=tanh, **tanh_case(X))
+    assert failures(ran) == {("output", "after a second call", "eager")}
+
+
+@pytest.mark.parametrize("check", ["output", "grad"])
+def test_a_small_wrong_element_does_not_pass_because_moved_inputs_are_refused(check):
+    x = np.array([1, 2, 3, 4, 1e-4], "float32")
+    error = np.array([0, 0, 0, 0, 1.5e-5 if check == "output" else 2e-4], "float32")
+
+    def status(function):
+        case = {"python_api": function, "inputs": {"x": x}}
+        if check == "output":
+            return output_of(EAGER, outputs={"Out": x * x + error}, **case).select()["eager"].status
+        stated = {"user_defined_grads": [2 * x + error], "user_defined_grad_outputs": [x * 0 + 1]}
+        return grad_of(EAGER, stated, outputs={"Out": x * x}, **case).select()["eager"].status
+
+    assert (status(paddle.square), status(only_for(x, paddle.square))) == ("failed", "unchecked")

@@ -55,6 +55,10 @@ class Outcome:
     def about(self, case: Case, result: Result | None = None) -> "Outcome":
         return replace(self, case=case, result=result)
 
+    def in_doubt(self, why: str) -> "Outcome":
+        """A failure stands, but a pass proves nothing."""
+        return replace(self, status="unchecked", note=why) if self.status == "passed" else self
+
     def adding(self, problems: Iterable[Problem]) -> "Outcome":
         more = tuple(problems)
         return replace(self, status="failed", problems=self.problems + more) if more else self

@@ -29,14 +29,18 @@ class ForwardPass:
         return coarsest(value.array.dtype for value in values)
 
     def outputs_at(self, arrays: Mapping[str, Array], context: Context) -> Values | None:
-        """None if the operator refuses them. optest chose them, so that is no failure."""
+        """None if the operator refuses them. optest chose them, so that is no failure.
+
+        It is no evidence either: what only they could have shown must stay unchecked.
+        """
         inputs = self.case.inputs.with_values(_with(self.case.inputs.values, arrays))
         moved = replace(self.case, inputs=inputs, variant=FINITE_DIFFERENCES)
         if context.foreseen_crash(moved, self.path):
             return None
         try:
             return self.function(inputs.values)
-        except Exception:
+        except Exception as error:
+            context.operator.leave_if_the_device_has_died(moved.place, error)
             return None
 
     def loss(self, names: Sequence[str], cotangents: Values, context: Context) -> Loss:

@@ -17,7 +17,15 @@ from optest.numeric.conditioning import conditioning
 from optest.paths import Path
 from optest.paths.runner import Result
 from optest.records import Problem, gradient_label
-from optest.tolerance import UNMEASURABLE, UNMEASURED, Conditioning, GradientScales, largest, rms
+from optest.tolerance import (
+    NO_FLOOR,
+    UNMEASURABLE,
+    UNMEASURED,
+    Conditioning,
+    GradientScales,
+    largest,
+    rms,
+)
 
 Gradients = Mapping[str, Array]  # by input
 
@@ -44,6 +52,12 @@ class Reference:
         ]
         gradients = self.fitting(result)
         values = self.judge_values(gradients, result) if gradients else Outcome("passed")
+        if any(
+            self._conditioning.get((n, own)) is UNMEASURABLE
+            for n in gradients
+            for own in (True, False)
+        ):
+            values = values.in_doubt(NO_FLOOR)
         return Outcome.of([*problems, *values.problems]) if problems else values
 
     def judge_values(self, gradients: Gradients, result: Result) -> Outcome:
@@ -116,7 +130,7 @@ class Reference:
     def _measure(self, name: str, dtype: DType) -> Conditioning:
         """In the precision that is being judged, since the kernel's own rounding counts."""
         if self.source is None:
-            return UNMEASURABLE
+            return self._conditioning.setdefault((name, True), UNMEASURABLE)
         case = self.case if dtype == self.dtype_of(name) else self.source[0]
         if (key := (name, case is self.case)) not in self._conditioning:
             assert case.backward is not None

@@ -25,7 +25,7 @@ from optest.errors import MAX_QUOTED, CaseError, shortened
 from optest.numeric.conditioning import conditioning
 from optest.paths.runner import Result
 from optest.records import Problem
-from optest.tolerance import UNMEASURED, Conditioning, largest
+from optest.tolerance import NO_FLOOR, UNMEASURABLE, UNMEASURED, Conditioning, largest
 
 
 def check_output(case: Case, request: OutputRequest, context: Context) -> PlainCheck:
@@ -75,7 +75,9 @@ class _Stated:
 
     def judge(self, result: Result) -> Outcome:
         problems = [p for name, got in result.outputs.items() for p in self._compare(name, got)]
-        return Outcome.of(problems, _what_is_left_out(self.case, result))
+        outcome = Outcome.of(problems, _what_is_left_out(self.case, result))
+        is_loose = any(each is UNMEASURABLE for each in self._conditioning.values())
+        return outcome.in_doubt(NO_FLOOR) if is_loose else outcome
 
     def _compare(self, name: str, got: Value) -> list[Problem]:
         """Conditioning takes runs to measure, so it waits until an element is in doubt."""

@@ -25,7 +25,13 @@ def second_call(plain: PlainCheck, paths: Sequence[Path]) -> list[Record]:
     if not case.inputs.inexact:
         why = "it has no floating input to give other values"
         return plain.record_each(paths, case.variant, Outcome.unsupported(why))
-    return plain.repeat(case, paths)
+
+    def outcome_on(path: Path) -> Outcome:
+        outcome = plain.obstacle(path) or plain.outcome_of(case, path)
+        refused = outcome.result and outcome.result.refused
+        return outcome.in_doubt(f"it raises {refused} on other values") if refused else outcome
+
+    return plain.record_each(paths, case.variant, map(outcome_on, paths))
 
 
 def tensor_attrs(plain: PlainCheck, paths: Sequence[Path]) -> Iterator[Record]:

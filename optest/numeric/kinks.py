@@ -156,6 +156,8 @@ def _add_up(search: Search, indices: Array, axes: list[int]) -> bool | None:
         probe = search.prober.probe(indices, search.ties.move(indices, search.method.rng, axes))
         if probe.residual <= np.min(search.claim.target(indices) * np.abs(probe.offsets)):
             continue
+        if np.isnan(probe.residual):  # the operator has refused the move
+            return None
         unseen = 8 * epsilon(search.loss.dtype) * largest(search.loss.y * search.loss.weights)
         if probe.residual > unseen and not probe.explains(probe.residual):
             return False

@@ -127,5 +127,6 @@ def _may_be_the_limit(search: Search, index: int, slope: float) -> bool:
         return False
     step = search.loss.steps.others[0] * max(abs(search.far.x[index]), search.loss.scale[index])
     there = element.difference(search.far, index, step).slope
+    search.verdict.unjudged[index] |= np.isnan(there)  # the operator may refuse that far point
     error = np.nan_to_num(abs(search.claim.gradient[index] - there), nan=0, posinf=0)
     return not 10 * abs(there - slope) <= (error or 0.01 * search.claim.typical[index])

@@ -1,7 +1,6 @@
 """The dynamic graph."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -41,12 +40,12 @@ class EagerRunner(Runner):
             outputs = self._seeded_call(case, tensors)
             if case.read_through:
                 outputs[next(iter(outputs))] = other_view
-            if case.second_call:
-                _call_on_other_values(case)
+            refused = _call_on_other_values(case) if case.second_call else ""
             return Result(
                 _values(outputs),
                 inputs={} if self.writes_to_inputs(case) else _values(tensors),
                 overwritten=_overwritten(tensors, outputs) if case.in_place else {},
+                refused=refused,
             )
 
     def echo(self, case: Case) -> Values:
@@ -106,18 +105,23 @@ class EagerRunner(Runner):
 
 
 @np.errstate(all="ignore")
-def _call_on_other_values(case: Case) -> None:
-    """Smaller ones, which stay inside most domains. Whatever it returns or raises is no matter."""
+def _call_on_other_values(case: Case) -> str:
+    """Smaller ones, which stay inside most domains. Returns the error if it refuses them."""
+
+    def call(values: Values) -> None:
+        call_function(case, {name: _tensor(case, each) for name, each in values.items()}, pir=False)
+
     smaller = {
         name: replace(value, array=np.asarray(value.array * 0.75, value.array.dtype))
         for name, value in case.inputs.values.items()
         if is_inexact(value.array.dtype)
     }
-    tensors = {
-        name: _tensor(case, value) for name, value in {**case.inputs.values, **smaller}.items()
-    }
-    with suppress(Exception):
-        call_function(case, tensors, pir=False)
+    try:
+        call({**case.inputs.values, **smaller})
+    except Exception as error:
+        call(case.inputs.values)  # if this raises too, the values were not at fault
+        return type(error).__name__
+    return ""
 
 
 def _tensor(case: Case, value: Value, differentiable: bool = False) -> Any:

@@ -30,6 +30,7 @@ class Result:
     did_reuse_buffers: bool | None = None  # None if Paddle does not tell
     passes: tuple[str, ...] = ()  # those of a predictor that have matched
     other_way: str = ""  # how it has not run as its path says. It can then fail, but not pass
+    refused: str = ""  # the error of a second call on other values, which then shows nothing
     origin: "tuple[Case, Runner] | None" = None  # what was run, and by whom
 
 
