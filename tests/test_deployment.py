@@ -383,3 +383,29 @@ def test_the_fuzzer_finds_a_defect_of_onednn_and_writes_its_script(tmp_path):
     assert (found.returncode, "softplus: output on onednn" in found.stdout) == (1, True), found
     script = run_in(tmp_path, *tmp_path.glob("found/*.py"))
     assert (script.returncode, "The defect is there" in script.stdout) == (1, True), script
+
+
+QUIET_LOG = """
+import paddle, sys
+from optest.paths.predictor import PredictorRunner
+from tests.test_deployment import X, EVERY_PATH, output_of, replace
+
+case = {"op_type": "scale", "inputs": {"X": X}, "outputs": {"Out": X}}
+ran = output_of(replace(EVERY_PATH, paths=("predictor",)), **case)
+print(list(PredictorRunner(onednn=True).passes()), [each.passes for each in ran.records])
+"""
+
+
+def test_passes_are_seen_whatever_the_log_is_set_to(tmp_path, capsys):
+    exec(QUIET_LOG)
+    usual = capsys.readouterr().out
+    quiet = {"GLOG_minloglevel": "2", "GLOG_logtostderr": "0", "GLOG_log_dir": str(tmp_path)}
+    done = subprocess.run(
+        [sys.executable, "-c", QUIET_LOG],
+        env=os.environ | quiet,
+        cwd=os.path.dirname(os.path.dirname(__file__)),
+        capture_output=True,
+        text=True,
+    )
+    assert "_pass" in usual.partition("]")[2]  # one has matched
+    assert done.stdout == usual, done.stderr

@@ -72,9 +72,9 @@ def pir_op_has(name: str, method: str = "9VerifySigEv") -> bool:
     """
     words = "".join(word.capitalize() for word in name.split("_"))
     cls = f"{words}{'_' * name.endswith('_')}Op"
-    return hasattr(_library(), f"_ZN6paddle7dialect{len(cls)}{cls}{method}")
+    return hasattr(library(), f"_ZN6paddle7dialect{len(cls)}{cls}{method}")
 
 
 @cache
-def _library() -> ctypes.CDLL:
+def library() -> ctypes.CDLL:
     return ctypes.CDLL(libpaddle.__file__)

@@ -1,10 +1,8 @@
 """Save a program for inference, and serve it with `paddle.inference`."""
 
-import os
 import re
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +16,7 @@ from optest.errors import NotSupported
 from optest.runtime import capabilities
 from optest.runtime.definitions import definition
 from optest.runtime.kernels import asks_for_onednn, onednn_dtypes
+from optest.runtime.native_output import reading_the_log
 from optest.runtime.programs import Graph
 from optest.runtime.state import seed_paddle
 from optest.runtime.tensors import lengths_of, to_dense
@@ -102,7 +101,7 @@ class Predictor:
             config.enable_new_executor()
         if case.without_pass:
             config.delete_pass(case.without_pass)
-        with _reading_the_log(passes):
+        with reading_the_log(partial(_note_passes, passes)):
             self._native = paddle.inference.create_predictor(config)
         self._seed = case.seed
         self.onednn_operators: list[str] = []  # those that have run on oneDNN
@@ -137,20 +136,9 @@ def _watcher(ran: list[str]) -> Any:
     return watch
 
 
-@contextmanager
-def _reading_the_log(passes: Passes) -> Iterator[None]:
-    """C++ writes it to the process's standard error."""
-    with tempfile.TemporaryFile() as log:
-        standard_error = os.dup(2)
-        os.dup2(log.fileno(), 2)
-        try:
-            yield
-        finally:
-            os.dup2(standard_error, 2)
-            os.close(standard_error)
-            log.seek(0)
-            for name, matches in _PASS.findall(log.read().decode(errors="replace")):
-                passes[name] = passes.get(name, False) or bool(matches)
+def _note_passes(passes: Passes, log: str) -> None:
+    for name, matches in _PASS.findall(log):
+        passes[name] = passes.get(name, False) or bool(matches)
 
 
 def _returns_an_input(graph: Graph) -> bool:
