@@ -287,3 +287,46 @@ def test_place_that_does_not_exist_stops_the_run(project, workers):
     result = project.pytest("--optest-place=npu:3", "-n", workers)
     assert result.ret == pytest.ExitCode.USAGE_ERROR
     result.stderr.fnmatch_lines(["*--optest-place: this Paddle has no place 'npu:3'. It has: cpu"])
+
+
+ON_THE_CPU = """
+import numpy as np
+import paddle
+from optest import OpTest
+
+X = np.linspace(1, 2, 4, dtype="float32").reshape(2, 2)
+
+def in_a_branch(function):
+    def branches(x):
+        return paddle.static.nn.cond(paddle.full([], True, "bool"), lambda: function(x), lambda: x)
+    return branches
+
+class Test(OpTest):
+    def check(self, function, expected, x=X):
+        self.python_api, self.inputs, self.outputs = function, {"x": x}, {"Out": expected}
+        self.check_output()
+
+    def test_det(self): self.check(paddle.linalg.det, np.asarray(np.linalg.det(X)))
+    def test_hardshrink(self): self.check(paddle.nn.functional.hardshrink, X)
+    def test_nested_sin(self): self.check(in_a_branch(paddle.sin), np.sin(X))
+    def test_nested_tanh(self): self.check(in_a_branch(paddle.tanh), np.tanh(X))
+    def test_float64(self): self.check(paddle.tanh, np.tanh(X, dtype="f8"), X.astype("f8"))
+"""
+
+
+def test_no_kernel_passes_on_the_cpu_under_another_name_or_in_a_block(device, project):
+    project.write("test_cases.py", ON_THE_CPU)
+    project.pytest("--optest-place=toy_npu", "--optest-paths=pir")
+    made = (r for r in project.results("check") if (r["check"], r["variant"]) == ("output", ""))
+    found = {
+        r["test"].rpartition("test_")[2]: r["reason"].partition(" kernel on")[0] or r["status"]
+        for r in made
+        if r["path"] == "pir"
+    }
+    assert found == {
+        "det": "determinant has no",
+        "hardshrink": "hard_shrink has no",
+        "nested_sin": "sin has no",
+        "nested_tanh": "passed",
+        "float64": "tanh has no float64",
+    }

@@ -17,7 +17,7 @@ from optest.dtypes import Array
 from optest.runtime import capabilities
 from optest.runtime.capabilities import pir_op_has
 from optest.runtime.definitions import definition, is_custom
-from optest.runtime.fallback import require_on_device
+from optest.runtime.fallback import lowering_to_device, require_on_device
 from optest.runtime.places import to_place
 from optest.runtime.programs import Graph
 from optest.runtime.state import seed_paddle, using_flags
@@ -81,7 +81,8 @@ class Executable:
         native_place.set_place(to_place(case.place))
         self._scope = core.Scope()
         self._plan = core.Plan([core.Job("default")], {"default": program})
-        self._executor = core.StandaloneExecutor(native_place, self._plan, self._scope)
+        with lowering_to_device(case.place, self._is_pir):
+            self._executor = core.StandaloneExecutor(native_place, self._plan, self._scope)
 
     def __del__(self) -> None:
         self._executor = None  # its destructor uses the scope

@@ -1,22 +1,26 @@
 """Paddle runs a kernel on the CPU if a device lacks it, and says nothing. That is never a pass."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from paddle.base import framework
 
 from optest.case import Case
-from optest.dtypes import DType, is_inexact
+from optest.dtypes import is_inexact
 from optest.errors import NotSupported
+from optest.runtime.definitions import is_custom
 from optest.runtime.exclusions import why_excluded
 from optest.runtime.kernels import dtypes_on, registered_name
+from optest.runtime.native_output import STANDARD_OUTPUT, reading
 from optest.runtime.state import using_flags
 from optest.runtime.tensors import read_dtype
 
 # These only move data and attributes about. If one is itself under test, its kernel was asked for.
 _PLUMBING = {"assign", "data", "full", "full_int_array", "shape", "shape64", "share_data"}
+_TRANSFERS = ("feed", "fetch", "memcpy", "shadow_feed")
+_LOWERED = re.compile(r'kernel_key:<backend:(\w+)\|[^>]*dtype:([^>]+)>,kernel_name:"(\w+)"')
 _REFUSAL = re.compile(r"kernel with key \(.*?, (?P<dtype>\w+)\) of kernel `(?P<kernel>\w+)`")
 
 
@@ -28,7 +32,9 @@ def eager_on_device(place: str) -> Iterator[None]:
             yield
     except (RuntimeError, OSError) as error:
         if place != "cpu" and (refusal := _REFUSAL.search(str(error))):
-            _require_kernel(refusal["kernel"], [refusal["dtype"]], place, legacy=False)
+            kernel, dtype = refusal.group("kernel", "dtype")
+            if _is_only_on_the_cpu(kernel, dtype, place):
+                raise _on_the_cpu(kernel, dtype, place) from None
         raise
 
 
@@ -43,36 +49,66 @@ def may_fall_back_unseen(case: Case, is_legacy: bool) -> str:
 
 
 def require_on_device(program: Any, place: str) -> None:
-    """The static graphs cannot, so each operator of the program is looked up."""
-    is_legacy = isinstance(program, framework.Program)
-    for op in [] if place == "cpu" else program.global_block().ops:
-        name, dtypes = _legacy_op(op) if is_legacy else _pir_op(op)
-        if name and (registered_name(name) if is_legacy else name) not in _PLUMBING:
-            deciding = list(filter(is_inexact, dtypes)) or dtypes
-            _require_kernel(name, [dtype.name for dtype in deciding], place, legacy=is_legacy)
+    """The static graphs cannot, so each operator of a legacy program is looked up."""
+    is_looked_up = place != "cpu" and isinstance(program, framework.Program)
+    for op in (op for block in program.blocks for op in block.ops) if is_looked_up else ():
+        kernel = registered_name(op.type)
+        if kernel in _PLUMBING or is_custom(op.type.removesuffix("_grad").removesuffix("_grad")):
+            continue
+        # Which tensor picks the kernel is written in C++, so each that may must have one.
+        dtypes = _deciding_dtypes(op)
+        for dtype in sorted(dtypes & dtypes_on("cpu", kernel) or dtypes):
+            if dtype not in dtypes_on(place, kernel):
+                raise _on_the_cpu(kernel, dtype, place)
 
 
-def _require_kernel(name: str, dtypes: list[str], place: str, *, legacy: bool) -> None:
-    kernel = registered_name(name) if legacy else name
+@contextmanager
+def lowering_to_device(place: str, is_pir: bool) -> Iterator[None]:
+    """Around the making of an executor. PIR then prints the kernel that it picks for each operator.
+
+    That covers nested blocks, and needs no table of names: `det` runs the kernel `determinant`.
+    """
+    if place == "cpu" or not is_pir:
+        yield
+        return
+    printed: list[str] = []
+    with reading(STANDARD_OUTPUT, printed.append), using_flags({"FLAGS_print_ir": True}):
+        yield
+    if not (lowered := printed[0].partition("IR after lowering")[2]):
+        raise NotSupported("Paddle does not tell where it runs this program")
+    for backend, dtype, kernel in _LOWERED.findall(lowered):
+        is_here = dtype in dtypes_on(place, kernel)
+        if backend in ("CPU", "ONEDNN"):
+            # Arithmetic on shapes stays on the CPU, even if the device could do it.
+            falls_back = not (is_here and dtype.startswith("int"))
+        else:  # a black list takes effect only when the kernel runs
+            falls_back = _is_only_on_the_cpu(kernel, dtype, place)
+        if falls_back and kernel not in _PLUMBING and not kernel.startswith(_TRANSFERS):
+            raise _on_the_cpu(kernel, dtype, place)
+
+
+def _is_only_on_the_cpu(kernel: str, dtype: str, place: str) -> bool:
     on_cpu, here = dtypes_on("cpu", kernel), dtypes_on(place, kernel)
-    if on_cpu and (here.isdisjoint(dtypes) if dtypes else not here):
-        lack = f"{kernel} has no {f'{dtypes[0]} ' if here else ''}kernel on {place}"
-        raise NotSupported(f"{lack}{why_excluded(kernel)}, so the CPU would run it")
+    return bool(on_cpu) and dtype not in here
 
 
-def _legacy_op(op: Any) -> tuple[str, list[DType]]:
-    names = [*op.input_arg_names, *op.output_arg_names]
-    return op.type, _dtypes(op.block.var(name) for name in names if op.block.has_var(name))
+def _on_the_cpu(kernel: str, dtype: str, place: str) -> NotSupported:
+    if dtype in (here := dtypes_on(place, kernel)):
+        return NotSupported(f"Paddle runs {kernel} on the CPU here, though {place} has a kernel")
+    lack = f"{kernel} has no {f'{dtype} ' if here else ''}kernel on {place}"
+    return NotSupported(f"{lack}{why_excluded(kernel)}, so the CPU would run it")
 
 
-def _pir_op(op: Any) -> tuple[str, list[DType]]:
-    dialect, _, name = op.name().partition(".")
-    # Operands that `full` makes are attributes, whose dtype picks no kernel.
-    operands = (each for each in op.operands_source() if each.initialized())
-    data = [each for each in operands if "pd_op.full" not in each.get_defining_op().name()]
-    tensors = (v for v in [*data, *op.results()] if v.initialized() and v.is_dense_tensor_type())
-    return (name.removesuffix("_") if dialect == "pd_op" else ""), _dtypes(tensors)
-
-
-def _dtypes(tensors: Iterable[Any]) -> list[DType]:
-    return [dtype for each in tensors if (dtype := read_dtype(each.dtype)) is not None]
+def _deciding_dtypes(op: Any) -> set[str]:
+    """Those of the inputs that carry data, or of the outputs if an attribute may set them."""
+    inputs, outputs = (
+        [
+            dtype
+            for name in names
+            if op.block.has_var(name)
+            if (dtype := read_dtype(op.block.var(name).dtype)) is not None
+        ]
+        for names in (op.input_arg_names, op.output_arg_names)
+    )
+    dtypes = inputs + outputs if op.has_attr("dtype") or not inputs else inputs
+    return {each.name for each in list(filter(is_inexact, dtypes)) or dtypes}
