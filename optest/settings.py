@@ -16,6 +16,7 @@ class Settings:
     pir: Literal["listed", "all", "off"] = "listed"
     paths: tuple[str, ...] = field(default_factory=default_paths)
     place: str = "cpu"
+    place_is_given: bool = False  # otherwise a compat test runs where Paddle's harness would run it
     seed: int = 0
     depth: Depth = "standard"
     exhaustive: bool = False

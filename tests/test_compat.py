@@ -1,6 +1,8 @@
 """Tests in the style of Paddle's tree, run with --optest-compat."""
 
+import sys
 import textwrap
+import unittest
 
 import numpy as np
 import paddle
@@ -11,12 +13,15 @@ from paddle.base.proto import framework_pb2
 
 from optest import compat
 from optest.cli import main
+from optest.compat.module import replace_op_test
+from optest.compat.places import main_place
 from optest.errors import BadFile
 from optest.lists import Lists, read_lists
 from optest.lists.entries import Origin
 from optest.lists.selectors import Selector, TextList
+from optest.runtime import places
 from optest.settings import Settings
-from tests.harness import normal, plant_in_gradient, plant_in_output, run, tanh_case
+from tests.harness import PADDLE_3, normal, plant_in_gradient, plant_in_output, run, tanh_case
 
 X = normal(4, 5)
 
@@ -383,3 +388,51 @@ def test_python_list_that_cannot_be_read_is_named(tmp_path, line):
     (tmp_path / "check_shape_white_list.py").write_text(f"\n{line}")
     with pytest.raises(BadFile, match=r"check_shape_white_list\.py:2: "):
         read_lists(tmp_path)
+
+
+@pytest.fixture
+def gpu_build(monkeypatch):
+    """Paddle answers as a CUDA build does, in which `cpu_op` has no GPU kernel."""
+    core = paddle.base.core
+    monkeypatch.delenv("FLAGS_CI_both_cpu_and_gpu", raising=False)
+    monkeypatch.setattr(core, "is_compiled_with_cuda", lambda: True)
+    monkeypatch.setattr(core, "op_support_gpu", lambda name: name != "cpu_op")
+    monkeypatch.setattr(core, "is_float16_supported", lambda place: True, raising=False)
+    monkeypatch.setattr(places, "available_places", lambda: ["cpu", "gpu:0", "gpu:1"])
+    monkeypatch.setattr(places, "to_place", str)
+    monkeypatch.setattr("optest.compat.op_test.to_place", str)
+    monkeypatch.setattr(compat.OpTest, "_settings_without_pytest", Settings(compat=True))
+    monkeypatch.setitem(sys.modules, "replaced", None)
+
+
+def places_under_unittest(place=None, **attributes):
+    replace_op_test("replaced", place=place)
+    found = []
+    members = {"op_type": "tanh", "test": lambda test: found.extend(test._get_places())}
+    type("Case", (compat.OpTest,), members | attributes)("test").run(unittest.TestResult())
+    return found
+
+
+def test_a_gpu_build_has_the_places_of_paddles_harness(gpu_build, monkeypatch):
+    both = ["cpu", "gpu:0"]
+    assert places_under_unittest() == (["gpu:0"] if PADDLE_3 else both)
+    assert places_under_unittest(op_type="lrn") == both
+    assert places_under_unittest(op_type="cpu_op") == ["cpu"]
+    assert places_under_unittest(_cpu_only=True) == ["cpu"]
+    assert main_place(Settings(compat=True), []) == "gpu:0"
+    monkeypatch.setenv("FLAGS_CI_both_cpu_and_gpu", "ON")
+    assert places_under_unittest() == both
+    assert places_under_unittest(dtype=np.float16) == ["gpu:0"]
+
+
+@pytest.mark.parametrize("place", ["cpu", "gpu:1"])
+def test_a_place_that_is_given_wins(place, gpu_build):
+    assert places_under_unittest(place) == [place]
+    assert main_place(compat.OpTest._settings_without_pytest, []) == place
+
+
+def test_a_gpu_build_without_a_gpu_does_not_settle_for_the_cpu(gpu_build, monkeypatch):
+    monkeypatch.setattr(places, "available_places", lambda: ["cpu"])
+    ran = in_tree(output(), **tanh_case())
+    assert ran.outcome != "passed"
+    assert "has no place 'gpu:0'" in ran.message

@@ -279,6 +279,9 @@ def test_vendors_tests_choose_their_own_place(device, project):
     project.write("test_vendor.py", VENDORS_TESTS)
     project.pytest("--optest-compat").assert_outcomes(passed=1, skipped=1)
     assert {line["place"] for line in project.results("check")} == {"toy_npu:0"}
+    assert project.results("run")[0]["place"] == "toy_npu:0"
+    project.pytest("--optest-compat", "--optest-place=cpu", "-k", "TestTanh")
+    assert {line["place"] for line in project.results("check") + project.results("run")} == {"cpu"}
 
 
 @pytest.mark.parametrize("workers", ["0", "1"])

@@ -28,7 +28,7 @@ def replace_op_test(
     name: str,
     lists: str | os.PathLike[str] | None = None,
     *,
-    place: str = "cpu",
+    place: str | None = None,
     seed: int = 0,
     strict: bool = False,
 ) -> None:
@@ -39,7 +39,14 @@ def replace_op_test(
     if lists is not None and not Path(lists).is_dir():
         raise BadFile(f"lists: {lists} is not a folder")
     read = Lists() if lists is None else read_lists(Path(lists))
-    settings = Settings(read, place=place, seed=seed, strict=strict, compat=True)
+    settings = Settings(
+        read,
+        place=place or "cpu",
+        place_is_given=bool(place),
+        seed=seed,
+        strict=strict,
+        compat=True,
+    )
     compat.OpTest._settings_without_pytest = settings
     sys.modules[name] = op_test_module()
 

@@ -20,13 +20,14 @@ from optest.compat import as_paddle_checks, own_gradients
 from optest.compat.as_paddle_checks import InPlaceRequest, is_loosened, only_on, read_as_paddle_does
 from optest.compat.findings import all_as_findings, as_caught, as_finding
 from optest.compat.own_assertions import recording_assertions
+from optest.compat.places import places_of
 from optest.dtypes import Array, as_double, paddle_name, to_bits
 from optest.engine.plan import Plan, further_switches
 from optest.errors import CaseError, CheckFailed, NotSupported
 from optest.paths.static import LegacyRunner
 from optest.records import Record
 from optest.runtime.kernels import principal_dtype
-from optest.runtime.places import default_place, place_name, to_place
+from optest.runtime.places import place_name, to_place
 from optest.runtime.state import preserved
 from optest.runtime.tensors import to_dense
 from optest.runtime.validation import unknown_names
@@ -219,10 +220,7 @@ class OpTest(op_test.OpTest):
             return [to_dense(value, case.place) for value in outputs.values()], list(outputs)
 
     def _get_places(self) -> list[Any]:
-        place = place_name(self._running.settings.place)
-        if place == "cpu" and getattr(self, "use_custom_device", False):
-            place = default_place()  # loading a plug-in makes its device the default
-        return [to_place("cpu" if getattr(self, "_cpu_only", False) else place)]
+        return list(map(to_place, places_of(self, self._running.settings)))
 
     def is_bfloat16_op(self) -> bool:
         return self._is_of_dtype(np.uint16, "bfloat16")

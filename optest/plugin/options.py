@@ -76,7 +76,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     },
     "run-id": {"metavar": "ID", "help": "a name for this run, which `optest gate` can demand"},
     "shard": {"type": _shard, "metavar": "I/N", "help": "one of N parts of about equal time"},
-    "place": {"default": "cpu", "metavar": "PLACE", "help": "where operators run (default: cpu)"},
+    "place": {"metavar": "PLACE", "help": "where operators run (default: cpu; compat: as Paddle)"},
     "seed": {"type": int, "default": 0, "metavar": "N", "help": "for every random number"},
     "grad": {
         "choices": ["fast", "exhaustive"],
@@ -135,7 +135,8 @@ def read_settings(config: pytest.Config) -> Settings:
         pir=option.optest_pir,
         paths=option.optest_paths or default_paths(),
         operators=tuple(option.optest_op or ()),
-        place=option.optest_place,
+        place=option.optest_place or "cpu",
+        place_is_given=bool(option.optest_place),
         seed=option.optest_seed,
         depth=option.optest_depth,
         exhaustive=option.optest_grad == "exhaustive",

@@ -112,6 +112,7 @@ class Selection:
                 die_plainly()
 
     def run(self) -> Run:
+        from optest.compat.places import main_place
         from optest.engine.device import device_at
         from optest.runtime.inventory import describe_build
 
@@ -119,7 +120,7 @@ class Selection:
         if settings.unreadable_lists:
             raise pytest.UsageError(settings.unreadable_lists)
         try:
-            build = describe_build(settings.place)
+            build = describe_build(main_place(settings, map(op_test_class, self.items)))
         except CaseError as error:
             raise pytest.UsageError(f"--optest-place: {error}") from None
         return Run(

@@ -25,6 +25,7 @@ SAVES_PIR = _IS_PADDLE_3  # and `to_static` builds it
 LOD_IN_EAGER = _IS_PADDLE_3
 EMPTY_TENSORS = _IS_PADDLE_3  # Paddle 2 takes one for a tensor that was never given a value
 HARNESS_CONVERTS_DTYPES = _IS_PADDLE_3  # Paddle's own, in the arguments of a test's `python_api`
+HARNESS_PREFERS_THE_GPU = _IS_PADDLE_3  # that of Paddle 2 runs each test on the CPU as well
 
 SERVES_WITHOUT_WEIGHTS = not is_in_range(VERSION, "==3.0.*")
 

@@ -45,3 +45,15 @@ def default_place() -> str:
 
 def cpu_has_bfloat16() -> bool:
     return bool(core.supports_bfloat16())
+
+
+def is_gpu_build() -> bool:
+    return bool(core.is_compiled_with_cuda())
+
+
+def gpu_can_run(op_type: str, is_float16: bool) -> bool:
+    """As Paddle's harness asks it, of the first GPU. A GPU build that has none is an error."""
+    if not (is_gpu_build() and core.op_support_gpu(op_type)):
+        return False
+    gpu = to_place(place_name("gpu:0"))
+    return not is_float16 or bool(core.is_float16_supported(gpu))
