@@ -297,3 +297,48 @@ def test_probes_find_nothing():
     assert not any(hasattr(module, name) for name in ("__path__", "__wrapped__"))
     assert not any(hasattr(module.absent, name) for name in ("__test__", "_is_coroutine"))
     assert not hasattr(compat, "absent")
+
+
+CATCHES = """
+import unittest
+import pytest
+from op_test import absent
+
+class TestSetUpClass(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        try: absent()
+        except Exception: pass
+    def test_uses(self): pass
+
+class TestOther(unittest.TestCase):
+    def test_fine(self): pass
+
+def test_uses_and_expects_an_error():
+    with pytest.raises(Exception): absent()
+
+def test_uses_and_skips():
+    try: absent()
+    except Exception: pytest.skip("no device")
+
+def test_fine(): pass
+"""
+
+
+def test_a_missing_name_cannot_be_caught_in_a_class_setup_or_a_function(project):
+    project.write("test_file.py", CATCHES)
+    result = project.pytest("--optest-compat")
+    result.assert_outcomes(passed=2, failed=3)
+    assert "test_fine" not in result.stdout.str()
+
+
+@pytest.mark.parametrize(("factor", "strict"), [(1.001, True), (-1, False), (0, True)])
+def test_a_small_wrong_gradient_that_paddle_lets_through_is_a_finding(factor, strict):
+    small = np.full(1000, 5e-4, "float32")
+
+    def test(case):
+        case._assert_is_close([small], [small * factor], ["X"], 0.005, "")
+
+    ran, is_wrong = in_tree(test, strict, op_type="tanh"), factor < 1
+    assert [each.finding for each in ran.records] == ["gradient under the tolerance"] * is_wrong
+    assert ran.outcome == ("failed" if is_wrong and strict else "passed")

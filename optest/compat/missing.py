@@ -7,8 +7,10 @@ fails when its turn comes.
 
 import inspect
 import sys
+import traceback
 import unittest
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, partial, wraps
 from types import FrameType, FunctionType
@@ -92,7 +94,29 @@ class StandIn:
 def _fail(name: str) -> NoReturn:
     if (used := _used_by_this_test.get()) is not None:
         used.append(name)
+    elif cls := _class_being_set_up():  # it may catch the error, so its tests are to fail
+        _used_on_import[Owner(cls.__module__, cls.__qualname__)] = name
     raise MissingName(name)
+
+
+def _class_being_set_up() -> type | None:
+    frames = (frame for frame, _ in traceback.walk_stack(inspect.currentframe()))
+    codes = (each for each in frames if each.f_code.co_name == "setUpClass")
+    found = (value for each in codes for value in each.f_locals.values())
+    return next((each for each in found if isinstance(each, type)), None)
+
+
+@contextmanager
+def watching_a_function() -> Iterator[None]:
+    """A test of pytest fails even if it catches the error, or goes on to skip itself."""
+    used: list[str] = []
+    token = _used_by_this_test.set(used)
+    try:
+        yield
+    finally:
+        _used_by_this_test.reset(token)
+        if used and not isinstance(sys.exc_info()[1], MissingName):
+            raise MissingName(used[0])
 
 
 def _note_use(name: str, result_stands_in: bool) -> bool:

@@ -21,12 +21,12 @@ from optest.compat.as_paddle_checks import InPlaceRequest, is_loosened, only_on,
 from optest.compat.findings import all_as_findings, as_caught, as_finding
 from optest.compat.own_assertions import recording_assertions
 from optest.compat.places import places_of
-from optest.dtypes import Array, as_double, paddle_name, to_bits
+from optest.dtypes import BFLOAT16, FLOAT32, Array, DType, as_double, paddle_name, to_bits
 from optest.engine.plan import Plan, further_switches
 from optest.errors import CaseError, CheckFailed, NotSupported
 from optest.paths.static import LegacyRunner
-from optest.records import Record
-from optest.runtime.kernels import principal_dtype
+from optest.records import Problem, Record, gradient_label
+from optest.runtime.kernels import principal_dtype, registered_name
 from optest.runtime.places import place_name, to_place
 from optest.runtime.state import preserved
 from optest.runtime.tensors import to_dense
@@ -201,6 +201,34 @@ class OpTest(op_test.OpTest):
             allowed = self._allowed_error(expected, max_relative_error, atol)
             if difference := own_gradients.difference(got, expected, allowed):
                 self.fail(f"{msg_prefix}: the gradient of {labels.get(index, index)} {difference}")
+            allowed = own_gradients.allowed_by_size(expected, max_relative_error, self._precision)
+            if difference := own_gradients.difference(got, expected, allowed):
+                self._add_finding(str(labels.get(index, index)), difference)
+
+    @property
+    def _precision(self) -> DType:
+        if self.is_bfloat16_op():
+            return BFLOAT16
+        return np.dtype(self.dtype) if self.dtype in (np.float16, np.float64) else FLOAT32
+
+    def _add_finding(self, name: str, difference: str) -> None:
+        """Of a gradient that only Paddle's absolute tolerance lets through."""
+        test, op_type = self._running, getattr(self, "op_type", "")
+        subject = Record(
+            test=test.id,
+            op=op_type,
+            kernel=op_type and registered_name(op_type),
+            check="grad",
+            path="legacy",
+            place=place_name(self._get_places()[-1]),
+            dtype=self._precision.name,
+            variant="",
+            status="failed",
+            gating=test.settings.strict,
+            reason="",
+        )
+        problem = Problem("values", gradient_label(name), f"it {difference}")
+        test.add([as_finding(subject, [problem], "gradient under the tolerance")])
 
     def _allowed_error(self, expected: Array, rtol: float, atol: float) -> Array:
         if self.is_bfloat16_op():

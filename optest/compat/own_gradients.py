@@ -12,6 +12,7 @@ from optest.dtypes import Array, DType, as_double, to_bits
 from optest.errors import CaseError, NotSupported
 from optest.paths.static import LegacyRunner
 from optest.runtime.state import preserved
+from optest.tolerance import GradientTolerance, magnitudes, rms
 
 # Paddle's harness takes a test to be about the first of these that it holds. uint16 is bfloat16.
 _BY_PRECEDENCE = ["complex128", "complex64", "float64", "float32", "float16", "int64", "int32"]
@@ -58,6 +59,16 @@ def error_scale(expected: Array, is_strict: bool) -> Array:
         return np.where(size < 1e-3, 1.0, size)
     ranges = [size < 1e-10, size <= 1e-8, size <= 1e-6]
     return np.select(ranges, [np.full_like(size, 1e-3), size * 1e4, size * 1e2], size)
+
+
+def allowed_by_size(expected: Array, rtol: float, dtype: DType) -> Array:
+    """A share of each element or of the whole, however small they are.
+
+    The floor is for a gradient that is only rounding. The cotangents of a mean are `1 / size`.
+    """
+    least = GradientTolerance().relative(dtype)
+    floor = least / max(expected.size, 1)
+    return np.asarray(max(rtol, least) * np.maximum(magnitudes(expected), rms(expected)) + floor)
 
 
 def difference(got: Array, expected: Array, allowed: Array) -> str:

@@ -122,6 +122,13 @@ class CompatModules:
         if name := name_in_the_definition(item.cls, item.originalname):
             raise MissingName(name)
 
+    @pytest.hookimpl(wrapper=True)
+    def pytest_pyfunc_call(self) -> Generator[None, Any, Any]:
+        from optest.compat.missing import watching_a_function
+
+        with watching_a_function():
+            return (yield)
+
 
 def _names_beyond_unittest(case: unittest.TestCase) -> list[str]:
     """pytest probes every attribute of every class for a fixture, and the harness has none."""
