@@ -1,6 +1,7 @@
 """Time `check_grad` of float64 tanh, from 1e2 to 1e6 elements, beside Paddle's own harness.
 
     python benchmarks/gradient.py [PADDLE_CHECKOUT]
+    python benchmarks/gradient.py --memory    the peak of a whole test of 1e7 float32 elements
 
 optest runs the legacy, translated, pir and eager paths, and none of its further checks. Paddle's
 harness runs legacy, eager and PIR. Every figure comes from a new process, after a warm-up.
@@ -80,10 +81,34 @@ def measure(harness: str, size: int, checkout: Path) -> list[Any]:
     return [harness, size, round(seconds, 3), runs[0] or "", round(growth)]
 
 
+def measure_a_whole_test(size: int) -> str:
+    """`check_output` and `check_grad` of float32 tanh, with every default path and check."""
+    from optest import OpTest
+
+    def test(case: Any) -> None:
+        x = np.random.default_rng(0).uniform(0.1, 1, size).astype(np.float32)
+        case.op_type, case.inputs, case.outputs = "tanh", {"X": x}, {"Out": np.tanh(x)}
+        case.check_output()
+        case.check_grad(["X"], "Out")
+
+    start, result = time.process_time(), unittest.TestResult()
+    type("Case", (OpTest,), {"test": test})("test").run(result)
+    if not result.wasSuccessful() or result.skipped:
+        sys.exit(f"the test did not pass: {result.errors + result.failures + result.skipped}")
+    seconds = time.process_time() - start
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    return f"{seconds:.1f} s of CPU time, peak {peak / 1e9:.2f} GB, {peak / (4 * size):.0f} inputs"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("checkout", type=Path, nargs="?")
-    checkout = parser.parse_args().checkout
+    parser.add_argument("--memory", action="store_true")
+    options = parser.parse_args()
+    checkout = options.checkout
+    if options.memory:
+        print(measure_a_whole_test(10**7))
+        return
     slow = ["exhaustive", *(["Paddle's"] if checkout else [])]
     jobs = [("fast", size, checkout) for size in SIZES]
     jobs += [

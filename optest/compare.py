@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from optest.dtypes import Array, as_double, is_inexact
 from optest.records import Mismatch, Problem, ValueClass
 
 BLOCK = 2**15  # elements at a time, so that the temporaries stay in the cache
+
+_in_use: WeakValueDictionary[object, Array] = WeakValueDictionary()
 
 Allowed = Callable[[Array], Array]  # from the expected array to each element's allowed error
 
@@ -81,6 +84,15 @@ def is_identical(first: Value, second: Value) -> bool:
         (one.shape, one.dtype, first.lod) == (other.shape, other.dtype, second.lod)
         and np.array_equal(_bits(one), _bits(other))
     )
+
+
+def shared(array: Array) -> Array:
+    """The array, or an identical one that is in use already. Nobody may write to either."""
+    if array.size < BLOCK:
+        return array
+    key = array.shape, array.dtype, array.flat[:: array.size // 64].tobytes()
+    other = _in_use.setdefault(key, array)
+    return other if other is array or is_identical(Value(other), Value(array)) else array
 
 
 def compare_form(name: str, got: Value, expected: Value) -> list[Problem]:

@@ -423,7 +423,7 @@ def test_a_function_that_cannot_be_called_while_its_result_lives_fails():
 @pytest.mark.parametrize("check", ["output", "grad"])
 def test_a_small_wrong_element_does_not_pass_because_moved_inputs_are_refused(check):
     x = np.array([1, 2, 3, 4, 1e-4], "float32")
-    error = np.array([0, 0, 0, 0, 1.5e-5 if check == "output" else 2e-4], "float32")
+    error = np.array([0, 0, 0, 0, 3.6e-5 if check == "output" else 2e-4], "float32")
 
     def status(function):
         case = {"python_api": function, "inputs": {"x": x}}

@@ -385,27 +385,23 @@ def test_the_fuzzer_finds_a_defect_of_onednn_and_writes_its_script(tmp_path):
     assert (script.returncode, "The defect is there" in script.stdout) == (1, True), script
 
 
-QUIET_LOG = """
-import paddle, sys
+MATCHED_PASSES = """
+import paddle
+import numpy as np
+from optest.case import Case, parse_slots
 from optest.paths.predictor import PredictorRunner
-from tests.test_deployment import X, EVERY_PATH, output_of, replace
 
-case = {"op_type": "scale", "inputs": {"X": X}, "outputs": {"Out": X}}
-ran = output_of(replace(EVERY_PATH, paths=("predictor",)), **case)
-print(list(PredictorRunner(onednn=True).passes()), [each.passes for each in ran.records])
+x = np.ones((1, 1, 2, 2), "float32")
+inputs, outputs = parse_slots({"Input": x, "Filter": x}, ""), parse_slots({"Output": x}, "")
+print(PredictorRunner(onednn=True).passes(Case("conv2d", inputs, outputs)))
 """
 
 
-def test_passes_are_seen_whatever_the_log_is_set_to(tmp_path, capsys):
-    exec(QUIET_LOG)
+def test_passes_are_seen_whatever_the_log_is_set_to(capsys):
+    exec(MATCHED_PASSES)
     usual = capsys.readouterr().out
-    quiet = {"GLOG_minloglevel": "2", "GLOG_logtostderr": "0", "GLOG_log_dir": str(tmp_path)}
-    done = subprocess.run(
-        [sys.executable, "-c", QUIET_LOG],
-        env=os.environ | quiet,
-        cwd=os.path.dirname(os.path.dirname(__file__)),
-        capture_output=True,
-        text=True,
-    )
-    assert "_pass" in usual.partition("]")[2]  # one has matched
+    quiet = os.environ | {"GLOG_minloglevel": "2", "GLOG_logtostderr": "0"}
+    command = [sys.executable, "-c", MATCHED_PASSES]
+    done = subprocess.run(command, env=quiet, capture_output=True, text=True, timeout=240)
+    assert ("_pass': True" if PADDLE_3 else "_pass") in usual  # there, nothing fuses one operator
     assert done.stdout == usual, done.stderr

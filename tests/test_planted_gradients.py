@@ -6,6 +6,7 @@ import paddle
 import pytest
 from scipy.special import softmax
 
+from optest.compare import shared
 from optest.settings import Settings
 from tests.harness import (
     FOUR_PATHS,
@@ -128,3 +129,23 @@ def test_user_defined_grads(factor, status):
         {"user_defined_grads": lambda cotangents, outputs: slope * cotangents["Out"]},
     ]:
         assert grad_of(arguments=arguments, **case).paths(status) == FOUR_PATHS
+
+
+@pytest.mark.parametrize("factor", [1, 1.01])
+def test_one_wrong_element_is_found_with_the_step_for_huge_inputs(factor, monkeypatch):
+    def one_scaled(gradient, cotangent):
+        gradient.flat[7] *= factor
+        return gradient
+
+    monkeypatch.setattr("optest.numeric.search.HUGE", 1)
+    plant_in_gradient(monkeypatch, one_scaled, ["eager"])
+    ran = grad_of(Settings(paths=("eager",)), {"check_grad2": False}, **tanh_case(normal(200, 200)))
+    assert ran.outcome == ("passed" if factor == 1 else "failed"), ran.message
+
+
+def test_only_identical_arrays_are_shared():
+    first = normal(200, 200)
+    other = first.copy()
+    assert (shared(first) is first, shared(other) is first) == (True, True)
+    other[0, 1] += 1
+    assert shared(other) is other

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from optest.case import Case, Values
+from optest.case import Case, Slots, Value, Values
 from optest.checks.context import CRASHED, Context, Outcome
 from optest.checks.plain import run
-from optest.compare import outside
+from optest.compare import outside, shared
 from optest.dtypes import FLOAT32, FLOAT64, Array, DType, as_double, coarsest, epsilon
 from optest.numeric.loss import Loss
 from optest.paths import PATHS, Path
@@ -98,7 +98,9 @@ def choose_forward_pass(
             made = as_forward.attempt(case, path, _compile_and_run)
             if isinstance(made, Outcome) or not made[1].keys() >= stated.keys():
                 continue
-            found = ForwardPass(case, path, made[0], {name: made[1][name] for name in stated})
+            found = ForwardPass(
+                case, path, made[0], _shared({name: made[1][name] for name in stated})
+            )
             if _computes(found.outputs, stated, _unsaturated_size(case)):
                 return found
             first = first or found
@@ -114,8 +116,30 @@ def widest_first(
     for place in dict.fromkeys([numeric_place, case.place]):
         there = replace(case, place=place)
         wider = (each for each in (FLOAT64, FLOAT32) if epsilon(each) < rounding)
-        yield from (context.operator.widen(there, target) for target in wider)
+        yield from (_lean(context.operator.widen(there, target)) for target in wider)
         yield there
+
+
+def _lean(case: Case) -> Case:
+    """A wider case is never compared with its stated outputs, so they keep only their form."""
+
+    def forms(slots: Slots) -> Slots:
+        return slots.with_values(
+            {
+                name: Value(
+                    np.broadcast_to(np.zeros((), each.array.dtype), each.array.shape), each.lod
+                )
+                for name, each in slots.values.items()
+            }
+        )
+
+    first = case.first_order and replace(case.first_order, outputs=forms(case.first_order.outputs))
+    inputs = case.inputs.with_values(_shared(case.inputs.values))
+    return replace(case, inputs=inputs, outputs=forms(case.outputs), first_order=first)
+
+
+def _shared(values: Values) -> Values:
+    return {name: replace(each, array=shared(each.array)) for name, each in values.items()}
 
 
 def _compile_and_run(runner: Runner, case: Case) -> tuple[Forward, Values]:

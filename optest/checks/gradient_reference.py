@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from optest.case import Case, Value, as_list, parse_value
+from optest.case import Case, Value, Values, as_list, parse_value
 from optest.checks.context import Context, Outcome
 from optest.checks.differences import try_run, with_arrays
 from optest.checks.requests import GradientRequest
 from optest.compare import Expected, compare_form, describe_mismatch, in_the_shape_of, outside
-from optest.dtypes import Array, DType, coarsest
+from optest.dtypes import Array, DType, as_double, coarsest
 from optest.errors import CaseError
 from optest.numeric.conditioning import conditioning
 from optest.paths import Path
@@ -124,6 +124,11 @@ class Reference:
         result = try_run(with_arrays(case or self.source[0], arrays), self.source[1], self.context)
         return self.fitting(result) if result else {}
 
+    def _double_cotangents(self) -> Values:
+        assert self.case.backward is not None
+        cotangents = self.case.backward.cotangents.items()
+        return {name: Value(as_double(each.array), each.lod) for name, each in cotangents}
+
     def _input(self, name: str) -> Array:
         return self.case.inputs.values[name].array
 
@@ -133,8 +138,7 @@ class Reference:
             return self._conditioning.setdefault((name, True), UNMEASURABLE)
         case = self.case if dtype == self.dtype_of(name) else self.source[0]
         if (key := (name, case is self.case)) not in self._conditioning:
-            assert case.backward is not None
-            cotangents = {f"{n}.cotangent": each for n, each in case.backward.cotangents.items()}
+            cotangents = {f"{n}.cotangent": each for n, each in self._double_cotangents().items()}
             self._conditioning[key] = conditioning(
                 lambda arrays: self.gradients_at(arrays, case).get(name),
                 {name: value.array for name, value in {**case.inputs.values, **cotangents}.items()},
@@ -154,13 +158,10 @@ class Stated(Reference):
     """`user_defined_grads`."""
 
     def judge_values(self, gradients: Gradients, result: Result) -> Outcome:
-        assert self.case.backward is not None
         stated = self.request.stated
         try:
             arrays = (
-                stated(self.case.backward.cotangents, result.outputs)
-                if callable(stated)
-                else stated
+                stated(self._double_cotangents(), result.outputs) if callable(stated) else stated
             )
         except CaseError:
             raise

@@ -11,7 +11,7 @@ from optest.checks.differences import ForwardPass, cheapest_first
 from optest.checks.gradient_reference import Gradients, Reference, zero_note
 from optest.checks.plain import Results, run
 from optest.checks.requests import GradientRequest
-from optest.compare import describe_mismatch, with_evidence
+from optest.compare import describe_mismatch, shared, with_evidence
 from optest.dtypes import Array, DType, as_double, coarsest, epsilon
 from optest.numeric.element import Slopes
 from optest.numeric.loss import components
@@ -56,7 +56,7 @@ class Measured(Reference):
             self.source, first = source, first or source
             for name in (name for name in gradients if name not in self._verified):
                 if (verdict := self._verify({name: gradients[name]}, self._wide)).right:
-                    self._verified[name] = gradients[name], verdict
+                    self._verified[name] = shared(gradients[name]), verdict
                 self._refuted.setdefault(name, (gradients[name], verdict))
             if self._verified.keys() == gradients.keys():
                 return
@@ -104,11 +104,16 @@ class Measured(Reference):
         """Each path's gradient in the forward pass's own dtype. A path runs when it is needed."""
         case, wide = self.case, replace(self._forward.case, backward=self.case.backward)
         is_wider = (wide.inputs, wide.place) != (case.inputs, case.place)
-        for path in cheapest_first(self.context):
+
+        def gradients_on(path: Path) -> Gradients | None:
+            """Without the rest of the result, which may be large."""
             is_new = is_wider or path.name in self.context.off
             result = self.context.attempt(wide, path, run) if is_new else results[path.name]
-            if isinstance(result, Result):
-                yield (wide, path), self.fitting(result)
+            return self.fitting(result) if isinstance(result, Result) else None
+
+        for path in cheapest_first(self.context):
+            if (gradients := gradients_on(path)) is not None:
+                yield (wide, path), gradients
 
     def _judge_one(self, name: str, got: Array) -> tuple[list[Problem], Verdict]:
         dtype = self.dtype_of(name)

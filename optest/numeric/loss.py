@@ -43,15 +43,18 @@ def components(*arrays: Array) -> Array:
 def random_signed(rng: np.random.Generator, size: int) -> Array:
     """Signed, of unit scale, and nowhere near zero, so that no element goes unweighted."""
     magnitudes = rng.uniform(-0.5, 0.5, size)
-    return magnitudes + np.copysign(0.75, magnitudes)
+    magnitudes += np.copysign(0.75, magnitudes)
+    return magnitudes
 
 
 def random_cotangent(rng: np.random.Generator, like: Array, rounding: DType) -> Array:
     """A cotangent for the output `like` that `rounding` holds exactly."""
     is_complex = like.dtype.kind == "c"
     parts = random_signed(rng, like.size * (2 if is_complex else 1))
-    parts = parts.astype(precision(rounding)).astype(np.float64)
-    return (parts.view(np.complex128) if is_complex else parts).reshape(like.shape)
+    parts = parts.astype(precision(rounding))
+    if parts.dtype == FLOAT32 and not is_complex:  # each path can then be fed this very array
+        return parts.reshape(like.shape)
+    return as_double(parts).view(np.complex128 if is_complex else np.float64).reshape(like.shape)
 
 
 def norm(vector: Array) -> float:
@@ -71,7 +74,8 @@ class Loss:
         self._function, self.inputs = function, inputs
         self._shapes = [output.shape for output in outputs]
         self.x, self.y = components(*inputs), components(*outputs)
-        self.weights = components(*cotangents)
+        is_float32 = [each.dtype for each in cotangents] == [FLOAT32]  # exact, and half the size
+        self.weights = cotangents[0].ravel() if is_float32 else components(*cotangents)
         sizes = (each.size * (2 if each.dtype.kind == "c" else 1) for each in inputs)
         self.parts = [slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))]  # by input
         self.dtype = coarsest(each.dtype for each in (*inputs, *outputs))
@@ -90,7 +94,12 @@ class Loss:
         parts = [vector[part] for part in self.parts]
         return np.repeat(list(map(measure, parts)), [part.size for part in parts])
 
-    def moved(self, indices: Array, offsets: Array | float) -> Array:
+    def selector(self, indices: Array) -> Array | slice:
+        """A slice if they are all the components in order, since that gives views and no copies."""
+        is_all = indices.size == self.x.size and bool(np.all(indices[1:] > indices[:-1]))
+        return slice(None) if is_all else indices
+
+    def moved(self, indices: Array | slice, offsets: Array | float) -> Array:
         """`x` with those components moved, as the inputs' dtypes hold it."""
         x = self.x.copy()
         x[indices] += offsets
@@ -129,7 +138,9 @@ class Loss:
     def rounding(self, changes: Array) -> float:
         """The rounding error of the loss's change: that of the outputs which moved."""
         moved = changes != 0
-        return epsilon(self.dtype) * norm(self.weights[moved] * self.y[moved])
+        terms = self.y[moved]
+        terms *= self.weights[moved]
+        return epsilon(self.dtype) * norm(terms)
 
     def is_rounded_to_float32(self, changes: Array) -> bool:
         """Whether the outputs move in steps that are as small as float32's, and no smaller."""

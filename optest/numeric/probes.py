@@ -37,7 +37,7 @@ class Claim:
         self.typical = loss.by_input(gradient, size_of)
         self.coarse_share = min(SMALL_ELEMENTS * rtol, max(2 * rtol, 1e-4), 0.25)
 
-    def target(self, indices: Array | int) -> Array:
+    def target(self, indices: Array | slice | int) -> Array:
         own = min(SMALL_ELEMENTS * self.rtol, 0.25) * np.abs(self.gradient[indices])
         own = np.fmin(own, self.rtol * self.typical[indices])
         return np.asarray(np.fmax(own, self.allowed[indices]))
@@ -48,7 +48,7 @@ class Probe:
     """A central difference of the loss, against what the claim makes of the same move."""
 
     loss: Loss
-    indices: Array
+    indices: Array | slice
     offsets: Array
     right: Array  # each output's change, towards either end
     left: Array
@@ -63,9 +63,7 @@ class Probe:
         """By the differences' own error: noise, curvature or a kink. The claim has no say in it."""
         if not residual > self.rounding:
             return True
-        right, left = (
-            _change(self.loss, self.indices, self.offsets * each)[1] for each in (0.5, -0.5)
-        )
+        right, left = (_change(self.loss, self.indices, self.offsets, each) for each in (0.5, -0.5))
         slope_error = norm(self.right - self.left - 2 * (right - left))
         bend_error = norm(self.right + self.left - 4 * (right + left))
         return not residual > self.rounding + MARGIN * (slope_error + bend_error)
@@ -83,27 +81,34 @@ class Prober:
         self._epsilon = epsilon(loss.dtype)  # of the kernel, which may work in a narrower type
 
     def absolute(self, step: float) -> Sizes:
-        return lambda indices: step * self.loss.scale[indices]
+        if (scale := self.loss.scale).strides == (0,) and scale.size:  # one number serves for all
+            return lambda indices: np.broadcast_to(step * scale[0], indices.shape)
+        return lambda indices: step * scale[indices]
 
     def relative(self, step: float) -> Sizes:
         """It never crosses zero, which is where most kinks and poles are."""
         return lambda indices: step * np.abs(self.loss.x[indices])
 
     def probe(self, indices: Array, offsets: Array) -> Probe:
-        loss = self.loss
-        claimed, right = _change(loss, indices, offsets)
-        below, left = _change(loss, indices, -offsets)
-        claimed -= below
-        del below  # these are large, so few are kept at a time
-        claimed *= self.claim.gradient[indices]
-        residual = abs(float(np.sum(right - left)) - float(claimed.sum()))
-        rounding = loss.rounding(right - left) + epsilon(self.claim.dtype) * norm(claimed)
-        if not claimed.any() and loss.is_rounded_to_float32(right):
+        """Its arrays may be large. So few of them exist at a time, and fewest during a run."""
+        loss, at = self.loss, self.loss.selector(indices)
+        right, left = (_change(loss, at, offsets, sign) for sign in (1, -1))
+        claimed, its_rounding, is_claimed = self._claimed(at, offsets)
+        if not is_claimed and loss.is_rounded_to_float32(right):
             self._epsilon = max(self._epsilon, epsilon(FLOAT32))
-        terms = self.claim.gradient[indices]
-        terms *= loss.x[indices]
-        rounding += epsilon(loss.dtype) * norm(terms)  # which may cancel in the outputs
-        return Probe(loss, indices, offsets, right, left, residual, MARGIN * rounding)
+        change = right - left
+        residual, rounding = abs(float(change.sum()) - claimed), loss.rounding(change)
+        return Probe(loss, at, offsets, right, left, residual, MARGIN * (rounding + its_rounding))
+
+    def _claimed(self, at: Array | slice, offsets: Array) -> tuple[float, float, bool]:
+        """The change from end to end that the claim gives, its rounding, and if it has any term."""
+        loss, gradient = self.loss, self.claim.gradient[at]
+        cancelling = epsilon(loss.dtype) * norm(gradient * loss.x[at])  # in the outputs
+        terms = loss.moved(at, offsets)[at]
+        terms -= loss.moved(at, -offsets)[at]
+        terms *= gradient
+        rounding = epsilon(self.claim.dtype) * norm(terms) + cancelling
+        return float(terms.sum()), rounding, bool(terms.any())
 
     def screen(self, indices: Array, plans: Sequence[Sizes], share: float = 0.0) -> Screening:
         """Where noise hides the target, a `share` of the typical element has to do."""
@@ -120,19 +125,18 @@ class Prober:
 
     def _try(self, indices: Array, sizes: Array, share: float) -> tuple[Array, Array] | None:
         """Which components are settled, and which are within `share`. None if it disagrees."""
-        claim, loss, error = self.claim, self.loss, 0.0
-        sizes[sizes <= 2 * epsilon(loss.dtype) * np.abs(loss.x[indices])] = 0  # lost in rounding
+        claim, loss, error, at = self.claim, self.loss, 0.0, self.loss.selector(indices)
+        is_lost = sizes <= 2 * epsilon(loss.dtype) * np.abs(loss.x[at])  # in rounding
+        sizes = np.where(is_lost, 0.0, sizes) if is_lost.any() else sizes
         if not (moves := sizes > 0).any():
             return moves, moves
 
         def within(allowance: Array) -> Array:
             return np.asarray(moves & (error <= allowance * sizes * LEAST_MOVE))
 
-        hope = np.max(
-            np.fmax(claim.target(indices), max(share, claim.rtol) * claim.typical[indices]) * sizes
-        )
-        for _ in range(DIRECTIONS):
-            chosen = slice(None) if moves.all() else moves
+        hope = np.max(np.fmax(claim.target(at), max(share, claim.rtol) * claim.typical[at]) * sizes)
+        chosen = slice(None) if moves.all() else moves
+        for direction in range(DIRECTIONS):
             probe = self.probe(
                 indices[chosen], (sizes * random_signed(self.rng, sizes.size))[chosen]
             )
@@ -141,17 +145,17 @@ class Prober:
                 error = max(error, self._epsilon * typical(loss.y) * typical(loss.weights))
             if probe.is_still or not error <= hope * LEAST_MOVE:
                 break
-        if (settled := within(claim.target(indices))).any():
+            if direction < DIRECTIONS - 1:
+                del probe  # before the next one is made
+        if (settled := within(claim.target(at))).any():
             if np.count_nonzero(~settled) < TINY_SHARE * loss.x.size:
-                settled |= within(claim.rtol * claim.typical[indices])
+                settled |= within(claim.rtol * claim.typical[at])
             return settled, settled
         if not (probe.is_still or probe.explains(error)):
             return None
-        return within(claim.rtol * claim.typical[indices]), within(share * claim.typical[indices])
+        return within(claim.rtol * claim.typical[at]), within(share * claim.typical[at])
 
 
-def _change(loss: Loss, indices: Array, offsets: Array) -> tuple[Array, Array]:
-    """Where those components get to, and each output's change."""
-    x = loss.moved(indices, offsets)
-    changes = loss.changes(loss.outputs_at(x), loss.y)
-    return x[indices], changes
+def _change(loss: Loss, indices: Array | slice, offsets: Array, share: float) -> Array:
+    """Each output's change, when those components move by that share of the offsets."""
+    return loss.changes(loss.outputs_at(loss.moved(indices, share * offsets)), loss.y)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from optest.dtypes import Array
+from optest.dtypes import Array, precision
 from optest.numeric.element import Slopes
 from optest.numeric.loss import Loss
 from optest.numeric.probes import Claim, Prober, Screening, Sizes
@@ -15,6 +15,7 @@ from optest.numeric.ties import Ties
 ENOUGH_WRONG = 10
 MAX_RUNS = 5_000
 LARGE = 5_000  # components. From here on, a run costs more than the work around it
+HUGE = 2_000_000
 
 
 @dataclass
@@ -81,6 +82,13 @@ class Search:
             prober.relative(steps.usual),
         ]
         return [*first, *plans, *map(prober.absolute, others), prober.relative(coarse)]
+
+    @property
+    def first_plans(self) -> list[Sizes]:
+        """Rounding adds up over millions of components. In float64, a longer step outgrows it."""
+        usual = self.plans[: 1 + bool(self.method.first_step)]
+        is_huge = self.loss.x.size >= HUGE and precision(self.loss.dtype) == "float64"
+        return [self.prober.absolute(8 * self.loss.steps.usual), *usual] if is_huge else usual
 
     def with_their_ties(self, mask: Array) -> Array:
         return np.flatnonzero(self.ties.closure(np.flatnonzero(mask), np.arange(mask.size)))

@@ -24,7 +24,8 @@ def verify(loss: Loss, claim: Claim, method: Method, only: Array | None = None) 
     with np.errstate(all="ignore"):
         near, far = _with_stand_ins(loss)
         search = Search(near, claim, method, _judge, far)
-        indices = np.arange(loss.x.size) if only is None else search.with_their_ties(only)
+        every = np.arange(loss.x.size, dtype=np.int32 if loss.x.size < 2**31 else np.int64)
+        indices = every if only is None else search.with_their_ties(only)
         if _is_repeatable(near):
             _judge(search, indices)
         else:
@@ -38,7 +39,8 @@ def _judge(search: Search, indices: Array) -> None:
     is_number = np.isfinite(search.claim.gradient[indices])
     judge_steep(search, indices[is_point & ~is_number])
     indices = indices if (is_point & is_number).all() else indices[is_point & is_number]
-    first = search.screen(indices, search.plans[: 1 + bool(search.method.first_step)])
+    del is_point, is_number
+    first = search.screen(indices, search.first_plans)
     if (left := first.left).size:
         is_rough, nearby = find_kinks(search, left)
         plans = search.plans if first.disagreement else search.plans[1:]

@@ -64,7 +64,9 @@ class EagerRunner(Runner):
         def forward(inputs: Values) -> Values:
             with eager_mode(case.place), eager_on_device(case.place):
                 tensors = {name: _tensor(case, value) for name, value in inputs.items()}
-                return _values(self._seeded_call(case, tensors))
+                outputs = _detached(self._seeded_call(case, tensors))
+                del tensors  # before the outputs are copied, since all may be large
+                return _values(outputs)
 
         return forward
 
@@ -87,8 +89,12 @@ class EagerRunner(Runner):
                     seeds.append(_tensor(case, cotangent_for(outputs[name], value)))
             if targets:
                 paddle.autograd.backward(targets, seeds)
+            outputs = _detached(outputs)
+            del targets, seeds  # before the results are copied, since all may be large
+            returned = _values(outputs)
+            del outputs
             gradients = _values({name: leaves[name].grad for name in backward.wrt})
-            return Result(_values(outputs), gradients, {} if in_place else _values(leaves))
+            return Result(returned, gradients, {} if in_place else _values(leaves))
 
     def source(self, case: Case, script: Script) -> Iterable[str]:
         return eager_source(case, script)
@@ -142,6 +148,11 @@ def _overwritten(tensors: Mapping[str, Any], outputs: Mapping[str, Any]) -> dict
         )
         for name, tensor in tensors.items()
     }
+
+
+def _detached(tensors: Mapping[str, Any]) -> dict[str, Any]:
+    """Without the graph behind them, which holds every intermediate tensor."""
+    return {name: each.detach() for name, each in tensors.items() if not is_absent(each)}
 
 
 def _values(tensors: Mapping[str, Any]) -> Values:
