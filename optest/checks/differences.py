@@ -10,6 +10,7 @@ from optest.checks.context import CRASHED, Context, Outcome
 from optest.checks.plain import run
 from optest.compare import outside, shared
 from optest.dtypes import FLOAT32, FLOAT64, Array, DType, as_double, coarsest, epsilon
+from optest.machine import blame_a_system_call
 from optest.numeric.loss import Loss
 from optest.paths import PATHS, Path
 from optest.paths.runner import Forward, Result, Runner
@@ -40,6 +41,7 @@ class ForwardPass:
         try:
             return self.function(inputs.values)
         except Exception as error:
+            blame_a_system_call(error)
             context.operator.leave_if_the_device_has_died(moved.place, error)
             return None
 
