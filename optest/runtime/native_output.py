@@ -6,12 +6,13 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 from optest.runtime.capabilities import library
 
 STANDARD_OUTPUT, STANDARD_ERROR = 1, 2
 # glog's variables, by their C++ names. It reads `GLOG_*` only once, when Paddle is loaded.
-_PLAIN_LOG = [
+_PLAIN_LOG: list[tuple[Any, str, int]] = [
     (ctypes.c_int32, "_ZN3fLI17FLAGS_minloglevelE", 0),
     (ctypes.c_int32, "_ZN3fLI7FLAGS_vE", 0),
     (ctypes.c_bool, "_ZN3fLB17FLAGS_logtostderrE", True),
