@@ -393,7 +393,8 @@ from optest.paths.predictor import PredictorRunner
 
 x = np.ones((1, 1, 2, 2), "float32")
 inputs, outputs = parse_slots({"Input": x, "Filter": x}, ""), parse_slots({"Output": x}, "")
-print(PredictorRunner(onednn=True).passes(Case("conv2d", inputs, outputs)))
+attrs = {"strides": [1, 1], "paddings": [0, 0], "data_format": "NCHW", "is_test": True}
+print(PredictorRunner(onednn=True).passes(Case("conv2d", inputs, outputs, attrs)))
 """
 
 

@@ -1,9 +1,17 @@
 """A real device plug-in: tanh is right, sigmoid's gradient is wrong, and sin is missing."""
 
 import json
+from contextlib import nullcontext
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
+from paddle.base import framework
 
+from optest.errors import NotSupported
+from optest.runtime import fallback
+from optest.runtime.state import static_mode
+from optest.runtime.tensors import legacy_dtype
 from tests.builds import as_plug_in, built
 from tests.harness import FOUR_PATHS, PADDLE_3
 from tests.runs import check
@@ -333,3 +341,35 @@ def test_no_kernel_passes_on_the_cpu_under_another_name_or_in_a_block(device, pr
         "nested_tanh": "passed",
         "float64": "tanh has no float64",
     }
+
+
+@pytest.mark.parametrize(
+    ("op_type", "dtypes", "lack"),
+    [
+        ("elementwise_add", ["float32", "float32"], ""),
+        ("elementwise_add", ["float64", "float32"], "add has no float64 kernel"),
+        ("unheard_of", ["float32", "float32"], "unheard_of has no kernel"),
+    ],
+)
+def test_each_block_of_a_legacy_program_is_looked_up(op_type, dtypes, lack, monkeypatch):
+    def dtypes_on(place, kernel):
+        known = {"float32", "float64"} if place == "cpu" else {"float32"}
+        return known if kernel == "add" else set()
+
+    monkeypatch.setattr(fallback, "dtypes_on", dtypes_on)
+    program = framework.Program()
+    block = program._create_block()
+    with static_mode("cpu", pir=False, flags={}):
+        for name, dtype in zip("XY", dtypes, strict=True):
+            block.create_var(name=name, dtype=legacy_dtype(np.dtype(dtype)), shape=[1])
+    block.ops.append(
+        SimpleNamespace(
+            type=op_type,
+            block=block,
+            input_arg_names="XY",
+            output_arg_names="",
+            has_attr=lambda _: False,
+        )
+    )
+    with pytest.raises(NotSupported, match=lack) if lack else nullcontext():
+        fallback.require_on_device(program, "npu:0")

@@ -56,7 +56,7 @@ def require_on_device(program: Any, place: str) -> None:
         if kernel in _PLUMBING or is_custom(op.type.removesuffix("_grad").removesuffix("_grad")):
             continue
         # Which tensor picks the kernel is written in C++, so each that may must have one.
-        dtypes = _deciding_dtypes(op)
+        dtypes = _deciding_dtypes(op) or {"such"}  # with no tensor to go by, none is safe
         for dtype in sorted(dtypes & dtypes_on("cpu", kernel) or dtypes):
             if dtype not in dtypes_on(place, kernel):
                 raise _on_the_cpu(kernel, dtype, place)
