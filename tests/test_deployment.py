@@ -383,3 +383,26 @@ def test_the_fuzzer_finds_a_defect_of_onednn_and_writes_its_script(tmp_path):
     assert (found.returncode, "softplus: output on onednn" in found.stdout) == (1, True), found
     script = run_in(tmp_path, *tmp_path.glob("found/*.py"))
     assert (script.returncode, "The defect is there" in script.stdout) == (1, True), script
+
+
+MATCHED_PASSES = """
+import paddle
+import numpy as np
+from optest.case import Case, parse_slots
+from optest.paths.predictor import PredictorRunner
+
+x = np.ones((1, 1, 2, 2), "float32")
+inputs, outputs = parse_slots({"Input": x, "Filter": x}, ""), parse_slots({"Output": x}, "")
+attrs = {"strides": [1, 1], "paddings": [0, 0], "data_format": "NCHW", "is_test": True}
+print(PredictorRunner(onednn=True).passes(Case("conv2d", inputs, outputs, attrs)))
+"""
+
+
+def test_passes_are_seen_whatever_the_log_is_set_to(capsys):
+    exec(MATCHED_PASSES)
+    usual = capsys.readouterr().out
+    quiet = os.environ | {"GLOG_minloglevel": "2", "GLOG_logtostderr": "0"}
+    command = [sys.executable, "-c", MATCHED_PASSES]
+    done = subprocess.run(command, env=quiet, capture_output=True, text=True, timeout=240)
+    assert ("_pass': True" if PADDLE_3 else "_pass") in usual  # there, nothing fuses one operator
+    assert done.stdout == usual, done.stderr

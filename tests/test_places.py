@@ -1,9 +1,17 @@
 """A real device plug-in: tanh is right, sigmoid's gradient is wrong, and sin is missing."""
 
 import json
+from contextlib import nullcontext
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
+from paddle.base import framework
 
+from optest.errors import NotSupported
+from optest.runtime import fallback
+from optest.runtime.state import static_mode
+from optest.runtime.tensors import legacy_dtype
 from tests.builds import as_plug_in, built
 from tests.harness import FOUR_PATHS, PADDLE_3
 from tests.runs import check
@@ -279,6 +287,9 @@ def test_vendors_tests_choose_their_own_place(device, project):
     project.write("test_vendor.py", VENDORS_TESTS)
     project.pytest("--optest-compat").assert_outcomes(passed=1, skipped=1)
     assert {line["place"] for line in project.results("check")} == {"toy_npu:0"}
+    assert project.results("run")[0]["place"] == "toy_npu:0"
+    project.pytest("--optest-compat", "--optest-place=cpu", "-k", "TestTanh")
+    assert {line["place"] for line in project.results("check") + project.results("run")} == {"cpu"}
 
 
 @pytest.mark.parametrize("workers", ["0", "1"])
@@ -287,3 +298,78 @@ def test_place_that_does_not_exist_stops_the_run(project, workers):
     result = project.pytest("--optest-place=npu:3", "-n", workers)
     assert result.ret == pytest.ExitCode.USAGE_ERROR
     result.stderr.fnmatch_lines(["*--optest-place: this Paddle has no place 'npu:3'. It has: cpu"])
+
+
+ON_THE_CPU = """
+import numpy as np
+import paddle
+from optest import OpTest
+
+X = np.linspace(1, 2, 4, dtype="float32").reshape(2, 2)
+
+def in_a_branch(function):
+    def branches(x):
+        return paddle.static.nn.cond(paddle.full([], True, "bool"), lambda: function(x), lambda: x)
+    return branches
+
+class Test(OpTest):
+    def check(self, function, expected, x=X):
+        self.python_api, self.inputs, self.outputs = function, {"x": x}, {"Out": expected}
+        self.check_output()
+
+    def test_det(self): self.check(paddle.linalg.det, np.asarray(np.linalg.det(X)))
+    def test_hardshrink(self): self.check(paddle.nn.functional.hardshrink, X)
+    def test_nested_sin(self): self.check(in_a_branch(paddle.sin), np.sin(X))
+    def test_nested_tanh(self): self.check(in_a_branch(paddle.tanh), np.tanh(X))
+    def test_float64(self): self.check(paddle.tanh, np.tanh(X, dtype="f8"), X.astype("f8"))
+"""
+
+
+def test_no_kernel_passes_on_the_cpu_under_another_name_or_in_a_block(device, project):
+    project.write("test_cases.py", ON_THE_CPU)
+    project.pytest("--optest-place=toy_npu", "--optest-paths=pir")
+    made = (r for r in project.results("check") if (r["check"], r["variant"]) == ("output", ""))
+    found = {
+        r["test"].rpartition("test_")[2]: r["reason"].partition(" kernel on")[0] or r["status"]
+        for r in made
+        if r["path"] == "pir"
+    }
+    assert found == {
+        "det": "determinant has no",
+        "hardshrink": "hard_shrink has no",
+        "nested_sin": "sin has no",
+        "nested_tanh": "passed",
+        "float64": "tanh has no float64",
+    }
+
+
+@pytest.mark.parametrize(
+    ("op_type", "dtypes", "lack"),
+    [
+        ("elementwise_add", ["float32", "float32"], ""),
+        ("elementwise_add", ["float64", "float32"], "add has no float64 kernel"),
+        ("unheard_of", ["float32", "float32"], "unheard_of has no kernel"),
+    ],
+)
+def test_each_block_of_a_legacy_program_is_looked_up(op_type, dtypes, lack, monkeypatch):
+    def dtypes_on(place, kernel):
+        known = {"float32", "float64"} if place == "cpu" else {"float32"}
+        return known if kernel == "add" else set()
+
+    monkeypatch.setattr(fallback, "dtypes_on", dtypes_on)
+    program = framework.Program()
+    block = program._create_block()
+    with static_mode("cpu", pir=False, flags={}):
+        for name, dtype in zip("XY", dtypes, strict=True):
+            block.create_var(name=name, dtype=legacy_dtype(np.dtype(dtype)), shape=[1])
+    block.ops.append(
+        SimpleNamespace(
+            type=op_type,
+            block=block,
+            input_arg_names="XY",
+            output_arg_names="",
+            has_attr=lambda _: False,
+        )
+    )
+    with pytest.raises(NotSupported, match=lack) if lack else nullcontext():
+        fallback.require_on_device(program, "npu:0")

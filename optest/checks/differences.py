@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from optest.case import Case, Values
+from optest.case import Case, Slots, Value, Values
 from optest.checks.context import CRASHED, Context, Outcome
 from optest.checks.plain import run
-from optest.compare import outside
+from optest.compare import outside, shared
 from optest.dtypes import FLOAT32, FLOAT64, Array, DType, as_double, coarsest, epsilon
+from optest.machine import blame_a_system_call
 from optest.numeric.loss import Loss
 from optest.paths import PATHS, Path
 from optest.paths.runner import Forward, Result, Runner
@@ -29,14 +30,19 @@ class ForwardPass:
         return coarsest(value.array.dtype for value in values)
 
     def outputs_at(self, arrays: Mapping[str, Array], context: Context) -> Values | None:
-        """None if the operator refuses them. optest chose them, so that is no failure."""
+        """None if the operator refuses them. optest chose them, so that is no failure.
+
+        It is no evidence either: what only they could have shown must stay unchecked.
+        """
         inputs = self.case.inputs.with_values(_with(self.case.inputs.values, arrays))
         moved = replace(self.case, inputs=inputs, variant=FINITE_DIFFERENCES)
         if context.foreseen_crash(moved, self.path):
             return None
         try:
             return self.function(inputs.values)
-        except Exception:
+        except Exception as error:
+            blame_a_system_call(error)
+            context.operator.leave_if_the_device_has_died(moved.place, error)
             return None
 
     def loss(self, names: Sequence[str], cotangents: Values, context: Context) -> Loss:
@@ -94,8 +100,10 @@ def choose_forward_pass(
             made = as_forward.attempt(case, path, _compile_and_run)
             if isinstance(made, Outcome) or not made[1].keys() >= stated.keys():
                 continue
-            found = ForwardPass(case, path, made[0], {name: made[1][name] for name in stated})
-            if _computes(found.outputs, stated):
+            found = ForwardPass(
+                case, path, made[0], _shared({name: made[1][name] for name in stated})
+            )
+            if _computes(found.outputs, stated, _unsaturated_size(case)):
                 return found
             first = first or found
     return first
@@ -110,8 +118,30 @@ def widest_first(
     for place in dict.fromkeys([numeric_place, case.place]):
         there = replace(case, place=place)
         wider = (each for each in (FLOAT64, FLOAT32) if epsilon(each) < rounding)
-        yield from (context.operator.widen(there, target) for target in wider)
+        yield from (_lean(context.operator.widen(there, target)) for target in wider)
         yield there
+
+
+def _lean(case: Case) -> Case:
+    """A wider case is never compared with its stated outputs, so they keep only their form."""
+
+    def forms(slots: Slots) -> Slots:
+        return slots.with_values(
+            {
+                name: Value(
+                    np.broadcast_to(np.zeros((), each.array.dtype), each.array.shape), each.lod
+                )
+                for name, each in slots.values.items()
+            }
+        )
+
+    first = case.first_order and replace(case.first_order, outputs=forms(case.first_order.outputs))
+    inputs = case.inputs.with_values(_shared(case.inputs.values))
+    return replace(case, inputs=inputs, outputs=forms(case.outputs), first_order=first)
+
+
+def _shared(values: Values) -> Values:
+    return {name: replace(each, array=shared(each.array)) for name, each in values.items()}
 
 
 def _compile_and_run(runner: Runner, case: Case) -> tuple[Forward, Values]:
@@ -119,11 +149,17 @@ def _compile_and_run(runner: Runner, case: Case) -> tuple[Forward, Values]:
     return function, function(case.inputs.values)
 
 
-def _computes(outputs: Values, stated: Values) -> bool:
+def _unsaturated_size(case: Case) -> float:
+    """A first order has rounding in proportion to its cotangents, however small it is itself."""
+    names = case.first_order.cotangents if case.first_order else ()
+    return max((rms(case.inputs.values[name].array) for name in names), default=0.0)
+
+
+def _computes(outputs: Values, stated: Values, least_size: float) -> bool:
     for name, value in outputs.items():
         got, expected = value.array, stated[name].array
         rtol = max(1e-3, 8 * OUTPUT_RTOL.get(expected.dtype.name, 0))
-        allowed = np.asarray(rtol * rms(expected) + rtol * np.abs(as_double(expected)))
+        allowed = np.asarray(rtol * (max(rms(expected), least_size) + np.abs(as_double(expected))))
         if got.shape != expected.shape or outside(got, expected, allowed, equal_nan=True).any():
             return False
     return True

@@ -1,22 +1,31 @@
 """What gradients are judged against. `measured_gradient.py` has the usual kind of reference."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from optest.case import Case, Value, as_list, parse_value
+from optest.case import Case, Value, Values, as_list, parse_value
 from optest.checks.context import Context, Outcome
 from optest.checks.differences import try_run, with_arrays
 from optest.checks.requests import GradientRequest
 from optest.compare import Expected, compare_form, describe_mismatch, in_the_shape_of, outside
-from optest.dtypes import Array, DType, coarsest
+from optest.dtypes import Array, DType, as_double, coarsest
 from optest.errors import CaseError
 from optest.numeric.conditioning import conditioning
 from optest.paths import Path
 from optest.paths.runner import Result
 from optest.records import Problem, gradient_label
-from optest.tolerance import UNMEASURABLE, UNMEASURED, Conditioning, GradientScales, largest, rms
+from optest.tolerance import (
+    NO_FLOOR,
+    UNMEASURABLE,
+    UNMEASURED,
+    Conditioning,
+    GradientScales,
+    largest,
+    rms,
+)
 
 Gradients = Mapping[str, Array]  # by input
 
@@ -43,6 +52,12 @@ class Reference:
         ]
         gradients = self.fitting(result)
         values = self.judge_values(gradients, result) if gradients else Outcome("passed")
+        if any(
+            self._conditioning.get((n, own)) is UNMEASURABLE
+            for n in gradients
+            for own in (True, False)
+        ):
+            values = values.in_doubt(NO_FLOOR)
         return Outcome.of([*problems, *values.problems]) if problems else values
 
     def judge_values(self, gradients: Gradients, result: Result) -> Outcome:
@@ -67,17 +82,30 @@ class Reference:
         return self.request.tolerance.relative(dtype)
 
     @cached_property
-    def scales(self) -> tuple[float, float]:
-        """Of the cotangents, and of the outputs."""
+    def scales(self) -> GradientScales:
+        """A second order has the rounding of the operator's own outputs, too."""
         assert self.case.backward is not None
-        cotangents = self.case.backward.cotangents
-        outputs = (self.case.outputs.values[name].array for name in cotangents)
-        return max(rms(each.array) for each in cotangents.values()), largest(*outputs)
+        cotangents, first = self.case.backward.cotangents, self.case.first_order
+        outputs = [self.case.outputs.values[name].array for name in cotangents]
+        if first:
+            outputs += (first.outputs.values[name].array for name in first.cotangents.values())
+        cotangent = max(rms(each.array) for each in cotangents.values())
+        dtype = self.context.operator.dtype
+        return GradientScales(dtype, cotangent, largest(*outputs), order=2 if first else 1)
 
     def allowed(self, name: str, expected: Array, dtype: DType, relaxed: bool) -> Array:
         measured = self._measure(name, dtype) if relaxed else UNMEASURED
-        scales = GradientScales(dtype, *self.scales)
+        scales = replace(self.scales, dtype=dtype)
         return self.request.tolerance.allowed(expected, self.rtol(dtype), scales, measured)
+
+    def is_lost_in_saturation(self, name: str, expected: Array) -> bool:
+        """Whether a second order is all below its rounding, so that zeros would pass as well."""
+        if not self.case.first_order or self.request.tolerance.rtol is not None:
+            return False
+        top, scales = largest(expected), replace(self.scales, dtype=self.dtype_of(name))
+        if not 0 < top <= scales.saturation(top):  # so most checks measure nothing
+            return False
+        return top <= scales.saturation(top, self._measure(name, scales.dtype).unsaturated)
 
     def wrong_elements(
         self, name: str, got: Array, expected: Array, dtype: DType, is_free: Array | bool = False
@@ -96,21 +124,25 @@ class Reference:
         result = try_run(with_arrays(case or self.source[0], arrays), self.source[1], self.context)
         return self.fitting(result) if result else {}
 
+    def _double_cotangents(self) -> Values:
+        assert self.case.backward is not None
+        cotangents = self.case.backward.cotangents.items()
+        return {name: Value(as_double(each.array), each.lod) for name, each in cotangents}
+
     def _input(self, name: str) -> Array:
         return self.case.inputs.values[name].array
 
     def _measure(self, name: str, dtype: DType) -> Conditioning:
         """In the precision that is being judged, since the kernel's own rounding counts."""
         if self.source is None:
-            return UNMEASURABLE
+            return self._conditioning.setdefault((name, True), UNMEASURABLE)
         case = self.case if dtype == self.dtype_of(name) else self.source[0]
         if (key := (name, case is self.case)) not in self._conditioning:
-            assert case.backward is not None
-            cotangents = {f"{n}.cotangent": each for n, each in case.backward.cotangents.items()}
+            cotangents = {f"{n}.cotangent": each for n, each in self._double_cotangents().items()}
             self._conditioning[key] = conditioning(
                 lambda arrays: self.gradients_at(arrays, case).get(name),
                 {name: value.array for name, value in {**case.inputs.values, **cotangents}.items()},
-                linear_in=cotangents,
+                linear_in=[*cotangents, *(case.first_order.cotangents if case.first_order else ())],
             )
         return self._conditioning[key]
 
@@ -126,13 +158,10 @@ class Stated(Reference):
     """`user_defined_grads`."""
 
     def judge_values(self, gradients: Gradients, result: Result) -> Outcome:
-        assert self.case.backward is not None
         stated = self.request.stated
         try:
             arrays = (
-                stated(self.case.backward.cotangents, result.outputs)
-                if callable(stated)
-                else stated
+                stated(self._double_cotangents(), result.outputs) if callable(stated) else stated
             )
         except CaseError:
             raise
