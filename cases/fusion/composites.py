@@ -35,12 +35,11 @@ IN_NUMPY = {name: pair[1] for name, pair in ACTIVATIONS.items()}
 
 
 class Composite(OpSweep):
-    """The operators' own cases have the other dtypes, edges, unknown sizes and gradients."""
+    """The operators' own cases have the other dtypes, edges and gradients."""
 
     dtypes = ["float32"]
     edges = False
     no_gradient = ("Out", "Out1")
-    switches = {"check_unknown_sizes": False}
 
 
 def with_each_activation(sample):

@@ -96,7 +96,6 @@ def depthwise_conv(x, w):
 
 class TestDepthwiseConv(Composite):
     python_api = depthwise_conv
-    switches = Composite.switches | {"check_jit": False}  # Paddle 2 cannot compile `_C_ops`
     samples = [{"x": (2, 3, 6, 6), "w": (3, 1, 4, 4)}, {"x": (2, 3, 6, 6), "w": (6, 1, 4, 4)}]
 
     def reference(x, w):

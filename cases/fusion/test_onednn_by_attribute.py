@@ -7,7 +7,6 @@ from optest import OpSweep
 
 class OnOneDnn(OpSweep):
     dtypes, edges, no_gradient = ("float32",), False, ("X",)
-    switches = {"check_dygraph": False, "check_pir": False}  # a function has no such attribute
 
 
 class TestExpand(OnOneDnn):

@@ -69,4 +69,3 @@ class TestMatrixExpGradient(TestMatrixExp):
     samples = [{"x": (3, 6, 6)}, TestMatrixExp.samples[1]]
     domain = (-1, 1)
     refuses, no_gradient, edges = [], [], False
-    switches = {"check_pir": False}

@@ -207,7 +207,6 @@ class TestFusionLstmOnOneDnn(OpSweep):
 
     op_type, dtypes, edges = "fusion_lstm", ["float32"], False
     samples = [Sample({**TestFusionLstm.samples[0].arguments, "use_mkldnn": True}, name="plain")]
-    switches = {"check_dygraph": False, "check_pir": False}
     no_gradient = ["Hidden"]
 
     def reference(*inputs, use_mkldnn):

@@ -64,9 +64,7 @@ class TestUniform(Uniform, FromShape, SeededSampler, OpTest):
 
         self.arrange(np.float32, (4, 5))
         self.attrs |= {"diag_num": 3, "diag_step": 5, "diag_val": 7.0}
-        self.check_output_customized(
-            lambda outputs: has_the_diagonal(outputs[0]), check_dygraph=False
-        )
+        self.check_output_customized(lambda outputs: has_the_diagonal(outputs[0]))
 
     def test_upper_end_is_left_out_in_float16(self):
         def is_below_the_end(sample):

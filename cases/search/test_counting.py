@@ -137,7 +137,6 @@ class TestHistogramBinEdges(OpSweep):
         Sample({"input": np.full(3, 2.0), "bins": 2}, name="one-value"),
     ]
     refuses = [{"input": (4,), "bins": 3, "min": 2.0, "max": 1.0}]
-    undefined = {"limits-large-float64": "the edges are float32"}
 
     def reference(x, bins, min=0, max=0):
         if not x.size and not limits(min, max):

@@ -37,12 +37,11 @@ class TestShareData(WithoutGradient):
 
 
 class TestShareBuffer(OpSweep):
-    """Only a pass on legacy programs makes it, and there is no function for it."""
+    """Only a pass on legacy programs makes it."""
 
     op_type = "share_buffer"
     takes = {"X": "_ _"}
     samples = [{"X": [(3, 4), (2, 5)], "share_dims_and_dtype": [True, True]}]
-    switches = {"check_dygraph": False, "check_pir": False, "check_tensor_attrs": False}
     updates_inputs = {"XOut": "X"}
     no_gradient = ["X"]
 
@@ -65,7 +64,7 @@ class TestNop(WithoutGradient):
     """It writes nothing, so it has a result only where a program names its input as output."""
 
     op_type = "nop"
-    switches = {"check_dygraph": False, "check_pir": False}
+    switches = {"check_dygraph": False, "check_pir": False}  # a function cannot name its output
     samples = [{"X": [(3, 4)]}]
     updates_inputs = {"Out": "X"}
 
@@ -115,7 +114,7 @@ class OfAView(OpSweep):
 
     takes = {"x": "*shape"}
     samples = [{"x": (4, 5, 6)}]
-    switches = {"check_pir": False}
+    switches = {"check_pir": False}  # a static program has no views, and so runs other kernels
 
 
 def reversed_axes(x):

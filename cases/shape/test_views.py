@@ -97,8 +97,6 @@ class TestView(OpSweep):
         {"x": (10, 12), "shape_or_dtype": [10, 3, 4]},
         Sample({"x": (3, 4), "shape_or_dtype": "int64"}, "bits-of-floats", "float64"),
     ]
-    # It is documented for the dynamic graph alone.
-    switches = {"check_pir": False, "check_onednn": False}
 
     def reference(x, shape_or_dtype):
         return (x.view if isinstance(shape_or_dtype, str) else x.reshape)(shape_or_dtype)

@@ -77,19 +77,17 @@ class Bessel(OpSweep):
     prepare = {"x": times(6)}  # the usual expansions change at 8
 
 
-class GrowingBessel(Bessel):
-    undefined = {"inf": "the limit is infinite, but SciPy and NumPy give NaN"}
-
-
-class TestI0(GrowingBessel):
+class TestI0(Bessel):
     op_type = "i0"
-    reference = special.i0
     samples = [
-        *GrowingBessel.samples,
+        *Bessel.samples,
         Sample(
             {"x": np.array([91.0])}, "largest-result-in-float32", dtype="float32", no_gradient=["x"]
         ),
     ]
+
+    def reference(x):
+        return np.where(np.isinf(x), np.inf, special.i0(x))  # SciPy gives NaN for the limit
 
 
 class TestI0e(Bessel):
@@ -97,9 +95,11 @@ class TestI0e(Bessel):
     reference = special.i0e
 
 
-class TestI1(GrowingBessel):
+class TestI1(Bessel):
     op_type = "i1"
-    reference = special.i1
+
+    def reference(x):
+        return np.where(np.isinf(x), x, special.i1(x))  # SciPy gives NaN for the limits
 
 
 class TestI1e(Bessel):
