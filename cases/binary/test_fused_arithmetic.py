@@ -73,8 +73,12 @@ def composed(x, y, functor_list, save_intermediate_out, scale=0.0, axis=-1):
     }
     outer, inner = functor_list
     if outer in BINARY:
-        return BINARY[outer](x, lined_up(x, unary[inner](y), axis))
-    return unary[outer](BINARY[inner](x, lined_up(x, y, axis)))
+        between = unary[inner](y)
+        out = BINARY[outer](x, lined_up(x, between, axis))
+    else:
+        between = BINARY[inner](x, lined_up(x, y, axis))
+        out = unary[outer](between)
+    return out, between if save_intermediate_out else None
 
 
 def composition(*functors, x=(3, 4), y=(3, 4), **attrs):
@@ -84,6 +88,8 @@ def composition(*functors, x=(3, 4), y=(3, 4), **attrs):
 class Composition(OpSweep):
     takes = {"X": "*shape", "Y": "*shape", "axis": [-1], "save_intermediate_out": [True, False]}
     refuses = [composition("relu", "tanh")]
+    no_gradient = ["IntermediateOut"]
+    not_compared = {"IntermediateOut": "only `save_intermediate_out` asks for it"}
 
 
 class TestFusedActivation(Composition):

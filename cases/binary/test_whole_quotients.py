@@ -45,7 +45,9 @@ class TestRemainder(OpSweep):
     samples = plain_and_broadcast()
     prepare = {"Y": no_integer_zero}
     undefined = dict.fromkeys(["complex64", "complex128"], "no complex remainder is documented")
-    reference = np.remainder
+
+    def reference(x, y):
+        return x if np.iscomplexobj(x) else np.remainder(x, y)  # x only stands in for the result
 
 
 class Divisors(OpSweep):

@@ -12,6 +12,8 @@ DISTINCT_EDGES = {name: np.int32(nodes[2:]) for name, nodes in EDGES.items()}
 SEGMENTS = np.array([0, 0, 0, 1, 3, 3, 4, 4, 4, 4])  # segment 2 is empty
 NODES = Input("edges", below="nodes")
 
+ONLY_OF_A_MEAN = "only a mean counts its rows"
+
 REDUCTIONS = {"SUM": np.sum, "MEAN": np.mean, "MAX": np.max, "MIN": np.min}
 MESSAGES = {"ADD": np.add, "MUL": np.multiply}
 
@@ -22,6 +24,12 @@ def pooled(rows, groups, count, reduction):
     for group in np.unique(groups):
         out[group] = REDUCTIONS[reduction](rows[groups == group], axis=0)
     return out
+
+
+def pooled_and_counted(rows, groups, count, reduction):
+    """A mean also tells how many rows each group has."""
+    sizes = np.bincount(groups, minlength=count).astype("int32") if reduction == "MEAN" else None
+    return pooled(rows, groups, count, reduction), sizes
 
 
 def combined(first, second, message_op):
@@ -49,9 +57,12 @@ class TestSegmentPool(OpSweep):
     refuses = [
         Sample({"X": (3, 2), "SegmentIds": np.array([1, 0, 1]), "pooltype": "SUM"}, name="unsorted")
     ]
+    no_gradient = ["SummedIds"]
+    not_compared = {"SummedIds": ONLY_OF_A_MEAN}
 
     def reference(x, segments, pooltype):
-        return pooled(x, segments, segments.max(initial=-1) + 1, pooltype)
+        out, sizes = pooled_and_counted(x, segments, segments.max(initial=-1) + 1, pooltype)
+        return out, None if sizes is None else sizes[:, None].astype(x.dtype)
 
 
 class TestSendURecv(OpSweep):
@@ -68,9 +79,11 @@ class TestSendURecv(OpSweep):
         {"X": (5, 30), **EDGES, "reduce_op": "MAX", "out_size": [4]},
         {"X": (5,), **DISTINCT_EDGES, "reduce_op": "MIN", "out_size": [7]},
     ]
+    not_compared = {"Dst_count": ONLY_OF_A_MEAN}
 
     def reference(x, sources, targets, reduce_op, out_size=None):
-        return pooled(x[sources], targets, out_size[0] if out_size else len(x), reduce_op)
+        count = out_size[0] if out_size else len(x)
+        return pooled_and_counted(x[sources], targets, count, reduce_op)
 
 
 def along_edges(x, y, message_op, reduce_op, **more):
@@ -98,10 +111,11 @@ class TestSendUERecv(OpSweep):
             "tied-messages",
         ),
     ]
+    not_compared = TestSendURecv.not_compared
 
     def reference(x, y, sources, targets, message_op, reduce_op, out_size=None):
         messages = combined(x[sources], y, message_op)
-        return pooled(messages, targets, out_size[0] if out_size else len(x), reduce_op)
+        return pooled_and_counted(messages, targets, out_size[0] if out_size else len(x), reduce_op)
 
 
 class TestSendUV(OpSweep):

@@ -10,6 +10,7 @@ ROW = np.float64([3, 1, 5, 4, 0, 2, 4, 1, 5, 0, 2, 3])
 STARTS = np.float64([0, 4, 6, 7, 7, 10, 12])
 EDGE_IDS = 100.0 + np.arange(12)[::-1]
 NODES = (-1, 6)
+ONLY_ON_REQUEST = "only `return_eids` asks for it"
 
 
 def numbered(nodes):
@@ -37,9 +38,6 @@ def edges_from(neighbors, node, row, starts):
 
 def sampled_edges(outputs, expected, row, starts, nodes, ids):
     """Judge the neighbours, their counts and the ids of their edges."""
-    for name, stated in expected.items():
-        assert outputs[name].dtype == stated.dtype, f"{name} is {outputs[name].dtype}"
-        assert outputs[name].shape == stated.shape, f"{name} has shape {outputs[name].shape}"
     neighbors, counts, *with_ids = expected
     assert np.array_equal(outputs[counts], expected[counts]), "the counts differ"
     groups = zip(np.split(outputs[neighbors], np.cumsum(outputs[counts])), nodes, strict=False)
@@ -75,6 +73,7 @@ class TestSampleNeighbors(OpSweep):
     op_type = "graph_sample_neighbors"
     takes = {"X": "k", "Eids": Input("12"), "sample_size": [1, 2, 5]}
     domain = NODES
+    not_compared = {"Out_Eids": ONLY_ON_REQUEST}
     samples = [
         Sample(
             from_nodes([4, 0, 3, 2, 0], sample_size=size, return_eids=ids, flag_perm_buffer=False),
@@ -96,6 +95,7 @@ class TestWeightedSampleNeighbors(OpSweep):
     takes = {"input_nodes": "k", "eids": Input("12"), "sample_size": [1, 2, 5]}
     domain = NODES
     no_gradient = ["edge_weight"]
+    not_compared = {"out_eids": ONLY_ON_REQUEST}
     weights = np.float32([1e-20, 1, 2, 3, 1, 1, 1, 0.5, 1e-20, 4, 2, 1])
     graph = {"row": ROW, "colptr": STARTS, "edge_weight": weights}
     graph |= {"input_nodes": np.float64([4, 0, 3, 2, 0])}
@@ -119,6 +119,8 @@ class TestKhopSampler(OpSweep):
     op_type = "graph_khop_sampler"
     takes = {"X": "k", "Eids": Input("12"), "k": range(1, 6)}
     domain = NODES
+    not_compared = {"Out_Eids": ONLY_ON_REQUEST}
+    any_shape = ["Out_Src", "Out_Dst", "Sample_Index", "Out_Eids"]  # the first hop decides the next
     # Distinct nodes that have an edge to sample.
     prepare = {"X": lambda nodes: np.roll([0, 1, 2, 4, 5], nodes[0])[: len(nodes)]}
     samples = [
@@ -143,8 +145,6 @@ class TestKhopSampler(OpSweep):
         return sources[:, None], targets[:, None], nodes, of_x, ids[edges] if return_eids else None
 
     def judge_outputs(outputs, expected, row, starts, x, ids, sample_sizes, return_eids):
-        for name, stated in expected.items():
-            assert outputs[name].dtype == stated.dtype, f"{name} is {outputs[name].dtype}"
         nodes = outputs["Sample_Index"]
         sources, targets = (nodes[outputs[name].ravel()] for name in ("Out_Src", "Out_Dst"))
         assert np.array_equal(np.sort(nodes), np.union1d(x, sources)), "the nodes differ"

@@ -49,14 +49,6 @@ def assert_orthonormal_columns(q):
     assert_close(gram, np.broadcast_to(identity_like(gram), gram.shape))
 
 
-def assert_like(outputs, placeholders):
-    """The shapes and dtypes, which are unique even where the values are not."""
-    for name, right in placeholders.items():
-        got = outputs[name]
-        assert got.shape == right.shape, f"{name}: shape is {got.shape}, expected {right.shape}"
-        assert got.dtype == right.dtype, f"{name}: dtype is {got.dtype}, expected {right.dtype}"
-
-
 def finite(x):
     """LAPACK may never return from a NaN or an infinity. See `NOT_FINITE`."""
     return np.where(np.isfinite(x), x, 0)

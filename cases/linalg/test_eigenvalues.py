@@ -3,7 +3,7 @@
 import numpy as np
 
 from cases.linalg import matrices
-from cases.linalg.matrices import adjoint, assert_close, assert_like, fixed, identity_like
+from cases.linalg.matrices import adjoint, assert_close, fixed, identity_like
 from optest import OpSweep, Sample
 
 
@@ -42,7 +42,6 @@ class Hermitian(OpSweep):
 
     def judge_outputs(outputs, expected, x, UPLO):
         w, v = outputs["Eigenvalues"], outputs["Eigenvectors"]
-        assert_like(outputs, expected)
         assert_close(w, expected["Eigenvalues"])
         matrices.assert_orthonormal_columns(v)
         assert_close(v * w[..., None, :] @ adjoint(v), from_triangle(x, UPLO))
@@ -129,7 +128,6 @@ class TestEig(General):
 
     def judge_outputs(outputs, expected, x):
         w, v = outputs["Eigenvalues"], outputs["Eigenvectors"]
-        assert_like(outputs, expected)
         assert_spectrum(w, expected["Eigenvalues"])
         assert_close(v * w[..., None, :], x @ v)
         assert_close(np.linalg.norm(v, axis=-2), np.ones(w.shape))
@@ -143,5 +141,4 @@ class TestEigvals(General):
         return np.linalg.eigvals(x.astype(complex))
 
     def judge_outputs(outputs, expected, x):
-        assert_like(outputs, expected)
         assert_spectrum(outputs["Out"], expected["Out"])

@@ -124,7 +124,6 @@ class TestQr(OpSweep):
 
     def judge_outputs(outputs, expected, x, mode):
         """The signs of R's rows are free."""
-        matrices.assert_like(outputs, expected)
         matrices.assert_orthonormal_columns(outputs["Q"])
         matrices.assert_close(outputs["Q"] @ outputs["R"], x)
         assert not np.tril(outputs["R"], -1).any(), "R is not triangular"

@@ -52,6 +52,7 @@ class TestTriangularSolve(OpSweep):
 
     def reference(a, b, upper, transpose=False, unitriangular=False):
         a = np.triu(a) if upper else np.tril(a)
+        a = np.where(np.isinf(a), 1, a)  # see `undefined`. NumPy may call such a matrix singular
         return solve(transposed(np.where(unitriangular * identity_like(a), 1, a), transpose), b)
 
 
@@ -127,6 +128,9 @@ class TestLstsq(OpSweep):
     prepare = {"X": matrices.spread}
     no_gradient = ["X", "Y"]
     undefined = matrices.NOT_FINITE
+    not_compared = dict.fromkeys(
+        ["Residuals", "Rank", "SingularValues"], "it is not computed for this driver and shape"
+    )
 
     def reference(a, b, driver, rcond):
         """Only the outputs that the documentation promises for the driver and the shape."""

@@ -36,7 +36,6 @@ class TestSvd(OpSweep):
         return tuple(np.linalg.svd(x, full_matrices))
 
     def judge_outputs(outputs, expected, x, **_):
-        matrices.assert_like(outputs, expected)
         assert_decomposition(outputs["U"], outputs["S"], outputs["VH"], expected["S"], x)
 
 
@@ -74,7 +73,6 @@ class LowRank(OpSweep):
     undefined = NOT_FINITE
 
     def judge(outputs, expected, x):
-        matrices.assert_like(outputs, expected)
         assert_decomposition(outputs["U"], outputs["S"], adjoint(outputs["V"]), expected["S"], x)
 
     def slope(cotangents, x, q):

@@ -8,6 +8,8 @@ from scipy.special import log_softmax, logsumexp
 from cases.losses.common import INFINITE_LOGITS, require_classes
 from optest import Input, OpSweep, Sample
 
+SAVED_GRADIENT = "the backward pass only scales it, so the gradient check compares it"
+
 
 def ctc_loss(logits, label, blank):
     """A path walks along the label with blanks put in. It may skip one between unlike tokens."""
@@ -81,6 +83,7 @@ class TestWarpCtc(OpSweep):
         ),
     ]
     undefined = INFINITE_LOGITS
+    not_compared = {"WarpCTCGrad": SAVED_GRADIENT}
 
     def prepare(inputs, blank):
         """A label is cut short until its frames can spell it. A repeat takes one frame more."""
@@ -102,6 +105,7 @@ class TestWarpCtcNormalisedByFrames(OpSweep):
     op_type = "warpctc"
     samples = [Sample({**TestWarpCtc.samples[0], "norm_by_times": True}, name="padded")]
     dtypes, edges = ["float64"], False
+    not_compared = TestWarpCtc.not_compared
 
     def reference(*inputs, blank, norm_by_times):
         return TestWarpCtc.reference(*inputs, blank)
@@ -144,6 +148,7 @@ class TestWarpRnnt(OpSweep):
         },
     ]
     domain = (-np.inf, 0)
+    not_compared = {"warprnntgrad": SAVED_GRADIENT}
 
     def prepare(inputs, blank):
         frames = inputs["input_lengths"].clip(min=1)
@@ -162,6 +167,7 @@ class TestWarpRnntWithFastEmit(OpSweep):
     op_type = "warprnnt"
     samples = [Sample({**TestWarpRnnt.samples[0], "fastemit_lambda": 0.25}, name="a-quarter")]
     domain, dtypes, edges = TestWarpRnnt.domain, ["float64"], False
+    not_compared = TestWarpRnnt.not_compared
 
     def reference(*inputs, blank, fastemit_lambda):
         return TestWarpRnnt.reference(*inputs, blank)

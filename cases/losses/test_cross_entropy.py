@@ -258,7 +258,12 @@ class TestCrossEntropy(OfProbabilities):
 
 class TestCrossEntropy2(OfProbabilities):
     op_type = "cross_entropy2"
-    reference = of_probabilities
+    no_gradient = ["MatchX"]
+    not_compared = {"XShape": "it has no values, and only carries a shape to the backward pass"}
+
+    def reference(x, label, ignore_index=-100):
+        matched = np.where(label == ignore_index, 0, picked(x, label, -1, ignore_index))
+        return {"Y": of_probabilities(x, label, ignore_index), "MatchX": matched}
 
 
 class TestCrossEntropyOfSoftLabels(OpSweep):

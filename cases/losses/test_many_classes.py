@@ -46,6 +46,10 @@ class TestHsigmoidLoss(OpSweep):
             name="own-tree",
         ),
     ]
+    not_compared = {
+        "PreOut": "it is the kernel's workspace, which the backward pass reads",
+        "W_Out": "only a parameter server writes to it",
+    }
 
     def reference(x, weight, label, bias, table=None, code=None, *, num_classes):
         require_classes(label, num_classes)

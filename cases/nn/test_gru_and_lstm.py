@@ -109,6 +109,10 @@ class TestGruUnit(OpSweep):
         return gru_step(x, hidden, weight, names[activation], names[gate_activation], origin_mode)
 
 
+def workspace(*names):
+    return dict.fromkeys(names, "it is a workspace, whose layout the kernel chooses")
+
+
 class Gru(OpSweep):
     domain = SMALL
     shared = {
@@ -149,6 +153,7 @@ class TestFusionGru(Gru):
         Sample({**plain, **Gru.others}, name="other-activations"),
     ]
     no_gradient = ["Hidden"]
+    not_compared = workspace("XX", "BatchedInput", "BatchedOut", "ReorderedH0")
 
     def reference(x, projection, *rest, **attrs):
         return gru((x[0] @ projection, x[1]), *rest, **attrs)
@@ -191,23 +196,28 @@ class TestLstm(Lstm):
     refuses = [Sample({**samples[0].arguments, "Bias": (1, 12)}, name="peepholes-without-weights")]
 
 
+BATCHED = ["XX", "BatchedInput", "BatchedHidden", "BatchedCell", "ReorderedH0", "ReorderedC0"]
+
+
 class TestFusionLstm(Lstm):
     op_type = "fusion_lstm"
     takes = {"X": "rows m", "WeightX": "m 4*d", "WeightH": "d 4*d", **Lstm.shared, "use_seq": BOTH}
     samples = lstm_samples({"X": ((9, 5), LOD), "WeightX": (5, 12), "WeightH": (3, 12)})
     samples += batched(samples[:4])
     no_gradient = ["Hidden", "Cell"]
+    not_compared = workspace(*BATCHED, "CheckedCell")
 
     def reference(x, projection, *rest, **attrs):
         return lstm((x[0] @ projection, x[1]), *rest, **attrs)
 
 
 class TestFusionLstmOnOneDnn(OpSweep):
-    """No pass chooses that kernel. It returns no cells."""
+    """No pass chooses that kernel."""
 
     op_type, dtypes, edges = "fusion_lstm", ["float32"], False
     samples = [Sample({**TestFusionLstm.samples[0].arguments, "use_mkldnn": True}, name="plain")]
     no_gradient = ["Hidden"]
+    not_compared = TestFusionLstm.not_compared | {"Cell": "oneDNN gives no cell of each step"}
 
     def reference(*inputs, use_mkldnn):
         return {"Hidden": TestFusionLstm.reference(*inputs)["Hidden"]}
@@ -226,6 +236,7 @@ class TestFusedEmbeddingFcLstm(Lstm):
     samples = lstm_samples({"Ids": (ids, LOD), "Embeddings": (6, 12), "WeightH": (3, 12)})
     samples += batched(samples[:4])
     no_gradient = ["Hidden", "Cell"]
+    not_compared = workspace(*BATCHED)
 
     def reference(ids, table, weight, bias, *states, **attrs):
         if (ids[0] < 0).any():
@@ -267,6 +278,7 @@ class TestAttentionLstm(OpSweep):
     domain = SMALL | {name: (-1, 1) for name in plain if name.startswith("Attention")}
     domain["AttentionScalar"] = (0.5, 2)  # a negative one would make most scores 0
     no_gradient = ["Hidden", "Cell"]
+    not_compared = workspace("AttentionedX", "AttentionFCOut", "LSTMX", "LSTMOUT")
 
     def reference(x, cell, hidden, scorer, offset, factor, shift, weight, bias, **activations):
         def step(_, rows, hidden, cell):

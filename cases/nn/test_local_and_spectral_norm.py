@@ -12,17 +12,20 @@ CONSTANTS = {"k": [1.0, 2.0], "alpha": [0.125, 0.25, 0.5], "beta": [0.5, 0.75, 1
 
 
 @either_layout
-def across_channels(x, n, k, alpha, beta):
+def local_energy(x, n, k, alpha):
     if not x.size:
         return x
     spans = [(channel - n // 2, channel + n // 2 + 1) for channel in range(x.shape[1])]
     squares = np.moveaxis(reduce_spans(np.sum, np.moveaxis(x**2, 1, -1), [spans]), -1, 1)
-    return x / (k + alpha * squares) ** beta
+    return k + alpha * squares
+
+
+def across_channels(x, beta, **attrs):
+    return x / local_energy(x, **attrs) ** beta
 
 
 class TestLrn(OpSweep):
     op_type = "lrn"
-    reference = across_channels
     takes = {"X": "batch c h w", "n": [1, 3, 5, 9], **CONSTANTS}
     plain = {"X": (2, 6, 3, 3), "n": 5, "k": 2.0, "alpha": 0.25, "beta": 0.75}
     samples = [
@@ -30,6 +33,10 @@ class TestLrn(OpSweep):
         {"X": (2, 3, 3, 6), "n": 3, "k": 1.0, "alpha": 0.5, "beta": 0.5, "data_format": "NHWC"},
     ]
     refuses = [Sample({**plain, "n": 4}, name="even-window")]
+    no_gradient = ["MidOut"]
+
+    def reference(x, beta, **attrs):
+        return across_channels(x, beta, **attrs), local_energy(x, **attrs)
 
     def reference_gradient(cotangents, outputs, x, **attrs):
         """Its only kernel is float32, whose differences are coarse."""
@@ -39,6 +46,7 @@ class TestLrn(OpSweep):
 class TestLrnInInference(OpSweep):
     op_type, edges, no_gradient = "lrn", False, ["X"]
     samples = [{**TestLrn.samples[0], "is_test": True}]
+    not_compared = {"MidOut": "it is saved for the backward pass, which inference does not have"}
 
     def reference(x, is_test, **attrs):
         return across_channels(x, **attrs)

@@ -15,6 +15,21 @@ def normalise(rows, epsilon):
     return (rows - rows.mean(-1, keepdims=True)) / np.sqrt(rows.var(-1, keepdims=True) + epsilon)
 
 
+def moments(rows):
+    """A row without elements has none."""
+    return (rows.mean(-1), rows.var(-1)) if rows.shape[-1] else (None, None)
+
+
+def in_at_least_float32(dtype):
+    return np.float64 if dtype == np.float64 else np.float32
+
+
+class WithMoments(OpSweep):
+    no_gradient = ["Mean", "Variance"]
+    not_compared = dict.fromkeys(no_gradient, "no elements have no mean")
+    returns = dict.fromkeys(no_gradient, in_at_least_float32)
+
+
 def per_channel(values, like):
     return values.reshape(like.shape[1], *[1] * (like.ndim - 2))
 
@@ -28,7 +43,7 @@ def optional(pattern, *names):
     return dict.fromkeys(names, Input(pattern, optional=True))
 
 
-class TestLayerNorm(OpSweep):
+class TestLayerNorm(WithMoments):
     op_type = "layer_norm"
     takes = {
         "X": "*rows:begin_norm_axis *columns",
@@ -46,7 +61,8 @@ class TestLayerNorm(OpSweep):
         if not 0 <= begin_norm_axis < x.ndim:
             raise ValueError("there is no axis to normalise")
         rows = x.reshape(math.prod(x.shape[:begin_norm_axis]), math.prod(x.shape[begin_norm_axis:]))
-        return affine(normalise(rows, epsilon), scale, bias).reshape(x.shape)
+        y = affine(normalise(rows, epsilon), scale, bias).reshape(x.shape)
+        return y, *moments(rows.reshape(*x.shape[:begin_norm_axis], rows.shape[1]))
 
 
 def batch_statistics(x, layout):
@@ -105,19 +121,27 @@ class TestBatchNorm(OpSweep):
     # An infinite weight has its own sample: drawn at random, an infinite X could hide it.
     domain = {"Variance": (0.5, 2), "Mean": (-3, 3), "Scale": (-3, 3), "Bias": (-3, 3)}
     updates_inputs = {"MeanOut": "Mean", "VarianceOut": "Variance"}
-    no_gradient = ["Mean", "Variance", "MeanOut", "VarianceOut"]
+    no_gradient = ["Mean", "Variance", "MeanOut", "VarianceOut", "SavedMean", "SavedVariance"]
+    not_compared = {
+        **dict.fromkeys(["MeanOut", "VarianceOut"], "an empty batch has no statistics"),
+        **dict.fromkeys(["SavedMean", "SavedVariance"], "no statistics of the batch are taken"),
+        "ReserveSpace": "it is a workspace of cuDNN",
+    }
     undefined = {"limits-negative-zero": "the order of the arithmetic decides the sign of a zero"}
 
     def reference(x, mean, variance, *weights, epsilon, momentum, data_layout="NCHW", **modes):
         infers = modes.get("is_test") and not modes.get("trainable_statistics")
         used = running = mean, variance
+        saved = {}
         if not infers and not modes.get("use_global_stats"):
             used = batch_statistics(x, data_layout)
             running = momentum * np.array(running) + (1 - momentum) * np.array(used)
+            # In spite of its name, the backward pass takes it for the inverse deviation.
+            saved = {"SavedMean": used[0], "SavedVariance": 1 / np.sqrt(used[1] + epsilon)}
         y = standardise(x, *used, *weights, epsilon=epsilon, data_layout=data_layout)
         if not x.size:  # an empty batch has no statistics
             return {"Y": y}
-        return {"Y": y, "MeanOut": running[0], "VarianceOut": running[1]}
+        return {"Y": y, "MeanOut": running[0], "VarianceOut": running[1], **saved}
 
 
 class TestFunctionalBatchNorm(OpSweep):
@@ -173,9 +197,8 @@ def group_norm(x, *weights, epsilon, groups=None):
     return affine(normalise(rows, epsilon).reshape(x.shape), *weights)
 
 
-class TestGroupNorm(OpSweep):
+class TestGroupNorm(WithMoments):
     op_type = "group_norm"
-    reference = group_norm
     takes = {
         "X": "n groups*c *image",
         **optional("groups*c", "Scale", "Bias"),
@@ -192,6 +215,11 @@ class TestGroupNorm(OpSweep):
         Sample({"X": (1, 2, 1, 1), "epsilon": 2**-10, "groups": 2}, "one-value-in-a-group"),
     ]
     refuses = [Sample({"X": (2, 6, 3, 3), **weights, "groups": 4}, name="groups-do-not-divide")]
+
+    def reference(x, *weights, epsilon, groups, data_layout="NCHW"):
+        y = group_norm(x, *weights, epsilon=epsilon, groups=groups, data_layout=data_layout)
+        x = np.moveaxis(x, -1, 1) if data_layout == "NHWC" else x
+        return y, *moments(x.reshape(len(x), groups, math.prod(x.shape[1:]) // groups))
 
 
 class TestFunctionalGroupNorm(OpSweep):

@@ -115,6 +115,7 @@ class TestRnn(OpSweep):
         ),
     ]
     domain = {"WeightList": (-1, 1), "PreState": (-2, 2)}
+    not_compared = {"Reserve": "it is a workspace, whose layout the kernel chooses"}
 
     def reference(x, states, parameters, lengths, mode, is_bidirec, num_layers, **attrs):
         if not len(x) or any(each.shape[1] != x.shape[1] for each in states):

@@ -97,6 +97,7 @@ class TestRmsProp(OpSweep):
     domain = {"MeanSquare": (0.25, np.inf), "MeanGrad": (-0.5, 0.5)}  # so the variance is positive
     updates_inputs = in_place("Param", "Moment", "MeanSquare", "MeanGrad")
     no_gradient = tuple(updates_inputs)
+    not_compared = {"MeanGradOut": "there is no mean to update"}
 
     def reference(
         param,
@@ -111,7 +112,7 @@ class TestRmsProp(OpSweep):
         centered=False,
     ):
         square = average(square, grad**2, decay)
-        mean = average(mean, grad, decay) if centered else None
+        mean = average(mean, grad, decay) if centered else mean
         variance = square - mean**2 if centered else square
         moment = momentum * moment + rate.item() * grad / np.sqrt(variance + epsilon)
         return param - moment, moment, square, mean

@@ -16,6 +16,9 @@ from optest import Input, OpSweep, Sample
 
 # The in-place twins write the scale to InScale, and the check expects the result in X.
 ONLY_THE_SCALE_IN_PLACE = {"check_inplace": False}
+NOT_IN_INFERENCE = dict.fromkeys(
+    ["OutScale", "OutScales", "OutState", "OutAccum"], "inference learns no scale"
+)
 AVERAGES = {"InAccum": np.array([2.5]), "InState": np.array([1.5]), "moving_rate": 0.75}
 
 
@@ -104,7 +107,7 @@ class MovingAverage(OpSweep):
         Sample({"X": (3, 4), **state, "bit_length": 3, "round_type": 0}, since="3.0"),
     ]
     no_gradient = ["InScale", "InAccum", "InState", "OutScale", "OutState", "OutAccum"]
-    switches = ONLY_THE_SCALE_IN_PLACE
+    switches, not_compared = ONLY_THE_SCALE_IN_PLACE, NOT_IN_INFERENCE
     undefined = NO_SCALE
 
     def prepare(inputs, bit_length=8, **attrs):
@@ -132,7 +135,7 @@ class TestMovingAverageAbsMaxScale(OpSweep):
     op_type = "moving_average_abs_max_scale"
     takes = {"X": "*shape", "moving_rate": [0.0, 0.75, 1.0]}
     samples = [{"X": (4, 5, 6), **AVERAGES}, {"X": (3, 4), **AVERAGES, "is_test": True}]
-    no_gradient = MovingAverage.no_gradient
+    no_gradient, not_compared = MovingAverage.no_gradient, NOT_IN_INFERENCE
     undefined = NO_SCALE
 
     def reference(x, total, count, moving_rate, is_test=False):
@@ -157,7 +160,7 @@ class TestFakeQuantizeRangeAbsMax(OpSweep):
         Sample({**roundings()[2].arguments, **first}, name="half-to-even", since="3.0"),
     ]
     no_gradient = ["X", "InScale"]
-    switches = ONLY_THE_SCALE_IN_PLACE
+    switches, not_compared = ONLY_THE_SCALE_IN_PLACE, NOT_IN_INFERENCE
     undefined = NO_SCALE
 
     def prepare(inputs, bit_length=8, is_test=False, **attrs):

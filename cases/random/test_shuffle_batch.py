@@ -12,7 +12,8 @@ class TestShuffleBatch(OpTest):
     def arrange(self, dtype):
         self.x = self.rng.normal(0, 99, (self.rows, 6)).astype(dtype)
         self.inputs = {"X": self.x, "Seed": np.array([12345])}
-        self.outputs = {"Out": self.x, "ShuffleIdx": np.arange(self.rows)}  # placeholders
+        order, seed = np.arange(self.rows), self.inputs["Seed"]
+        self.outputs = {"Out": self.x, "ShuffleIdx": order, "SeedOut": seed}  # placeholders
 
     def is_permuted(self, outputs):
         """Row i of X becomes row ShuffleIdx[i] of Out."""
@@ -20,6 +21,7 @@ class TestShuffleBatch(OpTest):
         np.testing.assert_array_equal(np.sort(destinations), np.arange(self.rows))
         np.testing.assert_array_equal(outputs["Out"][destinations], self.x)
         assert (destinations != np.arange(self.rows)).any(), "nothing moved"  # 1 in 2e18 by chance
+        assert outputs["SeedOut"] != self.inputs["Seed"], "the next call would get the same seed"
 
     def shuffle(self, dtype):
         self.arrange(dtype)

@@ -77,8 +77,12 @@ def middle(median, quantile):
     return reference
 
 
+NO_ONE_PLACE = "the place is defined only for the mode `min`, along one axis and without a tie"
+
+
 class TestMedian(OpSweep):
     op_type = "median"
+    not_compared = {"medians": NO_ONE_PLACE}
     takes = {"x": "*shape", "keepdim": EITHER, "mode": ["avg", "min"]}
     samples = median_samples("x")
     reference = middle(np.median, np.quantile)
@@ -86,6 +90,7 @@ class TestMedian(OpSweep):
 
 class TestNanmedian(OpSweep):
     op_type = "nanmedian"
+    not_compared = {"MedianIndex": NO_ONE_PLACE}
     takes = {"X": "*shape", "keepdim": EITHER, "mode": ["avg", "min"]}
     samples = median_samples("X")
     reference = middle(np.nanmedian, np.nanquantile)

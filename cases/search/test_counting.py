@@ -13,6 +13,7 @@ class Distinct(OpSweep):
     takes = {"X": "*shape", "dtype": ["int32", "int64"]}
     prepare = {"X": np.round}
     no_gradient = ["X"]
+    not_compared = dict.fromkeys(["Indices", "Index", "Counts"], "the call does not ask for it")
 
 
 class TestUnique(Distinct):

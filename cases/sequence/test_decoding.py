@@ -121,6 +121,7 @@ class TestCtcAlign(OpSweep):
         },
     ]
     domain = {"Input": (-1, 3), "InputLength": (-1, np.inf)}
+    not_compared = {"OutputLength": "the LoD of the result holds the lengths"}
 
     def prepare(inputs, **attrs):
         lengths = inputs.get("InputLength")

@@ -80,6 +80,7 @@ class TestFusionSeqconvEltaddRelu(OpSweep):
     takes |= {"contextStart": lambda contextLength: range(1 - contextLength, 1)}
     samples = [context(*each, SHORT) | {"Bias": (1, 3)} for each in [(-1, 3), (0, 2), (-2, 4)]]
     no_gradient = ["Out"]
+    not_compared = {"ColMat": "it is a workspace, whose layout the kernel chooses"}
 
     def reference(x, weights, bias, **attrs):
         out, lod = convolve(x, weights, **attrs)
@@ -153,6 +154,7 @@ class TestMatchMatrixTensor(OpSweep):
         {"X": ragged([4], 6), "Y": ragged([3], 6), "W": (6, 3, 6), "dim_t": 3},
     ]
     refuses = [{"X": ragged([2, 3], 3), "Y": ragged([3, 1, 4], 3), "W": (3, 2, 3), "dim_t": 2}]
+    not_compared = {"Tmp": "it is the kernel's workspace, which the backward pass reads"}
 
     def reference(x, y, w, dim_t):
         pairs = zip(sequences(x), sequences(y), strict=True)

@@ -22,7 +22,17 @@ class TestSequencePool(OpSweep):
         ),
     ]
     refuses = [{"X": (5, 3), "pooltype": "SUM"}]
-    reference = pooled
+    not_compared = {"MaxIndex": "no one row holds a maximum"}
+
+    def reference(x, pooltype, **attrs):
+        out, parts = pooled(x, pooltype, **attrs), sequences(x)
+        if pooltype != "MAX":
+            return out
+        is_largest = [rows == largest for rows, largest in zip(parts, out, strict=True)]
+        if any((each.sum(0) != 1).any() for each in is_largest):
+            return out
+        starts = np.cumsum([0, *map(len, parts[:-1])])
+        return out, np.int32([each.argmax(0) for each in is_largest] + starts[:, None])
 
 
 class TestFusionSeqpoolConcat(OpSweep):

@@ -8,6 +8,7 @@ from optest import Axis, OpSweep, Sample
 
 class TestReshape(OpSweep):
     op_type = "reshape2"
+    not_compared = {"XShape": "it has no values, and only carries a shape to the backward pass"}
     samples = [
         {"X": (10, 12), "shape": [2, -1, 1]},
         {"X": (2, 3, 4), "shape": [0, -1]},
@@ -47,6 +48,7 @@ class TestFlatten2(OpSweep):
     """It makes a matrix. `axis` is the number of axes that become its rows."""
 
     op_type = "flatten2"
+    not_compared = TestReshape.not_compared
     takes = {"X": "*rows:axis *columns", "axis": range(4)}
     samples = [
         {"X": (4, 5, 6), "axis": 2},

@@ -64,14 +64,27 @@ class TestRoiAlign(RegionPooling):
 class TestRoiPool(RegionPooling):
     op_type = "roi_pool"
     samples = [pooling("overlapping"), pooling("scaled", "float32", spatial_scale=0.5)]
+    not_compared = {"Argmax": "no one pixel holds a maximum"}
 
     def reference(x, boxes, counts, pooled_height, pooled_width, spatial_scale):
-        out = []
-        for image, first, last in regions(x, nearest(boxes * spatial_scale), counts):
-            region = image[:, first[0] : last[0] + 1, first[1] : last[1] + 1]
-            spans = adaptive_spans(region.shape[1:], [pooled_height, pooled_width])
-            out.append(reduce_spans(np.max, region, spans))
-        return np.array(out)
+        """`Argmax` numbers the pixels of an image row by row."""
+
+        def maxima(images):
+            out = []
+            for image, first, last in regions(images, nearest(boxes * spatial_scale), counts):
+                region = image[:, first[0] : last[0] + 1, first[1] : last[1] + 1]
+                spans = adaptive_spans(region.shape[1:], [pooled_height, pooled_width])
+                out.append(reduce_spans(np.max, region, spans))
+            return np.array(out)
+
+        pixels = x.reshape(*x.shape[:2], x.shape[2] * x.shape[3])
+        if not (np.diff(np.sort(pixels)) > 0).all():
+            return maxima(x)
+        order = pixels.argsort()
+        ranks = maxima(order.argsort().reshape(x.shape))
+        by_box = ranks.reshape(*ranks.shape[:2], pooled_height * pooled_width)
+        argmax = np.take_along_axis(np.repeat(order, counts, axis=0), by_box, -1)
+        return maxima(x), argmax.reshape(ranks.shape)
 
 
 class TestPsroiPool(RegionPooling):

@@ -66,7 +66,11 @@ def cross_entropy(logits, labels):
 
 
 def image_loss(raw, truths, labels, weights, anchors, anchor_mask, ratio, smoothing, **attrs):
-    """A true box belongs to the anchor of the likest shape, in the cell of its centre."""
+    """A true box belongs to the anchor of the likest shape, in the cell of its centre.
+
+    Beside the loss, it returns each cell's weight as an object, which is -1 if it is ignored, and
+    each true box's place in `anchor_mask`, or -1.
+    """
     grid, loss = np.array(raw.shape[2:0:-1]), 0
     shapes, is_real = anchors / (grid * ratio), (truths[:, 2:] > 0).all(1)
     truths, labels, weights = truths[is_real], labels[is_real], weights[is_real]
@@ -75,6 +79,8 @@ def image_loss(raw, truths, labels, weights, anchors, anchor_mask, ratio, smooth
     is_background = ~(fits > attrs["ignore_thresh"]).reshape(raw.shape[:3])
     confidence = np.where(is_background, cross_entropy(raw[..., 4], 0), 0)
     likest = overlaps(corners(0, truths[:, 2:]), corners(0, shapes)).argmax(1)
+    objects, matches = np.where(is_background, 0.0, -1), np.full(len(is_real), -1, "int32")
+    matches[is_real] = [anchor_mask.index(each) if each in anchor_mask else -1 for each in likest]
     for truth, label, weight, anchor in zip(truths, labels, weights, likest, strict=True):
         if anchor in anchor_mask:
             cell, within = np.divmod(truth[:2] * grid, 1)
@@ -84,7 +90,8 @@ def image_loss(raw, truths, labels, weights, anchors, anchor_mask, ratio, smooth
             classes = cross_entropy(raw[at][5:], abs(np.eye(raw.shape[-1] - 5)[label] - smoothing))
             loss += weight * ((2 - truth[2:].prod()) * (place + size) + classes.sum())
             confidence[at] = weight * cross_entropy(raw[at][4], 1)
-    return loss + confidence.sum()
+            objects[at] = weight
+    return loss + confidence.sum(), objects, matches
 
 
 def in_separate_cells(drawn):
@@ -125,7 +132,7 @@ class TestYoloLoss(OpSweep):
     refuses = [Sample({**plain, "anchor_mask": [3, 1]}, name="no-such-anchor")]
     domain = {"GTBox": UNIT, "GTScore": (0.25, 1)}
     prepare = {"GTBox": in_separate_cells}
-    no_gradient = ["GTBox", "GTScore"]
+    no_gradient = ["GTBox", "GTScore", "ObjectnessMask"]
     undefined = {"inf": "the cross entropy of an infinite logit is a difference of infinities"}
 
     def reference(x, truths, labels, weights, anchors, class_num, downsample_ratio, **attrs):
@@ -136,4 +143,8 @@ class TestYoloLoss(OpSweep):
         attrs["smoothing"] = min(1 / class_num, 1 / 40) * attrs.get("use_label_smooth", True)
         attrs |= {"anchors": np.reshape(anchors, (-1, 2)), "ratio": downsample_ratio}
         images = zip(raw, truths, labels, weights, strict=True)
-        return np.array([image_loss(*each, **attrs) for each in images], float)
+        losses, matches = np.zeros(len(x)), np.zeros(labels.shape, "int32")
+        objects = np.zeros(raw.shape[:4])
+        for at, image in enumerate(images):
+            losses[at], objects[at], matches[at] = image_loss(*image, **attrs)
+        return losses, objects, matches
