@@ -12,8 +12,6 @@ DISTINCT_EDGES = {name: np.int32(nodes[2:]) for name, nodes in EDGES.items()}
 SEGMENTS = np.array([0, 0, 0, 1, 3, 3, 4, 4, 4, 4])  # segment 2 is empty
 NODES = Input("edges", below="nodes")
 
-ONLY_OF_A_MEAN = "only a mean counts its rows"
-
 REDUCTIONS = {"SUM": np.sum, "MEAN": np.mean, "MAX": np.max, "MIN": np.min}
 MESSAGES = {"ADD": np.add, "MUL": np.multiply}
 
@@ -57,12 +55,10 @@ class TestSegmentPool(OpSweep):
     refuses = [
         Sample({"X": (3, 2), "SegmentIds": np.array([1, 0, 1]), "pooltype": "SUM"}, name="unsorted")
     ]
-    no_gradient = ["SummedIds"]
-    not_compared = {"SummedIds": ONLY_OF_A_MEAN}
+    not_compared = {"SummedIds": "it is a workspace of the GPU kernel"}
 
     def reference(x, segments, pooltype):
-        out, sizes = pooled_and_counted(x, segments, segments.max(initial=-1) + 1, pooltype)
-        return out, None if sizes is None else sizes[:, None].astype(x.dtype)
+        return pooled(x, segments, segments.max(initial=-1) + 1, pooltype)
 
 
 class TestSendURecv(OpSweep):
@@ -79,7 +75,7 @@ class TestSendURecv(OpSweep):
         {"X": (5, 30), **EDGES, "reduce_op": "MAX", "out_size": [4]},
         {"X": (5,), **DISTINCT_EDGES, "reduce_op": "MIN", "out_size": [7]},
     ]
-    not_compared = {"Dst_count": ONLY_OF_A_MEAN}
+    not_compared = {"Dst_count": "only a mean counts its rows"}
 
     def reference(x, sources, targets, reduce_op, out_size=None):
         count = out_size[0] if out_size else len(x)

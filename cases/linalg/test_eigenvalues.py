@@ -110,6 +110,7 @@ class General(OpSweep):
         Sample({"X": (10, 10)}, "real-values"),
         Sample({"X": (2, 3, 3)}, "batch"),
         Sample({"X": ROTATION}, "conjugate-pair-and-zero", "float32"),
+        Sample({"X": np.array([[1, np.inf], [np.inf, 1]])}, "infinite-elements"),
     ]
     refuses = [{"X": (3, 4)}]
     prepare = {"X": with_distinct_values}
@@ -124,7 +125,7 @@ class TestEig(General):
     }
 
     def reference(x):
-        return tuple(np.linalg.eig(x.astype(complex)))
+        return tuple(np.linalg.eig(matrices.finite(x).astype(complex)))
 
     def judge_outputs(outputs, expected, x):
         w, v = outputs["Eigenvalues"], outputs["Eigenvectors"]
@@ -138,7 +139,7 @@ class TestEigvals(General):
     no_gradient = ["X"]
 
     def reference(x):
-        return np.linalg.eigvals(x.astype(complex))
+        return np.linalg.eigvals(matrices.finite(x).astype(complex))
 
     def judge_outputs(outputs, expected, x):
         assert_spectrum(outputs["Out"], expected["Out"])

@@ -64,7 +64,7 @@ class TestMatrixExp(OpSweep):
 
 
 class TestMatrixExpGradient(TestMatrixExp):
-    """In PIR the backward pass of its loop varies from run to run, and may return no output."""
+    """Where the norm is large, the backward pass goes through a loop that squares the result."""
 
     samples = [{"x": (3, 6, 6)}, TestMatrixExp.samples[1]]
     domain = (-1, 1)

@@ -206,7 +206,10 @@ class TestMergedAdam(Adam):
         Sample(first | {"Grad": [SHAPE]}, name="too-few-gradients"),
         Sample(first | {"amsgrad": True}, "amsgrad-without-its-moment", since="3.0"),
     ]
+    updates_inputs = TestAdamWithMaster.updates_inputs
+    no_gradient = tuple(updates_inputs)
 
+    @updating_the_master
     def reference(*inputs, **attrs):
         return adam_of_each(inputs[:7], inputs[-1], **attrs)
 
