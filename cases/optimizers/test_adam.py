@@ -209,9 +209,13 @@ class TestMergedAdam(Adam):
     updates_inputs = TestAdamWithMaster.updates_inputs
     no_gradient = tuple(updates_inputs)
 
-    @updating_the_master
-    def reference(*inputs, **attrs):
-        return adam_of_each(inputs[:7], inputs[-1], **attrs)
+    def reference(*inputs, multi_precision=False, **attrs):
+        outputs = adam_of_each(inputs[:7], inputs[-1], **attrs)
+        if not multi_precision:
+            return outputs
+        if [*map(np.shape, inputs[-1])] != [*map(np.shape, inputs[0])]:
+            raise ValueError("a master copy has the shape of its parameter")
+        return outputs | {"MasterParamOut": outputs["ParamOut"]}
 
 
 PLURALS = {"Param": "Params", "Grad": "Grads", "Moment1": "Moments1", "Moment2": "Moments2"}
