@@ -9,13 +9,13 @@ from dataclasses import replace
 from functools import partial
 
 from optest import Call, NotAccepted, Registry
-from optest.compare import compare
+from optest.engine.compare import compare
+from optest.engine.tolerance import OutputTolerance
 from optest.runtime.binding.operator_call import modern_call
 from optest.runtime.state import eager_mode, preserved
 from optest.runtime.tensors import to_eager
 from optest.spec.specification import Specification
 from optest.spec.specified_call import SpecifiedCall
-from optest.tolerance import OutputTolerance
 
 
 def outcome(registry: Registry, spec: Specification, sample: object) -> str:

@@ -14,10 +14,10 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
+from optest.defects.entries import as_tuple
 from optest.fuzz import knowledge
 from optest.fuzz.search import Round
 from optest.fuzz.targets import collect
-from optest.lists.entries import as_tuple
 from optest.settings import Settings
 from optest.spec.registry import Entry
 from optest.spec.samples import label

@@ -25,11 +25,11 @@ LARGEST_ELEMENTWISE = 10**4
 
 def optest_harness(exhaustive: bool, runs: list[int]) -> tuple[type, dict[str, Any]]:
     from optest import OpTest
+    from optest.engine.paths.eager import EagerRunner
+    from optest.engine.paths.static import StaticRunner
     from optest.engine.plan import further_switches
-    from optest.paths.eager import EagerRunner
-    from optest.paths.static import StaticRunner
-    from optest.running_test import RunningTest
     from optest.settings import Settings
+    from optest.testing.running_test import RunningTest
 
     for runner in (EagerRunner, StaticRunner):
         runner.backward = counted(runner.backward, runs)

@@ -60,7 +60,7 @@ def counting(calls: list[None], function: Callable[..., Any]) -> Callable[..., A
 
 
 def measure(name: str, size: int) -> list[Any]:
-    from optest.paths import eager
+    from optest.engine.paths import eager
 
     calls: list[None] = []  # of the eager operator, from which all the differences are taken
     eager.seed_paddle = counting(calls, eager.seed_paddle)

@@ -10,9 +10,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from optest.report.causes import by_cause
-from optest.report.reading import read_results
 from optest.repro.rerun import write_scripts
+from optest.results.causes import by_cause
+from optest.results.reading import read_results
 
 SAMPLE = 100
 

@@ -18,9 +18,9 @@ import msgspec
 from selenium import webdriver
 from tabulate import tabulate
 
-from optest.report.lines import Collected
-from optest.report.reading import read_results
-from optest.report.writing import ResultsWriter
+from optest.results.lines import Collected
+from optest.results.reading import read_results
+from optest.results.writing import ResultsWriter
 
 VIEWS = ("overview", "causes", "operators&search=conv", "operator&name=conv2d")
 FLAGS = "headless disable-gpu no-first-run disable-background-networking disable-component-update"

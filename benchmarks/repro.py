@@ -17,11 +17,11 @@ from itertools import chain, zip_longest
 from pathlib import Path
 
 from optest.records import WRONG, Record
-from optest.report.diff import changes
-from optest.report.reading import read_results
-from optest.report.results import Results
 from optest.repro.rerun import write_scripts
 from optest.repro.trial import CRASH_SIGN, WRONG_SIGN
+from optest.results.diff import changes
+from optest.results.reading import read_results
+from optest.results.results import Results
 
 SAMPLE = 100
 WITHOUT_OPTEST = """import runpy, sys

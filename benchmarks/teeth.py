@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 
 from optest.records import Record
-from optest.report.reading import read_results
+from optest.results.reading import read_results
 
 ERROR = 1e-3
 SPOILED_CHECK = "OPTEST_TEETH"
@@ -52,9 +52,9 @@ def spoiling(method: Callable[..., Any], field: str) -> Callable[..., Any]:
 
 def pytest_collection() -> None:
     """This file is also the plugin of the runs that it starts."""
-    from optest.checks import CHECKS
-    from optest.paths.eager import EagerRunner
-    from optest.paths.static import StaticRunner
+    from optest.engine.checks import CHECKS
+    from optest.engine.paths.eager import EagerRunner
+    from optest.engine.paths.static import StaticRunner
 
     CHECKS[:] = [replace(check, run=None) for check in CHECKS]  # the plain ones must notice alone
     for runner in (EagerRunner, StaticRunner):

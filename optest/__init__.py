@@ -4,17 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from optest.op_sweep import OpSweep
-    from optest.op_test import OpTest
     from optest.spec.calls import Call, NotAccepted
     from optest.spec.declarations import Axis, Input
     from optest.spec.registry import Registry
     from optest.spec.samples import Sample
+    from optest.testing.op_sweep import OpSweep
+    from optest.testing.op_test import OpTest
 
 __version__ = "0.3.0"
 __all__ = ["Axis", "Call", "Input", "NotAccepted", "OpSweep", "OpTest", "Registry", "Sample"]
 
-_HOMES = ("op_test", "op_sweep", "spec.declarations", "spec.samples", "spec.calls", "spec.registry")
+_HOMES = ["testing.op_test", "testing.op_sweep", "spec.declarations", "spec.samples"]
+_HOMES += ["spec.calls", "spec.registry"]
 
 
 def __getattr__(name: str) -> object:

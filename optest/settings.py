@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Literal
 
+from optest.defects import Lists
 from optest.devices import Device
-from optest.lists import Lists
-from optest.paths import default_paths
+from optest.engine.paths import default_paths
 from optest.records import Depth
 
 

@@ -3,7 +3,9 @@ import json
 import pytest
 from hypothesis import settings
 
-from tests.runs import Command
+from tests.support.builds import as_plug_in, built
+from tests.support.harness import PADDLE_3
+from tests.support.runs import Command
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -48,3 +50,10 @@ def project(pytester):
 def optest(tmp_path, monkeypatch, capsysbinary):
     monkeypatch.chdir(tmp_path)
     return Command(tmp_path, capsysbinary)
+
+
+@pytest.fixture
+def device(pytestconfig, monkeypatch):
+    if not PADDLE_3:
+        pytest.skip("the plug-in is written against the headers of Paddle 3.3")
+    monkeypatch.setenv("CUSTOM_DEVICE_ROOT", str(built(pytestconfig, "toy_npu.cc", as_plug_in)))

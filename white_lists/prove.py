@@ -8,12 +8,12 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from optest.lists import read_lists
-from optest.lists.known import KnownFailure
+from optest.defects import read_lists
+from optest.defects.known import KnownFailure
 from optest.records import Record
-from optest.report.reading import read_results
-from optest.report.results import Results
 from optest.repro.rerun import write_scripts
+from optest.results.reading import read_results
+from optest.results.results import Results
 
 Claim = tuple[KnownFailure, str]  # with one of its operators
 ATTEMPTS = 4  # an entry for a crash may also cover checks that survive

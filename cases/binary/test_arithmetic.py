@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from cases.binary.operands import (
+from optest import OpSweep, Sample
+
+from .operands import (
     ALIGNED,
     AT_AXIS_1,
     no_integer_zero,
     plain_and_broadcast,
     with_axis,
 )
-from optest import OpSweep, Sample
 
 
 class Arithmetic(OpSweep):

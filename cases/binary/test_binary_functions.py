@@ -3,8 +3,9 @@
 import numpy as np
 from scipy import special
 
-from cases.binary.operands import plain_and_broadcast, special_pairs
 from optest import Input, OpSweep, Sample
+
+from .operands import plain_and_broadcast, special_pairs
 
 
 class TestAtan2(OpSweep):

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from cases.binary.operands import plain_and_broadcast, signed_integers, special_pairs
 from optest import Input, OpSweep, Sample
+
+from .operands import plain_and_broadcast, signed_integers, special_pairs
 
 
 class TestMaximum(OpSweep):

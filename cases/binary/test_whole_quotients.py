@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from cases.binary.operands import (
+from optest import OpSweep, Sample
+
+from .operands import (
     no_integer_zero,
     plain_and_broadcast,
     signed_integers,
     special_pairs,
 )
-from optest import OpSweep, Sample
 
 
 def quarters(x):
@@ -45,7 +46,9 @@ class TestRemainder(OpSweep):
     samples = plain_and_broadcast()
     prepare = {"Y": no_integer_zero}
     undefined = dict.fromkeys(["complex64", "complex128"], "no complex remainder is documented")
-    reference = np.remainder
+
+    def reference(x, y):
+        return x if np.iscomplexobj(x) else np.remainder(x, y)  # x only stands in for the result
 
 
 class Divisors(OpSweep):

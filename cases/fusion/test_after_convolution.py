@@ -4,7 +4,8 @@ import numpy as np
 import paddle
 import paddle.nn.functional as F
 
-from cases.fusion.composites import (
+from ..nn.convolving import as_function, convolve, convolve_transposed
+from .composites import (
     IN_NUMPY,
     IN_PADDLE,
     Composite,
@@ -13,7 +14,6 @@ from cases.fusion.composites import (
     statistics,
     with_each_activation,
 )
-from cases.nn.convolving import as_function, convolve, convolve_transposed
 
 conv, conv_transposed = as_function(convolve), as_function(convolve_transposed)
 # The result has 4 channels, 4 rows and 4 columns, so a bias fits each of those axes.
@@ -96,7 +96,6 @@ def depthwise_conv(x, w):
 
 class TestDepthwiseConv(Composite):
     python_api = depthwise_conv
-    switches = Composite.switches | {"check_jit": False}  # Paddle 2 cannot compile `_C_ops`
     samples = [{"x": (2, 3, 6, 6), "w": (3, 1, 4, 4)}, {"x": (2, 3, 6, 6), "w": (6, 1, 4, 4)}]
 
     def reference(x, w):

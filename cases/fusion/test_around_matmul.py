@@ -5,7 +5,7 @@ import paddle
 import paddle.nn.functional as F
 from scipy import special
 
-from cases.fusion.composites import (
+from .composites import (
     IN_NUMPY,
     IN_PADDLE,
     Composite,

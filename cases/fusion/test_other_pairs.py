@@ -6,7 +6,7 @@ import numpy as np
 import paddle
 import paddle.nn.functional as F
 
-from cases.fusion.composites import (
+from .composites import (
     IN_NUMPY,
     IN_PADDLE,
     Composite,

@@ -24,6 +24,12 @@ def pooled(rows, groups, count, reduction):
     return out
 
 
+def pooled_and_counted(rows, groups, count, reduction):
+    """A mean also tells how many rows each group has."""
+    sizes = np.bincount(groups, minlength=count).astype("int32") if reduction == "MEAN" else None
+    return pooled(rows, groups, count, reduction), sizes
+
+
 def combined(first, second, message_op):
     """One row for each edge. The rows broadcast."""
     rank = max(first.ndim, second.ndim)
@@ -49,6 +55,7 @@ class TestSegmentPool(OpSweep):
     refuses = [
         Sample({"X": (3, 2), "SegmentIds": np.array([1, 0, 1]), "pooltype": "SUM"}, name="unsorted")
     ]
+    not_compared = {"SummedIds": "it is a workspace of the GPU kernel"}
 
     def reference(x, segments, pooltype):
         return pooled(x, segments, segments.max(initial=-1) + 1, pooltype)
@@ -68,9 +75,11 @@ class TestSendURecv(OpSweep):
         {"X": (5, 30), **EDGES, "reduce_op": "MAX", "out_size": [4]},
         {"X": (5,), **DISTINCT_EDGES, "reduce_op": "MIN", "out_size": [7]},
     ]
+    not_compared = {"Dst_count": "only a mean counts its rows"}
 
     def reference(x, sources, targets, reduce_op, out_size=None):
-        return pooled(x[sources], targets, out_size[0] if out_size else len(x), reduce_op)
+        count = out_size[0] if out_size else len(x)
+        return pooled_and_counted(x[sources], targets, count, reduce_op)
 
 
 def along_edges(x, y, message_op, reduce_op, **more):
@@ -98,10 +107,11 @@ class TestSendUERecv(OpSweep):
             "tied-messages",
         ),
     ]
+    not_compared = TestSendURecv.not_compared
 
     def reference(x, y, sources, targets, message_op, reduce_op, out_size=None):
         messages = combined(x[sources], y, message_op)
-        return pooled(messages, targets, out_size[0] if out_size else len(x), reduce_op)
+        return pooled_and_counted(messages, targets, out_size[0] if out_size else len(x), reduce_op)
 
 
 class TestSendUV(OpSweep):

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from cases.linalg.matrices import FLAG
 from optest import OpSweep, Sample
+
+from .matrices import FLAG
 
 SIZES = {"x": "m n", "m": range(1, 64), "n": range(2, 30_000), "rowvar": FLAG}
 CENTRING = {"inf": "it gives NaN if both factors are centred, and need not if one is"}

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from cases.linalg.matrices import ELIMINATION, fixed, invertible, normal
 from optest import OpSweep, Sample
+
+from .matrices import ELIMINATION, fixed, invertible, normal
 
 # Elimination meets an exact zero in the first two, and exchanges rows once in the last.
 SINGULAR_AND_NOT = np.array([[[1.0, 2], [2, 4]], [[0, 0], [0, 0]], [[0, 2], [3, 1]]])

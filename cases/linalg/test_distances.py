@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from cases.linalg.matrices import FLAG, ORDERS, norm, require
 from optest import OpSweep, Sample
+
+from .matrices import FLAG, ORDERS, norm, require
 
 NOT_NEGATIVE = [p for p in ORDERS if p >= 0]
 MODES = [

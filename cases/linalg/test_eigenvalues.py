@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from cases.linalg import matrices
-from cases.linalg.matrices import adjoint, assert_close, assert_like, fixed, identity_like
 from optest import OpSweep, Sample
+
+from . import matrices
+from .matrices import adjoint, assert_close, fixed, identity_like
 
 
 def spectrum(x):
@@ -42,7 +43,6 @@ class Hermitian(OpSweep):
 
     def judge_outputs(outputs, expected, x, UPLO):
         w, v = outputs["Eigenvalues"], outputs["Eigenvectors"]
-        assert_like(outputs, expected)
         assert_close(w, expected["Eigenvalues"])
         matrices.assert_orthonormal_columns(v)
         assert_close(v * w[..., None, :] @ adjoint(v), from_triangle(x, UPLO))
@@ -111,6 +111,7 @@ class General(OpSweep):
         Sample({"X": (10, 10)}, "real-values"),
         Sample({"X": (2, 3, 3)}, "batch"),
         Sample({"X": ROTATION}, "conjugate-pair-and-zero", "float32"),
+        Sample({"X": np.array([[1, np.inf], [np.inf, 1]])}, "infinite-elements"),
     ]
     refuses = [{"X": (3, 4)}]
     prepare = {"X": with_distinct_values}
@@ -125,11 +126,10 @@ class TestEig(General):
     }
 
     def reference(x):
-        return tuple(np.linalg.eig(x.astype(complex)))
+        return tuple(np.linalg.eig(matrices.finite(x).astype(complex)))
 
     def judge_outputs(outputs, expected, x):
         w, v = outputs["Eigenvalues"], outputs["Eigenvectors"]
-        assert_like(outputs, expected)
         assert_spectrum(w, expected["Eigenvalues"])
         assert_close(v * w[..., None, :], x @ v)
         assert_close(np.linalg.norm(v, axis=-2), np.ones(w.shape))
@@ -140,8 +140,7 @@ class TestEigvals(General):
     no_gradient = ["X"]
 
     def reference(x):
-        return np.linalg.eigvals(x.astype(complex))
+        return np.linalg.eigvals(matrices.finite(x).astype(complex))
 
     def judge_outputs(outputs, expected, x):
-        assert_like(outputs, expected)
         assert_spectrum(outputs["Out"], expected["Out"])

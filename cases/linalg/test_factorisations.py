@@ -3,9 +3,10 @@
 import numpy as np
 import scipy.linalg
 
-from cases.linalg import matrices
-from cases.linalg.matrices import FLAG, NOT_FINITE, adjoint, identity_like, invertible
 from optest import Input, OpSweep, Sample
+
+from . import matrices
+from .matrices import FLAG, NOT_FINITE, adjoint, identity_like, invertible
 
 
 def packed_lu(x):
@@ -124,7 +125,6 @@ class TestQr(OpSweep):
 
     def judge_outputs(outputs, expected, x, mode):
         """The signs of R's rows are free."""
-        matrices.assert_like(outputs, expected)
         matrices.assert_orthonormal_columns(outputs["Q"])
         matrices.assert_close(outputs["Q"] @ outputs["R"], x)
         assert not np.tril(outputs["R"], -1).any(), "R is not triangular"

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from cases.linalg import matrices
-from cases.linalg.matrices import ELIMINATION, FLAG, adjoint, fixed, transposed
 from optest import OpSweep, Sample
+
+from . import matrices
+from .matrices import ELIMINATION, FLAG, adjoint, fixed, transposed
 
 
 class TestInverse(OpSweep):

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from cases.linalg.matrices import require, transposed
 from optest import Input, OpSweep
+
+from .matrices import require, transposed
 
 
 def affine(x, weight, bias=None):

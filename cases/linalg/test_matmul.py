@@ -4,8 +4,9 @@ from functools import reduce
 
 import numpy as np
 
-from cases.linalg.matrices import FLAG, require, transposed
 from optest import OpSweep, Sample
+
+from .matrices import FLAG, require, transposed
 
 FACTORS = [-2.0, 0.0, 0.5, 1.0]
 

@@ -3,8 +3,9 @@
 import numpy as np
 import scipy.linalg
 
-from cases.linalg.matrices import fixed, invertible, normal, require_square
 from optest import OpSweep, Sample
+
+from .matrices import fixed, invertible, normal, require_square
 
 
 class TestTrace(OpSweep):
@@ -64,9 +65,8 @@ class TestMatrixExp(OpSweep):
 
 
 class TestMatrixExpGradient(TestMatrixExp):
-    """In PIR the backward pass of its loop varies from run to run, and may return no output."""
+    """Where the norm is large, the backward pass goes through a loop that squares the result."""
 
     samples = [{"x": (3, 6, 6)}, TestMatrixExp.samples[1]]
     domain = (-1, 1)
     refuses, no_gradient, edges = [], [], False
-    switches = {"check_pir": False}

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from cases.linalg import matrices
-from cases.linalg.matrices import NOT_FINITE, fixed, spread
 from optest import Input, OpSweep, Sample
+
+from . import matrices
+from .matrices import NOT_FINITE, fixed, spread
 
 BATCH = matrices.with_singular_values(
     fixed(), (2, 4, 6), np.array([[[8, 4, 2, 1]], [[2, 1, 0.25, 0.125]]])

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from cases.linalg.matrices import FLAG, ORDERS, finite, norm
 from optest import OpSweep, Sample
+
+from .matrices import FLAG, ORDERS, finite, norm
 
 MATRIX_ORDERS = ["fro", "nuc", 1, -1, 2, -2, np.inf, -np.inf]
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from cases.linalg.matrices import norm
 from optest import OpSweep, Sample
+
+from .matrices import norm
 
 
 class TestNormalize(OpSweep):

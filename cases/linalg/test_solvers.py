@@ -3,9 +3,10 @@
 import numpy as np
 import scipy.linalg
 
-from cases.linalg import matrices
-from cases.linalg.matrices import ELIMINATION, FLAG, adjoint, dominant, identity_like, transposed
 from optest import Input, OpSweep, Sample
+
+from . import matrices
+from .matrices import ELIMINATION, FLAG, adjoint, dominant, identity_like, transposed
 
 
 def solve(a, b):
@@ -52,6 +53,7 @@ class TestTriangularSolve(OpSweep):
 
     def reference(a, b, upper, transpose=False, unitriangular=False):
         a = np.triu(a) if upper else np.tril(a)
+        a = np.where(np.isinf(a), 1, a)  # see `undefined`. NumPy may call such a matrix singular
         return solve(transposed(np.where(unitriangular * identity_like(a), 1, a), transpose), b)
 
 
@@ -127,6 +129,9 @@ class TestLstsq(OpSweep):
     prepare = {"X": matrices.spread}
     no_gradient = ["X", "Y"]
     undefined = matrices.NOT_FINITE
+    not_compared = dict.fromkeys(
+        ["Residuals", "Rank", "SingularValues"], "it is not computed for this driver and shape"
+    )
 
     def reference(a, b, driver, rcond):
         """Only the outputs that the documentation promises for the driver and the shape."""

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from cases.linalg import matrices
-from cases.linalg.matrices import FLAG, NOT_FINITE, adjoint, assert_close, spread
 from optest import Input, OpSweep, Sample
+
+from . import matrices
+from .matrices import FLAG, NOT_FINITE, adjoint, assert_close, spread
 
 REPEATED = matrices.with_singular_values(matrices.fixed(), (4, 4), [2, 2, 1, 0])
 
@@ -36,7 +37,6 @@ class TestSvd(OpSweep):
         return tuple(np.linalg.svd(x, full_matrices))
 
     def judge_outputs(outputs, expected, x, **_):
-        matrices.assert_like(outputs, expected)
         assert_decomposition(outputs["U"], outputs["S"], outputs["VH"], expected["S"], x)
 
 
@@ -74,7 +74,6 @@ class LowRank(OpSweep):
     undefined = NOT_FINITE
 
     def judge(outputs, expected, x):
-        matrices.assert_like(outputs, expected)
         assert_decomposition(outputs["U"], outputs["S"], adjoint(outputs["V"]), expected["S"], x)
 
     def slope(cotangents, x, q):

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from cases.linalg.matrices import REAL_AND_COMPLEX, require
 from optest import OpSweep, Sample
+
+from .matrices import REAL_AND_COMPLEX, require
 
 
 class TestDot(OpSweep):

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy.special import log_softmax, softmax
 
-from cases.losses.common import EITHER, INFINITE_LOGITS, REDUCTIONS, picked, require_one_shape
 from optest import Input, OpSweep, Sample
+
+from .common import EITHER, INFINITE_LOGITS, REDUCTIONS, picked, require_one_shape
 
 LABELS = np.arange(12) * 3 % 10
 GRID_LABELS = np.array([[0, 3, 1], [2, 1, 1]])
@@ -258,7 +259,12 @@ class TestCrossEntropy(OfProbabilities):
 
 class TestCrossEntropy2(OfProbabilities):
     op_type = "cross_entropy2"
-    reference = of_probabilities
+    no_gradient = ["MatchX"]
+    not_compared = {"XShape": "it has no values, and only carries a shape to the backward pass"}
+
+    def reference(x, label, ignore_index=-100):
+        matched = np.where(label == ignore_index, 0, picked(x, label, -1, ignore_index))
+        return {"Y": of_probabilities(x, label, ignore_index), "MatchX": matched}
 
 
 class TestCrossEntropyOfSoftLabels(OpSweep):

@@ -3,7 +3,9 @@
 import numpy as np
 from scipy.special import expit, huber, xlog1py, xlogy
 
-from cases.losses.common import (
+from optest import Input, OpSweep, Sample
+
+from .common import (
     EITHER,
     REDUCTIONS,
     each_reduction,
@@ -11,7 +13,6 @@ from cases.losses.common import (
     reduced,
     require_one_shape,
 )
-from optest import Input, OpSweep, Sample
 
 SQUARE = (11, 11)
 PAIR = {"input": (3, 4), "label": (3, 4)}

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy.special import expit, log_expit, log_softmax
 
-from cases.losses.common import INFINITE_LOGITS, picked, require_classes
 from optest import Input, OpSweep, Sample
+
+from .common import INFINITE_LOGITS, picked, require_classes
 
 
 def path_in_a_heap(label, classes):
@@ -46,6 +47,10 @@ class TestHsigmoidLoss(OpSweep):
             name="own-tree",
         ),
     ]
+    not_compared = {
+        "PreOut": "it is the kernel's workspace, which the backward pass reads",
+        "W_Out": "only a parameter server writes to it",
+    }
 
     def reference(x, weight, label, bias, table=None, code=None, *, num_classes):
         require_classes(label, num_classes)

@@ -3,7 +3,9 @@
 import numpy as np
 from scipy.special import log_softmax
 
-from cases.losses.common import (
+from optest import Input, OpSweep, Sample
+
+from .common import (
     EITHER,
     INFINITE_LOGITS,
     REDUCTIONS,
@@ -15,7 +17,6 @@ from cases.losses.common import (
     require_one_shape,
     signs,
 )
-from optest import Input, OpSweep, Sample
 
 MARGINS = [0.0, 0.5, 2.0]
 

@@ -4,8 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from cases.losses.common import EITHER, require_classes
 from optest import Input, OpSweep, Sample
+
+from .common import EITHER, require_classes
 
 
 def sequences(tensor, lengths):

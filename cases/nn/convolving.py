@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cases.nn.windows import (
+from .windows import (
     apply_filters,
     either_layout,
     in_groups,

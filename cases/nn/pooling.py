@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cases.nn.windows import adaptive_spans, margins, window_counts
+from .windows import adaptive_spans, margins, window_counts
 
 
 def pooling_spans(

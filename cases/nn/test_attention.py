@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from cases.nn.processor import needs_avx512
 from optest import OpSweep, Sample
+
+from .processor import needs_avx512
 
 
 def softmax(x):

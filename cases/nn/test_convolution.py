@@ -1,7 +1,8 @@
 """conv2d, conv3d and depthwise_conv2d, and the functions conv1d, conv2d and conv3d."""
 
-from cases.nn.convolving import FUNCTION_GEOMETRY, as_function, convolve, geometry
 from optest import Input, OpSweep, Sample
+
+from .convolving import FUNCTION_GEOMETRY, as_function, convolve, geometry
 
 
 class TestConv2d(OpSweep):

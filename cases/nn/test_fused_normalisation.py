@@ -4,10 +4,9 @@ import math
 
 import numpy as np
 
-from cases.nn.processor import needs_avx512
 from optest import Input, OpSweep, Sample
 
-pytestmark = needs_avx512
+from .processor import needs_avx512
 
 ROW = Input("prod(columns)", optional=True)
 TENSORS = {
@@ -54,6 +53,7 @@ def add_and_normalise(x, bias, residual, weight, shift, centred, epsilon, begin_
     return {"out": y.reshape(x.shape), "residual_out": None if residual is None else total}
 
 
+@needs_avx512
 class TestFusedBiasResidualLayernorm(FusedNorm):
     op_type = "fused_bias_residual_layernorm"
     plain = {**PLAIN, "residual_alpha": 0.5}
@@ -67,6 +67,7 @@ class TestFusedBiasResidualLayernorm(FusedNorm):
         return add_and_normalise(*tensors, centred=True, **attrs)
 
 
+@needs_avx512
 class TestFusedRmsNormQuant(FusedNorm):
     op_type = "fused_rms_norm_quant"
     samples = [

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from cases.nn.windows import either_layout
 from optest import OpSweep, Sample
+
+from .windows import either_layout
 
 NUMPY_MODES = {"reflect": "reflect", "replicate": "edge", "circular": "wrap"}
 

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
-from cases.nn.windows import overlap_add, patches, reach_of, window_counts
 from optest import OpSweep, Sample
+
+from .windows import overlap_add, patches, reach_of, window_counts
 
 OVERLAPPING = {"kernel_sizes": [3, 2], "strides": [1, 1], "paddings": [0] * 4, "dilations": [1, 1]}
 SPREAD = {"kernel_sizes": [2, 3], "strides": [3, 2], "paddings": [1, 2, 1, 2], "dilations": [2, 1]}

@@ -4,10 +4,11 @@ from functools import partial
 
 import numpy as np
 
-from cases.nn.pooling import maxima_and_places, pooling_spans, windows
-from cases.nn.windows import either_layout, reduce_spans
-from cases.slopes import gradients_of
 from optest import OpSweep, Sample
+
+from ..slopes import gradients_of
+from .pooling import maxima_and_places, pooling_spans, windows
+from .windows import either_layout, reduce_spans
 
 MAX, MEAN = {"pooling_type": "max"}, {"pooling_type": "avg"}
 MODES = {"ceil_mode": [False, True], "padding_algorithm": ["EXPLICIT", "SAME", "VALID"]}

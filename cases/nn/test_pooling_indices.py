@@ -5,8 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from cases.nn.pooling import maxima_and_places, pooling_spans, windows
 from optest import Input, OpSweep, Sample
+
+from .pooling import maxima_and_places, pooling_spans, windows
 
 
 def max_pool_with_index(x, **geometry):

@@ -1,7 +1,8 @@
 """conv2d_transpose, conv3d_transpose and depthwise_conv2d_transpose, and their functions."""
 
-from cases.nn.convolving import FUNCTION_GEOMETRY, as_function, convolve_transposed, geometry
 from optest import Input, OpSweep, Sample
+
+from .convolving import FUNCTION_GEOMETRY, as_function, convolve_transposed, geometry
 
 
 class TestConv2dTranspose(OpSweep):

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from cases.optimizers.steps import (
+from optest import Input, OpSweep
+
+from .steps import (
     DECAYS,
     EPSILON,
     EPSILONS,
@@ -17,7 +19,6 @@ from cases.optimizers.steps import (
     variants,
     with_master,
 )
-from optest import Input, OpSweep
 
 STEP = {"Param": SHAPE, "Grad": SHAPE, "LearningRate": RATE}
 
@@ -97,6 +98,7 @@ class TestRmsProp(OpSweep):
     domain = {"MeanSquare": (0.25, np.inf), "MeanGrad": (-0.5, 0.5)}  # so the variance is positive
     updates_inputs = in_place("Param", "Moment", "MeanSquare", "MeanGrad")
     no_gradient = tuple(updates_inputs)
+    not_compared = {"MeanGradOut": "there is no mean to update"}
 
     def reference(
         param,
@@ -111,7 +113,7 @@ class TestRmsProp(OpSweep):
         centered=False,
     ):
         square = average(square, grad**2, decay)
-        mean = average(mean, grad, decay) if centered else None
+        mean = average(mean, grad, decay) if centered else mean
         variance = square - mean**2 if centered else square
         moment = momentum * moment + rate.item() * grad / np.sqrt(variance + epsilon)
         return param - moment, moment, square, mean

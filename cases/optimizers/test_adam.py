@@ -5,7 +5,9 @@ from functools import partial
 import numpy as np
 from numpy.linalg import norm
 
-from cases.optimizers.steps import (
+from optest import Input, OpSweep, Sample
+
+from .steps import (
     DECAYS,
     EPSILON,
     EPSILONS,
@@ -21,7 +23,6 @@ from cases.optimizers.steps import (
     variants,
     with_master,
 )
-from optest import Input, OpSweep, Sample
 
 BETA1, BETA2 = 0.875, 0.96875
 SETTINGS = {"beta1": BETA1, "beta2": BETA2, "epsilon": EPSILON}
@@ -206,9 +207,16 @@ class TestMergedAdam(Adam):
         Sample(first | {"Grad": [SHAPE]}, name="too-few-gradients"),
         Sample(first | {"amsgrad": True}, "amsgrad-without-its-moment", since="3.0"),
     ]
+    updates_inputs = TestAdamWithMaster.updates_inputs
+    no_gradient = tuple(updates_inputs)
 
-    def reference(*inputs, **attrs):
-        return adam_of_each(inputs[:7], inputs[-1], **attrs)
+    def reference(*inputs, multi_precision=False, **attrs):
+        outputs = adam_of_each(inputs[:7], inputs[-1], **attrs)
+        if not multi_precision:
+            return outputs
+        if [*map(np.shape, inputs[-1])] != [*map(np.shape, inputs[0])]:
+            raise ValueError("a master copy has the shape of its parameter")
+        return outputs | {"MasterParamOut": outputs["ParamOut"]}
 
 
 PLURALS = {"Param": "Params", "Grad": "Grads", "Moment1": "Moments1", "Moment2": "Moments2"}

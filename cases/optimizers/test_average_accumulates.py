@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from cases.optimizers.steps import SHAPE, alike, variants
 from optest import OpSweep, Sample
+
+from .steps import SHAPE, alike, variants
 
 SUMS = ["sum_1", "sum_2", "sum_3"]
 COUNTS = ["num_accumulates", "old_num_accumulates", "num_updates"]

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from cases.optimizers.steps import SHAPE, variants
 from optest import OpSweep, Sample
+
+from .steps import SHAPE, variants
 
 
 class TestCheckFiniteAndUnscale(OpSweep):

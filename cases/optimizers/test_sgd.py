@@ -4,7 +4,10 @@ import numpy as np
 from numpy.linalg import norm
 from scipy import stats
 
-from cases.optimizers.steps import (
+from optest import OpSweep, OpTest, Sample
+
+from ..random.laws import assert_follows
+from .steps import (
     DECAYS,
     FLAG,
     RATE,
@@ -16,8 +19,6 @@ from cases.optimizers.steps import (
     variants,
     with_master,
 )
-from cases.random.laws import assert_follows
-from optest import OpSweep, OpTest, Sample
 
 STEP = {"Param": SHAPE, "Grad": SHAPE, "LearningRate": RATE}
 MOMENTUM = STEP | {"Velocity": SHAPE, "mu": 0.75}

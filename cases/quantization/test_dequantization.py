@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from cases.quantization.levels import along, top_level
 from optest import Input, OpSweep, Sample
+
+from .levels import along, top_level
 
 EVERY_LEVEL = np.arange(-128, 128, dtype=np.int8).reshape(16, 16)
 

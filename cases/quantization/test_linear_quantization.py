@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from cases.quantization.levels import (
+from optest import Input, OpSweep, Sample
+
+from .levels import (
     along,
     clear_of_halves,
     largest,
     levels_of,
     moving_average,
 )
-from optest import Input, OpSweep, Sample
 
 # Only training reads these.
 AVERAGES = {"InAccum": np.array([2.5]), "InState": np.array([1.5])}

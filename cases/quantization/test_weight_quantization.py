@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from cases.quantization.levels import top_level
 from optest import OpSweep, Sample
+
+from .levels import top_level
 
 
 def bits_of(algo):

@@ -3,7 +3,9 @@
 import numpy as np
 from scipy import stats
 
-from cases.random.laws import (
+from optest import OpTest
+
+from .laws import (
     FLOATS,
     HALVES,
     INTEGERS,
@@ -13,7 +15,6 @@ from cases.random.laws import (
     Sampler,
     assert_counts,
 )
-from optest import OpTest
 
 
 class TestRandint(Sampler, OpTest):

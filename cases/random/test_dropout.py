@@ -3,8 +3,9 @@
 import ml_dtypes
 import numpy as np
 
-from cases.random.laws import Sampler, assert_counts
 from optest import OpTest
+
+from .laws import Sampler, assert_counts
 
 
 class TestDropoutUpscaleInTrain(OpTest):

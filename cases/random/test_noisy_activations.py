@@ -4,8 +4,9 @@ import numpy as np
 from scipy import stats
 from scipy.special import softmax
 
-from cases.random.laws import FLOATS, Sampler, assert_counts, assert_follows
 from optest import OpTest
+
+from .laws import FLOATS, Sampler, assert_counts, assert_follows
 
 
 class TestRrelu(Sampler, OpTest):

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy import special
 
-from cases.reductions.axes import EITHER, along, with_gaps
 from optest import OpSweep, Sample
+
+from .axes import EITHER, along, with_gaps
 
 
 def over(function, dtype_of=lambda x: x.dtype):

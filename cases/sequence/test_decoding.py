@@ -4,8 +4,9 @@ from itertools import groupby
 
 import numpy as np
 
-from cases.sequence.rows import joined, ragged, sequences
 from optest import Input, OpSweep, Sample
+
+from .rows import joined, ragged, sequences
 
 NO_ONE_BEST = {
     "ties": "several candidates are the best",
@@ -121,6 +122,7 @@ class TestCtcAlign(OpSweep):
         },
     ]
     domain = {"Input": (-1, 3), "InputLength": (-1, np.inf)}
+    not_compared = {"OutputLength": "the LoD of the result holds the lengths"}
 
     def prepare(inputs, **attrs):
         lengths = inputs.get("InputLength")

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from cases.sequence.rows import pooled, ragged
 from optest import OpSweep, Sample
+
+from .rows import pooled, ragged
 
 
 def columns(tensors, start_index, length):

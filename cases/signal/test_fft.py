@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from cases.signal.transforms import NORMS, NOT_FINITE
 from optest import OpSweep, Sample
+
+from .transforms import NORMS, NOT_FINITE
 
 TAKES = {"X": "*shape", "normalization": NORMS, "forward": [False, True]}
 

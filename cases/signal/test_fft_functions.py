@@ -3,8 +3,9 @@
 import numpy as np
 from scipy import fft
 
-from cases.signal.transforms import COMPLEX, NORMS, NOT_FINITE
 from optest import OpSweep, Sample
+
+from .transforms import COMPLEX, NORMS, NOT_FINITE
 
 ONE_AXIS = [
     {"x": (10, 12)},

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from cases.signal.transforms import COMPLEX, NOT_FINITE
 from optest import Input, OpSweep, Sample
+
+from .transforms import COMPLEX, NOT_FINITE
 
 EITHER = [False, True]
 

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy import special
 
-from cases.unary.elementwise import FAR_FROM_ZERO, FLAT, PLAIN, Elementwise, times
 from optest import OpSweep
+
+from .elementwise import FAR_FROM_ZERO, FLAT, PLAIN, Elementwise, times
 
 
 def silu(x):

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from cases.unary.elementwise import (
+from optest import OpSweep, Sample
+
+from .elementwise import (
     FLAT,
     NEAR_ZERO,
     OUTSIDE_THE_DOMAIN,
@@ -11,7 +13,6 @@ from cases.unary.elementwise import (
     QUADRANTS,
     Elementwise,
 )
-from optest import OpSweep, Sample
 
 
 class TestExp(OpSweep):

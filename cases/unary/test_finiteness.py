@@ -3,8 +3,9 @@
 import numpy as np
 import paddle
 
-from cases.unary.elementwise import EXTREMES
 from optest import OpSweep, Sample
+
+from .elementwise import EXTREMES
 
 
 def not_finite_in_places(x):

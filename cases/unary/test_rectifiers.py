@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from cases.unary.elementwise import EITHER_ZERO, PLAIN, Elementwise, only_output, times
 from optest import OpSweep, Sample
+
+from .elementwise import EITHER_ZERO, PLAIN, Elementwise, only_output, times
 
 
 class TestRelu(OpSweep):

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from cases.unary.elementwise import FLAT, only_output, times
 from optest import OpSweep, Sample
+
+from .elementwise import FLAT, only_output, times
 
 HALVES = np.arange(-3.5, 4)
 BEYOND_INT64 = [-1e19, 1e19]

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from cases.binary.operands import quotient
 from optest import OpSweep, Sample
+
+from ..binary.operands import quotient
 
 
 class TestScale(OpSweep):

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from cases.unary.elementwise import PLAIN, Elementwise, only_output
 from optest import OpSweep
+
+from .elementwise import PLAIN, Elementwise, only_output
 
 NUMBERS = ["float64", "float32", "complex128", "complex64", "int64", "int32"]
 

@@ -3,7 +3,9 @@
 import numpy as np
 from scipy import special
 
-from cases.unary.elementwise import (
+from optest import OpSweep, Sample
+
+from .elementwise import (
     EXTREMES,
     NEAR_ZERO,
     OUTSIDE_THE_DOMAIN,
@@ -11,7 +13,6 @@ from cases.unary.elementwise import (
     only_output,
     times,
 )
-from optest import OpSweep, Sample
 
 BETWEEN_POLES = np.array([-7.5, -3.25, -1.75, -0.5, -0.125])
 
@@ -77,19 +78,17 @@ class Bessel(OpSweep):
     prepare = {"x": times(6)}  # the usual expansions change at 8
 
 
-class GrowingBessel(Bessel):
-    undefined = {"inf": "the limit is infinite, but SciPy and NumPy give NaN"}
-
-
-class TestI0(GrowingBessel):
+class TestI0(Bessel):
     op_type = "i0"
-    reference = special.i0
     samples = [
-        *GrowingBessel.samples,
+        *Bessel.samples,
         Sample(
             {"x": np.array([91.0])}, "largest-result-in-float32", dtype="float32", no_gradient=["x"]
         ),
     ]
+
+    def reference(x):
+        return np.where(np.isinf(x), np.inf, special.i0(x))  # SciPy gives NaN for the limit
 
 
 class TestI0e(Bessel):
@@ -97,9 +96,11 @@ class TestI0e(Bessel):
     reference = special.i0e
 
 
-class TestI1(GrowingBessel):
+class TestI1(Bessel):
     op_type = "i1"
-    reference = special.i1
+
+    def reference(x):
+        return np.where(np.isinf(x), x, special.i1(x))  # SciPy gives NaN for the limits
 
 
 class TestI1e(Bessel):

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from cases.unary.elementwise import FLAT, OUTSIDE_THE_DOMAIN, PLAIN, QUADRANTS, Elementwise
 from optest import OpSweep, Sample
+
+from .elementwise import FLAT, OUTSIDE_THE_DOMAIN, PLAIN, QUADRANTS, Elementwise
 
 
 class TestSin(OpSweep):

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from cases.vision.boxes import (
+from optest import Input, OpSweep, Sample
+
+from .boxes import (
     NO_ORDER,
     UNIT,
     as_boxes,
@@ -12,7 +14,6 @@ from cases.vision.boxes import (
     decoded,
     image_numbers,
 )
-from optest import Input, OpSweep, Sample
 
 VARIANCES = [0.125, 0.25, 0.5, 0.75]
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from cases.nn.windows import apply_filters, margins, reach_of, window_counts
-from cases.vision.sampling import interpolate, pixels
 from optest import OpSweep, Sample
+
+from ..nn.windows import apply_filters, margins, reach_of, window_counts
+from .sampling import interpolate, pixels
 
 
 class TestGridSample(OpSweep):

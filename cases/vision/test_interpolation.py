@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from cases.nn.windows import adaptive_spans, either_layout, reduce_spans
 from optest import OpSweep, Sample
+
+from ..nn.windows import adaptive_spans, either_layout, reduce_spans
 
 CENTRES = {"align_corners": False, "align_mode": 0}
 ORIGINS = {"align_corners": False, "align_mode": 1}

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from cases.vision.boxes import NO_ORDER, NO_RANK, UNIT, as_boxes, best, overlaps, survivors
 from optest import Input, OpSweep, Sample
+
+from .boxes import NO_ORDER, NO_RANK, UNIT, as_boxes, best, overlaps, survivors
 
 
 class TestNms(OpSweep):

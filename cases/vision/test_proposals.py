@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from cases.vision.boxes import (
+from optest import OpSweep, Sample
+
+from .boxes import (
     NO_ORDER,
     UNIT,
     as_boxes,
@@ -13,7 +15,6 @@ from cases.vision.boxes import (
     image_numbers,
     survivors,
 )
-from optest import OpSweep, Sample
 
 LARGEST_GROWTH = np.log(1000 / 16)
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from cases.nn.windows import either_layout
 from optest import OpSweep
+
+from ..nn.windows import either_layout
 
 
 class TestPixelShuffle(OpSweep):

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from optest.errors import MAX_MESSAGE, BadInput, shortened
-from optest.report.text import printable
+from optest.results.text import printable
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

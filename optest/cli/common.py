@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 
+from optest.defects import Lists, read_lists
 from optest.errors import PADDLE_MISSING, BadFile, BadUsage, shortened
-from optest.lists import Lists, read_lists
-from optest.report.relisting import relisted
-from optest.report.results import Results
-from optest.report.text import printable
+from optest.results.relisting import relisted
+from optest.results.results import Results
+from optest.results.text import printable
 from optest.suite import shipped_lists
 
 DEFAULT_LISTS = Path("white_lists")

@@ -21,7 +21,7 @@ from optest.cli.common import (
 from optest.cli.listed import Listed
 from optest.errors import BadFile, BadUsage, no_such_operator
 from optest.opdefs.audit import audit as audit_source
-from optest.opdefs.checklist import Checklist, Item
+from optest.opdefs.checklist import Checklist, ChecklistLine
 from optest.opdefs.checkout import Checkout
 from optest.opdefs.scaffold import case_text, sketch_from_source
 
@@ -126,7 +126,7 @@ def _audit_installed(paddle: "Installed", names: Sequence[str]) -> list[Checklis
             checklists += map(paddle.audit, op_types)
         else:
             why = f"in {paddle.title}, {no_such_operator(name, paddle.names)}"
-            checklists.append(Checklist(name, "", [Item("definition", "gap", why)]))
+            checklists.append(Checklist(name, "", [ChecklistLine("definition", "gap", why)]))
     return checklists
 
 

@@ -17,17 +17,17 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from optest.cli.common import DEFAULT_LISTS, require_paddle, say, warn
+from optest.defects.files import write_files
+from optest.engine.paths import default_paths
 from optest.errors import BadFile, BadUsage
-from optest.lists.files import write_files
-from optest.paths import default_paths
 from optest.plugin.options import parse_paths
-from optest.report.text import counted, first_line, printable
+from optest.results.text import counted, first_line, printable
 from optest.settings import Settings
 
 if TYPE_CHECKING:
     from optest.fuzz.campaign import Campaign
     from optest.fuzz.findings import Finding
-    from optest.fuzz.running import Outcome
+    from optest.fuzz.running import Classification
     from optest.fuzz.search import Topic
 
 DEFAULT_FOLDER = Path(".optest", "fuzz")
@@ -137,7 +137,7 @@ def _written(finding: "Finding", options: Namespace) -> list[str]:
     return [finding.headline, *(f"  {each}" for each in [*notes, f"Script: {path}"])]
 
 
-def _compared(outcomes: "Counter[Outcome]") -> int:
+def _compared(outcomes: "Counter[Classification]") -> int:
     return sum(outcomes[each] for each in ("passed", "known", "new", "near miss"))
 
 

@@ -17,20 +17,20 @@ from optest.cli.common import (
     lists_for,
     say,
 )
+from optest.defects import FILE_NAMES, FOLDERS, KNOWN_FAILURES, WHITE_LIST, editing, read_lists
+from optest.defects.files import MAX_BYTES, read_text, write_files
+from optest.defects.importing import converted
+from optest.defects.layers import LAYER, layers_of, seen_from
+from optest.defects.selectors import TextList
+from optest.defects.stale import idle_no_check_lines
+from optest.defects.toml import skeleton
 from optest.errors import BadFile, BadUsage
 from optest.grouping import grouped
-from optest.lists import FILE_NAMES, FOLDERS, KNOWN_FAILURES, WHITE_LIST, editing, read_lists
-from optest.lists.files import MAX_BYTES, read_text, write_files
-from optest.lists.importing import converted
-from optest.lists.layers import LAYER, layers_of, seen_from
-from optest.lists.selectors import TextList
-from optest.lists.stale import idle_no_check_lines
-from optest.lists.toml import skeleton
-from optest.report.acceptance import acceptance
-from optest.report.gate import stale_entries
-from optest.report.promotion import promotion
-from optest.report.reading import read_results
-from optest.report.results import Results
+from optest.results.acceptance import acceptance
+from optest.results.gate import stale_entries
+from optest.results.promotion import promotion
+from optest.results.reading import read_results
+from optest.results.results import Results
 
 _SURROGATE = re.compile("[\ud800-\udfff]")  # how Python holds an argument that is not UTF-8
 

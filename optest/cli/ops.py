@@ -11,10 +11,10 @@ from tabulate import tabulate
 from optest.cli.common import emit, require_paddle, say, warn
 from optest.errors import BadFile, BadUsage, CaseError
 from optest.inventory import Inventory, Operator
-from optest.report.coverage import Coverage
-from optest.report.formats.data import csv_text
-from optest.report.gaps import WHY_NO_CASE
-from optest.report.reading import read_results
+from optest.results.coverage import Coverage
+from optest.results.formats.data import csv_text
+from optest.results.gaps import WHY_NO_CASE
+from optest.results.reading import read_results
 from optest.suite import case_files, declared_among, shipped_root
 
 HEADER = ["kernel", "legacy name", "gradient", "decomposition", "in-place twin", "kind", "dtypes"]

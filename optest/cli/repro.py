@@ -9,10 +9,10 @@ from typing import Any
 from optest.cli.common import add_results, require_paddle, say, warn
 from optest.errors import BadUsage, no_such_operator
 from optest.records import WRONG, Record
-from optest.report.reading import read_results
-from optest.report.results import Results
-from optest.report.text import counted, first_line
 from optest.repro.rerun import Written, write_scripts
+from optest.results.reading import read_results
+from optest.results.results import Results
+from optest.results.text import counted, first_line
 from optest.suite import shipped_root
 
 DEFAULT_FOLDER = Path(".optest", "repro")

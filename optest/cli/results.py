@@ -18,19 +18,19 @@ from optest.cli.common import (
     say,
     warn,
 )
+from optest.defects import Lists, read_lists
+from optest.defects.files import write_files
 from optest.errors import BadFile, BadUsage
-from optest.lists import Lists, read_lists
-from optest.lists.files import write_files
-from optest.report.attribution import doubt_about_losses
-from optest.report.baseline import Baseline
-from optest.report.diff_text import describe_diff, sections
-from optest.report.formats import FORMATS
-from optest.report.formats.report import Judged, Report
-from optest.report.gate import judge
-from optest.report.reading import read_results
-from optest.report.results import Results
-from optest.report.summary import good_news
-from optest.report.text import counted
+from optest.results.attribution import doubt_about_losses
+from optest.results.baseline import Baseline
+from optest.results.diff_text import describe_diff, sections
+from optest.results.formats import FORMATS
+from optest.results.formats.report import Judged, Report
+from optest.results.gate import judge
+from optest.results.reading import read_results
+from optest.results.results import Results
+from optest.results.summary import good_news
+from optest.results.text import counted
 
 SUFFIXES = {".md": "markdown", ".json": "json", ".csv": "csv", ".html": "html"}
 NEEDS = {"partial": "baseline", "only_new": "baseline", "baseline_lists": "only_new"}

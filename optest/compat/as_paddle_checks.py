@@ -7,25 +7,25 @@ from typing import Any
 import numpy as np
 
 from optest.case import Case, Value, Values, names_among
-from optest.checks.requests import GradientRequest, OutputRequest
 from optest.compat.findings import with_paddles_verdicts
+from optest.defects import Lists
+from optest.defects.entries import as_tuple
 from optest.dtypes import FLOAT32, FLOAT64, Array, as_double, coarsest, is_inexact
+from optest.engine.checks.requests import GradientRequest, OutputRequest
 from optest.engine.plan import Plan, Switches, further_switches
-from optest.lists import Lists
-from optest.lists.entries import as_tuple
-from optest.records import Record
-from optest.runtime.definitions import definition, kernel_signature
-from optest.runtime.facts import OperatorFacts
-from optest.runtime.kernels import principal_dtype
-from optest.tolerance import (
+from optest.engine.tolerance import (
     UNMEASURABLE,
     Conditioning,
     GradientScales,
     GradientTolerance,
     OutputTolerance,
 )
+from optest.records import Record
+from optest.runtime.definitions import definition, kernel_signature
+from optest.runtime.facts import OperatorFacts
+from optest.runtime.kernels import principal_dtype
 
-Compare = Callable[[Case, Plan], list[Record]]  # `engine.compare`
+Compare = Callable[[Case, Plan], list[Record]]  # `run_without_lists`
 
 # The least that Paddle's harness allows, whatever the test asks for: (atol, rtol).
 OUTPUT_FLOORS = {"float16": (1e-3, 1e-3), "bfloat16": (3e-2, 1e-2)}

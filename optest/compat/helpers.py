@@ -11,8 +11,8 @@ import paddle
 
 from optest.case import Value, as_list, parse_slots
 from optest.dtypes import BFLOAT16, FLOAT32, Array, as_double, from_bits
-from optest.numeric.element import difference
-from optest.numeric.loss import Loss
+from optest.engine.numeric.element import difference
+from optest.engine.numeric.loss import Loss
 from optest.records import place_kind
 from optest.runtime import executor, places
 from optest.runtime.state import set_flags, static_mode

@@ -10,8 +10,8 @@ from typing import Any
 from optest import compat
 from optest.compat.missing import StandIn
 from optest.compat.source import unbound_names
+from optest.defects import Lists, read_lists
 from optest.errors import BadFile
-from optest.lists import Lists, read_lists
 from optest.settings import Settings
 
 

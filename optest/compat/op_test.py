@@ -11,20 +11,22 @@ from unittest import SkipTest
 
 import numpy as np
 
-from optest import arguments, engine, op_test
 from optest.case import Api, Case, Values, as_list, names_among, parse_value
-from optest.checks.context import Outcome
-from optest.checks.requests import GradientRequest, OutputRequest, Request
-from optest.compare import compare_bits
 from optest.compat import as_paddle_checks, own_gradients
 from optest.compat.as_paddle_checks import InPlaceRequest, is_loosened, only_on, read_as_paddle_does
 from optest.compat.findings import all_as_findings, as_caught, as_finding
 from optest.compat.own_assertions import recording_assertions
 from optest.compat.places import places_of
 from optest.dtypes import BFLOAT16, FLOAT32, Array, DType, as_double, paddle_name, to_bits
+from optest.engine import arguments
+from optest.engine.checks.context import Outcome
+from optest.engine.checks.requests import GradientRequest, OutputRequest, Request
+from optest.engine.compare import compare_bits
+from optest.engine.paths.static import LegacyRunner
 from optest.engine.plan import Plan, further_switches
+from optest.engine.run import run_without_lists, with_lists
+from optest.engine.tolerance import GradientTolerance, OutputTolerance
 from optest.errors import CaseError, CheckFailed, NotSupported
-from optest.paths.static import LegacyRunner
 from optest.records import Problem, Record, gradient_label
 from optest.runtime.kernels import principal_dtype, registered_name
 from optest.runtime.places import place_name, to_place
@@ -32,7 +34,7 @@ from optest.runtime.state import preserved
 from optest.runtime.tensors import to_dense
 from optest.runtime.validation import unknown_names
 from optest.settings import Settings
-from optest.tolerance import GradientTolerance, OutputTolerance
+from optest.testing import op_test
 
 __unittest = True
 
@@ -341,7 +343,7 @@ class OpTest(op_test.OpTest):
     def _run_engine(self, case: Case, plan: Plan) -> list[Record]:
         if isinstance(plan.request, Outcome):
             return super()._run_engine(case, plan)
-        compare = partial(engine.compare, announce=self._running.announce)
+        compare = partial(run_without_lists, announce=self._running.announce)
         check = partial(as_paddle_checks.check, compare=compare)
 
         def status_undecomposed(api: Api | None) -> str:
@@ -363,7 +365,7 @@ class OpTest(op_test.OpTest):
         records += [as_finding(first, [mistake], mistake.kind) for mistake in self._mistakes]
         if not plan.settings.strict:
             records = [each.replace(gating=False) if each.finding else each for each in records]
-        return engine.with_lists(records, plan)
+        return with_lists(records, plan)
 
 
 def _same_bits(first: Values, second: Values) -> bool:

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from optest.case import Backward, Case, Value, parse_slots
-from optest.checks.plain import run
 from optest.dtypes import Array, DType, as_double, to_bits
+from optest.engine.checks.plain import run
+from optest.engine.paths.static import LegacyRunner
+from optest.engine.tolerance import GradientTolerance, magnitudes, rms
 from optest.errors import CaseError, NotSupported
-from optest.paths.static import LegacyRunner
 from optest.runtime.state import preserved
-from optest.tolerance import GradientTolerance, magnitudes, rms
 
 # Paddle's harness takes a test to be about the first of these that it holds. uint16 is bfloat16.
 _BY_PRECEDENCE = ["complex128", "complex64", "float64", "float32", "float16", "int64", "int32"]

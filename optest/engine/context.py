@@ -5,12 +5,12 @@ from functools import partial
 from itertools import product
 
 from optest.case import Case
-from optest.checks.context import Context, Outcome
-from optest.checks.requests import GradientRequest
+from optest.defects.known import KnownFailure, entries_for
+from optest.engine.checks.context import Context, Outcome
+from optest.engine.checks.requests import GradientRequest
 from optest.engine.device import device_at
+from optest.engine.paths import PATHS, ExecutionPath, path_names, translating_paths
 from optest.engine.plan import Plan
-from optest.lists.known import KnownFailure, entries_for
-from optest.paths import PATHS, Path, path_names, translating_paths
 from optest.records import FINITE_DIFFERENCES, Record
 from optest.runtime.facts import OperatorFacts
 
@@ -62,7 +62,7 @@ def context_for(
     return context.turning_off(dict(_known_to_be_wrong_beneath(context, plan)))
 
 
-def _paths_with_a_record(plan: Plan) -> list[Path]:
+def _paths_with_a_record(plan: Plan) -> list[ExecutionPath]:
     """One that is not a default leaves no trace in a run that has not asked for it."""
     needs = "backward" if getattr(plan.request, "wrt", ()) else "forward"
     asked = (path for path in PATHS if path.by_default or path.name in plan.settings.paths)

@@ -15,11 +15,11 @@ from typing import get_args
 import numpy as np
 
 from optest.case import Case, Values, parse_slots
-from optest.compare import compare_bits
 from optest.devices import Device, DeviceFault, Helper
 from optest.dtypes import Array
+from optest.engine.compare import compare_bits
+from optest.engine.paths import PATHS
 from optest.errors import CaseError, NotSupported
-from optest.paths import PATHS
 from optest.runtime.messages import problem_of
 from optest.runtime.state import die_plainly, preserved
 from optest.runtime.tensors import from_dense, to_dense

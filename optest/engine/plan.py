@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from optest.checks import CHECKS, Check
-from optest.checks.context import Observer, Outcome
-from optest.checks.requests import OutputRequest, Request
+from optest.defects.known import KnownFailure
+from optest.engine.checks import CHECKS, Check
+from optest.engine.checks.context import Observer, Outcome
+from optest.engine.checks.requests import OutputRequest, Request
+from optest.engine.paths import PATHS, ExecutionPath
 from optest.errors import CaseError, hint
-from optest.lists.known import KnownFailure
-from optest.paths import PATHS, Path
 from optest.records import Depth, Edge, Record
 from optest.runtime.inventory import this_platform
 from optest.settings import Settings, seed_of
@@ -45,12 +45,12 @@ class Switches:
             advice = hint(name, valid | _OTHER_ARGUMENTS)
             raise CaseError(f"a check has no argument {name!r}. {advice}")
 
-    def is_on(self, name: str, path: Path) -> bool:
+    def is_on(self, name: str, path: ExecutionPath) -> bool:
         if name in self.given:
             return bool(self.given[name])
         return name not in self.defaults or path.name in self.defaults[name]
 
-    def paths_of(self, check: Check) -> list[Path]:
+    def paths_of(self, check: Check) -> list[ExecutionPath]:
         return [path for path in check.paths() if self.is_on(check.switch, path)]
 
     def paths_off(self) -> Iterator[tuple[str, str]]:

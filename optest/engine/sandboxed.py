@@ -6,18 +6,15 @@ from functools import cache, partial
 from typing import Generic, TypeVar
 
 import msgspec
-import numpy as np
 
-from optest import engine
-from optest.case import Case, parse_slots
-from optest.checks.refusal import is_clean
-from optest.checks.requests import GradientRequest, OutputRequest
+from optest.engine.checks.refusal import is_clean
 from optest.engine.context import Announce
 from optest.engine.device import device_at
-from optest.engine.plan import Plan
+from optest.engine.paths import PATHS
 from optest.errors import CaseError
 from optest.records import WRONG, Record
-from optest.report.crash import with_cause
+from optest.results.crash import with_cause
+from optest.runtime.inventory import read_the_tables
 from optest.runtime.places import place_name
 from optest.sandbox import CAN_FORK, Died, Move, Sandbox
 from optest.settings import Settings
@@ -131,8 +128,7 @@ def _may_have_written_astray(record: Record) -> bool:
 
 @cache
 def _warm_up() -> None:
-    """Paddle loads much on first use, and every fork would load it again."""
-    x = np.array([[1.0, 2.0], [3.0, 5.0]])
-    inputs, outputs = parse_slots({"X": x, "Y": x}, ""), parse_slots({"Out": x @ x}, "")
-    for request in (OutputRequest(), GradientRequest(["X"], ["Out"])):
-        engine.run(Case("matmul_v2", inputs, outputs), Plan(request=request))
+    """Load what every fork would otherwise load again. No kernel runs here, since it may crash."""
+    for path in PATHS:
+        path.runner()
+    read_the_tables()

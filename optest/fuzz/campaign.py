@@ -20,7 +20,7 @@ from hypothesis.configuration import set_hypothesis_home_dir
 from optest.fuzz import knowledge
 from optest.fuzz.findings import Finding
 from optest.fuzz.knowledge import Known
-from optest.fuzz.running import Outcome
+from optest.fuzz.running import Classification
 from optest.fuzz.search import Round, Tally, Topic
 from optest.fuzz.targets import Suite
 from optest.sandbox import limit_memory
@@ -34,7 +34,7 @@ class Campaign:
     suite: Suite
     seed: int
     effort: dict[str, float]  # seconds by case, in earlier campaigns too
-    by_case: dict[str, Counter[Outcome]] = field(default_factory=dict)
+    by_case: dict[str, Counter[Classification]] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     notes: dict[tuple[Topic, str], str] = field(default_factory=dict)
 
@@ -46,7 +46,7 @@ class Campaign:
         self._known: dict[str, list[Known]] = defaultdict(list)  # by operator
 
     @property
-    def outcomes(self) -> Counter[Outcome]:
+    def outcomes(self) -> Counter[Classification]:
         return sum(self.by_case.values(), Counter())
 
     def notes_on(self, topic: Topic) -> dict[str, str]:

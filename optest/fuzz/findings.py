@@ -17,8 +17,8 @@ from optest.fuzz.candidates import Candidate
 from optest.fuzz.knowledge import Known
 from optest.fuzz.running import CandidateRunner, Task
 from optest.records import Record
-from optest.report.text import first_line, printable
 from optest.repro.trial import Draft, best_of
+from optest.results.text import first_line, printable
 from optest.script import listed, number, quoted
 from optest.spec.registry import Entry
 from optest.spec.samples import Sample, drawn_shapes, shape_of, tensors_of, with_tensors

@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 
 import msgspec
 
+from optest.defects import Lists
+from optest.defects.entries import as_tuple
+from optest.defects.known import CRASHED, KnownFailure
 from optest.generate.expansion import Expansion
-from optest.lists import Lists
-from optest.lists.entries import as_tuple
-from optest.lists.known import CRASHED, KnownFailure
 from optest.records import Record
 from optest.runtime.inventory import this_platform
 from optest.runtime.kernels import registered_name

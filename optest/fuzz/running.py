@@ -8,23 +8,23 @@ from itertools import count
 from pathlib import Path
 from typing import Literal
 
-from optest.checks.refusal import is_clean
 from optest.dtypes import FLOAT32, FLOAT64, epsilon
+from optest.engine.checks.refusal import is_clean
 from optest.engine.context import Announce
 from optest.engine.plan import Plan
 from optest.engine.sandboxed import SandboxedChecks
+from optest.engine.tolerance import ROUNDINGS
 from optest.errors import CaseError
 from optest.fuzz.candidates import Candidate, test_id
 from optest.generate.running import check_item
 from optest.records import DOUBLE, Problem, Record
-from optest.report.causes import WrongOutputs
 from optest.repro.own_code import OwnCode
 from optest.repro.watching import watching
+from optest.results.causes import WrongOutputs
 from optest.settings import Settings
 from optest.spec.registry import Entry
-from optest.tolerance import ROUNDINGS
 
-Outcome = Literal["passed", "known", "new", "near miss", "refused", "invalid", "broken"]
+Classification = Literal["passed", "known", "new", "near miss", "refused", "invalid", "broken"]
 
 MAX_RUNS = 1_500  # of the operator, for one input. Many kinks may take far more
 # Among many thousands of inputs, rounding alone takes a few beyond their allowance.
@@ -47,7 +47,7 @@ class Task:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class CandidateResult:
     records: Sequence[Record] = ()
     mistake: str = ""  # why the case cannot take the input
     unconfirmed: Sequence[Record] = ()  # these failed, but not again in a new process
@@ -80,7 +80,7 @@ class Verdict:
         return [each for each in self.failures if each not in harmless]
 
     @property
-    def outcome(self) -> Outcome:
+    def outcome(self) -> Classification:
         if self.mistake:
             return "broken"
         if self.news:
@@ -124,12 +124,16 @@ class CandidateRunner:
     def __init__(self, target: Entry, seconds: float) -> None:
         self.sandbox, self.seconds = SandboxedChecks(partial(_run, target)), seconds
 
-    def verdict(self, task: Task) -> Verdict:
+    def verdict(self, task: Task) -> CandidateResult:
         try:
-            checked = self.sandbox.run(task, self.seconds, lambda found: Verdict(found).news)
+            checked = self.sandbox.run(
+                task, self.seconds, lambda found: CandidateResult(found).news
+            )
         except CaseError as error:
-            return Verdict(mistake=str(error))
-        return Verdict(checked.records, unconfirmed=checked.only_later, was_late=checked.was_late)
+            return CandidateResult(mistake=str(error))
+        return CandidateResult(
+            checked.records, unconfirmed=checked.only_later, was_late=checked.was_late
+        )
 
     def close(self) -> None:
         self.sandbox.close()

@@ -14,10 +14,10 @@ from optest.fuzz import knowledge
 from optest.fuzz.candidates import Candidate, ValueRecipe, candidates
 from optest.fuzz.findings import Finding, describe
 from optest.fuzz.knowledge import Known
-from optest.fuzz.running import CandidateRunner, Outcome, Task, Verdict
+from optest.fuzz.running import CandidateResult, CandidateRunner, Classification, Task
 from optest.records import Record
-from optest.report.causes import by_cause
-from optest.report.text import first_line
+from optest.results.causes import by_cause
+from optest.results.text import first_line
 from optest.settings import Settings
 from optest.spec.registry import Entry
 from optest.spec.samples import attrs_of
@@ -42,7 +42,7 @@ class OutOfTime(BaseException):
 
 @dataclass
 class Tally:
-    outcomes: Counter[Outcome] = field(default_factory=Counter)
+    outcomes: Counter[Classification] = field(default_factory=Counter)
     notes: dict[tuple[Topic, str], str] = field(default_factory=dict)  # with the first such input
     finding: Finding | None = None
 
@@ -92,7 +92,7 @@ class Round:
     def is_new(self, candidate: Candidate) -> bool:
         verdict = self.verdict(candidate, self.settings)
         if verdict.news and verdict.was_late and self.is_only_slow(candidate, verdict):
-            verdict = Verdict()
+            verdict = CandidateResult()
         self.tally.outcomes[verdict.outcome] += 1
         for note in _notes(verdict):
             self.tally.notes.setdefault(note, describe(self.target, candidate))
@@ -101,7 +101,7 @@ class Round:
             self.shrinking_ends = time.monotonic() + SHRINKING_SECONDS
         return bool(verdict.news)
 
-    def is_only_slow(self, candidate: Candidate, late: Verdict) -> bool:
+    def is_only_slow(self, candidate: Candidate, late: CandidateResult) -> bool:
         """As is a function that loops over a large batch in Python."""
         settings = replace(self.settings, paths=(late.news[0].path,))
         settings = self.with_lists(settings, self.traits(candidate))
@@ -114,10 +114,10 @@ class Round:
         on_its_path = replace(self.settings, paths=(self.failure.path,))
         return bool(self.alike(self.verdict(candidate, on_its_path)))
 
-    def alike(self, verdict: Verdict) -> list[Record]:
+    def alike(self, verdict: CandidateResult) -> list[Record]:
         return [each for each in verdict.news if _symptom(each) == _symptom(self.failure)]
 
-    def verdict(self, candidate: Candidate, settings: Settings) -> Verdict:
+    def verdict(self, candidate: Candidate, settings: Settings) -> CandidateResult:
         verdict = self.run_once(candidate, settings)
         lasting = [] if verdict.news else verdict.gross_misses
         for seed in OTHER_SEEDS if lasting else ():
@@ -127,13 +127,13 @@ class Round:
                 break
         return replace(verdict, lasting=lasting)
 
-    def run_once(self, candidate: Candidate, settings: Settings) -> Verdict:
+    def run_once(self, candidate: Candidate, settings: Settings) -> CandidateResult:
         spec, item = self.target.spec, candidate.item
         if isinstance(spec.try_reference(item), Refused):
-            return Verdict()
+            return CandidateResult()
         inputs, attrs = spec.inputs_of(item), attrs_of(item.sample)
         if why_not_defined(spec, inputs, attrs, item.dtype):
-            return Verdict()
+            return CandidateResult()
         return self.runner.verdict(
             Task(candidate, self.with_lists(settings, self.traits(candidate)))
         )
@@ -165,7 +165,7 @@ class Round:
         return Finding.of(self.target, self.runner, task, records, traits, any_values, self.seed)
 
 
-def _notes(verdict: Verdict) -> Iterator[tuple[Topic, str]]:
+def _notes(verdict: CandidateResult) -> Iterator[tuple[Topic, str]]:
     for cause in by_cause(verdict.refusals, ()):
         first = cause.records[0]
         yield "refusal", f"{first.op}: {first.check} on {', '.join(cause.paths)}: {cause.name}"

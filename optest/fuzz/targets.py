@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from optest.defects import read_lists
 from optest.errors import BadUsage, CaseError, no_such_operator
-from optest.lists import read_lists
 from optest.runtime.places import place_name
 from optest.settings import Settings
 from optest.spec.registry import Entry, Registry

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from optest.dtypes import FLOAT32, FLOAT64
+from optest.engine.paths import default_paths, paths_that_offer
 from optest.generate import value_edges
-from optest.paths import default_paths, paths_that_offer
 from optest.records import Depth
 from optest.settings import Settings
 from optest.spec.layout import Layout

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from optest.case import Values, parse_slots
-from optest.checks.context import Outcome
-from optest.checks.requests import RefusalRequest, SurvivalRequest
+from optest.engine.checks.context import Outcome
+from optest.engine.checks.requests import RefusalRequest, SurvivalRequest
 from optest.engine.context import Announce
+from optest.engine.paths import default_paths, path_names, paths_that_offer
 from optest.engine.plan import Plan, Switches
 from optest.errors import CaseError
 from optest.generate import deployment, further_checks
-from optest.paths import default_paths, path_names, paths_that_offer
 from optest.records import INTEGERS, Record
 from optest.runtime import capabilities
 from optest.runtime.kernels import dtypes_on, registered_name

@@ -9,8 +9,9 @@ from typing import Any
 import ml_dtypes
 import numpy as np
 
-from optest.compare import outside
 from optest.dtypes import FLOAT64, Array, DType, is_inexact
+from optest.engine.compare import outside
+from optest.engine.tolerance import OutputTolerance, magnitudes
 from optest.generate.further_checks import OF_VALUES
 from optest.records import Edge
 from optest.runtime.kernels import registered_dtypes
@@ -18,7 +19,6 @@ from optest.spec.drawing import EVERYWHERE, Fill, Placeholder, ordinary
 from optest.spec.reference import arrays_in, evaluate
 from optest.spec.samples import attrs_of, with_arguments
 from optest.spec.specification import Item, Refused, Specification
-from optest.tolerance import OutputTolerance, magnitudes
 
 
 def special_values(spec: Specification) -> Iterator[Item]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from optest.errors import nearest_few
 from optest.opdefs.backward import backward_items
-from optest.opdefs.checklist import Checklist, Item
+from optest.opdefs.checklist import Checklist, ChecklistLine
 from optest.opdefs.checkout import Checkout
 from optest.opdefs.entries import Compat, Definition
 
@@ -25,35 +25,37 @@ def audit(checkout: Checkout, name: str) -> Checklist:
 
 def _definition_items(
     checkout: Checkout, name: str, definitions: Sequence[Definition]
-) -> Iterator[Item]:
+) -> Iterator[ChecklistLine]:
     pir = next((each for each in definitions if each.is_for_pir), None)
     layout = checkout.layout
     if pir is None and (special := checkout.special_case(name)):
-        yield Item("definition", "ok", "PIR handles it in hand-written C++", special)
+        yield ChecklistLine("definition", "ok", "PIR handles it in hand-written C++", special)
     elif not definitions:
         near = [each for each in nearest_few(name, checkout.names) if each != name]
         similar = f" Similar names: {', '.join(near)}." if near else ""
         text = f"no file defines it.{similar} If PIR alone is to have it, use {layout.for_pir[0]}"
-        yield Item("definition", "gap", text, f"{layout.folder}/ops.yaml")
+        yield ChecklistLine("definition", "gap", text, f"{layout.folder}/ops.yaml")
     elif pir is None:
         text = f"PIR does not read its definition at {definitions[0].where}"
-        yield Item("definition", "gap", text, layout.for_pir[0])
+        yield ChecklistLine("definition", "gap", text, layout.for_pir[0])
     else:
-        yield Item("definition", "ok", "PIR reads it", pir.where)
+        yield ChecklistLine("definition", "ok", "PIR reads it", pir.where)
         yield _infer_meta_item(checkout, pir)
 
 
-def _infer_meta_item(checkout: Checkout, pir: Definition) -> Item:
+def _infer_meta_item(checkout: Checkout, pir: Definition) -> ChecklistLine:
     if pir.infer_meta:
-        return Item("infer_meta", "ok", pir.infer_meta, pir.where)
+        return ChecklistLine("infer_meta", "ok", pir.infer_meta, pir.where)
     if pir.signature.name in checkout.made_by_hand:
-        return Item("infer_meta", "ok", "it is on the generator's manual list", pir.where)
+        return ChecklistLine("infer_meta", "ok", "it is on the generator's manual list", pir.where)
     if pir.invoke:
-        return Item("infer_meta", "note", f"it invokes {pir.invoke}, so PIR has no API", pir.where)
-    return Item("infer_meta", "gap", "it has none, so no PIR API is generated", pir.where)
+        return ChecklistLine(
+            "infer_meta", "note", f"it invokes {pir.invoke}, so PIR has no API", pir.where
+        )
+    return ChecklistLine("infer_meta", "gap", "it has none, so no PIR API is generated", pir.where)
 
 
-def _own_names(definition: Definition) -> Iterator[Item]:
+def _own_names(definition: Definition) -> Iterator[ChecklistLine]:
     signature = definition.signature
     inputs, outputs = ({a.name for a in each} for each in (signature.inputs, signature.outputs))
     for key, names, valid, what in (
@@ -63,14 +65,14 @@ def _own_names(definition: Definition) -> Iterator[Item]:
         ("inplace", [target for _, target in definition.inplace], outputs, "output"),
     ):
         for name in (name for name in names if name not in valid):
-            yield Item(
+            yield ChecklistLine(
                 "definition", "gap", f"{key} names {name}, which is no {what}", definition.where
             )
 
 
 def _compat_items(
     checkout: Checkout, name: str, definitions: Sequence[Definition], compat: Compat | None
-) -> Iterator[Item]:
+) -> Iterator[ChecklistLine]:
     file = checkout.layout.compat
     mapped = {each.legacy for each in checkout.compat.values()}
     unmapped = [
@@ -79,18 +81,24 @@ def _compat_items(
         if kernel == name and legacy not in mapped
     ]
     if compat is None and unmapped:
-        yield Item("op_compat", "gap", f"it needs the entry `{name} ({unmapped[0]})`", file)
+        yield ChecklistLine(
+            "op_compat", "gap", f"it needs the entry `{name} ({unmapped[0]})`", file
+        )
     elif compat is None:
-        yield Item("op_compat", "note", "no entry: legacy names must be the same as these", file)
+        yield ChecklistLine(
+            "op_compat", "note", "no entry: legacy names must be the same as these", file
+        )
     elif definitions:
         items = [
             *(
-                Item("op_compat", "gap", text, compat.where)
+                ChecklistLine("op_compat", "gap", text, compat.where)
                 for text in _unreal_names(checkout, definitions, compat)
             ),
             *_unmapped_backwards(checkout, definitions, compat),
         ]
-        yield from items or [Item("op_compat", "ok", f"it maps to {compat.legacy}", compat.where)]
+        yield from items or [
+            ChecklistLine("op_compat", "ok", f"it maps to {compat.legacy}", compat.where)
+        ]
 
 
 def _family(checkout: Checkout, definitions: Sequence[Definition]) -> list[Definition]:
@@ -124,7 +132,7 @@ def _unreal_names(
 
 def _unmapped_backwards(
     checkout: Checkout, definitions: Sequence[Definition], compat: Compat
-) -> Iterator[Item]:
+) -> Iterator[ChecklistLine]:
     """Paddle finds one unaided, unless it is renamed, or hand-written with a tensor attribute."""
     renamed = compat.legacy.removesuffix("_") != compat.name.removesuffix("_")
     names = dict.fromkeys(each.backward for each in definitions if each.backward)
@@ -137,4 +145,4 @@ def _unmapped_backwards(
         )
         entry = f"{name} ({compat.legacy}_grad)" if renamed else name
         text = f"it does not map the backward, as `backward : {entry}` would"
-        yield Item("op_compat", "gap" if is_gap else "note", text, compat.where)
+        yield ChecklistLine("op_compat", "gap" if is_gap else "note", text, compat.where)

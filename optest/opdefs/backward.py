@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from optest.opdefs.checklist import Item
+from optest.opdefs.checklist import ChecklistLine
 from optest.opdefs.checkout import Checkout
 from optest.opdefs.entries import Definition
 from optest.opdefs.syntax import Argument, Signature, python_value
@@ -11,27 +11,29 @@ from optest.opdefs.syntax import Argument, Signature, python_value
 MAX_ORDER = 5  # definitions may name each other in a circle
 
 
-def backward_items(checkout: Checkout, definition: Definition, order: int = 1) -> Iterator[Item]:
+def backward_items(
+    checkout: Checkout, definition: Definition, order: int = 1
+) -> Iterator[ChecklistLine]:
     if not definition.backward or order > MAX_ORDER:
         if order == 1:
-            yield Item("backward", "note", "it names none", definition.where)
+            yield ChecklistLine("backward", "note", "it names none", definition.where)
         return
     backward = _counterpart(checkout, definition)
     if backward is None and definition.signature.name in checkout.made_by_hand:
-        yield Item(
+        yield ChecklistLine(
             "backward", "note", f"{definition.backward} is written by hand", definition.where
         )
         return
     if backward is None:
         reader = "that PIR reads" if definition.is_for_pir else "at all"
         text = f"{definition.backward}, named at {definition.where}, has no definition {reader}"
-        yield Item("backward", "gap", text, _backward_file(definition))
+        yield ChecklistLine("backward", "gap", text, _backward_file(definition))
         return
     operator = definition.signature
     quoted = backward.forward or operator  # PIR's generator does without the line
     if not checkout.is_shared(backward) and (left_out := _attrs_left_out(operator, quoted)):
         text = f"{definition.backward}: its forward line leaves out {_listed(left_out)}"
-        yield Item("backward", "note", text, backward.where)
+        yield ChecklistLine("backward", "note", text, backward.where)
         quoted = replace(quoted, arguments=(*quoted.arguments, *left_out))
     compat = checkout.compat_of(operator.name)
     legacy_attrs = compat.attrs.values() if compat and not backward.is_for_pir else ()
@@ -39,9 +41,9 @@ def backward_items(checkout: Checkout, definition: Definition, order: int = 1) -
     if checkout.is_shared(backward):
         gaps += _other_defaults(operator, quoted)
     for text in gaps:
-        yield Item("backward", "gap", f"{definition.backward}: {text}", backward.where)
+        yield ChecklistLine("backward", "gap", f"{definition.backward}: {text}", backward.where)
     if not gaps:
-        yield Item("backward", "ok", f"{definition.backward} agrees", backward.where)
+        yield ChecklistLine("backward", "ok", f"{definition.backward} agrees", backward.where)
     yield from backward_items(checkout, backward, order + 1)
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 
 @dataclass(frozen=True)
-class Item:
+class ChecklistLine:
     topic: str
     verdict: Literal["ok", "gap", "note"]
     text: str
@@ -16,8 +16,8 @@ class Item:
 class Checklist:
     name: str
     legacy: str = ""
-    items: list[Item] = field(default_factory=list)
+    items: list[ChecklistLine] = field(default_factory=list)
 
     @property
-    def gaps(self) -> list[Item]:
+    def gaps(self) -> list[ChecklistLine]:
         return [item for item in self.items if item.verdict == "gap"]

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from optest.defects.files import read_text
 from optest.errors import BadFile
-from optest.lists.files import read_text
 from optest.opdefs.entries import Compat, Definition, read_compat, read_definitions
 
 _PIR = "paddle/fluid/pir/dialect"
@@ -19,7 +19,7 @@ _SIGNATURE_FOLDERS = ("paddle/phi/ops/compat", "paddle/fluid/operators/ops_signa
 
 
 @dataclass(frozen=True)
-class Layout:
+class TreeLayout:
     folder: str
     for_pir: tuple[str, ...]  # PIR's own forward and backward files come first
     others: tuple[str, ...]
@@ -36,14 +36,14 @@ def _files(folder: str, names: str) -> tuple[str, ...]:
 _NEW, _OLD = "paddle/phi/ops/yaml", "paddle/phi/api/yaml"
 _SHARED = "ops backward fused_ops fused_backward"
 LAYOUTS = (
-    Layout(
+    TreeLayout(
         _NEW,
         _files(f"{_NEW}/inconsistent", "static_ops static_backward update_ops onednn_static")
         + _files(_NEW, _SHARED),
         _files(f"{_NEW}/inconsistent", "dygraph_ops dygraph_backward")
         + _files(f"{_NEW}/legacy", "static_ops static_backward"),
     ),
-    Layout(
+    TreeLayout(
         _OLD,
         _files(f"{_PIR}/operator/ir", "ops ops_backward update_ops onednn") + _files(_OLD, _SHARED),
         _files(_OLD, "legacy_ops legacy_backward static_ops static_backward"),

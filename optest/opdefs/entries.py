@@ -8,8 +8,8 @@ from typing import TypeVar
 
 import yaml
 
+from optest.defects.files import read_text
 from optest.errors import BadFile, BadUsage
-from optest.lists.files import read_text
 from optest.opdefs import syntax
 from optest.opdefs.syntax import Signature
 

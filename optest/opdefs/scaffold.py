@@ -17,7 +17,7 @@ WIDTH = 80
 
 
 @dataclass(frozen=True)
-class Slot:
+class SlotSketch:
     name: str
     variadic: bool
     optional: bool
@@ -28,8 +28,8 @@ class Sketch:
     """An operator, under the names that a case uses."""
 
     op_type: str
-    inputs: Sequence[Slot]
-    outputs: Sequence[Slot]  # without those that only its backward needs
+    inputs: Sequence[SlotSketch]
+    outputs: Sequence[SlotSketch]  # without those that only its backward needs
     attrs: Mapping[str, Any]  # the defaults, or None
     has_gradient: bool
 
@@ -50,9 +50,11 @@ def sketch_from_source(checkout: Checkout, name: str) -> Sketch:
         (compat.inputs, compat.outputs, compat.attrs) if compat else ({}, {}, {})
     )
 
-    def slots(arguments: Any, legacy: Mapping[str, str]) -> list[Slot]:
+    def slots(arguments: Any, legacy: Mapping[str, str]) -> list[SlotSketch]:
         return [
-            Slot(legacy.get(a.name, a.name), a.type == "Tensor[]", a.name in definition.optional)
+            SlotSketch(
+                legacy.get(a.name, a.name), a.type == "Tensor[]", a.name in definition.optional
+            )
             for a in arguments
         ]
 

@@ -11,24 +11,24 @@ from typing import Any, cast
 import msgspec
 import pytest
 
+from optest.defects.stale import passing_failures
+from optest.defects.waivers import unwaived
 from optest.errors import BadFile
-from optest.lists.stale import passing_failures
-from optest.lists.waivers import unwaived
 from optest.plugin.options import is_asked_for, results_path
 from optest.plugin.previous_results import PreviousResults, discard
 from optest.records import Record, file_of
-from optest.report.lines import Collected, Run, Tested, TestOutcome
-from optest.report.results import Results, Shard
-from optest.report.rules import exemptions
-from optest.report.summary import (
+from optest.results.lines import Collected, Run, Tested, TestOutcome
+from optest.results.results import Results, Shard
+from optest.results.rules import exemptions
+from optest.results.summary import (
     dropped_edges,
     findings_table,
     good_news,
     likely_causes,
     status_table,
 )
-from optest.report.text import first_line, printable, some
-from optest.report.writing import ResultsWriter
+from optest.results.text import first_line, printable, some
+from optest.results.writing import ResultsWriter
 from optest.settings import Settings
 from optest.suite import declared_among, files_of
 
@@ -111,6 +111,11 @@ class Controller:
             marks = attached["raised"], attached["cut_short"]
             lines.append(Tested(key[0], cast(TestOutcome, key[1]), op, reason, *marks))
         self.add(lines)
+        if attached["machine_fault"]:  # every later test would meet it too
+            cause = attached["error"].partition(": ")[2]
+            pytest.exit(
+                f"a fault of the machine, not of Paddle: {cause}", pytest.ExitCode.USAGE_ERROR
+            )
 
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         if (shard := self.shard) is None:

@@ -17,8 +17,8 @@ import pytest
 import optest
 from optest.plugin.controller import Controller
 from optest.records import Record
-from optest.report import crash
-from optest.report.lines import Collected, Run
+from optest.results import crash
+from optest.results.lines import Collected, Run
 from optest.settings import Settings
 
 WORKER_INPUT = "optest"

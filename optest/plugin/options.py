@@ -8,10 +8,10 @@ from typing import Any
 
 import pytest
 
+from optest.defects import Lists, read_lists
+from optest.engine.paths import default_paths, path_names
 from optest.errors import BadFile, hint
-from optest.lists import Lists, read_lists
-from optest.paths import default_paths, path_names
-from optest.report.results import command_to_run
+from optest.results.results import command_to_run
 from optest.settings import Settings
 from optest.suite import shipped_lists
 

@@ -13,13 +13,13 @@ from typing import Any
 import pytest
 
 from optest import __version__
+from optest.engine.paths import PATHS
 from optest.errors import CaseError, no_such_operator
-from optest.paths import PATHS
 from optest.plugin.messenger import Messenger
 from optest.plugin.options import rerun_options
 from optest.plugin.worker import op_test_class, test_id
 from optest.records import file_of
-from optest.report.lines import Collected, Run
+from optest.results.lines import Collected, Run
 from optest.settings import Settings
 from optest.suite import case_files, declarations, files_about, shipped_root
 
@@ -108,7 +108,7 @@ class Selection:
         if isinstance(error, pytest.UsageError) and hasattr(self.config, "workerinput"):
             raise error
         # If the cases fail to load, the last run's results must not stand for this one's.
-        failed_to_load = self.had_errors and "optest.op_test" in sys.modules
+        failed_to_load = self.had_errors and "optest.testing.op_test" in sys.modules
         runs_tests = not (self.config.option.collectonly or self.config.option.setuponly)
         if runs_tests and (failed_to_load or any(map(op_test_class, self.items))):
             from optest.runtime.state import die_plainly

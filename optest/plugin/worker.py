@@ -8,14 +8,14 @@ from typing import Any
 import msgspec
 import pytest
 
-from optest.errors import CaseError, CheckFailed
+from optest.errors import CaseError, CheckFailed, MachineFault
 from optest.plugin.messenger import Messenger
 from optest.plugin.options import rerun_command
 from optest.records import WRONG, Record
-from optest.report.crash import Position
-from optest.report.failure import describe_failure
-from optest.running_test import RunningTest
+from optest.results.crash import Position
+from optest.results.failure import describe_failure
 from optest.settings import Settings
+from optest.testing.running_test import RunningTest
 
 _RUNNING = pytest.StashKey[RunningTest]()
 _PADDLE_LOG_LINE = re.compile(
@@ -101,6 +101,7 @@ class Worker:
             "test": test.id,
             "op": _operator_of(item, test),
             "error": _error_of(report, call),
+            "machine_fault": bool(call.excinfo and call.excinfo.errisinstance(MachineFault)),
             "raised": _hides_an_error(report, item, call),
             "cut_short": report.failed and not (is_subtest or test.reached_its_end),
             # xdist sends one string fastest.
@@ -115,6 +116,8 @@ class Worker:
 
     def shorten(self, report: Any, item: pytest.Item, call: pytest.CallInfo[None]) -> None:
         error = call.excinfo.value if call.excinfo else None
+        if isinstance(error, MachineFault):
+            report.longrepr = f"Fault of the machine: {error}"
         if isinstance(error, CheckFailed | CaseError) and not self.config.option.fulltrace:
             kind = "Mistake in the case: " if isinstance(error, CaseError) else ""
             report.longrepr = f"{kind}{error}\n\nRerun: {rerun_command(item)}"

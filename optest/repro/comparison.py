@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from optest.checks.context import Failure
-from optest.compare import Expected, outside
 from optest.dtypes import BFLOAT16, Array, DType, as_double, is_inexact, paddle_name
+from optest.engine.checks.context import Failure
+from optest.engine.compare import Expected, outside
 from optest.records import Problem, gradient_label
 from optest.script import NoScript, Script, mapping, quoted
 

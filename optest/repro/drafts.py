@@ -12,15 +12,15 @@ import numpy as np
 
 from optest import __version__
 from optest.case import Case
-from optest.checks.context import Failure
 from optest.dtypes import BFLOAT16, as_dtype
-from optest.paths.runner import Result, Runner
+from optest.engine.checks.context import Failure
+from optest.engine.paths.runner import Result, Runner
 from optest.records import INTEGERS, Problem
-from optest.report.text import first_line, printable
 from optest.repro.comparison import Comparison
 from optest.repro.own_code import OwnCode
 from optest.repro.slopes import Differences, by_bounds, by_differences, differences_for
 from optest.repro.trial import CRASH_SIGN, WRONG_SIGN, Draft
+from optest.results.text import first_line, printable
 from optest.runtime.capabilities import COMMIT, VERSION
 from optest.runtime.definitions import is_custom
 from optest.script import NoScript, Script, indented, mapping, quoted

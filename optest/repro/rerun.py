@@ -16,9 +16,9 @@ from pathlib import Path
 from optest.errors import BadFile
 from optest.plugin.shipped import pytest_arguments
 from optest.records import Record, file_of
-from optest.report.lines import Run
-from optest.report.text import first_line
 from optest.repro.trial import best_of
+from optest.results.lines import Run
+from optest.results.text import first_line
 
 OPTION, WANTED = "--optest-capture", "wanted"
 TESTS_FOR_A_WORKER = 50

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from optest.checks.differences import ForwardPass
-from optest.checks.measured_gradient import Tie
 from optest.dtypes import FLOAT32, Array, epsilon, precision
-from optest.numeric.loss import STEPS, components
+from optest.engine.checks.differences import ForwardPass
+from optest.engine.checks.measured_gradient import Tie
+from optest.engine.numeric.loss import STEPS, components
 from optest.records import gradient_label
 from optest.repro.comparison import SHOWN, Comparison, show_elements
 from optest.script import NoScript, listed, number, quoted, wrapped

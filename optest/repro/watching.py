@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from optest.checks.context import Failure, Observer
+from optest.engine.checks.context import Failure, Observer
 from optest.records import FINITE_DIFFERENCES, UNSTATED, Record
 from optest.repro.drafts import drafts
 from optest.repro.own_code import OwnCode

@@ -8,8 +8,8 @@ import paddle
 from paddle.base import core
 
 from optest.inventory import Operator, counted_under
-from optest.opdefs.checklist import Checklist, Item
-from optest.opdefs.scaffold import Sketch, Slot
+from optest.opdefs.checklist import Checklist, ChecklistLine
+from optest.opdefs.scaffold import Sketch, SlotSketch
 from optest.runtime import c_ops
 from optest.runtime.capabilities import VERSION
 from optest.runtime.definitions import Definition, definition, legacy_names
@@ -55,10 +55,12 @@ class Installed:
         operator = self._operator(op_type) or Operator(())
         if (known := definition(op_type)) is not None:
             inputs = [
-                Slot(n, s.variadic, s.optional) for n, s in known.inputs.items() if not s.scratch
+                SlotSketch(n, s.variadic, s.optional)
+                for n, s in known.inputs.items()
+                if not s.scratch
             ]
             outputs = [
-                Slot(name, slot.variadic, slot.optional)
+                SlotSketch(name, slot.variadic, slot.optional)
                 for name, slot in known.outputs.items()
                 if not (slot.scratch or slot.intermediate)
             ]
@@ -69,7 +71,7 @@ class Installed:
             return Sketch(op_type, inputs, outputs, attrs, has_gradient)
         entry = c_ops.prototype(op_type) or c_ops.Prototype(op_type, ())
         inputs = [
-            Slot(p.name, p.kind == "tensors", p.default is None)
+            SlotSketch(p.name, p.kind == "tensors", p.default is None)
             for p in entry.parameters
             if p.is_input
         ]
@@ -79,20 +81,21 @@ class Installed:
             if not each.is_input and each.kind != "place"
         }
         outputs = [
-            Slot(f"Out{index or ''}", False, False) for index in range(c_ops.output_count(entry))
+            SlotSketch(f"Out{index or ''}", False, False)
+            for index in range(c_ops.output_count(entry))
         ]
         return Sketch(op_type, inputs, outputs, attrs, bool(operator.gradient))
 
     def _operator(self, op_type: str) -> Operator | None:
         return self.inventory.get(self._names.get(registered_name(op_type), ""))
 
-    def _items(self, op_type: str) -> Iterator[Item]:
+    def _items(self, op_type: str) -> Iterator[ChecklistLine]:
         operator = self._operator(op_type) or Operator(())
         yield _fact("legacy definition", op_type if definition(op_type) else "")
         if definition(op_type) and translates(op_type):
-            yield Item("translation", "ok", "PIR has an operator to translate it to")
+            yield ChecklistLine("translation", "ok", "PIR has an operator to translate it to")
         elif definition(op_type):
-            yield Item("translation", "gap", "PIR has no operator to translate it to")
+            yield ChecklistLine("translation", "gap", "PIR has no operator to translate it to")
         dtypes = ", ".join(operator.dtypes)
         yield _fact("CPU kernel", dtypes and f"{registered_name(op_type)}: {dtypes}")
         gradient = {"kernel": "a kernel", "composed": "made of other operators", "": ""}
@@ -103,8 +106,8 @@ class Installed:
         yield _fact("_C_ops gradient", _entry(f"{kernel_name(op_type)}_grad"))
 
 
-def _fact(topic: str, text: str) -> Item:
-    return Item(topic, "ok" if text else "note", text or "absent")
+def _fact(topic: str, text: str) -> ChecklistLine:
+    return ChecklistLine(topic, "ok" if text else "note", text or "absent")
 
 
 def _entry(kernel: str) -> str:

@@ -62,6 +62,12 @@ def cpu_abilities() -> tuple[str, ...]:
     return ("avx2", "avx512", "bfloat16") if avx512 else ("avx2",) if avx2 else ()
 
 
+def read_the_tables() -> None:
+    """Of kernels and functions. They are read once, when they are first needed."""
+    dtypes_by_kernel("cpu")
+    c_ops.prototype("fc")  # only PIR has it, so both headers are read
+
+
 def inventory(place: str) -> Inventory:
     dtypes = dtypes_by_kernel(place)
     forward = {name for name in dtypes if not is_gradient(name)}

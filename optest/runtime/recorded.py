@@ -33,7 +33,7 @@ def pir_call(operation: Any, array_of: Callable[[Any], Array]) -> Recorded:
     entry = _entry(operation.name().partition(".")[2])
     operands = map(_members, operation.operands_source())
     given = dict(zip(operation.get_input_names(), operands, strict=True))
-    frozen = [key for key, value in given.items() if _is_frozen(value)]
+    frozen = [p.name for p in entry.parameters if p.is_input and _is_frozen(given.get(p.name))]
     given |= {key: operation.attrs()[key] for key in operation.get_attr_names()}
 
     def contents(value: Any) -> Array:

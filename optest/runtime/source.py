@@ -14,7 +14,7 @@ from optest.case import Case
 from optest.dtypes import DType, paddle_name
 from optest.errors import BadResult, class_name
 from optest.runtime.binding import call_of
-from optest.runtime.binding.call import AsTensor, Call, Input
+from optest.runtime.binding.call import AsTensor, BoundCall, InputArgument
 from optest.runtime.binding.public_call import PUBLIC_MODULES, public_call
 from optest.runtime.custom import overwritten_inputs, returned_names
 from optest.runtime.definitions import updated_inputs
@@ -50,7 +50,7 @@ class Source:
     wants_every_output: bool = False  # a pass may match only if the same ones are fetched
 
     @property
-    def bound(self) -> Call:
+    def bound(self) -> BoundCall:
         if not self.script.public:
             return call_of(self.operator, pir=self.mode in ("pir", "jit"))
         if call := self.operator.op_type and public_call(self.operator):
@@ -133,7 +133,7 @@ class Source:
         return f"paddle.{built_in.get(kind, f'CustomPlace({quoted(kind)}, {index})')}"
 
     def literal(self, value: Any) -> str:
-        if isinstance(value, Input):
+        if isinstance(value, InputArgument):
             operands = list(map(self._operand, self.operator.inputs.names_in(value.slot)))
             return listed(operands) if value.as_list else operands[0]
         if isinstance(value, AsTensor):
@@ -170,12 +170,12 @@ class Source:
         return expression
 
     def _operand(self, name: str) -> str:
-        """As `Call.make` has it."""
+        """As `BoundCall.make` has it."""
         is_copied = name in overwritten_inputs(self.operator) and name in self.differentiable
         variable = self.script.variable(name)
         return f"paddle.assign({variable})" if is_copied else variable
 
-    def _function_call(self, call: Call) -> str:
+    def _function_call(self, call: BoundCall) -> str:
         arguments = self._arguments(call.arguments, call.keywords)
         function = self.function(call.function)
         if self.mode == "jit":
@@ -196,7 +196,7 @@ class Source:
         named = (f"{name}={self.literal(value)}" for name, value in keywords.items())
         return ", ".join([*map(self.literal, arguments), *named])
 
-    def _legacy_eager(self, call: Call) -> list[str]:
+    def _legacy_eager(self, call: BoundCall) -> list[str]:
         op_type, counts, attrs = call.arguments
         new = "paddle.base.framework._create_tensor()"
         outputs = mapping({slot: listed([new] * count) for slot, count in counts.items()})
@@ -208,7 +208,7 @@ class Source:
             "results = paddle.utils.flatten(list(results.values()))",
         ]
 
-    def _positions(self, call: Call) -> Iterator[tuple[str, int]]:
+    def _positions(self, call: BoundCall) -> Iterator[tuple[str, int]]:
         """Where each output is in the flat result. A function may leave out intermediate ones."""
         position = 0
         for slot in sorted(call.returns, key=lambda slot: slot in call.intermediate):

@@ -13,10 +13,10 @@ from types import ModuleType
 from typing import Any
 
 from optest.engine.context import Announce
+from optest.engine.paths import default_paths
 from optest.engine.plan import Plan, Switches
 from optest.engine.sandboxed import SandboxedChecks, can_use_a_sandbox
 from optest.errors import BadFile
-from optest.paths import default_paths
 from optest.records import Record
 from optest.runtime.kernels import spellings_of
 from optest.settings import Settings
@@ -120,15 +120,15 @@ def _entries_in(file: Path) -> list[Entry]:
 def _specifications_of(module: ModuleType) -> Iterator[tuple[str, Specification]]:
     for name, member in list(vars(module).items()):
         declares = isinstance(member, type) and getattr(member, "specification", None)
-        if declares and not _is_skipped(member) and (spec := declares()):
+        if declares and not (_is_skipped(module) or _is_skipped(member)) and (spec := declares()):
             yield name, spec
 
 
-def _is_skipped(cls: Any) -> bool:
+def _is_skipped(owner: Any) -> bool:
     """By a decorator of unittest's or pytest's, as where the processor lacks an instruction."""
-    marks = getattr(cls, "pytestmark", ())
+    marks = marks if isinstance(marks := getattr(owner, "pytestmark", []), list) else [marks]
     by_pytest = any(m.name == "skip" or (m.name == "skipif" and any(m.args)) for m in marks)
-    return by_pytest or getattr(cls, "__unittest_skip__", False)
+    return by_pytest or getattr(owner, "__unittest_skip__", False)
 
 
 def _load(file: Path) -> ModuleType:

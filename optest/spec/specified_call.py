@@ -7,13 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from optest import arguments, engine
 from optest.case import Case, Slots, Values, parse_slots
-from optest.checks.context import Outcome
-from optest.checks.requests import GradientRequest, OutputRequest, Request
 from optest.dtypes import DType
+from optest.engine import arguments
+from optest.engine.checks.context import Outcome
+from optest.engine.checks.requests import GradientRequest, OutputRequest, Request
 from optest.engine.context import Announce
 from optest.engine.plan import Plan
+from optest.engine.run import run_checks
+from optest.engine.tolerance import GradientTolerance, OutputTolerance
 from optest.errors import CaseError, hint
 from optest.records import Record
 from optest.runtime.definitions import definition
@@ -34,7 +36,6 @@ from optest.spec.specification import (
     BrokenReference,
     Specification,
 )
-from optest.tolerance import GradientTolerance, OutputTolerance
 
 
 class NoAnswer(CaseError):
@@ -126,7 +127,7 @@ class SpecifiedCall:
             request = Outcome.unsupported(lacked)
         place, seed = place_name(plan.settings.place), plan.seed_for(f"check {number}")
         case = replace(case, place=place, seed=seed)
-        return engine.run(case, replace(plan, request=request), announce)
+        return run_checks(case, replace(plan, request=request), announce)
 
     def differentiable(self, slots: Slots) -> list[str]:
         without = {*self.spec.no_gradient, *self.no_gradient}

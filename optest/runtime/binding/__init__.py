@@ -11,7 +11,7 @@ from optest.case import Api, Case, FirstOrder, as_list
 from optest.errors import BadResult
 from optest.runtime import c_ops, capabilities, memo
 from optest.runtime.binding.api_call import api_call, api_twin
-from optest.runtime.binding.call import Call, Tensors
+from optest.runtime.binding.call import BoundCall, Tensors
 from optest.runtime.binding.operator_call import custom_call, legacy_call, modern_call
 from optest.runtime.definitions import definition, updated_inputs
 from optest.runtime.kernels import kernel_name
@@ -19,11 +19,11 @@ from optest.runtime.tensors import is_absent, is_tensor
 
 
 @memo.once_per(memo.call)
-def bind(case: Case, *, pir: bool) -> Call | str:
+def bind(case: Case, *, pir: bool) -> BoundCall | str:
     """The call for a PIR program or for the dynamic graph, or why this Paddle has none."""
     if case.first_order is not None:
         call = bind(case.operator_alone, pir=pir)
-        is_legacy = isinstance(call, Call) and call.is_legacy
+        is_legacy = isinstance(call, BoundCall) and call.is_legacy
         return "a legacy eager function records no second order" if is_legacy else call
     if (known := definition(case.op_type)) and known.is_custom:
         if pir and not capabilities.CUSTOM_OPERATORS_IN_PIR:
@@ -42,9 +42,9 @@ def bind(case: Case, *, pir: bool) -> Call | str:
     return _bind_operator(case, pir=pir)
 
 
-def _bind_operator(case: Case, *, pir: bool) -> Call | str:
+def _bind_operator(case: Case, *, pir: bool) -> BoundCall | str:
     call, known = modern_call(case, pir=pir), definition(case.op_type)
-    if pir or isinstance(call, Call) or case.in_place or case.tensor_attr:
+    if pir or isinstance(call, BoundCall) or case.in_place or case.tensor_attr:
         return call
     if known is None or not c_ops.has_legacy_function(case.op_type):
         return call
@@ -68,9 +68,9 @@ def missing_function(case: Case, *, pir: bool) -> str:
     return call if isinstance(call, str) else ""
 
 
-def call_of(case: Case, *, pir: bool) -> Call:
+def call_of(case: Case, *, pir: bool) -> BoundCall:
     call = bind(case, pir=pir)
-    assert isinstance(call, Call), call
+    assert isinstance(call, BoundCall), call
     return call
 
 
@@ -118,7 +118,7 @@ def _call_gradient(case: Case, first: FirstOrder, tensors: Tensors, *, pir: bool
     return dict(zip(first.wrt, grad(targets, inputs, seeds, create_graph=True), strict=True))
 
 
-def _by_slot(case: Case, call: Call, result: Any) -> dict[str, Any]:
+def _by_slot(case: Case, call: BoundCall, result: Any) -> dict[str, Any]:
     results = list(result) if isinstance(result, list | tuple) else [result]
     if call.returns and _fills_one_slot(case, call, results):
         results = [results]
@@ -146,7 +146,7 @@ def _updated(case: Case, tensors: Tensors) -> dict[str, Any]:
     }
 
 
-def _fills_one_slot(case: Case, call: Call, results: list[Any]) -> bool:
+def _fills_one_slot(case: Case, call: BoundCall, results: list[Any]) -> bool:
     """Whether a flat list is one variadic output, as from `split`, and not one tensor a slot."""
     is_variadic = isinstance(case.outputs.members.get(call.returns[0]), tuple)
     return is_variadic and len(call.returns) == 1 and all(map(is_tensor, results))

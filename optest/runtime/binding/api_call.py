@@ -10,7 +10,7 @@ import paddle
 from optest.case import Api, Case
 from optest.errors import CaseError, hint
 from optest.runtime import c_ops
-from optest.runtime.binding.call import Call, Input, given_arguments, snake_case
+from optest.runtime.binding.call import BoundCall, InputArgument, given_arguments, snake_case
 from optest.runtime.binding.operator_call import modern_names
 from optest.runtime.capabilities import HARNESS_CONVERTS_DTYPES
 from optest.runtime.definitions import Signature, definition, kernel_signature
@@ -21,17 +21,17 @@ from optest.runtime.tensors import is_paddle_dtype, read_dtype
 _NOT_FROM_THE_KERNEL = ("name", "dtype", "out", "output")
 
 
-def api_call(case: Case, api: Api) -> Call:
+def api_call(case: Case, api: Api) -> BoundCall:
     signature = kernel_signature(case)
     parameters = _signature(api.function).parameters
     returns = api.returns or (signature.outputs if signature else list(case.outputs.members))
     in_place = getattr(api.function, "__name__", "").endswith("_")
     if signature is None:
         arguments, named = _without_signature(case, api)
-        return Call(api.function, arguments, returns, named, in_place)
+        return BoundCall(api.function, arguments, returns, named, in_place)
     keywords = None if api.in_tree else _by_name(case, parameters, signature)
     arguments = [] if keywords is not None else _by_position(case, parameters, signature, api)
-    return Call(api.function, arguments, returns, keywords or {}, in_place)
+    return BoundCall(api.function, arguments, returns, keywords or {}, in_place)
 
 
 def _signature(function: Any) -> inspect.Signature:
@@ -61,7 +61,7 @@ def _without_signature(case: Case, api: Api) -> tuple[list[Any], dict[str, Any]]
         snake_case(name) if name not in names and snake_case(name) in names else name: value
         for name, value in given_arguments(case).items()
     }
-    inputs = [name for name, value in given.items() if isinstance(value, Input)]
+    inputs = [name for name, value in given.items() if isinstance(value, InputArgument)]
     arguments = [] if set(inputs) <= names.keys() else [given.pop(name) for name in inputs]
     takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in names.values())
     for name in [] if takes_any else given.keys() - names.keys():
@@ -132,7 +132,7 @@ def _as_in_tree(case: Case) -> dict[str, Any]:
     given = given_arguments(case)
     for slot in case.inputs.members.keys() - case.attrs.keys():
         if len(case.inputs.names_in(slot)) == 1:
-            given[slot] = Input(slot, as_list=False)
+            given[slot] = InputArgument(slot, as_list=False)
     for name, value in case.attrs.items():
         if not (HARNESS_CONVERTS_DTYPES and is_paddle_dtype(value)):  # a number stays a number
             given[name] = value

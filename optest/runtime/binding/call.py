@@ -23,8 +23,8 @@ Tensors = Mapping[str, Any]  # eager tensors or PIR values, by the case's names
 
 
 @dataclass(frozen=True)
-class Call:
-    """An argument is a plain value, a NumPy dtype, an `Input`, an `AsTensor`, or a list."""
+class BoundCall:
+    """An argument is a plain value, a NumPy dtype, an `InputArgument`, an `AsTensor`, or a list."""
 
     function: Callable[..., Any]
     arguments: Sequence[Any]
@@ -42,7 +42,7 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Input:
+class InputArgument:
     """An argument that is filled in with a slot's tensors when the call is made."""
 
     slot: str
@@ -57,7 +57,7 @@ class AsTensor:
 
 
 def _filled_in(argument: Any, case: Case, tensors: Tensors) -> Any:
-    if isinstance(argument, Input):
+    if isinstance(argument, InputArgument):
         members = [_operand(case, tensors, name) for name in case.inputs.names_in(argument.slot)]
         return members if argument.as_list else members[0]
     if isinstance(argument, np.dtype):
@@ -81,7 +81,7 @@ def given_arguments(case: Case) -> dict[str, Any]:
     """The case's inputs and attributes by name, with dtype attributes as NumPy's dtypes."""
     known = definition(case.op_type)
     given: dict[str, Any] = {
-        slot: Input(slot, as_list=not isinstance(members, str))
+        slot: InputArgument(slot, as_list=not isinstance(members, str))
         for slot, members in case.inputs.members.items()
     }
     for name, value in case.attrs.items():

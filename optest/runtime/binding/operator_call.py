@@ -11,7 +11,13 @@ from paddle.base import core
 from optest.case import Case
 from optest.errors import CaseError
 from optest.runtime import c_ops, capabilities
-from optest.runtime.binding.call import AsTensor, Call, Input, given_arguments, snake_case
+from optest.runtime.binding.call import (
+    AsTensor,
+    BoundCall,
+    InputArgument,
+    given_arguments,
+    snake_case,
+)
 from optest.runtime.c_ops import REQUIRED, Parameter, Prototype
 from optest.runtime.custom import returned_names
 from optest.runtime.definitions import (
@@ -28,7 +34,7 @@ from optest.runtime.state import tracer
 from optest.runtime.tensors import empty_eager, read_dtype
 
 
-def modern_call(case: Case, *, pir: bool) -> Call | str:
+def modern_call(case: Case, *, pir: bool) -> BoundCall | str:
     """The call of the `_C_ops` entry, or why there is none."""
     case = _without_reduce_all(case)
     signature = kernel_signature(case)
@@ -67,7 +73,7 @@ def modern_call(case: Case, *, pir: bool) -> Call | str:
         [name for name, slot in known.outputs.items() if slot.intermediate] if known else []
     )
     arguments = _for_public_signature(entry, arguments)
-    return Call(entry.function, arguments, returns, {}, entry.in_place, intermediate)
+    return BoundCall(entry.function, arguments, returns, {}, entry.in_place, intermediate)
 
 
 @dataclass(frozen=True)
@@ -195,7 +201,7 @@ def _kinds_for(value: Any) -> tuple[str, ...]:
 
 def _argument(case: Case, parameter: Parameter, given: Mapping[str, Any]) -> Any:
     value = given.get(parameter.name, parameter.default)
-    if isinstance(value, Input):
+    if isinstance(value, InputArgument):
         return replace(value, as_list=value.as_list or parameter.kind == "tensors")
     if value is REQUIRED or isinstance(value, AsTensor):
         return value
@@ -212,15 +218,15 @@ def _argument(case: Case, parameter: Parameter, given: Mapping[str, Any]) -> Any
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
 
-def legacy_call(case: Case, known: Definition) -> Call:
+def legacy_call(case: Case, known: Definition) -> BoundCall:
     """Eager only: an operator with no modern function still has one under its own names."""
     counts = dict.fromkeys(known.needed_outputs, 1)
     counts |= {slot: len(case.outputs.names_in(slot)) for slot in case.outputs.members}
     returned = c_ops.legacy_returns().get(case.op_type)
     counts = {slot: count for slot, count in counts.items() if slot in (returned or counts)}
-    inputs = {slot: Input(slot, as_list=True) for slot in case.inputs.members}
+    inputs = {slot: InputArgument(slot, as_list=True) for slot in case.inputs.members}
     arguments = [case.op_type, counts, legacy_attrs(case)]
-    return Call(_trace_legacy, arguments, list(counts), inputs, is_legacy=True)
+    return BoundCall(_trace_legacy, arguments, list(counts), inputs, is_legacy=True)
 
 
 def _trace_legacy(
@@ -231,7 +237,7 @@ def _trace_legacy(
     return list(outputs.values())
 
 
-def custom_call(case: Case, known: Definition, *, pir: bool) -> Call | None:
+def custom_call(case: Case, known: Definition, *, pir: bool) -> BoundCall | None:
     """A custom C++ operator has no kernel signature: its definition gives the order.
 
     None if `python_api` is a function of the author's, and not the one that Paddle generates.
@@ -244,7 +250,7 @@ def custom_call(case: Case, known: Definition, *, pir: bool) -> Call | None:
         absent = {output for slot, output in pairs if pir and slot not in case.inputs.members}
         slots = (slot for slot in known.outputs if slot not in absent)
         returns = [name for slot in slots for name in returned_names(case, slot)]
-        return Call(capabilities.run_custom_op, [case.op_type, *arguments], returns)
+        return BoundCall(capabilities.run_custom_op, [case.op_type, *arguments], returns)
     if list(inspect.signature(case.api.function).parameters) != [name.lower() for name in names]:
         return None
-    return Call(case.api.function, arguments, case.api.returns or list(known.outputs))
+    return BoundCall(case.api.function, arguments, case.api.returns or list(known.outputs))

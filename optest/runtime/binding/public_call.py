@@ -8,7 +8,7 @@ from typing import Any
 import paddle
 
 from optest.case import Case
-from optest.runtime.binding.call import Call, Input
+from optest.runtime.binding.call import BoundCall, InputArgument
 from optest.runtime.binding.operator_call import modern_call, prototype_for
 from optest.runtime.definitions import kernel_signature
 from optest.runtime.kernels import kernel_name
@@ -40,7 +40,7 @@ _SYNONYMS = {
 }
 
 
-def public_call(case: Case) -> Call | None:
+def public_call(case: Case) -> BoundCall | None:
     function = _public_function(case)
     # An entry of `_C_ops` that has become public takes fewer arguments than its header says.
     entry, call = prototype_for(case, kernel_signature(case)), modern_call(case, pir=False)
@@ -88,7 +88,7 @@ def _by_name(given: dict[str, Any], parameters: Any) -> dict[str, Any]:
     keywords = {name: given.pop(name) for name in list(given) if name in parameters}
     for name, value in given.items():
         required = (n for n, each in parameters.items() if each.default is each.empty)
-        names = [*_SYNONYMS.get(name, ()), *(required if isinstance(value, Input) else ())]
+        names = [*_SYNONYMS.get(name, ()), *(required if isinstance(value, InputArgument) else ())]
         if free := next((n for n in names if n in parameters and n not in keywords), None):
             keywords[free] = value
     return keywords

@@ -1,0 +1,135 @@
+"""The known-failure entries that cover a run's failures, and what they cannot do."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from optest.defects import Lists
+from optest.defects.covering import selecting_keys, split_into_entries
+from optest.defects.description import narrowest_description
+from optest.defects.known import KnownFailure, how_it_misses, unexcused
+from optest.errors import BadFile
+from optest.grouping import grouped
+from optest.records import Problem, Record, place_kind
+from optest.results import gate
+from optest.results.causes import Cause, WrongOutputs, by_cause, symptom
+from optest.results.relisting import beyond_entries, relisted
+from optest.results.results import Results
+from optest.results.text import counted, some
+from optest.versions import exactly
+
+SMALL_SHARE = 0.25  # as `max_share`
+
+
+@dataclass(frozen=True)
+class Acceptance:
+    causes: list[Cause]
+    entries: list[dict[str, Any]]
+    widened: list[str]  # where a check has an entry already, and is now excused for more
+    notes: list[str]
+    obstacles: list[str]  # why the next run or its gate will fail all the same
+
+    def report(self) -> Iterator[str]:
+        yield from (f"{cause.extent}: {cause.name}" for cause in self.causes)
+        if self.entries:
+            yield f"Likely causes: {len(self.causes):,}. New entries: {len(self.entries):,}."
+        else:
+            yield "No failed check needs an entry."
+        for line in self.widened:
+            yield f"widened: {line}. A new entry now excuses this failure there too."
+        yield from (f"note: {note}" for note in self.notes)
+        yield from self.obstacles
+
+
+def acceptance(results: Results, lists: Lists, reason: str) -> Acceptance:
+    causes = by_cause((rest for rest, _ in _not_excused(results, lists)), results.records)
+    by_test = grouped(results.records, lambda record: record.test)
+    entries = [
+        selecting_keys(records)
+        | {"place": place_kind(records[0].place), "paddle": exactly(results.run.paddle)}
+        | narrowest_description(records)
+        | {"cause": cause.name, "reason": reason}
+        for cause in causes
+        for alike in _by_look(cause.records)
+        for records in split_into_entries(alike, by_test)
+    ]
+    new = msgspec.convert(entries, list[KnownFailure])
+    after = replace(lists, known_failures=[*lists.known_failures, *new])
+    obstacles = _obstacles(results, after)
+    widened = list(_widened(results, lists))
+    return Acceptance(causes, entries, widened, list(_notes(results)), obstacles)
+
+
+def _not_excused(results: Results, lists: Lists) -> Iterator[tuple[Record, list[KnownFailure]]]:
+    """Each with only the problems that need an entry, and with the entries that it has."""
+    outputs = WrongOutputs(results.records)
+    for record in results.records:
+        is_wrong = record.is_gating_failure or (record.gating and record.fails_as_listed)
+        if not is_wrong or outputs.behind(record):
+            continue
+        entries = lists.entries_selecting(record, results.shard_of(record).run.platform)
+        if missed := unexcused(record, entries):
+            if record.has_only_text:
+                raise BadFile(f"the results do not say how {record.test} failed. Run pytest again")
+            yield record.with_problems(tuple(missed)), entries
+        elif not record.problems and not any(entry.is_crash for entry in entries):
+            yield record, entries
+
+
+def _by_look(records: Sequence[Record]) -> list[list[Record]]:
+    """Problems that look unlike get an entry each, or each would be excused the other's look."""
+    alike = defaultdict(list)
+    for record in records:
+        problems = grouped(record.problems, partial(_look, record))
+        for look, same in problems.items() or [((), [])]:
+            alike[record.place, record.depth, look].append(record.replace(problems=tuple(same)))
+    return list(alike.values())
+
+
+def _look(record: Record, problem: Problem) -> tuple[object, ...]:
+    if problem.mismatch is None:
+        return ("not about values",)  # `detail` keeps those apart
+    keys = narrowest_description([record.replace(problems=(problem,))])
+    has_numbers = "number" in problem.mismatch.got_classes
+    return problem.kind, symptom(problem), has_numbers, keys.get("max_share", 1) <= SMALL_SHARE
+
+
+def _widened(results: Results, lists: Lists) -> Iterator[str]:
+    tests: dict[str, dict[str, None]] = defaultdict(dict)
+    hows: dict[str, str] = {}
+    for record, entries in _not_excused(results, lists):
+        if entries:
+            origins = ", ".join(str(entry.origin) for entry in entries)
+            tests[origins][record.test] = None
+            how = how_it_misses(record.problems[0], entries) if record.problems else ""
+            hows.setdefault(origins, how or f"{origins} expects no crash")
+    for origins, names in tests.items():
+        yield f"{some(list(names), 2)}: {hows[origins]}"
+
+
+def _obstacles(results: Results, lists: Lists) -> list[str]:
+    then = relisted(results, lists)
+    still_broken = set(gate.failed_tests(gate.outside_checks(then)))  # or merely cut short
+    others = (reason for reason in gate.judge(then, lists).reasons if reason not in still_broken)
+    beyond = gate.failed_tests(beyond_entries(results))
+    return [
+        *(f"no entry can excuse a failure outside a check: {line}" for line in beyond),
+        *(f"the gate will still fail: {reason}" for reason in others),
+    ]
+
+
+def _notes(results: Results) -> Iterator[str]:
+    wrong = [each for each in results.records if each.is_failure]
+    with_a_failure = {record.test for record in wrong if record.gating}
+    cut = [each.test for each in results.tests if each.cut_short and each.test in with_a_failure]
+    if cut:
+        yield (
+            f"{counted(len(cut), 'test')} stopped at a failure, and will now go on: "
+            f"{some(cut, 2)}. If a later check in one of them fails, accept that run too."
+        )
+    if tolerated := sum(not record.gating for record in wrong):
+        yield f"No entry is needed for {counted(tolerated, 'failed check')} that did not gate."

@@ -1,0 +1,74 @@
+"""The report for programs and spreadsheets: one item per operator, check, path and dtype."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import msgspec
+
+from optest.records import STATUSES
+from optest.results.coverage import Column, Coverage, Row
+from optest.results.formats.report import Report
+from optest.results.text import spreadsheet_text
+
+FIELDS = ("check", "path", "dtype", "state", *STATUSES, "reason")
+
+
+def as_json(report: Report) -> str:
+    coverage = Coverage(report.results)
+    results, columns = coverage.results, coverage.columns
+    document = {
+        "paddle": results.run.paddle,
+        "place": results.run.place,
+        "complete": not results.why_incomplete(),
+        "partial": bool(results.selection),
+        **{key: {"covered": done, "of": total} for key, (done, total) in coverage.totals.items()},
+        "pir": coverage.pir_progress,
+        "not_counted": coverage.set_apart,
+        "dtypes": dict(zip(("covered", "of"), coverage.dtype_pairs, strict=True)),
+        "functions": coverage.functions,
+        "fusion_passes": coverage.fusion_passes,
+        "cannot_have_a_case": coverage.cannot_have_a_case,
+        "operators": [
+            {
+                "name": row.name,
+                "group": row.group,
+                "legacy": row.operator.legacy if row.operator else (),
+                "forward": row.has_passed("output"),
+                "backward": row.has_passed("grad"),
+                "pir": row.pir_stage,
+                "cells": [
+                    {key: v for key, v in each.items() if v} for each in _cells(row, columns)
+                ],
+            }
+            for row in coverage.rows
+        ],
+    }
+    return msgspec.json.encode(document).decode() + "\n"
+
+
+def as_csv(report: Report) -> str:
+    coverage = Coverage(report.results)
+    lines = (
+        [row.name, row.group, *each.values()]
+        for row in coverage.rows
+        for each in _cells(row, coverage.columns)
+    )
+    return csv_text(["operator", "group", *FIELDS], lines)
+
+
+def csv_text(header: Sequence[str], lines: Iterable[Sequence[object]]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(header)
+    writer.writerows([spreadsheet_text(str(value)) for value in line] for line in lines)
+    return text.getvalue()
+
+
+def _cells(row: Row, columns: Sequence[Column]) -> Iterator[dict[str, Any]]:
+    for column in columns:
+        for dtype, state, cell in row.by_dtype(column):
+            reason = cell.first[state].explanation if state in cell.first else ""
+            counts = (cell.counts[status] for status in STATUSES)
+            yield dict(zip(FIELDS, (*column, dtype, state, *counts, reason), strict=True))

@@ -1,0 +1,139 @@
+"""The report for a terminal, and for a pull request."""
+
+import textwrap
+from collections.abc import Iterable, Iterator
+
+from tabulate import tabulate
+
+from optest.results.coverage import CPU_ONLY, NEVER_TESTED, STATES, Column, Coverage, Row
+from optest.results.formats.report import Judged, Report
+from optest.results.results import Results
+from optest.results.text import first_line, markdown_code, printable
+
+# GitHub takes 65,536 characters in a comment. Each of its lists may have this many.
+MAX_LIST_CHARACTERS = 4_500
+MAX_NAME = 300
+BY_WORST = "Operators by their worst result:"
+
+
+def as_table(report: Report) -> str:
+    results = report.results
+    coverage = Coverage(results, only_selected=bool(results.selection))
+    tested = [row for row in coverage.rows if row.cells and row.group != CPU_ONLY]
+    lacking = results.run.cpu_only
+    checks = list(dict.fromkeys(check for check, _ in coverage.columns))
+    lines = [_operator_line(row, checks, coverage.columns) for row in tested]
+    parts = [
+        tabulate(lines, ["operator", *checks, "dtypes that passed"]),
+        f"{BY_WORST}\n{_states_table(coverage, 'simple')}",
+        _passes_table(coverage, "simple"),
+        textwrap.fill(f"Only the CPU has: {', '.join(lacking)}", 100) if lacking else "",
+        "\n".join(f"{test}: {what}" for test, what in _failures(results)),
+        "\n".join([results.title, *coverage.headlines(), *results.why_incomplete()]),
+    ]
+    return printable("\n\n".join(filter(None, parts))) + "\n"
+
+
+def as_markdown(report: Report) -> str:
+    coverage, results = report.coverage, report.judged.results
+    known = [row.name for row in coverage.rows if row.counts(row.cells)["known"]]
+    failures = [f"- {_code(test)}: {_code(what)}" for test, what in _failures(results)]
+    parts = [
+        f"### optest: {_code(results.title)}, commit {_code(results.run.paddle_commit)}",
+        *_verdict(report.judged),
+        "**The run is incomplete.**" if results.why_incomplete() else "",
+        "\n".join(f"- {_code(x) if x == results.selection else x}" for x in coverage.headlines()),
+        *_changes(report),
+        f"**{len(failures):,} failures**\n\n{_fitted(failures, chr(10))}" if failures else "",
+        _folded(BY_WORST.rstrip(":"), _states_table(coverage, "github")),
+        (table := _passes_table(coverage, "github")) and _folded("Fusion passes", table),
+        _folded_names("operators with known defects", known),
+        _folded_names("operators without a case", coverage.without_a_case),
+        *(
+            _folded_names(f"operators that cannot have a case: {reason}", names)
+            for reason, names in coverage.cannot_have_a_case.items()
+        ),
+        _folded_names("composed functions without a case", _uncovered_functions(coverage)),
+        _folded_names("operators that only the CPU has", list(results.run.cpu_only)),
+    ]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _verdict(judged: Judged) -> list[str]:
+    if judged.verdict is None:
+        return [_code(judged.headline)]
+    reasons = (f"- {_code(first_line(reason))}" for reason in judged.verdict.reasons)
+    return [f"**{judged.headline}**", _fitted(reasons, "\n")]
+
+
+def _changes(report: Report) -> Iterator[str]:
+    if report.baseline and report.changes:
+        yield f"#### Changes since {_code(report.baseline.shards[0].build)}"
+        for each in report.changes:
+            lines = _fitted((f"- {_code(line)}" for line in each.lines), "\n")
+            yield f"**{each.heading}:** {each.extent}\n\n{lines}".strip()
+
+
+def _uncovered_functions(coverage: Coverage) -> list[str]:
+    composed = {} if coverage.only_selected else coverage.functions["composed"]
+    return [name for name, is_covered in composed.items() if not is_covered]
+
+
+def _operator_line(row: Row, checks: list[str], columns: list[Column]) -> list[str]:
+    passed = {
+        dtype
+        for column in row.cells
+        for dtype, _, cell in row.by_dtype(column)
+        if column[0] == "output" and cell.counts["passed"]
+    }
+    states = [row.state(*(each for each in columns if each[0] == check)) for check in checks]
+    return [printable(" ".join(row.name.split())), *states, " ".join(sorted(passed))]
+
+
+def _states_table(coverage: Coverage, style: str) -> str:
+    seen = {"passed", NEVER_TESTED}.union(*coverage.states.values())
+    states = [state for state in STATES if state in seen]
+    rows = [[*key, *(each[state] for state in states)] for key, each in coverage.states.items()]
+    return tabulate(rows, ["check", "path", *states], tablefmt=style)
+
+
+def _passes_table(coverage: Coverage, style: str) -> str:
+    code = _code if style == "github" else str
+    rows = [(code(name), state) for name, state in coverage.fusion_passes.items()]
+    return tabulate(rows, ["fusion pass", "worst result"], tablefmt=style) if rows else ""
+
+
+def _failures(results: Results) -> Iterator[tuple[str, str]]:
+    """One for each test, with those that gate first."""
+    wrong = [record for record in results.records if record.is_failure]
+    by_test: dict[str, str] = {}
+    for record in sorted(wrong, key=lambda record: not record.gating):
+        status = record.status + ("" if record.gating else " (not gating)")
+        what = f"{record.op} {record.check} {status} on {record.path}: {first_line(record.reason)}"
+        by_test.setdefault(record.test, what)
+    for each in results.tests:
+        if each.has_failed and each.test not in by_test:
+            yield each.test, f"{each.outcome}: {first_line(each.reason)}"
+    yield from by_test.items()
+
+
+def _code(text: str) -> str:
+    return markdown_code(text if len(text) <= MAX_NAME else f"{text[:MAX_NAME]}...")
+
+
+def _folded_names(what: str, names: list[str]) -> str:
+    return _folded(f"{len(names):,} {what}", _fitted(map(_code, names), ", ")) if names else ""
+
+
+def _folded(summary: str, body: str) -> str:
+    return f"<details><summary>{summary}</summary>\n\n{body}\n\n</details>"
+
+
+def _fitted(items: Iterable[str], separator: str) -> str:
+    every, kept, room = list(items), [], MAX_LIST_CHARACTERS
+    for item in every:
+        if (room := room - len(item) - len(separator)) < 0:
+            break
+        kept.append(item)
+    rest = f"\n\nand {len(every) - len(kept):,} more" if len(kept) < len(every) else ""
+    return separator.join(kept) + rest

@@ -1,0 +1,81 @@
+"""The short table at the end of a run."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from tabulate import tabulate
+
+from optest.defects import Lists
+from optest.defects.stale import passing_beneath
+from optest.engine.paths import in_table_order
+from optest.grouping import grouped
+from optest.records import STATUSES, Record
+from optest.results.causes import by_cause
+from optest.results.results import Results
+from optest.results.text import counted, first_line, some
+
+NOT_GATING = ("failed, not gating", "crashed, not gating")
+OPS_NAMED = 4
+CAUSES_SHOWN = 25
+GOOD_NEWS_NAMED = 100
+
+
+def status_table(records: Sequence[Record]) -> str:
+    counts = Counter((record.path, _column_of(record)) for record in records)
+    seen = {"passed", "failed", *(status for _, status in counts)}
+    columns = [status for status in (*STATUSES, *NOT_GATING) if status in seen]
+    paths = in_table_order(path for path, _ in counts)
+    rows = [[path, *(counts[path, status] for status in columns)] for path in paths]
+    return tabulate(rows, headers=["path", *columns])
+
+
+def _column_of(record: Record) -> str:
+    is_tolerated = record.is_failure and not record.gating
+    return f"{record.status}, not gating" if is_tolerated else record.status
+
+
+def likely_causes(results: Results, in_full: bool) -> list[str]:
+    """Nothing for a single failed test, whose own report is enough."""
+    failed = [record for record in results.records if record.is_gating_failure]
+    if len({record.test for record in failed}) < 2:
+        return []
+    causes, lines = by_cause(failed, results.records), []
+    for cause in causes if in_full else causes[:CAUSES_SHOWN]:
+        lines.append(f"{cause.extent}: {cause.name}")
+        lines.append(f"  Rerun: {results.rerun_command(cause.records[0])}")
+    if not in_full and (more := causes[CAUSES_SHOWN:]):
+        lines.append(f"And {counted(len(more), 'more cause')}. -v or `optest gate` lists them.")
+    return lines
+
+
+def dropped_edges(records: Sequence[Record], in_full: bool) -> list[str]:
+    dropped = [record for record in records if record.dropped_edge]
+    if in_full or len(dropped) <= OPS_NAMED:
+        return [
+            f"{each.op}: no item [{each.variant}]: {first_line(each.reason)}" for each in dropped
+        ]
+    return [f"The references refuse {len(dropped):,} edges, which have no item. -v lists them."]
+
+
+def findings_table(records: Sequence[Record]) -> str:
+    """What only optest's stricter checks object to, by kind. Empty if there is nothing."""
+    findings = (record for record in records if record.finding and record.status == "failed")
+    by_kind = grouped(findings, lambda record: record.finding)
+    rows = []
+    for kind, found in sorted(by_kind.items()):
+        ops = sorted({record.op for record in found})
+        named = ", ".join(ops[:OPS_NAMED]) + (", ..." if len(ops) > OPS_NAMED else "")
+        rows.append([kind, len({record.test for record in found}), len(ops), named])
+    return tabulate(rows, headers=["finding", "tests", "operators", ""]) if rows else ""
+
+
+def good_news(results: Results, lists: Lists) -> list[str]:
+    """Of a run of the package's suite, whose lists cannot know a newer Paddle."""
+    entries = lists.known_failures if results.run.shipped else ()
+    if results.run.place != "cpu":  # other kernels have run than those that the entry was seen with
+        entries = [entry for entry in entries if entry.place]
+    passing = passing_beneath(entries, results.evidence)
+    causes = sorted({entry.cause or entry.ops[0] for entry in passing})
+    where = f"{counted(len(causes), 'known defect')} with {results.title}"
+    line = f"checks now pass that are listed for {where}: {some(causes, GOOD_NEWS_NAMED)}"
+    return [line] if causes else []

@@ -1,0 +1,145 @@
+"""The registry finds specifications, and judges calls that optest has not made up."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import paddle
+import pytest
+
+from optest import Call, NotAccepted, Registry
+from optest.errors import BadFile
+from optest.runtime.kernels import spellings_of
+from optest.runtime.state import preserved, static_mode
+from optest.suite import case_files, files_about, shipped_root
+from tests.support.harness import PADDLE_3, normal, plant_in_output
+
+X = normal(3, 4)
+REGISTRY = Registry()
+
+RECORDING = """
+import sys
+from unittest import mock
+import paddle
+from optest import Call, Registry
+
+calls, real = [], paddle._C_ops.conv2d
+
+def recording(*arguments):
+    calls.append(Call.of_c_ops("conv2d", *arguments))
+    return real(*arguments)
+
+x, weight = paddle.randn([2, 6, 7, 5]), paddle.randn([4, 3, 3, 2])
+x.stop_gradient = weight.stop_gradient = False
+with mock.patch.object(paddle._C_ops, "conv2d", recording):
+    y = paddle.nn.functional.conv2d(x, weight, stride=2, padding=1, groups=2)
+registry, (call,) = Registry(), calls
+expected = registry.match(call).case.outputs.values["Output"].array
+assert abs(expected - y.numpy()).max() < 1e-4
+records = registry.judge(call)
+assert not (wrong := [each for each in records if each.is_failure]), wrong
+print(sorted({(r.check, r.path) for r in records if r.status == "passed" and not r.variant}))
+print([name for name in sys.modules if name.startswith(("pytest", "_pytest")) or ".test_" in name])
+"""
+
+
+def test_a_real_eager_call_is_judged_in_a_process_without_pytest(tmp_path):
+    ran = subprocess.run([sys.executable, "-c", RECORDING], cwd=tmp_path, capture_output=True)
+    assert ran.returncode == 0, ran.stderr.decode()
+    passed, modules = map(eval, ran.stdout.splitlines()[-2:])
+    assert {(c, p) for c in ("output", "grad") for p in ("legacy", "pir", "eager")} <= {*passed}
+    assert "optest_suite.cases.nn.test_convolution" in modules
+    assert not [name for name in modules if "pytest" in name or ".unary." in name]
+
+
+def result_of(call):
+    return next(iter(REGISTRY.match(call).case.outputs.values.values())).array
+
+
+@pytest.mark.parametrize("axis", [1, paddle.to_tensor(1)])
+def test_an_attribute_may_come_as_a_tensor(axis):
+    call = Call.of_c_ops("concat", [paddle.to_tensor(X)] * 2, axis)
+    np.testing.assert_array_equal(result_of(call), np.hstack([X, X]))
+
+
+def test_a_call_of_a_pir_program_is_read_with_its_constant_operands():
+    with preserved(), static_mode("cpu", pir=True, flags={}):
+        with paddle.pir.core.program_guard(program := paddle.pir.Program()):
+            x = paddle.static.data("x", [3, 4], "float64")
+            paddle._C_ops.concat([x, x], 1)
+        call = Call.of_pir(program.global_block().ops[-1], lambda value: X)
+    np.testing.assert_array_equal(result_of(call), np.hstack([X, X]))
+    assert call.frozen == ["x"]
+
+
+def test_defaults_and_modern_names_are_understood():
+    np.testing.assert_allclose(result_of(Call("sum", {"x": X})), X.sum())
+    np.testing.assert_allclose(result_of(Call("add_n", {"inputs": [X, X]})), 2 * X)
+    np.testing.assert_allclose(
+        result_of(Call("matmul", {"x": X, "y": X, "transpose_y": True})), X @ X.T
+    )
+
+
+@pytest.mark.parametrize("dtype", ["float32", "int64", "bool"])
+def test_of_several_specifications_the_one_for_the_call_is_chosen(dtype):
+    call = Call("cast", {"x": X, "dtype": np.dtype(dtype)})
+    assert len(REGISTRY.find("cast")) > 3
+    assert result_of(call).tobytes() == X.astype(dtype).tobytes()
+
+
+def test_a_python_function_is_found_by_its_dotted_name():
+    np.testing.assert_allclose(result_of(Call("paddle.linalg.pinv", {"x": X})), np.linalg.pinv(X))
+
+
+@pytest.mark.parametrize(
+    ("call", "why"),
+    [
+        (Call("no_such_thing", {}), "has no specification"),
+        (Call("tanh", {"x": X, "speed": 2}), "no argument 'speed'"),
+        (Call("matmul", {"x": X}), "the call has no 'y'"),
+        (Call("matmul", {"x": X, "y": X}), "TestMatmul"),
+        (Call("tanh", {"x": X > 0}), "does not take bool"),
+        (Call("conv2d", {"input": X, "filter": X, "data_format": "HWCN"}), "data_format=HWCN"),
+        (Call("eigvals", {"x": np.full((2, 2), np.inf)}), "not defined"),
+    ],
+)
+def test_a_call_that_nothing_accepts_gets_the_reason(call, why):
+    with pytest.raises(NotAccepted, match=why):
+        REGISTRY.match(call)
+
+
+def test_a_wrong_kernel_fails_and_a_crash_is_survived(monkeypatch):
+    plant_in_output(monkeypatch, np.negative, ["eager"])
+    plant_in_output(monkeypatch, lambda _: os.abort(), ["legacy"])
+    records = REGISTRY.judge(Call("tanh", {"x": X}, frozen=["x"]), ["legacy", "pir", "eager"])
+    plain = {r.path: r.status for r in records if (r.check, r.variant) == ("output", "")}
+    assert [plain[path] for path in ("legacy", "pir", "eager")] == ["crashed", "passed", "failed"]
+    assert "grad" not in {each.check for each in records}
+
+
+def test_own_cases_come_first_and_may_reuse_the_shipped_ones(tmp_path):
+    REGISTRY.find("conv2d")
+    text = "from optest_suite.cases.nn import test_convolution as shipped\n"
+    (tmp_path / "test_mine.py").write_text(text + "class TestMine(shipped.TestConv2d): ...")
+    ids = [spec.id.rpartition("::")[2] for spec in Registry(tmp_path).find("conv2d")]
+    assert ids[:2] == ["TestMine", "TestConv2d"]
+
+
+def test_cases_that_are_missing_or_do_not_load_are_named(tmp_path):
+    with pytest.raises(BadFile, match="there are no cases at"):
+        Registry(tmp_path / "absent")
+    (tmp_path / "test_broken.py").write_text("import no_such_module")
+    with pytest.raises(BadFile, match=r"test_broken\.py does not load.*no_such_module"):
+        Registry(tmp_path).find("tanh")
+
+
+@pytest.mark.skipif(not PADDLE_3, reason="the index is the same on every wheel")
+def test_each_name_of_each_shipped_specification_leads_to_its_file():
+    files = {}
+    for entry in REGISTRY.entries():
+        files.setdefault(Path(entry.module.__file__), set()).update(entry.spec.names)
+    assert len(files) > 0.9 * len(case_files(shipped_root() / "cases"))
+    for file, names in files.items():
+        assert not [name for name in names if not files_about(spellings_of([name]), [file])], file
