@@ -116,6 +116,7 @@ class TestRnn(OpSweep):
     ]
     domain = {"WeightList": (-1, 1), "PreState": (-2, 2)}
     not_compared = {"Reserve": "it is a workspace, whose layout the kernel chooses"}
+    no_check_set = ["DropoutState"]
 
     def reference(x, states, parameters, lengths, mode, is_bidirec, num_layers, **attrs):
         if not len(x) or any(each.shape[1] != x.shape[1] for each in states):
@@ -144,6 +145,3 @@ class TestRnn(OpSweep):
             x = np.concatenate(outs, axis=2)
         state = list(np.stack(last, axis=1))
         return {"Out": x, "State": state, "DropoutState": np.zeros(1, np.uint8)}
-
-    def check_output(self, **options):
-        super().check_output(no_check_set=["DropoutState"], **options)

@@ -87,6 +87,7 @@ class Specification:
     returns: Mapping[str, Any] = field(default_factory=dict)
     updates_inputs: Mapping[str, str] = field(default_factory=dict)
     not_compared: Mapping[str, str] = field(default_factory=dict)
+    no_check_set: Sequence[str] = ()
     any_shape: Collection[str] = ()
     switches: Mapping[str, bool] = field(default_factory=dict)
     check_tolerances: Mapping[str, float] = field(default_factory=dict)

@@ -78,7 +78,7 @@ class SpecifiedCall:
 
     def case_stating(self, outputs: Mapping[str, Any] | None = None) -> Case:
         """With no outputs it has a placeholder, which a legacy program needs."""
-        spec, api = self.spec, self.spec.api
+        spec, api = self.spec, arguments.seeing_the_call(self.spec.api, self.inputs, self.attrs)
         if outputs is None:
             outputs = {self._output_names(len(spec.output_names) or 1)[0]: np.zeros((), self.dtype)}
         if api and not (spec.op_type or api.returns) and any(v is None for v in outputs.values()):
@@ -88,7 +88,8 @@ class SpecifiedCall:
         return validated(case, self.since or spec.since)
 
     def check_output(self, plan: Plan, announce: Announce, other_batch: Values) -> list[Record]:
-        case = arguments.accounting_for_every_output(self.case, self.spec.not_compared)
+        case = arguments.leave_unchecked(self.case, self.spec.no_check_set)
+        case = arguments.accounting_for_every_output(case, self.spec.not_compared)
         if judge := self._with_the_arguments(self.spec.judge_outputs):
             expected = {name: each for name, each in self.outputs.items() if each is not None}
             checker = arguments.by_name(lambda outputs: judge(outputs, expected), case)

@@ -27,7 +27,7 @@ __unittest = True
 
 API_DTYPES = ("float32", "float64")
 PLAIN_FIELDS = ["edges", "undefined", "since", "no_gradient", "output_names", "returns", "switches"]
-PLAIN_FIELDS += ["updates_inputs", "not_compared", "any_shape", "check_tolerances"]
+PLAIN_FIELDS += ["updates_inputs", "not_compared", "no_check_set", "any_shape", "check_tolerances"]
 FUNCTIONS = ("reference", "judge_outputs", "reference_gradient")
 
 
@@ -63,6 +63,7 @@ class OpSweep(OpTest, metaclass=_WithTestsOnDemand):
     switches: Mapping[str, bool] = {}
     check_tolerances: Mapping[str, float] = {}
     judge_outputs: Callable[..., object] | None = None
+    no_check_set: Sequence[str] = ()
     any_shape: Collection[str] = ()
     reference_gradient: Callable[..., Any] | None = None
 
