@@ -51,7 +51,8 @@ class Switches:
         return name not in self.defaults or path.name in self.defaults[name]
 
     def paths_of(self, check: Check) -> list[ExecutionPath]:
-        return [path for path in check.paths() if self.is_on(check.switch, path)]
+        is_on = self.given.get(check.part_of, True)
+        return [path for path in check.paths() if is_on and self.is_on(check.switch, path)]
 
     def paths_off(self) -> Iterator[tuple[str, str]]:
         """Each path's name, with the reason."""

@@ -21,6 +21,7 @@ class Check:
     switch: str = ""  # the keyword of `check_output` or `check_grad` that turns it off
     run: Callable[[PlainCheck, Sequence[ExecutionPath]], Iterable[Record]] | None = None
     applies_if: str = ""  # for reports: a field of `inventory.Operator` that must be set
+    part_of: str = ""  # the switch of another check, which turns this one off too
 
     def paths(self) -> list[ExecutionPath]:
         return [path for path in PATHS if self.needs in path.offers]
@@ -33,7 +34,14 @@ CHECKS = [
     Check("meta", "declared shapes", "output", "check_meta", meta.declarations),
     Check("meta", "declared shapes", "output", "check_unknown_sizes", meta.unknown_sizes),
     Check("inplace", "in-place twin", "output", "check_inplace", inplace.twin, "in_place"),
-    Check("inplace", "views", "output", "check_inplace_view", inplace.on_a_view),
+    Check(
+        "inplace",
+        "views",
+        "output",
+        "check_inplace_view",
+        inplace.on_a_view,
+        part_of="check_inplace",
+    ),
     Check("inplace", "in-place pass", "output", "check_inplace_pass", inplace.reused_buffers),
     Check("output", "tensor attributes", "output", "check_tensor_attrs", variants.tensor_attrs),
     Check("output", "views", "output", "check_views", variants.views),
