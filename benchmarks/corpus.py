@@ -13,6 +13,7 @@ Each run replaces its own folder in OUT_DIR; corpus_report.py compares them.
 import argparse
 import ast
 import os
+import random
 import re
 import shutil
 import subprocess
@@ -118,6 +119,7 @@ def main() -> None:
     parser.add_argument("runs", nargs="*", default=RUNS)
     parser.add_argument("--folder", default="legacy_test", help="in the checkout's test/")
     parser.add_argument("--paths", default="", help="as --optest-paths")
+    parser.add_argument("--sample", type=int, help="only so many files, drawn at random")
     args = parser.parse_args()
     if unknown := set(args.runs) - {*RUNS, "profile"}:
         parser.error(f"no such run: {', '.join(unknown)}")
@@ -126,6 +128,8 @@ def main() -> None:
         shutil.rmtree(out, ignore_errors=True)
         out.mkdir(parents=True)
         corpus = Corpus(args.checkout.resolve(), out, args.folder, args.paths)
+        if args.sample:
+            corpus.files = sorted(random.Random(0).sample(corpus.files, args.sample))
         start = time.perf_counter()
         corpus.run(kind)
         seconds = time.perf_counter() - start

@@ -1,65 +1,64 @@
-"""Time `cases/` in this checkout and in another one of optest, by turns.
+"""Compare the CPU time of `cases/` on every path, in this checkout and in another one of optest.
 
-    python benchmarks/suite.py OTHER_CHECKOUT
+    python benchmarks/suite.py OTHER_CHECKOUT [PYTEST ARGUMENTS]
 
-It also counts the files and functions of optest that one `check_grad` of tanh enters.
+The two run at the same time, each in one process, so that both meet the same load.
+It also counts the files and functions of optest that one item of a sweep enters.
 """
 
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tabulate import tabulate
 
-ROUNDS = 3
+OPTIONS = ["-n0", "-q", "--optest-pir=all", "--optest-paths=all", "--optest-timeout=120"]
 ENTERED = """
 import sys, numpy as np, optest
 
-class Test(optest.OpTest):
-    def test(self):
-        x, seen = np.linspace(-1, 1, 120), set()
-        self.op_type, self.inputs, self.outputs = "tanh", {"X": x}, {"Out": np.tanh(x)}
-        sys.setprofile(lambda frame, event, _: event == "call" and seen.add(frame.f_code))
-        self.check_grad(["X"], "Out")
-        sys.setprofile(None)
-        ours = [code for code in seen if code.co_filename.startswith(optest.__path__[0])]
-        print(len({code.co_filename for code in ours}), len(ours))
+class Test(optest.OpSweep):
+    op_type, reference, samples = "tanh", np.tanh, [optest.Sample({"X": (3, 4)}, "plain")]
 
-Test("test").run()
+    def setUp(self):  # so the item runs in this process
+        pass
+
+test, seen = Test("test[plain]"), set()
+sys.setprofile(lambda frame, event, _: event == "call" and seen.add(frame.f_code))
+test.debug()
+sys.setprofile(None)
+ours = [code for code in seen if code.co_filename.startswith(optest.__path__[0])]
+named = [code for code in ours if not code.co_name.startswith("<")]
+print(len({code.co_filename for code in named}), len(named))
 """
 
 
-def python(checkout: Path, *arguments: str) -> str:
+def python(checkout: Path, *arguments: str) -> tuple[str, float]:
+    """The last line that it prints, and its CPU time, with that of its subprocesses."""
     env = {**os.environ, "PYTHONPATH": str(checkout)}
     command = [sys.executable, *arguments]
-    return subprocess.run(
-        command, cwd=checkout, env=env, check=True, capture_output=True, text=True
-    ).stdout
+    with tempfile.TemporaryFile("w+") as output:
+        process = subprocess.Popen(
+            command, cwd=checkout, env=env, stdout=output, stderr=subprocess.DEVNULL
+        )
+        usage = os.wait4(process.pid, 0)[2]
+        output.seek(0)
+        return output.read().splitlines()[-1], usage.ru_utime + usage.ru_stime
 
 
-def seconds_for_the_suite(checkout: Path) -> float:
+def measure(checkout: Path) -> list[object]:
     with tempfile.TemporaryDirectory() as folder:
-        options = ["--optest-pir=all", "--optest-timeout=120", f"--optest-results={folder}/r.jsonl"]
-        start = time.perf_counter()
-        python(checkout, "-m", "pytest", "cases", *options)
-        return time.perf_counter() - start
-
-
-def main() -> None:
-    checkouts = [Path(sys.argv[1]).resolve(), Path(__file__).resolve().parents[1]]
-    rounds = [list(map(seconds_for_the_suite, checkouts)) for _ in range(ROUNDS)]
-    rows = [
-        [checkout, round(statistics.median(times), 1), *python(checkout, "-c", ENTERED).split()]
-        for checkout, times in zip(checkouts, zip(*rounds, strict=True), strict=True)
-    ]
-    print(tabulate(rows, headers=["checkout", "median seconds", "files", "functions"]))
+        options = [*OPTIONS, f"--optest-results={folder}/results.jsonl", *sys.argv[2:]]
+        outcome, seconds = python(checkout, "-m", "pytest", "cases", *options)
+    return [checkout, round(seconds), *python(checkout, "-c", ENTERED)[0].split(), outcome]
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    if len(sys.argv) < 2:
         sys.exit(__doc__)
-    main()
+    checkouts = [Path(sys.argv[1]).resolve(), Path(__file__).resolve().parents[1]]
+    with ThreadPoolExecutor(len(checkouts)) as pool:
+        rows = list(pool.map(measure, checkouts))
+    print(tabulate(rows, headers=["checkout", "CPU seconds", "files", "functions", "outcome"]))

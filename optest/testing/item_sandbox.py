@@ -1,5 +1,6 @@
 """Which sandbox a sweep's item runs in. A fork costs more than most items, so they share one."""
 
+import atexit
 from collections.abc import Collection, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -35,8 +36,7 @@ _shared: list[_Shared] = []  # at most one
 def check_in_the_shared_one(expansion: Expansion, name: str, running: RunningTest) -> list[Record]:
     settings, item = running.settings, expansion.items[name]
     if not any(s.settings is settings and expansion in s.expansions for s in _shared):
-        while _shared:
-            _shared.pop().sandbox.close()
+        close_the_shared_one()
         # Extreme inputs and a new device's kernels often corrupt memory. That stays in its class.
         is_for_all = running.is_under_pytest and (settings.depth, settings.place) == (
             "standard",
@@ -48,6 +48,12 @@ def check_in_the_shared_one(expansion: Expansion, name: str, running: RunningTes
         )
     task = id(expansion), item.depth, name, running.id
     return _run(_shared[0].sandbox, task, expansion.spec, item, running)
+
+
+@atexit.register
+def close_the_shared_one() -> None:
+    while _shared:
+        _shared.pop().sandbox.close()
 
 
 def check_in_a_new_one(

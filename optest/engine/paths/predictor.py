@@ -16,6 +16,7 @@ from optest.runtime import capabilities, inference
 from optest.runtime.binding import missing_function
 from optest.runtime.executor import missing_legacy_program
 from optest.runtime.kernels import asks_for_onednn, missing_kernel, missing_onednn_kernel
+from optest.runtime.native_output import STANDARD_ERROR, reading
 from optest.runtime.programs import Graph, legacy_graph, pir_graph
 from optest.runtime.state import eager_mode, preserved, static_mode
 from optest.script import Script
@@ -46,7 +47,8 @@ class PredictorRunner(Runner):
 
     def passes(self, case: Case | None = None) -> dict[str, bool]:
         found: inference.Passes = {}
-        with preserved(), suppress(Exception):  # the failure that is being looked into
+        silenced = reading(STANDARD_ERROR, lambda log: None)
+        with preserved(), silenced, suppress(Exception):  # the failure that is being looked into
             self._serve(case or _any_case(), found)
         return found
 
