@@ -1,6 +1,7 @@
-"""Every relative link in the Markdown files, and every page that the source names, exists."""
+"""The manual's links lead somewhere, and its examples of the Python API run."""
 
 import re
+import sys
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -59,3 +60,22 @@ def test_missing_file_and_missing_anchor_are_noticed(tmp_path):
     page = tmp_path / "page.md"
     page.write_text("# A `run`'s end\n[a](#a-runs-end) [b](#start) ![c](gone.png)\n")
     assert [link for link in links_of(page) if is_broken(link, page)] == ["#start", "gone.png"]
+
+
+def examples_of(page):
+    return [each.content for each in tokens_of(ROOT / "docs" / page) if each.info == "python"]
+
+
+def test_example_of_judging_a_call(pytester):
+    script = pytester.makepyfile("\n".join(examples_of("calls.md")[:-1]))
+    ran = pytester.run(sys.executable, script)
+    assert ran.ret == 0
+    ran.stdout.fnmatch_lines(["*0.09003057*", "*TestMatmul: the reference raised ValueError*"])
+
+
+def test_example_of_reusing_a_reference(project):
+    project.write("test_mine.py", examples_of("calls.md")[-1])
+    # An editable install has only the copy of the suite that it made at that time.
+    (project.path / "optest_suite").symlink_to(ROOT)
+    ran = project.pytest("test_mine.py::TestWideSoftmax::test[2x1000-axis=1]")
+    ran.assert_outcomes(passed=1)
