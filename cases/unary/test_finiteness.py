@@ -74,6 +74,7 @@ class TestCheckNumerics(OpSweep):
     ]
     refuses = [{"tensor": np.array([1, np.nan]), "check_nan_inf_level": RAISE}]
     returns = {"values": "float32"}
+    not_compared = {"values": "with a NaN or an infinity, no extremes or mean are promised"}
     no_gradient = ["tensor"]
     undefined = dict.fromkeys(["complex64", "complex128"], "complex numbers have no maximum")
 

@@ -31,6 +31,10 @@ Work = Callable[[Task, Sequence[Record], Announce], list[Record]]
 _encode = msgspec.json.Encoder().encode
 
 
+class HangsBeforeTheOperator(CaseError):
+    """The case's own code has timed out. A fork has none of its parent's threads."""
+
+
 @dataclass(frozen=True)
 class Checked:
     records: list[Record]  # a failure among them is that of a process which ran nothing else
@@ -117,7 +121,8 @@ def _announcing(
 def _crash_of(death: Died) -> Record:
     """A death between two runs is put down to the earlier one."""
     if not death.position:
-        raise CaseError(f"{death}, before the operator was run")
+        kind = HangsBeforeTheOperator if death.was_late else CaseError
+        raise kind(f"{death}, before the operator was run")
     return with_cause(msgspec.json.decode(death.position, type=Record), str(death))
 
 

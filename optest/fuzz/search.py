@@ -20,9 +20,8 @@ from optest.results.causes import by_cause
 from optest.results.text import first_line
 from optest.settings import Settings
 from optest.spec.registry import Entry
-from optest.spec.samples import attrs_of
 from optest.spec.specification import Refused
-from optest.spec.traits import Traits, why_not_defined
+from optest.spec.traits import Traits
 
 CANDIDATES = 40  # in a round
 SHRINKING_SECONDS = 20
@@ -128,11 +127,7 @@ class Round:
         return replace(verdict, lasting=lasting)
 
     def run_once(self, candidate: Candidate, settings: Settings) -> CandidateResult:
-        spec, item = self.target.spec, candidate.item
-        if isinstance(spec.try_reference(item), Refused):
-            return CandidateResult()
-        inputs, attrs = spec.inputs_of(item), attrs_of(item.sample)
-        if why_not_defined(spec, inputs, attrs, item.dtype):
+        if isinstance(self.target.spec.try_reference(candidate.item), Refused):
             return CandidateResult()
         return self.runner.verdict(
             Task(candidate, self.with_lists(settings, self.traits(candidate)))

@@ -22,9 +22,10 @@ from optest.runtime.places import place_name
 from optest.runtime.state import seeded
 from optest.spec.drawing import CannotDraw, ordinary
 from optest.spec.patterns import Misfit
-from optest.spec.samples import Sample, drawn_shapes, tensors_of, with_tensors
+from optest.spec.samples import Sample, attrs_of, drawn_shapes, tensors_of, with_tensors
 from optest.spec.specification import Item, Specification
 from optest.spec.specified_call import NoAnswer, SpecifiedCall
+from optest.spec.traits import why_not_defined
 
 NOT_FINITE = ("nan", "inf")
 
@@ -44,6 +45,8 @@ def check_item(spec: Specification, item: Item, plan: Plan, announce: Announce) 
 
 
 def why_undefined(spec: Specification, item: Item) -> str:
+    if item.is_drawn and spec.undefined:  # it has no name that could say so
+        return why_not_defined(spec, spec.inputs_of(item), attrs_of(item.sample), item.dtype)
     is_other_dtype = item.dtype != spec.main_dtype
     for start, reason in spec.undefined.items():
         if f"{item.name}-".startswith(f"{start}-") or (is_other_dtype and item.dtype.name == start):

@@ -9,8 +9,8 @@ from typing import Any
 import pytest
 
 from optest.defects import Lists, read_lists
-from optest.engine.paths import default_paths, path_names
-from optest.errors import BadFile, hint
+from optest.engine.paths import default_paths, path_names, paths_named
+from optest.errors import BadFile
 from optest.results.results import command_to_run
 from optest.settings import Settings
 from optest.suite import shipped_lists
@@ -21,13 +21,10 @@ SHIPPED_DEFAULTS = {"pir": "all", "paths": tuple(path_names()), "timeout": 120.0
 
 
 def parse_paths(text: str) -> tuple[str, ...]:
-    names, valid = text.replace(",", " ").split(), path_names()
-    if names == ["all"]:
-        return tuple(valid)
-    for name in names or [text]:
-        if name not in valid:
-            raise argparse.ArgumentTypeError(f"there is no path {name!r}. {hint(name, valid)}")
-    return tuple(names)
+    try:
+        return paths_named(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def parse_operators(text: str) -> list[str]:

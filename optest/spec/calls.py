@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from optest.dtypes import Array, DType, as_double, is_inexact
-from optest.errors import CaseError
+from optest.errors import CaseError, hint
 from optest.records import DTYPES
 from optest.runtime import recorded
 from optest.runtime.binding.operator_call import Correspondence, correspondence
@@ -32,6 +32,10 @@ class Call:
     op: str
     arguments: Mapping[str, Any]
     frozen: Collection[str] = ()  # the inputs whose gradient is not wanted
+
+    def __post_init__(self) -> None:
+        for name in sorted({*self.frozen} - self.arguments.keys()):
+            raise ValueError(f"frozen has {name!r}. {hint(name, self.arguments)}")
 
     @classmethod
     def of_c_ops(cls, name: str, *arguments: Any, **keywords: Any) -> "Call":

@@ -13,7 +13,7 @@ from types import ModuleType
 from typing import Any
 
 from optest.engine.context import Announce
-from optest.engine.paths import default_paths
+from optest.engine.paths import default_paths, paths_named
 from optest.engine.plan import Plan, Switches
 from optest.engine.sandboxed import SandboxedChecks, can_use_a_sandbox
 from optest.errors import BadFile
@@ -24,6 +24,8 @@ from optest.spec.calls import Call, NotAccepted, accept
 from optest.spec.specification import Specification
 from optest.spec.specified_call import SpecifiedCall
 from optest.suite import SHIPPED_PACKAGE, case_files, files_about, shipped_root
+
+MAX_SECONDS = 600
 
 
 @dataclass(frozen=True)
@@ -77,21 +79,27 @@ class Registry:
                 refusals.append(f"{spec.id}: {why}")
         raise NotAccepted("\n".join(refusals) or f"{call.op} has no specification")
 
-    def judge(self, call: Call, paths: Sequence[str] = (), place: str = "cpu") -> list[Record]:
-        """Check the call's outputs and gradients, in a sandbox."""
-        specified = self.match(call)
-        settings = Settings(paths=tuple(paths) or default_paths(), place=place)
+    def judge(
+        self,
+        call: Call,
+        paths: str | Sequence[str] = (),
+        place: str = "cpu",
+        seconds: float = MAX_SECONDS,
+    ) -> list[Record]:
+        """Check the call's outputs and gradients in a sandbox. A run may take `seconds`."""
+        specified, named = self.match(call), paths if isinstance(paths, str) else " ".join(paths)
+        settings = Settings(paths=paths_named(named) if paths else default_paths(), place=place)
         plan = Plan(Switches(specified.spec.switches), settings, specified.spec.id)
 
         def work(_: None, crashes: Sequence[Record], announce: Announce) -> list[Record]:
             again = replace(plan, crashes=crashes)
             outputs = specified.check_output(again, announce, {})
-            return outputs + specified.check_gradient(again, announce)
+            return list(map(specified.fairly, outputs + specified.check_gradient(again, announce)))
 
         if not can_use_a_sandbox(settings):
             return work(None, (), lambda record: None)
         with closing(SandboxedChecks(work)) as sandbox:
-            return sandbox.run(None, seconds=0).records
+            return sandbox.run(None, seconds).records
 
 
 @cache

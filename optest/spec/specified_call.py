@@ -8,16 +8,17 @@ from typing import Any
 import numpy as np
 
 from optest.case import Case, Slots, Values, parse_slots
-from optest.dtypes import DType
+from optest.dtypes import DType, is_inexact
 from optest.engine import arguments
 from optest.engine.checks.context import Outcome
 from optest.engine.checks.requests import GradientRequest, OutputRequest, Request
+from optest.engine.compare import outside
 from optest.engine.context import Announce
 from optest.engine.plan import Plan
 from optest.engine.run import run_checks
 from optest.engine.tolerance import GradientTolerance, OutputTolerance
 from optest.errors import CaseError, hint
-from optest.records import Record
+from optest.records import DOUBLE, Record
 from optest.runtime.definitions import definition
 from optest.runtime.messages import problem_of
 from optest.runtime.places import place_name
@@ -25,6 +26,7 @@ from optest.runtime.validation import lacked_before, validated
 from optest.spec.reference import (
     REFUSALS,
     Outputs,
+    arrays_in,
     evaluate,
     keep_signs_that_follow_the_inputs,
     rounded,
@@ -129,6 +131,28 @@ class SpecifiedCall:
         place, seed = place_name(plan.settings.place), plan.seed_for(f"check {number}")
         case = replace(case, place=place, seed=seed)
         return run_checks(case, replace(plan, request=request), announce)
+
+    def fairly(self, record: Record) -> Record:
+        """Somebody else has chosen these values, and no right kernel may be able to take them."""
+        if {each.kind for each in record.problems} != {"values"} or not self._is_beyond_its_dtype:
+            return record
+        why = f"{self.dtype.name} lacks the range or the digits for these values"
+        return record.replace(status="unchecked", reason=why, problems=(), paths_agree=False)
+
+    @cached_property
+    def _is_beyond_its_dtype(self) -> bool:
+        """Whether the reference too goes wrong in float32, where it overflows or cancels."""
+        if self.dtype.name in DOUBLE or not is_inexact(self.dtype):
+            return False
+        single, double = (
+            arrays_in(evaluate(self.spec.reference, self.inputs, self.attrs, in_float32=each))
+            for each in (True, False)
+        )
+        return any(
+            outside(ours, exact, OutputTolerance().allowed(rounded(exact, self.dtype)), True).any()
+            for ours, exact in zip(single, double, strict=True)
+            if is_inexact(exact.dtype) and ours.shape == exact.shape
+        )
 
     def differentiable(self, slots: Slots) -> list[str]:
         without = {*self.spec.no_gradient, *self.no_gradient}

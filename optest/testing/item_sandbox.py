@@ -1,6 +1,7 @@
 """Which sandbox a sweep's item runs in. A fork costs more than most items, so they share one."""
 
 import atexit
+import signal
 from collections.abc import Collection, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -18,6 +19,7 @@ from optest.settings import Settings
 from optest.spec.specification import Item, Specification
 from optest.testing.running_test import RunningTest
 
+SECONDS_FOR_THE_REFERENCE = 30  # after them it is taken to hang, and runs outside the sandbox
 # By id. A fork inherits them, so a task has only to name one.
 EXPANSIONS: "WeakValueDictionary[int, Expansion]" = WeakValueDictionary()
 ItemName = tuple[int, Depth, str, str]  # its expansion, its depth, its name and its test's id
@@ -60,7 +62,7 @@ def check_in_a_new_one(
     spec: Specification, item: Item, plan: Plan, running: RunningTest
 ) -> list[Record]:
     def work(_: None, crashes: Sequence[Record], announce: Announce) -> list[Record]:
-        return list(check_item(spec, item, replace(plan, crashes=crashes), announce))
+        return _in_the_sandbox(spec, item, replace(plan, crashes=crashes), announce)
 
     with closing(SandboxedChecks(work)) as sandbox:
         return _run(sandbox, None, spec, item, running)
@@ -95,4 +97,12 @@ def _check_by_name(
 ) -> list[Record]:
     number, depth, name, test = task
     expansion, plan = EXPANSIONS[number], Plan(settings=settings, test=test, crashes=crashes)
-    return list(check_item(expansion.spec, expansion.to(depth)[name], plan, announce))
+    return _in_the_sandbox(expansion.spec, expansion.to(depth)[name], plan, announce)
+
+
+def _in_the_sandbox(
+    spec: Specification, item: Item, plan: Plan, announce: Announce
+) -> list[Record]:
+    if not plan.settings.timeout:
+        signal.alarm(SECONDS_FOR_THE_REFERENCE)  # the first run of the operator ends this limit
+    return list(check_item(spec, item, plan, announce))

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 from optest.engine import arguments
 from optest.engine.plan import Plan
+from optest.engine.sandboxed import HangsBeforeTheOperator
 from optest.errors import CaseError, CheckFailed
 from optest.generate.expansion import Expansion
 from optest.generate.running import check_item
@@ -68,6 +69,7 @@ class OpSweep(OpTest, metaclass=_WithTestsOnDemand):
     reference_gradient: Callable[..., Any] | None = None
 
     _expansion: ClassVar[Expansion | None] = None  # a base class has none
+    _hangs_in_a_fork: ClassVar[bool] = False
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
@@ -77,6 +79,9 @@ class OpSweep(OpTest, metaclass=_WithTestsOnDemand):
             raise CaseError(f"{cls.__name__} names an operator, but sets no {missing[0]}")
         if not has_operator and not missing:
             raise CaseError(f"{cls.__name__} sets neither op_type nor python_api")
+        for name in (n for n in vars(cls) if n.startswith("check_") and n in vars(OpTest)):
+            advice = "Use the attributes no_check_set, switches and check_tolerances"
+            raise CaseError(f"{cls.__name__} overrides {name}, which no item calls. {advice}")
         if has_operator:
             cls._expansion = Expansion(_read_specification(cls))
             item_sandbox.EXPANSIONS[id(cls._expansion)] = cls._expansion
@@ -138,11 +143,21 @@ class OpSweep(OpTest, metaclass=_WithTestsOnDemand):
     def _records_of(self, expansion: Expansion, name: str) -> list[Record]:
         running, item = self._running, expansion.items[name]
         plan = Plan(settings=running.settings, test=running.id, observe=running.observe)
-        if self._can_use_a_sandbox and not self._is_set_up_alone:
-            return item_sandbox.check_in_the_shared_one(expansion, name, running)
-        spec = replace(expansion.spec, **_how_to_check(self))
-        if self._can_use_a_sandbox and item_sandbox.is_risky(spec, item, running.settings):
-            return item_sandbox.check_in_a_new_one(spec, item, plan, running)
+        spec, settings = (
+            replace(expansion.spec, **_how_to_check(self))
+            if self._is_set_up_alone
+            else expansion.spec,
+            running.settings,
+        )
+        try:
+            if self._can_use_a_sandbox and not self._hangs_in_a_fork:
+                if not self._is_set_up_alone:
+                    return item_sandbox.check_in_the_shared_one(expansion, name, running)
+                if item_sandbox.is_risky(spec, item, settings):
+                    return item_sandbox.check_in_a_new_one(spec, item, plan, running)
+        except HangsBeforeTheOperator:  # such as a reference that waits for its pool of threads
+            type(self)._hangs_in_a_fork = True
+            running.restart_the_clock()
         return list(
             check_item(spec, item, replace(plan, crashes=running.crashes), running.announce)
         )

@@ -110,3 +110,14 @@ def test_remote_workers_run_their_own_copies_of_the_suite(tmp_path, pytestconfig
     lines = map(json.loads, (work / ".optest" / "results.jsonl").read_text().splitlines())
     assert {line["test"] for line in lines if line["type"] == "check"} == {PROD}
     assert not (venv / ".optest").exists()
+
+
+def test_the_installed_suite_serves_imports_and_the_other_commands(tmp_path, pytestconfig):
+    programs = installed(as_wheel, tmp_path, pytestconfig.rootpath) / "bin"
+    (work := tmp_path / "work").mkdir()
+    program = "from optest_suite.cases.reductions import test_scans as m; print(m.TestCumsum)"
+    assert "TestCumsum" in call(programs / "python", "-c", program, cwd=work)
+    assert "test_scans.py" in call(programs / "optest", "ops", cwd=work)
+    assert "inputs" in call(
+        programs / "optest", "fuzz", "sign", "--time=3", "--seed=0", "-j1", cwd=work
+    )

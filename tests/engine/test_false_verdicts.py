@@ -5,12 +5,14 @@ import resource
 import sys
 import tempfile
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import paddle
 import pytest
 
 from optest.engine.paths import path_names
+from optest.errors import CaseError
 from optest.settings import Settings
 from optest.testing.running_test import RunningTest
 from tests.support.harness import grad_of, normal, output_of, run, tanh_case, wrap
@@ -205,3 +207,17 @@ def test_small_elements_of_an_elementwise_function_have_not():
     x = np.float32([2.0, *np.linspace(1e-4, 1e-3, 50)])
     case = {"inputs": {"x": x}, "outputs": {"Out": np.expm1(x.astype("float64")).astype("float32")}}
     assert output_of(python_api=lambda x: paddle.exp(x) - 1, **case).outcome == "failed"
+
+
+def test_a_sweep_cannot_override_a_check_that_no_item_calls():
+    with pytest.raises(CaseError, match="overrides check_output"):
+        sweep(python_api=paddle.tanh, reference=np.tanh, check_output=lambda self: None, **ONE)
+
+
+def test_a_reference_that_needs_its_threads_runs_outside_the_sandbox():
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(int).result()
+        cls = sweep(
+            python_api=paddle.tanh, reference=lambda x: pool.submit(np.tanh, x).result(), **ONE
+        )
+        assert verdict(cls, settings=Settings(timeout=2))[0] == "passed"

@@ -127,11 +127,20 @@ def test_slow_input_is_no_hang():
     ],
     ids=lambda each: each if isinstance(each, str) else "",
 )
-def test_input_that_is_like_an_undefined_edge_is_left_out(edge, is_wrong):
+def test_input_that_is_like_an_undefined_edge_is_not_compared(edge, is_wrong):
     wrong = type("Case", (fuzzed.AtCrossedAttributes,), {"python_api": wrong_if(is_wrong, affine)})
     assert first_finding(wrong)
     (tally,) = tallies(type("Case", (wrong,), {"undefined": {edge: "planted"}}), 1)
     assert (tally.finding, tally.outcomes["passed"] > 0) == (None, True)
+
+
+def test_a_crash_is_found_where_no_answer_is_defined():
+    def crashing(x, scale, shift):
+        return os.abort() if 1 in x.shape else affine(x, scale, shift)
+
+    fields = {"python_api": crashing, "undefined": {"size-1": "planted"}}
+    (tally,) = tallies(type("Case", (fuzzed.AtCrossedAttributes,), fields), 1)
+    assert tally.outcomes["new"] == 1
 
 
 def test_fault_at_a_high_rank_does_not_hide_one_at_a_lower_rank():

@@ -143,3 +143,22 @@ def test_each_name_of_each_shipped_specification_leads_to_its_file():
     assert len(files) > 0.9 * len(case_files(shipped_root() / "cases"))
     for file, names in files.items():
         assert not [name for name in names if not files_about(spellings_of([name]), [file])], file
+
+
+def test_misspelt_paths_and_frozen_inputs_are_refused():
+    with pytest.raises(ValueError, match=r"no path 'egaer'.*eager"):
+        REGISTRY.judge(Call("tanh", {"x": X}), ["egaer"])
+    with pytest.raises(ValueError, match="frozen has 'y'"):
+        Call("tanh", {"x": X}, frozen=["y"])
+    passed = [r for r in REGISTRY.judge(Call("tanh", {"x": X}), "eager") if r.status == "passed"]
+    assert {each.path for each in passed} == {"eager"}
+
+
+@pytest.mark.parametrize(("size", "status"), [(3e38, "unchecked"), (3.0, "failed")])
+def test_values_that_float32_cannot_add_are_no_fault_of_the_kernel(size, status, monkeypatch):
+    plant_in_output(monkeypatch, lambda out: out + np.float32(np.inf), ["eager"])
+    call = Call("sum", {"x": np.float32([size, size, -size, -size, 1])}, frozen=["x"])
+    records = REGISTRY.judge(call, "eager")
+    assert [
+        r.status for r in records if (r.check, r.variant, r.path) == ("output", "", "eager")
+    ] == [status]

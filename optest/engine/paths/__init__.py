@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
+from optest.errors import hint
+
 if TYPE_CHECKING:
     from optest.engine.paths.runner import Runner
 
@@ -183,6 +185,17 @@ def in_table_order(names: Iterable[str]) -> list[str]:
     """Results may also name a path that this process has no entry for. Such come last."""
     present = dict.fromkeys(names)
     return [name for name in dict.fromkeys([*path_names(), *present]) if name in present]
+
+
+def paths_named(text: str) -> tuple[str, ...]:
+    """Names with commas or spaces between them, or `all`."""
+    names, valid = text.replace(",", " ").split(), path_names()
+    if names == ["all"]:
+        return tuple(valid)
+    for name in names or [text]:
+        if name not in valid:
+            raise ValueError(f"there is no path {name!r}. {hint(name, valid)}")
+    return tuple(names)
 
 
 def default_paths() -> tuple[str, ...]:
