@@ -1,12 +1,14 @@
 """matrix_rank with each kind of tolerance, and cond."""
 
 import numpy as np
+import paddle
 
 from optest import Input, OpSweep, Sample
 
 from . import matrices
 from .matrices import NOT_FINITE, fixed, spread
 
+IS_PADDLE_2 = paddle.__version__.startswith("2.")
 BATCH = matrices.with_singular_values(
     fixed(), (2, 4, 6), np.array([[[8, 4, 2, 1]], [[2, 1, 0.25, 0.125]]])
 )
@@ -35,13 +37,8 @@ class Rank(OpSweep):
     prepare = {"X": spread, "x": spread, "atol_tensor": between_the_values}
     prepare |= {"atol": between_the_values}
     undefined = NOT_FINITE
-
-    def judge_outputs(outputs, expected, *_, **__):
-        """The documentation names no dtype: it is int32 on Paddle 2, and int64 on Paddle 3."""
-        ((name, ranks),) = expected.items()
-        assert outputs[name].dtype.kind == "i", f"dtype is {outputs[name].dtype}"
-        assert outputs[name].shape == ranks.shape, f"shape is {outputs[name].shape}"
-        np.testing.assert_array_equal(outputs[name], ranks)
+    # The examples in the documentation of each release show that dtype.
+    returns = dict.fromkeys(["Out", "out"], "int32" if IS_PADDLE_2 else "int64")
 
 
 class TestMatrixRank(Rank):
