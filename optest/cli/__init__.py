@@ -12,13 +12,25 @@ from optest.results.text import printable
 
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
-        return _run(arguments)
+        options = _parse(arguments)
+        status = int(options.run(options))
+        sys.stdout.flush()
     except KeyboardInterrupt:
         print("optest: interrupted", file=sys.stderr)
         return 128 + signal.SIGINT
+    except BadInput as error:
+        return _refuse(str(error))
+    except BrokenPipeError:  # as with `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:  # even to ask about a path fails, if its name is too long
+        return _refuse(f"{error.filename or 'the output'}: {error.strerror}")
+    except MemoryError:  # files within the limits can still be too much for a small machine
+        return _refuse("there is not enough memory for these files")
+    return status
 
 
-def _run(arguments: Sequence[str] | None) -> int:
+def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     # Here, because they take long enough to load for a Ctrl-C to come.
     from optest.cli import definitions, fuzz, lists, ops, repro, results, run
 
@@ -26,24 +38,9 @@ def _run(arguments: Sequence[str] | None) -> int:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in (run, results, repro, fuzz, lists, ops, definitions):
         module.add_commands(commands)
-    options = parser.parse_args(arguments)
-    try:
-        status = int(options.run(options))
-        sys.stdout.flush()
-    except BadInput as error:
-        return _refuse(str(error))
-    except BrokenPipeError:  # as with `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
-    except OSError as error:  # even to ask about a path fails, if its name is too long
-        return _refuse(
-            shortened(f"{error.filename or 'the output'}: {error.strerror}", MAX_MESSAGE)
-        )
-    except MemoryError:  # files within the limits can still be too much for a small machine
-        return _refuse("there is not enough memory for these files")
-    return status
+    return parser.parse_args(arguments)
 
 
 def _refuse(message: str) -> int:
-    print(printable(f"optest: {message}"), file=sys.stderr)
+    print(printable(f"optest: {shortened(message, MAX_MESSAGE)}"), file=sys.stderr)
     return 2

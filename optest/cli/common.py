@@ -2,9 +2,10 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from optest.defects import Lists, read_lists
 from optest.errors import PADDLE_MISSING, BadFile, BadUsage, shortened
@@ -15,6 +16,14 @@ from optest.suite import shipped_lists
 
 DEFAULT_LISTS = Path("white_lists")
 MAX_PRINTED_LINE = 20_000  # room for a hundred test ids
+
+
+def add_command(
+    commands: Any, name: str, run: Callable[[Namespace], int], summary: str, **settings: Any
+) -> ArgumentParser:
+    parser: ArgumentParser = commands.add_parser(name, help=summary, **settings)
+    parser.set_defaults(run=run)
+    return parser
 
 
 def add_results(parser: ArgumentParser) -> None:
@@ -29,13 +38,13 @@ def add_lists(parser: ArgumentParser, default: str = "the one that the run used"
     )
 
 
-def lists_folder(options: Namespace, results: Results | None = None) -> Path:
-    """It must exist, unless the run had none either."""
+def lists_folder(given: Path | None, results: Results | None = None) -> Path:
+    """The folder of `--lists`, or else the run's. It must exist, unless the run had none either."""
     used = {shard.run.lists for shard in results.shards} if results else set()
-    if options.lists is None and len(used) > 1:
+    if given is None and len(used) > 1:
         raise BadFile("the runs used different lists folders. Name one with --lists")
-    folder = Path(options.lists or min(used, default="") or DEFAULT_LISTS)
-    if not folder.is_dir() and (options.lists or used != {""}):
+    folder = Path(given or min(used, default="") or DEFAULT_LISTS)
+    if not folder.is_dir() and (given or used != {""}):
         raise BadFile(f"there is no lists folder {folder}. Name it with --lists")
     return folder
 
@@ -44,17 +53,17 @@ def lists_beneath(results: Results) -> Path | None:
     return shipped_lists() if results.run.shipped else None
 
 
-def lists_for(options: Namespace, results: Results) -> Lists:
-    return read_lists(lists_folder(options, results), lists_beneath(results))
+def lists_for(given: Path | None, results: Results) -> Lists:
+    return read_lists(lists_folder(given, results), lists_beneath(results))
 
 
 def as_judged(results: Results, lists: Lists) -> Results:
-    """After `optest run`, what `accept` has listed counts at once, with no second run."""
+    # After `optest run`, what `accept` has listed counts at once, with no second run.
     return relisted(results, lists) if results.run.shipped else results
 
 
 def require_paddle() -> None:
-    """Most commands do without Paddle, so the others import it late, after this."""
+    # Most commands do without Paddle, so the others import it late, after this.
     if find_spec("paddle") is None:
         raise BadUsage(PADDLE_MISSING)
 
@@ -63,14 +72,15 @@ def say(lines: Iterable[str]) -> None:
     for text in lines:
         for line in text.split("\n"):
             emit(printable(shortened(line, MAX_PRINTED_LINE)) + "\n")
+    sys.stdout.flush()
 
 
 def warn(lines: Iterable[str]) -> None:
-    """On standard error, where the output itself is for a program or a file."""
+    """Print warnings on standard error, so that the output stays fit for a program or a file."""
     for line in lines:
         print(printable(f"warning: {line}"), file=sys.stderr)
 
 
 def emit(text: str) -> None:
-    """UTF-8 whatever the locale, as a report that is redirected to a file must be."""
+    """Print as UTF-8 whatever the locale, as a report that is redirected to a file must be."""
     sys.stdout.buffer.write(text.encode("utf-8", "backslashreplace"))

@@ -9,19 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from optest.cli.common import (
-    DEFAULT_LISTS,
-    add_lists,
-    emit,
-    lists_folder,
-    require_paddle,
-    say,
-    warn,
-)
-from optest.cli.listed import Listed
+from optest.cli import common
+from optest.cli.common import DEFAULT_LISTS, add_command, emit, say, warn
+from optest.defects import NO_CHECK_LIST, WHITE_LIST
+from optest.defects.layers import layers_of
+from optest.defects.selectors import TextList
 from optest.errors import BadFile, BadUsage, no_such_operator
-from optest.opdefs.audit import audit as audit_source
-from optest.opdefs.checklist import Checklist, ChecklistLine
+from optest.opdefs.audit import audit_source
+from optest.opdefs.checklist import Checklist, ChecklistLine, note, ok
 from optest.opdefs.checkout import Checkout
 from optest.opdefs.scaffold import case_text, sketch_from_source
 
@@ -29,22 +24,21 @@ if TYPE_CHECKING:
     from optest.runtime.installed import Installed
 
 MARKS = {"ok": "ok ", "gap": "GAP", "note": " - "}
+LISTS = {"white list": WHITE_LIST, "no-check list": NO_CHECK_LIST}
 
 
 def add_commands(commands: Any) -> None:
-    auditing = commands.add_parser("audit", help="check that an operator's definitions agree")
+    auditing = add_command(commands, "audit", audit, "check that an operator's definitions agree")
     auditing.add_argument("ops", nargs="*", metavar="OP", help="by either name (default: all)")
     auditing.add_argument("--format", choices=["text", "json"], default="text")
     auditing.add_argument(
         "--json", action="store_const", const="json", dest="format", help="as JSON"
     )
-    add_lists(auditing, f"the checkout's, or {DEFAULT_LISTS}")
-    auditing.set_defaults(run=audit)
+    common.add_lists(auditing, f"the checkout's, or {DEFAULT_LISTS}")
 
-    writing = commands.add_parser("new", help="print a case for an operator")
+    writing = add_command(commands, "new", new, "print a case for an operator")
     writing.add_argument("op", metavar="OP", help="by either name")
     writing.add_argument("-o", "--output", type=Path, metavar="FILE", help="a new file to write")
-    writing.set_defaults(run=new)
     for parser in (auditing, writing):
         parser.add_argument(
             "--source",
@@ -55,17 +49,15 @@ def add_commands(commands: Any) -> None:
 
 
 def audit(options: Namespace) -> int:
-    gradient_entries: list[str] | None = None
-    if options.source:
-        checklists = _audit_checkout(Checkout(options.source), options.ops)
+    paddle = _paddle(options)
+    names = dict.fromkeys(each for name in options.ops for each in paddle.find(name) or [name])
+    if isinstance(paddle, Checkout):
+        checklists = [audit_source(paddle, name) for name in names or paddle.operators]
+        gradient_entries, lists = None, paddle.root / "test" / "white_list"
     else:
-        paddle = _installed()
-        checklists = _audit_installed(paddle, options.ops)
-        gradient_entries = paddle.gradient_entries()
-    default = options.source / "test" / "white_list" if options.source else DEFAULT_LISTS
-    listed = Listed(lists_folder(options) if options.lists else default)
-    for checklist in checklists:
-        checklist.items += listed.items(checklist)
+        checklists = [paddle.audit(name) for name in names or paddle.operators]
+        gradient_entries, lists = paddle.gradient_entries(), DEFAULT_LISTS
+    _add_list_notes(checklists, common.lists_folder(options.lists) if options.lists else lists)
     if options.format == "json":
         gaps = sum(len(each.gaps) for each in checklists)
         report = {"gaps": gaps, "operators": checklists, "gradient_entries": gradient_entries}
@@ -73,18 +65,20 @@ def audit(options: Namespace) -> int:
     else:
         say(_describe(checklists, only_gaps=not options.ops))
         if gradient_entries is not None:
-            say(_describe_gradient_entries(gradient_entries, by_name=not options.ops))
+            say([f"For information, _C_ops exposes {len(gradient_entries)} gradient operators."])
+            say([] if options.ops else textwrap.wrap(" ".join(gradient_entries), 100))
     return int(any(each.gaps for each in checklists))
 
 
 def new(options: Namespace) -> int:
-    if options.source:
-        checkout = Checkout(options.source)
-        found = _one_of(checkout.modern_names(options.op), options.op, checkout.names)
-        sketch = sketch_from_source(checkout, found)
-    else:
-        paddle = _installed()
-        sketch = paddle.sketch(_one_of(paddle.op_types(options.op), options.op, paddle.names))
+    paddle = _paddle(options)
+    if not (found := paddle.find(options.op)):
+        raise BadUsage(no_such_operator(options.op, paddle.names))
+    name, *others = found
+    warn(f"{options.op} may also mean {other}; this is {name}" for other in others)
+    sketch = (
+        sketch_from_source(paddle, name) if isinstance(paddle, Checkout) else paddle.sketch(name)
+    )
     if options.output is None:
         emit(case_text(sketch))
         return 0
@@ -98,36 +92,33 @@ def new(options: Namespace) -> int:
     return 0
 
 
-def _one_of(found: Sequence[str], name: str, names: Sequence[str]) -> str:
-    if not found:
-        raise BadUsage(no_such_operator(name, names))
-    warn(f"{name} may also mean {other}; this is {found[0]}" for other in found[1:])
-    return found[0]
-
-
-def _installed() -> "Installed":
-    require_paddle()
+def _paddle(options: Namespace) -> "Checkout | Installed":
+    """Where the definitions come from."""
+    if options.source:
+        return Checkout(options.source)
+    common.require_paddle()
     from optest.runtime.installed import Installed
 
     return Installed()
 
 
-def _audit_checkout(checkout: Checkout, names: Sequence[str]) -> list[Checklist]:
-    modern = (each for name in names for each in checkout.modern_names(name) or [name])
-    return [audit_source(checkout, name) for name in dict.fromkeys(modern) or checkout.operators]
+def _add_list_notes(checklists: Sequence[Checklist], folder: Path) -> None:
+    """Say whether each operator is on the lists. Either way it is information, and no gap."""
+    for topic, file in LISTS.items():
+        paths = [layer / file for layer in layers_of(folder) if (layer / file).is_file()]
+        if lists := {path: TextList.read(path) for path in paths}:
+            for checklist in checklists:
+                checklist.items.append(_list_note(topic, lists, checklist))
 
 
-def _audit_installed(paddle: "Installed", names: Sequence[str]) -> list[Checklist]:
-    if not names:
-        return list(map(paddle.audit, paddle.operators))
-    checklists: list[Checklist] = []
-    for name in names:
-        if op_types := paddle.op_types(name):
-            checklists += map(paddle.audit, op_types)
-        else:
-            why = f"in {paddle.title}, {no_such_operator(name, paddle.names)}"
-            checklists.append(Checklist(name, "", [ChecklistLine("definition", "gap", why)]))
-    return checklists
+def _list_note(topic: str, lists: dict[Path, TextList], operator: Checklist) -> ChecklistLine:
+    names = [name.removesuffix("_") for name in (operator.legacy, operator.name) if name]
+    modules = [f"test_{name}{suffix}" for name in names for suffix in ("_op", "")]
+    for path, entries in lists.items():
+        for number, entry in entries.by_line.items():
+            if entry.name in (*names, *modules):
+                return ok(topic, f"{entry} is on it", f"{path}:{number}")
+    return note(topic, f"neither {names[0]} nor {modules[0]} is on it", str(next(iter(lists))))
 
 
 def _describe(checklists: Sequence[Checklist], only_gaps: bool) -> Iterator[str]:
@@ -144,9 +135,3 @@ def _describe(checklists: Sequence[Checklist], only_gaps: bool) -> Iterator[str]
     with_gaps = sum(bool(each.gaps) for each in checklists)
     details = f" ({by_topic})" if topics else ""
     yield f"\nAudited: {len(checklists)}. With gaps: {with_gaps}{details}."
-
-
-def _describe_gradient_entries(names: Sequence[str], by_name: bool) -> Iterator[str]:
-    yield f"For information, _C_ops exposes {len(names)} gradient operators."
-    if by_name:
-        yield from textwrap.wrap(" ".join(names), 100)

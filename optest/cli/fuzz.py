@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from optest.cli.common import DEFAULT_LISTS, require_paddle, say, warn
+from optest.cli.common import DEFAULT_LISTS, add_command, require_paddle, say, warn
 from optest.defects.files import write_files
 from optest.engine.paths import default_paths
 from optest.errors import BadFile, BadUsage
@@ -41,7 +41,7 @@ LOW_SHARE_COMPARED = 0.25  # of a sweep's inputs. If no more are compared, the s
 
 
 def add_commands(commands: Any) -> None:
-    parser = commands.add_parser("fuzz", help="search for failing inputs, and shrink them")
+    parser = add_command(commands, "fuzz", fuzz, "search for failing inputs, and shrink them")
     add, default = parser.add_argument, "default: %(default)s"
     add("operators", nargs="*", metavar="OP", help="by kernel, legacy or API name (default: all)")
     add("--cases", action="append", metavar="PATH", help="default: cases/, or else the package's")
@@ -54,7 +54,6 @@ def add_commands(commands: Any) -> None:
     add("-j", "--jobs", type=_jobs, default=os.cpu_count(), metavar="N", help="default: all cores")
     add("--seed", type=int, metavar="N", help="default: a new one each time")
     add("--replay", type=int, metavar="SEED", help="repeat the round of a finding")
-    parser.set_defaults(run=fuzz)
 
 
 def fuzz(options: Namespace) -> int:
@@ -67,7 +66,6 @@ def fuzz(options: Namespace) -> int:
         if finding:
             _clear_progress()
             say(_written(finding, options))
-            sys.stdout.flush()
         elif sys.stderr.isatty() or time.monotonic() - shown > SECONDS_BETWEEN_LINES:
             shown = time.monotonic()
             _clear_progress()
@@ -112,7 +110,6 @@ def _search(campaign: "Campaign", options: Namespace) -> "Iterator[Finding | Non
         plain = campaign.suite.others
         others = f" {counted(plain, 'other sweep')} without edges cannot be fuzzed." * bool(plain)
         say([f"Fuzzing {counted(len(cases), 'sweep')} with the seed {campaign.seed}.{others}"])
-        sys.stdout.flush()
         return campaign.run(options.time, options.jobs)
     if len(cases) > 1:
         raise BadUsage("--replay needs one case, as in --cases test_add.py::TestAdd")
@@ -177,10 +174,10 @@ def _warnings(campaign: "Campaign") -> Iterator[str]:
 
 def _read_effort(folder: Path) -> dict[str, float]:
     path = folder / EFFORT
+    if not path.exists():
+        return {}
     try:
-        return (
-            msgspec.json.decode(path.read_bytes(), type=dict[str, float]) if path.exists() else {}
-        )
+        return msgspec.json.decode(path.read_bytes(), type=dict[str, float])
     except msgspec.DecodeError as error:
         raise BadFile(f"{path}: {error}. Delete it to start afresh") from None
 

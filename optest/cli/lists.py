@@ -3,64 +3,52 @@
 import difflib
 import re
 from argparse import Namespace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 
-from optest.cli.common import (
-    DEFAULT_LISTS,
-    add_lists,
-    add_results,
-    lists_beneath,
-    lists_folder,
-    lists_for,
-    say,
-)
+from optest.cli import common
+from optest.cli.common import DEFAULT_LISTS, add_command, lists_folder, lists_for, say
 from optest.defects import FILE_NAMES, FOLDERS, KNOWN_FAILURES, WHITE_LIST, editing, read_lists
 from optest.defects.files import MAX_BYTES, read_text, write_files
 from optest.defects.importing import converted
 from optest.defects.layers import LAYER, layers_of, seen_from
 from optest.defects.selectors import TextList
-from optest.defects.stale import idle_no_check_lines
 from optest.defects.toml import skeleton
 from optest.errors import BadFile, BadUsage
 from optest.grouping import grouped
 from optest.results.acceptance import acceptance
-from optest.results.gate import stale_entries
 from optest.results.promotion import promotion
 from optest.results.reading import read_results
 from optest.results.results import Results
+from optest.results.stale import idle_no_check_lines, stale_entries
 
 _SURROGATE = re.compile("[\ud800-\udfff]")  # how Python holds an argument that is not UTF-8
 
 
 def add_commands(commands: Any) -> None:
     parser = commands.add_parser("lists", help="check and edit the lists")
-    actions = parser.add_subparsers(required=True, metavar="ACTION")
-
-    checking = actions.add_parser("check", help="validate the files without running anything")
-    add_lists(checking, str(DEFAULT_LISTS))
-    checking.set_defaults(run=check)
-
-    promoting = actions.add_parser("promote", help="white-list what passed on translated")
-    pruning = actions.add_parser("prune", help="remove the entries that a run shows to be stale")
-    accepting = actions.add_parser("accept", help="write known failures for a run's failures")
+    add = partial(add_command, parser.add_subparsers(required=True, metavar="ACTION"))
+    checking = add("check", check, "validate the files without running anything")
+    promoting = add("promote", promote, "white-list what passed on translated")
+    pruning = add("prune", prune, "remove the entries that a run shows to be stale")
+    accepting = add("accept", accept, "write known failures for a run's failures")
     accepting.add_argument("--reason", required=True, metavar="TEXT", help="for each new entry")
-    importing = actions.add_parser("import", help="convert Paddle's test/white_list to optest's")
+    importing = add("import", import_lists, "convert Paddle's test/white_list to optest's")
     importing.add_argument("source", type=Path, metavar="DIR")
-    add_lists(importing, str(DEFAULT_LISTS))
+    for action in (checking, importing):
+        common.add_lists(action, str(DEFAULT_LISTS))
     for action in (promoting, pruning, accepting):
-        add_results(action)
-        add_lists(action)
-    edits = {promoting: promote, pruning: prune, accepting: accept, importing: import_lists}
-    for action, run in edits.items():
+        common.add_results(action)
+        common.add_lists(action)
+    for action in (promoting, pruning, accepting, importing):
         action.add_argument("--dry-run", action="store_true", help="write nothing")
-        action.set_defaults(run=run)
 
 
 def check(options: Namespace) -> int:
-    folder = lists_folder(options)
+    folder = lists_folder(options.lists)
     say(f"warning: {line}" for line in idle_no_check_lines(read_lists(folder)))
     say([f"{folder}: valid: {_held_by(folder)}"])
     say(f"  extends {seen_from(folder, each)}: {_held_by(each)}" for each in layers_of(folder)[1:])
@@ -74,15 +62,15 @@ def _held_by(folder: Path) -> str:
 
 def promote(options: Namespace) -> int:
     results = _complete_results(options)
-    path = lists_folder(options, results) / WHITE_LIST
-    white = lists_for(options, results).white
+    path = lists_folder(options.lists, results) / WHITE_LIST
+    white = lists_for(options.lists, results).white
     if white is None and not results.run.compat:
         say([f"There is no {path}, so everything is listed already."])
         return 0
-    found = promotion(results.evidence, white or TextList())
-    say(f"not promoted: {op}: {why}" for op, why in found.refused.items())
-    if found.entries:
-        _apply(options, {path: editing.with_lines(_text_of(path), found.entries)})
+    entries, refused = promotion(results, white or TextList())
+    say(f"not promoted: {op}: {why}" for op, why in refused.items())
+    if entries:
+        _apply(options, {path: editing.with_lines(_text_of(path), entries)})
     else:
         tried = any(shard.run.pir == "all" for shard in results.shards)
         say(["Nothing to promote." + ("" if tried else " Run pytest with --optest-pir all.")])
@@ -91,8 +79,8 @@ def promote(options: Namespace) -> int:
 
 def prune(options: Namespace) -> int:
     results = _complete_results(options)
-    folder = lists_folder(options, results)
-    stale = stale_entries(results, lists_for(options, results))
+    folder = lists_folder(options.lists, results)
+    stale = stale_entries(results, lists_for(options.lists, results))
     left = [each for each in stale if each.origin.number and not each.key]
     removable = [each for each in stale if each not in left]
     by_file = grouped(removable, lambda each: folder / each.origin.file)
@@ -115,7 +103,7 @@ def accept(options: Namespace) -> int:
         raise BadUsage("--reason must say, as UTF-8 text, why the failures are accepted")
     results = _complete_results(options)
     folder, beneath = _folder_to_accept_in(options, results)
-    lists = read_lists(folder, beneath, lists_beneath(results))
+    lists = read_lists(folder, beneath, common.lists_beneath(results))
     found = acceptance(results, lists, options.reason.strip())
     edits = {}
     if beneath:  # first, since a folder that has entries is no longer new
@@ -125,10 +113,7 @@ def accept(options: Namespace) -> int:
         edits[path] = editing.with_failures(_text_of(path), found.entries)
         if len(edits[path].encode()) > MAX_BYTES:
             raise BadFile(f"{path} would be too large to read, so nothing was written")
-    if options.dry_run:
-        _apply(options, edits)
-    else:
-        _write(options, edits)
+    _apply(options, edits, show=options.dry_run)
     say(found.report())
     if beneath:
         say([f"{folder} extends {beneath}, which the run used. Pass --optest-lists to pytest."])
@@ -136,18 +121,18 @@ def accept(options: Namespace) -> int:
 
 
 def _folder_to_accept_in(options: Namespace, results: Results) -> tuple[Path, Path | None]:
-    """A new folder extends the one that the run used, or the next run would lose those lists."""
+    """The folder to write in and, if it is new, the run's folder that it must extend."""
     folder = options.lists
     # An attempt that has failed may have left the folder, with at most a hidden file in it.
     if folder is None or folder.is_file() or any(folder.glob("[!.]*")):
-        return lists_folder(options, results), None
+        return lists_folder(options.lists, results), None
     if not results.run.lists or folder.resolve() == Path(results.run.lists).resolve():
         return folder, None
-    return folder, lists_folder(Namespace(lists=None), results)
+    return folder, lists_folder(None, results)
 
 
 def _file_to_accept_in(folder: Path) -> Path:
-    """No table can follow an array that is written as `failure = [...]`."""
+    # No table can follow an array that is written as `failure = [...]`.
     single, split = folder / KNOWN_FAILURES, folder / FOLDERS[KNOWN_FAILURES]
     usual = [single] if single.exists() or not split.is_dir() else []
     for path in [*usual, split / "accepted.toml"]:
@@ -163,16 +148,16 @@ def import_lists(options: Namespace) -> int:
     for path, text in files.items():
         if path.exists() and read_text(path) != text:
             raise BadFile(f"{path} exists, so nothing was written. Name a new folder with --lists")
-    _write(options, files)
+    _apply(options, files, show=False)
     return 0
 
 
 def _complete_results(options: Namespace) -> Results:
     results = read_results(options.results)
-    for why in results.why_incomplete():
+    if whys := results.why_incomplete():
         has_crashed = any(each.outcome == "crashed" for each in results.tests)
         advice = ". With -n, pytest goes on after a crash" * has_crashed
-        raise BadFile(f"{why}. Nothing was changed{advice}")
+        raise BadFile(f"{whys[0]}. Nothing was changed{advice}")
     return results
 
 
@@ -180,14 +165,12 @@ def _text_of(path: Path) -> str:
     return read_text(path, newline="") if path.exists() else ""
 
 
-def _apply(options: Namespace, edits: dict[Path, str]) -> None:
-    for path, text in edits.items():
-        old, new = _text_of(path).splitlines(), text.splitlines()
-        say(difflib.unified_diff(old, new, str(path), str(path), n=0, lineterm=""))
-    _write(options, edits)
-
-
-def _write(options: Namespace, files: dict[Path, str]) -> None:
+def _apply(options: Namespace, edits: dict[Path, str], show: bool = True) -> None:
+    """Write the files' new texts, unless it is a dry run. `show` prints the differences first."""
+    if show:
+        for path, text in edits.items():
+            old, new = _text_of(path).splitlines(), text.splitlines()
+            say(difflib.unified_diff(old, new, str(path), str(path), n=0, lineterm=""))
     if not options.dry_run:
-        write_files(files)
-    say(f"{'would write' if options.dry_run else 'wrote'} {path}" for path in files)
+        write_files(edits)
+    say(f"{'would write' if options.dry_run else 'wrote'} {path}" for path in edits)

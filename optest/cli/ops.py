@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from tabulate import tabulate
 
-from optest.cli.common import emit, require_paddle, say, warn
+from optest.cli.common import add_command, emit, require_paddle, say, warn
 from optest.errors import BadFile, BadUsage, CaseError
 from optest.inventory import Inventory, Operator
 from optest.results.coverage import Coverage
@@ -23,7 +23,9 @@ DEFAULT_CASES = Path("cases")
 
 
 def add_commands(commands: Any) -> None:
-    parser = commands.add_parser("ops", help="list the operators of the installed Paddle")
+    parser = add_command(
+        commands, "ops", list_operators, "list the operators of the installed Paddle"
+    )
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--place", default="cpu", help="default: cpu")
     source.add_argument(
@@ -34,14 +36,10 @@ def add_commands(commands: Any) -> None:
         help="only those that have no case in these results; this needs no Paddle",
     )
     parser.add_argument(
-        "--cases",
-        type=Path,
-        metavar="PATH",
-        help="default: cases/, or else the package's",
+        "--cases", type=Path, metavar="PATH", help="default: cases/, or else the package's"
     )
     parser.add_argument("--all", action="store_true", help="also the kernels that are set apart")
     parser.add_argument("--format", choices=["table", "json", "csv"], default="table")
-    parser.set_defaults(run=list_operators)
 
 
 def list_operators(options: Namespace) -> int:
@@ -76,10 +74,10 @@ def _installed(place: str) -> Inventory:
 
 
 def _case_files(inventory: Inventory, cases: Path | None) -> dict[str, list[str]]:
-    """By kernel. A case's `op_type` is a legacy name, or the kernel's if there is none."""
+    """The files that have a case, by kernel."""
     if cases and not cases.exists():
         raise BadFile(f"--cases: there is no {cases}")
-    kernels = {
+    kernels = {  # a case's `op_type` is a legacy name, or the kernel's if there is none
         op_type: name
         for name, operator in inventory.items()
         for op_type in operator.legacy or (name, *operator.twins)
@@ -95,7 +93,7 @@ def _case_files(inventory: Inventory, cases: Path | None) -> dict[str, list[str]
 def _without_a_case(files: list[Path]) -> Inventory:
     results = read_results(files)
     warn(results.why_incomplete())
-    tested = {row.name for row in Coverage(results).rows if row.cells}
+    tested = {row.name for row in Coverage(results, only_selected=True).rows}
     return {name: op for name, op in results.inventory.items() if name not in tested}
 
 

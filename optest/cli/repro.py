@@ -1,12 +1,11 @@
 """`optest repro`."""
 
-import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from optest.cli.common import add_results, require_paddle, say, warn
+from optest.cli.common import add_command, add_results, require_paddle, say, warn
 from optest.errors import BadUsage, no_such_operator
 from optest.records import WRONG, Record
 from optest.repro.rerun import Written, write_scripts
@@ -19,30 +18,18 @@ DEFAULT_FOLDER = Path(".optest", "repro")
 
 
 def add_commands(commands: Any) -> None:
-    parser = commands.add_parser("repro", help="write a stand-alone script for each failure")
+    parser = add_command(commands, "repro", repro, "write a stand-alone script for each failure")
     add_results(parser)
-    add = parser.add_argument
-    add(
-        "-o",
-        "--output",
-        type=Path,
-        default=DEFAULT_FOLDER,
-        metavar="DIR",
-        help="default: %(default)s",
-    )
-    for name, what in (("op", "operators"), ("path", "paths"), ("check", "checks")):
-        add(
-            f"--{name}", type=_names, action="extend", metavar="NAME,...", help=f"only these {what}"
-        )
+    add, default = parser.add_argument, "default: %(default)s"
+    add("-o", "--output", type=Path, default=DEFAULT_FOLDER, metavar="DIR", help=default)
+    names: dict[str, Any] = {"type": _names, "action": "extend", "metavar": "NAME,..."}
+    add("--op", **names, help="only these operators")
+    add("--path", **names, help="only these paths")
+    add("--check", **names, help="only these checks")
     add("--test", action="append", metavar="TEXT", help="only tests whose id holds this")
     add("--no-known", action="store_true", help="leave out the known failures")
-    add(
-        "--rootdir",
-        type=Path,
-        metavar="DIR",
-        help="where the tests' ids start (default: the run's)",
-    )
-    parser.set_defaults(run=repro)
+    where = "where the tests' ids start (default: the run's)"
+    add("--rootdir", type=Path, metavar="DIR", help=where)
 
 
 def repro(options: Namespace) -> int:
@@ -54,13 +41,11 @@ def repro(options: Namespace) -> int:
     for shard in results.shards:
         if records := [each for each in shard.records if _is_chosen(each, options)]:
             say([f"Running the tests of {counted(len(records), 'failure')} again."])
-            sys.stdout.flush()
             rootdir = options.rootdir or Path(shard.run.rootdir)
             rootdir = shipped_root() if shard.run.shipped else rootdir
             for each in write_scripts(records, shard.run, rootdir, options.output):
                 written.append(each)
                 say([_describe(each)])
-                sys.stdout.flush()
     if not written:
         say(["There is no such failure in these results."])
         return 0
@@ -89,7 +74,7 @@ def _is_chosen(record: Record, options: Namespace) -> bool:
 
 
 def _require_known_names(options: Namespace, results: Results) -> None:
-    """A slip of the pen must not look like a run without failures."""
+    # A slip of the pen must not look like a run without failures.
     ops = set().union(*map(_op_names, results.records))
     for name in sorted(set(options.op or ()) - ops):
         raise BadUsage(f"--op: in these results {no_such_operator(name, ops)}")

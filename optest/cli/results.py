@@ -4,20 +4,11 @@ import json
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from optest.cli.common import (
-    add_lists,
-    add_results,
-    as_judged,
-    emit,
-    lists_beneath,
-    lists_for,
-    say,
-    warn,
-)
+from optest.cli import common
+from optest.cli.common import add_command, emit, say, warn
 from optest.defects import Lists, read_lists
 from optest.defects.files import write_files
 from optest.errors import BadFile, BadUsage
@@ -25,40 +16,38 @@ from optest.results.attribution import doubt_about_losses
 from optest.results.baseline import Baseline
 from optest.results.diff_text import describe_diff, sections
 from optest.results.formats import FORMATS
-from optest.results.formats.report import Judged, Report
-from optest.results.gate import judge
+from optest.results.formats.report import Report
+from optest.results.gate import Verdict, judge
 from optest.results.reading import read_results
 from optest.results.results import Results
 from optest.results.summary import good_news
 from optest.results.text import counted
 
 SUFFIXES = {".md": "markdown", ".json": "json", ".csv": "csv", ".html": "html"}
+WITH_VERDICT = ("html", "markdown")
 NEEDS = {"partial": "baseline", "only_new": "baseline", "baseline_lists": "only_new"}
 
 
 def add_commands(commands: Any) -> None:
-    parser = commands.add_parser("gate", help="say whether a run may ship, and why not")
+    parser = add_command(commands, "gate", gate, "say whether a run may ship, and why not")
     _add_gate_arguments(parser)
     parser.add_argument("--format", choices=["text", "json"], default="text")
-    parser.set_defaults(run=gate)
 
-    parser = commands.add_parser("report", help="show the verdict, the failures and the coverage")
+    summary = "show the verdict, the failures and the coverage"
+    parser = add_command(commands, "report", report, summary)
     _add_gate_arguments(parser)
     parser.add_argument("--format", choices=FORMATS, help="default: by FILE's suffix, or table")
     parser.add_argument("-o", "--output", type=Path, metavar="FILE")
-    parser.set_defaults(run=report)
 
-    parser = commands.add_parser(
-        "diff", help="list regressions, changed failures, fixes and coverage"
-    )
+    summary = "list regressions, changed failures, fixes and coverage"
+    parser = add_command(commands, "diff", diff, summary)
     for name in ("old", "new"):
         parser.add_argument(name, type=Path, metavar=name.upper(), help="a results file or folder")
-    parser.set_defaults(run=diff)
 
 
 def _add_gate_arguments(parser: ArgumentParser) -> None:
-    add_results(parser)
-    add_lists(parser)
+    common.add_results(parser)
+    common.add_lists(parser)
     parser.add_argument(
         "--baseline", type=Path, metavar="OLD", help="all that passed in these results must still"
     )
@@ -84,10 +73,8 @@ def _add_gate_arguments(parser: ArgumentParser) -> None:
 
 
 def gate(options: Namespace) -> int:
-    judged = _judged(options, *_read(options))
-    results, verdict = judged.results, judged.verdict
-    assert verdict is not None
-    news, statuses = good_news(results, judged.lists), Counter(r.status for r in results.records)
+    results, lists, verdict = _judged(options, *_read(options))
+    news, statuses = good_news(results, lists), Counter(r.status for r in results.records)
     if options.format == "json":
         run = {key: getattr(results.run, key) for key in ("paddle", "paddle_commit", "place")}
         found = {"passes": not verdict.reasons, **asdict(verdict), "good_news": news}
@@ -108,7 +95,7 @@ def gate(options: Namespace) -> int:
 
 
 def _read(options: Namespace) -> tuple[Results, Results | None]:
-    """The results, and the baseline."""
+    """Read the results, and the baseline if there is one."""
     for name, needed in NEEDS.items():
         if getattr(options, name) and not getattr(options, needed):
             raise BadUsage(f"--{name} needs --{needed}".replace("_", "-"))
@@ -119,18 +106,21 @@ def _read(options: Namespace) -> tuple[Results, Results | None]:
     return results, old
 
 
-def _judged(options: Namespace, results: Results, old: Results | None) -> Judged:
-    lists = lists_for(options, results)
-    results, baseline = as_judged(results, lists), _baseline(options, old, lists) if old else None
-    verdict = judge(results, lists, baseline, options.whole, options.run_id)
-    return Judged(results, lists, verdict, verdict.headline)
-
-
-def _baseline(options: Namespace, old: Results, lists: Lists) -> Baseline:
-    if (folder := options.baseline_lists) and not folder.is_dir():
-        raise BadFile(f"--baseline-lists: {folder} is not a folder")
-    then = read_lists(folder, lists_beneath(old)) if folder else lists
-    return Baseline(as_judged(old, then), then, options.partial, options.only_new)
+def _judged(
+    options: Namespace, results: Results, old: Results | None
+) -> tuple[Results, Lists, Verdict]:
+    """Ask the gate. The results come back as it has seen them."""
+    lists = old_lists = common.lists_for(options.lists, results)
+    results, baseline = common.as_judged(results, lists), None
+    if old:
+        if folder := options.baseline_lists:
+            if not folder.is_dir():
+                raise BadFile(f"--baseline-lists: {folder} is not a folder")
+            old_lists = read_lists(folder, common.lists_beneath(old))
+        baseline = Baseline(
+            common.as_judged(old, old_lists), old_lists, options.partial, options.only_new
+        )
+    return results, lists, judge(results, lists, baseline, options.whole, options.run_id)
 
 
 def report(options: Namespace) -> int:
@@ -138,11 +128,18 @@ def report(options: Namespace) -> int:
     if output and output.resolve() in _files_of(results) | _files_of(old or Results([])):
         raise BadUsage(f"{output} is one of the results files")
     form = options.format or SUFFIXES.get(output.suffix.lower() if output else "", "table")
-    if old and form not in ("html", "markdown"):
+    if old and form not in WITH_VERDICT:
         raise BadUsage("--baseline needs the format html or markdown. Otherwise use `optest diff`")
     if options.lists:
-        lists_for(options, results)  # one that is named must be there
-    text = FORMATS[form](Report(results, partial(_judged, options, results, old), old))
+        common.lists_for(options.lists, results)  # one that is named must be there
+    content = Report(results, old)
+    if form in WITH_VERDICT:
+        try:
+            results, lists, verdict = _judged(options, results, old)
+            content = Report(results, old, lists, verdict)
+        except BadFile as error:  # a report is often made where the lists are not at hand
+            content = Report(results, old, why_no_verdict=str(error))
+    text = FORMATS[form](content)
     if form == "csv":  # the other forms say so themselves
         warn(results.why_incomplete())
     if output:

@@ -5,7 +5,7 @@ import sys
 from argparse import REMAINDER, Namespace
 from typing import Any
 
-from optest.cli.common import require_paddle, say
+from optest.cli.common import add_command, require_paddle, say
 
 HELP = """usage: optest run [OP ...] [PYTEST OPTIONS]
 
@@ -22,11 +22,9 @@ The results go to .optest/results.jsonl. Your own white_lists/ is layered on the
 
 def add_commands(commands: Any) -> None:
     # No argument is an option of this parser: they are all for pytest.
-    parser = commands.add_parser(
-        "run", help="run the suite that ships in the package", add_help=False, prefix_chars="\0"
-    )
+    summary = "run the suite that ships in the package"
+    parser = add_command(commands, "run", run, summary, add_help=False, prefix_chars="\0")
     parser.add_argument("arguments", nargs=REMAINDER)
-    parser.set_defaults(run=run)
 
 
 def run(options: Namespace) -> int:
@@ -40,5 +38,6 @@ def run(options: Namespace) -> int:
     require_paddle()
     sys.dont_write_bytecode, os.environ["PYTHONDONTWRITEBYTECODE"] = True, "1"  # into the package
     status = pytest.main(pytest_arguments(options.arguments))
-    has_failed = status in (pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.INTERRUPTED)
-    return 0 if status == pytest.ExitCode.OK else 1 if has_failed else 2
+    if status == pytest.ExitCode.OK:
+        return 0
+    return 1 if status in (pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.INTERRUPTED) else 2

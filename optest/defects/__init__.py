@@ -1,15 +1,15 @@
-"""The files of a lists folder."""
+"""The lists: which checks may fail or ask for less, as read from a lists folder."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from pathlib import Path
 
+from optest.defects import paddle_lists
 from optest.defects.entries import EntryType, Origin, read_entries
 from optest.defects.known import KnownFailure, Limitation, entries_for
 from optest.defects.layers import LAYER, layers_of, seen_from
-from optest.defects.paddle_lists import read_paddle_lists
 from optest.defects.selectors import Selector, TextList
 from optest.defects.waivers import Waiver
 from optest.errors import BadFile, nearest
@@ -37,10 +37,10 @@ class Lists:
     known_failures: Sequence[KnownFailure] = ()
     limitations: Sequence[Limitation] = ()
     static_mode: TextList = field(default_factory=TextList)  # compat: modules that start in it
-    stated_half: Collection[tuple[str, str]] = ()  # compat: see `PaddleLists`
+    stated_half: Collection[tuple[str, str]] = ()  # compat: see `paddle_lists.stated_half`
 
     def over(self, lower: "Lists") -> "Lists":
-        """Every list holds the entries of both. One that neither has stays absent."""
+        """These lists, with the entries of a lower layer added. One in neither stays absent."""
         has_white = self.white is not None or lower.white is not None
         has_waivers = self.waivers is not None or lower.waivers is not None
         return Lists(
@@ -61,7 +61,7 @@ class Lists:
         return [entry for entry in entries if entry.is_about_case(record, platform)]
 
     def entries_selecting(self, record: Record, platform: Platform) -> list[KnownFailure]:
-        """Those among them that are for the record's check, variant and path."""
+        """The known failures and limitations of the record's case, check, variant and path."""
         return entries_for(record, self.entries_about(record, platform))
 
     def with_abilities(self, record: Record, platform: Platform) -> Record:
@@ -87,17 +87,27 @@ class Lists:
                 numbers[op].append(number)
         return numbers
 
+    def text_lines(self) -> Iterator[tuple[str, int, Selector]]:
+        """The file, line number and entry of each line of the user's own lists for PIR."""
+        texts = {
+            WHITE_LIST: self.white,
+            NO_CHECK_LIST: self.no_check,
+            PRECISION_LIST: self.precision,
+        }
+        for file, text in texts.items():
+            if text:
+                yield from ((file, number, each) for number, each in text.by_line.items())
+
     @property
     def names(self) -> set[str]:
-        """Of the operators and modules that the entries name."""
-        texts = (self.white or TextList(), self.no_check, self.precision)
+        """The operators and modules that the entries name."""
         entries = (*self.failures, *(self.waivers or ()))
-        modules = {selector.name for each in texts for selector in each.by_line.values()}
+        modules = {selector.name for _, _, selector in self.text_lines()}
         return modules | {op for entry in entries for op in entry.ops}
 
 
 def read_lists(folder: Path, *beneath: Path | None) -> Lists:
-    """With the folders that it extends. `beneath` are further ones, under them all."""
+    """Read a folder with those that it extends. `beneath` are further ones, under them all."""
     further = [each for each in beneath if each]
     lowers = layers_of(folder, *further)[1:]
     layers = (_read_layer(lower, f"{seen_from(folder, lower)}/") for lower in lowers)
@@ -106,42 +116,44 @@ def read_lists(folder: Path, *beneath: Path | None) -> Lists:
 
 
 def _read_layer(folder: Path, prefix: str) -> Lists:
-    """`prefix` leads from the user's folder to a lower one."""
+    """Read one folder. `prefix` leads to it from the user's, and is empty for the user's own."""
     present = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
+    _refuse_misnamed_files(folder, present)
+    texts = {name: TextList.read(folder / name) for name in TEXT_LISTS if name in present}
+
+    def entries(name: str, table: str, schema: type[EntryType]) -> list[EntryType]:
+        found = []
+        for file in [name] * (name in present) + _further_files(folder, name):
+            origin = Origin(prefix + file, inherited=bool(prefix))
+            found += read_entries(folder / file, origin, table, schema)
+        return found
+
+    waivers = entries(WAIVERS, "waiver", Waiver) + paddle_lists.waivers(folder)
+    paddles_modules = TextList(map(Selector, paddle_lists.static_mode(folder)))
+    return Lists(
+        white=texts.get(WHITE_LIST),
+        no_check=texts.get(NO_CHECK_LIST, TextList()),
+        precision=texts.get(PRECISION_LIST, TextList()),
+        waivers=waivers if waivers or WAIVERS in present else None,
+        known_failures=entries(KNOWN_FAILURES, "failure", KnownFailure),
+        limitations=entries(LIMITATIONS, "limitation", Limitation),
+        static_mode=texts.get(STATIC_MODE_LIST, paddles_modules),
+        stated_half=paddle_lists.stated_half(folder),
+    )
+
+
+def _refuse_misnamed_files(folder: Path, present: set[str]) -> None:
+    # As when an editor appends ".txt". Ignoring the file would change what is checked.
     folders = {name for name in FOLDERS.values() if (folder / name).is_dir()}
     for name in sorted(present - {*FILE_NAMES, LAYER, *folders}):
-        # As when an editor appends ".txt". Ignoring the file would change what is checked.
         meant = nearest(name.removesuffix(".txt"), [LAYER], cutoff=0.95)
         meant = meant or nearest(name, FILE_NAMES, cutoff=0.85)
         if meant is not None and meant not in present:
             raise BadFile(f"{folder / name}: optest reads this list only as {meant}; rename it")
 
-    def text_list(name: str) -> TextList:
-        return TextList.read(folder / name) if name in present else TextList()
 
-    def entries(name: str, table: str, schema: type[EntryType]) -> list[EntryType]:
-        files = [name] * (name in present) + files_in_folder(folder, name)
-        origins = {folder / file: Origin(prefix + file, inherited=bool(prefix)) for file in files}
-        return [e for path in origins for e in read_entries(path, origins[path], table, schema)]
-
-    paddles = read_paddle_lists(folder)
-    waivers = entries(WAIVERS, "waiver", Waiver) if WAIVERS in present else None
-    return Lists(
-        white=text_list(WHITE_LIST) if WHITE_LIST in present else None,
-        no_check=text_list(NO_CHECK_LIST),
-        precision=text_list(PRECISION_LIST),
-        waivers=[*(waivers or ()), *paddles.waivers] if paddles.waivers else waivers,
-        known_failures=entries(KNOWN_FAILURES, "failure", KnownFailure),
-        limitations=entries(LIMITATIONS, "limitation", Limitation),
-        static_mode=text_list(STATIC_MODE_LIST)
-        if STATIC_MODE_LIST in present
-        else TextList(map(Selector, paddles.static_mode)),
-        stated_half=paddles.stated_half,
-    )
-
-
-def files_in_folder(folder: Path, name: str) -> list[str]:
-    """Those that add to the list `name`, as `known_failures/nn.toml` does."""
+def _further_files(folder: Path, name: str) -> list[str]:
+    """The files that add to the list `name`, as `known_failures/nn.toml` does."""
     found = sorted((folder / FOLDERS[name]).rglob("*")) if name in FOLDERS else []
     visible = [path for path in found if not path.name.startswith(".")]  # editors leave those
     for path in visible:

@@ -7,7 +7,7 @@ from typing import Any
 import tomlkit
 from tomlkit.items import AoT, Array
 
-from optest.defects.stale import Stale
+from optest.defects.entries import Stale
 
 MAX_WIDTH = 100
 _GONE = "__removed_by_optest__"
@@ -25,11 +25,15 @@ def with_lines(text: str, entries: Sequence[str]) -> str:
 def with_failures(text: str, entries: Sequence[Mapping[str, Any]]) -> str:
     lines = []
     for entry in entries:
-        lines += ["", "[[failure]]", *(line for pair in entry.items() for line in _stated(*pair))]
+        lines += [
+            "",
+            "[[failure]]",
+            *(line for pair in entry.items() for line in _toml_lines(*pair)),
+        ]
     return with_lines(text, lines if text.strip() else lines[1:])
 
 
-def _stated(key: str, value: Any) -> list[str]:
+def _toml_lines(key: str, value: Any) -> list[str]:
     item = tomlkit.item(value)
     if isinstance(item, Array) and len(f"{key} = {item.as_string()}") > MAX_WIDTH:
         item.multiline(True)
@@ -42,12 +46,13 @@ def without_lines(text: str, numbers: Collection[int]) -> str:
 
 
 def without_values(text: str, stale: Sequence[Stale]) -> str:
-    """An entry goes with the last value of any key, as it would otherwise grow wider."""
+    """Take the stale values out of a TOML list."""
     document = tomlkit.parse(re.sub(r"\r\n?", "\n", text))  # as the lists are read
     tables: Any = next(value for value in document.values() if isinstance(value, list))
     for number in sorted({each.origin.number for each in stale}, reverse=True):
         table = tables[number - 1]
         parts = (each for each in stale if each.origin.number == number)
+        # An entry goes with the last value of any key, as it would otherwise grow wider.
         if all(_remove(table, each.key, each.value) for each in parts):
             continue
         if isinstance(tables, AoT):
@@ -59,7 +64,7 @@ def without_values(text: str, stale: Sequence[Stale]) -> str:
 
 
 def _remove(table: Any, key: str, value: str) -> bool:
-    """Returns whether the key has other values."""
+    """Take a value out of a key, and return whether the key has other values."""
     values = table[key]
     if isinstance(values, str):
         return False
@@ -70,7 +75,7 @@ def _remove(table: Any, key: str, value: str) -> bool:
 
 
 def _empty(table: Any) -> None:
-    """tomlkit keeps the comments that lead up to the next entry inside this one, so it stays."""
+    """Mark a table for removal. It must stay for now: it holds the next entry's comments."""
     keys = list(table)
     table[_GONE] = True
     for key in keys:

@@ -25,11 +25,25 @@ class Origin(msgspec.Struct, frozen=True):
 
     @property
     def is_own(self) -> bool:
-        """Only such an entry can be stale, or be edited."""
+        """Whether it is in the user's own folder. Only then can it be stale, or be edited."""
         return bool(self.file) and not self.inherited
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}" if self.file else "the entry"
+
+
+class Stale(msgspec.Struct, frozen=True):
+    """An entry, or a part of one, that a run has shown to be needless."""
+
+    origin: Origin  # a line of a text list has no entry number
+    message: str
+    # What to take out of a TOML entry: a value of one key. No key: it must be split by hand.
+    key: str = ""
+    value: str = ""
+
+    def __str__(self) -> str:
+        entry = f"entry {self.origin.number} " if self.origin.number else ""
+        return f"{self.origin}: {entry}{self.message}"
 
 
 class ListEntry(msgspec.Struct, frozen=True, kw_only=True):
@@ -60,13 +74,10 @@ class ListEntry(msgspec.Struct, frozen=True, kw_only=True):
         return self.place in (None, place, place_kind(place))
 
     def is_about(self, record: Record) -> bool:
-        return (
-            any(op in (record.op, record.kernel) for op in self.ops)
-            and self.is_for_place(record.place)
-            and (
-                not self.test
-                or any(Selector.parse(t).selects(record.test) for t in as_tuple(self.test))
-            )
+        if {record.op, record.kernel}.isdisjoint(self.ops) or not self.is_for_place(record.place):
+            return False
+        return not self.test or any(
+            Selector.parse(test).selects(record.test) for test in as_tuple(self.test)
         )
 
 
@@ -81,20 +92,15 @@ def read_entries(path: Path, file: Origin, table: str, schema: type[EntryType]) 
     if document or not isinstance(tables, list):
         found = next(iter(document), f"[{table}]")
         raise BadFile(f"{path}: every entry must start with [[{table}]], but there is {found!r}")
-    lines = _first_lines(text)
-    return [
-        _convert(
-            shared | fields if isinstance(fields, dict) else fields,
-            schema,
-            path,
-            Origin(file.file, lines.get(number, 1), number, file.inherited),
-        )
-        for number, fields in enumerate(tables, start=1)
-    ]
+    lines, entries = _first_lines(text), []
+    for number, keys in enumerate(tables, start=1):
+        origin = Origin(file.file, lines.get(number, 1), number, file.inherited)
+        entries.append(_convert(keys, shared, schema, path, origin))
+    return entries
 
 
 def _first_lines(text: str) -> dict[int, int]:
-    """By the number of the entry. No TOML parser tells positions."""
+    """The line on which each entry starts, by its number. No TOML parser tells positions."""
     starts = (
         number
         for number, line in enumerate(skeleton(text).split("\n"), start=1)
@@ -103,17 +109,19 @@ def _first_lines(text: str) -> dict[int, int]:
     return dict(enumerate(starts, start=1))
 
 
-def _convert(fields: Any, schema: type[EntryType], path: Path, origin: Origin) -> EntryType:
+def _convert(
+    keys: Any, shared: dict[str, Any], schema: type[EntryType], path: Path, origin: Origin
+) -> EntryType:
     where = f"{path}:{origin.line}: entry {origin.number}"
-    if isinstance(fields, dict):
-        where += f" (op {fields['op']!r})" if "op" in fields else ""
-        fields = schema.upgraded(fields)
-        keys = set(schema.__struct_fields__) - {"origin"}
-        for key in sorted(fields.keys() - keys):
-            raise BadFile(f"{where}: unknown key {key!r}. {hint(key, keys)}")
-        fields = fields | {"origin": origin}
+    if isinstance(keys, dict):  # msgspec refuses anything else
+        where += f" (op {keys['op']!r})" if "op" in keys else ""
+        keys = schema.upgraded(shared | keys)
+        valid = set(schema.__struct_fields__) - {"origin"}
+        if unknown := sorted(keys.keys() - valid):
+            raise BadFile(f"{where}: unknown key {unknown[0]!r}. {hint(unknown[0], valid)}")
+        keys["origin"] = origin
     try:
-        return msgspec.convert(fields, schema)
+        return msgspec.convert(keys, schema)
     except msgspec.ValidationError as error:
         raise BadFile(f"{where}: {error}") from None
 
@@ -129,8 +137,7 @@ def require_among(key: str, values: str | tuple[str, ...], valid: Sequence[str])
 
 
 def require_checks(values: str | tuple[str, ...]) -> None:
-    from optest.engine.checks import (
-        check_names,
-    )  # it brings NumPy, which a run without lists can spare
+    # Imported late: it brings NumPy, which a run without lists can spare.
+    from optest.engine.checks import check_names
 
     require_among("check", values, check_names())

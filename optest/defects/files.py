@@ -1,4 +1,4 @@
-"""Reading and writing a file as text."""
+"""Reading a text file within limits, and replacing files safely."""
 
 import io
 import os

@@ -5,19 +5,18 @@ from pathlib import Path
 import msgspec
 import tomlkit
 
-from optest.defects import STATIC_MODE_LIST, TEXT_LISTS, WAIVERS, read_lists
+from optest.defects import STATIC_MODE_LIST, TEXT_LISTS, WAIVERS, paddle_lists, read_lists
 from optest.defects.files import read_text
-from optest.defects.paddle_lists import read_paddle_lists
 from optest.errors import BadFile
 
 
 def converted(folder: Path) -> dict[str, str]:
-    """The new files' text, by name."""
+    """The text of each new file, by its name."""
     if not folder.is_dir():
         raise BadFile(f"{folder} is not a folder")
     waivers = read_lists(folder).waivers
     files = {name: read_text(folder / name) for name in TEXT_LISTS if (folder / name).is_file()}
-    if modules := read_paddle_lists(folder).static_mode:
+    if modules := paddle_lists.static_mode(folder):
         heading = "# With --optest-compat, these test modules start in static mode."
         files.setdefault(STATIC_MODE_LIST, "\n".join([heading, *modules, ""]))
     if waivers:

@@ -35,6 +35,8 @@ _VALUE_KEYS = ("got", "got_some", "expected", "max_error", "max_share")
 
 
 class KnownFailure(ListEntry, frozen=True, kw_only=True):
+    """An entry that excuses a defect. docs/lists.md explains its keys."""
+
     file: ClassVar[str] = "known_failures.toml"
 
     check: str | tuple[str, ...]
@@ -115,11 +117,11 @@ class KnownFailure(ListEntry, frozen=True, kw_only=True):
 
     @property
     def abilities(self) -> set[str]:
-        """Those of the processor that it depends on."""
+        """The abilities of the processor that the entry depends on."""
         return {*as_tuple(self.cpu_has), *as_tuple(self.cpu_lacks)}
 
     def is_for_platform(self, platform: Platform) -> bool:
-        """A processor that is not known may be the entry's."""
+        """Whether the version and the processor fit. A processor that is not known may."""
         has = set(as_tuple(self.cpu_has))
         is_for_cpu = platform.cpu is None or self.abilities.intersection(platform.cpu) == has
         return is_for_cpu and is_in_range(platform.paddle, self.paddle)
@@ -210,6 +212,14 @@ def unexcused(record: Record, entries: Sequence[KnownFailure]) -> list[Problem]:
     return [each for each in record.problems if not any(e.excuses(each) for e in entries)]
 
 
+def why_unexcused(record: Record, entries: Sequence[KnownFailure]) -> str:
+    """What the entries of a failed or crashed check expect instead. Empty if they excuse it."""
+    if missed := unexcused(record, entries):
+        return how_it_misses(missed[0], entries)
+    is_excused = record.problems or any(entry.is_crash for entry in entries)
+    return "" if is_excused else f"{entries[0].origin} expects no crash"
+
+
 def as_listed(record: Record, about_its_case: Sequence[KnownFailure]) -> Record:
     """The record once the lists have had their say."""
     entries = entries_for(record, about_its_case)
@@ -233,7 +243,7 @@ def as_listed(record: Record, about_its_case: Sequence[KnownFailure]) -> Record:
 
 
 def how_it_misses(problem: Problem, entries: Sequence[KnownFailure]) -> str:
-    """Said of the entry that comes nearest to excusing it."""
+    """Why the problem is not excused, said of the entry that comes nearest to excusing it."""
     nearest = min(entries, key=lambda entry: len(list(entry.objections(problem))))
     return f"{nearest.origin} expects {next(nearest.objections(problem))}"
 

@@ -11,7 +11,7 @@ LAYER = "layer.toml"
 
 
 def layers_of(folder: Path, *beneath: Path) -> list[Path]:
-    """From the user's folder downwards. `beneath` go under the lowest, with their layers."""
+    """The folder and those that it extends, from the top. `beneath` go under the lowest."""
     layers = [folder]
     while lower := _extended_by(layers[-1]):
         if any(map(lower.samefile, layers)):

@@ -1,8 +1,8 @@
-"""The lists that Paddle's tree keeps as Python. They are parsed, and never run."""
+"""The lists that Paddle keeps as Python in `test/white_list`. They are parsed, and never run."""
 
 import ast
-from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeGuard
 
 from optest.defects.files import read_text
 from optest.defects.waivers import Waiver
@@ -28,32 +28,25 @@ STATED_HALF_LISTS = {
 }
 
 
-@dataclass(frozen=True)
-class PaddleLists:
-    waivers: list[Waiver]
-    static_mode: list[str]
-    # Operators and dtypes for which Paddle's harness does use the stated half-precision outputs.
-    stated_half: frozenset[tuple[str, str]]
-
-
-def read_paddle_lists(folder: Path) -> PaddleLists:
-    """`folder` is `test/white_list` of a Paddle checkout, or a copy of it."""
-    waivers = [
+def waivers(folder: Path) -> list[Waiver]:
+    return [
         Waiver(op=op, rule=rule, check=check, reason=f"On {variable} in Paddle's {file}{SUFFIX}.")
         for file, variable, rule, check in WAIVER_LISTS
         for op in _names(folder / f"{file}{SUFFIX}", variable)
     ]
-    stated_half = {
-        (op, dtype)
-        for dtype, variable in STATED_HALF_LISTS.items()
-        for op in _names(folder / "op_accuracy_white_list.py", variable)
-    }
-    static_mode = [
-        module
-        for parent in (folder, folder.resolve().parent.parent / "tools")
-        for module in _names(parent / STATIC_MODE_FILE, "STATIC_MODE_TESTING_LIST")
-    ]
-    return PaddleLists(waivers, static_mode, frozenset(stated_half))
+
+
+def stated_half(folder: Path) -> set[tuple[str, str]]:
+    """The operators and dtypes whose stated half-precision outputs Paddle's harness does use."""
+    path = folder / f"op_accuracy{SUFFIX}"
+    return {(op, dtype) for dtype, name in STATED_HALF_LISTS.items() for op in _names(path, name)}
+
+
+def static_mode(folder: Path) -> list[str]:
+    """The test modules that start in static mode."""
+    tools = folder.resolve().parent.parent / "tools"
+    files = folder / STATIC_MODE_FILE, tools / STATIC_MODE_FILE
+    return [module for file in files for module in _names(file, "STATIC_MODE_TESTING_LIST")]
 
 
 def _names(path: Path, variable: str) -> list[str]:
@@ -62,14 +55,18 @@ def _names(path: Path, variable: str) -> list[str]:
         return []
     names: list[str] = []
     for statement in _parse(path).body:
-        if not _changes(statement, variable):
+        if not any(_changes(node, variable) for node in ast.walk(statement)):
             continue
-        if isinstance(statement, ast.Assign | ast.AnnAssign):
-            names = _literal(path, statement.value, statement, variable)
-        else:
-            adds = isinstance(statement, ast.AugAssign) and isinstance(statement.op, ast.Add)
-            value = getattr(statement, "value", None) if adds else None
-            names += _literal(path, value, statement, variable)
+        match statement:
+            case ast.Assign(value=value) | ast.AnnAssign(value=value) if _is_names(value):
+                names = list(map(ast.literal_eval, value.elts))
+            case ast.AugAssign(op=ast.Add(), value=value) if _is_names(value):
+                names += map(ast.literal_eval, value.elts)
+            case _:
+                raise BadFile(
+                    f"{path}:{statement.lineno}: {variable} must be written out as a list of "
+                    "names, since optest never runs a list"
+                )
     return list(dict.fromkeys(name.strip() for name in names if name.strip()))
 
 
@@ -81,25 +78,15 @@ def _parse(path: Path) -> ast.Module:
         raise BadFile(f"{path}:{line}: not valid Python: {str(cause) or 'too complex'}") from None
 
 
-def _changes(statement: ast.stmt, variable: str) -> bool:
-    """Whether it assigns to the variable, or uses a method of it such as `append`."""
-
-    def is_it(node: ast.AST) -> bool:
-        return isinstance(node, ast.Name) and node.id == variable
-
-    return any(
-        (is_it(node) and not isinstance(getattr(node, "ctx", None), ast.Load))
-        or (isinstance(node, ast.Attribute) and is_it(node.value))
-        for node in ast.walk(statement)
-    )
+def _changes(node: ast.AST, variable: str) -> bool:
+    """Whether the node assigns to the variable, or is a method of it such as `append`."""
+    match node:
+        case ast.Name(name, ast.Store() | ast.Del()) | ast.Attribute(ast.Name(name)):
+            return name == variable
+    return False
 
 
-def _literal(path: Path, value: ast.AST | None, statement: ast.stmt, variable: str) -> list[str]:
-    if isinstance(value, ast.List | ast.Tuple | ast.Set):
-        items = [item.value if isinstance(item, ast.Constant) else None for item in value.elts]
-        if all(isinstance(item, str) for item in items):
-            return list(map(str, items))
-    raise BadFile(
-        f"{path}:{statement.lineno}: {variable} must be written out as a list of names, "
-        "since optest never runs a list"
+def _is_names(node: ast.AST | None) -> TypeGuard[ast.List | ast.Tuple | ast.Set]:
+    return isinstance(node, ast.List | ast.Tuple | ast.Set) and all(
+        isinstance(item, ast.Constant) and isinstance(item.value, str) for item in node.elts
     )

@@ -1,10 +1,9 @@
 """What an entry names: an operator, a test module, or a pytest node id."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from itertools import count
 from pathlib import Path, PurePosixPath
 
 from optest.defects.files import read_text
@@ -58,10 +57,11 @@ class Selector:
     def selects(self, test: str, op_names: Iterable[str] = ()) -> bool:
         if self.may_be_op and self.name in op_names:
             return True
-        file, separator, node = test.partition("::")
-        (folders, module), node = _folders_and_module(file), separator + node
+        file = file_of(test)
+        folders, module = _folders_and_module(file)
         if module != self.name:
             return False
+        node = test.removeprefix(file)
         in_folder = not self.folders or folders[-len(self.folders) :] == self.folders
         within = node == self.node or node.startswith((f"{self.node}::", f"{self.node}["))
         return in_folder and within
@@ -70,9 +70,10 @@ class Selector:
 class TextList:
     """A list in Paddle's format: one entry a line, and `#` starts a comment."""
 
-    def __init__(self, selectors: Iterable[Selector] = (), lines: Sequence[int] = ()) -> None:
-        self.by_line = dict(zip(lines or count(1), selectors, strict=False))
-        self._by_name = grouped(self.by_line.values(), lambda selector: selector.name)
+    def __init__(self, selectors: Iterable[Selector] = ()) -> None:
+        self.selectors = list(selectors)
+        self.by_line: dict[int, Selector] = {}  # those that are written in the user's own file
+        self._by_name = grouped(self.selectors, lambda selector: selector.name)
 
     @classmethod
     def read(cls, path: Path) -> "TextList":
@@ -83,23 +84,25 @@ class TextList:
                     selectors[number] = Selector.parse(entry)
                 except ValueError as error:
                     raise BadFile(f"{path}:{number}: {error}") from None
-        return cls(selectors.values(), list(selectors))
+        found = cls(selectors.values())
+        found.by_line = selectors
+        return found
 
     def over(self, lower: "TextList") -> "TextList":
-        """It has the entries of both, but only this one's are `by_line`."""
+        """This list, with the entries of a lower layer added."""
         both = TextList([*self.selectors, *lower.selectors])
         both.by_line = self.by_line
         return both
 
-    @property
-    def selectors(self) -> list[Selector]:
-        return [selector for named in self._by_name.values() for selector in named]
-
     def has(self, test: str, op_names: Iterable[str] = ()) -> bool:
         ops = list(op_names)
-        _, module = _folders_and_module(file_of(test))
-        candidates = (each for name in (module, *ops) for each in self._by_name.get(name, ()))
+        names = (module_of(test), *ops)
+        candidates = (each for name in names for each in self._by_name.get(name, ()))
         return any(selector.selects(test, ops) for selector in candidates)
+
+
+def module_of(test: str) -> str:
+    return _folders_and_module(file_of(test))[1]
 
 
 @cache  # a report asks a million times about a few hundred files
@@ -109,6 +112,6 @@ def _folders_and_module(file: str) -> tuple[tuple[str, ...], str]:
 
 
 def _without_comment(line: str) -> str:
-    """One that is too long is left whole, to be refused."""
+    """The line up to its `#`. One that is too long is left whole, to be refused."""
     match = _UP_TO_COMMENT.match(line, 0, MAX_LENGTH + 1)
     return match[0] if match and match.end() <= MAX_LENGTH else line

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from optest.errors import nearest_few
 from optest.opdefs.backward import backward_items
-from optest.opdefs.checklist import Checklist, ChecklistLine
+from optest.opdefs.checklist import Checklist, ChecklistLine, gap, note, ok
 from optest.opdefs.checkout import Checkout
 from optest.opdefs.entries import Compat, Definition
 
 
-def audit(checkout: Checkout, name: str) -> Checklist:
-    """`name` is a modern name, or one that nothing defines."""
+def audit_source(checkout: Checkout, name: str) -> Checklist:
+    """Audit an operator of a checkout. `name` is a modern name, or one that nothing defines."""
     definitions = checkout.definitions.get(name, [])
     compat = checkout.compat_of(name)
     found = Checklist(name, compat.legacy if compat else "")
@@ -29,30 +29,28 @@ def _definition_items(
     pir = next((each for each in definitions if each.is_for_pir), None)
     layout = checkout.layout
     if pir is None and (special := checkout.special_case(name)):
-        yield ChecklistLine("definition", "ok", "PIR handles it in hand-written C++", special)
+        yield ok("definition", "PIR handles it in hand-written C++", special)
     elif not definitions:
         near = [each for each in nearest_few(name, checkout.names) if each != name]
         similar = f" Similar names: {', '.join(near)}." if near else ""
         text = f"no file defines it.{similar} If PIR alone is to have it, use {layout.for_pir[0]}"
-        yield ChecklistLine("definition", "gap", text, f"{layout.folder}/ops.yaml")
+        yield gap("definition", text, f"{layout.folder}/ops.yaml")
     elif pir is None:
         text = f"PIR does not read its definition at {definitions[0].where}"
-        yield ChecklistLine("definition", "gap", text, layout.for_pir[0])
+        yield gap("definition", text, layout.for_pir[0])
     else:
-        yield ChecklistLine("definition", "ok", "PIR reads it", pir.where)
+        yield ok("definition", "PIR reads it", pir.where)
         yield _infer_meta_item(checkout, pir)
 
 
 def _infer_meta_item(checkout: Checkout, pir: Definition) -> ChecklistLine:
     if pir.infer_meta:
-        return ChecklistLine("infer_meta", "ok", pir.infer_meta, pir.where)
+        return ok("infer_meta", pir.infer_meta, pir.where)
     if pir.signature.name in checkout.made_by_hand:
-        return ChecklistLine("infer_meta", "ok", "it is on the generator's manual list", pir.where)
+        return ok("infer_meta", "it is on the generator's manual list", pir.where)
     if pir.invoke:
-        return ChecklistLine(
-            "infer_meta", "note", f"it invokes {pir.invoke}, so PIR has no API", pir.where
-        )
-    return ChecklistLine("infer_meta", "gap", "it has none, so no PIR API is generated", pir.where)
+        return note("infer_meta", f"it invokes {pir.invoke}, so PIR has no API", pir.where)
+    return gap("infer_meta", "it has none, so no PIR API is generated", pir.where)
 
 
 def _own_names(definition: Definition) -> Iterator[ChecklistLine]:
@@ -65,9 +63,7 @@ def _own_names(definition: Definition) -> Iterator[ChecklistLine]:
         ("inplace", [target for _, target in definition.inplace], outputs, "output"),
     ):
         for name in (name for name in names if name not in valid):
-            yield ChecklistLine(
-                "definition", "gap", f"{key} names {name}, which is no {what}", definition.where
-            )
+            yield gap("definition", f"{key} names {name}, which is no {what}", definition.where)
 
 
 def _compat_items(
@@ -81,24 +77,14 @@ def _compat_items(
         if kernel == name and legacy not in mapped
     ]
     if compat is None and unmapped:
-        yield ChecklistLine(
-            "op_compat", "gap", f"it needs the entry `{name} ({unmapped[0]})`", file
-        )
+        yield gap("op_compat", f"it needs the entry `{name} ({unmapped[0]})`", file)
     elif compat is None:
-        yield ChecklistLine(
-            "op_compat", "note", "no entry: legacy names must be the same as these", file
-        )
+        yield note("op_compat", "no entry: legacy names must be the same as these", file)
     elif definitions:
-        items = [
-            *(
-                ChecklistLine("op_compat", "gap", text, compat.where)
-                for text in _unreal_names(checkout, definitions, compat)
-            ),
-            *_unmapped_backwards(checkout, definitions, compat),
-        ]
-        yield from items or [
-            ChecklistLine("op_compat", "ok", f"it maps to {compat.legacy}", compat.where)
-        ]
+        missing = _missing_names(checkout, definitions, compat)
+        items = [gap("op_compat", text, compat.where) for text in missing]
+        items += _unmapped_backwards(checkout, definitions, compat)
+        yield from items or [ok("op_compat", f"it maps to {compat.legacy}", compat.where)]
 
 
 def _family(checkout: Checkout, definitions: Sequence[Definition]) -> list[Definition]:
@@ -110,7 +96,7 @@ def _family(checkout: Checkout, definitions: Sequence[Definition]) -> list[Defin
     return family
 
 
-def _unreal_names(
+def _missing_names(
     checkout: Checkout, definitions: Sequence[Definition], compat: Compat
 ) -> Iterator[str]:
     signatures = [each.signature for each in _family(checkout, definitions)]
@@ -133,7 +119,7 @@ def _unreal_names(
 def _unmapped_backwards(
     checkout: Checkout, definitions: Sequence[Definition], compat: Compat
 ) -> Iterator[ChecklistLine]:
-    """Paddle finds one unaided, unless it is renamed, or hand-written with a tensor attribute."""
+    # Paddle finds a backward unaided, unless it is renamed or hand-written with a tensor attribute.
     renamed = compat.legacy.removesuffix("_") != compat.name.removesuffix("_")
     names = dict.fromkeys(each.backward for each in definitions if each.backward)
     for name in (name for name in names if name not in compat.backwards):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from optest.opdefs.checklist import ChecklistLine
+from optest.opdefs.checklist import ChecklistLine, gap, note, ok
 from optest.opdefs.checkout import Checkout
 from optest.opdefs.entries import Definition
 from optest.opdefs.syntax import Argument, Signature, python_value
@@ -16,47 +16,48 @@ def backward_items(
 ) -> Iterator[ChecklistLine]:
     if not definition.backward or order > MAX_ORDER:
         if order == 1:
-            yield ChecklistLine("backward", "note", "it names none", definition.where)
+            yield note("backward", "it names none", definition.where)
         return
     backward = _counterpart(checkout, definition)
     if backward is None and definition.signature.name in checkout.made_by_hand:
-        yield ChecklistLine(
-            "backward", "note", f"{definition.backward} is written by hand", definition.where
-        )
+        yield note("backward", f"{definition.backward} is written by hand", definition.where)
         return
     if backward is None:
         reader = "that PIR reads" if definition.is_for_pir else "at all"
         text = f"{definition.backward}, named at {definition.where}, has no definition {reader}"
-        yield ChecklistLine("backward", "gap", text, _backward_file(definition))
+        yield gap("backward", text, _backward_file(definition))
         return
     operator = definition.signature
     quoted = backward.forward or operator  # PIR's generator does without the line
     if not checkout.is_shared(backward) and (left_out := _attrs_left_out(operator, quoted)):
         text = f"{definition.backward}: its forward line leaves out {_listed(left_out)}"
-        yield ChecklistLine("backward", "note", text, backward.where)
+        yield note("backward", text, backward.where)
         quoted = replace(quoted, arguments=(*quoted.arguments, *left_out))
     compat = checkout.compat_of(operator.name)
     legacy_attrs = compat.attrs.values() if compat and not backward.is_for_pir else ()
-    gaps = [*_disagreements(operator, quoted), *_strays(quoted, backward.signature, legacy_attrs)]
+    gaps = [
+        *_disagreements(operator, quoted),
+        *_unknown_arguments(quoted, backward.signature, legacy_attrs),
+    ]
     if checkout.is_shared(backward):
         gaps += _other_defaults(operator, quoted)
     for text in gaps:
-        yield ChecklistLine("backward", "gap", f"{definition.backward}: {text}", backward.where)
+        yield gap("backward", f"{definition.backward}: {text}", backward.where)
     if not gaps:
-        yield ChecklistLine("backward", "ok", f"{definition.backward} agrees", backward.where)
+        yield ok("backward", f"{definition.backward} agrees", backward.where)
     yield from backward_items(checkout, backward, order + 1)
 
 
 def _counterpart(checkout: Checkout, definition: Definition) -> Definition | None:
-    """Each graph has a file of backwards beside its file of operators."""
+    """The backward's definition. Each graph has a file of them beside its file of operators."""
     found = [each for each in checkout.definitions.get(definition.backward, ()) if each.is_backward]
     found = [each for each in found if each.is_for_pir or not definition.is_for_pir]
-    beside = (each for each in found if each.where.startswith(f"{_backward_file(definition)}:"))
+    beside = (each for each in found if each.file == _backward_file(definition))
     return next(beside, found[0] if found else None)
 
 
 def _backward_file(definition: Definition) -> str:
-    file = definition.where.rpartition(":")[0]
+    file = definition.file
     if definition.is_backward:
         return file
     if file.endswith(("/ir/ops.yaml", "/ir/update_ops.yaml")):
@@ -65,13 +66,13 @@ def _backward_file(definition: Definition) -> str:
 
 
 def _attrs_left_out(operator: Signature, quoted: Signature) -> list[Argument]:
-    """Paddle's build lets the last ones go missing, except in the files that all graphs share."""
+    """The last attributes that a `forward` line lacks, which Paddle's build tolerates."""
     rest = operator.attrs[len(quoted.attrs) :]
     return rest if all(each.default is not None for each in rest) else []
 
 
 def _disagreements(operator: Signature, quoted: Signature) -> Iterator[str]:
-    """The `forward` line may rename things, as a double gradient's must. Order and types count."""
+    """How a `forward` line differs in order or types. It may rename things."""
     if quoted.name.removesuffix("_") != operator.name.removesuffix("_"):
         yield f"its forward line is that of {quoted.name}"
         return
@@ -91,7 +92,9 @@ def _other_defaults(operator: Signature, quoted: Signature) -> Iterator[str]:
             yield f"its forward line has {theirs} as the default of {said.name}, not {ours}"
 
 
-def _strays(forward: Signature, own: Signature, legacy_attrs: Iterable[str]) -> Iterator[str]:
+def _unknown_arguments(
+    forward: Signature, own: Signature, legacy_attrs: Iterable[str]
+) -> Iterator[str]:
     tensors = {each.name for each in (*forward.inputs, *forward.outputs)}
     tensors |= {f"{each.name}_grad" for each in forward.outputs}
     attrs = {*(each.name for each in forward.attrs), *legacy_attrs}
@@ -104,8 +107,8 @@ def _strays(forward: Signature, own: Signature, legacy_attrs: Iterable[str]) -> 
         (own.attrs, attrs | constants, "attribute"),
         (own.outputs, results | handed_back, "input's gradient"),
     ):
-        for stray in (each for each in arguments if each.name not in valid):
-            yield f"{stray} is no {what} of the forward"
+        for unknown in (each for each in arguments if each.name not in valid):
+            yield f"{unknown} is no {what} of the forward"
 
 
 def _types(arguments: Sequence[Argument]) -> list[str]:

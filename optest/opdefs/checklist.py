@@ -12,6 +12,18 @@ class ChecklistLine:
     where: str = ""  # the file to edit, with the line if there is one
 
 
+def ok(topic: str, text: str, where: str = "") -> ChecklistLine:
+    return ChecklistLine(topic, "ok", text, where)
+
+
+def gap(topic: str, text: str, where: str = "") -> ChecklistLine:
+    return ChecklistLine(topic, "gap", text, where)
+
+
+def note(topic: str, text: str, where: str = "") -> ChecklistLine:
+    return ChecklistLine(topic, "note", text, where)
+
+
 @dataclass
 class Checklist:
     name: str

@@ -1,15 +1,14 @@
 """Where a Paddle checkout keeps its operator definitions, and what they say."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from optest.defects.files import read_text
 from optest.errors import BadFile
-from optest.opdefs.entries import Compat, Definition, read_compat, read_definitions
+from optest.grouping import grouped
+from optest.opdefs.entries import Compat, Definition, read_yaml
 
 _PIR = "paddle/fluid/pir/dialect"
 _MANUAL_OPS = f"{_PIR}/operator/ir/manual_op.h"
@@ -52,43 +51,38 @@ LAYOUTS = (
 
 
 class Checkout:
-    """Sparse and string operators have a namespace of their own, and are left out."""
+    """The operators of a Paddle checkout, without the sparse and string ones."""
 
     def __init__(self, root: Path) -> None:
-        layout = next(
-            (each for each in LAYOUTS if (root / each.folder / "ops.yaml").is_file()), None
-        )
-        if layout is None:
+        layouts = [each for each in LAYOUTS if (root / each.folder / "ops.yaml").is_file()]
+        if not layouts:
             raise BadFile(f"{root} is no Paddle checkout: it has no ops.yaml in {_NEW} or {_OLD}")
-        self.root, self.layout = root, layout
-        self.definitions: dict[str, list[Definition]] = defaultdict(list)
-        for file in (*layout.for_pir, *layout.others):
+        self.root, self.layout = root, layouts[0]
+        definitions: list[Definition] = []
+        for file in (*self.layout.for_pir, *self.layout.others):
             if (root / file).is_file():
-                for each in read_definitions(root, file, self._pir_reads(file)):
-                    self.definitions[each.signature.name].append(each)
-        self.definitions = dict(self.definitions)
-        self.compat = {each.name: each for each in read_compat(root, layout.compat)}
-
-    @cached_property
-    def operators(self) -> list[str]:
-        return sorted(
-            name for name, (first, *_) in self.definitions.items() if not first.is_backward
-        )
+                is_for_pir = self._pir_reads(file)
+                definitions += (Definition(e, file, is_for_pir) for e in read_yaml(root / file))
+        self.definitions = grouped(definitions, lambda each: each.signature.name)
+        self.operators = sorted(n for n, its in self.definitions.items() if not its[0].is_backward)
+        mappings = (Compat(e, self.layout.compat) for e in read_yaml(root / self.layout.compat))
+        self.compat = {each.name: each for each in mappings}
 
     @property
     def names(self) -> list[str]:
         return [*self.operators, *(each.legacy for each in self.compat.values())]
 
-    def modern_names(self, name: str) -> list[str]:
-        """`sum` is one operator's name, and another's legacy name."""
+    def find(self, name: str) -> list[str]:
+        """The operators that a name may mean: `sum` is one's name, and another's legacy name."""
         mapped = [each.name for each in self.compat.values() if each.legacy == name]
-        in_cpp = [kernel for legacy, kernel in self.kernels_in_cpp.items() if legacy == name]
-        candidates = [name, *mapped, *([] if mapped else in_cpp)]
-        spellings = (next(self._spellings(each), None) for each in candidates)
-        return list(dict.fromkeys(filter(None, spellings)))
+        found = []
+        for each in (name, *(mapped or [self.kernels_in_cpp.get(name, name)])):
+            # An optimiser step is defined only in place, as `adam_`.
+            found += [spelt for spelt in (each, f"{each}_") if spelt in self.operators][:1]
+        return list(dict.fromkeys(found))
 
     def is_shared(self, definition: Definition) -> bool:
-        return definition.where.startswith(_files(self.layout.folder, _SHARED))
+        return definition.file in _files(self.layout.folder, _SHARED)
 
     def compat_of(self, name: str) -> Compat | None:
         return self.compat.get(name) or self.compat.get(name.removesuffix("_"))
@@ -102,7 +96,7 @@ class Checkout:
 
     @cached_property
     def kernels_in_cpp(self) -> dict[str, str]:
-        """By legacy operator, where a hand-written signature names another kernel."""
+        """The kernel of each legacy operator whose hand-written signature names another one."""
         pattern = re.compile(r"PD_REGISTER_BASE_KERNEL_NAME\(\s*(\w+)\s*,\s*(\w+)\s*\)")
         files = (file for each in _SIGNATURE_FOLDERS for file in (self.root / each).glob("*.cc"))
         return dict(pair for file in sorted(files) for pair in pattern.findall(read_text(file)))
@@ -120,12 +114,8 @@ class Checkout:
     def _text(self, file: str) -> str:
         return read_text(self.root / file) if (self.root / file).is_file() else ""
 
-    def _spellings(self, name: str) -> Iterator[str]:
-        """An optimiser step is defined only in place, as `adam_`."""
-        return (each for each in (name, f"{name}_") if each in self.operators)
-
     def _pir_reads(self, file: str) -> bool:
-        """Before 2.6, PIR's build also read the files of the other two graphs."""
+        """Whether PIR's build reads the file. Before 2.6, it also read those of other graphs."""
         if file in self.layout.for_pir or self.layout.folder == _NEW:
             return file in self.layout.for_pir
         parsed = re.compile(rf"parsed_ops/{Path(file).stem}(_ops)?\.parsed\.yaml")

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,37 +15,6 @@ from optest.opdefs.syntax import Signature
 MAX_DEPTH = 20
 MAX_EVENTS = 500_000  # keys, values and brackets
 Parsed = TypeVar("Parsed")
-
-
-@dataclass(frozen=True)
-class Definition:
-    signature: Signature
-    where: str  # file and line, within the checkout
-    is_for_pir: bool
-    is_backward: bool
-    forward: Signature | None  # what a backward says of its operator
-    backward: str
-    optional: list[str]
-    intermediate: list[str]
-    inplace: list[tuple[str, str]]
-    invoke: str
-    infer_meta: str
-    kernels: list[str]
-
-
-@dataclass(frozen=True)
-class Compat:
-    """An entry of op_compat.yaml."""
-
-    name: str
-    legacy: str
-    where: str
-    backwards: dict[str, str]
-    inputs: dict[str, str]
-    outputs: dict[str, str]
-    attrs: dict[str, str]
-    tensor_attrs: list[str]  # Scalar and IntArray attributes that may also be tensors
-    extra_attrs: set[str]  # the back ends' own, which no definition lists
 
 
 class YamlMapping:
@@ -81,7 +49,7 @@ class YamlMapping:
         return {name: table.text(name, str.strip) for name in table.nodes}
 
     def words(self, key: str) -> set[str]:
-        """All those under the key, whatever its form."""
+        """All the words under the key, whatever its form."""
         node = self.nodes.get(key)
         lines = self.lines[node.start_mark.line : node.end_mark.line + 1] if node else []
         return set(re.findall(r"\w+", " ".join(lines)))
@@ -90,45 +58,42 @@ class YamlMapping:
         return BadFile(f"{self.path}:{self.nodes[key].start_mark.line + 1}: {key}: {cause}")
 
 
-def read_definitions(root: Path, file: str, is_for_pir: bool) -> Iterator[Definition]:
-    for entry in _entries(root / file):
-        is_backward = "backward_op" in entry.nodes
-        signature = Signature(
-            entry.text("backward_op" if is_backward else "op", syntax.name, required=True),
+class Definition:
+    """An entry of a file of operators, or of backwards."""
+
+    def __init__(self, entry: YamlMapping, file: str, is_for_pir: bool) -> None:
+        self.file, self.where = file, f"{file}:{entry.line}"  # within the checkout
+        self.is_for_pir = is_for_pir
+        self.is_backward = "backward_op" in entry.nodes
+        self.signature = Signature(
+            entry.text("backward_op" if self.is_backward else "op", syntax.name, required=True),
             entry.text("args", syntax.arguments, required=True),
             entry.text("output", syntax.outputs),
         )
-        kernels = entry.table("kernel").text("func", _kernel_names)
-        yield Definition(
-            signature,
-            f"{file}:{entry.line}",
-            is_for_pir,
-            is_backward,
-            forward=entry.text("forward", syntax.forward) if "forward" in entry.nodes else None,
-            backward=entry.text("backward", str.strip),
-            optional=entry.text("optional", syntax.split),
-            intermediate=entry.text("intermediate", syntax.split),
-            inplace=entry.text("inplace", syntax.arrows),
-            invoke=entry.text("invoke", lambda text: text.partition("(")[0].strip()),
-            infer_meta=entry.table("infer_meta").text("func", str.strip),
-            kernels=kernels,
-        )
+        self.kernels = entry.table("kernel").text("func", _kernel_names)
+        # What a backward says of its operator.
+        self.forward = entry.text("forward", syntax.forward) if "forward" in entry.nodes else None
+        self.backward = entry.text("backward", str.strip)
+        self.optional = entry.text("optional", syntax.split)
+        self.intermediate = entry.text("intermediate", syntax.split)
+        self.inplace = entry.text("inplace", syntax.arrows)
+        self.invoke = entry.text("invoke", lambda text: text.partition("(")[0].strip())
+        self.infer_meta = entry.table("infer_meta").text("func", str.strip)
 
 
-def read_compat(root: Path, file: str) -> Iterator[Compat]:
-    for entry in _entries(root / file):
-        name, legacy = entry.text("op", _one_pair, required=True)
-        yield Compat(
-            name,
-            legacy,
-            f"{file}:{entry.line}",
-            backwards=entry.text("backward", syntax.name_pairs),
-            inputs=entry.names("inputs"),
-            outputs=entry.names("outputs"),
-            attrs=entry.names("attrs"),
-            tensor_attrs=[*entry.table("scalar").nodes, *entry.table("int_array").nodes],
-            extra_attrs=entry.words("extra"),
-        )
+class Compat:
+    """An entry of op_compat.yaml, which gives the legacy name for each modern one."""
+
+    def __init__(self, entry: YamlMapping, file: str) -> None:
+        self.name, self.legacy = entry.text("op", _one_pair, required=True)
+        self.where = f"{file}:{entry.line}"
+        self.backwards = entry.text("backward", syntax.name_pairs)
+        self.inputs = entry.names("inputs")
+        self.outputs = entry.names("outputs")
+        self.attrs = entry.names("attrs")
+        # Scalar and IntArray attributes that may also be tensors.
+        self.tensor_attrs = [*entry.table("scalar").nodes, *entry.table("int_array").nodes]
+        self.extra_attrs = entry.words("extra")  # the back ends' own, which no definition lists
 
 
 def _one_pair(text: str) -> tuple[str, str]:
@@ -138,11 +103,11 @@ def _one_pair(text: str) -> tuple[str, str]:
 
 
 def _kernel_names(text: str) -> list[str]:
-    """`add {dense, dense -> dense}, add_sr {...}`"""
+    """The names in `add {dense, dense -> dense}, add_sr {...}`."""
     return [part.partition("{")[0].strip() for part in syntax.split(text)]
 
 
-def _entries(path: Path) -> Iterator[YamlMapping]:
+def read_yaml(path: Path) -> Iterator[YamlMapping]:
     if not yaml.__with_libyaml__:
         raise BadUsage("to read Paddle's definitions, optest needs a PyYAML that has libyaml")
     text = read_text(path)
@@ -167,7 +132,7 @@ def _entries(path: Path) -> Iterator[YamlMapping]:
 
 
 def _require_within_limits(path: Path, text: str) -> None:
-    """Depth would overflow the C parser's stack, and aliases multiply a small file."""
+    # Depth would overflow the C parser's stack, and aliases multiply a small file.
     depth = 0
     for count, event in enumerate(yaml.parse(text, yaml.CBaseLoader)):
         depth += isinstance(event, yaml.CollectionStartEvent)

@@ -4,14 +4,14 @@ import json
 import keyword
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from textwrap import wrap
 from typing import Any
 
 from optest.opdefs.checkout import Checkout
 from optest.opdefs.shapes import PLAIN, Guess, guess_inputs
-from optest.opdefs.syntax import python_value
+from optest.opdefs.syntax import Argument, python_value
 
 WIDTH = 80
 
@@ -19,8 +19,8 @@ WIDTH = 80
 @dataclass(frozen=True)
 class SlotSketch:
     name: str
-    variadic: bool
-    optional: bool
+    variadic: bool = False
+    optional: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,32 +42,21 @@ class Sketch:
 def sketch_from_source(checkout: Checkout, name: str) -> Sketch:
     definitions, compat = checkout.definitions[name], checkout.compat_of(name)
     # The legacy graph's own definition, where it has one, is the one that `op_type` stands for.
-    definition = next(
-        (d for d in definitions if "static_ops" in d.where and not d.is_for_pir), definitions[0]
-    )
+    legacy = [each for each in definitions if "static_ops" in each.file and not each.is_for_pir]
+    definition = (legacy or definitions)[0]
     signature = definition.signature
-    inputs, outputs, attrs = (
-        (compat.inputs, compat.outputs, compat.attrs) if compat else ({}, {}, {})
-    )
 
-    def slots(arguments: Any, legacy: Mapping[str, str]) -> list[SlotSketch]:
-        return [
-            SlotSketch(
-                legacy.get(a.name, a.name), a.type == "Tensor[]", a.name in definition.optional
-            )
-            for a in arguments
-        ]
+    def slot(argument: Argument, legacy_names: Mapping[str, str]) -> SlotSketch:
+        name = legacy_names.get(argument.name, argument.name)
+        return SlotSketch(name, argument.type == "Tensor[]", argument.name in definition.optional)
 
     public = [each for each in signature.outputs if each.name not in definition.intermediate]
+    attrs = {a.name: python_value(a.default) for a in signature.attrs if a.type != "Place"}
     return Sketch(
         (compat.legacy if compat else name).removesuffix("_"),
-        slots(signature.inputs, inputs),
-        slots(public, outputs),
-        {
-            attrs.get(a.name, a.name): python_value(a.default)
-            for a in signature.attrs
-            if a.type != "Place"
-        },
+        [slot(each, compat.inputs if compat else {}) for each in signature.inputs],
+        [slot(each, compat.outputs if compat else {}) for each in public],
+        {compat.attrs.get(key, key) if compat else key: value for key, value in attrs.items()},
         has_gradient=any(each.backward for each in definitions),
     )
 
@@ -90,26 +79,24 @@ def _class_body(sketch: Sketch) -> Iterator[str]:
         yield "no_gradient = output_names"
     if any(guess != PLAIN for guess in sketch.guesses.values()):
         yield "# Sizes of one name belong together. These are guessed from the inputs' names."
-        yield from ("takes = {", *(f"    {line}" for line in _takes(sketch)), "}")
+        yield from _block("takes = {", _takes(sketch), "}")
     yield "# A tuple is the shape of a tensor to draw, and an array is a fixed tensor."
     if any(isinstance(value, float) for value in sketch.attrs.values()):
         yield "# Most float attributes are stored as float32: prefer values that it holds exactly."
-    yield from (
-        "samples = [",
-        "    {",
-        *(f"        {line}" for line in _sample(sketch)),
-        "    },",
-        "]",
-    )
+    yield from _block("samples = [", _block("{", _sample(sketch), "},"), "]")
     yield ""
     parameters = ", ".join(_parameters(sketch))
     if len(parameters) < WIDTH:
         yield f"def reference({parameters}):"
     else:
-        yield from ("def reference(", *(f"    {line}" for line in wrap(parameters, WIDTH)), "):")
+        yield from _block("def reference(", wrap(parameters, WIDTH), "):")
     returns = ", ".join(outputs) or "its outputs"
     advice = f"return {returns}, computed in NumPy"
     yield f"    raise NotImplementedError({_literal(advice)})"
+
+
+def _block(opening: str, lines: Iterable[str], closing: str) -> list[str]:
+    return [opening, *(f"    {line}" for line in lines), closing]
 
 
 def _takes(sketch: Sketch) -> Iterator[str]:
@@ -133,11 +120,12 @@ def _sample(sketch: Sketch) -> Iterator[str]:
 
 
 def _parameters(sketch: Sketch) -> list[str]:
-    """Inputs come by position, so any name will do. Attributes come by name."""
+    """The reference's parameters. Inputs come by position, and attributes by name."""
     attrs = [name for name in sketch.attrs if name.isidentifier() and not keyword.iskeyword(name)]
     names: list[str] = []
     for slot in (slot for slot in sketch.inputs if not slot.optional):
-        name = re.sub(r"\W|^(?=\d)", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", slot.name)).lower()
+        name = re.sub(r"\W|(?<=[a-z])(?=[A-Z])", "_", slot.name).lower()
+        name = name if name.isidentifier() else f"_{name}"
         while keyword.iskeyword(name) or name in (*names, *attrs, "self"):
             name += "_"
         names.append(name)

@@ -36,11 +36,11 @@ def guess_inputs(op_type: str, names: Sequence[str], attrs: Mapping[str, Any]) -
     guesses = (
         known.get(key, Guess((1,)) if _ONE_NUMBER.fullmatch(key) else PLAIN) for key in lower
     )
-    return {name: _apart_from(attrs, each) for name, each in zip(names, guesses, strict=True)}
+    return {name: _without_clashes(attrs, each) for name, each in zip(names, guesses, strict=True)}
 
 
-def _apart_from(attrs: Mapping[str, Any], guess: Guess) -> Guess:
-    """A size that has the name of an attribute would be that attribute."""
+def _without_clashes(attrs: Mapping[str, Any], guess: Guess) -> Guess:
+    """Rename each size that has the name of an attribute, as it would be that attribute."""
 
     def renamed(text: str) -> str:
         return re.sub(r"\w+", lambda word: word[0] + "_size" * (word[0] in attrs), text)
@@ -50,7 +50,7 @@ def _apart_from(attrs: Mapping[str, Any], guess: Guess) -> Guess:
 
 
 def _product(op_type: str, names: Sequence[str]) -> dict[str, Guess]:
-    """The factors are the last two inputs before a bias. One before them is added."""
+    """Shapes for a product. Its factors are the last two inputs before a bias."""
     sizes, batch = {"b": 2, "m": 10, "k": 12, "n": 9}, "b " * op_type.startswith("b")
     factors = reversed([name for name in names if name != "bias"])
     patterns = dict(zip(factors, (f"{batch}k n", f"{batch}m k", f"{batch}m n"), strict=False))

@@ -53,7 +53,7 @@ class Signature:
 
 
 def split(text: str) -> list[str]:
-    """At the commas that are in no bracket or quote."""
+    """Split at the commas that are in no bracket or quote."""
     if len(text) > MAX_LENGTH:
         raise ValueError(f"it is longer than {MAX_LENGTH:,} characters")
     parts, depth = [""], 0
@@ -73,7 +73,7 @@ def name(text: str) -> str:
 
 
 def arguments(text: str) -> tuple[Argument, ...]:
-    """`(Tensor x, Scalar(int) axis = -1)`"""
+    """Parse `(Tensor x, Scalar(int) axis = -1)`."""
     text = text.strip()
     if not (text.startswith("(") and text.endswith(")")):
         raise ValueError(f"{quoted(text)} is not an argument list in brackets")
@@ -82,13 +82,13 @@ def arguments(text: str) -> tuple[Argument, ...]:
 
 
 def outputs(text: str) -> tuple[Argument, ...]:
-    """`Tensor(out), Tensor[](parts){num}`. An output with no name is `out`."""
+    """Parse `Tensor(out), Tensor[](parts){num}`. An output with no name is `out`."""
     matches = (_match(_OUTPUT, part, "an output such as Tensor(out)") for part in split(text))
     return tuple(Argument(match["type"], match["name"] or "out") for match in matches)
 
 
 def forward(text: str) -> Signature:
-    """`tanh (Tensor x) -> Tensor(out)`"""
+    """Parse `tanh (Tensor x) -> Tensor(out)`."""
     split(text)
     match = _match(_FORWARD, text.strip(), "name (arguments) -> outputs")
     return Signature(match["name"], arguments(match["args"]), outputs(match["outputs"]))
@@ -101,7 +101,7 @@ def name_pairs(text: str) -> dict[str, str]:
 
 
 def arrows(text: str) -> list[tuple[str, str]]:
-    """`(x -> out), (y -> y_out)`. The brackets mean nothing."""
+    """Parse `(x -> out), (y -> y_out)`. The brackets mean nothing."""
     pattern = re.compile(r"(\w+) ?-> ?(\w+)")
     parts = split(text.replace("(", " ").replace(")", " "))
     return [(m[1], m[2]) for m in (_match(pattern, part, "(input -> output)") for part in parts)]
@@ -121,9 +121,8 @@ def python_value(cpp: str | None) -> Any:
         return cpp.rpartition("::")[2].lower()
     literal = cpp
     if '"' not in cpp:
-        literal = (
-            re.sub(r"(?<=[\d.])f\b", "", cpp).replace("true", "True").replace("false", "False")
-        )
+        literal = re.sub(r"(?<=[\d.])f\b", "", cpp)  # as in 0.5f
+        literal = literal.replace("true", "True").replace("false", "False")
     try:
         value = ast.literal_eval(re.sub(r"^\{(.*)\}$", r"[\1]", literal))
     except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
@@ -132,7 +131,7 @@ def python_value(cpp: str | None) -> Any:
 
 
 def _is_attribute(value: Any) -> bool:
-    """Python has literals that C++ lacks, and some of them cannot be printed back."""
+    # Python has literals that C++ lacks, and some of them cannot be printed back.
     items = value if isinstance(value, list) else [value]
     return all(
         isinstance(item, str | float) or (isinstance(item, int) and item.bit_length() <= 64)

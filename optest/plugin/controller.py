@@ -11,7 +11,6 @@ from typing import Any, cast
 import msgspec
 import pytest
 
-from optest.defects.stale import passing_failures
 from optest.defects.waivers import unwaived
 from optest.errors import BadFile
 from optest.plugin.options import is_asked_for, results_path
@@ -20,6 +19,7 @@ from optest.records import Record, file_of
 from optest.results.lines import Collected, Run, Tested, TestOutcome
 from optest.results.results import Results, Shard
 from optest.results.rules import exemptions
+from optest.results.stale import passing_failures
 from optest.results.summary import (
     dropped_edges,
     findings_table,
@@ -169,8 +169,7 @@ class Controller:
     def judge_lists(self, results: Results) -> None:
         """The rest of the judging is `optest gate`'s, which sees all the shards."""
         lists = self.settings.lists
-        for entries in (lists.known_failures, lists.limitations):
-            self.errors += map(str, passing_failures(entries, results.evidence))
+        self.errors += map(str, passing_failures(lists, results))
         self.good_news += good_news(results, lists)
         for fault in results.run.device.faults:
             (self.errors if fault.is_fatal else self.warnings).append(str(fault))

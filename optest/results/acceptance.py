@@ -11,7 +11,7 @@ import msgspec
 from optest.defects import Lists
 from optest.defects.covering import selecting_keys, split_into_entries
 from optest.defects.description import narrowest_description
-from optest.defects.known import KnownFailure, how_it_misses, unexcused
+from optest.defects.known import KnownFailure, unexcused, why_unexcused
 from optest.errors import BadFile
 from optest.grouping import grouped
 from optest.records import Problem, Record, place_kind
@@ -47,7 +47,6 @@ class Acceptance:
 
 def acceptance(results: Results, lists: Lists, reason: str) -> Acceptance:
     causes = by_cause((rest for rest, _ in _not_excused(results, lists)), results.records)
-    by_test = grouped(results.records, lambda record: record.test)
     entries = [
         selecting_keys(records)
         | {"place": place_kind(records[0].place), "paddle": exactly(results.run.paddle)}
@@ -55,7 +54,7 @@ def acceptance(results: Results, lists: Lists, reason: str) -> Acceptance:
         | {"cause": cause.name, "reason": reason}
         for cause in causes
         for alike in _by_look(cause.records)
-        for records in split_into_entries(alike, by_test)
+        for records in split_into_entries(alike, results.by_test)
     ]
     new = msgspec.convert(entries, list[KnownFailure])
     after = replace(lists, known_failures=[*lists.known_failures, *new])
@@ -65,7 +64,7 @@ def acceptance(results: Results, lists: Lists, reason: str) -> Acceptance:
 
 
 def _not_excused(results: Results, lists: Lists) -> Iterator[tuple[Record, list[KnownFailure]]]:
-    """Each with only the problems that need an entry, and with the entries that it has."""
+    """The failures that need an entry, without their excused problems, and their entries."""
     outputs = WrongOutputs(results.records)
     for record in results.records:
         is_wrong = record.is_gating_failure or (record.gating and record.fails_as_listed)
@@ -81,7 +80,7 @@ def _not_excused(results: Results, lists: Lists) -> Iterator[tuple[Record, list[
 
 
 def _by_look(records: Sequence[Record]) -> list[list[Record]]:
-    """Problems that look unlike get an entry each, or each would be excused the other's look."""
+    """Split the records so that unlike problems get an entry each, and excuse no other look."""
     alike = defaultdict(list)
     for record in records:
         problems = grouped(record.problems, partial(_look, record))
@@ -99,21 +98,16 @@ def _look(record: Record, problem: Problem) -> tuple[object, ...]:
 
 
 def _widened(results: Results, lists: Lists) -> Iterator[str]:
-    tests: dict[str, dict[str, None]] = defaultdict(dict)
-    hows: dict[str, str] = {}
-    for record, entries in _not_excused(results, lists):
-        if entries:
-            origins = ", ".join(str(entry.origin) for entry in entries)
-            tests[origins][record.test] = None
-            how = how_it_misses(record.problems[0], entries) if record.problems else ""
-            hows.setdefault(origins, how or f"{origins} expects no crash")
-    for origins, names in tests.items():
-        yield f"{some(list(names), 2)}: {hows[origins]}"
+    """A line for the checks of each entry that fail in another way than it says."""
+    listed = {record: entries for record, entries in _not_excused(results, lists) if entries}
+    for records in grouped(listed, lambda record: tuple(listed[record])).values():
+        tests = list(dict.fromkeys(record.test for record in records))
+        yield f"{some(tests, 2)}: {why_unexcused(records[0], listed[records[0]])}"
 
 
 def _obstacles(results: Results, lists: Lists) -> list[str]:
     then = relisted(results, lists)
-    still_broken = set(gate.failed_tests(gate.outside_checks(then)))  # or merely cut short
+    still_broken = set(gate.failed_tests(then.failures_outside_checks()))  # or merely cut short
     others = (reason for reason in gate.judge(then, lists).reasons if reason not in still_broken)
     beyond = gate.failed_tests(beyond_entries(results))
     return [
@@ -124,7 +118,7 @@ def _obstacles(results: Results, lists: Lists) -> list[str]:
 
 def _notes(results: Results) -> Iterator[str]:
     wrong = [each for each in results.records if each.is_failure]
-    with_a_failure = {record.test for record in wrong if record.gating}
+    with_a_failure = {record.test for record in results.gating_failures}
     cut = [each.test for each in results.tests if each.cut_short and each.test in with_a_failure]
     if cut:
         yield (

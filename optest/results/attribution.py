@@ -22,10 +22,10 @@ def split_by_origin(
         return {each.test for shard in shards for each in shard.tests if not each.has_failed}
 
     def was_asked_for(record: Record) -> bool:
-        if record.test in new.evidence.tests:
+        if record.test in new.test_ids:
             return record.test in tests_run_on(record.path)
         # The suite of `optest run` is a part of the release, which may have dropped the test.
-        is_whole = new.evidence.has_every_test and new.evidence.has_paths([record.path])
+        is_whole = new.has_every_test and new.has_paths([record.path])
         return is_whole and old.run.shipped and new.run.shipped and old.run.depth == new.run.depth
 
     def origin(change: Change) -> str:
@@ -40,7 +40,7 @@ def split_by_origin(
 
 
 def doubt_about_losses(old: Results, new: Results) -> list[str]:
-    """Where both optest and Paddle have changed, a loss counts, but may be either's."""
+    """A warning if both optest and Paddle have changed: a loss counts, but may be either's."""
     if old.run.optest == new.run.optest or _is_one_paddle(old, new):
         return []
     return [
@@ -50,7 +50,7 @@ def doubt_about_losses(old: Results, new: Results) -> list[str]:
 
 
 def _is_one_paddle(old: Results, new: Results) -> bool:
-    """A plug-in or a local edit changes no commit, so the kernels must be the same too."""
+    # A plug-in or a local edit changes no commit, so the kernels must be the same too.
     then, now = (
         (each.build, {name: (op.dtypes, op.gradient_dtypes) for name, op in each.built_in.items()})
         for each in (old.shards[0], new.shards[0])

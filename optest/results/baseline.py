@@ -1,19 +1,16 @@
-"""An earlier run that the gate compares with, and which of a run's faults it has too."""
+"""An earlier run to compare with, and the part of it that a partial run answers for."""
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import TypeVar
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+import msgspec
 
 from optest.defects import Lists
-from optest.defects.details import without_numbers
-from optest.grouping import grouped
-from optest.records import Record
-from optest.results.diff import failures_by_check, how_it_changed
-from optest.results.lines import Tested
-from optest.results.results import Results
-
-Fault = TypeVar("Fault")
+from optest.engine.paths import translating_paths
+from optest.records import Record, file_of
+from optest.results.lines import Collected
+from optest.results.results import Results, Shard
 
 
 @dataclass(frozen=True)
@@ -24,49 +21,70 @@ class Baseline:
     only_new: bool = False  # what the baseline has too is no reason to fail
 
 
-def split_checks(
-    failed: Sequence[Record], old: Results, same_data: bool
-) -> tuple[list[Record], list[Record]]:
-    """The new failures, and those that gated in the old run in the same way."""
-    before = failures_by_check(record for record in old.records if record.is_gating_failure)
-    return _split(failed, lambda each: _is_as_before(before.get(each.check_id), each, same_data))
+def narrowed(baseline: Results, run: Results) -> Results:
+    """The baseline as it would be, had it been made with the run's selection."""
+    scope = _Scope(run)
+    return Results([_narrowed_shard(shard, scope, run) for shard in baseline.shards])
 
 
-def split_tests(failed: Sequence[Tested], old: Results) -> tuple[list[Tested], list[Tested]]:
-    """The same for tests that failed outside their checks, of which only a message is known."""
+class _Scope:
+    """What a run has selected."""
 
-    def manner(each: Tested) -> Hashable:
-        return each.test, each.outcome, each.raised, without_numbers(each.reason)
+    def __init__(self, run: Results) -> None:
+        self._by_test: dict[str, list[Shard]] = defaultdict(list)
+        self._by_file: dict[str, list[Shard]] = defaultdict(list)
+        for shard in run.shards:
+            for test in shard.selection.tests:
+                self._by_test[test].append(shard)
+            for file in {*shard.selection.files, *shard.selection.asked_for}:
+                self._by_file[file].append(shard)
+        self._run, self._ops = run, {record.op for record in run.records}
+        self._files = {*self._by_file, *run.left_out, *map(file_of, self._by_test)}
+        self._folders = set(map(_top_folder, self._files))
 
-    tests = {each.test for each in failed}
-    before = {manner(each) for each in old.tests if each.test in tests}
-    return _split(failed, lambda each: manner(each) in before)
+    def shards_for(self, test: str) -> list[Shard]:
+        """The shards that selected the test, or that would have if it still existed."""
+        if test in self._by_test or test in self._run.deselected:
+            return self._by_test.get(test, [])
+        file = file_of(test)
+        # A run names each file of the suite that it left out, so any other has been deleted.
+        is_gone = file not in self._files and _top_folder(file) in self._folders
+        return list(self._run.shards) if is_gone else self._by_file.get(file, [])
+
+    def has(self, record: Record) -> bool:
+        return any(
+            _has_path(shard, record) and self._has_operator(shard, record)
+            for shard in self.shards_for(record.test)
+        )
+
+    def _has_operator(self, shard: Shard, record: Record) -> bool:
+        # A record lacks the API name of an operator, by which the run may have found it.
+        names, wanted = {record.op.removeprefix("api."), record.kernel}, shard.run.operators
+        return not wanted or not names.isdisjoint(wanted) or record.op in self._ops
 
 
-def split_faults(
-    now: Sequence[tuple[Hashable, str]], before: Iterable[tuple[Hashable, str]]
-) -> tuple[list[str], list[str]]:
-    """Each fault is its identity and its text. An old one accounts for one of the present ones."""
-    left = Counter(identity for identity, _ in before)
-    new: list[str] = []
-    old: list[str] = []
-    for identity, text in now:
-        (old if left[identity] > 0 else new).append(text)
-        left[identity] -= 1
-    return new, old
+def _has_path(shard: Shard, record: Record) -> bool:
+    # Only `--optest-pir all` tries the translated checks that do not gate.
+    is_taken = shard.run.pir == "all" or (shard.run.pir == "listed" and record.gating)
+    return record.path in shard.run.paths and (is_taken or record.path not in translating_paths())
 
 
-def _is_as_before(old: Record | None, new: Record, same_data: bool) -> bool:
-    if old is None or (new.status == "crashed") != (old.status == "crashed"):
-        return False
-    if old.has_only_text or new.has_only_text:
-        return old.reason == new.reason
-    change = how_it_changed(old, new, same_data)
-    return change is None or not change.is_worse
+def _narrowed_shard(shard: Shard, scope: _Scope, run: Results) -> Shard:
+    old = shard.selection
+    kept = [test for test in old.tests if scope.shards_for(test)]
+    dropped = sorted(set(old.tests) - set(kept))
+    paths = tuple(path for path in shard.run.paths if path in run.paths)
+    left_out = {file: list(ops) for file, ops in run.left_out.items()}
+    end = shard.end and msgspec.structs.replace(shard.end, left_out=shard.end.left_out | left_out)
+    return replace(
+        shard,
+        run=msgspec.structs.replace(shard.run, paths=paths),
+        collected=Collected(kept, old.deselected + dropped, old.files),
+        records=list(filter(scope.has, shard.records)),
+        tests=[each for each in shard.tests if scope.shards_for(each.test)],
+        end=end,
+    )
 
 
-def _split(
-    faults: Sequence[Fault], is_old: Callable[[Fault], bool]
-) -> tuple[list[Fault], list[Fault]]:
-    groups = grouped(faults, is_old)
-    return groups.get(False, []), groups.get(True, [])
+def _top_folder(file: str) -> tuple[str, ...]:
+    return PurePosixPath(file).parent.parts[:1]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from optest.defects.description import COARSE_ERROR
 from optest.defects.details import ANY_REST, without_numbers
 from optest.engine.paths import in_table_order
-from optest.records import DTYPES, Mismatch, Problem, Record
+from optest.records import DTYPES, Problem, Record
 from optest.results.text import counted, first_line, some
 
 MAX_NAME = 100
@@ -44,7 +44,7 @@ class Cause:
 
 
 def by_cause(failed: Iterable[Record], run: Iterable[Record]) -> list[Cause]:
-    """The cause of the most tests comes first. `run` is all the records, failed or not."""
+    """Group failed checks, with the cause of most tests first. `run` is all the records."""
     outputs, groups = WrongOutputs(run), defaultdict(list)
     for record in sorted(failed, key=lambda each: (each.test, bool(outputs.behind(each)))):
         groups[_name_of_cause(outputs.behind(record) or record)].append(record)
@@ -53,7 +53,7 @@ def by_cause(failed: Iterable[Record], run: Iterable[Record]) -> list[Cause]:
 
 
 class WrongOutputs:
-    """A gradient fails where its output does. Once that output is listed, the gradient is `off`."""
+    """Finds the wrong output that makes a gradient fail. Once it is listed, that is `off`."""
 
     def __init__(self, run: Iterable[Record]) -> None:
         outputs = [each for each in run if each.check == "output" and not each.variant]
@@ -72,7 +72,16 @@ class WrongOutputs:
 
 
 def symptom(problem: Problem) -> str:
-    return _look(problem.mismatch) if problem.mismatch else problem.kind
+    """A few words on how a problem looks."""
+    if (wrong := problem.mismatch) is None:
+        return problem.kind
+    if {"nan", "inf"} & set(wrong.got_classes):
+        return "NaN or infinity"
+    if wrong.not_finite:
+        return "finite in place of NaN or infinity"
+    if wrong.got_classes == ("zero",):
+        return "zeros"
+    return "small errors" if wrong.relative_error <= COARSE_ERROR else "wrong values"
 
 
 def _case(record: Record) -> tuple[str, ...]:
@@ -91,21 +100,11 @@ def _name_of_cause(record: Record) -> str:
 
 
 def _exception(problem: Problem, record: Record) -> str:
-    """Without the names that differ where many operators meet the same obstacle."""
+    """The message, without the names that differ where many operators meet one obstacle."""
     own_names = "|".join(map(re.escape, filter(None, (record.op, record.kernel))))
     text = re.sub(rf"\b(?:{own_names})(?=\b|_grad\b)", "<op>", problem.detail)
     pattern = without_numbers(_DTYPES.sub("<dtype>", text))
     return pattern.removeprefix("raised ").removesuffix(ANY_REST).strip()
-
-
-def _look(wrong: Mismatch) -> str:
-    if {"nan", "inf"} & set(wrong.got_classes):
-        return "NaN or infinity"
-    if wrong.not_finite:
-        return "finite in place of NaN or infinity"
-    if wrong.got_classes == ("zero",):
-        return "zeros"
-    return "small errors" if wrong.relative_error <= COARSE_ERROR else "wrong values"
 
 
 def _short(name: str) -> str:

@@ -1,7 +1,7 @@
 """What changed between two runs."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from optest.records import FAILURES, WORST_FIRST, WRONG, Problem, Record, place_kind
@@ -13,6 +13,8 @@ Key = tuple[str, ...]
 
 @dataclass(frozen=True)
 class Change:
+    """A check that has another status than before, or that only one of the runs has."""
+
     old: Record | None
     new: Record | None
 
@@ -22,7 +24,7 @@ class Change:
 
     @property
     def record(self) -> Record:
-        """The one with something to tell."""
+        """The side to show: the one that did not pass, or else the new one."""
         return next((each for each in self.sides if each.status != "passed"), self.sides[0])
 
     @property
@@ -34,7 +36,7 @@ class Change:
 
     @property
     def is_chance(self) -> bool:
-        """A failure that is listed as coming and going, came or went."""
+        """Whether a failure that is listed as coming and going has come or gone."""
         return "known" in self.statuses and any(
             each.varies and each.status == "passed" for each in self.sides
         )
@@ -65,7 +67,7 @@ class ChangedFailure:
 
 
 def changes(old: Results, new: Results) -> list[Change]:
-    """A test may make one check several times; the worst result speaks for them."""
+    """The checks whose status has changed. Of a repeated check, the worst result counts."""
     if are_of_two_places(old, new):
         return _not_by_chance(_changes_between_places(old, new))
     before, after = _worst(old.records), _worst(new.records)
@@ -87,7 +89,7 @@ def are_of_two_places(old: Results, new: Results) -> bool:
 
 
 def _changes_between_places(old: Results, new: Results) -> list[Change]:
-    """Only what both have compared, and only where one of them is right.
+    """The checks that both places have compared, and that only one of them gets right.
 
     A place that lacks a dtype runs the test in another, so the dtype tells no checks apart.
     """
@@ -102,32 +104,45 @@ def _changes_between_places(old: Results, new: Results) -> list[Change]:
 
 
 def changed_failures(old: Results, new: Results) -> list[ChangedFailure]:
-    """The kernels of two places are expected to fail in two ways."""
+    """The checks that fail in both runs, but not in the same way."""
     if are_of_two_places(old, new):
-        return []
+        return []  # other kernels are expected to fail in other ways
     before, after = (
-        failures_by_check(r for r in each.records if not r.has_only_text) for each in (old, new)
+        _failures_by_check(r for r in each.records if not r.has_only_text) for each in (old, new)
     )
-    same_data = have_the_same_data(old, new)
-    found = [
-        changed
-        for key, record in after.items()
-        if key in before and not (change := Change(before[key], record)).is_regression
-        if not is_by_processor(change, old, new)
-        if (changed := how_it_changed(before[key], record, same_data))
-    ]
-    return found + _beyond_chance(old, {key: after[key] for key in after if key not in before})
+    same_data, found = _have_the_same_data(old, new), []
+    for then, now in ((before[key], after[key]) for key in after if key in before):
+        change = Change(then, now)
+        if not (change.is_regression or is_by_processor(change, old, new)):
+            found.append(_how_it_changed(then, now, same_data))
+    arrived = (after[key] for key in after if key not in before)
+    return [*filter(None, found), *_beyond_chance(old, arrived)]
 
 
-def have_the_same_data(old: Results, new: Results) -> bool:
-    """Which elements of a gradient are searched depends on the paths and the options too."""
+def failures_as_before(old: Results, new: Results) -> set[Record]:
+    """The gating failures of the new run that gated in the old one too, and are no worse."""
+    before, same_data = _failures_by_check(old.gating_failures), _have_the_same_data(old, new)
+
+    def is_as_before(then: Record | None, now: Record) -> bool:
+        if then is None or then.status != now.status:
+            return False
+        if then.has_only_text or now.has_only_text:
+            return then.reason == now.reason
+        change = _how_it_changed(then, now, same_data)
+        return change is None or not change.is_worse
+
+    return {each for each in new.gating_failures if is_as_before(before.get(each.check_id), each)}
+
+
+def _have_the_same_data(old: Results, new: Results) -> bool:
+    # Which elements of a gradient are searched depends on the paths and the options too.
     runs = [shard.run for each in (old, new) for shard in each.shards]
     ways = {(r.seed, r.place, frozenset(r.paths), r.exhaustive) for r in runs}
     return len(ways) == 1
 
 
-def how_it_changed(old: Record, new: Record, same_data: bool) -> ChangedFailure | None:
-    """A failure with no problems is a crash, and nothing is worse than that."""
+def _how_it_changed(old: Record, new: Record, same_data: bool) -> ChangedFailure | None:
+    # A failure with no problems is a crash, and nothing is worse than that.
     if bool(old.problems) != bool(new.problems):
         was, now = (str(each.problems[0]) if each.problems else "a crash" for each in (old, new))
         return ChangedFailure(new, was, now, is_worse=bool(old.problems))
@@ -138,8 +153,8 @@ def how_it_changed(old: Record, new: Record, same_data: bool) -> ChangedFailure 
     return None
 
 
-def failures_by_check(records: Iterable[Record]) -> dict[Key, Record]:
-    """Where a test makes one check several times, the worst record gets the problems of all."""
+def _failures_by_check(records: Iterable[Record]) -> dict[Key, Record]:
+    """A record for each failed check. Of a repeated one, the worst gets the problems of all."""
     wrong = [each for each in records if each.status in WRONG or each.limitation]
     problems: dict[Key, list[Problem]] = defaultdict(list)
     for record in wrong:
@@ -151,7 +166,7 @@ def failures_by_check(records: Iterable[Record]) -> dict[Key, Record]:
 
 
 def lost_passes(old: Results, new: Results) -> list[Change]:
-    """Also where a test makes a check fewer times than it did."""
+    """The checks that no longer pass, or that a test makes fewer times than it did."""
     lost = _passes(old) - _passes(new)
     before = {each.check_id: each for each in old.records if each.status == "passed"}
     after = _worst(
@@ -161,7 +176,7 @@ def lost_passes(old: Results, new: Results) -> list[Change]:
 
 
 def _not_by_chance(found: Sequence[Change]) -> list[Change]:
-    """A failure that comes and goes takes with it the checks of its test that it blocks."""
+    """Leave out the failures that come and go, and the checks that they block."""
     tests = {each.record.test for each in found if each.is_chance}
     return [
         each
@@ -170,18 +185,20 @@ def _not_by_chance(found: Sequence[Change]) -> list[Change]:
     ]
 
 
-def _beyond_chance(old: Results, failures: dict[Key, Record]) -> list[ChangedFailure]:
-    """A failure that comes and goes may come. But a tensor of zeros or NaN is another failure,
-    unless the old run shows that this check of the operator returns garbage."""
+def _beyond_chance(old: Results, arrived: Iterable[Record]) -> Iterator[ChangedFailure]:
+    """The failures that are listed as coming and going, but have come as zeros or NaN.
+
+    That is another failure, unless the old run shows that the operator's check returns garbage.
+    """
     varying = [record for record in old.records if record.varies]
     passed = {record.check_id for record in varying if record.status == "passed"}
     garbage = {(r.op, r.check) for r in varying if any(is_gross(p.mismatch) for p in r.problems)}
-    return [
-        ChangedFailure(record, "passed, and listed as failing in some runs", str(problem), True)
-        for key, record in failures.items()
-        if key in passed and record.status == "known" and (record.op, record.check) not in garbage
-        for problem in [*filter(is_mostly_zero_or_not_finite, record.problems)][:1]
-    ]
+    for record in arrived:
+        has_come = record.check_id in passed and record.status == "known"
+        blank = next(filter(is_mostly_zero_or_not_finite, record.problems), None)
+        if has_come and blank and (record.op, record.check) not in garbage:
+            was = "passed, and listed as failing in some runs"
+            yield ChangedFailure(record, was, str(blank), is_worse=True)
 
 
 def _nearest(problem: Problem, other: Record) -> Problem:
@@ -189,7 +206,7 @@ def _nearest(problem: Problem, other: Record) -> Problem:
 
 
 def _passes(results: Results) -> Counter[Key]:
-    """Shards that overlap do not add up."""
+    """How often each check has passed. Shards that overlap do not add up."""
     passes: Counter[Key] = Counter()
     for shard in results.shards:
         passes |= Counter(each.check_id for each in shard.records if each.status == "passed")

@@ -1,6 +1,5 @@
 """The changes between two runs, worded for people."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -26,11 +25,10 @@ class Section:
 
 def describe_changes(found: Iterable[Change]) -> list[str]:
     """A line for each operator and kind of change."""
-    groups = defaultdict(list)
-    for change in found:
-        groups[change.record.op, change.statuses].append(change.record)
+    groups = grouped(found, lambda change: (change.record.op, change.statuses))
     lines = []
-    for (_, (old, new)), records in sorted(groups.items()):
+    for (_, (old, new)), group in sorted(groups.items()):
+        records = [change.record for change in group]
         reason = first_line(records[0].explanation) if records[0].status != "passed" else ""
         line = f"{_which(records)}: {old} -> {new}, in {_tests(records)}"
         lines.append(f"{line}: {reason}" if reason else line)

@@ -15,7 +15,7 @@ AGREEMENT = (
 
 
 def describe_failure(calls: Sequence[Sequence[Record]]) -> str:
-    """The records come grouped by the call of a check that made them."""
+    """The message of a failed test. Its records come grouped by the call that made them."""
     return "\n\n".join(dict.fromkeys(map(_describe_call, calls)))
 
 

@@ -1,41 +1,39 @@
 """Whether a run may ship."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from itertools import chain
+from dataclasses import dataclass, field
 
-from optest.defects import WAIVERS, Lists, stale
-from optest.defects.known import how_it_misses, unexcused
-from optest.defects.stale import Stale
+from optest.defects import WAIVERS, Lists
+from optest.defects.details import without_numbers
+from optest.defects.known import why_unexcused
 from optest.defects.waivers import unwaived
 from optest.devices import OPERATORS, DeviceFault
+from optest.grouping import grouped
 from optest.records import Record
 from optest.results import rules
 from optest.results.attribution import doubt_about_losses, split_by_origin
-from optest.results.baseline import Baseline, split_checks, split_faults, split_tests
+from optest.results.baseline import Baseline, narrowed
 from optest.results.causes import by_cause
-from optest.results.diff import changed_failures, have_the_same_data, lost_passes
+from optest.results.diff import changed_failures, failures_as_before, lost_passes
 from optest.results.diff_text import describe_changed_failures, describe_changes
 from optest.results.lines import Run, Tested
 from optest.results.results import Results
-from optest.results.scope import narrowed
-from optest.results.text import counted, first_line, some
+from optest.results.stale import idle_no_check_lines, stale_entries
+from optest.results.text import first_line, some
 
 MAX_DAYS_APART = 3
 MAX_TESTS_NAMED = 100  # for each reason
 
 
-@dataclass(frozen=True)
+@dataclass
 class Verdict:
-    reasons: list[str]  # the gate passes if there is none
-    warnings: list[str]
-    as_before: list[str]  # they would be reasons, if the baseline did not have them too
+    reasons: list[str] = field(default_factory=list)  # the gate passes if there is none
+    warnings: list[str] = field(default_factory=list)
+    as_before: list[str] = field(default_factory=list)  # no reasons, as the baseline has them too
 
-    @property
-    def headline(self) -> str:
-        count = len(self.reasons)
-        return f"The gate fails, for {counted(count, 'reason')}." if count else "The gate passes."
+    def add(self, lines: Iterable[str], fails: bool) -> None:
+        (self.reasons if fails else self.warnings).extend(lines)
 
 
 def judge(
@@ -45,94 +43,89 @@ def judge(
     whole: bool = False,
     run_id: str | None = None,
 ) -> Verdict:
-    """`whole` asks that no test of the suite was left out."""
+    """Give the gate's verdict. `whole` asks that no test of the suite was left out."""
     old = baseline.results if baseline else Results([])
     if baseline and baseline.partial:
         old = narrowed(old, results)
-    tolerated = replace(baseline, results=old) if baseline and baseline.only_new else None
-    reasons, as_before = _failures(results, tolerated)
-    reasons += [*_why_no_proof(results), *_unlisted(results, lists)]
-    new_faults, old_faults = split_faults(
-        _faults_of_lists(results, lists),
-        _faults_of_lists(old, tolerated.lists) if tolerated else (),
-    )
-    reasons += [*new_faults, *_of_other_runs(results, run_id)]
-    warnings = [*stale.idle_no_check_lines(lists, results.evidence), *_overlaps(results)]
-    (reasons if whole else warnings).extend([*_not_judged(results), *_much_older(results)])
-    warnings += _skipped(results)
-    faults = (fault for shard in results.shards for fault in shard.run.device.faults)
-    for fault in dict.fromkeys(faults):
-        if fault.is_fatal:
-            reasons.append(str(fault))
-        elif results.run.shipped and not _is_listed(fault, lists, results.run):
-            op = OPERATORS[fault.helper][0]
-            reasons.append(f"{fault} It needs a known failure of {op} that names this place.")
-        else:
-            warnings.append(str(fault))
+    tolerated, tolerated_faults = Results([]), []
+    if baseline and baseline.only_new:
+        tolerated, tolerated_faults = old, _faults_of_lists(old, baseline.lists)
+
+    verdict = Verdict()
+    _judge_failures(verdict, results, tolerated)
+    verdict.reasons += [*_why_no_proof(results), *_unlisted(results, lists)]
+    unspent = Counter(identity for identity, _ in tolerated_faults)
+    for identity, text in _faults_of_lists(results, lists):
+        (verdict.as_before if unspent[identity] > 0 else verdict.reasons).append(text)
+        unspent[identity] -= 1  # an old fault accounts for one present fault
+    verdict.reasons += _of_other_runs(results, run_id)
+    verdict.warnings += [*idle_no_check_lines(lists, results), *_overlaps(results)]
+    verdict.add([*_not_judged(results), *_much_older(results)], fails=whole)
+    verdict.warnings += _skipped(results)
+    _judge_device(verdict, results, lists)
     if _is_lenient(results):
-        warnings += unwaived(lists.waivers or (), rules.exemptions(results.records))
+        verdict.warnings += unwaived(lists.waivers or (), rules.exemptions(results.records))
     if baseline:
-        reasons += (f"the baseline is no measure: {why}" for why in _why_no_proof(baseline.results))
-        lost, not_paddles = split_by_origin(lost_passes(old, results), old, results)
-        reasons += (
-            f"passed in the baseline, and no longer does: {x}" for x in describe_changes(lost)
-        )
-        warnings += (
-            f"{why}: {x}" for why, its in not_paddles.items() for x in describe_changes(its)
-        )
-        warnings += doubt_about_losses(old, results) if lost else []
-        (reasons if tolerated else warnings).extend(_changed_under_their_entries(old, results))
-    return Verdict(reasons, warnings, as_before + old_faults)
+        for why in _why_no_proof(baseline.results):
+            verdict.reasons.append(f"the baseline is no measure: {why}")
+        _judge_losses(verdict, old, results)
+        verdict.add(_changed_under_their_entries(old, results), fails=baseline.only_new)
+    return verdict
 
 
-def stale_entries(results: Results, lists: Lists) -> list[Stale]:
-    evidence = results.evidence
-    needs = rules.exemptions(results.records)
-    gaps = chain(rules.gradient_gaps(results), rules.gradient_gaps(results, as_written=True))
-    needs += ((rule, each) for rule, records in gaps for each in records)
-    return [
-        *stale.unmatched_lines(lists, evidence),
-        *chain.from_iterable(
-            find(entries, evidence)
-            for entries in (lists.known_failures, lists.limitations)
-            for find in (stale.unmatched_failures, stale.passing_failures)
-        ),
-        *stale.needless_waivers(lists, needs, evidence),
-    ]
+def failed_tests(tests: Iterable[Tested]) -> list[str]:
+    """A line for each way in which these tests have failed outside their checks."""
 
-
-def outside_checks(results: Results) -> list[Tested]:
-    """The tests that failed although none of their checks did."""
-    with_a_failure = {record.test for record in results.records if record.is_gating_failure}
-    failed = (t for t in results.tests if t.has_failed or t.raised)
-    return [each for each in failed if each.test not in with_a_failure]
-
-
-def failed_tests(tests: Iterable[Tested]) -> Iterator[str]:
-    by_reason = defaultdict(list)
-    for each in tests:
+    def how(each: Tested) -> str:
         what = each.outcome if each.has_failed else "it is expected to fail, but no check did"
-        by_reason[f"{what}: {first_line(each.reason)}"].append(each.test)
-    return (f"{some(names, MAX_TESTS_NAMED)}: {reason}" for reason, names in by_reason.items())
+        return f"{what}: {first_line(each.reason)}"
+
+    return [f"{_named(group)}: {way}" for way, group in grouped(tests, how).items()]
+
+
+def _named(tests: Iterable[Tested]) -> str:
+    return some([each.test for each in tests], MAX_TESTS_NAMED)
 
 
 def _is_listed(fault: DeviceFault, lists: Lists, run: Run) -> bool:
-    """The helper's own case may not meet the fault, and a kernel that is wrong must not ship."""
     here = (e for e in lists.known_failures if e.place and e.is_for_place(run.place))
     return any(op in entry.ops for entry in here for op in OPERATORS[fault.helper])
 
 
-def _failures(results: Results, tolerated: Baseline | None) -> tuple[list[str], list[str]]:
-    """The new ones, and those that the baseline has too."""
-    old = tolerated.results if tolerated else Results([])
-    failed = [each for each in results.records if each.is_gating_failure]
-    checks = split_checks(failed, old, have_the_same_data(old, results))
-    tests = split_tests(outside_checks(results), old)
-    new, as_before = (
-        [*_failed_checks(records, results), *failed_tests(tested)]
-        for records, tested in zip(checks, tests, strict=True)
-    )
-    return new, as_before
+def _judge_failures(verdict: Verdict, results: Results, tolerated: Results) -> None:
+    """Add the failed checks and tests. Those that `tolerated` has too are no reasons."""
+
+    def manner(each: Tested) -> Hashable:  # outside its checks, only a message is known
+        return each.test, each.outcome, each.raised, without_numbers(each.reason)
+
+    old_checks = failures_as_before(tolerated, results)
+    old_tests = {manner(each) for each in tolerated.tests if each.has_failed or each.raised}
+    for lines, is_old in ((verdict.reasons, False), (verdict.as_before, True)):
+        checks = (each for each in results.gating_failures if (each in old_checks) == is_old)
+        tests = (t for t in results.failures_outside_checks() if (manner(t) in old_tests) == is_old)
+        lines += [*_failed_checks(checks, results), *failed_tests(tests)]
+
+
+def _judge_device(verdict: Verdict, results: Results, lists: Lists) -> None:
+    for fault in dict.fromkeys(f for shard in results.shards for f in shard.run.device.faults):
+        # The helper's own case may not meet the fault, and a kernel that is wrong must not ship.
+        if not fault.is_fatal and results.run.shipped and not _is_listed(fault, lists, results.run):
+            op = OPERATORS[fault.helper][0]
+            verdict.reasons.append(
+                f"{fault} It needs a known failure of {op} that names this place."
+            )
+        else:
+            verdict.add([str(fault)], fails=fault.is_fatal)
+
+
+def _judge_losses(verdict: Verdict, old: Results, results: Results) -> None:
+    lost, not_paddles = split_by_origin(lost_passes(old, results), old, results)
+    for line in describe_changes(lost):
+        verdict.reasons.append(f"passed in the baseline, and no longer does: {line}")
+    for origin, changes in not_paddles.items():
+        verdict.warnings += (f"{origin}: {line}" for line in describe_changes(changes))
+    if lost:
+        verdict.warnings += doubt_about_losses(old, results)
 
 
 def _faults_of_lists(results: Results, lists: Lists) -> list[tuple[Hashable, str]]:
@@ -141,15 +134,14 @@ def _faults_of_lists(results: Results, lists: Lists) -> list[tuple[Hashable, str
         ((each.origin.file, each.key, each.value or each.message), str(each))
         for each in stale_entries(results, lists)
     ]
-    if (
-        results.run.shipped
-    ):  # the rules are about how cases are written, and these are not the user's
-        return faults
+    if results.run.shipped:
+        return faults  # the rules are about how cases are written, and these are not the user's
     faults += ((line, line) for line in _gradient_rules(results, lists))
-    needs = defaultdict(list)
-    for rule, record in () if _is_lenient(results) else rules.exemptions(results.records):
-        needs[record.op, rule].append((rule, record))
-    faults += ((k, line) for k in sorted(needs) for line in unwaived(lists.waivers or (), needs[k]))
+    if not _is_lenient(results):
+        exemptions = rules.exemptions(results.records)
+        by_op_and_rule = grouped(exemptions, lambda need: (need.record.op, need.rule))
+        for key, needs in sorted(by_op_and_rule.items()):
+            faults += ((key, line) for line in unwaived(lists.waivers or (), needs))
     return faults
 
 
@@ -178,7 +170,7 @@ def _failed_checks(failed: Iterable[Record], results: Results) -> Iterator[str]:
 
 
 def _of_other_runs(results: Results, run_id: str | None) -> Iterator[str]:
-    """With no id to demand, the newest file says which run this is."""
+    """The files of another run. With no id to demand, the newest file says which run this is."""
     newest = max(results.shards, key=lambda shard: shard.written)
     wanted = newest.run.id if run_id is None else run_id.strip()
     for shard in results.shards:
@@ -194,13 +186,11 @@ def _much_older(results: Results) -> Iterator[str]:
 
 
 def _skipped(results: Results) -> Iterator[str]:
-    """Those that a mark or the test itself took out before any check."""
-    checked, by_reason = {record.test for record in results.records}, defaultdict(list)
-    for each in results.tests:
-        if each.outcome in ("skipped", "xfailed") and not (each.test in checked or each.raised):
-            by_reason[each.reason].append(each.test)
-    for reason, tests in by_reason.items():
-        yield f"skipped ({reason or 'no reason'}): {some(tests, MAX_TESTS_NAMED)}"
+    """A warning about the tests that a mark, or the test itself, took out before any check."""
+    skipped = (each for each in results.tests if each.outcome in ("skipped", "xfailed"))
+    unchecked = (each for each in skipped if not (each.test in results.by_test or each.raised))
+    for reason, tests in grouped(unchecked, lambda each: each.reason).items():
+        yield f"skipped ({reason or 'no reason'}): {_named(tests)}"
 
 
 def _why_no_proof(results: Results) -> Iterator[str]:
@@ -213,27 +203,17 @@ def _why_no_proof(results: Results) -> Iterator[str]:
 
 
 def _unlisted(results: Results, lists: Lists) -> Iterator[str]:
-    """The run may have been made with other lists than the gate is given."""
-    missed = {
-        record: how
-        for shard in results.shards
-        for record in shard.records
-        if record.fails_as_listed and (how := _not_excused(record, lists, shard.run)) is not None
-    }
+    """The failures that the run excused and these lists do not, as it may have had others."""
+    missed = {}
+    for shard in results.shards:
+        for record in (each for each in shard.records if each.fails_as_listed):
+            if not (entries := lists.entries_selecting(record, shard.run.platform)):
+                missed[record] = ""
+            elif why := why_unexcused(record, entries):
+                missed[record] = f": {why}"
     for cause in by_cause(missed, results.records):
         what = f"a failure of {some(cause.ops)} that these lists do not{missed[cause.records[0]]}"
         yield f"{some(cause.tests, 1)}: the run excused {what}"
-
-
-def _not_excused(record: Record, lists: Lists, run: Run) -> str | None:
-    """None if the lists excuse it, and otherwise what more there is to say."""
-    entries = lists.entries_selecting(record, run.platform)
-    if not entries:
-        return ""
-    if record.problems:
-        missed = unexcused(record, entries)
-        return f": {how_it_misses(missed[0], entries)}" if missed else None
-    return None if any(e.is_crash for e in entries) else f": {entries[0].origin} expects no crash"
 
 
 def _overlaps(results: Results) -> Iterator[str]:
@@ -243,7 +223,7 @@ def _overlaps(results: Results) -> Iterator[str]:
 
 
 def _gradient_rules(results: Results, lists: Lists) -> Iterator[str]:
-    """It would be no help to ask for a check that exists, and that a known failure turns off."""
+    """The operators whose gradient is checked too weakly, and that have no waiver for that."""
 
     def unwaived_gaps(as_written: bool) -> dict[tuple[str, ...], str]:
         return {
@@ -252,18 +232,18 @@ def _gradient_rules(results: Results, lists: Lists) -> Iterator[str]:
             if not any(w.covers(rule, record) for w in lists.waivers or () for record in records)
         }
 
-    evidence, even_as_written = results.evidence, unwaived_gaps(True)
-    for ops, rule in unwaived_gaps(False).items():
-        if ops in even_as_written and evidence.has_paths() and all(map(evidence.covers_op, ops)):
+    # It would be no help to ask for a check that exists, and that a known failure turns off.
+    even_as_written = unwaived_gaps(as_written=True)
+    for ops, rule in unwaived_gaps(as_written=False).items():
+        if ops in even_as_written and results.has_paths() and all(map(results.covers_op, ops)):
             yield f"{ops[0]} {rules.BROKEN[rule]}: add one, or a {rule} waiver to {WAIVERS}"
 
 
 def _not_judged(results: Results) -> Iterator[str]:
-    evidence = results.evidence
-    if evidence.left_out:
+    if results.left_out:
         yield (
             "the lists and rules were judged only where the run covered them. "
-            f"It left out tests of {some(sorted(evidence.left_out))}"
+            f"It left out tests of {some(sorted(results.left_out))}"
         )
-    if not evidence.has_paths():
+    if not results.has_paths():
         yield "the rules, and entries for the paths that did not run, were not judged"

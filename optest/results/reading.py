@@ -34,7 +34,7 @@ class _Heading(msgspec.Struct):
 
 
 def read_results(paths: Sequence[Path]) -> Results:
-    """A folder stands for the `.jsonl` files in it."""
+    """Read the shards of one run. A folder stands for the `.jsonl` files in it."""
     files = {file.resolve(): file for path in paths for file in _files(path)}
     shards = [_read_shard(file) for file in files.values()]
     for shard in shards[1:]:
@@ -129,7 +129,7 @@ def _upgraded_run(run: Run) -> Run:
 
 
 def _upgraded_record(record: Record) -> Record:
-    """Format 1 says only in a record's reason what marks it, and how it has failed."""
+    """Convert a record of format 1, which says only in its reason how it has failed."""
     mark, _, reason = record.reason.partition(": ")
     record = record.replace(reason=reason, **{mark: True}) if mark in MARKS else record
     is_known_crash = record.status == "known" and _KNOWN_CRASH.search(record.reason)
@@ -163,7 +163,7 @@ def _require_names(names: Iterable[str]) -> None:
 
 
 def _sharing_text(record: Record) -> Record:
-    """A million records repeat a few thousand strings."""
+    """Save memory: a million records repeat a few thousand strings."""
     return record.replace(
         test=intern(record.test),
         op=intern(record.op),

@@ -3,30 +3,29 @@
 from dataclasses import replace
 
 from optest.defects import Lists
-from optest.defects.known import as_listed, entries_for
+from optest.defects.known import as_listed
 from optest.inventory import Platform
 from optest.records import Record
 from optest.results.causes import WrongOutputs
-from optest.results.gate import outside_checks
 from optest.results.lines import Tested
 from optest.results.results import Results, Shard
 
 
 def relisted(results: Results, lists: Lists) -> Results:
-    """A test that was cut short still counts as broken: its later checks have not run."""
+    """Apply other lists to a finished run."""
     outputs = WrongOutputs(results.records)
 
     def record_then(record: Record, platform: Platform) -> Record:
-        if not record.is_failure and not outputs.behind(record):
-            return record
         if (output := outputs.behind(record)) and record_then(output, platform).fails_as_listed:
             return record.replace(status="off", blocked=True, problems=())
-        about = lists.entries_about(record, platform)
-        if record.status != "crashed":
-            return as_listed(record, about) if record.status == "failed" else record
-        reasons = (each.reason.strip() for each in entries_for(record, about) if each.is_crash)
-        known = (record.replace(status="known", reason=f"{r}\n{record.reason}") for r in reasons)
-        return next(known, record)
+        if record.status == "failed":
+            return as_listed(record, lists.entries_about(record, platform))
+        if record.status == "crashed":
+            for entry in lists.entries_selecting(record, platform):
+                if entry.is_crash:
+                    reason = f"{entry.reason.strip()}\n{record.reason}"
+                    return record.replace(status="known", reason=reason)
+        return record
 
     def shard_then(shard: Shard) -> Shard:
         platform = shard.run.platform
@@ -39,6 +38,7 @@ def relisted(results: Results, lists: Lists) -> Results:
     broken |= {r.test for shard in shards for r in shard.records if r.is_gating_failure}
 
     def test_then(test: Tested) -> Tested:
+        # A test that was cut short still counts as broken: its later checks have not run.
         is_cured = not (test.cut_short or test.test in broken)
         return Tested(test.test, "xfailed") if test.has_failed and is_cured else test
 
@@ -48,4 +48,4 @@ def relisted(results: Results, lists: Lists) -> Results:
 def beyond_entries(results: Results) -> list[Tested]:
     """The failures that no entry can excuse. A death outside any check names no operator."""
     died = (each for each in results.tests if each.outcome == "crashed" and not each.op)
-    return list(dict.fromkeys([*outside_checks(results), *died]))
+    return list(dict.fromkeys([*results.failures_outside_checks(), *died]))

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from optest.defects.evidence import Evidence
-from optest.engine.paths import path_names, translating_paths
+from optest.defects.selectors import Selector, module_of
+from optest.engine.paths import default_paths, path_names, translating_paths
+from optest.grouping import grouped
 from optest.inventory import Inventory
 from optest.records import Record, file_of
 from optest.results.lines import Collected, End, Run, Tested
@@ -44,7 +45,7 @@ class Shard:
 
     @property
     def built_in(self) -> Inventory:
-        """Which custom operators are loaded depends on the tests."""
+        """The inventory without the custom operators, which depend on the tests that ran."""
         return {name: op for name, op in self.run.inventory.items() if op.group != "custom"}
 
     @property
@@ -69,7 +70,7 @@ class Shard:
         return shlex.join(self.rerun_words(test))
 
     def rerun_words(self, test: str, more: Sequence[str] = ()) -> list[str]:
-        """For the folder in which the run was started."""
+        """The command that repeats a test, from the folder in which the run was started."""
         run = self.run
         test = test if run.shipped or run.rootdir == "." else f"{run.rootdir}/{test}"
         return command_to_run(test, [*run.options, *more], run.shipped, self.path)
@@ -77,6 +78,8 @@ class Shard:
 
 @dataclass(frozen=True)
 class Results:
+    """What a run shows, and how much of the suite it speaks for."""
+
     shards: Sequence[Shard]  # of one Paddle build and place
 
     @property
@@ -99,66 +102,152 @@ class Results:
     def tests(self) -> list[Tested]:
         return [each for shard in self.shards for each in shard.tests]
 
-    def shard_of(self, record: Record) -> Shard:
-        return self._shards_by_record.get(record, self.shards[0])
+    @cached_property
+    def test_ids(self) -> set[str]:
+        return {each.test for each in self.tests}
 
     @cached_property
-    def _shards_by_record(self) -> dict[Record, Shard]:
-        return {record: shard for shard in self.shards[1:] for record in shard.records}
+    def gating_failures(self) -> list[Record]:
+        return [record for record in self.records if record.is_gating_failure]
+
+    def failures_outside_checks(self) -> list[Tested]:
+        """The tests that failed although none of their checks did."""
+        with_a_failure = {record.test for record in self.gating_failures}
+        failed = (each for each in self.tests if each.has_failed or each.raised)
+        return [each for each in failed if each.test not in with_a_failure]
+
+    # Finding records
+
+    @cached_property
+    def by_test(self) -> dict[str, list[Record]]:
+        return grouped(self.records, lambda record: record.test)
+
+    @cached_property
+    def by_op(self) -> dict[str, list[Record]]:
+        """The records by the operator's name, and by its kernel's."""
+        records = defaultdict(list)
+        for record in self.records:
+            for name in {record.op, record.kernel} - {""}:
+                records[name].append(record)
+        return dict(records)
+
+    def tests_of(self, selector: Selector) -> list[str]:
+        return list(filter(selector.selects, self._tests_by_module.get(selector.name, ())))
+
+    def records_of(self, selector: Selector) -> list[Record]:
+        """The records that an entry of a text list applies to."""
+        by_name = self.by_op.get(selector.name, []) if selector.may_be_op else []
+        return by_name + [r for test in self.tests_of(selector) for r in self.by_test.get(test, ())]
+
+    def shard_of(self, record: Record) -> Shard:
+        return self._shards_by_record.get(record, self.shards[0])
 
     def rerun_command(self, record: Record) -> str:
         return self.shard_of(record).rerun_command(record.test)
 
-    @cached_property
-    def selection(self) -> str:
-        """What a partial run has selected. Empty if it has left out no test of the suite."""
-        evidence, operators = self.evidence, self.run.operators
-        if not (evidence.left_out or evidence.deselected):
-            return ""
-        files = sorted({file_of(test) for test in evidence.tests})
-        chosen = f"for {some(operators, 20)}" if operators else f"in {some(files)}"
-        return (
-            f"This is a partial run of {counted(len(evidence.tests), 'test')} {chosen}. "
-            "The report speaks only of what it selected."
-        )
+    # How much of the suite has run
 
     def why_incomplete(self) -> list[str]:
         return [why for shard in self.shards if (why := shard.why_incomplete())]
 
     @cached_property
-    def evidence(self) -> Evidence:
-        ran = {each.test for each in self.tests}
-        deselected = {test for shard in self.shards for test in shard.selection.deselected} - ran
-        whole = {file for shard in self.shards for file in shard.selection.files}
-        whole -= {file_of(test) for test in deselected}
+    def deselected(self) -> set[str]:
+        deselected = {test for shard in self.shards for test in shard.selection.deselected}
+        return deselected - self.test_ids
+
+    @cached_property
+    def left_out(self) -> dict[str, set[str]]:
+        """The suite's files that did not run whole, each with the run's operators in it."""
+        whole = self._collected_files - set(map(file_of, self.deselected))
         left_out = defaultdict(set)
-        for shard in self.shards:
-            for file, ops in shard.end.left_out.items() if shard.end else ():
+        for end in (shard.end for shard in self.shards if shard.end):
+            for file, ops in end.left_out.items():
                 left_out[file].update(ops)
-        return Evidence(
-            paddle=self.run.paddle,
-            platforms={shard.run.platform for shard in self.shards},
-            place=self.run.place,
-            records=self.records,
-            tests=ran,
-            unchecked_ops={each.op for each in self.tests if each.op}
-            | {op for shard in self.shards if shard.end for op in shard.end.maybe_skipped},
-            broken_ops={each.op for each in self.tests if each.has_failed},
-            complete=not any(
-                each.why_incomplete() or each.never_reported() for each in self.shards
-            ),
-            deselected=deselected,
-            collected_files={file for shard in self.shards for file in shard.selection.files},
-            left_out={file: ops for file, ops in left_out.items() if file not in whole},
-            is_full_depth=all(shard.run.depth == "full" for shard in self.shards),
-            paths=self._paths_of_every_test(),
+        return {file: ops for file, ops in left_out.items() if file not in whole}
+
+    @property
+    def is_partial(self) -> bool:
+        return bool(self.left_out or self.deselected)
+
+    @cached_property
+    def partial_note(self) -> str:
+        """A sentence on what a partial run has selected. Empty for any other run."""
+        if not self.is_partial:
+            return ""
+        files, operators = sorted(set(map(file_of, self.test_ids))), self.run.operators
+        chosen = f"for {some(operators, 20)}" if operators else f"in {some(files)}"
+        return (
+            f"This is a partial run of {counted(len(self.test_ids), 'test')} {chosen}. "
+            "The report speaks only of what it selected."
         )
 
-    def _paths_of_every_test(self) -> set[str]:
-        """Shards may split the tests, or the paths."""
+    @property
+    def has_every_test(self) -> bool:
+        return self._has_run_all_it_selected and not self.is_partial
+
+    @cached_property
+    def paths(self) -> set[str]:
+        """The paths that every test has run on. Shards may split the tests, or the paths."""
         by_test = defaultdict(set)
         for shard in self.shards:
             paths = shard.paths_taken
             for test in shard.selection.tests:
                 by_test[test].update(paths)
         return set(path_names()).intersection(*by_test.values())
+
+    def has_paths(self, paths: Sequence[str] = ()) -> bool:
+        return self.paths.issuperset(paths or default_paths())
+
+    @cached_property
+    def unchecked_ops(self) -> set[str]:
+        """The operators of the tests that ended before their checks did."""
+        skipped = {op for shard in self.shards if shard.end for op in shard.end.maybe_skipped}
+        return skipped | {each.op for each in self.tests if each.op}
+
+    @cached_property
+    def broken_ops(self) -> set[str]:
+        """The operators of the tests that failed."""
+        return {each.op for each in self.tests if each.has_failed}
+
+    def covers_op(self, name: str) -> bool:
+        """Whether every test of the operator ran, as far as can be told without running them."""
+        if name not in self.by_op:
+            return self.has_every_test
+        files = {file_of(record.test) for record in self.by_op[name]}
+        ops = {record.op for record in self.by_op[name]}
+        is_left_out = any(file in files or ops & its for file, its in self.left_out.items())
+        return self._has_run_all_it_selected and not is_left_out and not ops & self.broken_ops
+
+    def covers_tests(self, selector: Selector) -> bool:
+        """Whether every test that the selector names ran."""
+        ran = self.tests_of(selector)
+        if not all(test in self.by_test for test in ran):
+            return False  # it was skipped, or ended, before its first check
+        if any(map(selector.is_exactly, ran)):
+            return True
+        uncollected = self.left_out.keys() - self._collected_files
+        return (
+            self._has_run_all_it_selected
+            and selector.name not in map(module_of, uncollected)
+            and not any(map(selector.selects, self._deselected_by_module.get(selector.name, ())))
+        )
+
+    @cached_property
+    def _has_run_all_it_selected(self) -> bool:
+        return not any(shard.why_incomplete() or shard.never_reported() for shard in self.shards)
+
+    @cached_property
+    def _collected_files(self) -> set[str]:
+        return {file for shard in self.shards for file in shard.selection.files}
+
+    @cached_property
+    def _shards_by_record(self) -> dict[Record, Shard]:
+        return {record: shard for shard in self.shards[1:] for record in shard.records}
+
+    @cached_property
+    def _tests_by_module(self) -> dict[str, list[str]]:
+        return grouped(sorted(self.test_ids), module_of)
+
+    @cached_property
+    def _deselected_by_module(self) -> dict[str, list[str]]:
+        return grouped(self.deselected, module_of)

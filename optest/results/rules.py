@@ -1,6 +1,7 @@
 """The rules that a run's checks must meet, and where they do not."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from optest.grouping import grouped
 from optest.inventory import Operator, counted_under
@@ -14,13 +15,16 @@ BROKEN = {
     "small_input": f"has no float64 gradient check on at least {MIN_ELEMENTS} elements",
 }
 
-Need = tuple[str, Record]  # a rule that is broken unless it is waived, and a record to show for it
+
+class Need(NamedTuple):
+    rule: str  # it is broken unless it is waived
+    record: Record  # to show for it
 
 
 def exemptions(records: Sequence[Record]) -> list[Need]:
     """The rules that a check's own arguments stepped around."""
     first = {(rule, r.op, r.test, r.check): r for r in records for rule in r.exemptions}
-    return [(rule, record) for (rule, *_), record in first.items()]
+    return [Need(rule, record) for (rule, *_), record in first.items()]
 
 
 def gradient_gaps(results: Results, as_written: bool = False) -> Iterator[tuple[str, list[Record]]]:

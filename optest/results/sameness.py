@@ -20,7 +20,7 @@ _SIZE_AND_CLASS = ("got", "max_error", "max_share")  # `expected` depends on the
 
 
 def new_problems(old: Record, new: Record, same_data: bool) -> list[Problem]:
-    """Those of `new` that are like none of `old`, or are clearly larger."""
+    """The problems of `new` that are like none of `old`, or are clearly larger."""
     may_be_garbage = old.varies or new.varies
 
     def is_like(later: Problem, earlier: Problem) -> bool:
@@ -32,7 +32,7 @@ def new_problems(old: Record, new: Record, same_data: bool) -> list[Problem]:
 
 
 def is_gross(wrong: Mismatch | None) -> bool:
-    """Far more than a loss of precision. Uninitialised memory always looks like this."""
+    """Whether it is far more than a loss of precision, as uninitialised memory always is."""
     return bool(wrong and (wrong.not_finite or wrong.relative_error > COARSE_ERROR))
 
 
@@ -79,7 +79,7 @@ def _is_within(later: Problem, earlier: Problem, old: Record, may_be_garbage: bo
 
 
 def _room_for_chance(earlier: Mismatch, later: Mismatch) -> dict[str, Any]:
-    """An entry is made from many checks. One check shows less of what other data can do."""
+    """Widen an entry that is made from one check, for what other data can do."""
     keys: dict[str, Any] = {}
     got = earlier.got_classes
     are_few = max(earlier.count, later.count) <= FEW_ELEMENTS and later.count < later.size

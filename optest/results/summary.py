@@ -1,4 +1,4 @@
-"""The short table at the end of a run."""
+"""The tables and lines at the end of a run."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from tabulate import tabulate
 
 from optest.defects import Lists
-from optest.defects.stale import passing_beneath
 from optest.engine.paths import in_table_order
 from optest.grouping import grouped
 from optest.records import STATUSES, Record
 from optest.results.causes import by_cause
 from optest.results.results import Results
+from optest.results.stale import passing_parts
 from optest.results.text import counted, first_line, some
 
 NOT_GATING = ("failed, not gating", "crashed, not gating")
@@ -35,8 +35,8 @@ def _column_of(record: Record) -> str:
 
 
 def likely_causes(results: Results, in_full: bool) -> list[str]:
-    """Nothing for a single failed test, whose own report is enough."""
-    failed = [record for record in results.records if record.is_gating_failure]
+    """The failures by likely cause. For a single failed test, its own report is enough."""
+    failed = results.gating_failures
     if len({record.test for record in failed}) < 2:
         return []
     causes, lines = by_cause(failed, results.records), []
@@ -70,12 +70,11 @@ def findings_table(records: Sequence[Record]) -> str:
 
 
 def good_news(results: Results, lists: Lists) -> list[str]:
-    """Of a run of the package's suite, whose lists cannot know a newer Paddle."""
-    entries = lists.known_failures if results.run.shipped else ()
+    """Name the defects in the package's lists that are gone, as they may be in a newer Paddle."""
+    entries = [e for e in lists.known_failures if e.origin.inherited and results.run.shipped]
     if results.run.place != "cpu":  # other kernels have run than those that the entry was seen with
         entries = [entry for entry in entries if entry.place]
-    passing = passing_beneath(entries, results.evidence)
-    causes = sorted({entry.cause or entry.ops[0] for entry in passing})
+    causes = sorted({e.cause or e.ops[0] for e in entries if passing_parts(e, results)})
     where = f"{counted(len(causes), 'known defect')} with {results.title}"
     line = f"checks now pass that are listed for {where}: {some(causes, GOOD_NEWS_NAMED)}"
     return [line] if causes else []

@@ -1,4 +1,4 @@
-"""Names and messages come from tests and kernels. These keep them text, wherever they are put."""
+"""Helpers for messages. Names from tests and kernels stay plain text wherever they are put."""
 
 import re
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 def printable(text: str) -> str:
-    """Nothing that a terminal would act on."""
+    """Escape whatever a terminal would act on."""
     return _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
 
 
@@ -18,6 +18,7 @@ def first_line(text: str) -> str:
 
 
 def some(names: Sequence[str], shown: int = 5) -> str:
+    """The first few names, and how many more there are."""
     more = f" and {len(names) - shown:,} more" if len(names) > shown else ""
     return ", ".join(names[:shown]) + more
 
@@ -35,5 +36,5 @@ def markdown_code(text: str) -> str:
 
 
 def spreadsheet_text(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
+    """Guard a cell that starts like a formula, which a spreadsheet would run."""
     return f"'{text}" if text.lstrip()[:1] in tuple("=+-@") else text

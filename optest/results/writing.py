@@ -17,7 +17,7 @@ _encode = msgspec.json.Encoder().encode_lines
 
 
 class ResultsWriter:
-    """Lines reach the disk as they come, so a killed run keeps them."""
+    """Writes each line to the disk as it comes, so that a killed run keeps it."""
 
     def __init__(self, path: Path, run: Run, collected: Collected) -> None:
         self.path = path

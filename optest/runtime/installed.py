@@ -7,8 +7,9 @@ import numpy as np
 import paddle
 from paddle.base import core
 
+from optest.errors import no_such_operator
 from optest.inventory import Operator, counted_under
-from optest.opdefs.checklist import Checklist, ChecklistLine
+from optest.opdefs.checklist import Checklist, ChecklistLine, gap, note, ok
 from optest.opdefs.scaffold import Sketch, SlotSketch
 from optest.runtime import c_ops
 from optest.runtime.capabilities import VERSION
@@ -20,71 +21,45 @@ from optest.runtime.translation import translates
 
 
 class Installed:
-    """An operator goes by its `op_type`: its legacy name, or its kernel's if it has none."""
+    """The installed operators. Each goes by its legacy name, or else by its kernel's."""
 
     def __init__(self) -> None:
-        self.title = f"Paddle {VERSION}"
         self.inventory = inventory("cpu")
         self._names = counted_under(self.inventory)
-        modern = (
-            name for name, op in self.inventory.items() if op.group == "dense" and not op.legacy
-        )
-        legacy = (
-            name
-            for name in legacy_names()
-            if not name.startswith("sparse_") or self._operator(name)
-        )
+        modern = (n for n, op in self.inventory.items() if op.group == "dense" and not op.legacy)
+        legacy = (n for n in legacy_names() if not n.startswith("sparse_") or self._operator(n))
         self.operators = sorted({*legacy, *modern})
         self.names = sorted({*self.operators, *map(kernel_name, self.operators)})
 
-    def op_types(self, name: str) -> list[str]:
-        """`sum` is one operator's legacy name, and another's kernel. That one comes first."""
-        found = (
-            each for each in self.operators if name.removesuffix("_") in (each, kernel_name(each))
-        )
+    def find(self, name: str) -> list[str]:
+        """The operators that a name may mean. `sum` is first a kernel, and then a legacy name."""
+        plain = name.removesuffix("_")
+        found = [each for each in self.operators if plain in (each, kernel_name(each))]
         return sorted(found, key=lambda each: each == name)
 
     def gradient_entries(self) -> list[str]:
         return [name for name in dir(paddle._C_ops) if name.endswith(("_grad", "_grad_"))]
 
     def audit(self, op_type: str) -> Checklist:
+        if op_type not in self.operators:
+            why = f"in Paddle {VERSION}, {no_such_operator(op_type, self.names)}"
+            return Checklist(op_type, "", [gap("definition", why)])
         legacy = op_type if definition(op_type) else ""
         return Checklist(kernel_name(op_type), legacy, list(self._items(op_type)))
 
     def sketch(self, op_type: str) -> Sketch:
-        operator = self._operator(op_type) or Operator(())
         if (known := definition(op_type)) is not None:
-            inputs = [
-                SlotSketch(n, s.variadic, s.optional)
-                for n, s in known.inputs.items()
-                if not s.scratch
-            ]
-            outputs = [
-                SlotSketch(name, slot.variadic, slot.optional)
-                for name, slot in known.outputs.items()
-                if not (slot.scratch or slot.intermediate)
-            ]
-            attrs = {
-                name: _default(known, name) for name in known.attr_order if name in known.attrs
-            }
-            has_gradient = core.has_non_empty_grad_op_maker(op_type)
-            return Sketch(op_type, inputs, outputs, attrs, has_gradient)
+            return _sketch_of_legacy(op_type, known)
         entry = c_ops.prototype(op_type) or c_ops.Prototype(op_type, ())
-        inputs = [
-            SlotSketch(p.name, p.kind == "tensors", p.default is None)
-            for p in entry.parameters
-            if p.is_input
-        ]
-        attrs = {
-            each.name: None if each.default is c_ops.REQUIRED else each.default
-            for each in entry.parameters
-            if not each.is_input and each.kind != "place"
-        }
-        outputs = [
-            SlotSketch(f"Out{index or ''}", False, False)
-            for index in range(c_ops.output_count(entry))
-        ]
-        return Sketch(op_type, inputs, outputs, attrs, bool(operator.gradient))
+        inputs, attrs = [], {}
+        for each in entry.parameters:
+            if each.is_input:
+                inputs.append(SlotSketch(each.name, each.kind == "tensors", each.default is None))
+            elif each.kind != "place":
+                attrs[each.name] = None if each.default is c_ops.REQUIRED else each.default
+        outputs = [SlotSketch(f"Out{index or ''}") for index in range(c_ops.output_count(entry))]
+        operator = self._operator(op_type)
+        return Sketch(op_type, inputs, outputs, attrs, bool(operator and operator.gradient))
 
     def _operator(self, op_type: str) -> Operator | None:
         return self.inventory.get(self._names.get(registered_name(op_type), ""))
@@ -93,9 +68,9 @@ class Installed:
         operator = self._operator(op_type) or Operator(())
         yield _fact("legacy definition", op_type if definition(op_type) else "")
         if definition(op_type) and translates(op_type):
-            yield ChecklistLine("translation", "ok", "PIR has an operator to translate it to")
+            yield ok("translation", "PIR has an operator to translate it to")
         elif definition(op_type):
-            yield ChecklistLine("translation", "gap", "PIR has no operator to translate it to")
+            yield gap("translation", "PIR has no operator to translate it to")
         dtypes = ", ".join(operator.dtypes)
         yield _fact("CPU kernel", dtypes and f"{registered_name(op_type)}: {dtypes}")
         gradient = {"kernel": "a kernel", "composed": "made of other operators", "": ""}
@@ -106,8 +81,20 @@ class Installed:
         yield _fact("_C_ops gradient", _entry(f"{kernel_name(op_type)}_grad"))
 
 
+def _sketch_of_legacy(op_type: str, known: Definition) -> Sketch:
+    inputs = {name: slot for name, slot in known.inputs.items() if not slot.scratch}
+    outputs = {name: s for name, s in known.outputs.items() if not (s.scratch or s.intermediate)}
+    return Sketch(
+        op_type,
+        [SlotSketch(name, slot.variadic, slot.optional) for name, slot in inputs.items()],
+        [SlotSketch(name, slot.variadic, slot.optional) for name, slot in outputs.items()],
+        {name: _default(known, name) for name in known.attr_order if name in known.attrs},
+        core.has_non_empty_grad_op_maker(op_type),
+    )
+
+
 def _fact(topic: str, text: str) -> ChecklistLine:
-    return ChecklistLine(topic, "ok" if text else "note", text or "absent")
+    return ok(topic, text) if text else note(topic, "absent")
 
 
 def _entry(kernel: str) -> str:
@@ -126,7 +113,7 @@ def _default(known: Definition, name: str) -> Any:
 
 
 def _plain(value: Any) -> Any:
-    """Defaults are stored as float32, which makes 0.9 into 0.8999999761581421."""
+    """A default as Python's value. It is stored as float32, so 0.9 reads as 0.8999999761581421."""
     if isinstance(value, core.Scalar):
         value = value.value()
     if isinstance(value, list):

@@ -87,7 +87,7 @@ def test_line_of_many_values_with_little_memory(optest, number, field):
 
 def test_run_of_half_a_million_tests_opens(optest):
     ids = [f"cases/test_a.py::Test::test[float32-2,3,4-{n}]" for n in range(500_000)]
-    assert read_results([optest.results(sound(), deselected=ids)]).evidence.deselected == set(ids)
+    assert read_results([optest.results(sound(), deselected=ids)]).deselected == set(ids)
 
 
 @pytest.mark.parametrize(

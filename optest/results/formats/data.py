@@ -7,8 +7,8 @@ from typing import Any
 
 import msgspec
 
-from optest.records import STATUSES
-from optest.results.coverage import Column, Coverage, Row
+from optest.records import STATUSES, in_dtype_order
+from optest.results.coverage import Column, Coverage, Row, worst
 from optest.results.formats.report import Report
 from optest.results.text import spreadsheet_text
 
@@ -22,7 +22,7 @@ def as_json(report: Report) -> str:
         "paddle": results.run.paddle,
         "place": results.run.place,
         "complete": not results.why_incomplete(),
-        "partial": bool(results.selection),
+        "partial": results.is_partial,
         **{key: {"covered": done, "of": total} for key, (done, total) in coverage.totals.items()},
         "pir": coverage.pir_progress,
         "not_counted": coverage.set_apart,
@@ -35,8 +35,8 @@ def as_json(report: Report) -> str:
                 "name": row.name,
                 "group": row.group,
                 "legacy": row.operator.legacy if row.operator else (),
-                "forward": row.has_passed("output"),
-                "backward": row.has_passed("grad"),
+                "forward": "output" in row.passed_checks,
+                "backward": "grad" in row.passed_checks,
                 "pir": row.pir_stage,
                 "cells": [
                     {key: v for key, v in each.items() if v} for each in _cells(row, columns)
@@ -68,7 +68,10 @@ def csv_text(header: Sequence[str], lines: Iterable[Sequence[object]]) -> str:
 
 def _cells(row: Row, columns: Sequence[Column]) -> Iterator[dict[str, Any]]:
     for column in columns:
-        for dtype, state, cell in row.by_dtype(column):
-            reason = cell.first[state].explanation if state in cell.first else ""
-            counts = (cell.counts[status] for status in STATUSES)
+        cells = row.cells(column)
+        for dtype in in_dtype_order({*cells, *row.registered_dtypes(column[0])}):
+            records = cells.get(dtype, [])
+            state = worst(records) or row.untried(column)
+            reason = next((each.explanation for each in records if each.status == state), "")
+            counts = map([each.status for each in records].count, STATUSES)
             yield dict(zip(FIELDS, (*column, dtype, state, *counts, reason), strict=True))

@@ -4,46 +4,35 @@ import base64
 import hashlib
 import shlex
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from string import Template
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import msgspec
 
 from optest.engine.checks import MEANINGS
 from optest.engine.paths import PATHS, in_table_order
 from optest.errors import shortened
+from optest.grouping import grouped
 from optest.records import WRONG, Record, in_dtype_order
 from optest.results.coverage import Coverage, Row
-from optest.results.defects import GRADES, Defect, Occurrence, defects
+from optest.results.formats.defects import GRADES, Defect, defects, grade_of, worst_first
 from optest.results.formats.report import Report
 from optest.results.gaps import WHY_NO_CASE
-from optest.results.gate import outside_checks
 from optest.results.results import Results
 from optest.results.summary import good_news
 from optest.results.text import first_line
 
 SCRIPTS = ("parts.js", "operators.js", "causes.js", "overview.js", "main.js")
 MAX_MESSAGE = 2000
+NOT_COMPARED = ("unchecked", "off", "unsupported")
 STAGES = {  # of the move to PIR. The gate passes with any of them, so none sounds like an alarm
     "listed": "on the white list",
     "ready to promote": "ready for the white list",
     "failing": "not translated right yet",
     "untested": "not tried on translated",
 }
-
-Value = TypeVar("Value", bound=Hashable)
-
-
-class Numbered(Generic[Value]):
-    """The same text comes up in many places. Each is stored once."""
-
-    def __init__(self) -> None:
-        self.numbers: dict[Value, int] = {}
-
-    def __call__(self, value: Value) -> int:
-        return self.numbers.setdefault(value, len(self.numbers))
 
 
 def as_html(report: Report) -> str:
@@ -58,21 +47,22 @@ def as_html(report: Report) -> str:
 
 
 class _PageData:
+    """What the script reads. Each text and note is stored once, and referred to by its number."""
+
     def __init__(self, report: Report) -> None:
-        self.report, self.coverage, self.results = report, report.coverage, report.judged.results
-        self.string, self.note = Numbered[str](), Numbered[tuple[int, ...]]()
-        self.string("")  # so that no text is 0
-        self.disagreements = _disagreements(self.coverage)
+        self.report, self.coverage, self.results = report, report.coverage, report.results
+        self.strings = {"": 0}  # so that no text is 0
+        self.notes: dict[tuple[int, ...], int] = {}
 
     def whole(self) -> dict[str, Any]:
         report, coverage, results = self.report, self.coverage, self.results
-        found = [*map(self.cause, defects(results, report.judged.lists)), *self.outside_checks()]
-        dtypes = {dtype for row in coverage.rows for each in row.cells.values() for dtype in each}
+        found = [*map(self.cause, defects(results, report.lists)), *self.outside_checks()]
+        dtypes = {record.dtype for record in results.records}
         dtypes |= {d for row in coverage.rows for d in row.registered_dtypes("output")}
         return {
             "title": results.title,
             "facts": _facts(results),
-            "selection": results.selection,
+            "selection": results.partial_note,
             "verdict": _verdict(report),
             "baseline": report.baseline and report.baseline.shards[0].build,
             "changes": report.changes,
@@ -84,8 +74,8 @@ class _PageData:
             "extras": _extras(coverage),
             "meanings": {"paths": {path.name: path.meaning for path in PATHS}, "checks": MEANINGS},
             "rows": list(map(self.row, coverage.rows)),
-            "notes": list(self.note.numbers),
-            "strings": list(self.string.numbers),
+            "notes": list(self.notes),
+            "strings": list(self.strings),
         }
 
     def row(self, row: Row) -> dict[str, Any]:
@@ -96,25 +86,31 @@ class _PageData:
             "kind": row.group,
             "tags": list(_tags(row)),
             "registered": {check: sorted(row.registered_dtypes(check)) for check, _ in columns},
-            "disagreements": sorted(self.disagreements[row.name]),
-            "untried": [self.noted(row.untried(each), row.why_untried(each)) for each in columns],
+            "disagreements": sorted(_disagreements(row)),
+            "untried": [self.note(row.untried(each), row.why_untried(each)) for each in columns],
             "cells": [
-                {
-                    dtype: [
-                        self.string(cell.grade),
-                        *(self.noted(*note) for note in cell.notes),
-                    ]
-                    for dtype, cell in row.cells.get(column, {}).items()
-                }
+                {dtype: self.cell(records) for dtype, records in row.cells(column).items()}
                 for column in columns
             ],
         }
 
-    def noted(self, *texts: str) -> int:
-        return self.note(tuple(map(self.string, texts)))
+    def cell(self, records: list[Record]) -> list[int]:
+        """The worst grade, and then a note for each check that compared nothing."""
+        # A variant that was not compared speaks only if nothing else does.
+        speaking = [r for r in records if not (r.variant and r.status in NOT_COMPARED)] or records
+        grade = self.string(grade_of(worst_first(speaking)[0]))
+        uncompared = (record for record in records if record.status in NOT_COMPARED)
+        notes = dict.fromkeys((grade_of(r), r.variant, first_line(r.reason)) for r in uncompared)
+        return [grade, *(self.note(*texts) for texts in notes)]
+
+    def string(self, text: str) -> int:
+        return self.strings.setdefault(text, len(self.strings))
+
+    def note(self, *texts: str) -> int:
+        return self.notes.setdefault(tuple(map(self.string, texts)), len(self.notes))
 
     def cause(self, defect: Defect) -> dict[str, Any]:
-        entry, records = defect.entry, [each.records[0] for each in defect.occurrences]
+        entry, records = defect.entry, [test[0] for test in defect.tests]
         return {
             "name": defect.name,
             "state": defect.grade,
@@ -122,28 +118,28 @@ class _PageData:
             "reach": entry.reach if entry else "",
             "issue": entry.issue if entry else "",
             "names": sorted({name for each in records for name in (each.op, each.kernel)} - {""}),
-            "tests": list(map(self.test, defect.occurrences)),
+            "tests": list(map(self.test, defect.tests)),
         }
 
-    def test(self, occurrence: Occurrence) -> dict[str, Any]:
-        records, shard = occurrence.records, occurrence.shard
+    def test(self, records: list[Record]) -> dict[str, Any]:
         first = records[0]
+        shard = self.results.shard_of(first)
         repro = ["optest", "repro", _as_argument(str(shard.path)), f"--test={first.test}"]
         repro += [f"--check={first.check}", f"--path={first.path}"]
         return {
             "id": self.string(first.test),
             "operator": self.string(self.coverage.row_name(first)),
-            "state": self.string(occurrence.grade),
+            "state": self.string(grade_of(first)),
             "checks": list(dict.fromkeys(each.check for each in records)),
             "paths": in_table_order(each.path for each in records),
             "message": self.string(shortened(first.reason, MAX_MESSAGE)),
-            "rerun": self.words(shard.rerun_words(first.test, _options_to_show(occurrence))),
+            "rerun": self.words(shard.rerun_words(first.test, _options_to_show(first))),
             "repro": self.words(repro if first.status in WRONG else []),
         }
 
     def outside_checks(self) -> Iterator[dict[str, Any]]:
         by_reason = defaultdict(list)
-        for each in outside_checks(self.results):
+        for each in self.results.failures_outside_checks():
             state = "crashed" if each.outcome == "crashed" else "failed"
             rerun = self.results.shards[0].rerun_words(each.test, ["--runxfail"])
             test = {"id": self.string(each.test), "message": self.string(each.reason)}
@@ -158,9 +154,9 @@ class _PageData:
         return [self.string(shlex.quote(word)) for word in command]
 
 
-def _options_to_show(occurrence: Occurrence) -> list[str]:
-    """Without them, pytest would pass over a failure that is expected."""
-    record, grade = occurrence.records[0], occurrence.grade
+def _options_to_show(record: Record) -> list[str]:
+    """The options without which pytest would pass over a failure that is expected."""
+    grade = grade_of(record)
     needed = {
         "--runxfail": grade in ("known", "known crash", "not gating"),
         "--optest-run-crashes": grade == "known crash",
@@ -183,48 +179,39 @@ def _facts(results: Results) -> str:
 
 
 def _verdict(report: Report) -> dict[str, Any]:
-    judged, verdict = report.judged, report.judged.verdict
-    remarks = [f"Good news: {line}" for line in good_news(judged.results, judged.lists)]
+    verdict = report.verdict
+    remarks = [f"Good news: {line}" for line in good_news(report.results, report.lists)]
     if verdict:
         remarks += [*verdict.warnings, *(f"As in the baseline: {x}" for x in verdict.as_before)]
     return {
         "passes": verdict and not verdict.reasons,
-        "headline": judged.headline,
-        "reasons": verdict.reasons if verdict else judged.results.why_incomplete(),
+        "headline": report.headline,
+        "reasons": verdict.reasons if verdict else report.results.why_incomplete(),
         "warnings": remarks,
     }
 
 
 def _tags(row: Row) -> Iterator[str]:
-    """The overview counts the operators that have each."""
-    yield f"{'not ' * (not row.has_passed('output'))}covered forward"
+    """The phrases by which the overview counts the operators."""
+    yield "covered forward" if "output" in row.passed_checks else "not covered forward"
     if row.is_differentiable:
-        yield f"{'not ' * (not row.has_passed('grad'))}covered backward"
+        yield "covered backward" if "grad" in row.passed_checks else "not covered backward"
     if row.operator and row.operator.legacy:
         yield STAGES[row.pir_stage]
-    if not row.cells:
+    if not row.records:
         yield "that cannot have a case" if row.name in WHY_NO_CASE else "without a case"
     elif row.registered_dtypes("output") - row.compared_dtypes:
         yield "with a dtype that was not compared"
 
 
-def _disagreements(coverage: Coverage) -> dict[str, set[tuple[str, ...]]]:
-    """By row: a check, a dtype, a path that is right ("" for none), and one that is wrong."""
-
-    def run_of(record: Record) -> tuple[str, ...]:
-        return record.test, record.op, record.check, record.variant, record.dtype
-
-    records = coverage.results.records
-    found: dict[str, set[tuple[str, ...]]] = defaultdict(set)
-    wrong = [record for record in records if record.status in WRONG]
-    tests = {record.test for record in wrong}
-    right: dict[tuple[str, ...], set[str]] = {run_of(record): {""} for record in wrong}
-    for record in records:
-        if record.status == "passed" and record.test in tests and run_of(record) in right:
-            right[run_of(record)].add(record.path)
-    for each in wrong:
-        pairs = ((each.check, each.dtype, path, each.path) for path in right[run_of(each)])
-        found[coverage.row_name(each)].update(pairs)
+def _disagreements(row: Row) -> set[tuple[str, ...]]:
+    """Each is a check, a dtype, a path that is right ("" for none), and one that is wrong."""
+    found: set[tuple[str, ...]] = set()
+    calls = grouped(row.records, lambda r: (r.test, r.op, r.check, r.variant, r.dtype))
+    for records in calls.values():
+        right = ["", *(record.path for record in records if record.status == "passed")]
+        for wrong in (record for record in records if record.status in WRONG):
+            found.update((wrong.check, wrong.dtype, path, wrong.path) for path in right)
     return found
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from tabulate import tabulate
 
 from optest.results.coverage import CPU_ONLY, NEVER_TESTED, STATES, Column, Coverage, Row
-from optest.results.formats.report import Judged, Report
+from optest.results.formats.report import Report
 from optest.results.results import Results
 from optest.results.text import first_line, markdown_code, printable
 
@@ -17,9 +17,8 @@ BY_WORST = "Operators by their worst result:"
 
 
 def as_table(report: Report) -> str:
-    results = report.results
-    coverage = Coverage(results, only_selected=bool(results.selection))
-    tested = [row for row in coverage.rows if row.cells and row.group != CPU_ONLY]
+    coverage, results = report.coverage, report.results
+    tested = [row for row in coverage.rows if row.records and row.group != CPU_ONLY]
     lacking = results.run.cpu_only
     checks = list(dict.fromkeys(check for check, _ in coverage.columns))
     lines = [_operator_line(row, checks, coverage.columns) for row in tested]
@@ -35,18 +34,20 @@ def as_table(report: Report) -> str:
 
 
 def as_markdown(report: Report) -> str:
-    coverage, results = report.coverage, report.judged.results
-    known = [row.name for row in coverage.rows if row.counts(row.cells)["known"]]
+    coverage, results = report.coverage, report.results
+    known = [row.name for row in coverage.rows if any(r.status == "known" for r in row.records)]
     failures = [f"- {_code(test)}: {_code(what)}" for test, what in _failures(results)]
     parts = [
         f"### optest: {_code(results.title)}, commit {_code(results.run.paddle_commit)}",
-        *_verdict(report.judged),
+        *_verdict(report),
         "**The run is incomplete.**" if results.why_incomplete() else "",
-        "\n".join(f"- {_code(x) if x == results.selection else x}" for x in coverage.headlines()),
+        "\n".join(
+            f"- {_code(x) if x == results.partial_note else x}" for x in coverage.headlines()
+        ),
         *_changes(report),
-        f"**{len(failures):,} failures**\n\n{_fitted(failures, chr(10))}" if failures else "",
+        f"**{len(failures):,} failures**\n\n{_fitted(failures)}" if failures else "",
         _folded(BY_WORST.rstrip(":"), _states_table(coverage, "github")),
-        (table := _passes_table(coverage, "github")) and _folded("Fusion passes", table),
+        _folded("Fusion passes", _passes_table(coverage, "github")),
         _folded_names("operators with known defects", known),
         _folded_names("operators without a case", coverage.without_a_case),
         *(
@@ -59,18 +60,18 @@ def as_markdown(report: Report) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _verdict(judged: Judged) -> list[str]:
-    if judged.verdict is None:
-        return [_code(judged.headline)]
-    reasons = (f"- {_code(first_line(reason))}" for reason in judged.verdict.reasons)
-    return [f"**{judged.headline}**", _fitted(reasons, "\n")]
+def _verdict(report: Report) -> list[str]:
+    if report.verdict is None:
+        return [_code(report.headline)]
+    reasons = (f"- {_code(first_line(reason))}" for reason in report.verdict.reasons)
+    return [f"**{report.headline}**", _fitted(reasons)]
 
 
 def _changes(report: Report) -> Iterator[str]:
     if report.baseline and report.changes:
         yield f"#### Changes since {_code(report.baseline.shards[0].build)}"
         for each in report.changes:
-            lines = _fitted((f"- {_code(line)}" for line in each.lines), "\n")
+            lines = _fitted(f"- {_code(line)}" for line in each.lines)
             yield f"**{each.heading}:** {each.extent}\n\n{lines}".strip()
 
 
@@ -80,12 +81,7 @@ def _uncovered_functions(coverage: Coverage) -> list[str]:
 
 
 def _operator_line(row: Row, checks: list[str], columns: list[Column]) -> list[str]:
-    passed = {
-        dtype
-        for column in row.cells
-        for dtype, _, cell in row.by_dtype(column)
-        if column[0] == "output" and cell.counts["passed"]
-    }
+    passed = row.output_dtypes("passed")
     states = [row.state(*(each for each in columns if each[0] == check)) for check in checks]
     return [printable(" ".join(row.name.split())), *states, " ".join(sorted(passed))]
 
@@ -104,7 +100,7 @@ def _passes_table(coverage: Coverage, style: str) -> str:
 
 
 def _failures(results: Results) -> Iterator[tuple[str, str]]:
-    """One for each test, with those that gate first."""
+    """Each failed test with one of its failures. Those that gate come first."""
     wrong = [record for record in results.records if record.is_failure]
     by_test: dict[str, str] = {}
     for record in sorted(wrong, key=lambda record: not record.gating):
@@ -122,14 +118,14 @@ def _code(text: str) -> str:
 
 
 def _folded_names(what: str, names: list[str]) -> str:
-    return _folded(f"{len(names):,} {what}", _fitted(map(_code, names), ", ")) if names else ""
+    return _folded(f"{len(names):,} {what}", _fitted(map(_code, names), ", "))
 
 
 def _folded(summary: str, body: str) -> str:
-    return f"<details><summary>{summary}</summary>\n\n{body}\n\n</details>"
+    return f"<details><summary>{summary}</summary>\n\n{body}\n\n</details>" if body else ""
 
 
-def _fitted(items: Iterable[str], separator: str) -> str:
+def _fitted(items: Iterable[str], separator: str = "\n") -> str:
     every, kept, room = list(items), [], MAX_LIST_CHARACTERS
     for item in every:
         if (room := room - len(item) - len(separator)) < 0:

@@ -1,48 +1,39 @@
-"""What every form of the report is made from. A form works out only what it asks for."""
+"""What every form of the report is made from."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from optest.defects import Lists
-from optest.errors import BadFile
+from optest.results.baseline import narrowed
 from optest.results.coverage import Coverage
 from optest.results.diff_text import Section, sections
 from optest.results.gate import Verdict
 from optest.results.results import Results
-from optest.results.scope import narrowed
-
-
-@dataclass(frozen=True)
-class Judged:
-    results: Results  # as the gate has seen them
-    lists: Lists
-    verdict: Verdict | None
-    headline: str
+from optest.results.text import counted
 
 
 @dataclass(frozen=True)
 class Report:
-    results: Results
-    judge: Callable[[], Judged]
+    results: Results  # as the gate has seen them, if it was asked
     baseline: Results | None = None
+    lists: Lists = field(default_factory=Lists)
+    verdict: Verdict | None = None
+    why_no_verdict: str = ""
 
-    @cached_property
-    def judged(self) -> Judged:
-        """A report is often made where the lists are not at hand."""
-        try:
-            return self.judge()
-        except BadFile as error:
-            return Judged(self.results, Lists(), None, f"The gate was not asked: {error}")
+    @property
+    def headline(self) -> str:
+        if self.verdict is None:
+            return f"The gate was not asked: {self.why_no_verdict}"
+        count = len(self.verdict.reasons)
+        return f"The gate fails, for {counted(count, 'reason')}." if count else "The gate passes."
 
     @cached_property
     def changes(self) -> list[Section] | None:
         if self.baseline is None:
             return None
-        new = self.judged.results
-        return sections(narrowed(self.baseline, new) if new.selection else self.baseline, new)
+        new = self.results
+        return sections(narrowed(self.baseline, new) if new.is_partial else self.baseline, new)
 
     @cached_property
     def coverage(self) -> Coverage:
-        """Of a partial run, it speaks only of what was selected."""
-        return Coverage(self.judged.results, only_selected=bool(self.results.selection))
+        return Coverage(self.results, only_selected=self.results.is_partial)

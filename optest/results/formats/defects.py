@@ -1,0 +1,72 @@
+"""All that is wrong in a run, new or known, as a list by cause with the worst first."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from optest.defects import Lists
+from optest.defects.known import REACHES, KnownFailure
+from optest.grouping import grouped
+from optest.records import Record
+from optest.results.causes import by_cause
+from optest.results.results import Results
+from optest.results.text import first_line
+
+GRADES: tuple[str, ...] = ("crashed", "failed", "known crash", "known", "not gating")  # worst first
+GRADES += ("passed", "unchecked", "limitation", "off", "unsupported")
+
+
+@dataclass(frozen=True)
+class Defect:
+    name: str
+    records: list[Record]
+    entry: KnownFailure | None = None
+
+    @cached_property
+    def tests(self) -> list[list[Record]]:
+        """The records of each test. The worst test and the worst record come first."""
+        return list(grouped(worst_first(self.records), lambda r: (r.test, r.op)).values())
+
+    @property
+    def grade(self) -> str:
+        return grade_of(self.tests[0][0])
+
+
+def grade_of(record: Record) -> str:
+    """The status, told apart as a reader needs it."""
+    if record.status == "known":
+        return "known" if record.problems else "known crash"
+    if record.is_failure and not record.gating:
+        return "not gating"
+    return "limitation" if record.limitation else record.status
+
+
+def worst_first(records: Iterable[Record]) -> list[Record]:
+    return sorted(records, key=lambda record: GRADES.index(grade_of(record)))
+
+
+def defects(results: Results, lists: Lists) -> list[Defect]:
+    wrong = dict.fromkeys(r for r in results.records if r.is_failure or r.fails_as_listed)
+    entries = {r: _explaining_entry(r, results, lists) for r in wrong if r.fails_as_listed}
+
+    def listed_cause(record: Record) -> tuple[str, bool]:
+        cause = entry.cause if (entry := entries[record]) else ""
+        return cause or first_line(record.reason) or record.op, record.limitation
+
+    found: list[Defect] = []
+    for gating in (True, False):
+        new = [each for each in wrong if each.gating == gating and not each.fails_as_listed]
+        found += (Defect(cause.name, cause.records) for cause in by_cause(new, results.records))
+    for (name, _), records in grouped(entries, listed_cause).items():
+        found.append(Defect(name, records, entries[records[0]]))
+    return sorted(found, key=_how_bad)
+
+
+def _explaining_entry(record: Record, results: Results, lists: Lists) -> KnownFailure | None:
+    entries = lists.entries_selecting(record, results.shard_of(record).run.platform)
+    return next((entry for entry in entries if entry.explains(record)), None)
+
+
+def _how_bad(defect: Defect) -> tuple[int, int, int, str]:
+    reach = REACHES.index(defect.entry.reach) if defect.entry and defect.entry.reach else 0
+    return GRADES.index(defect.grade), reach, -len(defect.tests), defect.name
