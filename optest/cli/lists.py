@@ -7,13 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import tomlkit
 
+from optest import defects
 from optest.cli import common
 from optest.cli.common import DEFAULT_LISTS, add_command, lists_folder, lists_for, say
-from optest.defects import FILE_NAMES, FOLDERS, KNOWN_FAILURES, WHITE_LIST, editing, read_lists
+from optest.defects import FOLDERS, KNOWN_FAILURES, WHITE_LIST, editing, paddle_lists, read_lists
 from optest.defects.files import MAX_BYTES, read_text, write_files
-from optest.defects.importing import converted
 from optest.defects.layers import LAYER, layers_of, seen_from
 from optest.defects.selectors import TextList
 from optest.defects.toml import skeleton
@@ -56,7 +57,8 @@ def check(options: Namespace) -> int:
 
 
 def _held_by(folder: Path) -> str:
-    present = [name for name in (*FILE_NAMES, *FOLDERS.values()) if (folder / name).exists()]
+    names = (*defects.FILE_NAMES, *FOLDERS.values())
+    present = [name for name in names if (folder / name).exists()]
     return ", ".join(present) or "it holds none of the lists"
 
 
@@ -114,7 +116,7 @@ def accept(options: Namespace) -> int:
         if len(edits[path].encode()) > MAX_BYTES:
             raise BadFile(f"{path} would be too large to read, so nothing was written")
     _apply(options, edits, show=options.dry_run)
-    say(found.report())
+    say([*found.report, *found.obstacles])
     if beneath:
         say([f"{folder} extends {beneath}, which the run used. Pass --optest-lists to pytest."])
     return int(bool(found.obstacles))
@@ -144,12 +146,28 @@ def _file_to_accept_in(folder: Path) -> Path:
 
 def import_lists(options: Namespace) -> int:
     folder = options.lists or DEFAULT_LISTS
-    files = {folder / name: text for name, text in converted(options.source).items()}
+    files = {folder / name: text for name, text in _converted(options.source).items()}
     for path, text in files.items():
         if path.exists() and read_text(path) != text:
             raise BadFile(f"{path} exists, so nothing was written. Name a new folder with --lists")
     _apply(options, files, show=False)
     return 0
+
+
+def _converted(folder: Path) -> dict[str, str]:
+    """Convert the lists of a Paddle checkout. Returns the text of each new file, by its name."""
+    if not folder.is_dir():
+        raise BadFile(f"{folder} is not a folder")
+    waivers = map(msgspec.structs.asdict, read_lists(folder).waivers or ())
+    files = {n: read_text(folder / n) for n in defects.TEXT_LISTS if (folder / n).is_file()}
+    if modules := paddle_lists.static_mode(folder):
+        heading = "# With --optest-compat, these test modules start in static mode."
+        files.setdefault(defects.STATIC_MODE_LIST, "\n".join([heading, *modules, ""]))
+    if tables := [{k: v for k, v in keys.items() if v and k != "origin"} for keys in waivers]:
+        files[defects.WAIVERS] = tomlkit.dumps({"waiver": tables})
+    if not files:
+        raise BadFile(f"{folder} holds none of Paddle's lists; they are in test/white_list")
+    return files
 
 
 def _complete_results(options: Namespace) -> Results:

@@ -83,10 +83,12 @@ def _case_files(inventory: Inventory, cases: Path | None) -> dict[str, list[str]
         for op_type in operator.legacy or (name, *operator.twins)
     }
     files = defaultdict(list)
-    is_own = cases or DEFAULT_CASES.is_dir()
-    for path in case_files(cases or DEFAULT_CASES if is_own else shipped_root() / DEFAULT_CASES):
+    is_shipped = not (cases or DEFAULT_CASES.is_dir())
+    folder = shipped_root() / DEFAULT_CASES if is_shipped else cases or DEFAULT_CASES
+    for path in case_files(folder):
+        shown = path.relative_to(shipped_root()) if is_shipped else path
         for name in {kernels[op_type] for op_type in declared_among(kernels, path) or ()}:
-            files[name].append((path if is_own else path.relative_to(shipped_root())).as_posix())
+            files[name].append(shown.as_posix())
     return files
 
 

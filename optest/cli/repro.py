@@ -69,7 +69,7 @@ def _is_chosen(record: Record, options: Namespace) -> bool:
         and (not options.op or not _op_names(record).isdisjoint(options.op))
         and (not options.path or record.path in options.path)
         and (not options.check or record.check in options.check)
-        and (not options.test or any(text in record.test for text in options.test))
+        and _is_chosen_test(record.test, options)
     )
 
 
@@ -88,15 +88,19 @@ def _require_known_names(options: Namespace, results: Results) -> None:
 
 
 def _outside_any_check(options: Namespace, results: Results) -> Iterator[str]:
-    with_records = {record.test for record in results.records if record.status in WRONG}
-    for each in results.tests if not (options.op or options.path or options.check) else ():
-        is_chosen = not options.test or any(text in each.test for text in options.test)
-        if is_chosen and each.has_failed and each.test not in with_records:
+    if options.op or options.path or options.check:
+        return
+    for each in results.failures_outside_checks():
+        if each.has_failed and _is_chosen_test(each.test, options):
             yield f"{each.test} {each.outcome} outside any check, and has no script: {each.reason}"
+
+
+def _is_chosen_test(test: str, options: Namespace) -> bool:
+    return not options.test or any(text in test for text in options.test)
 
 
 def _describe(written: Written) -> str:
     record = written.record
     what = f"{record.test}: {record.check}{record.variant_suffix} on {record.path}"
-    trouble = f": {first_line(written.trouble)}" * bool(written.trouble)
+    trouble = f": {first_line(written.trouble)}" if written.trouble else ""
     return f"{written.script or 'no script'}: {what}{trouble}"

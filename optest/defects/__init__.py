@@ -64,10 +64,13 @@ class Lists:
         """The known failures and limitations of the record's case, check, variant and path."""
         return entries_for(record, self.entries_about(record, platform))
 
+    def entries_explaining(self, record: Record, platform: Platform) -> list[KnownFailure]:
+        return [each for each in self.entries_selecting(record, platform) if each.explains(record)]
+
     def with_abilities(self, record: Record, platform: Platform) -> Record:
         """Mark a record that another processor would change, for `diff`, which has no lists."""
         if record.fails_as_listed:
-            entries = [e for e in self.entries_selecting(record, platform) if e.explains(record)]
+            entries = self.entries_explaining(record, platform)
             entries = entries if all(entry.abilities for entry in entries) else []
         elif record.blocked:
             entries = self.entries_about(record, platform)
@@ -112,7 +115,7 @@ def read_lists(folder: Path, *beneath: Path | None) -> Lists:
     lowers = layers_of(folder, *further)[1:]
     layers = (_read_layer(lower, f"{seen_from(folder, lower)}/") for lower in lowers)
     is_inherited = any(seen_from(folder, each) == "." for each in further)
-    return reduce(Lists.over, layers, _read_layer(folder, "./" * is_inherited))
+    return reduce(Lists.over, layers, _read_layer(folder, "./" if is_inherited else ""))
 
 
 def _read_layer(folder: Path, prefix: str) -> Lists:
@@ -122,8 +125,8 @@ def _read_layer(folder: Path, prefix: str) -> Lists:
     texts = {name: TextList.read(folder / name) for name in TEXT_LISTS if name in present}
 
     def entries(name: str, table: str, schema: type[EntryType]) -> list[EntryType]:
-        found = []
-        for file in [name] * (name in present) + _further_files(folder, name):
+        found, files = [], [name] if name in present else []
+        for file in files + _further_files(folder, name):
             origin = Origin(prefix + file, inherited=bool(prefix))
             found += read_entries(folder / file, origin, table, schema)
         return found

@@ -52,7 +52,7 @@ class _Draft:
     records: list[Record]
 
     def take(self, more: list[Record], spared_in: Callable[[str], Iterable[Record]]) -> bool:
-        """Only if the entry then selects no check that is to be spared."""
+        """Add the records, unless the entry would then select a check that is to be spared."""
         scope = self.scope.with_those_of(more)
         affected = more if scope == self.scope else [*more, *self.records]
         tests = dict.fromkeys(record.test for record in affected)
@@ -66,7 +66,7 @@ class _Draft:
 def split_into_entries(
     failed: Sequence[Record], by_test: Mapping[str, Sequence[Record]]
 ) -> list[list[Record]]:
-    """`by_test` has all the records of the run. The failed ones are of one place."""
+    """Split the failures of one place into entries. `by_test` has all the run's records."""
     wanted = {record.check_id for record in failed}
     # A crash is not run, so its entry would also hide that a kernel is missing.
     harmless = ("off", "unsupported") if failed[0].problems else ("off",)

@@ -47,7 +47,7 @@ def _unless_empty(names: set[str]) -> list[str]:
 
 
 def _details(records: Sequence[Record]) -> list[str]:
-    """A shape keeps its sizes, unless one check shows different ones in different runs."""
+    """The patterns for `detail`. A shape keeps its sizes, unless they vary between runs."""
     by_check = defaultdict(set)
     for record in records:
         for problem in (each for each in record.problems if not each.mismatch):
@@ -78,12 +78,13 @@ def _max_error(mismatches: Sequence[Mismatch]) -> float | None:
 
 
 def _likely_share(problem: Problem) -> float:
-    """The most that chance would make of it. A small count varies by more than a large one."""
+    """The largest share of wrong elements that another seed may give."""
     if (mismatch := problem.mismatch) is None:
         return 0.0
     is_searched = problem.tensor.startswith(gradient_label("")) and not problem.against
     if mismatch.at_least or (is_searched and mismatch.count > SURELY_COUNTED):
         return 1.0
+    # A small count varies by more than a large one.
     return (1.5 * mismatch.count + 2 * math.sqrt(mismatch.count) + 1) / max(1, mismatch.size)
 
 

@@ -22,7 +22,7 @@ class YamlMapping:
 
     def __init__(self, path: Path, node: yaml.MappingNode, lines: Sequence[str] = ()) -> None:
         self.lines = lines  # of the file
-        self.path, self.line = path, node.start_mark.line + 1
+        self.path, self.start, self.line = path, node.start_mark, node.start_mark.line + 1
         self.nodes = {str(key.value): value for key, value in node.value}
 
     def text(self, key: str, parse: Callable[[str], Parsed], required: bool = False) -> Parsed:
@@ -39,7 +39,7 @@ class YamlMapping:
     def table(self, key: str) -> "YamlMapping":
         node = self.nodes.get(key)
         if node is None or node.value == "":
-            node = yaml.MappingNode("", [], start_mark=yaml.Mark("", 0, self.line - 1, 0, None, 0))
+            return YamlMapping(self.path, yaml.MappingNode("", [], self.start))
         if not isinstance(node, yaml.MappingNode):
             raise self._error(key, "expected keys and values")
         return YamlMapping(self.path, node)

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from textwrap import wrap
 from typing import Any
 
@@ -33,7 +34,7 @@ class Sketch:
     attrs: Mapping[str, Any]  # the defaults, or None
     has_gradient: bool
 
-    @property
+    @cached_property
     def guesses(self) -> dict[str, Guess]:
         required_first = sorted(self.inputs, key=lambda slot: slot.optional)
         return guess_inputs(self.op_type, [slot.name for slot in required_first], self.attrs)
@@ -129,7 +130,8 @@ def _parameters(sketch: Sketch) -> list[str]:
         while keyword.iskeyword(name) or name in (*names, *attrs, "self"):
             name += "_"
         names.append(name)
-    return [*names, *attrs, *["**other_attrs"] * (len(attrs) < len(sketch.attrs))]
+    rest = ["**other_attrs"] if len(attrs) < len(sketch.attrs) else []
+    return names + attrs + rest
 
 
 def _literal(value: Any) -> str:

@@ -16,7 +16,7 @@ from optest.errors import BadFile
 from optest.grouping import grouped
 from optest.records import Problem, Record, place_kind
 from optest.results import gate
-from optest.results.causes import Cause, WrongOutputs, by_cause, symptom
+from optest.results.causes import WrongOutputs, by_cause, symptom
 from optest.results.relisting import beyond_entries, relisted
 from optest.results.results import Results
 from optest.results.text import counted, some
@@ -27,26 +27,14 @@ SMALL_SHARE = 0.25  # as `max_share`
 
 @dataclass(frozen=True)
 class Acceptance:
-    causes: list[Cause]
     entries: list[dict[str, Any]]
-    widened: list[str]  # where a check has an entry already, and is now excused for more
-    notes: list[str]
+    report: list[str]
     obstacles: list[str]  # why the next run or its gate will fail all the same
-
-    def report(self) -> Iterator[str]:
-        yield from (f"{cause.extent}: {cause.name}" for cause in self.causes)
-        if self.entries:
-            yield f"Likely causes: {len(self.causes):,}. New entries: {len(self.entries):,}."
-        else:
-            yield "No failed check needs an entry."
-        for line in self.widened:
-            yield f"widened: {line}. A new entry now excuses this failure there too."
-        yield from (f"note: {note}" for note in self.notes)
-        yield from self.obstacles
 
 
 def acceptance(results: Results, lists: Lists, reason: str) -> Acceptance:
-    causes = by_cause((rest for rest, _ in _not_excused(results, lists)), results.records)
+    missed = list(_not_excused(results, lists))
+    causes = by_cause((record for record, _ in missed), results.records)
     entries = [
         selecting_keys(records)
         | {"place": place_kind(records[0].place), "paddle": exactly(results.run.paddle)}
@@ -58,9 +46,14 @@ def acceptance(results: Results, lists: Lists, reason: str) -> Acceptance:
     ]
     new = msgspec.convert(entries, list[KnownFailure])
     after = replace(lists, known_failures=[*lists.known_failures, *new])
-    obstacles = _obstacles(results, after)
-    widened = list(_widened(results, lists))
-    return Acceptance(causes, entries, widened, list(_notes(results)), obstacles)
+    total = f"Likely causes: {len(causes):,}. New entries: {len(entries):,}."
+    report = [
+        *(f"{cause.extent}: {cause.name}" for cause in causes),
+        total if entries else "No failed check needs an entry.",
+        *_widened({record: listed for record, listed in missed if listed}),
+        *(f"note: {note}" for note in _notes(results)),
+    ]
+    return Acceptance(entries, report, _obstacles(results, after))
 
 
 def _not_excused(results: Results, lists: Lists) -> Iterator[tuple[Record, list[KnownFailure]]]:
@@ -97,12 +90,12 @@ def _look(record: Record, problem: Problem) -> tuple[object, ...]:
     return problem.kind, symptom(problem), has_numbers, keys.get("max_share", 1) <= SMALL_SHARE
 
 
-def _widened(results: Results, lists: Lists) -> Iterator[str]:
-    """A line for the checks of each entry that fail in another way than it says."""
-    listed = {record: entries for record, entries in _not_excused(results, lists) if entries}
-    for records in grouped(listed, lambda record: tuple(listed[record])).values():
-        tests = list(dict.fromkeys(record.test for record in records))
-        yield f"{some(tests, 2)}: {why_unexcused(records[0], listed[records[0]])}"
+def _widened(listed: dict[Record, list[KnownFailure]]) -> Iterator[str]:
+    """A line for the checks that have entries already, and fail in another way than those say."""
+    for entries, records in grouped(listed, lambda record: tuple(listed[record])).items():
+        tests = some(list(dict.fromkeys(record.test for record in records)), 2)
+        why = why_unexcused(records[0], entries)
+        yield f"widened: {tests}: {why}. A new entry now excuses this failure there too."
 
 
 def _obstacles(results: Results, lists: Lists) -> list[str]:

@@ -15,7 +15,7 @@ from optest.results.text import first_line, some
 
 @dataclass(frozen=True)
 class Section:
-    """One kind of change, for people."""
+    """One kind of change, such as the regressions."""
 
     heading: str
     extent: str

@@ -1,6 +1,5 @@
 """The one screen that a failed check prints."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 from optest.grouping import grouped
@@ -39,18 +38,15 @@ def _describe_check(records: Sequence[Record]) -> str:
     name = first.op if first.kernel in ("", first.op) else f"{first.op} (kernel {first.kernel})"
     worst = "crashed" if any(record.status == "crashed" for record in records) else "failed"
     lines = [f"{name}: {_check_name(first)} {worst}, {first.dtype} on {first.place}"]
-    by_status = {
-        status: list(dict.fromkeys(record.path for record in records if record.status == status))
-        for status in sorted(STATUSES, key=lambda status: status not in FAILURES)
+    paths_by_status = {
+        status: ", ".join(dict.fromkeys(each.path for each in records if each.status == status))
+        for status in dict.fromkeys((*FAILURES, *STATUSES))
     }
-    lines.append("; ".join(f"{s}: {', '.join(paths)}" for s, paths in by_status.items() if paths))
+    lines.append("; ".join(f"{s}: {paths}" for s, paths in paths_by_status.items() if paths))
 
-    paths_by_reason = defaultdict(list)
-    for record in records:
-        if record.is_failure:
-            label = record.path if record.gating else f"{record.path} (not gating)"
-            paths_by_reason[record.reason].append(label)
-    for reason, paths in paths_by_reason.items():
+    failed = (record for record in records if record.is_failure)
+    for reason, group in grouped(failed, lambda record: record.reason).items():
+        paths = (each.path if each.gating else f"{each.path} (not gating)" for each in group)
         problems = reason.split("\n")
         lines.append(f"  {', '.join(paths)}:")
         lines += [f"    {problem}" for problem in problems[:MAX_PROBLEMS_SHOWN]]

@@ -8,7 +8,7 @@ from optest.defects import WAIVERS, Lists
 from optest.defects.details import without_numbers
 from optest.defects.known import why_unexcused
 from optest.defects.waivers import unwaived
-from optest.devices import OPERATORS, DeviceFault
+from optest.devices import OPERATORS
 from optest.grouping import grouped
 from optest.records import Record
 from optest.results import rules
@@ -17,7 +17,7 @@ from optest.results.baseline import Baseline, narrowed
 from optest.results.causes import by_cause
 from optest.results.diff import changed_failures, failures_as_before, lost_passes
 from optest.results.diff_text import describe_changed_failures, describe_changes
-from optest.results.lines import Run, Tested
+from optest.results.lines import Tested
 from optest.results.results import Results
 from optest.results.stale import idle_no_check_lines, stale_entries
 from optest.results.text import first_line, some
@@ -87,11 +87,6 @@ def _named(tests: Iterable[Tested]) -> str:
     return some([each.test for each in tests], MAX_TESTS_NAMED)
 
 
-def _is_listed(fault: DeviceFault, lists: Lists, run: Run) -> bool:
-    here = (e for e in lists.known_failures if e.place and e.is_for_place(run.place))
-    return any(op in entry.ops for entry in here for op in OPERATORS[fault.helper])
-
-
 def _judge_failures(verdict: Verdict, results: Results, tolerated: Results) -> None:
     """Add the failed checks and tests. Those that `tolerated` has too are no reasons."""
 
@@ -107,15 +102,18 @@ def _judge_failures(verdict: Verdict, results: Results, tolerated: Results) -> N
 
 
 def _judge_device(verdict: Verdict, results: Results, lists: Lists) -> None:
+    """Add the faults of the device's helper kernels."""
+    here = (e for e in lists.known_failures if e.place and e.is_for_place(results.run.place))
+    listed = {op for entry in here for op in entry.ops}
     for fault in dict.fromkeys(f for shard in results.shards for f in shard.run.device.faults):
-        # The helper's own case may not meet the fault, and a kernel that is wrong must not ship.
-        if not fault.is_fatal and results.run.shipped and not _is_listed(fault, lists, results.run):
-            op = OPERATORS[fault.helper][0]
-            verdict.reasons.append(
-                f"{fault} It needs a known failure of {op} that names this place."
-            )
+        if fault.is_fatal:
+            verdict.reasons.append(str(fault))
+        elif results.run.shipped and listed.isdisjoint(ops := OPERATORS[fault.helper]):
+            # Its own case may not meet the fault, and a kernel that is wrong must not ship.
+            advice = f"It needs a known failure of {ops[0]} that names this place."
+            verdict.reasons.append(f"{fault} {advice}")
         else:
-            verdict.add([str(fault)], fails=fault.is_fatal)
+            verdict.warnings.append(str(fault))
 
 
 def _judge_losses(verdict: Verdict, old: Results, results: Results) -> None:

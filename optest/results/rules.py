@@ -38,11 +38,12 @@ def gradient_gaps(results: Results, as_written: bool = False) -> Iterator[tuple[
     plain = (record for record in here if record.check in ("output", "grad"))
     by_operator = grouped(plain, lambda record: names.get(record.kernel, record.op))
     for name, records in by_operator.items():
-        if rule := _gap(inventory.get(name), records, as_written):
+        if rule := _broken_rule(inventory.get(name), records, as_written):
             yield rule, list({each.test: each.replace(check="grad") for each in records}.values())
 
 
-def _gap(operator: Operator | None, records: Sequence[Record], as_written: bool) -> str:
+def _broken_rule(operator: Operator | None, records: Sequence[Record], as_written: bool) -> str:
+    """The rule about gradients that an operator's checks break, if there is one."""
     asked = [record for record in records if record.check == "grad"]
     # A failure is the gate's business already, and a listed one shows that the check exists.
     made = [each for each in asked if each.status in ("passed", "failed") or each.fails_as_listed]

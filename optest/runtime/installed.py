@@ -100,8 +100,10 @@ def _fact(topic: str, text: str) -> ChecklistLine:
 def _entry(kernel: str) -> str:
     for name in (kernel, f"{kernel}_"):
         eager, static = hasattr(core.eager.ops, name), hasattr(core.pir.ops, name)
-        if eager or static:
-            return f"{name}: " + ("static-only" if not eager else "eager" + " and static" * static)
+        if eager:
+            return f"{name}: eager and static" if static else f"{name}: eager"
+        if static:
+            return f"{name}: static-only"
     return ""
 
 

@@ -194,6 +194,12 @@ def use_definitions(optest, **damaged):
         exec(case, {"OpSweep": object})
 
 
+@pytest.mark.parametrize("legacy", ["", "1st", "class", "a-b"])
+def test_any_legacy_name_gives_a_case_that_loads(optest, legacy):
+    compat = f"- op : blend\n  inputs : {{x : {legacy}, y : Y}}\n"
+    use_definitions(optest, op_compat=compat.encode())
+
+
 @pytest.mark.parametrize("name", DEFINITIONS)
 @searching
 @given(st.data())

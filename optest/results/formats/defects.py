@@ -47,7 +47,10 @@ def worst_first(records: Iterable[Record]) -> list[Record]:
 
 def defects(results: Results, lists: Lists) -> list[Defect]:
     wrong = dict.fromkeys(r for r in results.records if r.is_failure or r.fails_as_listed)
-    entries = {r: _explaining_entry(r, results, lists) for r in wrong if r.fails_as_listed}
+    entries = {}  # of each listed failure, the first that explains it
+    for record in (each for each in wrong if each.fails_as_listed):
+        explaining = lists.entries_explaining(record, results.shard_of(record).run.platform)
+        entries[record] = explaining[0] if explaining else None
 
     def listed_cause(record: Record) -> tuple[str, bool]:
         cause = entry.cause if (entry := entries[record]) else ""
@@ -60,11 +63,6 @@ def defects(results: Results, lists: Lists) -> list[Defect]:
     for (name, _), records in grouped(entries, listed_cause).items():
         found.append(Defect(name, records, entries[records[0]]))
     return sorted(found, key=_how_bad)
-
-
-def _explaining_entry(record: Record, results: Results, lists: Lists) -> KnownFailure | None:
-    entries = lists.entries_selecting(record, results.shard_of(record).run.platform)
-    return next((entry for entry in entries if entry.explains(record)), None)
 
 
 def _how_bad(defect: Defect) -> tuple[int, int, int, str]:

@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import shlex
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from string import Template
@@ -20,6 +19,7 @@ from optest.results.coverage import Coverage, Row
 from optest.results.formats.defects import GRADES, Defect, defects, grade_of, worst_first
 from optest.results.formats.report import Report
 from optest.results.gaps import WHY_NO_CASE
+from optest.results.lines import Tested
 from optest.results.results import Results
 from optest.results.summary import good_news
 from optest.results.text import first_line
@@ -138,17 +138,26 @@ class _PageData:
         }
 
     def outside_checks(self) -> Iterator[dict[str, Any]]:
-        by_reason = defaultdict(list)
-        for each in self.results.failures_outside_checks():
-            state = "crashed" if each.outcome == "crashed" else "failed"
-            rerun = self.results.shards[0].rerun_words(each.test, ["--runxfail"])
-            test = {"id": self.string(each.test), "message": self.string(each.reason)}
-            nothing: dict[str, Any] = {"operator": 0, "checks": [], "paths": [], "repro": []}
-            by_reason[state, each.reason].append(test | nothing | {"rerun": self.words(rerun)})
-        for (state, reason), tests in by_reason.items():
-            name = f"outside any check: {first_line(reason)}"
-            empty = dict.fromkeys(("reason", "reach", "issue"), "")
-            yield {"name": name, "state": state, "names": [], "tests": tests, **empty}
+        """The failures outside any check, as causes that name no entry and no operator."""
+        failed = self.results.failures_outside_checks()
+        by_reason = grouped(failed, lambda each: (each.outcome == "crashed", each.reason))
+        for (has_crashed, reason), tests in by_reason.items():
+            yield {
+                "name": f"outside any check: {first_line(reason)}",
+                "state": "crashed" if has_crashed else "failed",
+                "names": [],
+                "tests": list(map(self.test_without_checks, tests)),
+                **dict.fromkeys(("reason", "reach", "issue"), ""),
+            }
+
+    def test_without_checks(self, tested: Tested) -> dict[str, Any]:
+        return {
+            "id": self.string(tested.test),
+            "operator": self.string(""),
+            "message": self.string(tested.reason),
+            "rerun": self.words(self.results.shards[0].rerun_words(tested.test, ["--runxfail"])),
+            **{key: [] for key in ("checks", "paths", "repro")},
+        }
 
     def words(self, command: Iterable[str]) -> list[int]:
         return [self.string(shlex.quote(word)) for word in command]
@@ -172,10 +181,8 @@ def _as_argument(path: str) -> str:
 
 def _facts(results: Results) -> str:
     run = results.run
-    return (
-        f"Commit {run.paddle_commit}. optest {run.optest}, Python {run.python}, seed {run.seed}, "
-        f"{run.depth} depth{f', run {run.id}' * bool(run.id)}."
-    )
+    facts = f"optest {run.optest}, Python {run.python}, seed {run.seed}, {run.depth} depth"
+    return f"Commit {run.paddle_commit}. {facts}" + (f", run {run.id}." if run.id else ".")
 
 
 def _verdict(report: Report) -> dict[str, Any]:
@@ -218,7 +225,8 @@ def _disagreements(row: Row) -> set[tuple[str, ...]]:
 def _extras(coverage: Coverage) -> dict[str, dict[str, Any]]:
     """Small tables, by the name that follows their count."""
     tables = {"fusion passes": (["pass", "worst result"], list(coverage.fusion_passes.items()))}
-    for kind, functions in () if coverage.only_selected else coverage.functions.items():
+    by_kind = {} if coverage.only_selected else coverage.functions
+    for kind, functions in by_kind.items():
         for is_covered, label in ((True, "covered"), (False, "not covered")):
             names = [(name, label) for name in functions if functions[name] == is_covered]
             tables[f"{kind} public functions, {label}"] = ["function", "result"], names
