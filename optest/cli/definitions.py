@@ -13,7 +13,7 @@ from optest.cli import common
 from optest.cli.common import DEFAULT_LISTS, add_command, emit, say, warn
 from optest.defects import NO_CHECK_LIST, WHITE_LIST
 from optest.defects.layers import layers_of
-from optest.defects.selectors import TextList
+from optest.defects.selectors import Selector, read_selectors
 from optest.errors import BadFile, BadUsage, no_such_operator
 from optest.opdefs.audit import audit_source
 from optest.opdefs.checklist import Checklist, ChecklistLine, note, ok
@@ -106,16 +106,18 @@ def _add_list_notes(checklists: Sequence[Checklist], folder: Path) -> None:
     """Say whether each operator is on the lists. Either way it is information, and no gap."""
     for topic, file in LISTS.items():
         paths = [layer / file for layer in layers_of(folder) if (layer / file).is_file()]
-        if lists := {path: TextList.read(path) for path in paths}:
+        if lists := {path: read_selectors(path) for path in paths}:
             for checklist in checklists:
                 checklist.items.append(_list_note(topic, lists, checklist))
 
 
-def _list_note(topic: str, lists: dict[Path, TextList], operator: Checklist) -> ChecklistLine:
+def _list_note(
+    topic: str, lists: dict[Path, dict[int, Selector]], operator: Checklist
+) -> ChecklistLine:
     names = [name.removesuffix("_") for name in (operator.legacy, operator.name) if name]
     modules = [f"test_{name}{suffix}" for name in names for suffix in ("_op", "")]
     for path, entries in lists.items():
-        for number, entry in entries.by_line.items():
+        for number, entry in entries.items():
             if entry.name in (*names, *modules):
                 return ok(topic, f"{entry} is on it", f"{path}:{number}")
     return note(topic, f"neither {names[0]} nor {modules[0]} is on it", str(next(iter(lists))))

@@ -130,7 +130,7 @@ def _folder_to_accept_in(options: Namespace, results: Results) -> tuple[Path, Pa
         return lists_folder(options.lists, results), None
     if not results.run.lists or folder.resolve() == Path(results.run.lists).resolve():
         return folder, None
-    return folder, lists_folder(None, results)
+    return folder, lists_folder(None, results)  # or the next run would lose those lists
 
 
 def _file_to_accept_in(folder: Path) -> Path:

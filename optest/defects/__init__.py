@@ -1,16 +1,16 @@
 """The lists: which checks may fail or ask for less, as read from a lists folder."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, reduce
+from functools import cached_property
 from pathlib import Path
 
 from optest.defects import paddle_lists
 from optest.defects.entries import EntryType, Origin, read_entries
 from optest.defects.known import KnownFailure, Limitation, entries_for
 from optest.defects.layers import LAYER, layers_of, seen_from
-from optest.defects.selectors import Selector, TextList
+from optest.defects.selectors import Selector, TextList, read_selectors
 from optest.defects.waivers import Waiver
 from optest.errors import BadFile, nearest
 from optest.inventory import Platform
@@ -38,21 +38,6 @@ class Lists:
     limitations: Sequence[Limitation] = ()
     static_mode: TextList = field(default_factory=TextList)  # compat: modules that start in it
     stated_half: Collection[tuple[str, str]] = ()  # compat: see `paddle_lists.stated_half`
-
-    def over(self, lower: "Lists") -> "Lists":
-        """These lists, with the entries of a lower layer added. One in neither stays absent."""
-        has_white = self.white is not None or lower.white is not None
-        has_waivers = self.waivers is not None or lower.waivers is not None
-        return Lists(
-            white=(self.white or TextList()).over(lower.white or TextList()) if has_white else None,
-            no_check=self.no_check.over(lower.no_check),
-            precision=self.precision.over(lower.precision),
-            waivers=[*(self.waivers or ()), *(lower.waivers or ())] if has_waivers else None,
-            known_failures=[*self.known_failures, *lower.known_failures],
-            limitations=[*self.limitations, *lower.limitations],
-            static_mode=self.static_mode.over(lower.static_mode),
-            stated_half={*self.stated_half, *lower.stated_half},
-        )
 
     def entries_about(self, record: Record, platform: Platform) -> list[KnownFailure]:
         """The known failures and limitations of the record's case, whatever the check and path."""
@@ -112,47 +97,56 @@ class Lists:
 def read_lists(folder: Path, *beneath: Path | None) -> Lists:
     """Read a folder with those that it extends. `beneath` are further ones, under them all."""
     further = [each for each in beneath if each]
-    lowers = layers_of(folder, *further)[1:]
-    layers = (_read_layer(lower, f"{seen_from(folder, lower)}/") for lower in lowers)
-    is_inherited = any(seen_from(folder, each) == "." for each in further)
-    return reduce(Lists.over, layers, _read_layer(folder, "./" if is_inherited else ""))
+    layers = layers_of(folder, *further)
+    present = {layer: _names_in(layer) for layer in layers}
+    is_own = not any(seen_from(folder, each) == "." for each in further)
 
+    def having(name: str) -> list[Path]:
+        return [layer for layer in layers if name in present[layer]]
 
-def _read_layer(folder: Path, prefix: str) -> Lists:
-    """Read one folder. `prefix` leads to it from the user's, and is empty for the user's own."""
-    present = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
-    _refuse_misnamed_files(folder, present)
-    texts = {name: TextList.read(folder / name) for name in TEXT_LISTS if name in present}
+    def text_list(name: str, more: Iterable[Selector] = ()) -> TextList:
+        lines = {layer: read_selectors(layer / name) for layer in having(name)}
+        selectors = [each for by_line in lines.values() for each in by_line.values()]
+        return TextList([*selectors, *more], lines.get(folder))
 
     def entries(name: str, table: str, schema: type[EntryType]) -> list[EntryType]:
-        found, files = [], [name] if name in present else []
-        for file in files + _further_files(folder, name):
-            origin = Origin(prefix + file, inherited=bool(prefix))
-            found += read_entries(folder / file, origin, table, schema)
+        found = []
+        for layer in layers:
+            is_inherited = not (is_own and layer == folder)
+            prefix = f"{seen_from(folder, layer)}/" if is_inherited else ""
+            main_file = [name] if name in present[layer] else []
+            for file in main_file + _further_files(layer, name):
+                origin = Origin(prefix + file, inherited=is_inherited)
+                found += read_entries(layer / file, origin, table, schema)
         return found
 
-    waivers = entries(WAIVERS, "waiver", Waiver) + paddle_lists.waivers(folder)
-    paddles_modules = TextList(map(Selector, paddle_lists.static_mode(folder)))
+    waivers = entries(WAIVERS, "waiver", Waiver)
+    waivers += (each for layer in layers for each in paddle_lists.waivers(layer))
+    unconverted = (layer for layer in layers if layer not in having(STATIC_MODE_LIST))
+    static_mode = (Selector(m) for layer in unconverted for m in paddle_lists.static_mode(layer))
     return Lists(
-        white=texts.get(WHITE_LIST),
-        no_check=texts.get(NO_CHECK_LIST, TextList()),
-        precision=texts.get(PRECISION_LIST, TextList()),
-        waivers=waivers if waivers or WAIVERS in present else None,
+        white=text_list(WHITE_LIST) if having(WHITE_LIST) else None,
+        no_check=text_list(NO_CHECK_LIST),
+        precision=text_list(PRECISION_LIST),
+        waivers=waivers if waivers or having(WAIVERS) else None,
         known_failures=entries(KNOWN_FAILURES, "failure", KnownFailure),
         limitations=entries(LIMITATIONS, "limitation", Limitation),
-        static_mode=texts.get(STATIC_MODE_LIST, paddles_modules),
-        stated_half=paddle_lists.stated_half(folder),
+        static_mode=text_list(STATIC_MODE_LIST, static_mode),
+        stated_half={pair for layer in layers for pair in paddle_lists.stated_half(layer)},
     )
 
 
-def _refuse_misnamed_files(folder: Path, present: set[str]) -> None:
-    # As when an editor appends ".txt". Ignoring the file would change what is checked.
+def _names_in(folder: Path) -> set[str]:
+    """The names of a folder's files. A misnamed list is refused, as ignoring it changes a run."""
+    present = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
     folders = {name for name in FOLDERS.values() if (folder / name).is_dir()}
     for name in sorted(present - {*FILE_NAMES, LAYER, *folders}):
+        # As when an editor appends ".txt".
         meant = nearest(name.removesuffix(".txt"), [LAYER], cutoff=0.95)
         meant = meant or nearest(name, FILE_NAMES, cutoff=0.85)
         if meant is not None and meant not in present:
             raise BadFile(f"{folder / name}: optest reads this list only as {meant}; rename it")
+    return present
 
 
 def _further_files(folder: Path, name: str) -> list[str]:

@@ -70,35 +70,29 @@ class Selector:
 class TextList:
     """A list in Paddle's format: one entry a line, and `#` starts a comment."""
 
-    def __init__(self, selectors: Iterable[Selector] = ()) -> None:
-        self.selectors = list(selectors)
-        self.by_line: dict[int, Selector] = {}  # those that are written in the user's own file
-        self._by_name = grouped(self.selectors, lambda selector: selector.name)
-
-    @classmethod
-    def read(cls, path: Path) -> "TextList":
-        selectors = {}
-        for number, line in enumerate(read_text(path).split("\n"), start=1):
-            if entry := _without_comment(line).strip():
-                try:
-                    selectors[number] = Selector.parse(entry)
-                except ValueError as error:
-                    raise BadFile(f"{path}:{number}: {error}") from None
-        found = cls(selectors.values())
-        found.by_line = selectors
-        return found
-
-    def over(self, lower: "TextList") -> "TextList":
-        """This list, with the entries of a lower layer added."""
-        both = TextList([*self.selectors, *lower.selectors])
-        both.by_line = self.by_line
-        return both
+    def __init__(
+        self, selectors: Iterable[Selector] = (), by_line: dict[int, Selector] | None = None
+    ) -> None:
+        self._by_name = grouped(selectors, lambda selector: selector.name)
+        self.by_line = by_line or {}  # those of them that are in the user's own file
 
     def has(self, test: str, op_names: Iterable[str] = ()) -> bool:
         ops = list(op_names)
         names = (module_of(test), *ops)
         candidates = (each for name in names for each in self._by_name.get(name, ()))
         return any(selector.selects(test, ops) for selector in candidates)
+
+
+def read_selectors(path: Path) -> dict[int, Selector]:
+    """The entries of a text list, by their line."""
+    selectors = {}
+    for number, line in enumerate(read_text(path).split("\n"), start=1):
+        if entry := _without_comment(line).strip():
+            try:
+                selectors[number] = Selector.parse(entry)
+            except ValueError as error:
+                raise BadFile(f"{path}:{number}: {error}") from None
+    return selectors
 
 
 def module_of(test: str) -> str:

@@ -37,7 +37,7 @@ def is_gross(wrong: Mismatch | None) -> bool:
 
 
 def is_mostly_zero_or_not_finite(problem: Problem) -> bool:
-    """Most of a tensor is zero, NaN or infinite, where it should have other numbers."""
+    """Whether most of a tensor is zero, NaN or infinite, where it should have other numbers."""
     if (wrong := problem.mismatch) is None:
         return False
     is_most = wrong.at_least or 2 * wrong.count > wrong.size
@@ -45,7 +45,7 @@ def is_mostly_zero_or_not_finite(problem: Problem) -> bool:
 
 
 def _has_other_values(later: Problem, earlier: Problem) -> bool:
-    """More wrong elements, a larger error, or as many elements with other values."""
+    """Whether more elements are wrong, the error is larger, or as many have other values."""
     now, was = later.mismatch, earlier.mismatch
     if not (now and was and is_gross(now)):
         return False
