@@ -41,7 +41,8 @@ def test_audit_of_all(optest):
 
 def test_failed_translation_names_the_missing_piece():
     x = normal(2, 1, 3, 4)
-    ran = output_of(op_type=UNTRANSLATED, inputs={"X": x}, outputs={"Out": x})
+    unused = {"XShape": "It only holds a shape."} if PADDLE_3 else {}
+    ran = output_of(op_type=UNTRANSLATED, inputs={"X": x}, outputs={"Out": x}, not_compared=unused)
     assert f"PIR has no definition of {UNTRANSLATED}" in ran.select()["translated"].reason
 
 
