@@ -1,6 +1,5 @@
 """From what a test sets and passes to the engine's plain data. Mistakes become `CaseError`."""
 
-import copy
 import inspect
 import math
 import pkgutil
@@ -8,9 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from numbers import Real
-from types import MethodType
 from typing import Any
-from unittest import TestCase
 
 import numpy as np
 
@@ -152,18 +149,6 @@ def read_api(test: object) -> Api | None:
     path, returns = getattr(test, "python_api", None), getattr(test, "python_out_sig", None)
     function = _function_at(path) if isinstance(path, str) else plain_function(test, "python_api")
     return function and Api(function, tuple(as_list(returns)) if returns else None)
-
-
-def seeing_the_call(
-    api: Api | None, inputs: Mapping[str, Any], attrs: Mapping[str, Any]
-) -> Api | None:
-    """A `python_api` that is a method of the test may read `self.inputs` and `self.attrs`."""
-    method = api and api.function
-    if not (api and inspect.ismethod(method) and isinstance(method.__self__, TestCase)):
-        return api
-    test = copy.copy(method.__self__)
-    vars(test).update(inputs=dict(inputs), attrs=dict(attrs))
-    return replace(api, function=MethodType(method.__func__, test))
 
 
 def _function_at(path: str) -> Callable[..., Any]:

@@ -93,6 +93,7 @@ class Specification:
     check_tolerances: Mapping[str, float] = field(default_factory=dict)
     judge_outputs: Callable[..., object] | None = None
     reference_gradient: Callable[..., Any] | None = None
+    api_of_a_call: Callable[..., Api | None] | None = None  # if it needs the inputs and attrs
 
     def __repr__(self) -> str:
         return f"<Specification {self.id}>"

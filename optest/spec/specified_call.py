@@ -80,7 +80,8 @@ class SpecifiedCall:
 
     def case_stating(self, outputs: Mapping[str, Any] | None = None) -> Case:
         """With no outputs it has a placeholder, which a legacy program needs."""
-        spec, api = self.spec, arguments.seeing_the_call(self.spec.api, self.inputs, self.attrs)
+        spec = self.spec
+        api = spec.api_of_a_call(self.inputs, self.attrs) if spec.api_of_a_call else spec.api
         if outputs is None:
             outputs = {self._output_names(len(spec.output_names) or 1)[0]: np.zeros((), self.dtype)}
         if api and not (spec.op_type or api.returns) and any(v is None for v in outputs.values()):

@@ -1,12 +1,15 @@
 """`OpSweep`: write a specification as a class, and get a test for each of its items."""
 
+import copy
 import unittest
 from abc import ABCMeta
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar
 
+from optest.case import Api
 from optest.engine import arguments
 from optest.engine.plan import Plan
 from optest.engine.sandboxed import HangsBeforeTheOperator
@@ -192,7 +195,16 @@ def _how_to_check(test: OpSweep) -> dict[str, Any]:
     """The fields that do not decide which items there are, so that a `setUp` may change them."""
     fields = {name: getattr(test, name) for name in PLAIN_FIELDS}
     fields |= {name: arguments.plain_function(test, name) for name in FUNCTIONS}
-    return fields | {"op_type": getattr(test, "op_type", ""), "api": arguments.read_api(test)}
+    if (api := arguments.read_api(test)) and getattr(api.function, "__self__", None) is test:
+        fields["api_of_a_call"] = partial(_api_that_sees_the_call, test)
+    return fields | {"op_type": getattr(test, "op_type", ""), "api": api}
+
+
+def _api_that_sees_the_call(test: OpSweep, inputs: Any, attrs: Any) -> Api | None:
+    """A `python_api` that is a method may read `self.inputs` and `self.attrs`."""
+    test = copy.copy(test)
+    test.inputs, test.attrs = dict(inputs), dict(attrs)
+    return arguments.read_api(test)
 
 
 def _as_sample(written: Mapping[str, Any] | Sample) -> Sample:

@@ -221,3 +221,12 @@ def test_a_reference_that_needs_its_threads_runs_outside_the_sandbox():
             python_api=paddle.tanh, reference=lambda x: pool.submit(np.tanh, x).result(), **ONE
         )
         assert verdict(cls, settings=Settings(timeout=2))[0] == "passed"
+
+
+def test_a_python_api_that_is_a_method_sees_the_attributes_of_its_item():
+    cls = sweep(
+        python_api=lambda self, x, factor: x * self.attrs["factor"],
+        reference=lambda x, factor: x * factor,
+        **{**ONE, "samples": [{"x": (4, 5), "factor": 2.0}]},
+    )
+    assert verdict(cls, "4x5-factor=2.0")[0] == "passed"
