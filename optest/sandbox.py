@@ -4,6 +4,7 @@ A process that dies says nothing. So it says beforehand what it is about to do: 
 *position* in a file, which is read only after its death.
 """
 
+import ctypes
 import faulthandler
 import multiprocessing
 import os
@@ -23,6 +24,7 @@ import cloudpickle
 CAN_FORK = hasattr(os, "fork")
 MAX_MEMORY = 8 << 30  # of a process. A kernel that trusts a wrong size may ask for all there is
 MAX_POSITION = 1 << 16  # bytes
+PR_SET_PDEATHSIG = 1
 DEVICE_DIED = 86  # the status with which a process leaves if its device no longer answers
 
 Task = TypeVar("Task")
@@ -38,6 +40,10 @@ class Died(Exception):
         super().__init__(
             f"timed out after {seconds:g} s" if self.was_late else cause_of_death(status)
         )
+
+
+class NeedsItsParent(Exception):
+    """The work has done something that only the caller's own process can carry out."""
 
 
 class Sandbox(Generic[Task, Answer]):
@@ -58,13 +64,15 @@ class Sandbox(Generic[Task, Answer]):
         try:
             write_position(self._positions.fileno(), b"")
             self._pipe.send_bytes(cloudpickle.dumps((task, seconds)))  # it may hold a lambda
-            answer, error, trace = self._pipe.recv()
+            answer, error, trace, warned = self._pipe.recv()
         except (EOFError, ConnectionError):
             position = read_position(self._positions.fileno())
             raise Died(self._wait(), seconds, position) from None
         except BaseException:  # such as Ctrl-C. The answer would be taken for the next task's
             self.close()
             raise
+        for warning in warned:
+            warnings.warn_explicit(*warning)
         if error:
             raise error from ChildProcessError(trace)
         return answer  # type: ignore[no-any-return]
@@ -120,13 +128,19 @@ def _answer(work: Callable[[Any, Move], Any], positions: int, task: Any, seconds
         write_position(positions, position)
         signal.setitimer(signal.ITIMER_REAL, seconds)  # it ends even code that holds the GIL
 
-    try:
-        move(b"")
-        answer: object = work(task, move), None, ""
-    except Exception as error:
-        answer = None, error, traceback.format_exc()
+    answer: tuple[Any, Exception | None, str]
+    with warnings.catch_warnings(record=True) as warned:
+        try:
+            move(b"")
+            answer = work(task, move), None, ""
+        except (SystemExit, KeyboardInterrupt):
+            raise
+        except BaseException as error:  # such as that of `pytest.skip`, which cannot be pickled
+            sent = error if isinstance(error, Exception) else NeedsItsParent(repr(error))
+            answer = None, sent, traceback.format_exc()
     signal.setitimer(signal.ITIMER_REAL, 0)
-    return bytes(cloudpickle.dumps(answer))
+    plain = [(str(each.message), each.category, each.filename, each.lineno) for each in warned]
+    return bytes(cloudpickle.dumps((*answer, plain)))
 
 
 def write_position(descriptor: int, position: bytes) -> None:
@@ -156,6 +170,8 @@ def _be_expendable() -> None:
     faulthandler.disable()
     for name in ("SIGALRM", "SIGTERM", "SIGSEGV", "SIGABRT", "SIGFPE", "SIGBUS", "SIGILL"):
         signal.signal(getattr(signal, name), signal.SIG_DFL)
+    if sys.platform == "linux":  # a kernel that hangs would outlive a parent that is killed
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     _lower_limit("RLIMIT_CORE", 0)
     limit_memory()
 

@@ -1,6 +1,8 @@
 """Make checks in a sandbox, so that a crash costs one run of the operator and nothing else."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Generic, TypeVar
@@ -16,10 +18,11 @@ from optest.records import WRONG, Record
 from optest.results.crash import with_cause
 from optest.runtime.inventory import read_the_tables
 from optest.runtime.places import place_name
-from optest.sandbox import CAN_FORK, Died, Move, Sandbox
+from optest.sandbox import CAN_FORK, Died, Move, NeedsItsParent, Sandbox
 from optest.settings import Settings
 
 MAX_SERVED = 500  # tasks of one process, so that what Paddle leaks is given back
+MAX_REPLAYED = 50
 ONLY_LATER = (
     "It passes alone, and fails after earlier items. So the operator keeps something between "
     "calls, reads stray memory, or one of those items has corrupted the memory."
@@ -28,10 +31,11 @@ ONLY_LATER = (
 Task = TypeVar("Task")
 # It gets a task, the runs that have crashed and are to be left out, and where to announce a run.
 Work = Callable[[Task, Sequence[Record], Announce], list[Record]]
+Attempt = tuple[Task, Sequence[Record]]
 _encode = msgspec.json.Encoder().encode
 
 
-class HangsBeforeTheOperator(CaseError):
+class HangsBeforeTheOperator(CaseError, NeedsItsParent):
     """The case's own code has timed out. A fork has none of its parent's threads."""
 
 
@@ -65,6 +69,7 @@ class SandboxedChecks(Generic[Task]):
         self._sandbox = Sandbox(partial(_announcing, work))
         self._served = 0  # tasks, since the process started
         self._is_suspect = False  # one of them has gone wrong
+        self._harmless: deque[Attempt[Task]] = deque(maxlen=MAX_REPLAYED)  # the last that have not
 
     def run(
         self,
@@ -77,11 +82,8 @@ class SandboxedChecks(Generic[Task]):
         crashes: list[Record] = []
         checked = Checked([])
         while True:
-            is_alone, is_suspect, self._served = (
-                not self._served,
-                self._is_suspect,
-                self._served + 1,
-            )
+            is_alone, is_suspect, harmless = not self._served, self._is_suspect, [*self._harmless]
+            self._served += 1
             before_an_attempt()
             try:
                 records, crash = self._sandbox.run((task, crashes), seconds), None
@@ -92,29 +94,46 @@ class SandboxedChecks(Generic[Task]):
             if not is_alone and (wrong := [crash] if crash else failures(records)):
                 self.close()
                 # Stray memory seldom gives a wrong value to a later task, but often kills it.
-                checked = replace(checked, only_later=[] if crash and is_suspect else wrong)
+                again = [*harmless, (task, crashes)]
+                is_excused = (
+                    crash and is_suspect and self._survives(again, seconds, before_an_attempt)
+                )
+                checked = replace(checked, only_later=[] if is_excused else wrong)
             elif crash and not any(map(crash.is_of_the_run, crashes)):
                 crashes.append(crash)
             else:  # it may have taken another course than the attempts before
                 lost = [each for each in crashes if not any(map(each.is_of_the_run, records))]
-                return self._concluded(replace(checked, records=records + lost))
+                return self._concluded(replace(checked, records=records + lost), (task, crashes))
 
     def close(self) -> None:
         self._sandbox.close()
         self._served, self._is_suspect = 0, False
+        self._harmless.clear()
 
-    def _concluded(self, checked: Checked) -> Checked:
+    def _survives(
+        self, attempts: Sequence[Attempt[Task]], seconds: float, before_each: Callable[[], None]
+    ) -> bool:
+        """Whether a new process gets through them."""
+        with closing(self), suppress(Died):
+            for attempt in attempts:
+                before_each()
+                self._sandbox.run(attempt, seconds)
+            return True
+        return False
+
+    def _concluded(self, checked: Checked, attempt: Attempt[Task]) -> Checked:
         wrong = [each for each in checked.records if each.status in WRONG]
-        self._is_suspect |= not all(r.problems and all(map(is_clean, r.problems)) for r in wrong)
+        if all(each.problems and all(map(is_clean, each.problems)) for each in wrong):
+            self._harmless.append(attempt)
+        else:
+            self._is_suspect = True
         if self._served >= MAX_SERVED or any(map(_may_have_written_astray, checked.records)):
             self.close()
         fails_alone = any(each.is_gating_failure or each.status == "crashed" for each in wrong)
         return replace(checked, only_later=()) if fails_alone else checked
 
 
-def _announcing(
-    work: Work[Task], message: tuple[Task, Sequence[Record]], move: Move
-) -> list[Record]:
+def _announcing(work: Work[Task], message: Attempt[Task], move: Move) -> list[Record]:
     return work(*message, lambda record: move(_encode(record)))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from optest.case import Values, parse_slots
+from optest.case import Case, Values, parse_slots
 from optest.engine.checks.context import Outcome
 from optest.engine.checks.requests import RefusalRequest, SurvivalRequest
 from optest.engine.context import Announce
@@ -28,6 +28,7 @@ from optest.spec.specified_call import NoAnswer, SpecifiedCall
 from optest.spec.traits import why_not_defined
 
 NOT_FINITE = ("nan", "inf")
+AT_NAN_OR_INFINITY = "not finite"  # the variant
 
 
 def check_item(spec: Specification, item: Item, plan: Plan, announce: Announce) -> Iterator[Record]:
@@ -109,6 +110,9 @@ class _ItemRun:
         yield from call.check_output(self.plan, self.announce, self.other_batch())
         if self.item.aim == "output and gradient":
             yield from call.check_gradient(self.plan, self.announce)
+        elif self.item.edge in NOT_FINITE and self.item.depth == "standard":
+            why = "no gradient is agreed there, so it has only to leave the process alive"
+            yield from self.backward_survival(call, call.case, why, AT_NAN_OR_INFINITY)
 
     def drawn(self, item: Item) -> SpecifiedCall:
         rules, sample, dtype = self.spec.rules, item.sample, self.item.dtype
@@ -153,12 +157,13 @@ class _ItemRun:
             call = replace(call, inputs=inputs)
         case = call.case_stating(outputs)
         records = call.check(case, SurvivalRequest(why), self.plan, self.announce)
-        wrt = call.differentiable(case.inputs)
-        if (
-            item.aim == "output and gradient"
-            and outputs
-            and wrt
-            and call.differentiable(case.outputs)
-        ):
-            records += call.check(case, SurvivalRequest(why, wrt), self.plan, self.announce)
+        if item.aim == "output and gradient" and outputs:
+            records += self.backward_survival(call, case, why)
         return records
+
+    def backward_survival(
+        self, call: SpecifiedCall, case: Case, why: str, variant: str = ""
+    ) -> list[Record]:
+        if not ((wrt := call.differentiable(case.inputs)) and call.differentiable(case.outputs)):
+            return []
+        return call.check(case, SurvivalRequest(why, wrt, variant), self.plan, self.announce)

@@ -69,7 +69,7 @@ class Worker:
             return (yield)
         case = item.instance  # type: ignore[attr-defined]
         crashes = self.messenger.crashes.get(test, ())
-        running = RunningTest(test, self.settings, crashes, announce, is_under_pytest=True)
+        running = RunningTest(test, self.settings, crashes, announce)
         running.leave_a_run, running.restart_the_clock = lambda: announce(None), restart_the_clock
         item.stash[_RUNNING] = case._running = running
         running.fails_on_known = self.config.getoption("runxfail", False)

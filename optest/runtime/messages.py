@@ -25,6 +25,7 @@ _CAUSE = re.compile(r"^\s*(?:\w+: )?(?:\(\w+\)|[A-Z]\w+Error:) .*", re.MULTILINE
 _CALL_DOES_NOT_FIT = re.compile(
     r"unexpected keyword argument|[Hh]as too many arguments|multiple values for argument"
     r"|\(\) (missing \d+ required|takes .* (was|were) given|takes no keyword)"
+    r"|\(position \d+\) must be Tensor, but got None"
 )
 _NOISE = re.compile(r"\(at \S+:\d+\)|\[operator < \S+ > error\]|0x[0-9a-f]{8,}")
 

@@ -16,7 +16,7 @@ from optest.runtime.tensors import read_dtype
 from optest.spec.layout import Layout
 from optest.spec.patterns import Misfit
 from optest.spec.samples import Sample, dtypes_in, is_tensor, show, tensors_of
-from optest.spec.specification import Specification
+from optest.spec.specification import BrokenReference, Specification
 from optest.spec.specified_call import SpecifiedCall
 from optest.spec.traits import why_not_defined
 
@@ -54,6 +54,8 @@ def accept(spec: Specification, call: Call) -> SpecifiedCall:
     for names in _correspondences(spec):
         try:
             return _specified(spec, _in_its_names(spec, call, names), call, names)
+        except BrokenReference:
+            raise
         except (NotAccepted, CaseError) as refusal:
             refusals.append(str(refusal))
     raise NotAccepted(next(iter(refusals), "its samples are no calls of a modern function"))
@@ -118,13 +120,19 @@ def _specified(
     attrs = {name: each for name, each in arguments.items() if name not in inputs}
     dtype = _dtype_of(spec, sample)
     attrs = dict.fromkeys(spec.rules.takes.dtypes, dtype) | attrs
-    for why in (*_unknown_choices(spec, attrs), *_misfits(spec, sample)):
+    for why in (
+        *_unknown_choices(spec, attrs),
+        *_mixed_dtypes(spec, sample),
+        *_misfits(spec, sample),
+    ):
         raise NotAccepted(why)
     if why := why_not_defined(spec, inputs, attrs, dtype):
         raise NotAccepted(f"its result is not defined: {why}")
     frozen = {names.own.get(name, name) for name in call.frozen} | spec.frozen_with(attrs)
     specified = SpecifiedCall(spec, inputs, attrs, dtype, frozen)
     _ = specified.case  # the reference may yet refuse it
+    if not is_inexact(dtype) and specified.divides_by_zero:
+        raise NotAccepted("it divides an integer by zero")
     return specified
 
 
@@ -153,6 +161,19 @@ def _dtype_of(spec: Specification, sample: Sample) -> DType:
         raise NotAccepted(f"it does not take {dtype.name}")
     named = (np.dtype(name) for name in dtypes_in(sample).values() if name in DTYPES)
     return dtype if is_inexact(dtype) else next(filter(is_inexact, named), dtype)
+
+
+def _mixed_dtypes(spec: Specification, sample: Sample) -> Iterator[str]:
+    """The inputs that a sweep draws have one dtype, so it does not say how two are promoted."""
+
+    def dtypes_of(each: Sample) -> set[str]:
+        tensors = (tensor for slot, tensor in tensors_of(each).items() if slot.name in drawn)
+        return {tensor.dtype.name for tensor in tensors if isinstance(tensor, np.ndarray)}
+
+    drawn = {slot.name for slot in spec.rules.data_slots(spec.first)}
+    stated = {name for each in spec.samples for name in dtypes_of(each)} - {"float64"}
+    if len(mixed := dtypes_of(sample)) > 1 and not stated:
+        yield f"no sample mixes dtypes, and the call has {', '.join(sorted(mixed))}"
 
 
 def _unknown_choices(spec: Specification, attrs: Mapping[str, Any]) -> Iterator[str]:

@@ -21,7 +21,7 @@ from optest.records import Record
 from optest.runtime.kernels import spellings_of
 from optest.settings import Settings
 from optest.spec.calls import Call, NotAccepted, accept
-from optest.spec.specification import Specification
+from optest.spec.specification import BrokenReference, Specification
 from optest.spec.specified_call import SpecifiedCall
 from optest.suite import SHIPPED_PACKAGE, case_files, files_about, shipped_root
 
@@ -72,11 +72,13 @@ class Registry:
     def match(self, call: Call) -> SpecifiedCall:
         """With the first specification that accepts it. `NotAccepted` has the reason of each."""
         refusals = []
-        for spec in (each for each in self.find(call.op) if each.is_about(call.op)):
+        for entry in (each for each in self.entries(call.op) if each.spec.is_about(call.op)):
             try:
-                return accept(spec, call)
-            except NotAccepted as why:
-                refusals.append(f"{spec.id}: {why}")
+                return accept(entry.spec, call)
+            except (NotAccepted, BrokenReference) as why:
+                if isinstance(why, BrokenReference) and not entry.is_shipped:
+                    raise  # or another specification would silently stand in for the user's
+                refusals.append(f"{entry.spec.id}: {why}")
         raise NotAccepted("\n".join(refusals) or f"{call.op} has no specification")
 
     def judge(

@@ -135,25 +135,40 @@ class SpecifiedCall:
 
     def fairly(self, record: Record) -> Record:
         """Somebody else has chosen these values, and no right kernel may be able to take them."""
-        if {each.kind for each in record.problems} != {"values"} or not self._is_beyond_its_dtype:
+        wrong = [each.mismatch for each in record.problems if each.kind == "values"]
+        if not wrong or len(wrong) < len(record.problems) or not self._elements_beyond_the_dtype:
+            return record
+        count = sum(each.count for each in wrong if each)
+        if not record.check.startswith("grad") and count > self._elements_beyond_the_dtype:
             return record
         why = f"{self.dtype.name} lacks the range or the digits for these values"
         return record.replace(status="unchecked", reason=why, problems=(), paths_agree=False)
 
     @cached_property
-    def _is_beyond_its_dtype(self) -> bool:
-        """Whether the reference too goes wrong in float32, where it overflows or cancels."""
+    def _elements_beyond_the_dtype(self) -> int:
+        """Those of the results that the reference too gets wrong in float32."""
         if self.dtype.name in DOUBLE or not is_inexact(self.dtype):
-            return False
+            return 0
         single, double = (
-            arrays_in(evaluate(self.spec.reference, self.inputs, self.attrs, in_float32=each))
-            for each in (True, False)
+            [rounded(each, self.dtype) for each in arrays_in(results)]
+            for in_float32 in (True, False)
+            for results in [
+                evaluate(self.spec.reference, self.inputs, self.attrs, "ignore", in_float32)
+            ]
         )
-        return any(
-            outside(ours, exact, OutputTolerance().allowed(rounded(exact, self.dtype)), True).any()
+        return sum(
+            int(outside(ours, exact, OutputTolerance().allowed(exact), equal_nan=True).sum())
             for ours, exact in zip(single, double, strict=True)
             if is_inexact(exact.dtype) and ours.shape == exact.shape
         )
+
+    @property
+    def divides_by_zero(self) -> bool:
+        """For integers, NumPy then makes up a result."""
+        heard: list[str] = []
+        with np.errstate(all="ignore", divide="call", call=lambda kind, _: heard.append(kind)):
+            self.spec.reference(*widened(self.inputs), **self.attrs)
+        return bool(heard) and not self.case.outputs.inexact
 
     def differentiable(self, slots: Slots) -> list[str]:
         without = {*self.spec.no_gradient, *self.no_gradient}

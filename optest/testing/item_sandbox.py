@@ -6,6 +6,8 @@ from collections.abc import Collection, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
+from types import ModuleType
 from weakref import WeakValueDictionary
 
 from optest.engine.context import Announce
@@ -17,11 +19,14 @@ from optest.generate.running import check_item, why_undefined
 from optest.records import Depth, Record
 from optest.settings import Settings
 from optest.spec.specification import Item, Specification
+from optest.suite import shipped_root
 from optest.testing.running_test import RunningTest
 
 SECONDS_FOR_THE_REFERENCE = 30  # after them it is taken to hang, and runs outside the sandbox
 # By id. A fork inherits them, so a task has only to name one.
-EXPANSIONS: "WeakValueDictionary[int, Expansion]" = WeakValueDictionary()
+_expansions: "WeakValueDictionary[int, Expansion]" = WeakValueDictionary()
+# A fork misses what its parent changes later. The suite's sweeps change nothing, so they can share.
+_shipped: set[Expansion] = set()
 ItemName = tuple[int, Depth, str, str]  # its expansion, its depth, its name and its test's id
 
 
@@ -35,16 +40,19 @@ class _Shared:
 _shared: list[_Shared] = []  # at most one
 
 
+def register(expansion: Expansion, module: ModuleType | None) -> None:
+    _expansions[id(expansion)] = expansion
+    if Path(getattr(module, "__file__", None) or "").is_relative_to(shipped_root() / "cases"):
+        _shipped.add(expansion)
+
+
 def check_in_the_shared_one(expansion: Expansion, name: str, running: RunningTest) -> list[Record]:
     settings, item = running.settings, expansion.items[name]
     if not any(s.settings is settings and expansion in s.expansions for s in _shared):
         close_the_shared_one()
         # Extreme inputs and a new device's kernels often corrupt memory. That stays in its class.
-        is_for_all = running.is_under_pytest and (settings.depth, settings.place) == (
-            "standard",
-            "cpu",
-        )
-        served = set(EXPANSIONS.values()) if is_for_all else {expansion}
+        is_gentle = (settings.depth, settings.place) == ("standard", "cpu")
+        served = {*_shipped} if is_gentle and expansion in _shipped else {expansion}
         _shared.append(
             _Shared(SandboxedChecks(partial(_check_by_name, settings)), settings, served)
         )
@@ -96,7 +104,7 @@ def _check_by_name(
     settings: Settings, task: ItemName, crashes: Sequence[Record], announce: Announce
 ) -> list[Record]:
     number, depth, name, test = task
-    expansion, plan = EXPANSIONS[number], Plan(settings=settings, test=test, crashes=crashes)
+    expansion, plan = _expansions[number], Plan(settings=settings, test=test, crashes=crashes)
     return _in_the_sandbox(expansion.spec, expansion.to(depth)[name], plan, announce)
 
 

@@ -1,7 +1,7 @@
 """`OpSweep`: write a specification as a class, and get a test for each of its items."""
 
 import copy
-import unittest
+import sys
 from abc import ABCMeta
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
@@ -19,6 +19,7 @@ from optest.generate.running import check_item
 from optest.grouping import grouped
 from optest.records import DTYPES, Depth, Record
 from optest.runtime.kernels import registered_dtypes
+from optest.sandbox import NeedsItsParent
 from optest.spec.declarations import Takes
 from optest.spec.drawing import EVERYWHERE, Domain, Prepare, Rules
 from optest.spec.patterns import Misfit
@@ -32,6 +33,7 @@ __unittest = True
 API_DTYPES = ("float32", "float64")
 PLAIN_FIELDS = ["edges", "undefined", "since", "no_gradient", "output_names", "returns", "switches"]
 PLAIN_FIELDS += ["updates_inputs", "not_compared", "no_check_set", "any_shape", "check_tolerances"]
+SET_UPS = ("setUp", "setUpClass", "setup_method", "setup_class", "run", "__call__")
 FUNCTIONS = ("reference", "judge_outputs", "reference_gradient")
 
 
@@ -87,7 +89,7 @@ class OpSweep(OpTest, metaclass=_WithTestsOnDemand):
             raise CaseError(f"{cls.__name__} overrides {name}, which no item calls. {advice}")
         if has_operator:
             cls._expansion = Expansion(_read_specification(cls))
-            item_sandbox.EXPANSIONS[id(cls._expansion)] = cls._expansion
+            item_sandbox.register(cls._expansion, sys.modules.get(cls.__module__))
 
     def __init__(self, methodName: str = "runTest") -> None:
         if methodName.startswith("test[") and methodName not in vars(type(self)):
@@ -105,8 +107,8 @@ class OpSweep(OpTest, metaclass=_WithTestsOnDemand):
 
     @classmethod
     def _has_set_up(cls) -> bool:
-        own = (base for base in cls.__mro__ if base is not unittest.TestCase)
-        return any(name in vars(base) for base in own for name in ("setUp", "setUpClass"))
+        own = (base for base in cls.__mro__ if base not in OpTest.__mro__)
+        return any(name in vars(base) for base in own for name in SET_UPS)
 
     @classmethod
     def _add_tests(cls, depth: Depth) -> None:
@@ -120,7 +122,9 @@ class OpSweep(OpTest, metaclass=_WithTestsOnDemand):
     @property
     def _is_set_up_alone(self) -> bool:
         """Whether this test has state of its own, which a shared sandbox would not have."""
-        return self._has_set_up() or self._running.has_fixtures or bool(self._running.observe)
+        is_wrapped = hasattr(getattr(self, self._testMethodName, None), "__wrapped__")  # by a mock
+        has_fixtures = self._running.has_fixtures or bool(self._running.observe)
+        return is_wrapped or has_fixtures or self._has_set_up()
 
     def _around_class_setup(self) -> AbstractContextManager[None]:  # type: ignore[override]
         return super()._around_class_setup() if self._is_set_up_alone else nullcontext()
@@ -158,8 +162,8 @@ class OpSweep(OpTest, metaclass=_WithTestsOnDemand):
                     return item_sandbox.check_in_the_shared_one(expansion, name, running)
                 if item_sandbox.is_risky(spec, item, settings):
                     return item_sandbox.check_in_a_new_one(spec, item, plan, running)
-        except HangsBeforeTheOperator:  # such as a reference that waits for its pool of threads
-            type(self)._hangs_in_a_fork = True
+        except NeedsItsParent as error:
+            type(self)._hangs_in_a_fork = isinstance(error, HangsBeforeTheOperator)
             running.restart_the_clock()
         return list(
             check_item(spec, item, replace(plan, crashes=running.crashes), running.announce)

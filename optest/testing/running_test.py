@@ -33,7 +33,6 @@ class RunningTest:
     scenes: list["Scene"] = field(default_factory=list)  # under `--pdb`
     fails_on_known: bool = False  # `--runxfail`
     has_fixtures: bool = False  # of pytest, apart from those that serve unittest
-    is_under_pytest: bool = False
     restart_the_clock: Callable[[], None] = lambda: None  # of `--optest-timeout`
 
     def keep_for_the_debugger(self, failure: "Failure") -> None:

@@ -6,13 +6,16 @@ import sys
 import tempfile
 import unittest
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import numpy as np
 import paddle
 import pytest
 
 from optest.engine.paths import path_names
+from optest.engine.sandboxed import SandboxedChecks
 from optest.errors import CaseError
+from optest.records import Record
 from optest.settings import Settings
 from optest.testing.running_test import RunningTest
 from tests.support.harness import grad_of, normal, output_of, run, tanh_case, wrap
@@ -40,7 +43,7 @@ def judged_by(judge, function=paddle.tanh, **more):
     [
         *((each, "passed") for each in (None, True, np.True_, "", [], [True, None])),
         *((each, "failed") for each in ("differs", ["differs"], False, 0, ValueError("differs"))),
-        *((each, "error") for each in (3, 0.25, np.full(2, 0.5), object())),
+        *((each, "error") for each in (1, 3, 0.25, np.full(2, 0.5), object())),
     ],
 )
 def test_only_a_clear_yes_of_a_judge_approves(answer, outcome):
@@ -230,3 +233,75 @@ def test_a_python_api_that_is_a_method_sees_the_attributes_of_its_item():
         **{**ONE, "samples": [{"x": (4, 5), "factor": 2.0}]},
     )
     assert verdict(cls, "4x5-factor=2.0")[0] == "passed"
+
+
+def test_a_backward_pass_that_crashes_at_a_nan_is_found():
+    class Crashing(paddle.autograd.PyLayer):
+        @staticmethod
+        def forward(context, x):
+            context.has_nan = bool(np.isnan(x.numpy()).any())
+            return x * 2
+
+        @staticmethod
+        def backward(context, cotangent):
+            return os.abort() if context.has_nan else cotangent * 2
+
+    cls = sweep(
+        python_api=lambda x: Crashing.apply(x), reference=lambda x: 2 * x, **{**ONE, "edges": True}
+    )
+    eager = Settings(paths=("eager",))
+    assert [verdict(cls, name, eager)[0] for name in ("inf", "nan")] == ["passed", "failed"]
+
+
+def test_a_crash_that_needs_only_harmless_earlier_tasks_is_not_excused():
+    seen = []
+
+    def work(task, crashes, announce):
+        record = Record(
+            task, "op", "op", "output", "eager", "cpu", "float32", "", "passed", True, ""
+        )
+        announce(record.replace(status="crashed"))
+        if task.startswith("crashes after ") and task.split()[-1] in seen:
+            os.abort()
+        seen.append(task)
+        return [record.replace(status="known") if task == "wrong" else record]
+
+    for cause, is_reported in (("right", True), ("wrong", False)):
+        with closing(SandboxedChecks(work)) as sandbox:
+            *_, last = (
+                sandbox.run(task, 0) for task in ("wrong", "right", f"crashes after {cause}")
+            )
+        assert bool(last.only_later) == is_reported
+
+
+ORDINARY_THINGS = """
+import warnings, numpy as np, paddle, pytest
+from unittest import mock
+from optest import OpSweep
+
+kernel = paddle.tanh
+
+class TestFirst(OpSweep):
+    python_api, reference = lambda x: kernel(x), np.tanh
+    samples, dtypes, edges = [{"x": (3,)}, {"x": (4,)}], ["float64"], False
+
+@mock.patch(f"{__name__}.kernel", paddle.sin)
+class TestMocked(TestFirst): ...
+
+class TestSetUp(TestFirst):
+    def setup_method(self, method):
+        globals()["kernel"] = paddle.sin if "4" in self.id() else paddle.tanh
+
+class TestSkips(TestFirst):
+    python_api = lambda x: pytest.skip("my reason")
+
+class TestWarns(TestFirst):
+    python_api = lambda x: warnings.warn("my warning") or paddle.tanh(x)
+"""
+
+
+def test_mocks_skips_and_warnings_work_as_without_a_sandbox(project):
+    project.write("test_it.py", ORDINARY_THINGS)
+    result = project.pytest("-rs")
+    result.assert_outcomes(passed=5, failed=3, skipped=2)
+    result.stdout.fnmatch_lines_random(["*UserWarning: my warning*", "SKIPPED*my reason"])

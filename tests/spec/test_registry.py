@@ -10,7 +10,7 @@ import paddle
 import pytest
 
 from optest import Call, NotAccepted, Registry
-from optest.errors import BadFile
+from optest.errors import BadFile, CaseError
 from optest.runtime.kernels import spellings_of
 from optest.runtime.state import preserved, static_mode
 from optest.suite import case_files, files_about, shipped_root
@@ -162,3 +162,28 @@ def test_values_that_float32_cannot_add_are_no_fault_of_the_kernel(size, status,
     assert [
         r.status for r in records if (r.check, r.variant, r.path) == ("output", "", "eager")
     ] == [status]
+
+
+@pytest.mark.parametrize(
+    ("call", "why"),
+    [
+        (Call("multiply", {"x": X.astype("float32"), "y": X}), "no sample mixes dtypes"),
+        (Call("floor_divide", {"x": np.int64([1]), "y": np.int64([0])}), "by zero"),
+    ],
+)
+def test_a_call_whose_result_no_sample_shows_is_not_accepted(call, why):
+    with pytest.raises(NotAccepted, match=why):
+        REGISTRY.match(call)
+
+
+def test_one_value_beyond_float32_excuses_no_other_element(monkeypatch):
+    plant_in_output(monkeypatch, lambda out: out * np.float32(1.5), ["eager"])
+    call = Call("sum", {"x": np.float32([[3e38, 3e38, -3e38], [1, 2, 3], [4, 5, 6]]), "axis": [1]})
+    assert any(r.check == "output" and r.is_failure for r in REGISTRY.judge(call, "eager"))
+
+
+def test_no_shipped_specification_stands_in_for_a_reference_with_a_bug(tmp_path):
+    case = "op_type, samples, reference = 'cos', [{'X': (3,)}], lambda x: x.cosine()"
+    (tmp_path / "test_mine.py").write_text(f"import optest\nclass T(optest.OpSweep): {case}")
+    with pytest.raises(CaseError, match="cosine"):
+        Registry(tmp_path).match(Call("cos", {"x": X}))

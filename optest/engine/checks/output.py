@@ -147,7 +147,9 @@ def _objections(verdict: object) -> Iterator[str]:
         truths = np.asarray(verdict)
         if not truths.all():
             yield "False"
-        elif not (truths == 1).all():  # perhaps a count of faults, or the size of an error
+        elif (
+            truths.size and truths.dtype != bool
+        ):  # perhaps a count of faults, or the size of an error
             raise _neither_yes_nor_no(verdict)
     elif isinstance(verdict, Iterable):
         for member in verdict.values() if isinstance(verdict, Mapping) else verdict:

@@ -13,11 +13,19 @@ from optest.engine.paths.runner import Result
 from optest.errors import BadResult, class_name
 from optest.records import Problem, Record
 
-# The kernel has gone on with sizes that make no sense, or has returned something. The last three
+# The kernel has gone on with sizes that make no sense, or has returned something. The last five
 # are mistakes in Python code, such as a misspelt name.
 _NOT_CLEAN = {
     class_name(error)
-    for error in (MemoryError, BadResult, NameError, UnboundLocalError, AttributeError)
+    for error in (
+        MemoryError,
+        BadResult,
+        NameError,
+        UnboundLocalError,
+        AttributeError,
+        ImportError,
+        ModuleNotFoundError,
+    )
 }
 
 
