@@ -67,7 +67,8 @@ FAULTS = [
     (output_of, SOFTMAX, ("output", "", "prim"), lambda c, b: True),
     (grad_of, tanh_case(), ("grad", "", "prim"), lambda c, b: True),
     (grad_of, SOFTMAX, ("grad", "decomposed forward", "prim"), lambda c, b: c.forward_rule),
-    (output_of, PRODUCT, ("inplace", "", "eager"), lambda c, b: c.in_place),
+    (output_of, PRODUCT, ("inplace", "", "eager"), lambda c, b: c.in_place and not c.views),
+    (output_of, PRODUCT, ("inplace", "on a view", "eager"), lambda c, b: c.read_through),
     (grad_of, tanh_case(), ("inplace", "gradient", "eager"), lambda c, b: c.in_place),
     (output_of, PRODUCT, ("inplace", "in-place pass", "pir"), lambda c, b: c.reuse_buffers),
     (output_of, PRODUCT, ("meta", "unknown sizes", "pir"), lambda c, b: c.declared_shapes),
@@ -190,7 +191,7 @@ def test_backward_that_ignores_the_cotangents_strides(monkeypatch):
 def test_twin_that_works_on_a_copy(monkeypatch):
     monkeypatch.setattr(paddle, "tanh_", lambda x: paddle.tanh(x))
     ran = output_of(python_api=paddle.tanh, **tanh_case())
-    assert failures(ran) == {("inplace", "", "eager")}
+    assert failures(ran) == {("inplace", "", "eager"), ("inplace", "on a view", "eager")}
     assert "does not share the storage of X" in ran.message
     assert "inplace_version of X was not raised" in ran.message
 

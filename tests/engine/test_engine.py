@@ -18,6 +18,7 @@ from tests.support.harness import PADDLE_3, normal, output_of, tanh_case
 IN_A_FRESH_PROCESS = """
 import pickle, sys
 sys.modules["pytest"] = None
+from optest.engine.run import run_checks
 case, plan = pickle.load(sys.stdin.buffer)
 with open(sys.argv[1], "wb") as file:
     pickle.dump(run_checks(case, plan), file)
@@ -123,6 +124,7 @@ def test_a_path_takes_one_table_entry(project, optest, digits):
         result.stdout.fnmatch_lines(["failed: rounding; passed: legacy;*"])
         return
     variants = [("output", ""), ("output", "views"), ("grad", ""), ("grad", "views")]
+    variants.append(("inplace", "on a view"))
     assert found == {(*each, "rounding"): "passed" for each in variants}
     assert (
         "tanh,dense,grad,rounding,float64,passed"

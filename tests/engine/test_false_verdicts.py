@@ -97,6 +97,7 @@ def refuse(x):
         (lambda x: paddle.sum(x, axsi=0), "failed"),
         (lambda x: paddle.cumsum(x, axsi=0), "failed"),
         (lambda x: paddle.cumsum(), "failed"),
+        (lambda x: paddle.matmul(x), "failed"),
         (lambda x: x.reshape(len(3)), "failed"),
         (lambda x: x.sum({}["axis"]), "failed"),
         (lambda x: paddle.matmul(x, x), "passed"),
@@ -153,11 +154,23 @@ def test_a_gradient_that_cannot_be_judged_is_no_plain_pass():
     assert grad_of(**tanh_case()).outcome == "passed"
 
 
-def test_a_home_that_cannot_be_written_is_no_defect(monkeypatch):
-    monkeypatch.setenv("HOME", os.devnull)
-    case = tanh_case() | {"op_type": "", "python_api": lambda X: paddle.tanh(X)}
-    ran = output_of(Settings(paths=("jit",)), **case)
-    assert ran.outcome == "error" and "MachineFault" in ran.message and not ran.records
+LOSES_ITS_HOME = """
+import os, numpy as np, paddle, optest
+
+class Test(optest.OpSweep):
+    python_api, reference, samples = lambda x: paddle.tanh(x), np.tanh, [{"x": (3,)}]
+
+os.environ["HOME"] = os.devnull
+"""
+
+
+def test_a_home_that_cannot_be_written_is_no_defect(project):
+    """In a new process, since Paddle does not write again what it has compiled once."""
+    project.write("test_it.py", LOSES_ITS_HOME)
+    result = project.pytest("--optest-paths=jit")
+    assert result.ret == pytest.ExitCode.USAGE_ERROR
+    result.stdout.fnmatch_lines(["*a fault of the machine, not of Paddle*"])
+    assert "failed" not in {each["status"] for each in project.results("check")}
 
 
 @pytest.mark.parametrize("room", [0, 100, 1500])
