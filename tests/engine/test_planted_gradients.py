@@ -137,7 +137,7 @@ def test_one_wrong_element_is_found_with_the_step_for_huge_inputs(factor, monkey
         gradient.flat[7] *= factor
         return gradient
 
-    monkeypatch.setattr("optest.engine.numeric.search.HUGE", 1)
+    monkeypatch.setattr("optest.engine.numeric.loss.HUGE", 1)
     plant_in_gradient(monkeypatch, one_scaled, ["eager"])
     ran = grad_of(Settings(paths=("eager",)), {"check_grad2": False}, **tanh_case(normal(200, 200)))
     assert ran.outcome == ("passed" if factor == 1 else "failed"), ran.message

@@ -76,7 +76,7 @@ def verdict(function, x, cotangent, gradient, rng, exhaustive):
     loss = Loss(lambda moved: [function(*moved)], [x], [function(x)], [cotangent])
     scales = GradientScales(FLOAT64, rms(cotangent), largest(loss.y))
     allowed = GradientTolerance().allowed(gradient, 1e-6, scales, UNMEASURED)
-    claim = Claim(loss, gradient, allowed, 1e-6, FLOAT64)
+    claim = Claim(loss, gradient, lambda: allowed, 1e-6, FLOAT64)
     return verify(loss, claim, Method(rng, exhaustive=exhaustive))
 
 

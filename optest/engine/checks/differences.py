@@ -1,33 +1,51 @@
 """Run the operator on inputs that have been moved: for finite differences, and for conditioning."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from optest.case import Case, Slots, Value, Values
 from optest.dtypes import FLOAT32, FLOAT64, Array, DType, as_double, coarsest, epsilon
 from optest.engine.checks.context import CRASHED, Context, Outcome
-from optest.engine.checks.plain import run
+from optest.engine.checks.plain import Results, run
 from optest.engine.compare import outside, shared
 from optest.engine.machine import blame_a_system_call
-from optest.engine.numeric.loss import Loss
+from optest.engine.numeric.loss import Loss, is_huge
 from optest.engine.paths import PATHS, ExecutionPath
 from optest.engine.paths.runner import Forward, Result, Runner
-from optest.engine.tolerance import OUTPUT_RTOL, rms
+from optest.engine.tolerance import OUTPUT_RTOL, largest, rms
 from optest.records import FINITE_DIFFERENCES
 
 
-@dataclass(frozen=True)
 class ForwardPass:
-    case: Case  # in the widest dtype that has a kernel
-    path: ExecutionPath
-    function: Forward
-    outputs: Values  # those that were asked for
+    """The function that differences are taken of, in the widest dtype that has a kernel."""
+
+    def __init__(self, case: Case, path: ExecutionPath, function: Forward, outputs: Values) -> None:
+        self.case, self.path, self.function = case, path, function
+        self._dtypes = {name: value.array.dtype for name, value in outputs.items()}
+        self._outputs: Values | None = _shared(outputs)
+
+    @property
+    def outputs(self) -> Values:
+        """Those that were asked for, at the case's own inputs."""
+        outputs = self._outputs or self.function(self.case.inputs.values)
+        return {name: outputs[name] for name in self._dtypes}
+
+    @cached_property
+    def largest_output(self) -> float:
+        return largest(*(value.array for value in self.outputs.values()))
+
+    def forget_huge_outputs(self) -> None:
+        """Once a gradient is verified they are rarely needed, and the second order needs room."""
+        if any(is_huge(value.array) for value in self.outputs.values()):
+            self._outputs = None
 
     def dtype(self, inputs: Sequence[str]) -> DType:
-        values = [*map(self.case.inputs.values.__getitem__, inputs), *self.outputs.values()]
-        return coarsest(value.array.dtype for value in values)
+        """The coarsest of those inputs and of the outputs."""
+        values = self.case.inputs.values
+        return coarsest([*(values[name].array.dtype for name in inputs), *self._dtypes.values()])
 
     def outputs_at(self, arrays: Mapping[str, Array], context: Context) -> Values | None:
         """None if the operator refuses them. optest chose them, so that is no failure.
@@ -51,7 +69,7 @@ class ForwardPass:
             return None if outputs is None else [outputs[name].array for name in cotangents]
 
         inputs = [self.case.inputs.values[name].array for name in names]
-        outputs = [self.outputs[name].array for name in cotangents]
+        outputs = [value.array for value in map(self.outputs.__getitem__, cotangents)]
         return Loss(function, inputs, outputs, [value.array for value in cotangents.values()])
 
 
@@ -100,9 +118,7 @@ def choose_forward_pass(
             made = as_forward.attempt(case, path, _compile_and_run)
             if isinstance(made, Outcome) or not made[1].keys() >= stated.keys():
                 continue
-            found = ForwardPass(
-                case, path, made[0], _shared({name: made[1][name] for name in stated})
-            )
+            found = ForwardPass(case, path, made[0], {name: made[1][name] for name in stated})
             if _computes(found.outputs, stated, _unsaturated_size(case)):
                 return found
             first = first or found
@@ -122,22 +138,33 @@ def widest_first(
         yield there
 
 
+def without_huge_outputs(results: Results) -> Results:
+    """For results whose outputs have been compared, and whose gradients have yet to be."""
+    return {
+        path: replace(each, outputs=_forms(each.outputs)) if isinstance(each, Result) else each
+        for path, each in results.items()
+    }
+
+
 def _lean(case: Case) -> Case:
-    """A wider case is never compared with its stated outputs, so they keep only their form."""
+    """Save memory on a wider case, which is never compared with its stated outputs."""
 
     def forms(slots: Slots) -> Slots:
-        return slots.with_values(
-            {
-                name: Value(
-                    np.broadcast_to(np.zeros((), each.array.dtype), each.array.shape), each.lod
-                )
-                for name, each in slots.values.items()
-            }
-        )
+        return slots.with_values(_forms(slots.values))
 
     first = case.first_order and replace(case.first_order, outputs=forms(case.first_order.outputs))
     inputs = case.inputs.with_values(_shared(case.inputs.values))
     return replace(case, inputs=inputs, outputs=forms(case.outputs), first_order=first)
+
+
+def _forms(values: Values) -> Values:
+    """A huge tensor keeps only its shape, dtype and LoD, which take no memory."""
+    return {
+        name: Value(np.broadcast_to(np.zeros((), each.array.dtype), each.array.shape), each.lod)
+        if is_huge(each.array)
+        else each
+        for name, each in values.items()
+    }
 
 
 def _shared(values: Values) -> Values:

@@ -14,6 +14,7 @@ from optest.engine.checks.differences import (
     choose_forward_pass,
     try_run,
     widest_first,
+    without_huge_outputs,
 )
 from optest.engine.checks.gradient_reference import Reference, Stated, Unverified, parse_arrays
 from optest.engine.checks.measured_gradient import Measured
@@ -59,12 +60,18 @@ def check_gradient(case: Case, request: GradientRequest, context: Context) -> Pl
     cotangents = _draw_cotangents(case, request, forward, rng)
     case = replace(case, backward=_backward(case, request, cotangents))
     results = run_on_every_path(case, context)
+    in_training = {
+        path.name: _outputs_in_training(alone, path, context, result, forward)
+        for path in context.paths_on()
+        if isinstance(result := results[path.name], Result) and forward
+    }
+    if request.is_repeatable and not any(in_training.values()):
+        results = without_huge_outputs(results)
     reference = _reference(case, request, context, forward, results, rng)
     outcomes = judge_every_path(case, context, results, reference.judge)
-    for path in context.paths_on():
-        if isinstance(result := results[path.name], Result) and forward:
-            problems = _outputs_in_training(alone, path, context, result, forward)
-            outcomes[path.name] = outcomes[path.name].adding(problems)
+    outcomes |= {name: outcomes[name].adding(found) for name, found in in_training.items()}
+    if forward:
+        forward.forget_huge_outputs()
 
     exemptions = {
         "tolerance": request.tolerance.is_looser_than_default(coarsest([context.operator.dtype])),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -80,8 +81,7 @@ class Measured(Reference):
         return Outcome.of(problems, "; ".join(notes), compared=is_enough)
 
     def dtype_of(self, name: str) -> DType:
-        outputs = (value.array.dtype for value in self._forward.outputs.values())
-        return coarsest([super().dtype_of(name), *outputs])
+        return coarsest([super().dtype_of(name), self._forward.dtype([])])
 
     def rtol(self, dtype: DType) -> float:
         return self.request.tolerance.relative(dtype, self._wide)
@@ -89,7 +89,7 @@ class Measured(Reference):
     def allowed(self, name: str, expected: Array, dtype: DType, relaxed: bool) -> Array:
         """A gradient that is nothing but rounding, as that of `x / |x|`, has no size to go by."""
         allowed, cotangent = super().allowed(name, expected, dtype, relaxed), self.scales.cotangent
-        output = largest(*(each.array for each in self._forward.outputs.values()))
+        output = self._forward.largest_output
         slope = min(output / (typical(self.case.inputs.values[name].array) or 1.0), 1e4)
         if largest(expected) > (noise := epsilon(self._wide) ** (2 / 3) * slope * cotangent):
             return allowed
@@ -195,9 +195,8 @@ class Measured(Reference):
             found = self.gradients_at(dict(zip(names, loss.as_inputs(x), strict=True)))
             return components(*map(found.__getitem__, names)) if found.keys() >= {*names} else None
 
-        claim = Claim(
-            loss, components(*gradients.values()), allowed(False), self.rtol(dtype), dtype
-        )
+        claimed, strict = components(*gradients.values()), partial(allowed, relaxed=False)
+        claim = Claim(loss, claimed, strict, self.rtol(dtype), dtype)
         exhaustive, kinks = request.exhaustive and only is None, request.tolerance.judges_kinks
         method = Method(self._rng, gradient_at, allowed, request.first_step, exhaustive, kinks)
         return self._verdicts.setdefault(key, verify(loss, claim, method, only))

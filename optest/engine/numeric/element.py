@@ -52,7 +52,7 @@ def difference(loss: Loss, index: int, step: float, fed: Array | None = None) ->
     up, down = above[index] - loss.x[index], below[index] - loss.x[index]
     if up == 0 or down == 0:
         return Difference(step, np.nan, np.nan, np.nan)
-    right, left = (loss.changes(loss.outputs_at(each), loss.y) for each in (above, below))
+    right, left = loss.changes_at(above), loss.changes_at(below)
     moved = (right != 0) | (left != 0)  # beside a kink, both may move by the very same amount
     fed = moved if fed is None else np.logical_or(fed, moved, out=fed)
     return Difference(
@@ -117,8 +117,8 @@ def outputs_fed_by(loss: Loss, index: int) -> Array:
     sizes = np.abs(loss.y[np.isfinite(loss.y)])
     far = max(sizes.max(initial=0.0), abs(loss.x[index]), loss.scale[index])
     moves = [far, -far, *[np.nan] * bool(np.isinf(loss.y).any())]
-    outputs = (loss.outputs_at(loss.moved(np.array([index]), move)) for move in moves)
-    return np.logical_or.reduce([loss.changes(each, loss.y) != 0 for each in outputs])  # type: ignore[no-any-return]
+    changes = [loss.changes_at(loss.moved(np.array([index]), move)) for move in moves]
+    return np.asarray(np.any(changes, axis=0))
 
 
 def _one_side(loss: Loss, index: int, step: float) -> tuple[Array, float] | None:
@@ -153,6 +153,6 @@ def _slopes_of_a_tie(loss: Loss, index: int, step: float, equals: Array, alone: 
     ends = [loss.moved(tie, signs * np.append(spread, each)) for each in (step, -step)]
     swept = loss.changes(*map(loss.outputs_at, ends)) / (ends[0][index] - ends[1][index])
     together = loss.moved(tie, signs * step)
-    of_all = loss.changes(loss.outputs_at(together), loss.y) / (together[index] - loss.x[index])
+    of_all = loss.changes_at(together) / (together[index] - loss.x[index])
     follows = np.abs(swept - alone) > np.abs(of_all) / (100 * tie.size)
     return np.where(follows & np.isfinite(of_all), of_all, alone)

@@ -153,14 +153,15 @@ def _examine_the_boldest(search: Search, indices: Array, nearby: list[Array]) ->
 def _add_up(search: Search, indices: Array, axes: list[int]) -> bool | None:
     """None if the differences are too noisy to tell."""
     for _ in range(DIRECTIONS):
-        probe = search.prober.probe(indices, search.ties.move(indices, search.method.rng, axes))
-        if probe.residual <= np.min(search.claim.target(indices) * np.abs(probe.offsets)):
+        move = search.ties.move(indices, search.method.rng, axes)
+        probe = search.prober.probe(indices, move.copy)
+        if probe.residual <= np.min(search.claim.target(indices) * np.abs(move)):
             continue
         if np.isnan(probe.residual):  # the operator has refused the move
             return None
         unseen = 8 * epsilon(search.loss.dtype) * largest(search.loss.y * search.loss.weights)
         if probe.residual > unseen and not probe.explains(probe.residual):
             return False
-        if probe.residual > np.median(search.claim.typical[indices] * np.abs(probe.offsets)) / 2:
+        if probe.residual > np.median(search.claim.typical[indices] * np.abs(move)) / 2:
             return None
     return True

@@ -15,6 +15,7 @@ from optest.dtypes import FLOAT32, Array, DType, as_double, coarsest, epsilon, p
 from optest.engine.tolerance import typical
 
 Function = Callable[[Sequence[Array]], Sequence[Array] | None]  # None: it refuses those inputs
+HUGE = 2_000_000  # elements. To compute such an array again is better than to keep it
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,10 @@ def random_cotangent(rng: np.random.Generator, like: Array, rounding: DType) -> 
     if parts.dtype == FLOAT32 and not is_complex:  # each path can then be fed this very array
         return parts.reshape(like.shape)
     return as_double(parts).view(np.complex128 if is_complex else np.float64).reshape(like.shape)
+
+
+def is_huge(array: Array) -> bool:
+    return array.size >= HUGE
 
 
 def norm(vector: Array) -> float:
@@ -134,6 +139,9 @@ class Loss:
             difference[(after == before) | (np.isnan(after) & np.isnan(before))] = 0.0
         difference *= self.weights
         return difference
+
+    def changes_at(self, x: Array) -> Array:
+        return self.changes(self.outputs_at(x), self.y)
 
     def rounding(self, changes: Array) -> float:
         """The rounding error of the loss's change: that of the outputs which moved."""

@@ -6,11 +6,12 @@ than that residual over its own move. So a probe can vouch for components, and n
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from optest.dtypes import FLOAT32, Array, DType, epsilon
-from optest.engine.numeric.loss import Loss, norm, random_signed
+from optest.engine.numeric.loss import Loss, is_huge, norm, random_signed
 from optest.engine.tolerance import rms, typical
 
 DIRECTIONS = 3
@@ -21,13 +22,17 @@ LEAST_MOVE = 1.5  # from one end of a probe to the other, as a multiple of its s
 SMALL_ELEMENTS = 100  # a small element is known to this many times the tolerance, of its own size
 
 Sizes = Callable[[Array], Array]  # from components to how far each is moved; 0 leaves it out
+Offsets = Callable[[], Array]  # the same move at each call. A run has more room without it
 
 
 class Claim:
     """A gradient, and how closely each of its components is to be known."""
 
-    def __init__(self, loss: Loss, gradient: Array, allowed: Array, rtol: float, dtype: DType):
-        self.gradient, self.allowed, self.rtol, self.dtype = gradient, allowed, rtol, dtype
+    def __init__(
+        self, loss: Loss, gradient: Array, allowed: Callable[[], Array], rtol: float, dtype: DType
+    ) -> None:
+        self.gradient, self.rtol, self.dtype = gradient, rtol, dtype
+        self.allowed = allowed if is_huge(gradient) else cache(allowed)
         unit = typical(loss.weights)
 
         def size_of(part: Array) -> float:
@@ -38,35 +43,56 @@ class Claim:
         self.coarse_share = min(SMALL_ELEMENTS * rtol, max(2 * rtol, 1e-4), 0.25)
 
     def target(self, indices: Array | slice | int) -> Array:
+        """The error that those components may have."""
+        allowed = self.allowed()[indices]
         own = min(SMALL_ELEMENTS * self.rtol, 0.25) * np.abs(self.gradient[indices])
         own = np.fmin(own, self.rtol * self.typical[indices])
-        return np.asarray(np.fmax(own, self.allowed[indices]))
+        return np.asarray(np.fmax(own, allowed))
 
 
-@dataclass(frozen=True)
 class Probe:
     """A central difference of the loss, against what the claim makes of the same move."""
 
-    loss: Loss
-    indices: Array | slice
-    offsets: Array
-    right: Array  # each output's change, towards either end
-    left: Array
-    residual: float
-    rounding: float
-
-    @property
-    def is_still(self) -> bool:
-        return not self.residual and not self.right.any() and not self.left.any()
+    def __init__(self, loss: Loss, claim: Claim, indices: Array, offsets: Offsets) -> None:
+        self._loss, self._at, self._offsets = loss, loss.selector(indices), offsets
+        self._gradient = claim.gradient[self._at]
+        self._ends: list[Array] = []  # each output's change towards either end, unless it is huge
+        self._has_moved = np.zeros(loss.y.size, bool)
+        self.is_rounded_to_float32 = False  # by the kernel, whatever its dtype
+        (right, right_size), (left, left_size) = self._to_an_end(1), self._to_an_end(-1)
+        self.residual = abs(right - left)
+        self.is_still = not self.residual and not self._has_moved.any()
+        cancelling = epsilon(loss.dtype) * norm(self._gradient * loss.x[self._at])  # in the outputs
+        of_the_claim = epsilon(claim.dtype) * (right_size + left_size) + cancelling
+        self._rounding = MARGIN * (loss.rounding(self._has_moved) + of_the_claim)
 
     def explains(self, residual: float) -> bool:
-        """By the differences' own error: noise, curvature or a kink. The claim has no say in it."""
-        if not residual > self.rounding:
+        """Whether noise, curvature or a kink accounts for it. The claim has no say in that."""
+        if not residual > self._rounding:
             return True
-        right, left = (_change(self.loss, self.indices, self.offsets, each) for each in (0.5, -0.5))
-        slope_error = norm(self.right - self.left - 2 * (right - left))
-        bend_error = norm(self.right + self.left - 4 * (right + left))
-        return not residual > self.rounding + MARGIN * (slope_error + bend_error)
+        right, left = self._ends or map(self._changes, (1, -1))
+        half_right, half_left = map(self._changes, (0.5, -0.5))
+        slope_error = norm(right - left - 2 * (half_right - half_left))
+        bend_error = norm(right + left - 4 * (half_right + half_left))
+        return not residual > self._rounding + MARGIN * (slope_error + bend_error)
+
+    def _to_an_end(self, sign: int) -> tuple[float, float]:
+        """The loss's change less the claimed one, and the size of the claim's terms."""
+        loss = self._loss
+        point = loss.moved(self._at, sign * self._offsets())
+        terms = (point[self._at] - loss.x[self._at]) * self._gradient
+        claimed, size, is_claimed = float(terms.sum()), norm(terms), terms.any()
+        del terms  # the run needs the room
+        changes = loss.changes_at(point)
+        self._has_moved |= changes != 0
+        if sign > 0 and not is_claimed:
+            self.is_rounded_to_float32 = loss.is_rounded_to_float32(changes)
+        if not is_huge(changes):
+            self._ends.append(changes)
+        return float(changes.sum()) - claimed, size
+
+    def _changes(self, share: float) -> Array:
+        return self._loss.changes_at(self._loss.moved(self._at, share * self._offsets()))
 
 
 @dataclass(frozen=True)
@@ -89,29 +115,14 @@ class Prober:
         """It never crosses zero, which is where most kinks and poles are."""
         return lambda indices: step * np.abs(self.loss.x[indices])
 
-    def probe(self, indices: Array, offsets: Array) -> Probe:
-        """Its arrays may be large. So few of them exist at a time, and fewest during a run."""
-        loss, at = self.loss, self.loss.selector(indices)
-        right, left = (_change(loss, at, offsets, sign) for sign in (1, -1))
-        claimed, its_rounding, is_claimed = self._claimed(at, offsets)
-        if not is_claimed and loss.is_rounded_to_float32(right):
+    def probe(self, indices: Array, offsets: Offsets) -> Probe:
+        probe = Probe(self.loss, self.claim, indices, offsets)
+        if probe.is_rounded_to_float32:
             self._epsilon = max(self._epsilon, epsilon(FLOAT32))
-        change = right - left
-        residual, rounding = abs(float(change.sum()) - claimed), loss.rounding(change)
-        return Probe(loss, at, offsets, right, left, residual, MARGIN * (rounding + its_rounding))
-
-    def _claimed(self, at: Array | slice, offsets: Array) -> tuple[float, float, bool]:
-        """The change from end to end that the claim gives, its rounding, and if it has any term."""
-        loss, gradient = self.loss, self.claim.gradient[at]
-        cancelling = epsilon(loss.dtype) * norm(gradient * loss.x[at])  # in the outputs
-        terms = loss.moved(at, offsets)[at]
-        terms -= loss.moved(at, -offsets)[at]
-        terms *= gradient
-        rounding = epsilon(self.claim.dtype) * norm(terms) + cancelling
-        return float(terms.sum()), rounding, bool(terms.any())
+        return probe
 
     def screen(self, indices: Array, plans: Sequence[Sizes], share: float = 0.0) -> Screening:
-        """Where noise hides the target, a `share` of the typical element has to do."""
+        """Vouch for components. Where noise hides the target, a `share` of the typical one does."""
         is_near_enough = np.zeros(indices.size, bool)
         for sizes_of in plans:
             for _ in range(ROUNDS):
@@ -126,27 +137,23 @@ class Prober:
     def _try(self, indices: Array, sizes: Array, share: float) -> tuple[Array, Array] | None:
         """Which components are settled, and which are within `share`. None if it disagrees."""
         claim, loss, error, at = self.claim, self.loss, 0.0, self.loss.selector(indices)
-        is_lost = sizes <= 2 * epsilon(loss.dtype) * np.abs(loss.x[at])  # in rounding
-        sizes = np.where(is_lost, 0.0, sizes) if is_lost.any() else sizes
-        if not (moves := sizes > 0).any():
+        moves = sizes > 2 * epsilon(loss.dtype) * np.abs(loss.x[at])  # or it is lost in rounding
+        if not moves.any():
             return moves, moves
+        sizes = sizes if moves.all() else np.where(moves, sizes, 0.0)
 
         def within(allowance: Array) -> Array:
             return np.asarray(moves & (error <= allowance * sizes * LEAST_MOVE))
 
         hope = np.max(np.fmax(claim.target(at), max(share, claim.rtol) * claim.typical[at]) * sizes)
         chosen = slice(None) if moves.all() else moves
-        for direction in range(DIRECTIONS):
-            probe = self.probe(
-                indices[chosen], (sizes * random_signed(self.rng, sizes.size))[chosen]
-            )
+        for _ in range(DIRECTIONS):
+            probe = self.probe(indices[chosen], self._random_move(sizes, chosen))
             error = float(np.maximum(error, probe.residual))
             if probe.is_still:  # a slope may yet hide in the outputs' rounding
                 error = max(error, self._epsilon * typical(loss.y) * typical(loss.weights))
             if probe.is_still or not error <= hope * LEAST_MOVE:
                 break
-            if direction < DIRECTIONS - 1:
-                del probe  # before the next one is made
         if (settled := within(claim.target(at))).any():
             if np.count_nonzero(~settled) < TINY_SHARE * loss.x.size:
                 settled |= within(claim.rtol * claim.typical[at])
@@ -155,7 +162,11 @@ class Prober:
             return None
         return within(claim.rtol * claim.typical[at]), within(share * claim.typical[at])
 
+    def _random_move(self, sizes: Array, chosen: Array | slice) -> Offsets:
+        state = self.rng.bit_generator.state
 
-def _change(loss: Loss, indices: Array | slice, offsets: Array, share: float) -> Array:
-    """Each output's change, when those components move by that share of the offsets."""
-    return loss.changes(loss.outputs_at(loss.moved(indices, share * offsets)), loss.y)
+        def offsets() -> Array:
+            self.rng.bit_generator.state = state
+            return np.asarray(random_signed(self.rng, sizes.size) * sizes)[chosen]
+
+        return offsets

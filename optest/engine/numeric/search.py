@@ -2,20 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
 from optest.dtypes import Array, precision
 from optest.engine.numeric.element import Slopes
-from optest.engine.numeric.loss import Loss
+from optest.engine.numeric.loss import Loss, is_huge
 from optest.engine.numeric.probes import Claim, Prober, Screening, Sizes
 from optest.engine.numeric.ties import Ties
 
 ENOUGH_WRONG = 10
 MAX_RUNS = 5_000
 LARGE = 5_000  # components. From here on, a run costs more than the work around it
-HUGE = 2_000_000
 
 
 @dataclass
@@ -87,8 +86,9 @@ class Search:
     def first_plans(self) -> list[Sizes]:
         """Rounding adds up over millions of components. In float64, a longer step outgrows it."""
         usual = self.plans[: 1 + bool(self.method.first_step)]
-        is_huge = self.loss.x.size >= HUGE and precision(self.loss.dtype) == "float64"
-        return [self.prober.absolute(8 * self.loss.steps.usual), *usual] if is_huge else usual
+        if is_huge(self.loss.x) and precision(self.loss.dtype) == "float64":
+            return [self.prober.absolute(8 * self.loss.steps.usual), *usual]
+        return usual
 
     def with_their_ties(self, mask: Array) -> Array:
         return np.flatnonzero(self.ties.closure(np.flatnonzero(mask), np.arange(mask.size)))
@@ -103,7 +103,7 @@ class Search:
         """Measuring the conditioning takes runs, so it waits until something is in doubt."""
         was_strict, self.is_relaxed = not self.is_relaxed, True
         if was_strict and self.method.relaxed:
-            self.claim.allowed = self.method.relaxed()
+            self.claim.allowed = cache(self.method.relaxed)
         return was_strict
 
     def must_stop(self, indices: Array) -> bool:

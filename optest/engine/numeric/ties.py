@@ -75,8 +75,7 @@ class Ties:
         loss = self._loss
         first, second = (self.move(indices, prober.rng, axes) / 2 for _ in range(2))
         one, other, back = (
-            loss.changes(loss.outputs_at(loss.moved(indices, move)), loss.y)
-            for move in (first, second, -first - second)
+            loss.changes_at(loss.moved(indices, move)) for move in (first, second, -first - second)
         )
         share = max(NOT_LINEAR, 4 * STEP * loss.steps.usual / 8)
         return norm(one + other + back) <= share * norm(one) + 8 * loss.rounding(one)

@@ -63,7 +63,7 @@ def _judge_inputs_that_are_no_numbers(search: Search, indices: Array) -> None:
 
 
 def _is_repeatable(loss: Loss) -> bool:
-    change = float(loss.changes(loss.outputs_at(loss.x), loss.y).sum())
+    change = float(loss.changes_at(loss.x).sum())
     return not change or not abs(change) > 1e3 * epsilon(loss.dtype) * norm(loss.y * loss.weights)
 
 
