@@ -20,7 +20,14 @@ _TAKEN = {"np", "paddle", "core", "inputs", "cotangents", "results", "program", 
 _TAKEN |= {"fetch", "found", "seeds", "gradients", "place", "function", "dict", "zip", "list"}
 _TAKEN |= {"map", "getattr", "contextlib", "functools", "view", "saved", "executor", "returned"}
 _TAKEN |= {"convert_dtype", "another_view", "compiled", "entry", "folder", "model", "config"}
-_TAKEN |= {"predictor", "serve", "os", "tempfile"}
+_TAKEN |= {"predictor", "serve", "os", "tempfile", "call_again"}
+_LABELS = {
+    "mutated input": "{} after the run",
+    "storage": "the result shares the storage",
+    "version": "the result raises inplace_version",
+    "checker": "outputs",
+    **dict.fromkeys(("no outputs", "missing output"), "returned outputs"),
+}
 
 
 class NoScript(Exception):
@@ -40,9 +47,11 @@ class Script:
     _characters: int = 0
 
     def needs(self, *blocks: str) -> None:
+        """Put each block of code at the top of the script, once."""
         self.preamble |= dict.fromkeys(blocks)
 
     def tensors_with(self, *kinds: str) -> list[str]:
+        """The names of those that have a problem of one of these kinds."""
         return [problem.tensor for problem in self.problems if problem.kind in kinds]
 
     def variable(self, name: str) -> str:
@@ -71,6 +80,12 @@ class Script:
         return f'saved["{key}"]'
 
 
+def label_of(problem: Problem) -> str:
+    """What a script calls the thing that is wrong. Its `run` returns it under this key."""
+    kind = problem.kind.removeprefix("unstated ")
+    return _LABELS.get(kind, f"{kind} of {{}}").format(problem.tensor)
+
+
 def quoted(text: str) -> str:
     literal = repr(str(text))
     return literal if '"' in literal or "\\" in literal else f'"{literal[1:-1]}"'
@@ -89,7 +104,7 @@ def mapping(items: Mapping[str, str]) -> str:
 
 
 def wrapped(opening: str, items: Iterable[str], ending: str) -> str:
-    """As many items on a line as fit."""
+    """A list of items between `opening` and `ending`, with as many on a line as fit."""
     lines = [""]
     for item in items:
         lines += [""] * (len(lines[-1]) + len(item) > WIDTH - 10 and bool(lines[-1]))
@@ -113,6 +128,7 @@ def number(value: Any) -> str:
 
 
 def _inline(array: Array) -> str:
+    """An expression that holds the values, or "" if they are too many."""
     shape, dtype = list(array.shape), quoted(array.dtype.name)
     if not array.size:
         return f"np.zeros({shape}, {dtype})"

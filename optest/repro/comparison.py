@@ -1,85 +1,117 @@
 """The end of a script: it prints got and expected, and sets `is_wrong`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from optest.dtypes import BFLOAT16, Array, DType, as_double, is_inexact, paddle_name
 from optest.engine.checks.context import Failure
+from optest.engine.checks.plain import compared_values
 from optest.engine.compare import Expected, outside
 from optest.records import Problem, gradient_label
-from optest.script import NoScript, Script, mapping, quoted
+from optest.script import NoScript, Script, label_of, mapping, quoted
 
 SHOWN = 5  # elements
-VERDICT = "is_wrong |= "
+_BY_SIZE = "len(got) != len(expected) or any(a not in (-1, b) for a, b in zip(got, expected))"
+_BY_BITS = "(got.shape, got.tobytes()) != (expected.shape, expected.tobytes())"
+_AS_REJECTED = "all(np.array_equal(got[name], rejected[name], equal_nan=True) for name in got)"
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """`found` holds the results of the failing run, and `other` those of one that it must equal."""
+    """Writes the lines that show one problem.
+
+    `found` holds the results of the failing run, and `other` those of one that it must equal.
+    """
 
     script: Script
     failure: Failure
     problem: Problem
 
-    @property
-    def name(self) -> str:
-        return quoted(self.problem.tensor)
+    def lines(self) -> Iterator[str]:
+        if self.problem.kind == "values":
+            yield from self._values()
+            return
+        if self.problem.kind == "checker":  # what it has said of these outputs stays true of them
+            outputs = getattr(self.failure.result, "outputs", {}).items()
+            yield f"rejected = {mapping({n: self.script.array(each.array) for n, each in outputs})}"
+        got, expected, test = self._pair()
+        yield f"got, expected = {got}, {expected}"
+        yield f'print({quoted(label_of(self.problem) + ": got")}, got, "expected", expected)'
+        yield f"is_wrong |= {test or 'got != expected'}"
 
-    def result(self, run: str = "found", label: str = "") -> str:
-        """An expression for the problem's tensor. A gradient that Paddle leaves out is zero."""
-        case, tensor = self.failure.case, label or self.problem.tensor
-        for name in case.backward.wrt if case.backward else ():
+    def expression(self, tensor: str, run: str = "found") -> str:
+        """How the script reads a result. A gradient that Paddle leaves out is zero."""
+        backward = self.failure.case.backward
+        for name in backward.wrt if backward else ():
             if tensor == gradient_label(name) and not self.got(tensor).any():
                 return f"{run}.get({quoted(tensor)}, np.zeros_like(inputs[{quoted(name)}]))"
         return f"{run}[{quoted(tensor)}]"
 
     def got(self, tensor: str) -> Array:
+        """What the failing run has returned."""
         result = self.failure.result
         assert result is not None
-        gradients = {gradient_label(name): each for name, each in result.gradients.items()}
-        return {**result.outputs, **gradients}[tensor].array
+        return {**result.outputs, **compared_values(result)}[tensor].array
 
-    def widened(self, expression: str, dtype: DType) -> str:
-        """NumPy cannot compute in bfloat16, and should not in float16."""
-        if dtype == BFLOAT16:
-            return f'({expression}.astype("uint32") << np.uint32(16)).view("float32")'
-        return f'{expression}.astype("float32")' if dtype == np.float16 else expression
+    def _pair(self) -> tuple[str, str, str]:
+        """Expressions for got and expected, and for the test if that is not `!=`."""
+        problem, name = self.problem, self.problem.tensor
+        kind, label = problem.kind.removeprefix("unstated "), quoted(label_of(problem))
+        observed = f"found[{label}]"
+        match kind:
+            case "LoD":
+                stated = str([list(level) for level in problem.evidence.value.lod])
+                return observed, f"other[{label}]" if problem.against else stated, ""
+            case "shape" | "dtype":
+                array = problem.evidence.value.array
+                stated = str(array.shape) if kind == "shape" else quoted(paddle_name(array.dtype))
+                got, other = (f"{self.expression(name, run)}.{kind}" for run in ("found", "other"))
+                return got, other if problem.against else stated, ""
+            case "declared shape":
+                return f"list({observed})", f"list({self.expression(name)}.shape)", _BY_SIZE
+            case "declared dtype":
+                declared = f"paddle.base.data_feeder.convert_dtype({observed})"
+                return declared, f"{self.expression(name)}.dtype.name", ""
+            case "mutated input":
+                return observed, f"inputs[{quoted(name)}]", _BY_BITS
+            case "storage" | "version":
+                return observed, "True", ""
+            case "no outputs" | "missing output":
+                wanted = quoted(name or self.failure.case.checked_outputs[0])
+                return observed, wanted, "expected not in got"
+            case "checker":
+                return "found", quoted(f"others, since {problem}"), _AS_REJECTED
+        raise NoScript(f"it is the test that is at fault: {problem}")
 
-    def lines(self) -> Iterator[str]:
-        if (write := _BY_KIND.get(self.problem.kind)) is None:
-            raise NoScript(f"it is the test that is at fault: {self.problem}")
-        return write(self)
+    def _values(self) -> Iterator[str]:
+        name, expected = self.problem.tensor, self.problem.evidence
+        array, got = expected.value.array, self.got(name)
+        reshaping = f".reshape({list(array.shape)})" * (got.shape != array.shape)
+        right = self.expression(name, "other") if self.problem.against else self.script.array(array)
+        yield f"got = {widened(self.expression(name), got.dtype)}{reshaping}"
+        yield f"expected = {widened(right, array.dtype)}"
+        yield f"wrong = {_wrong_elements(self.script, got.reshape(array.shape), expected)}"
+        yield from show_elements(name)
+
+
+def widened(expression: str, dtype: DType) -> str:
+    """An array in at least float32. NumPy cannot compute in bfloat16, and should not in float16."""
+    if dtype == BFLOAT16:
+        return f'({expression}.astype("uint32") << np.uint32(16)).view("float32")'
+    return f'{expression}.astype("float32")' if dtype == np.float16 else expression
 
 
 def show_elements(label: str, expected: str = "expected") -> Iterator[str]:
     yield f'print({quoted(label + ":")}, wrong.sum(), "of", wrong.size, "compared values differ")'
     yield f'print("got:     ", got[wrong][:{SHOWN}].tolist())'
     yield f'print("expected:", {expected}[wrong][:{SHOWN}].tolist())'
-    yield f"{VERDICT}wrong.any()"
+    yield "is_wrong |= wrong.any()"
 
 
-def show_pair(label: str, got: str, expected: str, test: str = "got != expected") -> Iterator[str]:
-    yield f"got, expected = {got}, {expected}"
-    yield f'print({quoted(label + ": got")}, got, "expected", expected)'
-    yield f"{VERDICT}{test}"
-
-
-def _values(it: Comparison) -> Iterator[str]:
-    expected: Expected = it.problem.evidence
-    array, got = expected.value.array, it.got(it.problem.tensor)
-    reshaping = f".reshape({list(array.shape)})" * (got.shape != array.shape)
-    yield f"got = {it.widened(it.result(), got.dtype)}{reshaping}"
-    if it.problem.against:
-        yield f"expected = {it.widened(it.result('other'), array.dtype)}"
-    else:
-        yield f"expected = {it.widened(it.script.array(array), array.dtype)}"
-    yield f"wrong = {_test(it, got.reshape(array.shape), expected)}"
-    yield from show_elements(it.problem.tensor)
-
-
-def _test(it: Comparison, got: Array, expected: Expected) -> str:
+def _wrong_elements(script: Script, got: Array, expected: Expected) -> str:
+    """The simplest expression that shows the failure, and allows all that optest allows."""
     array, wrong = expected.value.array, expected.wrong
     assert wrong is not None
     if not is_inexact(array.dtype):
@@ -94,7 +126,7 @@ def _test(it: Comparison, got: Array, expected: Expected) -> str:
             return "np.asarray((expected == 0) & np.signbit(expected.real) & ~np.signbit(got.real))"
         if not expected.allowed.any():  # the comparison is bit for bit, and only zeros differ
             return "np.asarray(got.astype(str) != expected.astype(str))  # -0.0 is not 0.0"
-        tolerances = f"rtol=0, atol={it.script.array(np.nan_to_num(expected.allowed))}"
+        tolerances = f"rtol=0, atol={script.array(np.nan_to_num(expected.allowed))}"
     return f"np.asarray(~np.isclose(got, expected, {tolerances}, equal_nan={equal_nan}))"
 
 
@@ -107,68 +139,3 @@ def _tolerances(expected: Array, allowed: Array) -> tuple[float, float]:
     rtol = min((allowed / size)[size > 0], default=0.0) * 1.05
     atol = np.max(allowed - float(f"{rtol:.2g}") * size, initial=0.0) * 1.05
     return float(f"{np.nan_to_num(rtol):.2g}"), float(f"{np.nan_to_num(atol):.2g}")
-
-
-def _form(it: Comparison) -> Iterator[str]:
-    kind, value = it.problem.kind.removeprefix("unstated "), it.problem.evidence.value
-    label = f"{kind} of {it.problem.tensor}"
-
-    def form(run: str) -> str:
-        return f"{run}[{quoted(label)}]" if kind == "LoD" else f"{it.result(run)}.{kind}"
-
-    stated = {
-        "shape": str(value.array.shape),
-        "dtype": quoted(paddle_name(value.array.dtype)),
-        "LoD": str([list(level) for level in value.lod]),
-    }
-    return show_pair(label, form("found"), form("other") if it.problem.against else stated[kind])
-
-
-def _declared_shape(it: Comparison) -> Iterator[str]:
-    label = f"declared shape of {it.problem.tensor}"
-    test = "len(got) != len(expected) or any(a not in (-1, b) for a, b in zip(got, expected))"
-    return show_pair(label, f"list(found[{quoted(label)}])", f"list({it.result()}.shape)", test)
-
-
-def _declared_dtype(it: Comparison) -> Iterator[str]:
-    label = f"declared dtype of {it.problem.tensor}"
-    declared = f"paddle.base.data_feeder.convert_dtype(found[{quoted(label)}])"
-    return show_pair(label, declared, f"{it.result()}.dtype.name")
-
-
-def _mutated_input(it: Comparison) -> Iterator[str]:
-    label = f"{it.problem.tensor} after the run"
-    got, expected = f"found[{quoted(label)}]", f"inputs[{it.name}]"
-    test = "(got.shape, got.tobytes()) != (expected.shape, expected.tobytes())"
-    return show_pair(label, got, expected, test)
-
-
-def _in_place(it: Comparison) -> Iterator[str]:
-    label = {"storage": "shares the storage", "version": "raises inplace_version"}[it.problem.kind]
-    return show_pair(f"the result {label}", f"found[{quoted(it.problem.kind)}]", "True")
-
-
-def _not_returned(it: Comparison) -> Iterator[str]:
-    name = quoted(it.problem.tensor or it.failure.case.checked_outputs[0])
-    return show_pair("outputs", 'found["returned outputs"]', name, "expected not in got")
-
-
-def _checker(it: Comparison) -> Iterator[str]:
-    """A checker is tied to its test. What it has said of these outputs stays true of them."""
-    assert it.failure.result is not None
-    outputs = it.failure.result.outputs
-    yield f"rejected = {mapping({n: it.script.array(each.array) for n, each in outputs.items()})}"
-    test = "all(np.array_equal(got[name], rejected[name], equal_nan=True) for name in got)"
-    yield from show_pair("outputs", "found", quoted(f"others, since {it.problem}"), test)
-
-
-_BY_KIND: dict[str, Callable[[Comparison], Iterator[str]]] = {
-    "values": _values,
-    **dict.fromkeys(("shape", "dtype", "LoD", "unstated LoD"), _form),
-    "declared shape": _declared_shape,
-    "declared dtype": _declared_dtype,
-    "mutated input": _mutated_input,
-    **dict.fromkeys(("storage", "version"), _in_place),
-    **dict.fromkeys(("no outputs", "missing output"), _not_returned),
-    "checker": _checker,
-}

@@ -2,23 +2,22 @@
 
 import platform
 import re
-import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
+from textwrap import TextWrapper
 
 import numpy as np
 
 from optest import __version__
 from optest.case import Case
-from optest.dtypes import BFLOAT16, as_dtype
+from optest.dtypes import as_dtype
 from optest.engine.checks.context import Failure
 from optest.engine.paths.runner import Result, Runner
 from optest.records import INTEGERS, Problem
 from optest.repro.comparison import Comparison
 from optest.repro.own_code import OwnCode
-from optest.repro.slopes import Differences, by_bounds, by_differences, differences_for
+from optest.repro.slopes import by_bounds, by_differences, differences_for, starting_point
 from optest.repro.trial import CRASH_SIGN, WRONG_SIGN, Draft
 from optest.results.text import first_line, printable
 from optest.runtime.capabilities import COMMIT, VERSION
@@ -45,6 +44,25 @@ except Exception as error:
     print(f"got {{type(error).__name__}}: {{error}}")
     sys.exit({on_error})
 sys.exit({on_result})"""
+EXPECTING_A_RESULT = f"""try:
+    run(inputs)
+except Exception as error:
+    print(f"got {{type(error).__name__}}: {{error}}")
+    print("expected a result\\n{WRONG_SIGN}")
+    sys.exit(1)
+print("got a result, as expected\\nThe defect is gone.")"""
+EXPECTING_AN_ERROR = f"""try:
+    found = run(inputs)
+except Exception as error:
+    print(f"got {{type(error).__name__}}, as expected\\nThe defect is gone.")
+    sys.exit(0)
+print("got results of the shapes", [each.shape for each in found.values()])
+print("expected an error\\n{WRONG_SIGN}")
+sys.exit(1)"""
+# Python would read an encoding from the first two lines, so they hold no user's text.
+FIRST_LINES = (
+    "# This script exits with 1 while the defect is there, and with 0 once it is fixed.\n#"
+)
 RAISES = "The call raises. The defect is there."
 # Whether a kernel survives an access beyond its memory is a matter of chance.
 ACCEPTS = "The call returns a result, and should raise an error, so the defect is there."
@@ -52,77 +70,85 @@ CRASHES_OR_ACCEPTS = "so the defect is there."  # how both that and `CRASH_SIGN`
 
 
 def drafts(failure: Failure, own: OwnCode, timeout: float) -> list[Draft]:
-    """The last makes the very call that optest made. Those before it need less of the case."""
-    found = []
-    for public, keeps_function in _ways(failure.case):
-        with suppress(NoScript):
-            found.append(_Writer(failure, own, timeout, public, keeps_function).draft())
-    return [*found, _Writer(failure, own, timeout, public=False, keeps_function=True).draft()]
-
-
-def _ways(case: Case) -> Iterator[tuple[bool, bool]]:
+    """The scripts to try, the simplest first. The last makes the very call that optest made."""
+    case, found = failure.case, []
     if case.op_type and not is_custom(case.op_type):
-        yield True, False
-        if case.api:
-            yield False, False
+        for public in (True, False) if case.api else (True,):
+            with suppress(NoScript):
+                found.append(Writer(failure, own, public, keeps_api=False).draft(timeout))
+    return [*found, Writer(failure, own).draft(timeout)]
 
 
-class _Writer:
+class Writer:
+    """Writes one draft. Without `keeps_api`, it calls the operator and not the test's function."""
+
     def __init__(
-        self, failure: Failure, own: OwnCode, timeout: float, public: bool, keeps_function: bool
+        self, failure: Failure, own: OwnCode, public: bool = False, keeps_api: bool = True
     ) -> None:
-        self.failure, self.own, self.keeps_function = failure, own, keeps_function
-        self.timeout, self.problems = timeout or DEFAULT_TIMEOUT, failure.problems
+        self.failure, self.problems, self.keeps_api = failure, failure.problems, keeps_api
         self.script = Script(own.source_of, self.problems, public)
-        self.functions: list[str] = []
-        self.must_raise = failure.record.check == "refusal"
+        if is_custom(failure.case.op_type):  # the test's module builds it
+            self.script.needs(own.module_import)
+        self._functions: list[str] = []
+        self._define("run", failure.case, failure.runner, self.problems)
+        self._data = list(self._arrays())
 
-    def draft(self) -> Draft:
-        case = self.failure.case
-        if is_custom(case.op_type):  # the test's module builds it
-            self.script.needs(*self.own.loading_the_module())
-        self.define("run", case, self.failure.runner, self.problems)
-        body = list(self.data())
-        raised = next((each for each in self.problems if each.kind == "raised"), None)
-        may_raise = self.must_raise or case.variant == INTEGERS
+    def text(self, ending: str = "", watcher: str = "") -> str:
+        """The script, which defines `run` and `inputs`. `watcher` comes before Paddle's import."""
+        blocks = self.script.preamble
+        imports = sorted(block for block in blocks if block.startswith("from paddle"))
+        parts = [
+            self._header(),
+            "\n".join(f"import {module}" for module in sorted(self.script.modules)),
+            watcher,
+            "\n".join(["import numpy as np", "import paddle", *imports]),
+            *(f"\n{b}\n" if b.startswith("def ") else b for b in blocks if b not in imports),
+            *self._functions,
+            "\n".join(self._data),
+            ending,
+        ]
+        return re.sub("\n{4,}", "\n" * 3, "\n\n".join(filter(None, parts))) + "\n"
+
+    def draft(self, timeout: float) -> Draft:
         if not self.problems:
-            self.script.modules.add("subprocess")
-            on_error, on_result = 80 if may_raise else 81, 81 if self.must_raise else 80
-            body.append(AS_THE_CHILD.format(on_error=on_error, on_result=on_result))
-            signs = [CRASHES_OR_ACCEPTS]
-        elif self.problems[0].kind == "accepted":
-            body += self.expecting_an_exception()
-            signs = [WRONG_SIGN]
-        elif raised and self.failure.result is not None:
-            raise NoScript(f"the operator itself has returned: {raised}")
-        elif raised:
-            body += self.expecting_no_exception()
-            # The first word is the kind of error, which Paddle spells in two ways.
-            # Words with digits may name a variable of this very program.
-            words = [w for w in raised.evidence.split()[1:SIGN_WORDS] if not re.search(r"\d", w)]
-            signs = [f"got {re.split('[:.]', raised.exception)[-1]}", *words, WRONG_SIGN]
-        else:
-            body += self.comparisons()
-            signs = [WRONG_SIGN]
-        text = "\n\n".join([self.header(), *self.top(), *self.functions, "\n".join(body)])
-        # An exception's text holds the script's own lines, so there only the signs count.
-        return Draft(
-            re.sub("\n{4,}", "\n" * 3, text) + "\n",
-            self.script.saved,
-            signs,
-            bool(self.problems) and not raised,
-        )
+            return self._of_a_crash(timeout or DEFAULT_TIMEOUT)
+        if raised := next((each for each in self.problems if each.kind == "raised"), None):
+            return self._of_an_exception(raised)
+        is_accepted = self.problems[0].kind == "accepted"
+        ending = EXPECTING_AN_ERROR if is_accepted else "\n".join(self._comparisons())
+        return Draft(self.text(ending), self.script.saved, [WRONG_SIGN], prints_values=True)
 
-    def define(self, name: str, case: Case, runner: Runner, problems: tuple[Problem, ...]) -> None:
-        if not self.keeps_function:
+    def _of_a_crash(self, timeout: float) -> Draft:
+        self.script.modules.add("subprocess")
+        must_raise = self.failure.record.check == "refusal"
+        may_raise = must_raise or self.failure.case.variant == INTEGERS
+        statuses = {"on_error": 80 if may_raise else 81, "on_result": 81 if must_raise else 80}
+        other = quoted(ACCEPTS if must_raise else RAISES)
+        watcher = IN_A_CHILD.format(timeout=timeout, sign=quoted(CRASH_SIGN), other=other)
+        text = self.text(AS_THE_CHILD.format(**statuses), watcher)
+        return Draft(text, self.script.saved, [CRASHES_OR_ACCEPTS], prints_values=False)
+
+    def _of_an_exception(self, raised: Problem) -> Draft:
+        if self.failure.result is not None:
+            raise NoScript(f"the operator itself has returned: {raised}")
+        # The first word is the kind of error, which Paddle spells in two ways.
+        # Words with digits may name a variable of this very program.
+        words = [w for w in raised.evidence.split()[1:SIGN_WORDS] if not re.search(r"\d", w)]
+        signs = [f"got {re.split('[:.]', raised.exception)[-1]}", *words, WRONG_SIGN]
+        # An exception's text holds the script's own lines, so only the signs count.
+        return Draft(self.text(EXPECTING_A_RESULT), self.script.saved, signs, prints_values=False)
+
+    def _define(self, name: str, case: Case, runner: Runner, problems: tuple[Problem, ...]) -> None:
+        """Add a function of `inputs` that runs the case, and returns what shows the problems."""
+        if not self.keeps_api:
             case = replace(case, api=None, prim_api=None)
             if missing := runner.missing(case):
                 raise NoScript(missing)
         self.script.problems = problems
         body = indented([f"paddle.seed({case.seed})", *runner.source(case, self.script)])
-        self.functions.append("\n".join(["", f"def {name}(inputs):", *body, ""]))
+        self._functions.append("\n".join(["", f"def {name}(inputs):", *body, ""]))
 
-    def data(self) -> Iterator[str]:
+    def _arrays(self) -> Iterator[str]:
         case, array = self.failure.runner.as_run(self.failure.case), self.script.array
         yield f"inputs = {mapping({n: array(v.array) for n, v in case.inputs.values.items()})}"
         if case.backward:
@@ -132,62 +158,32 @@ class _Writer:
                 for name, value in case.backward.cotangents.items()
             }
             yield f"cotangents = {mapping(cotangents)}"
-        yield ""
 
-    def expecting_no_exception(self) -> Iterator[str]:
-        yield from ("try:", "    run(inputs)", "except Exception as error:")
-        yield '    print(f"got {type(error).__name__}: {error}")'
-        yield f'    print("expected a result\\n{WRONG_SIGN}")'
-        yield "    sys.exit(1)"
-        yield 'print("got a result, as expected\\nThe defect is gone.")'
-
-    def expecting_an_exception(self) -> Iterator[str]:
-        yield from ("try:", "    found = run(inputs)", "except Exception as error:")
-        yield '    print(f"got {type(error).__name__}, as expected\\nThe defect is gone.")'
-        yield "    sys.exit(0)"
-        yield 'print("got results of the shapes", [each.shape for each in found.values()])'
-        yield f'print("expected an error\\n{WRONG_SIGN}")'
-        yield "sys.exit(1)"
-
-    def comparisons(self) -> Iterator[str]:
-        yield from ("found = run(inputs)", "is_wrong = False")
+    def _comparisons(self) -> Iterator[str]:
+        yield "found = run(inputs)\nis_wrong = False"
         has_other = has_forward = False
         for problem in self.problems:
-            it, source = Comparison(self.script, self.failure, problem), problem.evidence
+            comparison = Comparison(self.script, self.failure, problem)
             yield ""
-            if isinstance(other := getattr(source, "source", None), Result) and not has_other:
-                assert other.origin is not None
-                self.define("run_for_comparison", *other.origin, self.problems)
+            other = getattr(problem.evidence, "source", None)
+            if isinstance(other, Result) and other.origin and not has_other:
+                self._define("run_for_comparison", *other.origin, self.problems)
                 yield f"other = run_for_comparison(inputs)  # {printable(problem.against)}"
                 has_other = True
-            if differences := differences_for(it):
-                yield from () if has_forward else self.forward_pass(differences)
-                yield from by_differences(it, differences)
-                has_forward = True
+            if differences := differences_for(comparison):
+                if not has_forward:
+                    forward, has_forward = differences.forward, True
+                    self._define("forward", forward.case, forward.path.runner(), ())
+                    yield from starting_point(self.failure.case, forward.case)
+                yield from by_differences(comparison, differences)
+            elif getattr(problem.evidence, "slopes", None):
+                yield from by_bounds(comparison)
             else:
-                yield from by_bounds(it) if getattr(source, "slopes", None) else it.lines()
-        yield ""
-        yield f'print({quoted(WRONG_SIGN)} if is_wrong else "The defect is gone.")'
+                yield from comparison.lines()
+        yield f'\nprint({quoted(WRONG_SIGN)} if is_wrong else "The defect is gone.")'
         yield "sys.exit(1 if is_wrong else 0)"
 
-    def forward_pass(self, differences: Differences) -> Iterator[str]:
-        """Differences are taken in the widest dtype that has a kernel."""
-        forward, inputs = differences.forward, self.failure.case.inputs.values
-        self.define("forward", forward.case, forward.path.runner(), ())
-        it = Comparison(self.script, self.failure, self.problems[0])
-        wider = {
-            name: f"{it.widened(f'inputs[{quoted(name)}]', narrow)}.astype({quoted(wide.name)})"
-            for name, value in forward.case.inputs.values.items()
-            if (wide := value.array.dtype) != (narrow := inputs[name].array.dtype)
-        }
-        yield f"point = {{**inputs, **{mapping(wider)}}}" if wider else "point = inputs"
-        assert self.failure.case.backward is not None
-        for name in self.failure.case.backward.cotangents:
-            if self.failure.case.outputs.values[name].array.dtype == BFLOAT16:
-                cotangent = f"cotangents[{quoted(name)}]"
-                yield f"{cotangent} = {it.widened(cotangent, BFLOAT16)}"
-
-    def header(self) -> str:
+    def _header(self) -> str:
         record = self.failure.record
         verb = "fails" if self.problems else "crashes"
         lines = [
@@ -198,29 +194,5 @@ class _Writer:
             f"Seen with Paddle {VERSION} ({COMMIT[:10]}), NumPy {np.__version__}, "
             f"Python {platform.python_version()} and optest {__version__}.",
         ]
-        wrapped = (
-            textwrap.wrap(
-                printable(each),
-                98,
-                subsequent_indent="  ",
-                break_long_words=False,
-                break_on_hyphens=False,
-            )
-            for each in lines
-        )
-        # Python would read an encoding from the first two lines, so they hold no user's text.
-        first = [
-            "This script exits with 1 while the defect is there, and with 0 once it is fixed.",
-            "",
-        ]
-        return "\n".join(f"# {line}".rstrip() for line in chain(first, *wrapped))
-
-    def top(self) -> Iterator[str]:
-        yield "\n".join(f"import {module}" for module in sorted(self.script.modules))
-        if not self.problems:
-            other = quoted(ACCEPTS if self.must_raise else RAISES)
-            yield IN_A_CHILD.format(timeout=self.timeout, sign=quoted(CRASH_SIGN), other=other)
-        imports = [block for block in self.script.preamble if block.startswith("from paddle")]
-        yield "\n".join(["import numpy as np", "import paddle", *sorted(imports)])
-        for block in (block for block in self.script.preamble if block not in imports):
-            yield f"\n{block}\n" if block.startswith("def ") else block
+        comment = TextWrapper(100, "# ", "#   ", break_long_words=False, break_on_hyphens=False)
+        return "\n".join([FIRST_LINES, *(comment.fill(printable(line)) for line in lines)])

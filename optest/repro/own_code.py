@@ -18,13 +18,15 @@ _CHECKS = ("check_output_with_place", "check_output_with_place_customized", "che
 
 @dataclass(frozen=True)
 class OwnCode:
+    """Where a failing test is, and so where a script finds the test's functions."""
+
     module: ModuleType  # the test's
     class_name: str
     method: str
     test: object
 
     def source_of(self, function: Callable[..., Any]) -> tuple[str, Sequence[str]]:
-        """An expression, and the lines that must come before it."""
+        """An expression for the function, and the lines that must come before it."""
         name, home = getattr(function, "__qualname__", ""), inspect.getmodule(function)
         if home and name.isidentifier() and getattr(home, name, None) is function:
             if home.__name__.startswith("paddle."):
@@ -32,20 +34,20 @@ class OwnCode:
             if hasattr(home, "__file__") and _is_importable(home):
                 return f"{_alias(home)}.{name}", [_importing(home)]
         for attribute in _ATTRIBUTES:
-            if _is(vars(self.test).get(attribute), function):
-                return f"test.{attribute}", [*self.loading_the_module(), self._setting_up()]
-            if _is(getattr(self.test, attribute, None), function):
-                if inspect.ismethod(function) and function.__self__ is self.test:
-                    return f"test.{attribute}", [*self.loading_the_module(), self._setting_up()]
-                return f"{self._class}.{attribute}", self.loading_the_module()
+            given = getattr(self.test, attribute, None)
+            if function in (given, getattr(given, "__func__", None)):
+                if attribute in vars(self.test) or getattr(function, "__self__", None) is self.test:
+                    return f"test.{attribute}", [self.module_import, self._setting_up()]
+                return f"{self._class}.{attribute}", [self.module_import]
         raise NoScript(f"its function {name or function} cannot be imported")
 
-    def loading_the_module(self) -> list[str]:
-        return [_importing(self.module)]
+    @property
+    def module_import(self) -> str:
+        return _importing(self.module)
 
     @property
     def _class(self) -> str:
-        """A class that a loop has put in its module can have any name."""
+        """An expression for the test's class. One that a loop has made can have any name."""
         if self.class_name.isidentifier():
             return f"{_alias(self.module)}.{self.class_name}"
         return f"getattr({_alias(self.module)}, {quoted(self.class_name)})"
@@ -62,12 +64,8 @@ class OwnCode:
         )
 
 
-def _is(attribute: object, function: object) -> bool:
-    return function in (attribute, getattr(attribute, "__func__", None))
-
-
 def _is_importable(module: ModuleType) -> bool:
-    """Paddle makes the module of a custom operator, and registers it under another name."""
+    """Whether its name leads to its file. That of a custom operator's module does not."""
     return Path(module.__file__ or "").stem in (module.__name__.rpartition(".")[2], "__init__")
 
 
@@ -76,7 +74,7 @@ def _alias(module: ModuleType) -> str:
 
 
 def _importing(module: ModuleType) -> str:
-    """With the folder that its name starts from, unless Python always has that one."""
+    """The import statement. It first adds the module's folder to the path, if that is needed."""
     file = Path(module.__file__ or "").resolve()
     path = file.parent if file.stem == "__init__" else file.with_suffix("")
     parts = module.__name__.split(".")

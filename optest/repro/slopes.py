@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from optest.dtypes import FLOAT32, Array, epsilon, precision
+from optest.case import Case
+from optest.dtypes import BFLOAT16, FLOAT32, Array, epsilon, precision
 from optest.engine.checks.differences import ForwardPass
 from optest.engine.checks.measured_gradient import Tie
 from optest.engine.numeric.loss import STEPS, components
 from optest.records import gradient_label
-from optest.repro.comparison import SHOWN, Comparison, show_elements
-from optest.script import NoScript, listed, number, quoted, wrapped
+from optest.repro.comparison import SHOWN, Comparison, show_elements, widened
+from optest.script import NoScript, listed, mapping, number, quoted, wrapped
 
 MAX_COMPONENTS = 2 * SHOWN
 SLOPE = '''def slope(*moves):
@@ -46,7 +47,7 @@ class Differences:
 
 
 def differences_for(it: Comparison) -> Differences | None:
-    """None where they would not give the one right slope, as at a kink."""
+    """Differences that show the problem. None where there is no one right slope, as at a kink."""
     evidence = it.problem.evidence
     if isinstance(evidence, Tie):
         return _along_the_tie(it, evidence)
@@ -55,7 +56,7 @@ def differences_for(it: Comparison) -> Differences | None:
     forward, name = evidence.source, _input_of(it)
     if not _is_precise(forward, [name]):
         return None
-    got, rows = components(_fitting(it, name)), []
+    got, rows = components(_got_gradient(it, name)), []
     for index, (low, high) in list(evidence.slopes.items())[:MAX_COMPONENTS]:
         for moves in _moves(forward, [name], np.array([index]), np.ones(1)):
             right, left = _one_sided(it, forward, moves)
@@ -69,7 +70,23 @@ def differences_for(it: Comparison) -> Differences | None:
     return Differences(forward, rows) if rows else None
 
 
+def starting_point(case: Case, wide: Case) -> Iterator[str]:
+    """The inputs in the dtypes of `wide`, of which the differences are taken."""
+    assert case.backward is not None
+    wider = {
+        name: f"{widened(f'inputs[{quoted(name)}]', narrow)}.astype({quoted(dtype.name)})"
+        for name, value in wide.inputs.values.items()
+        if (dtype := value.array.dtype) != (narrow := case.inputs.values[name].array.dtype)
+    }
+    yield f"point = {{**inputs, **{mapping(wider)}}}" if wider else "point = inputs"
+    for name in case.backward.cotangents:
+        if case.outputs.values[name].array.dtype == BFLOAT16:
+            cotangent = f"cotangents[{quoted(name)}]"
+            yield f"{cotangent} = {widened(cotangent, BFLOAT16)}"
+
+
 def by_differences(it: Comparison, differences: Differences) -> Iterator[str]:
+    """Compare the gradient with slopes that the script measures."""
     it.script.needs(SLOPE)
     groups, allowed = zip(*differences.rows, strict=True)
     moves = [move for group in groups for move in group]
@@ -92,9 +109,10 @@ def by_differences(it: Comparison, differences: Differences) -> Iterator[str]:
 
 
 def by_bounds(it: Comparison) -> Iterator[str]:
+    """Compare the gradient with the ranges that optest has measured."""
     name, slopes = _input_of(it), it.problem.evidence.slopes
     indices, got = list(slopes)[:MAX_COMPONENTS], _gradient(it, name)
-    if _fitting(it, name).dtype.kind == "c":
+    if _got_gradient(it, name).dtype.kind == "c":
         got = f'{got}.astype("complex128").view("float64")'
     yield "# Differences on both sides of these elements show that any slope in its range is right."
     yield f"got = {got}[{indices}]"
@@ -111,7 +129,7 @@ def _along_the_tie(it: Comparison, tie: Tie) -> Differences:
     x = components(*(forward.case.inputs.values[name].array for name in tie.names))
     signs = np.where(x[tie.indices] < 0, -1.0, 1.0)
     moves = next(_moves(forward, tie.names, tie.indices, signs))
-    got = components(*(_fitting(it, name) for name in tie.names))[tie.indices] @ signs
+    got = components(*(_got_gradient(it, name) for name in tie.names))[tie.indices] @ signs
     gap = abs(got - sum(_one_sided(it, forward, moves)) / 2)
     if gap <= epsilon(FLOAT32) * abs(got):  # a script would show only the differences' own error
         raise NoScript("the gradients of the whole tie add up, and only those of a part do not")
@@ -129,10 +147,10 @@ def _input_of(it: Comparison) -> str:
 
 def _gradient(it: Comparison, name: str) -> str:
     label = gradient_label(name)
-    return f"{it.widened(it.result(label=label), it.got(label).dtype)}.ravel()"
+    return f"{widened(it.expression(label), it.got(label).dtype)}.ravel()"
 
 
-def _fitting(it: Comparison, name: str) -> Array:
+def _got_gradient(it: Comparison, name: str) -> Array:
     got = it.got(gradient_label(name))
     return got + 0j if it.failure.case.inputs.values[name].array.dtype.kind == "c" else got.real
 

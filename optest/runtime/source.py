@@ -3,8 +3,8 @@
 import functools
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 import numpy as np
 import paddle
@@ -19,9 +19,10 @@ from optest.runtime.binding.public_call import PUBLIC_MODULES, public_call
 from optest.runtime.custom import overwritten_inputs, returned_names
 from optest.runtime.definitions import updated_inputs
 from optest.runtime.places import to_place
-from optest.script import NoScript, Script, listed, mapping, number, quoted
+from optest.script import NoScript, Script, label_of, listed, mapping, number, quoted
 
-CONVERT_DTYPE = "from paddle.base.data_feeder import convert_dtype"
+Mode = Literal["eager", "jit", "pir", "legacy"]
+
 CORE = "from paddle.base import core"
 _HOMES = {**PUBLIC_MODULES, "paddle._C_ops": paddle._C_ops, "paddle.Tensor": paddle.Tensor}
 
@@ -32,22 +33,24 @@ COMPILED = """def compiled(function):
     static = paddle.jit.to_static(traced, full_graph={full_graph})
     return lambda *arguments, **keywords: static(function, arguments, keywords)"""
 ENTRY = """def entry(function):
-    @paddle.jit.marker.unified  # it serves both modes as it is
+    @paddle.jit.{marker}  # it serves both modes as it is
     def call(*arguments):
         results = paddle.utils.flatten(function(*arguments))
-        return [each if getattr(each, "initialized", bool)() else None for each in results]
+        return [each if getattr(each, "initialized", lambda: True)() else None for each in results]
 
     return call"""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Source:
     """Writes the lines that every path shares. The case's tensors are in variables."""
 
     script: Script
     case: Case
-    mode: str  # "eager", "jit", "pir" or "legacy"
+    mode: Mode
     wants_every_output: bool = False  # a pass may match only if the same ones are fetched
+    outputs: list[str] = field(default_factory=list)  # those that are in variables so far
+    _copied: set[str] = field(default_factory=set)
 
     @property
     def bound(self) -> BoundCall:
@@ -71,16 +74,15 @@ class Source:
     @property
     def wanted_outputs(self) -> list[str]:
         """Those of the operator that the script goes on with."""
-        case = self.case
+        case, problems = self.case, self.script.problems
         if first := case.first_order:
             return list(first.cotangents.values())
-        named = [each.tensor for each in self.script.problems if each.tensor in case.outputs.values]
+        named = [name for name in case.outputs.values if any(p.tensor == name for p in problems)]
         if case.backward:
             return list(dict.fromkeys([*case.backward.cotangents, *named]))
         if absent := self.not_returned:
             return [name for name in named if name not in absent]
-        has_checker = bool(self.script.tensors_with("checker"))
-        is_for_all = self.wants_every_output or has_checker or not self.script.problems
+        is_for_all = self.wants_every_output or self.script.tensors_with("checker") or not problems
         return case.checked_outputs if is_for_all else named or case.checked_outputs[:1]
 
     @property
@@ -89,14 +91,31 @@ class Source:
         return [name or self.case.checked_outputs[0] for name in names]
 
     def output(self, name: str) -> str:
-        """An output may have the name of an input."""
+        """The variable of an output, which may have the name of an input."""
         return self.script.variable(f"{name}.new" if name in self.case.inputs.values else name)
 
-    def call(self) -> tuple[list[str], list[str]]:
-        """The lines, and the outputs that they put in variables."""
+    def leaf(self, name: str) -> str:
+        """The variable of an input itself, where the operator may have been given a copy."""
+        return self.script.variable(f"{name}.leaf" if name in self._copied else name)
+
+    def copy(self, name: str, template: str) -> str:
+        """The line after which the operator gets a copy of the input."""
+        self._copied.add(name)
+        variable = self.script.variable(name)
+        return f"{self.leaf(name)}, {variable} = {variable}, {template.format(variable)}"
+
+    def call(self) -> str:
+        """The lines that call the operator, and leave a flat list in `results`."""
+        call = self.bound
+        return self._legacy_eager(call) if call.is_legacy else self._function_call(call)
+
+    def take_outputs(self) -> Iterator[str]:
+        """The lines that put `results` in variables."""
         call, script = self.bound, self.script
-        lines = self._legacy_eager(call) if call.is_legacy else [self._function_call(call)]
-        places = {name: f"results[{at}]" for name, at in self._positions(call)}
+        # A function may leave out the intermediate outputs, so they count as the last.
+        slots = sorted(call.returns, key=lambda slot: slot in call.intermediate)
+        names = [name for slot in slots for name in returned_names(self.operator, slot)]
+        places = {name: f"results[{at}]" for at, name in enumerate(names)}
         if call.in_place and self.mode == "eager":  # it may return nothing
             for slot, output in updated_inputs(self.case.op_type).items():
                 if slot in self.case.inputs.members and output in self.operator.outputs.members:
@@ -104,35 +123,45 @@ class Source:
                     places |= {new: script.variable(old) for new, old in zip(*pairs, strict=False)}
         for problem in (p for p in script.problems if p.exception == class_name(BadResult)):
             script.needs("class BadResult(ValueError): ...")
-            lines.append('if not all(each is None or hasattr(each, "dtype") for each in results):')
-            lines.append(f"    raise BadResult({quoted(problem.evidence)})")
+            yield 'if not all(each is None or hasattr(each, "dtype") for each in results):'
+            yield f"    raise BadResult({quoted(problem.evidence)})"
         if self.not_returned:
-            names = self.literal([name for name, _ in self._positions(call)])
-            is_there = "each is not None"
+            test = "each is not None"
             if self.mode == "eager":  # a kernel that writes nothing leaves a tensor with no memory
-                is_there += " and (each._is_initialized() or 0 in each.shape)"
-            lines.append(f"returned = [n for n, each in zip({names}, results) if {is_there}]")
-        outputs = [name for name in self.wanted_outputs if name in places]
-        return lines + [f"{self.output(name)} = {places[name]}" for name in outputs], outputs
+                test += " and (each._is_initialized() or 0 in each.shape)"
+            yield f"returned = [n for n, each in zip({self.literal(names)}, results) if {test}]"
+        self.outputs = [name for name in self.wanted_outputs if name in places]
+        yield from (f"{self.output(name)} = {places[name]}" for name in self.outputs)
 
-    def first_order(self, grad: str, leaves: Mapping[str, str]) -> tuple[list[str], list[str]]:
-        """As `call`: the operator's gradients, which stand in the place of its outputs."""
+    def first_order(self, grad: str) -> str:
+        """The line that takes the operator's gradients. They then stand for its outputs."""
         first, variables = self.case.first_order, self.script.variables
         assert first is not None
         targets = listed(map(self.output, first.cotangents.values()))
-        inputs = listed(leaves[name] for name in first.wrt.values())
+        inputs, self.outputs = listed(map(self.leaf, first.wrt.values())), list(first.wrt)
         arguments = f"{targets}, {inputs}, {variables(first.cotangents)}"
-        return [f"{variables(first.wrt)} = {grad.format(arguments)}"], list(first.wrt)
+        return f"{variables(first.wrt)} = {grad.format(arguments)}"
 
-    def dtype(self, dtype: DType) -> str:
-        return quoted(paddle_name(dtype))
+    def observations(self, templates: Mapping[str, str]) -> dict[str, str]:
+        """By label, an expression for each thing that is wrong and is not a result's values.
 
-    def place(self, name: str) -> str:
-        kind, _, index = name.partition(":")
-        built_in = {"cpu": "CPUPlace()", "gpu": f"CUDAPlace({index})", "xpu": f"XPUPlace({index})"}
-        return f"paddle.{built_in.get(kind, f'CustomPlace({quoted(kind)}, {index})')}"
+        The templates are by kind of problem. They may use the tensor's `{name}`, and its variable
+        as an `{input}` or an `{output}`. That of "LoD" gives the tensor that has it.
+        """
+        templates = {**templates, "no outputs": "returned", "missing output": "returned"}
+        lengths = f"[np.diff(level).tolist() for level in {templates['LoD']}.lod()]"
+        templates |= {"LoD": lengths, "unstated LoD": lengths}
+        return {
+            label_of(problem): templates[problem.kind].format(
+                name=quoted(name), input=self.leaf(name), output=self.output(name)
+            )
+            for problem in self.script.problems
+            if problem.kind in templates
+            for name in [problem.tensor or problem.evidence or ""]
+        }
 
     def literal(self, value: Any) -> str:
+        """An expression for an argument or an attribute."""
         if isinstance(value, InputArgument):
             operands = list(map(self._operand, self.operator.inputs.names_in(value.slot)))
             return listed(operands) if value.as_list else operands[0]
@@ -156,6 +185,7 @@ class Source:
         return self._paddle_object(value)
 
     def function(self, function: Callable[..., Any]) -> str:
+        """An expression for a function: its public name, if it has one."""
         name = getattr(function, "__name__", "").lstrip("_")
         for path, home in _HOMES.items():
             for each in (name, f"_{name}"):
@@ -170,58 +200,49 @@ class Source:
         return expression
 
     def _operand(self, name: str) -> str:
-        """As `BoundCall.make` has it."""
+        """An input, or a copy of it where `BoundCall.make` takes one."""
         is_copied = name in overwritten_inputs(self.operator) and name in self.differentiable
         variable = self.script.variable(name)
         return f"paddle.assign({variable})" if is_copied else variable
 
     def _function_call(self, call: BoundCall) -> str:
+        """The call of a function. On the jit path it is compiled, as in `runtime/jit.py`."""
+        function, is_compiled = self.function(call.function), self.mode == "jit"
+        if is_compiled and inspect.isbuiltin(call.function):
+            marker = "marker.unified" if hasattr(paddle.jit, "marker") else "not_to_static"
+            self.script.needs(ENTRY.format(marker=marker))
+            function = f"entry({function})"
+        if is_compiled:
+            self.script.needs(COMPILED.format(full_graph=not self.case.bytecode))
+            function = f"compiled({function})"
         arguments = self._arguments(call.arguments, call.keywords)
-        function = self.function(call.function)
-        if self.mode == "jit":
-            function = self._compiled(function, inspect.isbuiltin(call.function))
-        return f"results = paddle.utils.flatten({function}({arguments}))"
-
-    def _compiled(self, function: str, is_entry: bool) -> str:
-        """As `jit.py` does it."""
-        self.script.needs(COMPILED.format(full_graph=not self.case.bytecode))
-        if self.case.bytecode:
-            self.script.modules.add("os")
-            self.script.needs('os.environ["MIN_GRAPH_SIZE"] = "0"  # or SOT skips a small graph')
-        if is_entry:
-            self.script.needs(ENTRY)
-        return f"compiled({f'entry({function})' if is_entry else function})"
+        line = f"results = paddle.utils.flatten({function}({arguments}))"
+        if not self.case.bytecode:
+            return line
+        self.script.needs("from paddle.jit.sot.utils import min_graph_size_guard")
+        return f"with min_graph_size_guard(0):  # or SOT skips a small graph\n    {line}"
 
     def _arguments(self, arguments: Iterable[Any], keywords: Any) -> str:
         named = (f"{name}={self.literal(value)}" for name, value in keywords.items())
         return ", ".join([*map(self.literal, arguments), *named])
 
-    def _legacy_eager(self, call: BoundCall) -> list[str]:
+    def _legacy_eager(self, call: BoundCall) -> str:
         op_type, counts, attrs = call.arguments
         new = "paddle.base.framework._create_tensor()"
         outputs = mapping({slot: listed([new] * count) for slot, count in counts.items()})
         arguments = self._arguments([op_type, dict(call.keywords)], {})
-        return [
-            f"results = {outputs}",
+        return (
+            f"results = {outputs}\n"
             "paddle.base.framework._dygraph_tracer().eager_legacy_trace_op("
-            f"{arguments}, results, {self.literal(attrs)})",
-            "results = paddle.utils.flatten(list(results.values()))",
-        ]
-
-    def _positions(self, call: BoundCall) -> Iterator[tuple[str, int]]:
-        """Where each output is in the flat result. A function may leave out intermediate ones."""
-        position = 0
-        for slot in sorted(call.returns, key=lambda slot: slot in call.intermediate):
-            for name in returned_names(self.operator, slot):
-                yield name, position
-                position += 1
+            f"{arguments}, results, {self.literal(attrs)})\n"
+            "results = paddle.utils.flatten(list(results.values()))"
+        )
 
     def _dtype_argument(self, dtype: DType) -> str:
-        name = self.dtype(dtype)
         if self.script.public:
-            return name
+            return dtype_source(dtype)
         if self.mode == "pir":
-            return f"paddle.pir.core.convert_np_dtype_to_dtype_({name})"
+            return f"paddle.pir.core.convert_np_dtype_to_dtype_({dtype_source(dtype)})"
         return f"paddle.{dtype.name}"
 
     def _attribute_tensor(self, attribute: Any) -> str:
@@ -230,7 +251,7 @@ class Source:
             value = self.script.array(array.reshape(()) if array.shape == (1,) else array)
             tensor = f"paddle.to_tensor({value})"
             return f"[{tensor}]" if array.shape == (1,) else tensor
-        dtype = f"paddle.pir.core.convert_np_dtype_to_dtype_({self.dtype(array.dtype)})"
+        dtype = f"paddle.pir.core.convert_np_dtype_to_dtype_({dtype_source(array.dtype)})"
         rest = f"{self.literal(array.tolist())}, {dtype}, paddle.CPUPlace()"
         constant = f"full_int_array({rest})" if array.ndim else f"full([1], {rest})"
         return f"paddle.assign(paddle._C_ops.{constant})"
@@ -244,9 +265,19 @@ class Source:
             self.script.needs(CORE)
             return f"core.Scalar({self.literal(value.value())})"
         if value is to_place(self.case.place):
-            return self.place(self.case.place)
+            return place_source(self.case.place)
         if isinstance(value, type) and issubclass(value, np.generic):
             return f"np.dtype({quoted(np.dtype(value).name)}).type"
         if callable(value):
             return self.function(value)
         raise NoScript(f"an attribute is a {type(value).__name__}, which has no source")
+
+
+def dtype_source(dtype: DType) -> str:
+    return quoted(paddle_name(dtype))
+
+
+def place_source(name: str) -> str:
+    kind, _, index = name.partition(":")
+    built_in = {"cpu": "CPUPlace()", "gpu": f"CUDAPlace({index})", "xpu": f"XPUPlace({index})"}
+    return f"paddle.{built_in.get(kind, f'CustomPlace({quoted(kind)}, {index})')}"

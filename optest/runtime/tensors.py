@@ -27,10 +27,9 @@ def to_dense(value: Value, place: str) -> Any:
     return _with_lod(tensor, value)
 
 
-def to_eager(value: Value, place: str, *, differentiable: bool = False) -> Any:
-    tensor = core.eager.Tensor(
-        value=to_bits(value.array), place=to_place(place), stop_gradient=not differentiable
-    )
+def to_eager(value: Value, place: str, *, differentiable: bool = False, copy: bool = True) -> Any:
+    array, is_frozen = to_bits(value.array), not differentiable
+    tensor = core.eager.Tensor(array, to_place(place), zero_copy=not copy, stop_gradient=is_frozen)
     if value.lod:
         _with_lod(tensor.get_tensor(), value)
     return tensor

@@ -98,7 +98,7 @@ import sys
 sys.path.insert(0, {str(suite_in(venv))!r})
 import cases.slopes
 from optest.repro.own_code import OwnCode
-print("import sys", *OwnCode(cases.slopes, "", "", None).loading_the_module(), sep="\\n")
+print("import sys", OwnCode(cases.slopes, "", "", None).module_import, sep="\\n")
 """
     python = venv / "bin" / "python"
     script = call(python, "-c", program, cwd=tmp_path) + "print(slopes_module.__file__)"

@@ -1,11 +1,14 @@
 """Each wrong gradient is caught, and its sound twin passes."""
 
+from dataclasses import replace
+
 import ml_dtypes
 import numpy as np
 import paddle
 import pytest
 from scipy.special import softmax
 
+from optest.case import Value
 from optest.engine.compare import shared
 from optest.settings import Settings
 from tests.support.harness import (
@@ -141,6 +144,28 @@ def test_one_wrong_element_is_found_with_the_step_for_huge_inputs(factor, monkey
     plant_in_gradient(monkeypatch, one_scaled, ["eager"])
     ran = grad_of(Settings(paths=("eager",)), {"check_grad2": False}, **tanh_case(normal(200, 200)))
     assert ran.outcome == ("passed" if factor == 1 else "failed"), ran.message
+
+
+@pytest.mark.parametrize("factor", [1, 1.01])
+def test_huge_inputs_get_the_verdicts_of_small_ones(factor, monkeypatch):
+    """Their arrays are dropped, lent and computed again, to save memory."""
+
+    def one_scaled(real, case):
+        result = real(case)
+        if not (case.first_order or case.views):  # so only checks after the plain one are wrong
+            return result
+        gradient = result.gradients["X"].array.copy()
+        gradient.flat[7] *= factor
+        return replace(result, gradients={**result.gradients, "X": Value(gradient)})
+
+    wrap(monkeypatch, "eager", "backward", one_scaled)
+    case, verdicts = tanh_case(normal(10, 20, dtype=np.float32)), []
+    for huge in (10**6, 1):
+        monkeypatch.setattr("optest.engine.numeric.loss.HUGE", huge)
+        verdicts.append({(r.check, r.variant, r.path): r.status for r in grad_of(**case).records})
+    status = "passed" if factor == 1 else "failed"
+    assert verdicts[0] == verdicts[1]
+    assert verdicts[1]["grad2", "", "eager"] == verdicts[1]["grad", "views", "eager"] == status
 
 
 def test_only_identical_arrays_are_shared():

@@ -1,7 +1,6 @@
 """The dynamic graph."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,9 +8,9 @@ import paddle
 
 from optest.case import Case, Value, Values
 from optest.devices import Helper
-from optest.dtypes import is_inexact
+from optest.engine.numeric.loss import is_huge
 from optest.engine.paths.eager_source import eager_source
-from optest.engine.paths.runner import Forward, Overwrite, Result, Runner
+from optest.engine.paths.runner import Forward, Overwrite, Result, Runner, smaller_inputs
 from optest.errors import NotSupported
 from optest.runtime.binding import call_function, call_of, missing_function
 from optest.runtime.fallback import eager_on_device, may_fall_back_unseen
@@ -63,7 +62,7 @@ class EagerRunner(Runner):
     def compile(self, case: Case) -> Forward:
         def forward(inputs: Values) -> Values:
             with eager_mode(case.place), eager_on_device(case.place):
-                tensors = {name: _tensor(case, value) for name, value in inputs.items()}
+                tensors = {name: _input(case, name, value) for name, value in inputs.items()}
                 outputs = _detached(self._seeded_call(case, tensors))
                 del tensors  # before the outputs are copied, since all may be large
                 return _values(outputs)
@@ -75,7 +74,7 @@ class EagerRunner(Runner):
         assert backward is not None
         with eager_mode(case.place), eager_on_device(case.place):
             leaves = {
-                name: _tensor(case, value, name in backward.differentiable)
+                name: _input(case, name, value, name in backward.differentiable)
                 for name, value in case.inputs.values.items()
             }
             # Paddle refuses to write to a leaf.
@@ -110,24 +109,26 @@ class EagerRunner(Runner):
         return self.call(case, tensors)
 
 
-@np.errstate(all="ignore")
 def _call_on_other_values(case: Case) -> str:
-    """Smaller ones, which stay inside most domains. Returns the error if it refuses them."""
+    """Returns the error if the operator refuses them."""
 
     def call(values: Values) -> None:
         call_function(case, {name: _tensor(case, each) for name, each in values.items()}, pir=False)
 
-    smaller = {
-        name: replace(value, array=np.asarray(value.array * 0.75, value.array.dtype))
-        for name, value in case.inputs.values.items()
-        if is_inexact(value.array.dtype)
-    }
     try:
-        call({**case.inputs.values, **smaller})
+        call({**case.inputs.values, **smaller_inputs(case)})
     except Exception as error:
         call(case.inputs.values)  # if this raises too, the values were not at fault
         return type(error).__name__
     return ""
+
+
+def _input(case: Case, name: str, value: Value, differentiable: bool = False) -> Any:
+    """`paddle.grad` copies a cotangent before any kernel sees it, so we need not."""
+    is_cotangent = case.first_order and name in case.first_order.cotangents
+    if is_cotangent and case.place == "cpu" and is_huge(value.array):
+        return to_eager(value, case.place, differentiable=differentiable, copy=False)
+    return _tensor(case, value, differentiable)
 
 
 def _tensor(case: Case, value: Value, differentiable: bool = False) -> Any:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from optest.case import Case
-from optest.engine.paths.static_source import building
+from optest.engine.paths.static_source import in_static_mode
 from optest.runtime import capabilities
 from optest.runtime.kernels import asks_for_onednn
 from optest.runtime.source import Source
-from optest.script import NoScript, Script, indented, mapping, quoted
+from optest.script import Script, mapping, quoted
 
 SERVE = """def serve(predictor, inputs, lods):
     for name in predictor.get_input_names():
@@ -19,18 +19,11 @@ SERVE = """def serve(predictor, inputs, lods):
 
 
 def predictor_source(case: Case, script: Script, saves_pir: bool, onednn: bool) -> Iterator[str]:
-    if script.public and not saves_pir:
-        raise NoScript("a public function does not stand for a legacy operator")
-    script.modules |= {"os", "tempfile"} | (set() if saves_pir else {"contextlib"})
+    script.modules |= {"os", "tempfile"}
     script.needs(SERVE)
     source = Source(script, case, "pir" if saves_pir else "legacy", wants_every_output=True)
-    yield "folder = tempfile.TemporaryDirectory()"
-    yield 'model = f"{folder.name}/model"'
-    yield from building(source)
-    yield from indented(_saving(source))
-    yield "paddle.disable_static()"
-    yield from _loading(".json" if saves_pir else ".pdmodel", onednn)
-    yield from _serving(source)
+    yield 'folder = tempfile.TemporaryDirectory()\nmodel = f"{folder.name}/model"'
+    yield from in_static_mode(source, _saving(source), then=_serving(source, onednn))
 
 
 def _saving(source: Source) -> Iterator[str]:
@@ -50,20 +43,17 @@ def _saving(source: Source) -> Iterator[str]:
     yield f"paddle.static.save_inference_model(model, feed, [*fetch.values()], executor, {options})"
 
 
-def _loading(suffix: str, onednn: bool) -> Iterator[str]:
+def _serving(source: Source, onednn: bool) -> Iterator[str]:
+    case, script = source.case, source.script
     yield "config = paddle.inference.Config()"
-    yield f'config.set_prog_file(model + "{suffix}")'
+    yield f"config.set_prog_file(model + {quoted('.json' if source.mode == 'pir' else '.pdmodel')})"
     yield 'if os.path.exists(model + ".pdiparams"):'
     yield '    config.set_params_file(model + ".pdiparams")'
     yield f"config.{'enable' if onednn else 'disable'}_{capabilities.ONEDNN}()"
-    if capabilities.SAVES_PIR and suffix == ".pdmodel":
+    if capabilities.SAVES_PIR:
         yield from ("config.enable_new_ir()", "config.enable_new_executor()")
     yield "config.disable_glog_info()"
     yield "predictor = paddle.inference.create_predictor(config)"
-
-
-def _serving(source: Source) -> Iterator[str]:
-    case, script = source.case, source.script
     lods = {
         name: [[sum(level[:end]) for end in range(len(level) + 1)] for level in value.lod]
         for name, value in case.inputs.values.items()
@@ -75,7 +65,6 @@ def _serving(source: Source) -> Iterator[str]:
     yield f"paddle.seed({case.seed})"
     yield f"results = dict(zip(fetch, serve(predictor, inputs, {source.literal(lods)})))"
     yield "found = {name: handle.copy_to_cpu() for name, handle in results.items()}"
-    for name in script.tensors_with("LoD", "unstated LoD"):
-        lengths = f"[np.diff(level).tolist() for level in results[{quoted(name)}].lod()]"
-        yield f"found[{quoted(f'LoD of {name}')}] = {lengths}"
+    if observed := source.observations({"LoD": "results[{name}]"}):
+        yield f"found.update({mapping(observed)})"
     yield "return found"

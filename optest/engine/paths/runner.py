@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from optest.case import Case, Values
+import numpy as np
+
+from optest.case import Case, Value, Values
 from optest.devices import Helper
 from optest.dtypes import DType
 from optest.script import NoScript, Script
@@ -35,6 +37,13 @@ class Result:
 
 
 Forward = Callable[[Values], Values]  # from inputs to outputs
+
+
+@np.errstate(all="ignore")
+def smaller_inputs(case: Case) -> Values:
+    """The other values of a second call. Smaller ones stay inside most domains."""
+    floating = {name: case.inputs.values[name] for name in case.inputs.inexact}
+    return {n: Value(np.asarray(v.array * 0.75, v.array.dtype), v.lod) for n, v in floating.items()}
 
 
 class Runner(ABC):

@@ -31,7 +31,7 @@ from optest.runtime.programs import (
 from optest.runtime.state import static_mode
 from optest.runtime.tensors import from_dense
 from optest.runtime.translation import missing_piece, require_custom_operators_in_pir
-from optest.script import NoScript, Script
+from optest.script import Script
 
 
 class StaticRunner(Runner):
@@ -126,8 +126,6 @@ class LegacyRunner(StaticRunner):
         return tensor_attrs.with_legacy_input(case) if case.tensor_attr else case
 
     def source(self, case: Case, script: Script) -> Iterable[str]:
-        if script.public:  # in Paddle 3, few of them can still build a legacy program
-            raise NoScript("a public function does not stand for a legacy operator")
         return legacy_source(self.as_run(case), script, self.runs_pir)
 
     def explain(self, case: Case, error: str) -> str:
