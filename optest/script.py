@@ -17,7 +17,7 @@ MAX_INLINE_CHARACTERS = 8_000  # of all the arrays. The others go in a file besi
 WIDTH = 96
 # What the code around a tensor's variable uses for itself.
 _TAKEN = {"np", "paddle", "core", "inputs", "cotangents", "results", "program", "block", "feed"}
-_TAKEN |= {"fetch", "found", "seeds", "gradients", "place", "function", "dict", "zip", "list"}
+_TAKEN |= {"fetch", "found", "gradients", "place", "function", "dict", "zip", "list"}
 _TAKEN |= {"map", "getattr", "contextlib", "functools", "view", "saved", "executor", "returned"}
 _TAKEN |= {"convert_dtype", "another_view", "compiled", "entry", "folder", "model", "config"}
 _TAKEN |= {"predictor", "serve", "os", "tempfile", "call_again"}

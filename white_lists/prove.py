@@ -20,7 +20,7 @@ ATTEMPTS = 4  # an entry for a crash may also cover checks that survive
 
 
 def excused(results: Results) -> dict[Claim, list[Record]]:
-    """Each record has only the problems that the entry excuses."""
+    """The records that each claim excuses, with only the problems that it excuses."""
     lists = read_lists(Path(results.run.lists))
     found = defaultdict(list)
     for record in (each for each in results.records if each.fails_as_listed):
@@ -32,7 +32,7 @@ def excused(results: Results) -> dict[Claim, list[Record]]:
 
 
 def unproven(results: Results, claims: dict[Claim, list[Record]], folder: Path) -> dict[Claim, str]:
-    """With the reason why the last script did not show it."""
+    """The claims that no script shows, each with the reason why the last one did not."""
     left = dict.fromkeys(claims, "")
 
     def attempt(chosen: dict[Claim, Record]) -> None:

@@ -60,9 +60,7 @@ print("got results of the shapes", [each.shape for each in found.values()])
 print("expected an error\\n{WRONG_SIGN}")
 sys.exit(1)"""
 # Python would read an encoding from the first two lines, so they hold no user's text.
-FIRST_LINES = (
-    "# This script exits with 1 while the defect is there, and with 0 once it is fixed.\n#"
-)
+FIRST_LINE = "# This script exits with 1 while the defect is there, and with 0 once it is fixed."
 RAISES = "The call raises. The defect is there."
 # Whether a kernel survives an access beyond its memory is a matter of chance.
 ACCEPTS = "The call returns a result, and should raise an error, so the defect is there."
@@ -195,4 +193,4 @@ class Writer:
             f"Python {platform.python_version()} and optest {__version__}.",
         ]
         comment = TextWrapper(100, "# ", "#   ", break_long_words=False, break_on_hyphens=False)
-        return "\n".join([FIRST_LINES, *(comment.fill(printable(line)) for line in lines)])
+        return "\n".join([FIRST_LINE, "#", *(comment.fill(printable(line)) for line in lines)])

@@ -28,6 +28,8 @@ _PYTEST_RAN = (0, 1, 5)  # passed, failed, or had no test
 
 @dataclass(frozen=True)
 class Written:
+    """What has become of one failure."""
+
     record: Record
     script: Path | None
     trouble: str  # empty if the script has been run, and has shown the failure
@@ -36,7 +38,7 @@ class Written:
 def write_scripts(
     records: Sequence[Record], run: Run, rootdir: Path, folder: Path, simplify: bool = True
 ) -> Iterator[Written]:
-    """In the order of the records, which are of one run. Simpler scripts take time to try."""
+    """Write a script for each record of one run. `simplify` tries simpler ones, and is slower."""
     paths = [folder / name for name in _file_names(records)]
     with tempfile.TemporaryDirectory(prefix="optest-") as scratch:
         _capture(records, run, rootdir, Path(scratch))
@@ -91,7 +93,7 @@ def _capture(records: Sequence[Record], run: Run, rootdir: Path, scratch: Path) 
 
 
 def _lists_of(run: Run, rootdir: Path) -> Path:
-    """The run names its lists and its rootdir from where it was started, which may not be here."""
+    """The run's folder of lists. The run names it from where it was started, and not from here."""
     return rootdir.resolve() / os.path.relpath(run.lists or os.curdir, run.rootdir)
 
 
@@ -106,7 +108,7 @@ def _not_seen(record: Record, rootdir: Path) -> str:
 
 
 def _file_names(records: Sequence[Record]) -> Iterator[str]:
-    """A failure has the same name whichever others are chosen with it."""
+    """The scripts' names. A failure has the same one whichever others are chosen with it."""
     seen: Counter[str] = Counter()
     for record in records:
         words = record.op, record.check, record.variant, record.path, record.dtype

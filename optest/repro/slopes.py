@@ -56,7 +56,7 @@ def differences_for(it: Comparison) -> Differences | None:
     forward, name = evidence.source, _input_of(it)
     if not _is_precise(forward, [name]):
         return None
-    got, rows = components(_got_gradient(it, name)), []
+    got, rows = components(_claimed(it, name)), []
     for index, (low, high) in list(evidence.slopes.items())[:MAX_COMPONENTS]:
         for moves in _moves(forward, [name], np.array([index]), np.ones(1)):
             right, left = _one_sided(it, forward, moves)
@@ -112,7 +112,7 @@ def by_bounds(it: Comparison) -> Iterator[str]:
     """Compare the gradient with the ranges that optest has measured."""
     name, slopes = _input_of(it), it.problem.evidence.slopes
     indices, got = list(slopes)[:MAX_COMPONENTS], _gradient(it, name)
-    if _got_gradient(it, name).dtype.kind == "c":
+    if _claimed(it, name).dtype.kind == "c":
         got = f'{got}.astype("complex128").view("float64")'
     yield "# Differences on both sides of these elements show that any slope in its range is right."
     yield f"got = {got}[{indices}]"
@@ -129,7 +129,7 @@ def _along_the_tie(it: Comparison, tie: Tie) -> Differences:
     x = components(*(forward.case.inputs.values[name].array for name in tie.names))
     signs = np.where(x[tie.indices] < 0, -1.0, 1.0)
     moves = next(_moves(forward, tie.names, tie.indices, signs))
-    got = components(*(_got_gradient(it, name) for name in tie.names))[tie.indices] @ signs
+    got = components(*(_claimed(it, name) for name in tie.names))[tie.indices] @ signs
     gap = abs(got - sum(_one_sided(it, forward, moves)) / 2)
     if gap <= epsilon(FLOAT32) * abs(got):  # a script would show only the differences' own error
         raise NoScript("the gradients of the whole tie add up, and only those of a part do not")
@@ -146,11 +146,13 @@ def _input_of(it: Comparison) -> str:
 
 
 def _gradient(it: Comparison, name: str) -> str:
+    """An expression for the flat gradient."""
     label = gradient_label(name)
     return f"{widened(it.expression(label), it.got(label).dtype)}.ravel()"
 
 
-def _got_gradient(it: Comparison, name: str) -> Array:
+def _claimed(it: Comparison, name: str) -> Array:
+    """The gradient that the failing run has returned, complex only if its input is."""
     got = it.got(gradient_label(name))
     return got + 0j if it.failure.case.inputs.values[name].array.dtype.kind == "c" else got.real
 

@@ -29,6 +29,8 @@ _of_this_thread = threading.local()
 
 @dataclass(frozen=True)
 class Draft:
+    """A script that may show a failure."""
+
     text: str
     arrays: Mapping[str, Array]  # for the file beside it
     signs: Sequence[str]  # what it prints if it shows the failure
@@ -46,7 +48,9 @@ class Draft:
 
 @dataclass(frozen=True)
 class Trial:
-    status: int | None
+    """How a run of a script has ended."""
+
+    status: int
     printed: str
     errors: str
 
@@ -61,7 +65,7 @@ class Trial:
 
 
 def best_of(drafts: Sequence[Draft], varies: bool) -> tuple[Draft, str]:
-    """With it, why it does not show the failure, or "". Uninitialised memory may hide one."""
+    """The simplest draft that shows the failure. If none does, the exact one and the reason."""
     poisoned = [draft.poisoned() for draft in drafts]
     first, second = (poisoned, drafts) if varies else (drafts, poisoned)
     best, trouble = _simplest(first)
@@ -89,7 +93,7 @@ def try_draft(draft: Draft) -> Trial:
 
 
 def try_script(script: Path) -> Trial:
-    """In a fork of a process that has imported Paddle, and has done nothing else."""
+    """Run it in a fork of a process that has imported Paddle, and has done nothing else."""
     if not hasattr(_of_this_thread, "sandbox"):
         _of_this_thread.sandbox = Sandbox(_run_in_a_fork, is_fresh=True)
     with tempfile.TemporaryDirectory(prefix="optest-") as folder:

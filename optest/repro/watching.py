@@ -16,7 +16,7 @@ from optest.settings import Settings
 def watching(
     wanted: Sequence[tuple[Path, Record]], own: OwnCode, settings: Settings
 ) -> tuple[Observer, Settings]:
-    """When a check with these meets a wanted failure, the drafts of its script go to that file."""
+    """An observer and settings for a check. They put each wanted failure's drafts in its file."""
     taken: set[Path] = set()
     timeout = settings.timeout
 
@@ -26,7 +26,7 @@ def watching(
         served = set()  # a test may make a check twice, and each failure is for one record
         for file, record in wanted:
             subjects = frozenset(each.subject for each in record.problems)
-            if file not in taken and subjects not in served and _is_of(failure, record):
+            if file not in taken and subjects not in served and _is_the_same(failure, record):
                 file.write_bytes(pickle.dumps(_drafts_or_why_not(failure, record, own, timeout)))
                 if not might_crash:
                     taken.add(file)
@@ -46,7 +46,7 @@ def _drafts_or_why_not(failure: Failure, wanted: Record, own: OwnCode, timeout: 
 
 
 def _narrowed(failure: Failure, wanted: Record) -> Failure:
-    """To the problems that the results file has, if it says which they are."""
+    """The failure with only the problems that the results file has, if it says which they are."""
     subjects = {each.subject for each in wanted.problems if each.kind != UNSTATED}
     problems = tuple(each for each in failure.problems if not subjects or each.subject in subjects)
     if failure.problems and not problems:
@@ -54,7 +54,7 @@ def _narrowed(failure: Failure, wanted: Record) -> Failure:
     return replace(failure, problems=problems)
 
 
-def _is_of(failure: Failure, wanted: Record) -> bool:
+def _is_the_same(failure: Failure, wanted: Record) -> bool:
     seen = failure.record
     if any(getattr(seen, key) != getattr(wanted, key) for key in ("op", "check", "path", "dtype")):
         return False

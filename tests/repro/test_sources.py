@@ -54,9 +54,8 @@ def product_and_sum(x, y):
 
 
 def case_of(op_type, inputs, outputs, attrs=None, **more):
-    return Case(
-        op_type, parse_slots(inputs, ""), parse_slots(outputs, ""), attrs or {}, seed=5, **more
-    )
+    slots = parse_slots(inputs, "inputs"), parse_slots(outputs, "outputs")
+    return Case(op_type, *slots, attrs or {}, seed=5, **more)
 
 
 def values(dtype, seed=0):
@@ -76,7 +75,9 @@ def cases(dtype):
     yield case_of("elementwise_mul", {"X": x, "Y": y}, {"Out": x * y})
     if dtype == FLOAT32:
         image, filters, product = (each.reshape(4, 4, 1, 1) for each in (x, y, x @ y.T))
-        yield case_of("conv2d", {"Input": image, "Filter": filters}, {"Output": product})
+        yield case_of(
+            "conv2d", {"Input": image, "Filter": filters}, {"Output": product}, {"is_test": True}
+        )
         yield case_of("silu", {"X": x}, {"Out": x / (1 + np.exp(-x))})
         yield case_of("split", {"X": x}, {"Out": [x[:2], x[2:]]}, {"num": 2, "axis": 0})
         yield case_of("tanh", {"X": (x, [[1, 3]])}, {"Out": (np.tanh(x), [[1, 3]])})
@@ -260,9 +261,7 @@ def test_source_does_what_the_runner_does_in_every_entry_of_the_tables(monkeypat
     found, passed, _ = compare_all(cases(FLOAT32), monkeypatch, tmp_path)
     assert not found, "\n".join(found)
     wanted = {(check, p.name) for check in CHECKS if check.name != "refusal" for p in check.paths()}
-    not_run = {
-        (getattr(check.run, "__name__", check.name), path) for check, path in wanted - passed
-    }
+    not_run = {(getattr(each.run, "__name__", each.name), path) for each, path in wanted - passed}
     assert not_run == NEVER_RUNS, "add a case that these checks pass on"
 
 

@@ -38,7 +38,7 @@ class ForwardPass:
         return largest(*(value.array for value in self.outputs.values()))
 
     def forget_huge_outputs(self) -> None:
-        """Once a gradient is verified they are rarely needed, and the second order needs room."""
+        """Make room for the second order. A verified gradient rarely needs them again."""
         if any(is_huge(value.array) for value in self.outputs.values()):
             self._outputs = None
 
@@ -48,7 +48,7 @@ class ForwardPass:
         return coarsest([*(values[name].array.dtype for name in inputs), *self._dtypes.values()])
 
     def outputs_at(self, arrays: Mapping[str, Array], context: Context) -> Values | None:
-        """None if the operator refuses them. optest chose them, so that is no failure.
+        """The outputs for other inputs. None if the operator refuses them, which is no failure.
 
         It is no evidence either: what only they could have shown must stay unchecked.
         """
@@ -74,7 +74,7 @@ class ForwardPass:
 
 
 def with_arrays(case: Case, arrays: Mapping[str, Array]) -> Case:
-    """The cotangent of `Out` goes by the name `Out.cotangent`."""
+    """The case with other inputs and cotangents. That of `Out` has the name `Out.cotangent`."""
     assert case.backward is not None
     cotangents = _with(case.backward.cotangents, arrays, ".cotangent")
     inputs = case.inputs.with_values(_with(case.inputs.values, arrays))
@@ -103,7 +103,7 @@ def cheapest_first(context: Context) -> list[ExecutionPath]:
 def choose_forward_pass(
     cases: Iterable[Case], stated: Values, context: Context
 ) -> ForwardPass | None:
-    """The first that computes the stated outputs. If they are placeholders, the first that runs.
+    """The first case and path that computes the stated outputs, or else the first that runs.
 
     A path whose forward is wrong would otherwise put the blame on those that are right.
     """
@@ -119,7 +119,7 @@ def choose_forward_pass(
             if isinstance(made, Outcome) or not made[1].keys() >= stated.keys():
                 continue
             found = ForwardPass(case, path, made[0], {name: made[1][name] for name in stated})
-            if _computes(found.outputs, stated, _unsaturated_size(case)):
+            if _are_close(found.outputs, stated, _cotangent_size(case)):
                 return found
             first = first or found
     return first
@@ -134,19 +134,19 @@ def widest_first(
     for place in dict.fromkeys([numeric_place, case.place]):
         there = replace(case, place=place)
         wider = (each for each in (FLOAT64, FLOAT32) if epsilon(each) < rounding)
-        yield from (_lean(context.operator.widen(there, target)) for target in wider)
+        yield from (_compact(context.operator.widen(there, target)) for target in wider)
         yield there
 
 
 def without_huge_outputs(results: Results) -> Results:
-    """For results whose outputs have been compared, and whose gradients have yet to be."""
+    """Save memory on results whose outputs have been compared already."""
     return {
         path: replace(each, outputs=_forms(each.outputs)) if isinstance(each, Result) else each
         for path, each in results.items()
     }
 
 
-def _lean(case: Case) -> Case:
+def _compact(case: Case) -> Case:
     """Save memory on a wider case, which is never compared with its stated outputs."""
 
     def forms(slots: Slots) -> Slots:
@@ -176,13 +176,13 @@ def _compile_and_run(runner: Runner, case: Case) -> tuple[Forward, Values]:
     return function, function(case.inputs.values)
 
 
-def _unsaturated_size(case: Case) -> float:
-    """A first order has rounding in proportion to its cotangents, however small it is itself."""
+def _cotangent_size(case: Case) -> float:
+    """The size of a first order's cotangents. It is rounded at that scale, however small it is."""
     names = case.first_order.cotangents if case.first_order else ()
     return max((rms(case.inputs.values[name].array) for name in names), default=0.0)
 
 
-def _computes(outputs: Values, stated: Values, least_size: float) -> bool:
+def _are_close(outputs: Values, stated: Values, least_size: float) -> bool:
     for name, value in outputs.items():
         got, expected = value.array, stated[name].array
         rtol = max(1e-3, 8 * OUTPUT_RTOL.get(expected.dtype.name, 0))

@@ -37,7 +37,7 @@ Gradients = Mapping[str, Array]  # by input
 
 
 class Reference:
-    """It serves every path and variant of one check. This base is for when there can be none."""
+    """Judges the gradients of every path and variant of one check. By itself, it fails them all."""
 
     def __init__(
         self,
@@ -58,11 +58,8 @@ class Reference:
         ]
         gradients = self.fitting(result)
         values = self.judge_values(gradients, result) if gradients else Outcome("passed")
-        if any(
-            self._conditioning.get((n, own)) is UNMEASURABLE
-            for n in gradients
-            for own in (True, False)
-        ):
+        measured = (each for (name, _), each in self._conditioning.items() if name in gradients)
+        if any(each is UNMEASURABLE for each in measured):
             values = values.in_doubt(NO_FLOOR)
         return Outcome.of([*problems, *values.problems]) if problems else values
 
@@ -74,7 +71,7 @@ class Reference:
         return Outcome.of(problem.replace(tensor=gradient_label(name)) for name in names)
 
     def fitting(self, result: Result) -> Gradients:
-        """Those of the right shape, complex if the input is. A wrong dtype then hides no value."""
+        """The gradients that have the right shape, each complex only if its input is."""
         return {
             name: array + 0j if self._input(name).dtype.kind == "c" else array.real
             for name, got in result.gradients.items()
@@ -89,7 +86,7 @@ class Reference:
 
     @cached_property
     def scales(self) -> GradientScales:
-        """A second order has the rounding of the operator's own outputs, too."""
+        """What rounding is in proportion to. A second order has that of the outputs too."""
         assert self.case.backward is not None
         cotangents, first = self.case.backward.cotangents, self.case.first_order
         outputs = [self.case.outputs.values[name].array for name in cotangents]
@@ -116,7 +113,7 @@ class Reference:
     def wrong_elements(
         self, name: str, got: Array, expected: Array, dtype: DType, is_free: Array | bool = False
     ) -> tuple[Array, Array]:
-        """And what each was allowed. Conditioning is measured only if an element is in doubt."""
+        """A mask of them, and each element's allowance. It is relaxed only if one is in doubt."""
         for relaxed in (False, True):
             allowed = self.allowed(name, expected, dtype, relaxed)
             if not ((wrong := outside(got, expected, allowed, equal_nan=True)) > is_free).any():
@@ -124,7 +121,7 @@ class Reference:
         return wrong, allowed
 
     def gradients_at(self, arrays: Mapping[str, Array], case: Case | None = None) -> Gradients:
-        """The kernel's, with those inputs and cotangents in the place of the case's."""
+        """The kernel's gradients, with those inputs and cotangents and not the case's."""
         if self.source is None:
             return {}
         result = try_run(with_arrays(case or self.source[0], arrays), self.source[1], self.context)
@@ -139,7 +136,7 @@ class Reference:
         return self.case.inputs.values[name].array
 
     def _measure(self, name: str, dtype: DType) -> Conditioning:
-        """In the precision that is being judged, since the kernel's own rounding counts."""
+        """The gradient's conditioning in that precision, since the kernel's own rounding counts."""
         if self.source is None:
             return self._conditioning.setdefault((name, True), UNMEASURABLE)
         case = self.case if dtype == self.dtype_of(name) else self.source[0]
@@ -154,14 +151,14 @@ class Reference:
 
 
 class Unverified(Reference):
-    """No path has given a plain gradient to verify. A variant that gives one is not at fault."""
+    """Leaves a variant's gradient unchecked, where no path has given a plain one to verify."""
 
     def judge_values(self, gradients: Gradients, result: Result) -> Outcome:
         return Outcome("unchecked", note="no plain gradient has run, so there is no reference")
 
 
 class Stated(Reference):
-    """`user_defined_grads`."""
+    """The gradients that the test states in `user_defined_grads`."""
 
     def judge_values(self, gradients: Gradients, result: Result) -> Outcome:
         stated = self.request.stated

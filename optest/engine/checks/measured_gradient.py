@@ -38,6 +38,8 @@ class Tie:
 
 
 class Measured(Reference):
+    """Verifies a gradient in the widest dtype, and compares each path's with that one."""
+
     def __init__(
         self,
         case: Case,
@@ -87,18 +89,16 @@ class Measured(Reference):
         return self.request.tolerance.relative(dtype, self._wide)
 
     def allowed(self, name: str, expected: Array, dtype: DType, relaxed: bool) -> Array:
-        """A gradient that is nothing but rounding, as that of `x / |x|`, has no size to go by."""
+        """The allowances, with a floor for a gradient that is only rounding, as for `x / |x|`."""
         allowed, cotangent = super().allowed(name, expected, dtype, relaxed), self.scales.cotangent
         output = self._forward.largest_output
         slope = min(output / (typical(self.case.inputs.values[name].array) or 1.0), 1e4)
         if largest(expected) > (noise := epsilon(self._wide) ** (2 / 3) * slope * cotangent):
             return allowed
-        is_narrower = (
-            epsilon(dtype) > epsilon(self._wide) and expected is self._verified.get(name, [None])[0]
-        )
-        return np.maximum(
-            allowed, min(self.rtol(dtype), 0.01) * cotangent if is_narrower else noise
-        )
+        is_verified = expected is self._verified.get(name, [None])[0]
+        if is_verified and epsilon(dtype) > epsilon(self._wide):
+            noise = min(self.rtol(dtype), 0.01) * cotangent
+        return np.asarray(np.maximum(allowed, noise))
 
     def _candidates(
         self, results: Results
@@ -108,7 +108,7 @@ class Measured(Reference):
         is_wider = (wide.inputs, wide.place) != (case.inputs, case.place)
 
         def gradients_on(path: ExecutionPath) -> Gradients | None:
-            """Without the rest of the result, which may be large."""
+            """A function of its own, so that the rest of a large result is freed."""
             is_new = is_wider or path.name in self.context.off
             result = self.context.attempt(wide, path, run) if is_new else results[path.name]
             return self.fitting(result) if isinstance(result, Result) else None
@@ -140,7 +140,7 @@ class Measured(Reference):
         return problems or self._problems(name, got, own), own
 
     def _shared_fault(self, name: str, got: Array, dtype: DType) -> Verification | None:
-        """A coarse gradient blurs the probes. But it may repeat what the wide one gets wrong."""
+        """Where a coarse gradient repeats an error of the wide one. Probes might not see that."""
         wide, verdict = self._refuted.get(name, (got, None))
         if verdict is None or not verdict.wrong or epsilon(dtype) == epsilon(self._wide):
             return None
@@ -159,16 +159,16 @@ class Measured(Reference):
     def _ties_between_inputs(
         self, gradients: Gradients, kinks: Mapping[str, Array]
     ) -> list[Problem]:
-        """As in `maximum(x, y)`. Each may be valid alone, and yet their sum be wrong."""
+        """Judge ties as in `maximum(x, y)`: each gradient may be valid, and their sum wrong."""
         if len(gradients) < 2 or not any(each.any() for each in kinks.values()):
             return []
         sizes = {n: np.abs(components(self.case.inputs.values[n].array)) for n in gradients}
-        shared = [
+        tied = [
             kinks[name]
             & np.isin(sizes[name], np.concatenate([sizes[n] for n in sizes if n != name]))
             for name in gradients
         ]
-        if not (only := np.concatenate(shared)).any():
+        if not (only := np.concatenate(tied)).any():
             return []
         dtype = coarsest(map(self.dtype_of, gradients))
         ties = self._verify(gradients, dtype, only).wrong_ties
@@ -177,7 +177,7 @@ class Measured(Reference):
     def _verify(
         self, gradients: Gradients, dtype: DType, only: Array | None = None
     ) -> Verification:
-        """`dtype` is the precision that the gradients were worked out in."""
+        """Test gradients by differences. `dtype` is the precision that they were worked out in."""
         assert self.case.backward is not None
         names, request = list(gradients), self.request
         key = epsilon(dtype), only is None, *((n, hash(g.tobytes())) for n, g in gradients.items())
@@ -236,10 +236,9 @@ class Measured(Reference):
 
 def _elements(mask: Array, like: Array) -> Array:
     """From a mask of components to one of elements."""
-    return np.asarray(mask[::2] | mask[1::2] if like.dtype.kind == "c" else mask).reshape(
-        like.shape
-    )
+    return (mask[::2] | mask[1::2] if like.dtype.kind == "c" else mask).reshape(like.shape)
 
 
 def _components(of_elements: Array, like: Array) -> Array:
+    """From a value for each element to one for each component."""
     return np.repeat(of_elements, 2) if like.dtype.kind == "c" else of_elements.ravel()

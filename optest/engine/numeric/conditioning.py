@@ -24,7 +24,7 @@ def conditioning(
     inputs: Mapping[str, Array],
     linear_in: Collection[str] = (),
 ) -> Conditioning:
-    """`function` returns None for inputs that it refuses. `linear_in` names the cotangents."""
+    """Measure it of `function`, which returns None if it refuses. `linear_in` are cotangents."""
     rng, start = np.random.default_rng(0), function(inputs)
     dtype = coarsest(array.dtype for array in inputs.values())
     step = max(4 * np.sqrt(working_epsilon(dtype)), 16 * epsilon(dtype))  # far above rounding
@@ -32,15 +32,16 @@ def conditioning(
         return UNMEASURABLE
 
     def scaled(factors: Mapping[str, Array | float]) -> Array:
-        """NaN throughout, if the function refuses the inputs."""
+        """The result for scaled inputs. It is NaN throughout if the function refuses them."""
         moved = {
             name: np.asarray(as_double(each) * factors[name]).astype(each.dtype)
             for name, each in inputs.items()
             if is_inexact(each.dtype)
         }
         result = function({**inputs, **moved})
-        fits = result is not None and result.shape == start.shape
-        return as_double(result) if fits and result is not None else np.full(start.shape, np.nan)
+        if result is None or result.shape != start.shape:
+            return np.full(start.shape, np.nan)
+        return as_double(result)
 
     def change(shares: Mapping[str, Array | float]) -> Array:
         return scaled({name: 1 - step * share for name, share in shares.items()}) - as_double(start)
@@ -67,7 +68,8 @@ def conditioning(
         most = np.zeros(start.shape)
         for _ in range(DRAWS):
             moves = {
-                n: rng.uniform(0, 0.25, a.shape) * (_coin(a) == side) for n, a in inputs.items()
+                name: rng.uniform(0, 0.25, each.shape) * (_random_half(each) == side)
+                for name, each in inputs.items()
             }
             whole, half = change(moves), change({name: each / 2 for name, each in moves.items()})
             most = np.maximum(most, magnitudes(whole - 2 * half))
@@ -79,5 +81,5 @@ def conditioning(
     return Conditioning(spread / step, cancellation, noise, unsaturated, shared)
 
 
-def _coin(array: Array) -> Array:
+def _random_half(array: Array) -> Array:
     return np.asarray(np.random.default_rng(0).random(array.shape) < 0.5)

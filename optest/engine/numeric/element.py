@@ -41,13 +41,9 @@ class Slopes:
             return (math.ulp(0), self.high) if self.low > 0 else (self.low, -math.ulp(0))
         return self.low - allowed - self.error, self.high + allowed + self.error
 
-    def admit(self, claimed: float, allowed: float) -> bool:
-        low, high = self.bounds(allowed)
-        return bool(low <= claimed <= high)
-
 
 def difference(loss: Loss, index: int, step: float, fed: Array | None = None) -> Difference:
-    """`fed` gathers the outputs that have moved. They add their rounding even when they stop."""
+    """One central difference. `fed` gathers the outputs that have moved, whose rounding counts."""
     above, below = (loss.moved(np.array([index]), each) for each in (step, -step))
     up, down = above[index] - loss.x[index], below[index] - loss.x[index]
     if up == 0 or down == 0:
@@ -96,7 +92,7 @@ def _disagreement(larger: Difference, smaller: Difference) -> float:
 
 
 def slopes_at_a_kink(loss: Loss, index: int, step: float, equals: Array) -> Slopes | None:
-    """Each output may take any slope between its two one-sided ones. None at a jump.
+    """The valid slopes: each output may take any between its two one-sided ones. None at a jump.
 
     `equals` are the other components that have this one's size.
     """
@@ -113,7 +109,7 @@ def slopes_at_a_kink(loss: Loss, index: int, step: float, equals: Array) -> Slop
 
 
 def outputs_fed_by(loss: Loss, index: int) -> Array:
-    """Also those that are so large, or so infinite, that no ordinary step moves them."""
+    """A mask of the outputs that depend on it, even if they are too large for a step to move."""
     sizes = np.abs(loss.y[np.isfinite(loss.y)])
     far = max(sizes.max(initial=0.0), abs(loss.x[index]), loss.scale[index])
     moves = [far, -far, *[np.nan] * bool(np.isinf(loss.y).any())]
@@ -143,9 +139,9 @@ def _one_side(loss: Loss, index: int, step: float) -> tuple[Array, float] | None
 
 
 def _slopes_of_a_tie(loss: Loss, index: int, step: float, equals: Array, alone: Array) -> Array:
-    """The middle one of three equal values is their median, and yet it cannot move it alone.
+    """Each output's slope for the whole tie, if it follows this component once that is spread out.
 
-    It can once they are spread out. An output that then follows it may give it the slope of all.
+    The middle one of three equal values is their median, and yet it cannot move it alone.
     """
     tie = np.append(equals, index)
     signs = np.where(loss.x[tie] < 0, -1.0, 1.0)

@@ -12,8 +12,11 @@ from optest.engine.tolerance import largest
 
 TRIES_BEFORE_BLAME = 8
 
+Sides = list[tuple[Array, Array]]
+
 
 def find_kinks(search: Search, indices: Array) -> tuple[Array, list[Array]]:
+    """Which components are at a kink, and the kernel's gradients at two points nearby."""
     sizes = 2 * search.prober.absolute(search.loss.steps.usual)(indices)
     sides = _gradients_beside(search, indices, sizes * random_signed(search.method.rng, sizes.size))
     nearby = [gradient for _, gradient in sides]
@@ -22,6 +25,7 @@ def find_kinks(search: Search, indices: Array) -> tuple[Array, list[Array]]:
 
 
 def judge_kinks(search: Search, indices: Array, nearby: list[Array]) -> None:
+    """Judge components at a kink or near one: first as ties, and then each between its sides."""
     if not indices.size:
         return
     search.verdict.at_kinks[indices] = is_exact = search.ties.is_exact(indices)
@@ -37,7 +41,7 @@ def judge_kinks(search: Search, indices: Array, nearby: list[Array]) -> None:
         return
     if _judge_ties(search, indices, nearby):
         return
-    sides = _gradients_beside(search, indices, search.ties.move(indices, search.method.rng))
+    sides = _gradients_beside(search, indices)
     ends = [gradient for _, gradient in sides] or [search.claim.gradient]
     bends = _differ(search, ends[0], ends[1:], indices)
     if not bends.any() or not _judge_ties(search, indices[~bends], nearby):
@@ -46,13 +50,11 @@ def judge_kinks(search: Search, indices: Array, nearby: list[Array]) -> None:
 
 
 def judge_steep(search: Search, indices: Array) -> None:
-    """The gradient is NaN or infinite. Those that the slope nearby suits least come first."""
+    """Judge gradients that are NaN or infinite, first where the slope nearby suits them least."""
     if not indices.size:
         return
     signs, slopes = np.sign(search.claim.gradient[indices]), np.full(indices.size, np.nan)
-    for _, gradient in _gradients_beside(
-        search, indices, search.ties.move(indices, search.method.rng)
-    ):
+    for _, gradient in _gradients_beside(search, indices):
         slopes = np.fmax(slopes, signs * gradient[indices])
     order = np.argsort(np.nan_to_num(slopes, nan=-np.inf))
     examine_each(search, indices[order], search.most_examined)
@@ -61,7 +63,7 @@ def judge_steep(search: Search, indices: Array) -> None:
     search.verdict.at_kinks[indices] = True
 
 
-def _judge_between(search: Search, indices: Array, sides: list[tuple[Array, Array]]) -> None:
+def _judge_between(search: Search, indices: Array, sides: Sides) -> None:
     """A gradient at a kink is valid if it lies between verified ones on its two sides."""
     if not indices.size or search.is_beside_a_kink:
         search.verdict.unjudged[indices] = True
@@ -79,14 +81,13 @@ def _judge_between(search: Search, indices: Array, sides: list[tuple[Array, Arra
 
 def _verified_beside(search: Search, indices: Array, x: Array, gradient: Array) -> Array:
     """The gradient of those components at `x`, with NaN where differences do not confirm it."""
-    loss, claim = search.loss.around(x), search.claim
+    loss, claim = search.loss.centred_at(x), search.claim
     if np.isnan(loss.y).sum() > np.isnan(search.loss.y).sum():  # outside the domain
         return np.full(indices.size, np.nan)
     loss.scale = np.abs(x - search.loss.x) / (STEP * loss.steps.usual)
     there = Claim(loss, gradient, claim.allowed, claim.rtol, loss.dtype)
-    beside = Search(
-        loss, there, Method(search.method.rng, search.method.gradient_at), search.judge_all
-    )
+    method = Method(search.method.rng, search.method.gradient_at)
+    beside = Search(loss, there, method, search.judge_all)
     beside.is_beside_a_kink = True
     beside.last_run = min(search.last_run, loss.runs + MAX_RUNS // 5)
     search.judge_all(beside, indices)
@@ -96,8 +97,9 @@ def _verified_beside(search: Search, indices: Array, x: Array, gradient: Array) 
     return np.where(beside.verdict.unjudged[indices], np.nan, gradient[indices])
 
 
-def _gradients_beside(search: Search, indices: Array, move: Array) -> list[tuple[Array, Array]]:
-    """The points on either side, each with the kernel's gradient there."""
+def _gradients_beside(search: Search, indices: Array, move: Array | None = None) -> Sides:
+    """The points on either side, each with the kernel's gradient there. By default, ties stay."""
+    move = search.ties.move(indices, search.method.rng) if move is None else move
     points = (search.loss.moved(indices, sign * move) for sign in (1, -1))
     return [(x, found) for x in points if (found := search.method.gradient_at(x)) is not None]
 
@@ -110,11 +112,11 @@ def _differ(search: Search, first: Array, others: list[Array], indices: Array) -
     for there in (each[indices] for each in others):
         size = np.maximum(np.abs(here), np.abs(there))
         changed |= ~(np.abs(there - here) <= share * size + noise)
-    return search.ties.closure(indices[changed], indices) if changed.any() else changed
+    return search.ties.tied_with(indices[changed], indices) if changed.any() else changed
 
 
 def _judge_ties(search: Search, indices: Array, nearby: list[Array]) -> bool:
-    """The gradients of a tie must add up. False if moving it as one is no smooth move."""
+    """Check that the gradients of each tie add up. False if moving it as one is not smooth."""
     axes = search.ties.free_axes(indices, search.prober) if indices.size else None
     if axes is None:
         return not indices.size
@@ -125,15 +127,15 @@ def _judge_ties(search: Search, indices: Array, nearby: list[Array]) -> bool:
     if add_up is None or (not add_up and search.has_stand_ins(indices)):
         narrow(search, indices, 0)  # noise hides the sum, or it is a tie of stand-ins
     elif add_up:
-        _examine_the_boldest(search, indices, nearby)
+        _examine_the_least_likely(search, indices, nearby)
     else:
         _blame_one_tie(search, indices, axes)
     return True
 
 
 def _blame_one_tie(search: Search, indices: Array, axes: list[int]) -> None:
-    while (numbers := np.unique(search.ties.of[indices])).size > 1:
-        is_low = search.ties.of[indices] < numbers[numbers.size // 2]
+    while (numbers := np.unique(search.ties.tie_of[indices])).size > 1:
+        is_low = search.ties.tie_of[indices] < numbers[numbers.size // 2]
         is_to_blame = _add_up(search, indices[is_low], axes) is False
         indices = indices[is_low if is_to_blame else ~is_low]
     if indices.size > 1 and _add_up(search, indices, axes) is False:
@@ -141,8 +143,8 @@ def _blame_one_tie(search: Search, indices: Array, axes: list[int]) -> None:
     examine_each(search, indices[: search.most_in_ties])
 
 
-def _examine_the_boldest(search: Search, indices: Array, nearby: list[Array]) -> None:
-    """A right sum may still be shared out wrongly."""
+def _examine_the_least_likely(search: Search, indices: Array, nearby: list[Array]) -> None:
+    """Examine the gradients furthest from those nearby. A right sum may be shared out wrongly."""
     claimed = search.claim.gradient[indices]
     seen = np.array([np.zeros(indices.size), *(gradient[indices] for gradient in nearby)])
     beyond = np.fmax(seen.min(0) - claimed, claimed - seen.max(0))
@@ -151,7 +153,7 @@ def _examine_the_boldest(search: Search, indices: Array, nearby: list[Array]) ->
 
 
 def _add_up(search: Search, indices: Array, axes: list[int]) -> bool | None:
-    """None if the differences are too noisy to tell."""
+    """Whether the gradients of the ties add up. None if the differences are too noisy to tell."""
     for _ in range(DIRECTIONS):
         move = search.ties.move(indices, search.method.rng, axes)
         probe = search.prober.probe(indices, move.copy)

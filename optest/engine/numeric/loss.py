@@ -42,7 +42,7 @@ def components(*arrays: Array) -> Array:
 
 
 def random_signed(rng: np.random.Generator, size: int) -> Array:
-    """Signed, of unit scale, and nowhere near zero, so that no element goes unweighted."""
+    """Random numbers near 1 or -1. None is near zero, so that no element goes unweighted."""
     magnitudes = rng.uniform(-0.5, 0.5, size)
     magnitudes += np.copysign(0.75, magnitudes)
     return magnitudes
@@ -120,14 +120,14 @@ class Loss:
         return arrays
 
     def outputs_at(self, x: Array) -> Array:
-        """NaN outside the domain, and where an output's size jumps."""
+        """The outputs' components: NaN outside the domain, and where an output's size jumps."""
         self._runs[0] += 1
         outputs = self._function(self.as_inputs(x))
         if outputs is None or [output.shape for output in outputs] != self._shapes:
             return np.full_like(self.y, np.nan)
         return components(*outputs)
 
-    def around(self, x: Array) -> "Loss":
+    def centred_at(self, x: Array) -> "Loss":
         other = copy.copy(self)
         other.x, other.y = x, self.outputs_at(x)
         return other

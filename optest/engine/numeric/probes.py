@@ -102,6 +102,8 @@ class Screening:
 
 
 class Prober:
+    """Makes probes, and works out which components they vouch for."""
+
     def __init__(self, loss: Loss, claim: Claim, rng: np.random.Generator) -> None:
         self.loss, self.claim, self.rng = loss, claim, rng
         self._epsilon = epsilon(loss.dtype)  # of the kernel, which may work in a narrower type
@@ -112,7 +114,7 @@ class Prober:
         return lambda indices: step * scale[indices]
 
     def relative(self, step: float) -> Sizes:
-        """It never crosses zero, which is where most kinks and poles are."""
+        """Steps in proportion to each component. They never cross zero, where most kinks are."""
         return lambda indices: step * np.abs(self.loss.x[indices])
 
     def probe(self, indices: Array, offsets: Offsets) -> Probe:
@@ -145,14 +147,15 @@ class Prober:
         def within(allowance: Array) -> Array:
             return np.asarray(moves & (error <= allowance * sizes * LEAST_MOVE))
 
-        hope = np.max(np.fmax(claim.target(at), max(share, claim.rtol) * claim.typical[at]) * sizes)
+        least = max(share, claim.rtol)
+        loosest = np.max(np.fmax(claim.target(at), least * claim.typical[at]) * sizes)
         chosen = slice(None) if moves.all() else moves
         for _ in range(DIRECTIONS):
             probe = self.probe(indices[chosen], self._random_move(sizes, chosen))
             error = float(np.maximum(error, probe.residual))
             if probe.is_still:  # a slope may yet hide in the outputs' rounding
                 error = max(error, self._epsilon * typical(loss.y) * typical(loss.weights))
-            if probe.is_still or not error <= hope * LEAST_MOVE:
+            if probe.is_still or not error <= loosest * LEAST_MOVE:
                 break
         if (settled := within(claim.target(at))).any():
             if np.count_nonzero(~settled) < TINY_SHARE * loss.x.size:

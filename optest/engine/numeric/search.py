@@ -19,7 +19,7 @@ LARGE = 5_000  # components. From here on, a run costs more than the work around
 
 @dataclass
 class Verification:
-    """Indices count components: a complex element has two."""
+    """What the search has found. Indices count components: a complex element has two."""
 
     at_kinks: Array  # a mask. There, another gradient may be right too
     unjudged: Array  # a mask: jumps, values that are not finite, and what noise hides
@@ -47,6 +47,8 @@ class Method:
 
 
 class Search:
+    """The state of one verification."""
+
     def __init__(
         self,
         loss: Loss,
@@ -57,7 +59,7 @@ class Search:
     ) -> None:
         self.judge_all = judge_all  # a kink starts the whole search again, at a point beside it
         self.loss, self.claim, self.method = loss, claim, method
-        self.far = far  # the loss with larger stand-ins for its infinite inputs, if it has any
+        self.far = far  # the loss with larger numbers in the place of infinite inputs, if any
         self.prober = Prober(loss, claim, method.rng)
         self.verdict = Verification(np.zeros(loss.x.size, bool), np.zeros(loss.x.size, bool))
         self.last_run = loss.runs + MAX_RUNS
@@ -72,6 +74,7 @@ class Search:
 
     @cached_property
     def plans(self) -> list[Sizes]:
+        """The step sizes to probe with, the most promising first."""
         steps, prober, given = self.loss.steps, self.prober, self.method.first_step
         first: list[Sizes] = [lambda indices: np.full(indices.size, given)] if given else []
         coarse, *others = steps.others
@@ -84,14 +87,11 @@ class Search:
 
     @property
     def first_plans(self) -> list[Sizes]:
-        """Rounding adds up over millions of components. In float64, a longer step outgrows it."""
+        """Those that nearly always do. A huge input needs a longer step, as rounding adds up."""
         usual = self.plans[: 1 + bool(self.method.first_step)]
         if is_huge(self.loss.x) and precision(self.loss.dtype) == "float64":
             return [self.prober.absolute(8 * self.loss.steps.usual), *usual]
         return usual
-
-    def with_their_ties(self, mask: Array) -> Array:
-        return np.flatnonzero(self.ties.closure(np.flatnonzero(mask), np.arange(mask.size)))
 
     def screen(self, indices: Array, plans: list[Sizes], share: float = 0.0) -> Screening:
         screening = self.prober.screen(indices, plans, share)
@@ -100,13 +100,14 @@ class Search:
         return screening
 
     def relax(self) -> bool:
-        """Measuring the conditioning takes runs, so it waits until something is in doubt."""
+        """Widen the allowances by the conditioning, which takes runs. False if that was done."""
         was_strict, self.is_relaxed = not self.is_relaxed, True
         if was_strict and self.method.relaxed:
             self.claim.allowed = cache(self.method.relaxed)
         return was_strict
 
     def must_stop(self, indices: Array) -> bool:
+        """Whether enough is wrong, or the runs are used up. The components are then unjudged."""
         if len(self.verdict.wrong) >= ENOUGH_WRONG:
             self.verdict.complete = False
         elif self.loss.runs <= self.last_run:

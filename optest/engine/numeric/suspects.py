@@ -33,6 +33,7 @@ def examine_each(search: Search, indices: Array, most: int | None = None) -> Non
 
 
 def examine(search: Search, index: int) -> None:
+    """Measure one component's slope at ever smaller steps, and judge its gradient."""
     loss, claimed = search.loss, search.claim.gradient[index]
     rungs, fed = [], np.zeros(loss.y.size, bool)
     for rung in element.ladder(loss, index, fed):
@@ -46,27 +47,27 @@ def examine(search: Search, index: int) -> None:
     if slopes and not fed.any():
         slopes = _slope_that_moves_nothing(search, index, rungs[0].step)
     elif slopes and not any(rung.is_float32_rounding for rung in rungs):
-        slopes = _slope_on_stairs(search, index, rungs, slopes, fed)
+        slopes = _slope_between_jumps(search, index, rungs, slopes, fed)
     elif not slopes and search.method.judges_kinks:
         slopes = slopes_at_a_kink(search, index, fed)
         search.verdict.at_kinks[index] = True
     if slopes and not _admits(search, index, slopes) and search.ties.is_exact(np.array([index])):
         in_a_tie = slopes_at_a_kink(search, index, fed)
         slopes = in_a_tie if in_a_tie and _admits(search, index, in_a_tie) else slopes
-    conclude(search, index, slopes)
+    _give_the_verdict(search, index, slopes)
 
 
 def examine_at_a_kink(search: Search, index: int) -> None:
     slopes = slopes_at_a_kink(search, index)
     if slopes and not _admits(search, index, slopes):  # the step may be lost in a large output
         slopes = slopes_at_a_kink(search, index, element.outputs_fed_by(search.loss, index))
-    conclude(search, index, slopes)
+    _give_the_verdict(search, index, slopes)
 
 
-def _slope_on_stairs(
+def _slope_between_jumps(
     search: Search, index: int, rungs: list[Difference], slopes: Slopes, fed: Array
 ) -> Slopes | None:
-    """Zero if small steps move nothing, unless the kernel only rounds to float32 inside."""
+    """The slope of a step function: zero, unless its steps are only the rounding of float32."""
     loss, slope = search.loss, abs(slopes.low)
     flat = [r.step for r in rungs if not r.slope and slope * r.step > 16 * loss.rounding(fed)]
     if not flat:
@@ -79,7 +80,7 @@ def _slope_on_stairs(
 
 
 def _slope_that_moves_nothing(search: Search, index: int, step: float) -> Slopes | None:
-    """Zero, unless the outputs that it feeds are too large to show the claimed one."""
+    """A slope of zero, unless the outputs that it feeds are too large to show the claimed one."""
     loss, claimed = search.loss, abs(search.claim.gradient[index])
     if claimed * step > 16 * loss.rounding(loss.weights):
         return Slopes(0.0, 0.0)
@@ -105,13 +106,13 @@ def _if_sure_enough(search: Search, index: int, slopes: Slopes) -> Slopes | None
 
 
 def _admits(search: Search, index: int, slopes: Slopes) -> bool:
-    claimed = search.claim.gradient[index]
-    return slopes.admit(claimed, float(search.claim.target(index))) or (
-        search.relax() and _admits(search, index, slopes)
-    )
+    """Whether the claimed gradient is among the slopes, with relaxed allowances if need be."""
+    low, high = slopes.bounds(float(search.claim.target(index)))
+    is_among = bool(low <= search.claim.gradient[index] <= high)
+    return is_among or (search.relax() and _admits(search, index, slopes))
 
 
-def conclude(search: Search, index: int, slopes: Slopes | None) -> None:
+def _give_the_verdict(search: Search, index: int, slopes: Slopes | None) -> None:
     if slopes and _admits(search, index, slopes):
         return
     claimed = search.claim.gradient[index]

@@ -17,9 +17,8 @@ class Ties:
 
     def __init__(self, loss: Loss) -> None:
         self._loss = loss
-        self._sizes, self.of, counts = np.unique(
-            np.abs(loss.x), return_inverse=True, return_counts=True
-        )
+        found = np.unique(np.abs(loss.x), return_inverse=True, return_counts=True)
+        self._sizes, self.tie_of, counts = found
         self._is_exact = (counts > 1) | (self._sizes == 0)
         gaps = np.diff(self._sizes, prepend=0, append=np.inf)
         gaps[gaps == 0] = np.inf
@@ -27,37 +26,38 @@ class Ties:
 
     def is_exact(self, indices: Array) -> Array:
         """Which of them are equal to another, or to zero."""
-        return np.asarray(self._is_exact[self.of[indices]])
+        return np.asarray(self._is_exact[self.tie_of[indices]])
 
-    def closure(self, some: Array, among: Array) -> Array:
+    def tied_with(self, some: Array, among: Array) -> Array:
         """Which of `among` are in a tie with one of `some`."""
         chosen = np.zeros(self._sizes.size, bool)
-        chosen[self.of[some]] = True
-        return np.asarray(chosen[self.of[among]])
+        chosen[self.tie_of[some]] = True
+        return np.asarray(chosen[self.tie_of[among]])
 
     def equals(self, index: int) -> Array:
-        members = np.flatnonzero(self.of == self.of[index])
+        members = np.flatnonzero(self.tie_of == self.tie_of[index])
         return np.asarray(members[members != index])
 
     def step(self, indices: Array) -> Array:
         step = STEP * self._loss.steps.usual * self._loss.scale[indices].min()
-        return np.asarray(np.fmin(step, self._room[self.of[indices]]))
+        return np.asarray(np.fmin(step, self._room[self.tie_of[indices]]))
 
     def between_the_values(self, indices: Array) -> Array:
-        """Sizes for `Prober.screen`."""
+        """A plan of steps that cross no other value. It leaves out the exact ties."""
         usual = self._loss.steps.usual * self._loss.scale[indices]
-        return np.where(self.is_exact(indices), 0.0, np.fmin(usual, self._room[self.of[indices]]))
+        room = self._room[self.tie_of[indices]]
+        return np.where(self.is_exact(indices), 0.0, np.fmin(usual, room))
 
     def move(self, indices: Array, rng: np.random.Generator, axes: Sequence[int] = ()) -> Array:
         """A random move that keeps the ties, but for those between places along `axes`."""
-        factors = random_signed(rng, self._sizes.size)[self.of[indices]]
+        factors = random_signed(rng, self._sizes.size)[self.tie_of[indices]]
         for axis in axes:
             places = self._places_along(axis)[indices]
             factors *= random_signed(rng, places.max() + 1)[places] / 1.25
         return np.asarray(np.copysign(self.step(indices), self._loss.x[indices] + 0.0) * factors)
 
     def free_axes(self, indices: Array, prober: Prober, tries: int = 1) -> list[int] | None:
-        """Those along which ties do not matter, as between the rows of `max(x, axis=1)`.
+        """The axes along which ties do not matter, as between the rows of `max(x, axis=1)`.
 
         None if the loss is not smooth even when all of a tie move together.
         """
@@ -71,7 +71,7 @@ class Ties:
         return axes
 
     def _is_linear(self, indices: Array, prober: Prober, axes: Sequence[int]) -> bool:
-        """A bend would not tell: a median of equal values has none."""
+        """Whether moves add up. A test for a bend would miss a median of equal values."""
         loss = self._loss
         first, second = (self.move(indices, prober.rng, axes) / 2 for _ in range(2))
         one, other, back = (

@@ -20,12 +20,13 @@ STAND_IN = 200  # for an infinite input, as a multiple of the largest finite one
 
 
 def verify(loss: Loss, claim: Claim, method: Method, only: Array | None = None) -> Verification:
-    """`only` is a mask of the components to judge."""
+    """Judge the claimed gradient: all of it, or the components in the mask `only`."""
     with np.errstate(all="ignore"):
         near, far = _with_stand_ins(loss)
         search = Search(near, claim, method, _judge, far)
-        every = np.arange(loss.x.size, dtype=np.int32 if loss.x.size < 2**31 else np.int64)
-        indices = every if only is None else search.with_their_ties(only)
+        indices = np.arange(loss.x.size, dtype=np.int32 if loss.x.size < 2**31 else np.int64)
+        if only is not None:
+            indices = indices[search.ties.tied_with(indices[only], indices)]
         if _is_repeatable(near):
             _judge(search, indices)
         else:
@@ -68,14 +69,17 @@ def _is_repeatable(loss: Loss) -> bool:
 
 
 def _with_stand_ins(loss: Loss) -> tuple[Loss, Loss | None]:
-    """A mask of `-inf` acts as a very low number does. A second, lower one shows if it matters."""
+    """The loss with large numbers in the place of infinite inputs, and with even larger ones.
+
+    A mask of `-inf` acts as a very low number does. The second loss shows whether its size matters.
+    """
     infinite = np.isinf(loss.x)
     if not infinite.any() or np.isnan(loss.y).any():
         return loss, None
     limit = 3e2 if precision(loss.dtype) == "float16" else 1e30
     size = min(STAND_IN * max(largest(loss.x), 1.0), limit)
     points = (np.where(infinite, np.copysign(each, loss.x), loss.x) for each in (size, 100 * size))
-    near, far = (loss.around(x) for x in points)
+    near, far = (loss.centred_at(x) for x in points)
     # `nan_to_num` treats an infinity as no large number, and then there is no limit to take.
     gaps = [np.abs(each.y - loss.y)[np.isfinite(loss.y)] for each in (near, far)]
     is_limit = np.all(gaps[1] <= gaps[0] / 2 + 16 * epsilon(loss.dtype) * largest(loss.y))

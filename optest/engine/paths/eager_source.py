@@ -70,22 +70,16 @@ def _tensor(source: Source, name: str, array: str, value: Value) -> str:
     if source.case.views and value.array.size > 1 and not value.lod:
         source.script.needs(VIEW)
         make = "view"
-    line = (
-        f"{variable} = {make}({array}{', stop_gradient=False' * (name in source.differentiable)})"
-    )
+    keyword = ", stop_gradient=False" * (name in source.differentiable)
     lengths = [list(level) for level in value.lod]
     lod = f"\n{variable}.get_tensor().set_recursive_sequence_lengths({lengths})"
-    return line + lod * bool(lengths)
+    return f"{variable} = {make}({array}{keyword})" + lod * bool(lengths)
 
 
 def _backward(source: Source) -> Iterator[str]:
     assert source.case.backward is not None
-    pairs = []
-    for name, value in source.case.backward.cotangents.items():
+    cotangents = source.case.backward.cotangents
+    for name, value in cotangents.items():
         yield _tensor(source, f"{name}.cotangent", f"cotangents[{quoted(name)}]", value)
-        pairs.append((source.output(name), source.script.variable(f"{name}.cotangent")))
-    if len(pairs) == 1:
-        yield "paddle.autograd.backward([{}], [{}])".format(*pairs[0])
-        return
-    yield f"seeds = {listed(f'({output}, {seed})' for output, seed in pairs)}"
-    yield "paddle.autograd.backward(*zip(*(each for each in seeds if not each[0].stop_gradient)))"
+    seeds = source.script.variables(f"{name}.cotangent" for name in cotangents)
+    yield f"paddle.autograd.backward({listed(map(source.output, cotangents))}, {seeds})"

@@ -8,7 +8,7 @@ from typing import Any
 
 from optest.case import Case, Values
 from optest.engine.paths.runner import Forward, Result, Runner
-from optest.engine.paths.static_source import legacy_source, pir_source
+from optest.engine.paths.static_source import static_source
 from optest.errors import NotSupported
 from optest.runtime import decomposition, memo, tensor_attrs
 from optest.runtime.binding import call_of, missing_function
@@ -83,6 +83,9 @@ class StaticRunner(Runner):
 
         return forward
 
+    def source(self, case: Case, script: Script) -> Iterable[str]:
+        return static_source(self.as_run(case), script, self.builds_pir, self.runs_pir)
+
     def program(self, case: Case) -> Any:
         program = None
         with suppress(Exception), self._mode(case):  # that may be the failure
@@ -125,9 +128,6 @@ class LegacyRunner(StaticRunner):
     def as_run(self, case: Case) -> Case:
         return tensor_attrs.with_legacy_input(case) if case.tensor_attr else case
 
-    def source(self, case: Case, script: Script) -> Iterable[str]:
-        return legacy_source(self.as_run(case), script, self.runs_pir)
-
     def explain(self, case: Case, error: str) -> str:
         return missing_piece(case.op_type, error) if self.runs_pir else ""
 
@@ -147,9 +147,6 @@ class PirRunner(StaticRunner):
         if case.tensor_attr:
             tensor_attrs.require_pir_operand(case)
         return _pir_program(case)
-
-    def source(self, case: Case, script: Script) -> Iterable[str]:
-        return pir_source(case, script, decomposes=False)
 
 
 class PrimRunner(PirRunner):
@@ -172,7 +169,7 @@ class PrimRunner(PirRunner):
 
     def source(self, case: Case, script: Script) -> Iterable[str]:
         case = replace(case, api=case.prim_api or case.api)
-        return pir_source(case, script, decomposes=True)
+        return static_source(case, script, builds_pir=True, runs_pir=True, decomposes=True)
 
 
 @memo.once_per(id)

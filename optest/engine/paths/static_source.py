@@ -31,20 +31,14 @@ _OBSERVATIONS = {
 }
 
 
-def legacy_source(case: Case, script: Script, translates: bool) -> Iterator[str]:
-    flags = {"FLAGS_enable_pir_in_executor": translates}
-    if translates:
-        flags["FLAGS_pir_apply_inplace_pass"] = bool(case.reuse_buffers)
-    elif case.reuse_buffers:
-        flags["FLAGS_new_executor_use_inplace"] = True
-    source = Source(script, case, "legacy")
-    return in_static_mode(source, _run(source, flags), then=["return found"])
-
-
-def pir_source(case: Case, script: Script, decomposes: bool) -> Iterator[str]:
-    is_set = case.reuse_buffers is not None
-    flags = {"FLAGS_pir_apply_inplace_pass": bool(case.reuse_buffers)} if is_set else {}
-    source = Source(script, case, "pir")
+def static_source(
+    case: Case, script: Script, builds_pir: bool, runs_pir: bool, decomposes: bool = False
+) -> Iterator[str]:
+    source = Source(script, case, "pir" if builds_pir else "legacy")
+    flags = {} if builds_pir else {"FLAGS_enable_pir_in_executor": runs_pir}
+    if case.reuse_buffers is not None or runs_pir != builds_pir:
+        in_place = "FLAGS_pir_apply_inplace_pass" if runs_pir else "FLAGS_new_executor_use_inplace"
+        flags[in_place] = bool(case.reuse_buffers)
     return in_static_mode(source, _run(source, flags), ["return found"], decomposes)
 
 

@@ -84,7 +84,7 @@ def _with_public_forms(case: Case, given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _by_name(given: dict[str, Any], parameters: Any) -> dict[str, Any]:
-    """An input that fits no name takes the next parameter that must be given."""
+    """Match arguments to parameters. An input that fits no name takes the next required one."""
     keywords = {name: given.pop(name) for name in list(given) if name in parameters}
     for name, value in given.items():
         required = (n for n, each in parameters.items() if each.default is each.empty)
