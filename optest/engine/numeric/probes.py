@@ -32,7 +32,7 @@ class Claim:
         self, loss: Loss, gradient: Array, allowed: Callable[[], Array], rtol: float, dtype: DType
     ) -> None:
         self.gradient, self.rtol, self.dtype = gradient, rtol, dtype
-        self.allowed = allowed if is_huge(gradient) else cache(allowed)
+        self.allowed = allowed if is_huge(gradient) else cache(allowed)  # a run needs the room
         unit = typical(loss.weights)
 
         def size_of(part: Array) -> float:

@@ -4,6 +4,8 @@ Probes vouch for the smooth components. What they leave is a kink, a tie or a su
 component, or a single tie, is ever called wrong.
 """
 
+from functools import cache
+
 import numpy as np
 
 from optest.dtypes import Array, epsilon, precision
@@ -43,6 +45,7 @@ def _judge(search: Search, indices: Array) -> None:
     del is_point, is_number
     first = search.screen(indices, search.first_plans)
     if (left := first.left).size:
+        search.claim.allowed = cache(search.claim.allowed)  # even if huge: it is now read often
         is_rough, nearby = find_kinks(search, left)
         plans = search.plans if first.disagreement else search.plans[1:]
         smooth = search.screen(left[~is_rough], plans, search.claim.coarse_share)
