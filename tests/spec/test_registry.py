@@ -187,3 +187,19 @@ def test_no_shipped_specification_stands_in_for_a_reference_with_a_bug(tmp_path)
     (tmp_path / "test_mine.py").write_text(f"import optest\nclass T(optest.OpSweep): {case}")
     with pytest.raises(CaseError, match="cosine"):
         Registry(tmp_path).match(Call("cos", {"x": X}))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        Call("log", {"x": np.array([-0.004, 1, 2, 3])}),
+        Call("divide", {"x": np.array([-0.004, 1, 2, 3]), "y": np.arange(4.0)}, frozen=["y"]),
+    ],
+)
+def test_an_element_beside_a_pole_whose_output_is_not_finite_has_no_slope_to_judge(call):
+    records = REGISTRY.judge(call, "eager")
+    (record,) = (r for r in records if (r.check, r.variant, r.path) == ("grad", "", "eager"))
+    assert (record.status, record.reason) == (
+        "passed",
+        "gradient of X could be judged at 3 of 4 elements",
+    )

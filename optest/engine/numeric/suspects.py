@@ -46,6 +46,8 @@ def examine(search: Search, index: int) -> None:
         return
     if slopes and not fed.any():
         slopes = _slope_that_moves_nothing(search, index, rungs[0].step)
+    elif slopes and not np.isfinite(loss.y[fed]).any():
+        slopes = None  # only a large step has moved them, and a NaN that stays one is not flat
     elif slopes and not any(rung.is_float32_rounding for rung in rungs):
         slopes = _slope_between_jumps(search, index, rungs, slopes, fed)
     elif not slopes and search.method.judges_kinks:
