@@ -164,6 +164,6 @@ class _ItemRun:
     def backward_survival(
         self, call: SpecifiedCall, case: Case, why: str, variant: str = ""
     ) -> list[Record]:
-        if not ((wrt := call.differentiable(case.inputs)) and call.differentiable(case.outputs)):
-            return []
-        return call.check(case, SurvivalRequest(why, wrt, variant), self.plan, self.announce)
+        wrt, outputs = call.differentiable(case.inputs), call.differentiable(case.outputs)
+        request = SurvivalRequest(why, wrt, variant, outputs)
+        return call.check(case, request, self.plan, self.announce) if wrt and outputs else []

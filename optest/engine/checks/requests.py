@@ -54,6 +54,7 @@ class SurvivalRequest:
     why: str
     wrt: Sequence[str] = ()  # with these, the backward pass runs too
     variant: str = ""
+    outputs: Sequence[str] = ()  # those that get a cotangent. By default, the first
 
 
 Request = OutputRequest | GradientRequest | RefusalRequest | SurvivalRequest

@@ -16,9 +16,9 @@ from optest.records import WRONG, Record
 def check_survival(case: Case, request: SurvivalRequest, context: Context) -> Iterator[Record]:
     case = replace(case, variant=request.variant)
     if request.wrt:
-        name = next(iter(case.outputs.inexact or case.outputs.values))
-        output = case.outputs.values[name]
-        cotangents = {name: Value(np.ones_like(output.array), output.lod)}
+        names = request.outputs or [next(iter(case.outputs.inexact or case.outputs.values))]
+        outputs = {name: case.outputs.values[name] for name in names}
+        cotangents = {n: Value(np.ones_like(each.array), each.lod) for n, each in outputs.items()}
         case = replace(case, backward=Backward(request.wrt, request.wrt, cotangents))
     outcomes: dict[str, Outcome] = {}
     for path in context.paths:

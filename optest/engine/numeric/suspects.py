@@ -46,13 +46,13 @@ def examine(search: Search, index: int) -> None:
         return
     if slopes and not fed.any():
         slopes = _slope_that_moves_nothing(search, index, rungs[0].step)
-    elif slopes and not np.isfinite(loss.y[fed]).any():
-        slopes = None  # only a large step has moved them, and a NaN that stays one is not flat
     elif slopes and not any(rung.is_float32_rounding for rung in rungs):
         slopes = _slope_between_jumps(search, index, rungs, slopes, fed)
     elif not slopes and search.method.judges_kinks:
         slopes = slopes_at_a_kink(search, index, fed)
         search.verdict.at_kinks[index] = True
+    if slopes == Slopes(0.0, 0.0) and fed.any() and not np.isfinite(loss.y[fed]).any():
+        slopes = None  # only a large step has moved them, and a NaN that stays one is not flat
     if slopes and not _admits(search, index, slopes) and search.ties.is_exact(np.array([index])):
         in_a_tie = slopes_at_a_kink(search, index, fed)
         slopes = in_a_tie if in_a_tie and _admits(search, index, in_a_tie) else slopes
