@@ -55,6 +55,7 @@ class Corpus:
     def pytest(self, name: str, arguments: list[str], env: dict[str, str], timeout: int) -> None:
         search_path = [Path(__file__).resolve().parent, self.folder.parent, self.folder]
         search_path.append(self.folder.with_name("legacy_test"))
+        search_path += filter(None, [os.environ.get("PYTHONPATH")])
         command = [sys.executable, "-m", "pytest", "-q", "--tb=short", f"--rootdir={self.folder}"]
         command += ["-p", "corpus_probe", "-p", "no:cacheprovider", "-p", "no:hypothesispytest"]
         command += [f"--probe-out={self.out / name}.probe", *arguments]

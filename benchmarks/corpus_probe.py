@@ -1,6 +1,6 @@
 """A pytest plugin that corpus.py loads into both harnesses, so both are measured the same way.
 
-It keeps the OpTest tests only, and writes one line per report: test, phase, outcome, seconds.
+It keeps the OpTest tests only, and writes one line per report: test, phase, outcome, times.
 """
 
 import json
@@ -20,6 +20,7 @@ EXTRA_WORK = [
     ("op_test", "OpTest", "check_inplace_output_with_place"),
 ]
 extra_seconds: list[float] = []
+CPU_SECONDS = pytest.StashKey[float]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -45,8 +46,18 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport() -> Generator[None, Any, Any]:
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
+    start = time.process_time()
+    try:
+        return (yield)
+    finally:
+        item.stash[CPU_SECONDS] = time.process_time() - start
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, Any]:
     report = yield
+    report.cpu_seconds = item.stash.get(CPU_SECONDS, 0)
     report.extra_seconds = sum(extra_seconds)
     extra_seconds.clear()
     return report
@@ -78,6 +89,7 @@ class ReportWriter:
             "when": report.when,
             "outcome": report.outcome,
             "seconds": report.duration,
+            "cpu_seconds": getattr(report, "cpu_seconds", 0),
             "extra_seconds": getattr(report, "extra_seconds", 0),
             "message": "" if report.passed else report.longreprtext[-1500:],
         }

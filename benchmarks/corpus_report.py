@@ -22,6 +22,7 @@ NATIVE_CALL = re.compile(r"Executable\.(run|__init__|__del__) |Call\.make ")
 class Test:
     outcome: str = "passed"
     seconds: float = 0
+    cpu_seconds: float = 0
     extra_seconds: float = 0
     message: str = ""
 
@@ -37,6 +38,7 @@ def read_run(folder: Path) -> dict[str, Test]:
             if report["when"] == "call":
                 called.add(report["test"])
                 test.seconds, test.extra_seconds = report["seconds"], report["extra_seconds"]
+                test.cpu_seconds = report["cpu_seconds"]
             if report["outcome"] != "passed":
                 test.outcome, test.message = report["outcome"], report["message"]
     for name, test in tests.items():
@@ -78,6 +80,8 @@ def report_time(theirs: dict[str, Test], ours: dict[str, Test]) -> None:
     print(
         f"{slow / fast:.1f}x; {(slow - extra) / fast:.1f}x without their prim and in-place checks"
     )
+    slow, fast = (sum(run[name].cpu_seconds for name in both) for run in (theirs, ours))
+    print(f"CPU time inside them: {slow:.1f} s against {fast:.1f} s, {slow / fast:.1f}x")
 
 
 def report_findings(results: Path) -> None:
