@@ -11,12 +11,34 @@ import paddle
 
 from optest.case import Value, as_list, parse_slots
 from optest.dtypes import BFLOAT16, FLOAT32, Array, as_double, from_bits
+from optest.engine.checks.gradient import cotangents_of_the_mean
 from optest.engine.numeric.element import difference
 from optest.engine.numeric.loss import Loss
 from optest.records import place_kind
 from optest.runtime import executor, places
 from optest.runtime.state import set_flags, static_mode
 from optest.runtime.tensors import read_dtype
+
+__all__ = [
+    "OpTestTool",
+    "_set_use_system_allocator",
+    "check_cudnn_version_and_compute_capability",
+    "check_out_dtype",
+    "convert_float_to_uint16",
+    "convert_uint16_to_float",
+    "copy_bits_from_float_to_uint16",
+    "get_cuda_version",
+    "get_device",
+    "get_device_place",
+    "get_devices",
+    "get_numeric_gradient",
+    "get_places",
+    "is_custom_device",
+    "paddle_static_guard",
+    "randomize_probability",
+    "skip_check_grad_ci",
+    "skip_check_inplace_ci",
+]
 
 Class = TypeVar("Class", bound=type)
 
@@ -182,8 +204,7 @@ def get_numeric_gradient(
         return executor.run_bare(op, scope, places.place_name(place), moved, names)
 
     outputs = function([point.array])
-    weights = [as_double(np.ones_like(each)) / (each.size * len(names)) for each in outputs]
-    loss = Loss(function, [point.array], outputs, weights)
+    loss = Loss(function, [point.array], outputs, cotangents_of_the_mean(outputs))
     slopes = np.array([difference(loss, index, delta).slope for index in range(loss.x.size)])
     gradient = slopes.view(as_double(point.array).dtype).reshape(point.array.shape)
     return gradient.astype(FLOAT32 if point.array.dtype == BFLOAT16 else point.array.dtype)

@@ -8,18 +8,21 @@ from types import ModuleType
 from typing import Any
 
 from optest import compat
+from optest.compat import helpers
 from optest.compat.missing import StandIn
 from optest.compat.source import unbound_names
 from optest.defects import Lists, read_lists
 from optest.errors import BadFile
 from optest.settings import Settings
 
+_NAMES = ["OpTest", *helpers.__all__]
+
 
 @cache
 def op_test_module() -> ModuleType:
     """It is not `optest.compat` itself, where a mistaken import should stay an error."""
     module = ModuleType("op_test", compat.__doc__)
-    vars(module).update({name: getattr(compat, name) for name in compat.__all__})
+    vars(module).update({name: getattr(compat, name) for name in _NAMES})
     vars(module)["__getattr__"] = _other_name
     return module
 
@@ -53,7 +56,7 @@ def replace_op_test(
 
 def _other_name(name: str) -> Any:
     if name == "__all__":  # `import *` must also bring whatever the file expects of it
-        return sorted({*compat.__all__, *unbound_names(sys._getframe(1))})
+        return sorted({*_NAMES, *unbound_names(sys._getframe(1))})
     if name.startswith("__"):
         raise AttributeError(f"module 'op_test' has no attribute {name!r}")
     return StandIn(name)

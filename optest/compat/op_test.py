@@ -122,16 +122,15 @@ class OpTest(op_test.OpTest):
         **switches: Any,
     ) -> None:
         case = self._read_case(place)
-        wrt = case.inputs.resolve(inputs_to_check, "inputs_to_check")
-        frozen = case.inputs.resolve(names_among(case.inputs, no_grad_set), "no_grad_set")
-        stated = as_list(user_defined_grads)[: len(wrt)] or None
-        request = GradientRequest(
-            wrt[: len(stated or wrt)],
-            case.outputs.resolve(output_names, "output_names"),
-            [name for name in frozen if name not in wrt],
-            GradientTolerance(max_relative_error, atol or 0),
+        request = _gradient_request(
+            case, inputs_to_check, output_names, no_grad_set, user_defined_grad_outputs
+        )
+        stated = as_list(user_defined_grads)[: len(request.wrt)] or None
+        request = replace(
+            request,
+            wrt=request.wrt[: len(stated or request.wrt)],
+            tolerance=GradientTolerance(max_relative_error, atol or 0),
             stated=stated,
-            cotangents=as_list(user_defined_grad_outputs) or None,
             uniform=stated is not None,
             first_step=numeric_grad_delta,
             numeric_place=place_name(numeric_place or "cpu"),
@@ -171,15 +170,11 @@ class OpTest(op_test.OpTest):
         case = self._read_case(place)
         if not self.is_bfloat16_op():  # `_assert_is_close` goes by the dtype
             self.infer_dtype_from_inputs_outputs(self.inputs, self.outputs)
-        given = as_list(user_defined_grad_outputs)
+        request = _gradient_request(
+            case, input_to_check, output_names, no_grad_set, user_defined_grad_outputs
+        )
         try:
-            return own_gradients.legacy_gradients(
-                case,
-                case.inputs.resolve(input_to_check, "input_to_check"),
-                case.outputs.resolve(output_names, "output_names"),
-                case.inputs.resolve(names_among(case.inputs, no_grad_set), "no_grad_set"),
-                [parse_value(each, "user_defined_grad_outputs").array for each in given],
-            )
+            return own_gradients.legacy_gradients(case, replace(request, uniform=True))
         except NotSupported as answer:
             raise SkipTest(f"there is no gradient to compare: {answer}") from None
 
@@ -324,12 +319,7 @@ class OpTest(op_test.OpTest):
         self._mistakes = unknown_names(case)
         return read_as_paddle_does(case, arguments.plain_function(self, "public_python_api"))
 
-    def _check(
-        self,
-        case: Case,
-        request: Request | Outcome,
-        given: Mapping[str, Any],
-    ) -> None:
+    def _check(self, case: Case, request: Request | Outcome, given: Mapping[str, Any]) -> None:
         switches = dict(given)
         if getattr(self, "use_custom_device", False) or self.is_mkldnn_op():
             switches["check_dygraph"] = False
@@ -356,7 +346,8 @@ class OpTest(op_test.OpTest):
         if (
             case.prim_api
             and any(each.status == "failed" for each in decomposed)
-            and [*map(status_undecomposed, (case.prim_api, None))] == ["failed", "passed"]
+            and status_undecomposed(case.prim_api) == "failed"
+            and status_undecomposed(None) == "passed"
         ):
             records = all_as_findings(records, ["prim"], "public_python_api is another function")
         if case.api and case.api.returns is None and getattr(self, "python_out_sig", None):
@@ -366,6 +357,19 @@ class OpTest(op_test.OpTest):
         if not plan.settings.strict:
             records = [each.replace(gating=False) if each.finding else each for each in records]
         return with_lists(records, plan)
+
+
+def _gradient_request(
+    case: Case, inputs_to_check: Any, output_names: Any, no_grad_set: Any, cotangents: Any
+) -> GradientRequest:
+    wrt = case.inputs.resolve(inputs_to_check, "inputs_to_check")
+    frozen = case.inputs.resolve(names_among(case.inputs, no_grad_set), "no_grad_set")
+    return GradientRequest(
+        wrt,
+        case.outputs.resolve(output_names, "output_names"),
+        [name for name in frozen if name not in wrt],
+        cotangents=as_list(cotangents) or None,
+    )
 
 
 def _same_bits(first: Values, second: Values) -> bool:

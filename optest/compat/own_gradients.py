@@ -1,17 +1,20 @@
-"""For tests that fetch gradients and compare them by themselves, as between two places."""
+"""Gradients for tests that compare them by themselves, as between two places."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from optest.case import Backward, Case, Value, parse_slots
-from optest.dtypes import Array, DType, as_double, to_bits
+from optest.case import Case, parse_slots
+from optest.dtypes import Array, DType, to_bits
+from optest.engine.checks.gradient import backward_for, draw_cotangents
 from optest.engine.checks.plain import run
+from optest.engine.checks.requests import GradientRequest
+from optest.engine.compare import outside
 from optest.engine.paths.static import LegacyRunner
 from optest.engine.tolerance import GradientTolerance, magnitudes, rms
-from optest.errors import CaseError, NotSupported
+from optest.errors import NotSupported
 from optest.runtime.state import preserved
 
 # Paddle's harness takes a test to be about the first of these that it holds. uint16 is bfloat16.
@@ -25,31 +28,16 @@ def leading_dtype(written: Mapping[str, Any], what: str) -> DType | None:
     return next((np.dtype(name) for name in _BY_PRECEDENCE if name in present), None)
 
 
-def legacy_gradients(
-    case: Case,
-    wrt: Sequence[str],
-    outputs: Sequence[str],
-    frozen: Sequence[str],
-    cotangents: Sequence[Array],
-) -> list[Array]:
-    """With no cotangents, those of the mean of the outputs' means."""
+def legacy_gradients(case: Case, request: GradientRequest) -> list[Array]:
     runner = LegacyRunner(translates=False)
     if reason := runner.missing(case):
         raise NotSupported(reason)
-    if cotangents and len(cotangents) != len(outputs):
-        raise CaseError(f"user_defined_grad_outputs needs one array for each of {list(outputs)}")
-    case = replace(case, unchecked=frozenset(case.outputs.values.keys() - {*outputs}))
+    case = replace(case, unchecked=frozenset(case.outputs.values.keys() - {*request.outputs}))
     with preserved():
-        found = runner.forward(case).outputs
-        weights = {}
-        for index, name in enumerate(outputs):
-            ones = as_double(np.ones_like(found[name].array))
-            given = cotangents[index].reshape(ones.shape) if cotangents else None
-            weight = 1 / max(1, ones.size * len(outputs)) if given is None else as_double(given)
-            weights[name] = Value(np.asarray(ones * weight), found[name].lod)
-        backward = Backward(wrt, sorted({*case.inputs.inexact} - {*frozen} | {*wrt}), weights)
+        outputs, rng = runner.forward(case).outputs, np.random.default_rng(case.seed)
+        backward = backward_for(case, request, draw_cotangents(case, request, outputs, rng))
         gradients = run(runner, replace(case, backward=backward)).gradients
-    return [to_bits(gradients[name].array).copy() for name in wrt]
+    return [to_bits(gradients[name].array).copy() for name in request.wrt]
 
 
 def error_scale(expected: Array, is_strict: bool) -> Array:
@@ -75,9 +63,7 @@ def difference(got: Array, expected: Array, allowed: Array) -> str:
     """A sentence, or "" if they agree. NaN agrees with nothing."""
     if got.shape != expected.shape:
         return f"has the shape {list(got.shape)}, and {list(expected.shape)} is expected"
-    with np.errstate(invalid="ignore"):
-        is_close = np.isfinite(expected) & (np.abs(got - expected) <= allowed)
-    wrong = np.flatnonzero(~(is_close | (got == expected)))
+    wrong = np.flatnonzero(outside(got, expected, np.where(np.isfinite(expected), allowed, 0)))
     if not wrong.size:
         return ""
     first = f"element {wrong[0]} is {got.flat[wrong[0]]}, and {expected.flat[wrong[0]]} is expected"

@@ -80,10 +80,11 @@ def compare_signs(name: str, got: Value, expected: Value) -> list[Problem]:
 
 def is_identical(first: Value, second: Value) -> bool:
     one, other = first.array, second.array
-    return first is second or (
-        (one.shape, one.dtype, first.lod) == (other.shape, other.dtype, second.lod)
-        and np.array_equal(_bits(one), _bits(other))
-    )
+    if (one.shape, one.dtype, first.lod) != (other.shape, other.dtype, second.lod):
+        return False
+    if one.size < BLOCK:  # a copy then costs less than NumPy's calls
+        return one.tobytes() == other.tobytes()
+    return one is other or np.array_equal(_bits(one), _bits(other))
 
 
 def shared(array: Array) -> Array:

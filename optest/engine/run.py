@@ -67,14 +67,18 @@ def with_lists(records: list[Record], plan: Plan) -> list[Record]:
 
 
 def _further_checks(plain: PlainCheck, plan: Plan) -> Iterator[Record]:
+    names = {path.name for path in plain.context.paths}
     for check in CHECKS:
-        present = [path for path in check.paths() if path in plain.context.paths]
-        if check.follows != plain.name or check.run is None or not present:
+        if check.follows != plain.name or check.run is None:
+            continue
+        paths = [path for path in plan.switches.paths_of(check) if path.name in names]
+        if not paths and check.switch not in plan.switches.given:
             continue
         start = replace(plain, context=plain.context.for_check(check.name))
-        if paths := [path for path in plan.switches.paths_of(check) if path in present]:
+        if paths:
             yield from check.run(start, paths)
-        elif check.switch in plan.switches.given:
+        else:
+            present = [path for path in check.paths() if path.name in names]
             off = Outcome.off(f"{check.switch}=False")
             yield from start.record_each(present, check.switch, off)
 
@@ -82,9 +86,9 @@ def _further_checks(plain: PlainCheck, plan: Plan) -> Iterator[Record]:
 def _not_acted_on(plain: PlainCheck, plan: Plan) -> Iterator[Record]:
     acted_on = {path.asked_by for path in PATHS if path.name in plan.settings.paths}
     for keyword, (nearest, what) in NOT_ACTED_ON.items():
-        is_given = plan.switches.given.get(keyword) and keyword not in acted_on
-        paths = [path for path in plain.context.paths if path.name == nearest and is_given]
-        yield from plain.record_each(paths, keyword, Outcome.off(f"optest does not {what}"))
+        if plan.switches.given.get(keyword) and keyword not in acted_on:
+            paths = [path for path in plain.context.paths if path.name == nearest]
+            yield from plain.record_each(paths, keyword, Outcome.off(f"optest does not {what}"))
 
 
 def _where_it_varies(check: str, plan: Plan, context: Context) -> list[str]:

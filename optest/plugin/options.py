@@ -47,6 +47,7 @@ def _seconds(text: str) -> float:
     return float(text)
 
 
+_FLAG = {"action": "store_true", "default": False}
 OPTIONS: dict[str, dict[str, Any]] = {
     "lists": {"metavar": "DIR", "help": "the lists folder (default: white_lists/ in the rootdir)"},
     "results": {"metavar": "FILE", "help": "default: .optest/results.jsonl in the rootdir"},
@@ -86,21 +87,9 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": "SECONDS",
         "help": "end a test that takes longer, and record it as crashed (default: no limit)",
     },
-    "run-crashes": {
-        "action": "store_true",
-        "default": False,
-        "help": "also run the checks that are known to crash",
-    },
-    "compat": {
-        "action": "store_true",
-        "default": False,
-        "help": "run tests that were written for Paddle's in-tree op_test.py",
-    },
-    "strict": {
-        "action": "store_true",
-        "default": False,
-        "help": "also fail on what is otherwise only reported",
-    },
+    "run-crashes": {**_FLAG, "help": "also run the checks that are known to crash"},
+    "compat": {**_FLAG, "help": "run tests that were written for Paddle's in-tree op_test.py"},
+    "strict": {**_FLAG, "help": "also fail on what is otherwise only reported"},
 }
 
 

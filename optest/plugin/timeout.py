@@ -1,4 +1,7 @@
-"""`--optest-timeout`. Native code may hold the GIL, so only faulthandler's thread can end it."""
+"""End a test that outlasts `--optest-timeout`.
+
+Native code may hold the GIL, so only faulthandler's thread can do that.
+"""
 
 import faulthandler
 import os
@@ -6,6 +9,8 @@ import sys
 import time
 
 import pytest
+
+LEAST_GAIN = 0.01  # of the limit. A restart makes a new thread, which is not worth it for less
 
 
 class Timeout:
@@ -18,22 +23,25 @@ class Timeout:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self) -> None:
+        self.deadline = 0.0
         self.restart()
 
     def restart(self) -> None:
-        self.deadline = time.monotonic() + self.seconds
-        self.arm()
+        deadline = time.monotonic() + self.seconds
+        if deadline - self.deadline > LEAST_GAIN * self.seconds:
+            self.deadline = deadline
+            self.arm()
 
-    @pytest.hookimpl(specname="pytest_runtest_teardown", tryfirst=True)
-    def pytest_arm_again(self) -> None:
-        """pytest disarms faulthandler when a test fails."""
-        self.arm()
+    @pytest.hookimpl(trylast=True)
+    def pytest_exception_interact(self, node: object) -> None:
+        """pytest disarms faulthandler when a test fails, and its teardown may still hang."""
+        if isinstance(node, pytest.Item):
+            self.arm()
 
     def pytest_runtest_logfinish(self) -> None:
         faulthandler.cancel_dump_traceback_later()
 
-    def pytest_sessionfinish(self) -> None:
-        faulthandler.cancel_dump_traceback_later()
+    pytest_sessionfinish = pytest_runtest_logfinish
 
     def arm(self) -> None:
         left = max(self.deadline - time.monotonic(), 0.001)

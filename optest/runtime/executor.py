@@ -118,12 +118,12 @@ def run_bare(
 
 
 @contextmanager
-def watching_kernels(is_wanted: bool) -> Iterator[set[str]]:
+def watching_kernels() -> Iterator[set[str]]:
     """Afterwards, the set has the forward operators that PIR's executor has run. Paddle 3 only."""
     ran: set[str] = set()
     core.clear_low_precision_op_list()  # despite its name, it counts every dtype
     try:
-        with using_flags({"FLAGS_low_precision_op_list": 1} if is_wanted else {}):
+        with using_flags({"FLAGS_low_precision_op_list": 1}):
             yield ran
     finally:
         ran.update(core.get_low_precision_op_list())

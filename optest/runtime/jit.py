@@ -38,7 +38,7 @@ def by_bytecode(function: Function) -> Function:
     def call(*arguments: Any, **keywords: Any) -> Any:
         compiled = paddle.jit.to_static(_call, full_graph=False)
         traceable = _traceable(function)
-        with min_graph_size_guard(0), watching_kernels(True) as ran:  # or it skips small graphs
+        with min_graph_size_guard(0), watching_kernels() as ran:  # or it skips small graphs
             results = compiled(traceable, arguments, keywords)
         if eager := sorted(name for name in ran if "." not in name):
             raise NotSupported(f"SOT has fallen back to eager for {', '.join(eager)}")

@@ -4,7 +4,7 @@ import random
 import sys
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -20,6 +20,7 @@ from optest.runtime.places import to_place
 
 _FLAGS = core.globals()
 _PRIM_KINDS = ("fwd", "bwd", "eager")
+_PRIM_SETTERS = [getattr(core, f"__set_{kind}_prim_enabled") for kind in _PRIM_KINDS]
 _PROGRAM_NAMES = ("Program", "program_guard", "default_main_program", "default_startup_program")
 
 
@@ -59,8 +60,7 @@ class State:
             (paddle.disable_static if self.dynamic else paddle.enable_static)()
         _use_pir(self.pir)
         set_flags(self.flags)
-        framework.global_var._dygraph_tracer_ = self.tracer
-        framework._set_expected_place(self.place)
+        _use_tracer(self.tracer, self.place)
         for module, main, startup in self.programs:
             module.switch_main_program(main)
             module.switch_startup_program(startup)
@@ -87,6 +87,13 @@ def preserved() -> Iterator[None]:
 def static_mode(place: str, *, pir: bool, flags: Mapping[str, Any]) -> Iterator[None]:
     """Build and run static programs. Meant for use inside `preserved`."""
     with _mode(None, place), using_pir(pir), without_stacks(), using_flags(flags):
+        yield
+
+
+@contextmanager
+def executing(place: str, *, pir: bool, flags: Mapping[str, Any]) -> Iterator[None]:
+    """A cheaper `static_mode`, to run an executor again. No program can be built in it."""
+    with _mode(None, place), using_flags({"FLAGS_enable_pir_api": pir, **flags}):
         yield
 
 
@@ -119,11 +126,9 @@ def using_pir(pir: bool) -> Iterator[None]:
         _use_pir(was_pir)
 
 
-@contextmanager
-def eager_mode(place: str) -> Iterator[None]:
+def eager_mode(place: str) -> AbstractContextManager[None]:
     """Run operators at once, with gradients on. Meant for use inside `preserved`."""
-    with _mode(tracer(), place):
-        yield
+    return _mode(tracer(), place)
 
 
 @contextmanager
@@ -155,8 +160,8 @@ def start_afresh(static: bool) -> None:
 
 def set_prim(forward: bool = False, backward: bool = False, eager: bool = False) -> None:
     """Paddle's switches for decomposition."""
-    for kind, enabled in zip(_PRIM_KINDS, (forward, backward, eager), strict=True):
-        getattr(core, f"__set_{kind}_prim_enabled")(enabled)
+    for setter, enabled in zip(_PRIM_SETTERS, (forward, backward, eager), strict=True):
+        setter(enabled)
 
 
 def die_plainly() -> None:
@@ -177,18 +182,21 @@ def tracer() -> Any:
 @contextmanager
 def _mode(new_tracer: Any, place: str) -> Iterator[None]:
     # Not `enable_static`: it cannot leave a `dygraph.guard` that the test has entered.
-    state = framework.global_var
-    old_tracer, old_place = state._dygraph_tracer_, framework._current_expected_place_()
-    state._dygraph_tracer_ = new_tracer
-    framework._set_expected_place(to_place(place))
+    old = framework._dygraph_tracer(), framework._current_expected_place_()
+    _use_tracer(new_tracer, to_place(place))
     _set_grad_enabled(True)
     set_prim()
     try:
         with _without_tf32() if place.startswith("gpu:") else nullcontext():
             yield
     finally:
-        state._dygraph_tracer_ = old_tracer
-        framework._set_expected_place(old_place)
+        _use_tracer(*old)
+
+
+def _use_tracer(new_tracer: Any, place: Any) -> None:
+    if framework._dygraph_tracer() is not new_tracer:  # to set it is slow
+        framework.global_var._dygraph_tracer_ = new_tracer
+    framework._set_expected_place(place)
 
 
 @contextmanager

@@ -28,8 +28,9 @@ def to_dense(value: Value, place: str) -> Any:
 
 
 def to_eager(value: Value, place: str, *, differentiable: bool = False, copy: bool = True) -> Any:
-    array, is_frozen = to_bits(value.array), not differentiable
-    tensor = core.eager.Tensor(array, to_place(place), zero_copy=not copy, stop_gradient=is_frozen)
+    # Keywords are slow. The last four are `persistable`, `zero_copy`, `name` and `stop_gradient`.
+    array = to_bits(value.array)
+    tensor = core.eager.Tensor(array, to_place(place), False, not copy, None, not differentiable)
     if value.lod:
         _with_lod(tensor.get_tensor(), value)
     return tensor

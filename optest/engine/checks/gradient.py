@@ -53,12 +53,11 @@ def check_gradient(case: Case, request: GradientRequest, context: Context) -> Pl
     wider = widest_first(alone, request.wrt, request.numeric_place, context)
     stated = {name: case.outputs.values[name] for name in request.outputs}
     candidates = wider if request.stated is None else [alone]
-    is_needed = _has_a_gradient_to_judge(
-        replace(case, backward=_backward(case, request, {})), context
-    )
+    is_needed = _has_a_gradient_to_judge(case, request, context)
     forward = choose_forward_pass(candidates, stated, context) if is_needed else None
-    cotangents = _draw_cotangents(case, request, forward, rng)
-    case = replace(case, backward=_backward(case, request, cotangents))
+    # If no forward pass runs, each path is left to fail on its own, with its own error.
+    cotangents = draw_cotangents(case, request, forward.outputs if forward else stated, rng)
+    case = replace(case, backward=backward_for(case, request, cotangents))
     results = run_on_every_path(case, context)
     in_training = {
         path.name: _outputs_in_training(alone, path, context, result, forward)
@@ -94,11 +93,13 @@ def without_each_cotangent(plain: PlainCheck, paths: Sequence[ExecutionPath]) ->
         yield from check_gradient(case, rest, plain.where_it_did_not_fail()).records(paths)
 
 
-def _has_a_gradient_to_judge(case: Case, context: Context) -> bool:
+def _has_a_gradient_to_judge(case: Case, request: GradientRequest, context: Context) -> bool:
     """A device lacks most kernels. The CPU's need not run then, and must not crash in its name."""
-    return case.place == "cpu" or not (
-        context.operator.absent or all(path.runner().missing(case) for path in context.paths_on())
-    )
+    if case.place == "cpu":
+        return True
+    case = replace(case, backward=backward_for(case, request, {}))
+    runners = (path.runner() for path in context.paths_on())
+    return not (context.operator.absent or all(runner.missing(case) for runner in runners))
 
 
 def _reference(
@@ -145,20 +146,16 @@ def _outputs_in_training(
     return with_evidence(differences(runs[0].outputs), source=runs[0])
 
 
-def _draw_cotangents(
-    case: Case, request: GradientRequest, forward: ForwardPass | None, rng: np.random.Generator
+def draw_cotangents(
+    case: Case, request: GradientRequest, likes: Values, rng: np.random.Generator
 ) -> Values:
-    # If no forward pass runs, each path is left to fail on its own, with its own error.
-    likes = {n: (forward.outputs if forward else case.outputs.values)[n] for n in request.outputs}
-    outputs = {name: value.array for name, value in likes.items()}
+    """A cotangent for each of the request's outputs, in the form that it has in `likes`."""
+    outputs = {name: likes[name].array for name in request.outputs}
     if request.cotangents is not None:
         given = parse_arrays(request.cotangents, outputs, "user_defined_grad_outputs")
         arrays = [_shaped_like(given[name], each, name) for name, each in outputs.items()]
     elif request.uniform:
-        arrays = [
-            as_double(np.ones_like(each)) / max(1, each.size * len(outputs))
-            for each in outputs.values()
-        ]
+        arrays = cotangents_of_the_mean(list(outputs.values()))
     else:
         values = [*case.inputs.values.values(), *case.outputs.values.values()]
         rounding = coarsest(value.array.dtype for value in values)
@@ -166,7 +163,12 @@ def _draw_cotangents(
     return {n: Value(np.asarray(a), likes[n].lod) for n, a in zip(outputs, arrays, strict=True)}
 
 
-def _backward(case: Case, request: GradientRequest, cotangents: Values) -> Backward:
+def cotangents_of_the_mean(outputs: Sequence[Array]) -> list[Array]:
+    """Paddle's harness differentiates the mean of the outputs' means."""
+    return [as_double(np.ones_like(each)) / max(1, each.size * len(outputs)) for each in outputs]
+
+
+def backward_for(case: Case, request: GradientRequest, cotangents: Values) -> Backward:
     differentiable = sorted({*case.inputs.inexact, *request.wrt} - {*request.frozen})
     return Backward(request.wrt, differentiable, cotangents)
 

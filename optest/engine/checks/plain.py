@@ -127,16 +127,13 @@ def run(runner: Runner, case: Case) -> Result:
     """With `backward`, every wanted input has a gradient: zeros, if Paddle gives it none."""
     result = runner.backward(case) if case.backward else runner.forward(case)
     inputs = _shared_with(case.inputs.values, result.inputs)
-    result = replace(result, inputs=inputs, origin=(case, runner))
-    if case.backward is None:
-        return result
     gradients = {
         name: Value(result.gradients[name].array)
         if name in result.gradients
         else Value(np.zeros_like(case.inputs.values[name].array))
-        for name in case.backward.wrt
+        for name in (case.backward.wrt if case.backward else ())
     }
-    return replace(result, gradients=gradients)
+    return replace(result, inputs=inputs, gradients=gradients, origin=(case, runner))
 
 
 def run_on_every_path(case: Case, context: Context) -> Results:
@@ -151,8 +148,7 @@ def run_on_every_path(case: Case, context: Context) -> Results:
             found = Outcome.wrong_on(path.built_on)
         else:
             found = context.attempt(case, path, run)
-        if isinstance(found, Result):
-            first = first or found
+        if isinstance(found, Result) and found is not (first := first or found):
             outputs = _shared_with(first.outputs, found.outputs)
             found = replace(
                 found, outputs=outputs, gradients=_shared_with(first.gradients, found.gradients)

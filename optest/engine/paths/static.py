@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -28,7 +28,7 @@ from optest.runtime.programs import (
     pir_gradients,
     pir_graph,
 )
-from optest.runtime.state import static_mode
+from optest.runtime.state import executing, static_mode
 from optest.runtime.tensors import from_dense
 from optest.runtime.translation import missing_piece, require_custom_operators_in_pir
 from optest.script import Script
@@ -56,7 +56,7 @@ class StaticRunner(Runner):
             graph = self.build(case)
             declared = {} if case.backward else graph.declared()
             executable = Executable(graph)
-            with watching_kernels(bool(case.reuse_buffers)) as ran:
+            with watching_kernels() if case.reuse_buffers else nullcontext(()) as ran:
                 found, fed = executable.run(graph.case.inputs.values)
         gradients = {name: found.pop(f"{name}@GRAD") for name in graph.gradients}
         kept = () if self.may_write_to_inputs(case) else case.inputs.values
@@ -78,7 +78,7 @@ class StaticRunner(Runner):
             executable = Executable(self.build(case))
 
         def forward(inputs: Values) -> Values:
-            with self._mode(case):
+            with executing(case.place, pir=self.builds_pir, flags=self._flags(case)):
                 return executable.run(inputs)[0]
 
         return forward
@@ -98,9 +98,11 @@ class StaticRunner(Runner):
         if on_device and principal_dtype(case).name not in dtypes_on(case.place, "assign"):
             # The in-place pass is given copies of the inputs to overwrite.
             raise NotSupported(f"{case.place} has no assign kernel to copy the inputs with")
+        return static_mode(case.place, pir=self.builds_pir, flags=self._flags(case))
+
+    def _flags(self, case: Case) -> dict[str, bool]:
         reuses = self.reuses_buffers if case.reuse_buffers is None else case.reuse_buffers
-        flags = executor_flags(case.place, pir=self.runs_pir, reuse_buffers=reuses)
-        return static_mode(case.place, pir=self.builds_pir, flags=flags)
+        return executor_flags(case.place, pir=self.runs_pir, reuse_buffers=reuses)
 
 
 class LegacyRunner(StaticRunner):
