@@ -12,7 +12,7 @@ import unittest
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache, partial, wraps
+from functools import cache, wraps
 from types import FrameType, FunctionType
 from typing import Any, NoReturn
 
@@ -21,6 +21,7 @@ from optest.compat.source import Owner, keeps_the_result, owner_at
 __unittest = True
 
 _RUNNERS = ("unittest.suite", "_pytest.runner")
+_STEPS = ("_callSetUp", "_callTestMethod", "_callTearDown", "_callCleanup")  # of a TestCase
 _used_on_import: dict[Owner, str] = {}
 _used_by_this_test: ContextVar[list[str] | None] = ContextVar("used_by_this_test", default=None)
 
@@ -107,14 +108,16 @@ def _class_being_set_up() -> type | None:
 
 
 @contextmanager
-def watching_a_function() -> Iterator[None]:
-    """A test of pytest fails even if it catches the error, or goes on to skip itself."""
+def failing_on_a_use(test: Any = None) -> Iterator[None]:
+    """The test fails even if it catches the error, expects a failure, or goes on to skip itself."""
     used: list[str] = []
     token = _used_by_this_test.set(used)
     try:
         yield
     finally:
         _used_by_this_test.reset(token)
+        if used and test:
+            test._outcome.expecting_failure = False
         if used and not isinstance(sys.exc_info()[1], MissingName):
             raise MissingName(used[0])
 
@@ -154,28 +157,12 @@ def _watch_every_test() -> None:
 def _run_watched(run: Callable[..., Any], test: unittest.TestCase, result: Any) -> Any:
     if name := name_in_the_definition(type(test), test._testMethodName):
         return _report_error(test, result or test.defaultTestResult(), name)
-    used: list[str] = []
-    steps = ("_callSetUp", "_callTestMethod", "_callTearDown")
-    vars(test).update({step: partial(_run_step, test, getattr(test, step), used) for step in steps})
-    token = _used_by_this_test.set(used)
+    vars(test).update({step: failing_on_a_use(test)(getattr(test, step)) for step in _STEPS})
     try:
         return run(test, result)
     finally:
-        _used_by_this_test.reset(token)
-        for step in steps:
+        for step in _STEPS:
             delattr(test, step)
-
-
-def _run_step(test: Any, step: Callable[..., None], used: list[str], *arguments: Any) -> None:
-    """The test fails even if it catches the error, expects a failure, or goes on to skip itself."""
-    try:
-        step(*arguments)
-    finally:
-        if used:
-            name, used[:] = used[0], []
-            test._outcome.expecting_failure = False
-            if not isinstance(sys.exc_info()[1], MissingName):
-                raise MissingName(name)
 
 
 def _report_error(test: unittest.TestCase, result: Any, name: str) -> Any:

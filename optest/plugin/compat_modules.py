@@ -1,10 +1,9 @@
 """`--optest-compat`: make `op_test` ours, and keep the test files apart."""
 
-import gc
 import sys
 import unittest
 from collections.abc import Generator
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import FunctionType, ModuleType
@@ -49,23 +48,13 @@ class CompatModules:
         finders = AliasFinder(), PackageFinder()
         sys.meta_path[:] = [finders[0], *sys.meta_path, finders[1]]
         for finder in finders:
-            config.add_cleanup(lambda finder=finder: sys.meta_path.remove(finder))  # type: ignore[misc]
+            config.add_cleanup(partial(sys.meta_path.remove, finder))
 
     @cached_property
     def files(self) -> Any:
         from optest.compat.isolation import FileStates  # xdist's controller does without Paddle
 
         return FileStates()
-
-    @pytest.hookimpl(wrapper=True)
-    def pytest_collection(self) -> Generator[None, Any, Any]:
-        """Thousands of classes and items live to the end. Keep the garbage collector off them."""
-        gc.disable()
-        try:
-            return (yield)
-        finally:
-            gc.freeze()
-            gc.enable()
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
@@ -124,9 +113,9 @@ class CompatModules:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_pyfunc_call(self) -> Generator[None, Any, Any]:
-        from optest.compat.missing import watching_a_function
+        from optest.compat.missing import failing_on_a_use
 
-        with watching_a_function():
+        with failing_on_a_use():
             return (yield)
 
 

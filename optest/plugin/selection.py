@@ -33,6 +33,17 @@ class Selection:
         self.classes: set[Any] = set()  # the sweeps, even those that have got no items
         self.had_errors = False
 
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collection(self) -> Generator[None, Any, Any]:
+        """What Paddle and the cases make as they load lives to the end, so no garbage is sought."""
+        if not (self.settings.compat or self.settings.shipped):  # the run may be none of ours
+            return (yield)
+        gc.disable()
+        try:
+            return (yield)
+        finally:
+            gc.enable()
+
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
         if isinstance(collector, pytest.Module):
             self.modules[collector.nodeid] = collector.path

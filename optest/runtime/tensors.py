@@ -135,11 +135,16 @@ def is_paddle_dtype(candidate: object) -> bool:
 def read_dtype(written: Any) -> DType | None:
     """A dtype attribute as NumPy's dtype: a legacy number, Paddle's object, or NumPy's own."""
     if isinstance(written, core.DataType):
-        written = written.name.lower()
+        written = _name_of(written)
     elif isinstance(written, int | np.integer | core.VarDesc.VarType):
         return _by_legacy_number().get(int(written))
     name = written if isinstance(written, str) else str(np.dtype(written))
     return _DTYPES.get("bfloat16" if name == "uint16" else name)
+
+
+@cache
+def _name_of(pir_dtype: Any) -> str:
+    return str(pir_dtype.name).lower()  # pybind searches all the members for it
 
 
 @cache

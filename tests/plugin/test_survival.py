@@ -67,6 +67,22 @@ def test_each_death_costs_one_test(project):
     assert (status, text.count("FAIL"), "4 tests of tanh on eager" in text) == (1, 2, True)
 
 
+def test_a_hang_after_a_failure_is_ended(project):
+    """pytest disarms the watchdog when a test fails."""
+    project.write(
+        "test_hang.py",
+        "import time, pytest\n"
+        "@pytest.fixture\n"
+        "def hangs():\n"
+        "    yield\n"
+        "    time.sleep(60)\n"
+        "def test_fails(hangs):\n"
+        "    assert False\n",
+    )
+    result = project.pytest("--optest-timeout=2")
+    result.stderr.fnmatch_lines(["*Timeout (*", "* in hangs"])
+
+
 def test_one_run_shows_every_path_that_crashes(project):
     crash_in_pir = "self.python_api = lambda x: libc.abort()"
     body = f"""x = np.ones(3)

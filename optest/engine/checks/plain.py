@@ -148,7 +148,9 @@ def run_on_every_path(case: Case, context: Context) -> Results:
             found = Outcome.wrong_on(path.built_on)
         else:
             found = context.attempt(case, path, run)
-        if isinstance(found, Result) and found is not (first := first or found):
+        if isinstance(found, Result) and first is None:
+            first = found
+        elif isinstance(found, Result) and first:
             outputs = _shared_with(first.outputs, found.outputs)
             found = replace(
                 found, outputs=outputs, gradients=_shared_with(first.gradients, found.gradients)
