@@ -1,4 +1,4 @@
-"""Paddle runs each test file in a process of its own, and the files count on that.
+"""Keep test files apart in one process, as if each had its own, which it has in Paddle's CI.
 
 They switch modes, set flags and import each other as they load. So each is imported from a clean
 state, and what it left is put back before its tests run.

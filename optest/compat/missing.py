@@ -1,4 +1,4 @@
-"""A name that optest's `op_test` lacks costs the tests that use it, and not their file.
+"""Fail only the tests that use a name which optest's `op_test` lacks, and not their whole file.
 
 Importing such a name gives a `StandIn`. In a test, any use of it raises. While the file is being
 imported, an error would end the import, so the class or method at that line is noted instead, and

@@ -1,4 +1,4 @@
-"""A run that dies before it collects must not leave the last run's results to pass a gate."""
+"""Set the last run's results aside, so that they cannot pass a gate for a run that dies early."""
 
 from contextlib import suppress
 from pathlib import Path

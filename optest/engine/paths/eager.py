@@ -1,4 +1,4 @@
-"""The dynamic graph."""
+"""The path that runs an operator at once, in the dynamic graph."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
