@@ -1,4 +1,4 @@
-"""Paddle runs a kernel on the CPU if a device lacks it, and says nothing. That is never a pass."""
+"""Notice when a kernel that a device lacks is run on the CPU. Paddle says nothing of it."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""A failed check in a CUDA kernel leaves the process alive, and its device of no more use."""
+"""Notice a device that no longer answers, as after a failed check in a CUDA kernel."""
 
 import os
 import sys

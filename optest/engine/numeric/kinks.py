@@ -1,4 +1,4 @@
-"""At a kink a gradient must lie between those of the two sides, and those of a tie must add up."""
+"""Judge kinks, where a gradient lies between the two slopes, and ties, whose gradients add up."""
 
 import numpy as np
 

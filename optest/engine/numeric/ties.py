@@ -1,4 +1,4 @@
-"""Components of equal size. If they move together, `max` and `sort` are smooth along the move."""
+"""Find components of equal size. If they move together, `max` and `sort` stay smooth."""
 
 from collections.abc import Sequence
 
