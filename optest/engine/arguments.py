@@ -67,7 +67,7 @@ def accounting_for_every_output(case: Case, reasons: Any, no_check_set: Any = No
     reasons = dict.fromkeys(as_list(no_check_set), "it is in no_check_set") | dict(reasons)
     stated = {*case.outputs.members, *case.outputs.values}
     case = replace(case, not_compared={n: why for n, why in reasons.items() if n not in stated})
-    if known := definition(case.op_type):
+    if stated and (known := definition(case.op_type)):
         always = (n for n, slot in known.outputs.items() if not (slot.optional or slot.scratch))
         case.require_a_reason_for(name for name in always if name not in stated)
     return case

@@ -81,6 +81,7 @@ class TestList(OpTest):
     def test_not_stated(self):
         step, *totals = self.rng.normal(size=(3, 4))
         self.inputs, self.outputs = {"Step": step, "Totals": totals}, {"Twice": 2 * step}
+        self.not_compared = {"Sums": "test_given compares them"}
         self.check_output()
 
     def test_too_few(self):

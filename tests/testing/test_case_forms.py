@@ -111,6 +111,7 @@ def test_kernel_is_found_where_the_inputs_do_not_pick_it():
     words = {"Hyps": np.array([[1, 2]]), "Refs": np.array([[1, 3]])}
     lengths = {"HypsLength": np.array([2]), "RefsLength": np.array([2])}
     case = {"inputs": words | lengths, "outputs": {"Out": np.ones((1, 1), np.float32)}}
+    case["outputs"]["SequenceNum"] = np.array([1])
     assert output_of(op_type="edit_distance", **case).select()["legacy"].status == "passed"
 
     attrs = {"shape": [2], "low": 3, "high": 4}

@@ -88,7 +88,8 @@ def call_function(
         returned |= {s: v for s, v in _updated(case, tensors).items() if returned.get(s) is True}
     unstated = returned.keys() - case.outputs.members.keys() - case.outputs.values.keys()
     if not (pir and case.op_type):  # PIR has a value even for an output that is never computed
-        case.require_a_reason_for(s for s in sorted(unstated) if _is_a_result(case, s, returned[s]))
+        results = (s for s in sorted(unstated) if _is_a_result(case, s, returned[s]))
+        case.require_a_reason_for(each.partition(".")[0] for each in results)  # by slot
     outputs: dict[str, Any] = {}
     for slot, content in returned.items():
         if slot in unstated:
