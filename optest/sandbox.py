@@ -53,8 +53,13 @@ class Sandbox(Generic[Task, Answer]):
     Python, which is slower, and has none of this process's state.
     """
 
-    def __init__(self, work: Callable[[Task, Move], Answer], is_fresh: bool = False) -> None:
-        self._work, self._is_fresh = work, is_fresh
+    def __init__(
+        self,
+        work: Callable[[Task, Move], Answer],
+        is_fresh: bool = False,
+        tidy_up: Callable[[int], None] = lambda pid: None,
+    ) -> None:
+        self._work, self._is_fresh, self._tidy_up = work, is_fresh, tidy_up
         self._pid = 0
 
     def run(self, task: Task, seconds: float = 0) -> Answer:
@@ -105,7 +110,9 @@ class Sandbox(Generic[Task, Answer]):
         self._positions.close()
         if self._is_fresh:
             return self._process.wait()
-        return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        status = os.waitpid(pid, 0)[1]
+        self._tidy_up(pid)  # in the place of the fork's exit handlers
+        return os.waitstatus_to_exitcode(status)
 
 
 def serve(pipe: int, positions: int, work: Callable[[Any, Move], Any] | None = None) -> NoReturn:

@@ -17,6 +17,7 @@ from optest.errors import CaseError
 from optest.records import WRONG, Record
 from optest.results.crash import with_cause
 from optest.runtime.inventory import read_the_tables
+from optest.runtime.jit import remove_the_files_of
 from optest.runtime.places import place_name
 from optest.sandbox import CAN_FORK, Died, Move, NeedsItsParent, Sandbox
 from optest.settings import Settings
@@ -66,7 +67,7 @@ class SandboxedChecks(Generic[Task]):
 
     def __init__(self, work: Work[Task]) -> None:
         _warm_up()
-        self._sandbox = Sandbox(partial(_announcing, work))
+        self._sandbox = Sandbox(partial(_announcing, work), tidy_up=remove_the_files_of)
         self._served = 0  # tasks, since the process started
         self._is_suspect = False  # one of them has gone wrong
         self._harmless: deque[Attempt[Task]] = deque(maxlen=MAX_REPLAYED)  # the last that have not

@@ -2,6 +2,8 @@
 
 import gc
 import inspect
+import os
+import shutil
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -18,6 +20,15 @@ from optest.runtime.state import without_stacks
 from optest.runtime.tensors import is_absent, is_tensor
 
 Function = Callable[..., Any]
+
+
+def source_folder() -> str:
+    """Paddle writes there what it has converted, in a folder for each process."""
+    return os.path.expanduser("~/.cache/paddle/to_static_tmp")
+
+
+def remove_the_files_of(pid: int) -> None:
+    shutil.rmtree(os.path.join(source_folder(), str(pid)), ignore_errors=True)
 
 
 def as_full_graph(function: Function) -> Function:

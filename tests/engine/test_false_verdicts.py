@@ -318,3 +318,9 @@ def test_mocks_skips_and_warnings_work_as_without_a_sandbox(project):
     result = project.pytest("-rs")
     result.assert_outcomes(passed=5, failed=3, skipped=2)
     result.stdout.fnmatch_lines_random(["*UserWarning: my warning*", "SKIPPED*my reason"])
+
+
+def test_a_sandbox_leaves_no_converted_source_behind(project):
+    project.write("test_it.py", LOSES_ITS_HOME.replace("os.devnull", "os.getcwd()"))
+    assert project.pytest("--optest-paths=jit").ret == pytest.ExitCode.OK
+    assert not list((project.path / ".cache/paddle/to_static_tmp").iterdir())

@@ -182,6 +182,7 @@ def _cotangent_size(case: Case) -> float:
     return max((rms(case.inputs.values[name].array) for name in names), default=0.0)
 
 
+@np.errstate(over="ignore")
 def _are_close(outputs: Values, stated: Values, least_size: float) -> bool:
     for name, value in outputs.items():
         got, expected = value.array, stated[name].array

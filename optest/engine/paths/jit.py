@@ -1,6 +1,5 @@
 """The dynamic graph, with the operator's function under `paddle.jit.to_static`."""
 
-import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -32,7 +31,7 @@ class JitRunner(EagerRunner):
             return super().backward(case)
 
     def folders(self) -> list[str]:
-        return [os.path.expanduser("~/.cache/paddle/to_static_tmp")]
+        return [jit.source_folder()]
 
     def writes_to_inputs(self, case: Case) -> bool:
         return call_of(case, pir=True).in_place
