@@ -9,6 +9,7 @@ from paddle.base import core
 from optest.dtypes import Array
 from optest.errors import CaseError
 from optest.runtime import c_ops, capabilities
+from optest.runtime.capabilities import OpResult
 from optest.runtime.tensors import from_eager, is_absent, is_paddle_dtype, is_tensor, read_dtype
 
 Recorded = tuple[str, dict[str, Any], list[str]]  # the operator, its arguments, the frozen inputs
@@ -63,8 +64,18 @@ def _entry(name: str) -> c_ops.Prototype:
 
 def _members(operand: Any) -> Any:
     """PIR packs a variadic input into one operand."""
-    is_packed = not is_absent(operand) and operand.get_defining_op().name() == "builtin.combine"
-    return operand.get_defining_op().operands_source() if is_packed else operand
+    operand = _as_a_result(operand)
+    if is_absent(operand) or (source := operand.get_defining_op()).name() != "builtin.combine":
+        return operand
+    return list(map(_as_a_result, source.operands_source()))
+
+
+def _as_a_result(operand: Any) -> Any:
+    """In Paddle 2 an operand says little of itself, until it is taken from its operator."""
+    if isinstance(operand, OpResult):
+        return operand
+    source = operand.get_defining_op()
+    return source and next(each for each in source.results() if hash(each) == hash(operand))
 
 
 def _is_frozen(value: Any) -> bool:

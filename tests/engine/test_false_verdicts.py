@@ -112,11 +112,11 @@ def test_a_mistake_in_the_call_is_no_refusal(function, outcome):
 
 def test_a_bug_in_a_reference_fails_its_edge_at_each_depth():
     def reference(x):
-        return np.tanh(x) if x.size and x.ndim < 5 else np.zeros(x.shape, typo=True)
+        return np.tanh(x) if 1 not in x.shape and x.ndim < 5 else np.zeros(x.shape, typo=True)
 
     cls = sweep(python_api=paddle.tanh, reference=reference, samples=[{"x": (4, 5)}])
     cls._add_tests("full")
-    for name in ("0-size-0x5", "rank-2x3x4x2x3"):
+    for name in ("size-1-1x5", "rank-2x3x4x2x3"):
         outcome, message, _ = verdict(cls, name)
         assert outcome == "error" and "the reference raised TypeError" in message
 
