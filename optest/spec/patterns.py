@@ -5,16 +5,17 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from types import CodeType
 from typing import Any
 
 from optest.errors import CaseError
+from optest.expressions import Language
 
 Shape = tuple[int, ...]
 Sizes = Mapping[str, Any]  # a number for a name, and a shape for a group
 
 _GROUP = re.compile(r"(?P<mark>[*~])(?P<name>\w+)(?::(?P<length>\w+))?")
-_FUNCTIONS = {"prod": math.prod, "sum": sum, "len": len, "min": min, "max": max}
+_SIZES = Language({"prod": math.prod, "sum": sum, "len": len, "min": min, "max": max, "abs": abs})
+_names_in = cache(_SIZES.names_in)
 
 
 class Misfit(Exception):
@@ -32,10 +33,10 @@ class Term:
 
     @property
     def names(self) -> list[str]:
-        return [name for name in _compiled(self.text).co_names if name not in _FUNCTIONS]
+        return _names_in(self.text)
 
     def shape(self, sizes: Sizes) -> Shape:
-        value = eval(_compiled(self.text), _FUNCTIONS, dict(sizes))
+        value = sizes[self.text] if self.text in sizes else _SIZES.evaluate(self.text, sizes)
         return tuple(value) if self.is_group else (value,)
 
 
@@ -52,9 +53,10 @@ def parse(pattern: str, owner: str = "") -> Pattern:
         else:
             terms.append(Term(word))
         try:
-            _compiled(terms[-1].text)
-        except SyntaxError:
-            raise CaseError(f"{word!r} in the pattern {pattern!r} is no size or group") from None
+            _SIZES.parse(terms[-1].text)
+        except ValueError as why:
+            message = f"{word!r} in the pattern {pattern!r} is no size or group: {why}"
+            raise CaseError(message) from None
     return terms
 
 
@@ -135,8 +137,3 @@ def _broadcast(first: Shape, second: Shape) -> Shape:
     if any(one != other and 1 not in (one, other) for one, other in pairs):
         raise Misfit(f"{list(first)} and {list(second)} do not broadcast")
     return tuple(other if one == 1 else one for one, other in pairs)
-
-
-@cache
-def _compiled(text: str) -> CodeType:
-    return compile(text, "<pattern>", "eval")
