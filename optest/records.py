@@ -16,7 +16,7 @@ ShapeEdge = Literal["0-D", "0-size", "size-1", "negative-axes", "broadcast", "br
 ValueEdge = Literal["zeros", "ties", "large", "inf", "nan", "limits"]
 FullEdge = Literal["axis", "attribute", "twice", "rank", "equal-sizes", "width", "long"]
 RefusedEdge = Literal["refused", "refused-axis", "refused-shapes", "refused-index", "refused-empty"]
-OtherEdge = Literal["sample", "dtype", "without", "in-place-view", "integer-gradient"]
+OtherEdge = Literal["sample", "dtype", "without", "in-place-view", "integer-gradient", "witness"]
 Edge = Literal[ShapeEdge, ValueEdge, FullEdge, RefusedEdge, OtherEdge]
 
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -35,8 +35,10 @@ DTYPES: tuple[str, ...] = ("bool", "uint8", "int8", "int16", "int32", "int64", "
 DTYPES += ("float16", "float32", "float64", "complex64", "complex128")
 DOUBLE = {"float64", "complex128"}
 UNKNOWN_SIZES, UNKNOWN_BATCH = "unknown sizes", "unknown batch size"  # variants of `meta`
+ONLY = "only "  # how a variant of `grad` starts: the other inputs are frozen
 INTEGERS = "integers"  # a variant of `grad`: the inputs are integers
 FINITE_DIFFERENCES = "finite differences"  # the variant of a crash that only a moved input causes
+NOT_RUN = "not run, as it may crash"  # in the reason of a known failure
 UNSTATED = "unstated"  # the kind of a problem of which an old results file has only the text
 MARKS = ("limitation", "varies", "blocked")  # the fields of a record that qualify its status
 
@@ -120,6 +122,8 @@ class Record(msgspec.Struct, tag="check", frozen=True, gc=False):
     abilities: tuple[str, ...] = ()  # of the processor: it is known or blocked only for their sake
     edge: str = ""  # the kind of a sweep's item
     depth: Depth = "standard"  # the least at which the item exists
+    defects: tuple[str, ...] = ()  # the names of those that it has met
+    call: str = ""  # a `CallSummary`, as text. In the results file, it is a line before this one
 
     def replace(self, **changes: Any) -> "Record":
         return msgspec.structs.replace(self, **changes)
@@ -134,9 +138,8 @@ class Record(msgspec.Struct, tag="check", frozen=True, gc=False):
 
     def is_of_the_run(self, other: "Record") -> bool:
         """Whether the two say the same of one operator's check, variant and path."""
-        return self.replace(reason="") == other.replace(
-            reason="", elements=0, exemptions=(), passes=()
-        )
+        mine, theirs = ((r.check_id, r.place, r.status, r.problems) for r in (self, other))
+        return mine == theirs
 
     @property
     def where(self) -> tuple[str, ...]:

@@ -23,7 +23,7 @@ import cloudpickle
 
 CAN_FORK = hasattr(os, "fork")
 MAX_MEMORY = 8 << 30  # of a process. A kernel that trusts a wrong size may ask for all there is
-MAX_POSITION = 1 << 16  # bytes
+MAX_POSITION = 1 << 20  # bytes
 PR_SET_PDEATHSIG = 1
 DEVICE_DIED = 86  # the status with which a process leaves if its device no longer answers
 

@@ -110,9 +110,9 @@ def accept(options: Namespace) -> int:
     edits = {}
     if beneath:  # first, since a folder that has entries is no longer new
         edits[folder / LAYER] = tomlkit.dumps({"extends": seen_from(folder, beneath)})
-    if found.entries:
+    if found.defects:
         path = _file_to_accept_in(folder)
-        edits[path] = editing.with_failures(_text_of(path), found.entries)
+        edits[path] = editing.with_defects(_text_of(path), found.defects)
         if len(edits[path].encode()) > MAX_BYTES:
             raise BadFile(f"{path} would be too large to read, so nothing was written")
     _apply(options, edits, show=options.dry_run)
@@ -141,7 +141,7 @@ def _file_to_accept_in(folder: Path) -> Path:
         bare = skeleton(read_text(path)) if path.exists() else ""
         if "=[" not in bare.partition("[[")[0]:
             return path
-    raise BadFile(f"{path}: write its entries as [[failure]] tables, so that more can follow")
+    raise BadFile(f"{path}: write its entries as [[defect]] tables, so that more can follow")
 
 
 def import_lists(options: Namespace) -> int:

@@ -7,12 +7,13 @@ from functools import cached_property
 from pathlib import Path
 
 from optest.defects import paddle_lists
-from optest.defects.entries import EntryType, Origin, read_entries
-from optest.defects.known import KnownFailure, Limitation, entries_for
+from optest.defects.entries import Origin, Table, read_tables
+from optest.defects.known import Defect, Rule, rules_for, rules_of
 from optest.defects.layers import LAYER, layers_of, seen_from
 from optest.defects.selectors import Selector, TextList, read_selectors
-from optest.defects.waivers import Waiver
+from optest.defects.waivers import Waiver, waivers_of
 from optest.errors import BadFile, nearest
+from optest.grouping import grouped
 from optest.inventory import Platform
 from optest.records import Record
 
@@ -20,8 +21,8 @@ WHITE_LIST = "pir_op_test_white_list"
 NO_CHECK_LIST = "pir_op_test_no_check_list"
 PRECISION_LIST = "pir_op_test_precision_white_list"
 WAIVERS = "waivers.toml"
-KNOWN_FAILURES = KnownFailure.file
-LIMITATIONS = Limitation.file
+KNOWN_FAILURES = "known_failures.toml"
+LIMITATIONS = "limitations.toml"
 STATIC_MODE_LIST = "static_mode_list"
 TEXT_LISTS = (WHITE_LIST, NO_CHECK_LIST, PRECISION_LIST, STATIC_MODE_LIST)
 FILE_NAMES = (*TEXT_LISTS, WAIVERS, KNOWN_FAILURES, LIMITATIONS)
@@ -34,44 +35,44 @@ class Lists:
     no_check: TextList = field(default_factory=TextList)
     precision: TextList = field(default_factory=TextList)
     waivers: Sequence[Waiver] | None = None  # with no such file, no waiver is asked for
-    known_failures: Sequence[KnownFailure] = ()
-    limitations: Sequence[Limitation] = ()
+    rules: Sequence[Rule] = ()  # of the defects and the limitations
     static_mode: TextList = field(default_factory=TextList)  # compat: modules that start in it
     stated_half: Collection[tuple[str, str]] = ()  # compat: see `paddle_lists.stated_half`
 
-    def entries_about(self, record: Record, platform: Platform) -> list[KnownFailure]:
-        """The known failures and limitations of the record's case, whatever the check and path."""
+    def rules_about(self, record: Record, platform: Platform) -> list[Rule]:
+        """Those of the record's case, whatever their check, path and condition."""
         numbers = {*self._numbers_by_op[record.op], *self._numbers_by_op[record.kernel]}
-        entries = (self.failures[number] for number in sorted(numbers))
-        return [entry for entry in entries if entry.is_about_case(record, platform)]
+        rules = (self.rules[number] for number in sorted(numbers))
+        return [rule for rule in rules if rule.is_about_case(record, platform)]
 
-    def entries_selecting(self, record: Record, platform: Platform) -> list[KnownFailure]:
-        """The known failures and limitations of the record's case, check, variant and path."""
-        return entries_for(record, self.entries_about(record, platform))
+    def rules_selecting(self, record: Record, platform: Platform) -> list[Rule]:
+        return rules_for(record, self.rules_about(record, platform))
 
-    def entries_explaining(self, record: Record, platform: Platform) -> list[KnownFailure]:
-        return [each for each in self.entries_selecting(record, platform) if each.explains(record)]
+    def rules_explaining(self, record: Record, platform: Platform) -> list[Rule]:
+        return [r for r in self.rules_selecting(record, platform) if r.symptom.shows_in(record)]
 
     def with_abilities(self, record: Record, platform: Platform) -> Record:
         """Mark a record that another processor would change, for `diff`, which has no lists."""
         if record.fails_as_listed:
-            entries = self.entries_explaining(record, platform)
-            entries = entries if all(entry.abilities for entry in entries) else []
+            rules = self.rules_explaining(record, platform)
+            rules = rules if all(rule.abilities for rule in rules) else []
         elif record.blocked:
-            entries = self.entries_about(record, platform)
+            rules = self.rules_about(record, platform)
         else:
             return record
-        return record.replace(abilities=tuple(sorted({a for e in entries for a in e.abilities})))
+        return record.replace(abilities=tuple(sorted({a for r in rules for a in r.abilities})))
 
     @cached_property
-    def failures(self) -> list[KnownFailure]:
-        return [*self.known_failures, *self.limitations]
+    def defects(self) -> dict[Defect, list[Rule]]:
+        """Records that share a name are one defect, and the first of them speaks for it."""
+        by_name = grouped(self.rules, lambda rule: (rule.defect.is_limitation, rule.defect.label))
+        return {rules[0].defect: rules for rules in by_name.values()}
 
     @cached_property
     def _numbers_by_op(self) -> dict[str, list[int]]:
         numbers = defaultdict(list)
-        for number, entry in enumerate(self.failures):
-            for op in entry.ops:
+        for number, rule in enumerate(self.rules):
+            for op in rule.ops:
                 numbers[op].append(number)
         return numbers
 
@@ -89,7 +90,7 @@ class Lists:
     @property
     def names(self) -> set[str]:
         """The operators and modules that the entries name."""
-        entries = (*self.failures, *(self.waivers or ()))
+        entries = (*self.rules, *(self.waivers or ()))
         modules = {selector.name for _, _, selector in self.text_lines()}
         return modules | {op for entry in entries for op in entry.ops}
 
@@ -109,7 +110,7 @@ def read_lists(folder: Path, *beneath: Path | None) -> Lists:
         selectors = [each for by_line in lines.values() for each in by_line.values()]
         return TextList([*selectors, *more], lines.get(folder))
 
-    def entries(name: str, table: str, schema: type[EntryType]) -> list[EntryType]:
+    def tables(name: str, *headings: str) -> list[Table]:
         found = []
         for layer in layers:
             is_inherited = not (is_own and layer == folder)
@@ -117,10 +118,11 @@ def read_lists(folder: Path, *beneath: Path | None) -> Lists:
             main_file = [name] if name in present[layer] else []
             for file in main_file + _further_files(layer, name):
                 origin = Origin(prefix + file, inherited=is_inherited)
-                found += read_entries(layer / file, origin, table, schema)
+                found += read_tables(layer / file, origin, headings)
         return found
 
-    waivers = entries(WAIVERS, "waiver", Waiver)
+    known = tables(KNOWN_FAILURES, "defect", "failure") + tables(LIMITATIONS, "limitation")
+    waivers = [each for table in tables(WAIVERS, "waiver") for each in waivers_of(table)]
     waivers += (each for layer in layers for each in paddle_lists.waivers(layer))
     unconverted = (layer for layer in layers if layer not in having(STATIC_MODE_LIST))
     static_mode = (Selector(m) for layer in unconverted for m in paddle_lists.static_mode(layer))
@@ -129,8 +131,7 @@ def read_lists(folder: Path, *beneath: Path | None) -> Lists:
         no_check=text_list(NO_CHECK_LIST),
         precision=text_list(PRECISION_LIST),
         waivers=waivers if waivers or having(WAIVERS) else None,
-        known_failures=entries(KNOWN_FAILURES, "failure", KnownFailure),
-        limitations=entries(LIMITATIONS, "limitation", Limitation),
+        rules=[rule for table in known for rule in rules_of(table)],
         static_mode=text_list(STATIC_MODE_LIST, static_mode),
         stated_half={pair for layer in layers for pair in paddle_lists.stated_half(layer)},
     )

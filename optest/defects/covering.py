@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from optest.defects.description import one_or_list
+from optest.defects.entries import one_or_list
 from optest.defects.selectors import Selector
 from optest.engine.paths import in_table_order
 from optest.grouping import grouped
@@ -63,7 +63,7 @@ class _Draft:
         return True
 
 
-def split_into_entries(
+def split_into_rules(
     failed: Sequence[Record], by_test: Mapping[str, Sequence[Record]]
 ) -> list[list[Record]]:
     """Split the failures of one place into entries. `by_test` has all the run's records."""

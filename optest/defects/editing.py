@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from copy import deepcopy
 from typing import Any
 
 import tomlkit
-from tomlkit.items import AoT, Array
+from tomlkit.items import AoT
 
-from optest.defects.entries import Stale
+from optest.defects.entries import Stale, in_their_order
+from optest.grouping import grouped
 
 MAX_WIDTH = 100
 _GONE = "__removed_by_optest__"
@@ -22,22 +24,31 @@ def with_lines(text: str, entries: Sequence[str]) -> str:
     return text + ending + "".join(entry + newline for entry in entries)
 
 
-def with_failures(text: str, entries: Sequence[Mapping[str, Any]]) -> str:
+def with_defects(text: str, records: Sequence[Mapping[str, Any]], table: str = "defect") -> str:
     lines = []
-    for entry in entries:
-        lines += [
-            "",
-            "[[failure]]",
-            *(line for pair in entry.items() for line in _toml_lines(*pair)),
-        ]
+    for record in records:
+        lines += ["", f"[[{table}]]", *(line for pair in record.items() for line in _lines(*pair))]
     return with_lines(text, lines if text.strip() else lines[1:])
 
 
-def _toml_lines(key: str, value: Any) -> list[str]:
-    item = tomlkit.item(value)
-    if isinstance(item, Array) and len(f"{key} = {item.as_string()}") > MAX_WIDTH:
-        item.multiline(True)
-    return f"{key} = {item.as_string()}".split("\n")
+def _lines(key: str, value: Any) -> list[str]:
+    """A list has a line for each of its rules, or else as many members on a line as fit."""
+    line = f"{key} = {_inline(value)}"
+    if not isinstance(value, list) or len(line) <= MAX_WIDTH:
+        return [line]
+    rows = [""]
+    for member in map(_inline, value):
+        rows += [""] * (bool(rows[-1]) and (key == "rules" or len(rows[-1] + member) > MAX_WIDTH - 6))
+        rows[-1] += f" {member},"
+    return [f"{key} = [", *(f" {row}" for row in rows), "]"]
+
+
+def _inline(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return f"{{ {', '.join(f'{key} = {_inline(each)}' for key, each in value.items())} }}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_inline, value))}]"
+    return tomlkit.item(value).as_string()
 
 
 def without_lines(text: str, numbers: Collection[int]) -> str:
@@ -47,20 +58,34 @@ def without_lines(text: str, numbers: Collection[int]) -> str:
 
 def without_values(text: str, stale: Sequence[Stale]) -> str:
     """Take the stale values out of a TOML list."""
-    document = tomlkit.parse(re.sub(r"\r\n?", "\n", text))  # as the lists are read
-    tables: Any = next(value for value in document.values() if isinstance(value, list))
-    for number in sorted({each.origin.number for each in stale}, reverse=True):
-        table = tables[number - 1]
-        parts = (each for each in stale if each.origin.number == number)
-        # An entry goes with the last value of any key, as it would otherwise grow wider.
-        if all(_remove(table, each.key, each.value) for each in parts):
+    plain = re.sub(r"\r\n?", "\n", text)  # as the lists are read
+    document = tomlkit.parse(plain)
+    entries = in_their_order(document, plain)
+    for number, parts in sorted(grouped(stale, lambda each: each.origin.number).items())[::-1]:
+        name, table, _ = entries[number - 1]
+        if _keeps_something(table, parts):
             continue
+        tables: Any = document[name]
         if isinstance(tables, AoT):
             _empty(table)
         else:
-            del tables[number - 1]
+            del tables[next(at for at, each in enumerate(tables) if each is table)]
     edited = _EMPTIED_TABLE.sub(lambda match: match["comments"], tomlkit.dumps(document))
     return edited.replace("\n", "\r\n") if "\r\n" in text else edited
+
+
+def _keeps_something(table: Any, stale: Sequence[Stale]) -> bool:
+    """A rule goes with the last value of any key, as it would otherwise grow wider."""
+    if "rules" not in table:
+        return all(_remove(table, each.key, each.value) for each in stale)
+    rules = table["rules"]
+    for number, parts in sorted(grouped(stale, lambda each: each.origin.rule).items())[::-1]:
+        rule = rules[number - 1]
+        for key in {each.key for each in parts} - set(rule):  # the other rules may still need it
+            rule[key] = deepcopy(table[key])
+        if not _keeps_something(rule, parts):
+            del rules[number - 1]
+    return len(rules) > 0
 
 
 def _remove(table: Any, key: str, value: str) -> bool:

@@ -1,10 +1,14 @@
 """The TOML lists: an array of tables, each checked against a schema."""
 
-from collections.abc import Sequence
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import msgspec
+from msgspec import structs
 
 from optest.defects.files import read_text
 from optest.defects.selectors import Selector
@@ -13,6 +17,7 @@ from optest.errors import BadFile, hint
 from optest.records import Record, place_kind
 
 Text = Annotated[str, msgspec.Meta(pattern=r"\S")]
+Schema = TypeVar("Schema")
 
 
 class Origin(msgspec.Struct, frozen=True):
@@ -22,6 +27,7 @@ class Origin(msgspec.Struct, frozen=True):
     line: int = 0
     number: int = 0  # among the entries of its file
     inherited: bool = False  # from a lower layer
+    rule: int = 0  # among the `rules` of that entry, if it has that key
 
     @property
     def is_own(self) -> bool:
@@ -50,7 +56,6 @@ class ListEntry(msgspec.Struct, frozen=True, kw_only=True):
     """What every entry has. A field that is left out matches anything."""
 
     op: Text | tuple[Text, ...]
-    reason: Text
     test: Text | tuple[Text, ...] = ()
     place: Text | None = None
     origin: Origin = Origin()  # no key of the file: the reader sets it
@@ -60,11 +65,6 @@ class ListEntry(msgspec.Struct, frozen=True, kw_only=True):
             raise ValueError("op must name an operator")
         for test in as_tuple(self.test):
             Selector.parse(test)
-
-    @classmethod
-    def upgraded(cls, keys: dict[str, Any]) -> dict[str, Any]:
-        """The keys of an entry that an earlier release may have written, in today's form."""
-        return keys
 
     @property
     def ops(self) -> list[str]:
@@ -81,49 +81,84 @@ class ListEntry(msgspec.Struct, frozen=True, kw_only=True):
         )
 
 
-EntryType = TypeVar("EntryType", bound=ListEntry)
+@dataclass(frozen=True)
+class Table:
+    """An entry as it is written, or one of its rules."""
+
+    name: str  # such as "defect"
+    keys: dict[str, Any]
+    path: Path = Path()
+    origin: Origin = field(default_factory=Origin)
+    inner_lines: Sequence[int] = ()  # on which the tables inside it start
+
+    def parts(self, key: str) -> list["Table"]:
+        """The tables under that key. With no such key, the entry is its own one part."""
+        if key not in self.keys:
+            return [replace(self, keys={})]
+        parts = self.keys[key]
+        if not (isinstance(parts, list) and parts and all(isinstance(p, dict) for p in parts)):
+            raise self.error(f'{key} must be a list of tables, such as [{{ op = "relu" }}]')
+        lines = [*self.inner_lines, *[self.origin.line] * len(parts)]
+        return [
+            replace(self, keys=keys, origin=structs.replace(self.origin, line=lines[at], rule=at + 1))
+            for at, keys in enumerate(parts)
+        ]
+
+    def require_keys(self, keys: Collection[str], valid: Collection[str]) -> None:
+        for unknown in sorted(key for key in keys if key not in valid):
+            raise self.error(f"unknown key {unknown!r}. {hint(unknown, valid)}")
+
+    def error(self, message: str) -> BadFile:
+        which = next((f" ({k} {self.keys[k]!r})" for k in ("name", "op") if k in self.keys), "")
+        where = f"{self.path}:{self.origin.line}: entry {self.origin.number}{which}"
+        return BadFile(f"{where}: {message}")
 
 
-def read_entries(path: Path, file: Origin, table: str, schema: type[EntryType]) -> list[EntryType]:
+def read_tables(path: Path, file: Origin, names: Sequence[str]) -> list[Table]:
+    """The entries of a file in their order. Each starts with one of the `names`."""
     text = read_text(path)
     document = parse_toml(text, path)
-    tables = document.pop(table, [])
     shared = {"place": document.pop("place")} if "place" in document else {}
-    if document or not isinstance(tables, list):
-        found = next(iter(document), f"[{table}]")
-        raise BadFile(f"{path}: every entry must start with [[{table}]], but there is {found!r}")
-    lines, entries = _first_lines(text), []
-    for number, keys in enumerate(tables, start=1):
-        origin = Origin(file.file, lines.get(number, 1), number, file.inherited)
-        entries.append(_convert(keys, shared, schema, path, origin))
+    for name, tables in document.items():
+        if name not in names or not isinstance(tables, list):
+            found = name if name not in names else f"[{name}]"
+            start = f"every entry must start with [[{names[0]}]]"
+            raise BadFile(f"{path}: {start}, but there is {found!r}")
+    entries = []
+    for number, (name, keys, lines) in enumerate(in_their_order(document, text), start=1):
+        origin = Origin(file.file, lines[0], number, file.inherited)
+        if not isinstance(keys, dict):
+            raise Table(name, {}, path, origin).error(f"it must be a table, not {keys!r}")
+        entries.append(Table(name, shared | keys, path, origin, lines[1:]))
     return entries
 
 
-def _first_lines(text: str) -> dict[int, int]:
-    """The line on which each entry starts, by its number. No TOML parser tells positions."""
-    starts = (
-        number
-        for number, line in enumerate(skeleton(text).split("\n"), start=1)
-        for _ in range(line.startswith("[[") + line.count("{"))
-    )
-    return dict(enumerate(starts, start=1))
+def in_their_order(document: Mapping[str, Any], text: str) -> list[tuple[str, Any, list[int]]]:
+    """Each entry with its name, and the lines on which it and the tables inside it start."""
+    starts, name = defaultdict(list), ""  # no TOML parser tells positions
+    for number, line in enumerate(skeleton(text).split("\n"), start=1):
+        if (heading := re.match(r"(?:\[\[)?(\w+)", line)) and heading[1] in document:
+            name = heading[1] if isinstance(document[heading[1]], list) else name
+        starts[name] += [number] * (line.startswith("[[") + line.count("{"))
+    entries = []
+    for name, tables in document.items():
+        lines = iter(starts[name])
+        for keys in tables if isinstance(tables, list) else ():
+            inner = keys.get("rules") if isinstance(keys, Mapping) else None
+            count = 1 + (len(inner) if isinstance(inner, list) else 0)
+            entries.append((name, keys, [next(lines, 1) for _ in range(count)]))
+    return sorted(entries, key=lambda entry: entry[2][0])
 
 
-def _convert(
-    keys: Any, shared: dict[str, Any], schema: type[EntryType], path: Path, origin: Origin
-) -> EntryType:
-    where = f"{path}:{origin.line}: entry {origin.number}"
-    if isinstance(keys, dict):  # msgspec refuses anything else
-        where += f" (op {keys['op']!r})" if "op" in keys else ""
-        keys = schema.upgraded(shared | keys)
-        valid = set(schema.__struct_fields__) - {"origin"}
-        if unknown := sorted(keys.keys() - valid):
-            raise BadFile(f"{where}: unknown key {unknown[0]!r}. {hint(unknown[0], valid)}")
-        keys["origin"] = origin
+def convert(keys: dict[str, Any], schema: type[Schema], table: Table) -> Schema:
     try:
         return msgspec.convert(keys, schema)
     except msgspec.ValidationError as error:
-        raise BadFile(f"{where}: {error}") from None
+        raise table.error(str(error)) from None
+
+
+def one_or_list(value: Any) -> Any:
+    return value[0] if isinstance(value, list) and len(value) == 1 else value
 
 
 def as_tuple(value: str | tuple[str, ...]) -> tuple[str, ...]:

@@ -1,45 +1,74 @@
 """Failures that are expected: Paddle's defects, and its limitations."""
 
+import re
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Any, ClassVar, Literal, get_args
+from typing import Any, Literal, get_args
 
 import msgspec
 from packaging.specifiers import SpecifierSet
 
-from optest.defects import details
-from optest.defects.entries import ListEntry, Text, as_tuple, require_among, require_checks
-from optest.engine.paths import path_names
-from optest.inventory import ABILITIES, Platform
-from optest.records import (
-    DTYPES,
-    UNKNOWN_BATCH,
-    UNKNOWN_SIZES,
-    UNSTATED,
-    Edge,
-    Mismatch,
-    Problem,
-    Record,
-    ValueClass,
+from optest.defects import conditions
+from optest.defects.entries import (
+    ListEntry,
+    Origin,
+    Table,
+    Text,
+    as_tuple,
+    convert,
+    require_among,
+    require_checks,
 )
+from optest.defects.symptom import CRASHED, KINDS, Symptom
+from optest.engine.paths import path_names
+from optest.errors import quoted
+from optest.inventory import ABILITIES, Platform
+from optest.records import DTYPES, UNKNOWN_BATCH, UNKNOWN_SIZES, Edge, Problem, Record
 from optest.versions import is_in_range, require_short
 
-CRASHED = "crashed"  # as an entry's kind: the process dies, so the check is not run
-KINDS_WITH_VALUES = ("values", "mutated input")
-KINDS: tuple[str, ...] = (*KINDS_WITH_VALUES, "shape", "dtype", "LoD", "unstated LoD", "raised")
-KINDS += ("declared shape", "declared dtype", "no outputs", "missing output", "tie", "storage")
-KINDS += ("version", "checker", "random", "unknown input", "unknown output", "unknown attribute")
-KINDS += ("accepted", CRASHED)
-VALUE_CLASSES: tuple[str, ...] = get_args(ValueClass)
 REACHES = ("public", "internal", "convention")
-_VALUE_KEYS = ("got", "got_some", "expected", "max_error", "max_share")
+_WITNESS = re.compile(r"\s*(\w+)\(.*\)\s*", re.S)
 
 
-class KnownFailure(ListEntry, frozen=True, kw_only=True):
-    """An entry that excuses a defect. docs/lists.md explains its keys."""
+class Defect(msgspec.Struct, frozen=True, kw_only=True):
+    """One mistake of Paddle, or one limitation. Its rules say which calls meet it."""
 
-    file: ClassVar[str] = "known_failures.toml"
+    name: str = ""
+    reason: Text
+    reach: str = ""
+    workaround: str = ""
+    issue: str = ""  # the address of the upstream issue
+    witness: Text | tuple[Text, ...] = ()  # small calls that meet it: see `generate.witness`
+    # No keys of the file: the reader sets them.
+    is_limitation: bool = False  # documented, or a clean refusal. It is no defect, and no coverage
+    origin: Origin = Origin()
+
+    def __post_init__(self) -> None:
+        require_among("reach", self.reach or (), REACHES)
+        if self.issue and not self.issue.startswith(("https://", "http://")):
+            raise ValueError("issue must be a URL, which starts with https://")
+        for text in (each for each in as_tuple(self.witness) if not _WITNESS.fullmatch(each)):
+            raise ValueError(f"the witness {quoted(text)} must look like TestRelu(X=(2, 3))")
+        if self.witness and not self.name:
+            raise ValueError("a witness needs a name, which its test gets")
+
+    @property
+    def label(self) -> str:
+        return self.name or self.reason.strip().partition("\n")[0]
+
+    def witnesses(self) -> Iterator[tuple[str, str, str]]:
+        """For each: the class of its sweep, the label of its item, and its text."""
+        for number, text in enumerate(as_tuple(self.witness), start=1):
+            label = self.name if number == 1 else f"{self.name}-{number}"
+            yield text.partition("(")[0].strip(), label, text
+
+
+class Rule(ListEntry, frozen=True, kw_only=True):
+    """Which checks meet a defect, and how they then fail. docs/lists.md explains the keys."""
 
     check: str | tuple[str, ...]
+    when: Text | None = None
+    sometimes: bool = False  # it is only a necessary condition: some such calls are right
+    varies: bool = False  # the very same call passes in some runs, so a pass proves nothing
     paths: str | tuple[str, ...] = ()
     dtype: str | tuple[str, ...] = ()
     variant: str | tuple[str, ...] | None = None
@@ -48,34 +77,9 @@ class KnownFailure(ListEntry, frozen=True, kw_only=True):
     paddle: str = ""  # a version range, such as ">=2.6,<3"
     cpu_has: str | tuple[str, ...] = ()  # the processor has all of these abilities
     cpu_lacks: str | tuple[str, ...] = ()  # and none of these
-
-    # What it excuses. An entry has `error`, `kind` or both, and the keys below need `kind`.
-    error: Text | tuple[Text, ...] = ()  # text that the failure's message holds
-    kind: str | tuple[str, ...] = ()
-    tensor: str | tuple[str, ...] = ()
-    against: str | tuple[str, ...] = ()  # "" is the reference
-    detail: Text | tuple[Text, ...] = ()  # of a problem other than wrong values: see `details`
-    got: str | tuple[str, ...] = ()  # every wrong element is of one of these classes
-    got_some: str | tuple[str, ...] = ()  # and at least one is of one of these
-    expected: str | tuple[str, ...] = ()
-    max_error: Annotated[float, msgspec.Meta(gt=0)] | None = None
-    max_share: Annotated[float, msgspec.Meta(gt=0, le=1)] | None = None
-
-    cause: str = ""  # a short name, which the entries of one defect share
-    reach: str = ""
-    issue: str = ""  # the address of the upstream issue
-    varies: bool = False  # it passes in some runs, so a pass proves nothing
-
-    @classmethod
-    def upgraded(cls, keys: dict[str, Any]) -> dict[str, Any]:
-        keys = {key: value for key, value in keys.items() if key != "repro"}  # it had no effect
-        error, kind = keys.get("error"), keys.get("kind")
-        if error in (CRASHED, [CRASHED]) and not kind:
-            return keys | {"kind": CRASHED}
-        if CRASHED in (error if isinstance(error, list) else [error]):
-            kinds = kind if isinstance(kind, list) else [kind]
-            return keys | {"kind": [*kinds, CRASHED] if kind else KINDS}
-        return keys
+    # The reader makes these of the other keys.
+    symptom: Symptom
+    defect: Defect
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -90,34 +94,14 @@ class KnownFailure(ListEntry, frozen=True, kw_only=True):
             raise ValueError(f"no processor both has and lacks {both}")
         if not self.check:
             raise ValueError("check must name a check")
-        require_among("reach", self.reach or (), REACHES)
-        if self.issue and not self.issue.startswith(("https://", "http://")):
-            raise ValueError("issue must be a URL, which starts with https://")
-        self._check_what_it_excuses()
-
-    def _check_what_it_excuses(self) -> None:
-        require_among("kind", self.kind, KINDS)
-        for key in ("got", "got_some", "expected"):
-            require_among(key, getattr(self, key), VALUE_CLASSES)
-        if not (self.error or self.kind):
-            raise ValueError("error must hold some of the failure's text, or kind must name it")
-        kinds = set(as_tuple(self.kind))
-        for key in ("tensor", "against", "detail", *_VALUE_KEYS):
-            if getattr(self, key) not in ((), None) and not kinds:
-                raise ValueError(f"{key} needs a kind")
-        for key in _VALUE_KEYS if kinds.isdisjoint(KINDS_WITH_VALUES) else ():
-            if getattr(self, key):
-                raise ValueError(f'{key} is about wrong elements, so it needs kind = "values"')
-        if self.detail and kinds <= {*KINDS_WITH_VALUES, CRASHED}:
-            raise ValueError(f"detail has no effect on the kind {min(kinds)!r}")
-
-    @property
-    def is_crash(self) -> bool:
-        return CRASHED in as_tuple(self.kind)
+        if self.when:
+            conditions.LANGUAGE.parse(self.when)
+        if self.defect.is_limitation and self.symptom.may_crash:
+            raise ValueError("a crash is a defect: it belongs in known_failures.toml")
 
     @property
     def abilities(self) -> set[str]:
-        """The abilities of the processor that the entry depends on."""
+        """The abilities of the processor that the rule depends on."""
         return {*as_tuple(self.cpu_has), *as_tuple(self.cpu_lacks)}
 
     def is_for_platform(self, platform: Platform) -> bool:
@@ -126,20 +110,8 @@ class KnownFailure(ListEntry, frozen=True, kw_only=True):
         is_for_cpu = platform.cpu is None or self.abilities.intersection(platform.cpu) == has
         return is_for_cpu and is_in_range(platform.paddle, self.paddle)
 
-    def selects(self, record: Record, platform: Platform) -> bool:
-        is_for = self.is_for(record.check, record.variant, record.path)
-        return is_for and self.is_about_case(record, platform)
-
-    def is_for(self, check: str, variant: str, path: str) -> bool:
-        if variant == UNKNOWN_BATCH and self.is_for(check, UNKNOWN_SIZES, path):
-            return True  # it is the second attempt at that variant
-        return (
-            check in as_tuple(self.check)
-            and (not self.paths or path in as_tuple(self.paths))
-            and (self.variant is None or variant in as_tuple(self.variant))
-        )
-
     def is_about_case(self, record: Record, platform: Platform) -> bool:
+        """Whatever the check, the path and the condition are."""
         return (
             self.is_about(record)
             and (not self.dtype or record.dtype in as_tuple(self.dtype))
@@ -148,109 +120,121 @@ class KnownFailure(ListEntry, frozen=True, kw_only=True):
             and self.is_for_platform(platform)
         )
 
-    def describes(self, text: str) -> bool:
-        """Whether `error` has nothing against the text."""
-        errors = as_tuple(self.error)
-        return not errors or any(_spaced(error) in _spaced(text) for error in errors)
+    def is_for(self, record: Record) -> bool:
+        """Whether it selects this check of a case that it is about."""
+        return self.names_the_check(record) and (
+            not self.when or conditions.holds(self.when, record)
+        )
 
-    def explains(self, record: Record) -> bool:
-        """Whether a record that it selects fails, at least in part, as it says."""
-        return any(map(self.excuses, record.problems)) if record.problems else self.is_crash
+    def names_the_check(self, record: Record) -> bool:
+        variants = {record.variant, *[UNKNOWN_SIZES] * (record.variant == UNKNOWN_BATCH)}
+        return (
+            record.check in as_tuple(self.check)
+            and (not self.paths or record.path in as_tuple(self.paths))
+            and (self.variant is None or not variants.isdisjoint(as_tuple(self.variant)))
+        )
 
-    def excuses(self, problem: Problem) -> bool:
-        if problem.kind == UNSTATED:
-            return self.describes(problem.detail)
-        return not any(self.objections(problem))
-
-    def objections(self, problem: Problem) -> Iterator[str]:
-        """Each respect in which the problem is not the one that the entry expects."""
-        for key in ("kind", "tensor", "against"):
-            wanted, found = as_tuple(getattr(self, key)), getattr(problem, key)
-            if wanted and found not in wanted:
-                yield f"{key} {_either(wanted)}, and this is {found!r}"
-        if not self.describes(str(problem)):
-            yield f"only {_either(self.error)}"
-        patterns = as_tuple(self.detail)
-        if problem.mismatch:
-            yield from self._objections_to_values(problem.mismatch)
-        elif patterns and not any(details.matches(each, problem.detail) for each in patterns):
-            yield f"the detail {_either(patterns)}"
-
-    def _objections_to_values(self, wrong: Mismatch) -> Iterator[str]:
-        for key, found in (("got", wrong.got_classes), ("expected", wrong.expected_classes)):
-            wanted = as_tuple(getattr(self, key))
-            if wanted and (others := tuple(name for name in found if name not in wanted)):
-                yield f"{key} {_either(wanted)}, and this has {_either(others, 'and')}"
-        if self.got_some and set(wrong.got_classes).isdisjoint(as_tuple(self.got_some)):
-            found_only = _either(wrong.got_classes, "and")
-            yield f"got_some {_either(self.got_some)}, and this has only {found_only}"
-        if self.max_error and wrong.relative_error > self.max_error:
-            yield f"max_error {self.max_error:g}, and this is {wrong.relative_error:.2g}"
-        # A search that has stopped early cannot say that the rest is right.
-        share = 1.0 if wrong.at_least else wrong.count / max(1, wrong.size)
-        if self.max_share and share > self.max_share:
-            found_share = "has too many to count" if wrong.at_least else f"is {share:.2g}"
-            yield f"max_share {self.max_share:g}, and this {found_share}"
+    def selects(self, record: Record, platform: Platform) -> bool:
+        return self.is_about_case(record, platform) and self.is_for(record)
 
 
-class Limitation(KnownFailure, frozen=True, kw_only=True):
-    """Behaviour that Paddle documents, or a clean refusal. It is no defect, and no coverage."""
-
-    file: ClassVar[str] = "limitations.toml"
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.is_crash:
-            raise ValueError(f"a crash is a defect: it belongs in {KnownFailure.file}")
+DEFECT_KEYS = set(Defect.__struct_fields__) - {"is_limitation", "origin"}
+SYMPTOM_KEYS = set(Symptom.__struct_fields__)
+RULE_KEYS = set(Rule.__struct_fields__) - {"symptom", "defect", "origin"} | SYMPTOM_KEYS
 
 
-def entries_for(record: Record, about_its_case: Sequence[KnownFailure]) -> list[KnownFailure]:
-    return [e for e in about_its_case if e.is_for(record.check, record.variant, record.path)]
+def rules_of(table: Table) -> list[Rule]:
+    """A key of a rule that stands beside `rules` holds for each rule that does not set it."""
+    keys = _upgraded(table.name, table.keys)
+    table.require_keys(keys, {*DEFECT_KEYS, *RULE_KEYS, "rules"})
+    own = {key: keys[key] for key in keys.keys() & DEFECT_KEYS}
+    own |= {"is_limitation": table.name == "limitation", "origin": table.origin}
+    defect, rules = convert(own, Defect, table), []
+    for part in table.parts("rules"):
+        part.require_keys(part.keys, RULE_KEYS)
+        written = {key: keys[key] for key in keys.keys() & RULE_KEYS} | part.keys
+        symptom = convert({k: written.pop(k) for k in SYMPTOM_KEYS & {*written}}, Symptom, part)
+        written |= {"varies": True} if symptom.is_stray_memory else {}
+        made = {"symptom": symptom, "defect": defect, "origin": part.origin}
+        rules.append(convert(written | made, Rule, part))
+    return rules
 
 
-def unexcused(record: Record, entries: Sequence[KnownFailure]) -> list[Problem]:
-    return [each for each in record.problems if not any(e.excuses(each) for e in entries)]
+def _upgraded(table: str, keys: dict[str, Any]) -> dict[str, Any]:
+    """An entry of an earlier release, which says where a failure was seen, as a defect."""
+    if table == "defect" or not keys.keys().isdisjoint({"name", "rules", "when"}):
+        return keys
+    keys = {"name" if key == "cause" else key: each for key, each in keys.items() if key != "repro"}
+    error, kind = keys.get("error"), keys.get("kind")
+    if error in (CRASHED, [CRASHED]) and not kind:
+        keys["kind"] = CRASHED
+    elif CRASHED in (error if isinstance(error, list) else [error]):
+        keys["kind"] = [*(kind if isinstance(kind, list) else [kind]), CRASHED] if kind else KINDS
+    return {"sometimes": True} | keys
 
 
-def why_unexcused(record: Record, entries: Sequence[KnownFailure]) -> str:
-    """What the entries of a failed or crashed check expect instead. Empty if they excuse it."""
-    if missed := unexcused(record, entries):
-        return how_it_misses(missed[0], entries)
-    is_excused = record.problems or any(entry.is_crash for entry in entries)
-    return "" if is_excused else f"{entries[0].origin} expects no crash"
+def rules_for(record: Record, about_its_case: Sequence[Rule]) -> list[Rule]:
+    return [rule for rule in about_its_case if rule.is_for(record)]
 
 
-def as_listed(record: Record, about_its_case: Sequence[KnownFailure]) -> Record:
+def unexcused(record: Record, rules: Sequence[Rule]) -> list[Problem]:
+    return [each for each in record.problems if not any(r.symptom.fits(each) for r in rules)]
+
+
+def why_unexcused(record: Record, rules: Sequence[Rule]) -> str:
+    """What the rules of a failed or crashed check expect instead. Empty if they excuse it."""
+    if missed := unexcused(record, rules):
+        return _how_it_misses(missed[0], rules)
+    is_excused = record.problems or any(rule.symptom.may_crash for rule in rules)
+    return "" if is_excused else f"{rules[0].origin} expects no crash"
+
+
+def as_listed(record: Record, about_its_case: Sequence[Rule]) -> Record:
     """The record once the lists have had their say."""
-    entries = entries_for(record, about_its_case)
     if record.status == "passed":
         # So that a later run in which it fails as listed is not taken for a loss.
-        reasons = [entry.reason.strip() for entry in entries if entry.varies][:1]
-        reason = "\n".join(filter(None, [*reasons, record.reason]))
-        return record.replace(varies=True, reason=reason) if reasons else record
-    if record.status not in ("failed", "unchecked") or not record.problems or not entries:
+        varying = rules_for(record, [rule for rule in about_its_case if rule.varies])
+        return _explained(record, varying[:1]).replace(defects=()) if varying else record
+    if record.status == "known" and not record.defects:  # a crash, with its reason already
+        crashes = rules_for(record, [rule for rule in about_its_case if rule.symptom.may_crash])
+        return _explained(record, crashes[:1]).replace(reason=record.reason)
+    if record.status not in ("failed", "unchecked") or not record.problems:
         return record
-    if missed := unexcused(record, entries):
+    if not (rules := rules_for(record, about_its_case)):
+        return _with_the_nearest(record, about_its_case)
+    if missed := unexcused(record, rules):
         # What is new comes first, since a summary shows only the first lines.
         others = (str(problem) for problem in record.problems if problem != missed[0])
-        lines = [str(missed[0]), how_it_misses(missed[0], entries), *others]
+        lines = [str(missed[0]), _how_it_misses(missed[0], rules), *others]
         return record.replace(reason="\n".join(lines))
-    explaining = [entry for entry in entries if any(map(entry.excuses, record.problems))]
-    reason = "\n".join([*(entry.reason.strip() for entry in explaining), record.reason])
-    if all(isinstance(entry, Limitation) for entry in explaining):
-        return record.replace(status="off", limitation=True, reason=reason)
-    return record.replace(status="known", reason=reason, varies=any(e.varies for e in explaining))
+    return as_known(record, [rule for rule in rules if rule.symptom.shows_in(record)])
 
 
-def how_it_misses(problem: Problem, entries: Sequence[KnownFailure]) -> str:
-    """Why the problem is not excused, said of the entry that comes nearest to excusing it."""
-    nearest = min(entries, key=lambda entry: len(list(entry.objections(problem))))
-    return f"{nearest.origin} expects {next(nearest.objections(problem))}"
+def as_known(record: Record, explaining: Sequence[Rule]) -> Record:
+    record = _explained(record, explaining)
+    if all(rule.defect.is_limitation for rule in explaining):
+        return record.replace(status="off", limitation=True, varies=False)
+    return record.replace(status="known")
 
 
-def _either(values: str | tuple[str, ...], word: str = "or") -> str:
-    return f" {word} ".join(map(repr, as_tuple(values)))
+def _explained(record: Record, rules: Sequence[Rule]) -> Record:
+    defects = dict.fromkeys(rule.defect for rule in rules)
+    reason = "\n".join(filter(None, [*(each.reason.strip() for each in defects), record.reason]))
+    names = tuple(dict.fromkeys(each.name for each in defects if each.name))
+    return record.replace(reason=reason, defects=names, varies=any(r.varies for r in rules))
 
 
-def _spaced(text: str) -> str:
-    return " ".join(text.split())
+def _with_the_nearest(record: Record, about_its_case: Sequence[Rule]) -> Record:
+    """Say so if a failure looks like a listed one, and only the condition is against that."""
+    for rule in about_its_case:
+        if rule.when and rule.names_the_check(record) and not unexcused(record, [rule]):
+            needs = conditions.why_it_does_not_hold(rule.when, record)
+            note = f"{rule.origin} ({rule.defect.label}) expects this only of {needs}"
+            return record.replace(reason=f"{record.reason}\n{note}")
+    return record
+
+
+def _how_it_misses(problem: Problem, rules: Sequence[Rule]) -> str:
+    """Why the problem is not excused, said of the rule that comes nearest to excusing it."""
+    nearest = min(rules, key=lambda rule: len(list(rule.symptom.objections(problem))))
+    return f"{nearest.origin} expects {next(nearest.symptom.objections(problem))}"

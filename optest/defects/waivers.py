@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from optest.defects.entries import ListEntry, require_among, require_checks
+from optest.defects.entries import ListEntry, Table, Text, convert, require_among, require_checks
 from optest.records import Record
 
 RULES = (
@@ -16,6 +16,7 @@ RULES = (
 
 
 class Waiver(ListEntry, frozen=True, kw_only=True):
+    reason: Text
     rule: str
     check: str | None = None
 
@@ -26,6 +27,11 @@ class Waiver(ListEntry, frozen=True, kw_only=True):
 
     def covers(self, rule: str, record: Record) -> bool:
         return self.rule == rule and self.check in (None, record.check) and self.is_about(record)
+
+
+def waivers_of(table: Table) -> list[Waiver]:
+    table.require_keys(table.keys, set(Waiver.__struct_fields__) - {"origin"})
+    return [convert(table.keys | {"origin": table.origin}, Waiver, table)]
 
 
 def unwaived(waivers: Sequence[Waiver], needs: Sequence[tuple[str, Record]]) -> list[str]:

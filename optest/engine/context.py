@@ -5,14 +5,15 @@ from functools import partial
 from itertools import product
 
 from optest.case import Case
-from optest.defects.known import KnownFailure, entries_for
+from optest.defects.known import Rule, as_known, rules_for
 from optest.engine.checks.context import Context, Outcome
-from optest.engine.checks.requests import GradientRequest
+from optest.engine.checks.requests import GradientRequest, OutputRequest
 from optest.engine.device import device_at
 from optest.engine.paths import PATHS, ExecutionPath, path_names, translating_paths
 from optest.engine.plan import Plan
-from optest.records import FINITE_DIFFERENCES, Record
+from optest.records import FINITE_DIFFERENCES, NOT_RUN, Record
 from optest.runtime.facts import OperatorFacts
+from optest.runtime.summarizing import summarize
 
 Announce = Callable[[Record], None]
 
@@ -36,6 +37,11 @@ def context_for(
         reason="",
         edge=plan.edge,
         depth=plan.depth,
+        call=summarize(
+            case,
+            frozen=getattr(plan.request, "frozen", ()),
+            has_outputs=isinstance(plan.request, OutputRequest | GradientRequest),
+        ).as_text(),
     )
     names = plan.test, (subject.op, subject.kernel)
     is_white = not settings.compat if lists.white is None else lists.white.has(*names)
@@ -71,9 +77,9 @@ def _paths_with_a_record(plan: Plan) -> list[ExecutionPath]:
 
 def _is_listed(subject: Record, plan: Plan, check: str, variant: str, path: str) -> bool:
     """A sweep's item that is wrong in float64 is taken to be so in float32, as it is served."""
-    in_float64 = plan.entries_about(subject.replace(dtype="float64")) if plan.edge else ()
-    entries = plan.entries_about(subject) + [each for each in in_float64 if each.test or each.edge]
-    return any(entry.is_for(check, variant, path) for entry in entries)
+    in_float64 = plan.rules_about(subject.replace(dtype="float64")) if plan.edge else ()
+    rules = plan.rules_about(subject) + [each for each in in_float64 if each.test or each.edge]
+    return bool(rules_for(subject.replace(check=check, variant=variant, path=path), rules))
 
 
 def _known_to_be_wrong_beneath(context: Context, plan: Plan) -> Iterator[tuple[str, Outcome]]:
@@ -86,7 +92,10 @@ def _known_to_be_wrong_beneath(context: Context, plan: Plan) -> Iterator[tuple[s
 
 
 class _CrashGuard:
-    """Stays away from a crash that is foreseen, and announces any other run."""
+    """Stays away from a call that may crash or use stray memory, and announces any other run.
+
+    A witness makes its first such run, so that a fix is noticed.
+    """
 
     def __init__(self, subject: Record, plan: Plan, announce: Announce, avoided: Announce) -> None:
         self.plan, self.place = plan, subject.place
@@ -95,28 +104,30 @@ class _CrashGuard:
         if subject.place != "cpu":  # differences are taken on the CPU, and in float64 if possible
             on_the_cpu = subject.replace(place="cpu")
             subjects += [on_the_cpu, on_the_cpu.replace(dtype="float64")]
-        self.known = [(s.place, e) for s in subjects for e in plan.entries_about(s) if e.is_crash]
+        about = ((each.place, rule) for each in subjects for rule in plan.rules_about(each))
+        self.known = [(place, rule) for place, rule in about if rule.symptom.may_crash]
 
     def before_running(self, crash: Record) -> Outcome | None:
-        if entry := self._entry_for(crash):
-            crash = crash.replace(status="known", reason=entry.reason.strip())
-            if not self.plan.settings.run_crashes:
-                return self._avoid(crash)
+        if rules := self._rules_for(crash):
+            crash = as_known(crash, rules[:1])
         for earlier in self.plan.crashes:
             if earlier.is_of_the_run(crash):
                 return Outcome(earlier.status, note=earlier.reason)
+        dares = self.plan.edge == "witness" and not self.plan.crashes
+        if rules and not (dares or self.plan.settings.run_crashes):
+            return self._avoid(crash)
         self.announce(crash)
         return None
 
-    def _entry_for(self, crash: Record) -> KnownFailure | None:
-        entries = entries_for(crash, [entry for place, entry in self.known if place == crash.place])
-        # An entry about a gradient's crash says nothing about the forward pass beneath it.
+    def _rules_for(self, crash: Record) -> list[Rule]:
+        rules = rules_for(crash, [rule for place, rule in self.known if place == crash.place])
+        # A rule about a gradient's crash says nothing about the forward pass beneath it.
         if crash.variant == FINITE_DIFFERENCES:
-            entries = [entry for entry in entries if entry.variant is not None]
-        return entries[0] if entries else None
+            return [rule for rule in rules if rule.variant is not None]
+        return rules
 
     def _avoid(self, crash: Record) -> Outcome:
-        advice = "not run, as it has crashed; --optest-run-crashes runs it"
+        advice = f"{NOT_RUN}; --optest-run-crashes runs it"
         crash = crash.replace(reason=f"{crash.reason}\n{advice}")
         if crash.place == self.place:  # a crash of the CPU's kernel is no result of a device
             self.avoided(crash)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from optest.defects.known import KnownFailure
+from optest.defects.known import Rule
 from optest.engine.checks import CHECKS, Check
 from optest.engine.checks.context import Observer, Outcome
 from optest.engine.checks.requests import OutputRequest, Request
@@ -79,8 +79,8 @@ class Plan:
     def seed_for(self, purpose: str) -> int:
         return seed_of(self.settings.seed, self.test, purpose)
 
-    def entries_about(self, record: Record) -> list[KnownFailure]:
-        return self.settings.lists.entries_about(record, this_platform())
+    def rules_about(self, record: Record) -> list[Rule]:
+        return self.settings.lists.rules_about(record, this_platform())
 
 
 def further_switches() -> list[str]:

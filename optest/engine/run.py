@@ -1,10 +1,10 @@
 """Run a case as a plan says. It needs no test framework, and keeps nothing between calls."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from optest.case import Case
-from optest.defects.known import as_listed
+from optest.defects.known import Rule, as_listed, rules_for
 from optest.engine.checks import CHECKS
 from optest.engine.checks.context import Context, Outcome
 from optest.engine.checks.gradient import check_gradient
@@ -62,8 +62,8 @@ def run_without_lists(case: Case, plan: Plan, announce: Announce) -> list[Record
 
 
 def with_lists(records: list[Record], plan: Plan) -> list[Record]:
-    entries = plan.entries_about(records[0])
-    return [as_listed(record, entries) for record in records] if entries else records
+    rules = plan.rules_about(records[0])
+    return [as_listed(record, rules) for record in records] if rules else records
 
 
 def _further_checks(plain: PlainCheck, plan: Plan) -> Iterator[Record]:
@@ -93,19 +93,23 @@ def _not_acted_on(plain: PlainCheck, plan: Plan) -> Iterator[Record]:
 
 def _where_it_varies(check: str, plan: Plan, context: Context) -> list[str]:
     """The paths on which a known failure of that plain check appears only in some runs."""
-    entries = plan.entries_about(context.subject)
-    return [p.name for p in PATHS if any(e.varies and e.is_for(check, "", p.name) for e in entries)]
+    varying = [rule for rule in plan.rules_about(context.subject) if rule.varies]
+    return _paths_with_a_rule(context.subject.replace(check=check), varying)
+
+
+def _paths_with_a_rule(plain: Record, rules: Sequence[Rule]) -> list[str]:
+    return [p.name for p in PATHS if rules and rules_for(plain.replace(path=p.name), rules)]
 
 
 def _where_the_output_is_known_to_be_wrong(
     case: Case, plan: Plan, context: Context
 ) -> dict[str, Outcome]:
     """There the gradient would only say so again. It is rare, so the outputs are rarely run."""
-    entries = plan.entries_about(context.subject)
+    listed = _paths_with_a_rule(context.subject, plan.rules_about(context.subject))
     suspects = [
         path.name
         for path in context.paths_on()
-        if any(entry.is_for("output", "", path.name) for entry in entries)
+        if path.name in listed
         or any((c.check, c.variant, c.path) == ("output", "", path.name) for c in plan.crashes)
     ]
     if not suspects:

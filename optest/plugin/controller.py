@@ -21,6 +21,7 @@ from optest.results.results import Results, Shard
 from optest.results.rules import exemptions
 from optest.results.stale import passing_failures
 from optest.results.summary import (
+    defects_met,
     dropped_edges,
     findings_table,
     good_news,
@@ -196,7 +197,8 @@ class Controller:
             effect = "they gate" if self.settings.strict else "--optest-strict makes them gate"
             terminalreporter.line(f"\nFindings that Paddle's own harness passes ({effect}):")
             terminalreporter.line(findings)
-        for line in dropped_edges(shard.records, in_full=self.config.option.verbose > 0):
+        in_full = self.config.option.verbose > 0
+        for line in dropped_edges(shard.records, in_full) + defects_met(shard.records, in_full):
             terminalreporter.line(printable(line))
         for line in self.good_news:
             terminalreporter.line(printable(f"good news: {line}"), green=True)

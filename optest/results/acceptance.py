@@ -1,33 +1,35 @@
-"""The known-failure entries that cover a run's failures, and what they cannot do."""
+"""The records of defects that cover a run's failures, and what they cannot do."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-import msgspec
-
 from optest.defects import Lists
-from optest.defects.covering import selecting_keys, split_into_entries
-from optest.defects.description import narrowest_description
-from optest.defects.known import KnownFailure, unexcused, why_unexcused
+from optest.defects.covering import selecting_keys, split_into_rules
+from optest.defects.entries import Table
+from optest.defects.known import Rule, rules_of, unexcused, why_unexcused
+from optest.defects.symptom import STRAY_MEMORY, Symptom, in_a_few_words
+from optest.defects.triggers import separating
 from optest.errors import BadFile
 from optest.grouping import grouped
 from optest.records import Problem, Record, place_kind
 from optest.results import gate
-from optest.results.causes import WrongOutputs, by_cause, symptom
+from optest.results.causes import Cause, WrongOutputs, by_cause
 from optest.results.relisting import beyond_entries, relisted
 from optest.results.results import Results
 from optest.results.text import counted, some
 from optest.versions import exactly
 
 SMALL_SHARE = 0.25  # as `max_share`
+MIN_CALLS = 2  # on each side of a condition. Almost anything tells one call from the others
 
 
 @dataclass(frozen=True)
 class Acceptance:
-    entries: list[dict[str, Any]]
+    defects: list[dict[str, Any]]  # as TOML takes them
     report: list[str]
     obstacles: list[str]  # why the next run or its gate will fail all the same
 
@@ -35,67 +37,98 @@ class Acceptance:
 def acceptance(results: Results, lists: Lists, reason: str) -> Acceptance:
     missed = list(_not_excused(results, lists))
     causes = by_cause((record for record, _ in missed), results.records)
-    entries = [
-        selecting_keys(records)
-        | {"place": place_kind(records[0].place), "paddle": exactly(results.run.paddle)}
-        | narrowest_description(records)
-        | {"cause": cause.name, "reason": reason}
-        for cause in causes
-        for alike in _by_look(cause.records)
-        for records in split_into_entries(alike, results.by_test)
-    ]
-    new = msgspec.convert(entries, list[KnownFailure])
-    after = replace(lists, known_failures=[*lists.known_failures, *new])
-    total = f"Likely causes: {len(causes):,}. New entries: {len(entries):,}."
+    defects = [_defect(cause, results, reason) for cause in causes]
+    new = [rule for each in defects for rule in rules_of(Table("defect", each))]
+    total = f"Likely causes: {len(causes):,}. New rules: {len(new):,}."
     report = [
         *(f"{cause.extent}: {cause.name}" for cause in causes),
-        total if entries else "No failed check needs an entry.",
+        total if new else "No failed check needs an entry.",
         *_widened({record: listed for record, listed in missed if listed}),
         *(f"note: {note}" for note in _notes(results)),
     ]
-    return Acceptance(entries, report, _obstacles(results, after))
+    after = replace(lists, rules=[*lists.rules, *new])
+    return Acceptance(defects, report, _obstacles(results, after))
 
 
-def _not_excused(results: Results, lists: Lists) -> Iterator[tuple[Record, list[KnownFailure]]]:
-    """The failures that need an entry, without their excused problems, and their entries."""
+def _defect(cause: Cause, results: Results, reason: str) -> dict[str, Any]:
+    return {
+        "name": re.sub(r"\W+", "-", cause.name).strip("-").lower(),
+        "reason": reason,
+        "paddle": exactly(results.run.paddle),
+        "rules": [
+            _rule(records, results)
+            for alike in _by_look(cause.records)
+            for records in split_into_rules(alike, results.by_test)
+        ],
+    }
+
+
+def _rule(records: Sequence[Record], results: Results) -> dict[str, Any]:
+    """A run cannot show that every such call goes wrong, so the rule does not say so."""
+    keys = selecting_keys(records) | {"place": place_kind(records[0].place), "sometimes": True}
+    symptom = Symptom(kind=STRAY_MEMORY) if records[0].varies else Symptom.narrowest(records)
+    keys |= symptom.keys
+    for_any_test = {key: each for key, each in keys.items() if key != "test"}
+    if condition := _condition(for_any_test, records, results):
+        return for_any_test | {"when": condition}
+    return keys
+
+
+def _condition(keys: dict[str, Any], failed: Sequence[Record], results: Results) -> str:
+    """It must spare each check of the run that the keys select, and that has not failed so."""
+    (rule,) = rules_of(Table("defect", keys | {"reason": "A draft."}))
+    others = (each for op in rule.ops for each in results.by_op[op] if each.status != "off")
+    selected = [each for each in others if rule.selects(each, results.run.platform)]
+    calls = {each.call for each in failed}
+    passing = [r for r in selected if r.status != "unsupported" and r.call not in calls]
+    if min(len(calls), len({each.call for each in passing})) < MIN_CALLS:
+        return ""
+    if any(each.status == "passed" and each.call in calls for each in selected):
+        return ""  # one call passes in one test, and fails in another
+    return separating(failed, passing)
+
+
+def _not_excused(results: Results, lists: Lists) -> Iterator[tuple[Record, list[Rule]]]:
+    """The failures that need a rule, without their excused problems, and their rules."""
     outputs = WrongOutputs(results.records)
     for record in results.records:
         is_wrong = record.is_gating_failure or (record.gating and record.fails_as_listed)
         if not is_wrong or outputs.behind(record):
             continue
-        entries = lists.entries_selecting(record, results.shard_of(record).run.platform)
-        if missed := unexcused(record, entries):
+        rules = lists.rules_selecting(record, results.shard_of(record).run.platform)
+        if missed := unexcused(record, rules):
             if record.has_only_text:
                 raise BadFile(f"the results do not say how {record.test} failed. Run pytest again")
-            yield record.with_problems(tuple(missed)), entries
-        elif not record.problems and not any(entry.is_crash for entry in entries):
-            yield record, entries
+            yield record.with_problems(tuple(missed)), rules
+        elif not record.problems and not any(rule.symptom.may_crash for rule in rules):
+            yield record, rules
 
 
 def _by_look(records: Sequence[Record]) -> list[list[Record]]:
-    """Split the records so that unlike problems get an entry each, and excuse no other look."""
+    """Split the records so that unlike problems get a rule each, and excuse no other look."""
     alike = defaultdict(list)
     for record in records:
         problems = grouped(record.problems, partial(_look, record))
         for look, same in problems.items() or [((), [])]:
-            alike[record.place, record.depth, look].append(record.replace(problems=tuple(same)))
+            key = record.place, record.depth, record.varies or look
+            alike[key].append(record.replace(problems=tuple(same)))
     return list(alike.values())
 
 
 def _look(record: Record, problem: Problem) -> tuple[object, ...]:
     if problem.mismatch is None:
         return ("not about values",)  # `detail` keeps those apart
-    keys = narrowest_description([record.replace(problems=(problem,))])
-    has_numbers = "number" in problem.mismatch.got_classes
-    return problem.kind, symptom(problem), has_numbers, keys.get("max_share", 1) <= SMALL_SHARE
+    alone = record.replace(problems=(problem,))
+    is_small = (Symptom.narrowest([alone]).max_share or 1) <= SMALL_SHARE
+    return in_a_few_words(alone), "number" in problem.mismatch.got_classes, is_small
 
 
-def _widened(listed: dict[Record, list[KnownFailure]]) -> Iterator[str]:
+def _widened(listed: dict[Record, list[Rule]]) -> Iterator[str]:
     """A line for the checks that have entries already, and fail in another way than those say."""
     for entries, records in grouped(listed, lambda record: tuple(listed[record])).items():
         tests = some(list(dict.fromkeys(record.test for record in records)), 2)
         why = why_unexcused(records[0], entries)
-        yield f"widened: {tests}: {why}. A new entry now excuses this failure there too."
+        yield f"widened: {tests}: {why}. A new rule now excuses this failure there too."
 
 
 def _obstacles(results: Results, lists: Lists) -> list[str]:

@@ -1,7 +1,7 @@
 """What changed between two runs."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from optest.records import FAILURES, WORST_FIRST, WRONG, Problem, Record, place_kind
@@ -17,6 +17,7 @@ class Change:
 
     old: Record | None
     new: Record | None
+    meets_a_new_defect: bool = False  # a listed one, which the old build does not have
 
     @property
     def sides(self) -> list[Record]:
@@ -49,7 +50,9 @@ class Change:
     @property
     def is_regression(self) -> bool:
         old, new = self.statuses
-        return new in WRONG if old == "passed" else new in FAILURES and old not in FAILURES
+        if old == "passed" or self.meets_a_new_defect:
+            return new in WRONG
+        return new in FAILURES and old not in FAILURES
 
     @property
     def is_fix(self) -> bool:
@@ -71,8 +74,23 @@ def changes(old: Results, new: Results) -> list[Change]:
     if are_of_two_places(old, new):
         return _not_by_chance(_changes_between_places(old, new))
     before, after = _worst(old.records), _worst(new.records)
-    pairs = (Change(before.get(key), after.get(key)) for key in {**before, **after})
-    return _not_by_chance([each for each in pairs if each.statuses[0] != each.statuses[1]])
+    is_new = _test_for_a_new_defect(old, new)
+    sides = ((before.get(key), after.get(key)) for key in {**before, **after})
+    pairs = (Change(then, now, bool(then and now and is_new(then, now))) for then, now in sides)
+    return _not_by_chance([c for c in pairs if c.meets_a_new_defect or len({*c.statuses}) > 1])
+
+
+def _test_for_a_new_defect(old: Results, new: Results) -> Callable[[Record, Record], bool]:
+    """A check that was blocked or turned off does not say what the old build had."""
+    met = {(each.op, name) for each in old.records for name in each.defects}
+    is_another_build = old.shards[0].build != new.shards[0].build
+
+    def is_new(then: Record, now: Record) -> bool:
+        has_run = then.status in ("unsupported", "unchecked") or then.limitation or then.defects
+        is_unmet = now.status == "known" and any((now.op, n) not in met for n in now.defects)
+        return bool(is_another_build and has_run and is_unmet)
+
+    return is_new
 
 
 def is_by_processor(change: Change, old: Results, new: Results) -> bool:

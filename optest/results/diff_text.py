@@ -30,7 +30,9 @@ def describe_changes(found: Iterable[Change]) -> list[str]:
     for (_, (old, new)), group in sorted(groups.items()):
         records = [change.record for change in group]
         reason = first_line(records[0].explanation) if records[0].status != "passed" else ""
+        names = list(dict.fromkeys(name for each in records for name in each.defects))
         line = f"{_which(records)}: {old} -> {new}, in {_tests(records)}"
+        line += f" ({some(names)})" * bool(names)
         lines.append(f"{line}: {reason}" if reason else line)
     return lines
 

@@ -103,8 +103,8 @@ def _judge_failures(verdict: Verdict, results: Results, tolerated: Results) -> N
 
 def _judge_device(verdict: Verdict, results: Results, lists: Lists) -> None:
     """Add the faults of the device's helper kernels."""
-    here = (e for e in lists.known_failures if e.place and e.is_for_place(results.run.place))
-    listed = {op for entry in here for op in entry.ops}
+    here = (rule for rule in lists.rules if rule.place and rule.is_for_place(results.run.place))
+    listed = {op for rule in here if not rule.defect.is_limitation for op in rule.ops}
     for fault in dict.fromkeys(f for shard in results.shards for f in shard.run.device.faults):
         if fault.is_fatal:
             verdict.reasons.append(str(fault))
@@ -205,9 +205,9 @@ def _unlisted(results: Results, lists: Lists) -> Iterator[str]:
     missed = {}
     for shard in results.shards:
         for record in (each for each in shard.records if each.fails_as_listed):
-            if not (entries := lists.entries_selecting(record, shard.run.platform)):
+            if not (selecting := lists.rules_selecting(record, shard.run.platform)):
                 missed[record] = ""
-            elif why := why_unexcused(record, entries):
+            elif why := why_unexcused(record, selecting):
                 missed[record] = f": {why}"
     for cause in by_cause(missed, results.records):
         what = f"a failure of {some(cause.ops)} that these lists do not{missed[cause.records[0]]}"

@@ -7,6 +7,7 @@ import msgspec
 from optest.devices import Device
 from optest.inventory import Inventory, Platform
 from optest.records import Depth, Record
+from optest.summaries import CallSummary
 
 FORMAT = 3
 
@@ -74,4 +75,4 @@ class End(msgspec.Struct, tag="end", frozen=True):
     maybe_skipped: tuple[str, ...] = ()  # listed operators that skipped tests' files declare
 
 
-Line = Run | Collected | Record | Tested | End
+Line = Run | Collected | CallSummary | Record | Tested | End

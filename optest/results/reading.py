@@ -14,6 +14,7 @@ from optest.records import MARKS, UNSTATED, Problem, Record
 from optest.results.lines import FORMAT, Collected, End, Line, Run, Tested
 from optest.results.results import Results, Shard
 from optest.results.writing import files_beside
+from optest.summaries import CallSummary
 from optest.versions import require_short
 
 MAX_FILE_BYTES = 2 * 2**30
@@ -58,9 +59,14 @@ def _read_shard(path: Path) -> Shard:
     lines = _numbered_lines(path)
     number, text = next(lines, (1, b""))
     shard = Shard(path, _read_run(text, f"{path}:{number}"), written=path.stat().st_mtime)
+    call = ""
     for number, text in lines:
         try:
-            _add(shard, _decode(text))
+            line = _decode(text)
+            if isinstance(line, CallSummary):
+                call = "" if line == CallSummary() else line.as_text()
+            else:
+                _add(shard, line, call)
         except _MALFORMED as error:
             if text.endswith(b"\n"):
                 raise BadFile(f"{path}:{number}: {error}") from None
@@ -138,7 +144,7 @@ def _upgraded_record(record: Record) -> Record:
     return record
 
 
-def _add(shard: Shard, line: Line) -> None:
+def _add(shard: Shard, line: Line, call: str) -> None:
     if isinstance(line, Run):
         raise ValueError(
             "another run starts here. Keep each run in its own file, and name them all"
@@ -148,7 +154,7 @@ def _add(shard: Shard, line: Line) -> None:
     if isinstance(line, Record):
         _require_names((line.op, line.kernel, line.check, line.path, line.place, line.dtype))
         record = _upgraded_record(line) if shard.run.format == 1 else line
-        shard.records.append(_sharing_text(record))
+        shard.records.append(_sharing_text(record, call))
     elif isinstance(line, Tested):
         shard.tests.append(line)
     elif isinstance(line, Collected):
@@ -162,7 +168,7 @@ def _require_names(names: Iterable[str]) -> None:
         raise ValueError(f"the name {quoted(longest)} is over the limit of {MAX_NAME:,} characters")
 
 
-def _sharing_text(record: Record) -> Record:
+def _sharing_text(record: Record, call: str) -> Record:
     """Save memory: a million records repeat a few thousand strings."""
     return record.replace(
         test=intern(record.test),
@@ -174,4 +180,5 @@ def _sharing_text(record: Record) -> Record:
         dtype=intern(record.dtype),
         variant=intern(record.variant),
         reason=intern(record.reason),
+        call=call,
     )

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from optest.defects import Lists
-from optest.defects.known import as_listed
+from optest.defects.known import as_known, as_listed
 from optest.inventory import Platform
 from optest.records import Record
 from optest.results.causes import WrongOutputs
@@ -19,12 +19,9 @@ def relisted(results: Results, lists: Lists) -> Results:
         if (output := outputs.behind(record)) and record_then(output, platform).fails_as_listed:
             return record.replace(status="off", blocked=True, problems=())
         if record.status == "failed":
-            return as_listed(record, lists.entries_about(record, platform))
-        if record.status == "crashed":
-            for entry in lists.entries_selecting(record, platform):
-                if entry.is_crash:
-                    reason = f"{entry.reason.strip()}\n{record.reason}"
-                    return record.replace(status="known", reason=reason)
+            return as_listed(record, lists.rules_about(record, platform))
+        if record.status == "crashed" and (rules := lists.rules_explaining(record, platform)):
+            return as_known(record, rules[:1])
         return record
 
     def shard_then(shard: Shard) -> Shard:

@@ -1,15 +1,16 @@
 """Whether a check fails as it did in an earlier run, which may have had another seed.
 
-It does if the narrowest list entry for the earlier failure would excuse the later one. On the same
-data, grossly wrong values must also be the same wrong values, which no entry can demand.
+It does if the narrowest symptom of the earlier failure fits the later one. On the same
+data, grossly wrong values must also be the same wrong values, which no symptom can demand.
 """
 
 import cmath
 from typing import Any
 
-from optest.defects.description import COARSE_ERROR, narrowest_description
+import msgspec
+
 from optest.defects.details import without_numbers
-from optest.defects.known import KnownFailure
+from optest.defects.symptom import COARSE_ERROR, Symptom
 from optest.records import Mismatch, Problem, Record
 
 FEW_ELEMENTS = 3  # so many wrong elements can all be zero by chance, or all be near the right value
@@ -71,15 +72,15 @@ def _is_within(later: Problem, earlier: Problem, old: Record, may_be_garbage: bo
     if may_be_garbage and is_gross(earlier.mismatch):
         return True
     # Each problem is described alone, so that one tensor's large error covers for no other.
-    described = narrowest_description([old.replace(problems=(earlier,))])
+    described = Symptom.narrowest([old.replace(problems=(earlier,))]).keys
     keys = {key: value for key, value in described.items() if key in _SIZE_AND_CLASS}
     keys |= _room_for_chance(earlier.mismatch, later.mismatch)
-    entry = KnownFailure(op="any", check="output", reason="As before.", kind="values", **keys)
-    return entry.excuses(Problem("values", mismatch=later.mismatch))
+    symptom = msgspec.convert({"kind": "values", **keys}, Symptom)
+    return symptom.fits(Problem("values", mismatch=later.mismatch))
 
 
 def _room_for_chance(earlier: Mismatch, later: Mismatch) -> dict[str, Any]:
-    """Widen an entry that is made from one check, for what other data can do."""
+    """Widen a symptom that is made from one check, for what other data can do."""
     keys: dict[str, Any] = {}
     got = earlier.got_classes
     are_few = max(earlier.count, later.count) <= FEW_ELEMENTS and later.count < later.size

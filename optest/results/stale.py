@@ -3,62 +3,114 @@
 from collections.abc import Iterator, Sequence
 
 from optest.defects import NO_CHECK_LIST, WHITE_LIST, Lists
+from optest.defects.conditions import holds
 from optest.defects.entries import Origin, Stale, as_tuple
-from optest.defects.known import KnownFailure
+from optest.defects.known import Defect, Rule
 from optest.defects.selectors import Selector
 from optest.defects.waivers import Waiver
 from optest.engine.paths import in_table_order
+from optest.grouping import grouped
 from optest.inventory import Platform
 from optest.records import DOUBLE, Record
-from optest.results import rules
+from optest.results.rules import Need, exemptions, gradient_gaps
 from optest.results.results import Results
 
 
+TINY = "outputs.size < 8"  # a wrong kernel may get so few elements right by chance
+
+
 def stale_entries(results: Results, lists: Lists) -> list[Stale]:
-    own = [entry for entry in lists.failures if not entry.origin.inherited]
+    own = [rule for rule in lists.rules if not rule.origin.inherited]
     return [
         *_unmatched_lines(lists, results),
-        *(part for entry in own for part in _unmatched_parts(entry, results)),
+        *(part for rule in own for part in _unmatched_parts(rule, results)),
         *passing_failures(lists, results),
         *_needless_waivers(lists, results),
     ]
 
 
 def passing_failures(lists: Lists, results: Results) -> list[Stale]:
-    """What now passes of the user's own entries. Those of lower layers are not theirs to edit."""
-    own = (entry for entry in lists.failures if not entry.origin.inherited)
-    return [part for entry in own for part in passing_parts(entry, results)]
+    """What now passes of the user's own rules. Those of lower layers are not theirs to edit."""
+    own = [rule for rule in lists.rules if not rule.origin.inherited]
+    return [part for _, part in passing(own, results)]
 
 
-def passing_parts(entry: KnownFailure, results: Results) -> list[Stale]:
-    """The entry's operators whose checks now pass. If there is none, its tests, or else paths."""
-    if entry.varies or not _applies(entry, results):
-        return []
-    selected = _selected(entry, results)
-    covered_ops = [op for op in entry.ops if _has_run(entry, op, results)]
+def passing(rules: Sequence[Rule], results: Results) -> Iterator[tuple[Defect, Stale]]:
+    """What these rules say will fail, and has passed."""
+    here = [rule for rule in rules if any(op in results.by_op for op in rule.ops)]
+    for defect, its in grouped(here, lambda rule: rule.defect).items():
+        applying = [rule for rule in its if not rule.varies and _applies(rule, results)]
+        parts = [part for rule in applying for part in _passing_parts(rule, results)]
+        for part in parts or _passing_witnesses(defect, applying, results):
+            yield defect, part
+
+
+def _passing_parts(rule: Rule, results: Results) -> list[Stale]:
+    """The rule's operators whose checks now pass. If there is none, its tests, paths or calls."""
+    if rule.sometimes and rule.defect.witness:
+        return []  # with another seed, no call but the witness may fail
+    selected = _selected(rule, results)
+    covered_ops = [op for op in rule.ops if _has_run(rule, op, results)]
 
     def if_passing(records: list[Record], name: str, key: str = "", value: str = "") -> list[Stale]:
-        if any(r.is_failure or (r.fails_as_listed and entry.explains(r)) for r in records):
-            return []
-        paths = in_table_order(record.path for record in records if record.status == "passed")
-        where = f"on {', '.join(paths)} with Paddle {results.run.paddle}"
+        where = _where_it_passes([rule], records, results)
         message = f"({name}) now passes {where}: remove it, or narrow it"
-        return [Stale(entry.origin, message, key, value)] if paths else []
+        return [Stale(rule.origin, message, key, value)] if where else []
 
     ops, tests, paths, pairs = [], [], [], []
-    has_all_ops = covered_ops == entry.ops
+    has_all_ops = covered_ops == rule.ops
     for op in covered_ops:
         ops += if_passing(_of_op(op, selected), op, "op", op)
-    for test in as_tuple(entry.test):
+    for test in as_tuple(rule.test):
         if has_all_ops or results.covers_tests(Selector.parse(test)):
             tests += if_passing(_of_test(test, selected), test, "test", test)
-    for path in as_tuple(entry.paths):
+    for path in as_tuple(rule.paths):
         on_path = [record for record in selected if record.path == path]
         if has_all_ops:
-            paths += if_passing(on_path, ", ".join(entry.ops), "paths", path)
+            paths += if_passing(on_path, ", ".join(rule.ops), "paths", path)
         for op in covered_ops:
             pairs += if_passing(_of_op(op, on_path), op)
-    return ops or tests or paths or pairs
+    return ops or tests or paths or pairs or _passing_call(rule, selected, results)
+
+
+def _passing_call(rule: Rule, selected: Sequence[Record], results: Results) -> list[Stale]:
+    """Without `sometimes`, a rule says that every call which it selects goes wrong."""
+    calls = grouped(() if rule.sometimes else selected, lambda each: (each.test, each.call))
+    for (test, _), records in calls.items():
+        if where := _where_it_passes([rule], records, results):
+            advice = "narrow its `when`, or say `sometimes = true`"
+            return [Stale(rule.origin, f"selects {test}, which passes {where}: {advice}")]
+    return []
+
+
+def _passing_witnesses(defect: Defect, rules: Sequence[Rule], results: Results) -> Iterator[Stale]:
+    ops = {op for rule in rules for op in rule.ops}
+    witnessed = [r for op in ops for r in results.by_op.get(op, ()) if r.edge == "witness"]
+    for _, label, _ in defect.witnesses():
+        its = [each for each in witnessed if each.test.endswith(f"[witness-{label}]")]
+        selected = [r for r in its if any(rule.selects(r, results.run.platform) for rule in rules)]
+        is_met = any(each.fails_as_listed or each.varies for each in its)
+        if not is_met and (where := _where_it_passes(rules, selected, results)):
+            message = f"({defect.name}) has a witness that now passes {where}: {its[0].test}"
+            yield Stale(defect.origin, f"{message}. If it is fixed, end its `paddle` range")
+
+
+def _where_it_passes(rules: Sequence[Rule], records: Sequence[Record], results: Results) -> str:
+    """Empty if one of the checks fails, or if none has passed in a way that shows anything."""
+    listed = (record for record in records if record.fails_as_listed)
+    is_met = any(rule.symptom.shows_in(record) for record in listed for rule in rules)
+    if is_met or any(record.is_failure for record in records):
+        return ""
+    paths = in_table_order(each.path for each in records if _has_passed(each, rules))
+    return f"on {', '.join(paths)} with Paddle {results.run.paddle}" if paths else ""
+
+
+def _has_passed(record: Record, rules: Sequence[Rule]) -> bool:
+    if record.edge == "witness":  # its values are fixed. One with no right answer can only survive
+        has_survived = record.status == "unchecked" and all(r.symptom.may_crash for r in rules)
+        return record.status == "passed" or has_survived
+    is_of_values = any("values" in as_tuple(r.symptom.kind) for r in rules if not r.sometimes)
+    return record.status == "passed" and not (is_of_values and holds(TINY, record))
 
 
 def idle_no_check_lines(lists: Lists, results: Results | None = None) -> Iterator[str]:
@@ -83,30 +135,33 @@ def _unmatched_lines(lists: Lists, results: Results) -> Iterator[Stale]:
             yield Stale(Origin(file, number), f"{selector} matches no operator and no test")
 
 
-def _unmatched_parts(entry: KnownFailure, results: Results) -> Iterator[Stale]:
-    """The entry's operators and tests that select no check."""
-    if not (results.has_every_test and _applies(entry, results)):
+def _unmatched_parts(rule: Rule, results: Results) -> Iterator[Stale]:
+    """The rule's operators and tests that select no check."""
+    if not (results.has_every_test and _applies(rule, results)):
         return
-    selected = _selected(entry, results)
-    if not selected and not results.unchecked_ops.isdisjoint(entry.ops):
+    selected = _selected(rule, results)
+    if not selected and not results.unchecked_ops.isdisjoint(rule.ops):
         return  # its tests were skipped, or ended early
-    for op in entry.ops:
-        if not _of_op(op, selected) and op not in results.unchecked_ops:
-            yield Stale(entry.origin, f"({op}) matches no check", "op", op)
+    # A defect is a fact about Paddle, even where the suite makes no call that meets it.
+    is_a_fact = rule.defect.witness or (rule.when and results.run.depth != "full")
+    for op in rule.ops:
+        is_used = op in results.by_op if is_a_fact else _of_op(op, selected)
+        if not is_used and op not in results.unchecked_ops:
+            yield Stale(rule.origin, f"({op}) matches no check", "op", op)
     if not selected:
         return  # its operators say it all
-    for test in as_tuple(entry.test):
+    for test in as_tuple(rule.test):
         if not _of_test(test, selected) and results.covers_tests(Selector.parse(test)):
-            yield Stale(entry.origin, f"({test}) matches no check", "test", test)
+            yield Stale(rule.origin, f"({test}) matches no check", "test", test)
 
 
 def _needless_waivers(lists: Lists, results: Results) -> Iterator[Stale]:
     if not results.has_paths():
         return
-    needs = rules.exemptions(results.records)
+    needs = exemptions(results.records)
     for as_written in (False, True):
-        for rule, records in rules.gradient_gaps(results, as_written):
-            needs += (rules.Need(rule, record) for record in records)
+        for rule, records in gradient_gaps(results, as_written):
+            needs += (Need(rule, record) for record in records)
     for waiver in lists.waivers or ():
         if waiver.origin.is_own and waiver.is_for_place(results.run.place):
             used = [record for rule, record in needs if waiver.covers(rule, record)]
@@ -131,30 +186,30 @@ def _needless_parts(waiver: Waiver, used: list[Record], results: Results) -> Ite
             yield Stale(waiver.origin, f"({op}) no longer needs {waiver.rule}", "op", op)
 
 
-def _applies(entry: KnownFailure, results: Results) -> bool:
-    """Whether every shard had the entry's place, platform, depth and paths."""
-    return results.has_paths(as_tuple(entry.paths)) and all(
-        entry.is_for_place(run.place)
-        and entry.is_for_platform(run.platform)
-        and not (entry.abilities and run.cpu is None)
-        and entry.depth in ("", run.depth)
+def _applies(rule: Rule, results: Results) -> bool:
+    """Whether every shard had the rule's place, platform, depth and paths."""
+    return results.has_paths(as_tuple(rule.paths)) and all(
+        rule.is_for_place(run.place)
+        and rule.is_for_platform(run.platform)
+        and not (rule.abilities and run.cpu is None)
+        and rule.depth in ("", run.depth)
         for run in (shard.run for shard in results.shards)
     )
 
 
-def _has_run(entry: KnownFailure, op: str, results: Results) -> bool:
-    """Whether all the tests of the operator that the entry may select have run."""
-    tests = [Selector.parse(test) for test in as_tuple(entry.test)]
+def _has_run(rule: Rule, op: str, results: Results) -> bool:
+    """Whether all the tests of the operator that the rule may select have run."""
+    tests = [Selector.parse(test) for test in as_tuple(rule.test)]
     ran_all = results.covers_op(op) and op not in results.unchecked_ops
     return ran_all or (bool(tests) and all(map(results.covers_tests, tests)))
 
 
-def _selected(entry: KnownFailure, results: Results) -> list[Record]:
-    records = [record for op in entry.ops for record in results.by_op.get(op, ())]
-    if entry.is_crash:  # where a test checks only the gradient, that alone shows the entry at work
+def _selected(rule: Rule, results: Results) -> list[Record]:
+    records = [record for op in rule.ops for record in results.by_op.get(op, ())]
+    if rule.symptom.may_crash:  # where a test checks only the gradient, that alone shows the rule at work
         records += [r.replace(check="output") for r in records if r.blocked and r.check == "grad"]
     any_processor = Platform(results.run.paddle, None)
-    return [record for record in records if entry.selects(record, any_processor)]
+    return [record for record in records if rule.selects(record, any_processor)]
 
 
 def _of_op(op: str, records: Sequence[Record]) -> list[Record]:

@@ -11,7 +11,7 @@ from optest.grouping import grouped
 from optest.records import STATUSES, Record
 from optest.results.causes import by_cause
 from optest.results.results import Results
-from optest.results.stale import passing_parts
+from optest.results.stale import passing
 from optest.results.text import counted, first_line, some
 
 NOT_GATING = ("failed, not gating", "crashed, not gating")
@@ -69,12 +69,27 @@ def findings_table(records: Sequence[Record]) -> str:
     return tabulate(rows, headers=["finding", "tests", "operators", ""]) if rows else ""
 
 
+def defects_met(records: Sequence[Record], in_full: bool) -> list[str]:
+    """The known defects that the run has met, each with its reason."""
+    known = (each for each in records if each.status == "known" and each.defects)
+    met = sorted(grouped(known, lambda record: record.defects[0]).items())
+    if len(met) > CAUSES_SHOWN and not in_full:
+        return [f"The run has met {len(met):,} known defects. -v lists them."]
+    lines = [
+        f"  {name} ({counted(len({r.test for r in its}), 'test')}): {first_line(its[0].reason)}"
+        for name, its in met
+    ]
+    return ["Known defects that the run has met (see `optest defects NAME`):", *lines] * bool(met)
+
+
 def good_news(results: Results, lists: Lists) -> list[str]:
     """Name the defects in the package's lists that are gone, as they may be in a newer Paddle."""
-    entries = [e for e in lists.known_failures if e.origin.inherited and results.run.shipped]
-    if results.run.place != "cpu":  # other kernels have run than those that the entry was seen with
-        entries = [entry for entry in entries if entry.place]
-    causes = sorted({e.cause or e.ops[0] for e in entries if passing_parts(e, results)})
-    where = f"{counted(len(causes), 'known defect')} with {results.title}"
-    line = f"checks now pass that are listed for {where}: {some(causes, GOOD_NEWS_NAMED)}"
-    return [line] if causes else []
+    if not results.run.shipped:
+        return []
+    rules = [r for r in lists.rules if r.origin.inherited and not r.defect.is_limitation]
+    if results.run.place != "cpu":  # other kernels have run than those that the rule was seen with
+        rules = [rule for rule in rules if rule.place]
+    names = sorted({defect.label for defect, _ in passing(rules, results)})
+    where = f"{counted(len(names), 'known defect')} with {results.title}"
+    line = f"checks now pass that are listed for {where}: {some(names, GOOD_NEWS_NAMED)}"
+    return [line] if names else []

@@ -5,15 +5,17 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from optest.errors import BadFile
 from optest.records import Record
 from optest.results.lines import Collected, End, Line, Run, Tested
+from optest.summaries import CallSummary
 
 _BESIDE = ".displaced-"
-_encode = msgspec.json.Encoder().encode_lines
+_encode_lines = msgspec.json.Encoder().encode_lines
 
 
 class ResultsWriter:
@@ -61,6 +63,19 @@ class ResultsWriter:
     def close(self) -> None:
         with suppress(OSError):  # a full disk has been reported where the write failed
             self._file.close()
+
+
+def _encode(lines: Sequence[Line]) -> bytes:
+    """The checks of one call share a line that describes it."""
+    written: list[Any] = []
+    call = None
+    for line in lines:
+        if isinstance(line, Record):
+            if line.call != call:
+                written.append(msgspec.Raw(call) if (call := line.call) else CallSummary())
+            line = line.replace(call=msgspec.UNSET)
+        written.append(line)
+    return _encode_lines(written)
 
 
 def files_beside(path: Path) -> list[Path]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from optest.engine.checks.context import Outcome
 from optest.engine.checks.plain import PlainCheck
 from optest.engine.paths import ExecutionPath
-from optest.records import Record
+from optest.records import ONLY, Record
 
 
 def views(plain: PlainCheck, paths: Sequence[ExecutionPath]) -> list[Record]:
@@ -46,7 +46,7 @@ def each_input_alone(plain: PlainCheck, paths: Sequence[ExecutionPath]) -> Itera
     assert backward is not None
     for name in backward.wrt if len(backward.differentiable) > 1 else ():
         alone = plain.gradients_only(wrt=[name], differentiable=[name])
-        yield from plain.repeat(replace(plain.case, variant=f"only {name}", backward=alone), paths)
+        yield from plain.repeat(replace(plain.case, variant=ONLY + name, backward=alone), paths)
 
 
 def decomposed_forward(plain: PlainCheck, paths: Sequence[ExecutionPath]) -> list[Record]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from optest.defects import Lists
-from optest.defects.known import REACHES, KnownFailure
+from optest.defects.known import REACHES, Defect
 from optest.grouping import grouped
 from optest.records import Record
 from optest.results.causes import by_cause
@@ -17,10 +17,12 @@ GRADES += ("passed", "unchecked", "limitation", "off", "unsupported")
 
 
 @dataclass(frozen=True)
-class Defect:
+class Finding:
+    """The failures of one defect, or of one likely cause."""
+
     name: str
     records: list[Record]
-    entry: KnownFailure | None = None
+    entry: Defect | None = None
 
     @cached_property
     def tests(self) -> list[list[Record]]:
@@ -45,26 +47,26 @@ def worst_first(records: Iterable[Record]) -> list[Record]:
     return sorted(records, key=lambda record: GRADES.index(grade_of(record)))
 
 
-def defects(results: Results, lists: Lists) -> list[Defect]:
+def defects(results: Results, lists: Lists) -> list[Finding]:
     wrong = dict.fromkeys(r for r in results.records if r.is_failure or r.fails_as_listed)
-    entries = {}  # of each listed failure, the first that explains it
+    listed: dict[Record, Defect | None] = {}
     for record in (each for each in wrong if each.fails_as_listed):
-        explaining = lists.entries_explaining(record, results.shard_of(record).run.platform)
-        entries[record] = explaining[0] if explaining else None
+        explaining = lists.rules_explaining(record, results.shard_of(record).run.platform)
+        listed[record] = explaining[0].defect if explaining else None
 
-    def listed_cause(record: Record) -> tuple[str, bool]:
-        cause = entry.cause if (entry := entries[record]) else ""
-        return cause or first_line(record.reason) or record.op, record.limitation
+    def name_of(record: Record) -> tuple[str, bool]:
+        name = defect.name if (defect := listed[record]) else ""
+        return name or first_line(record.reason) or record.op, record.limitation
 
-    found: list[Defect] = []
+    found: list[Finding] = []
     for gating in (True, False):
         new = [each for each in wrong if each.gating == gating and not each.fails_as_listed]
-        found += (Defect(cause.name, cause.records) for cause in by_cause(new, results.records))
-    for (name, _), records in grouped(entries, listed_cause).items():
-        found.append(Defect(name, records, entries[records[0]]))
+        found += (Finding(cause.name, cause.records) for cause in by_cause(new, results.records))
+    for (name, _), records in grouped(listed, name_of).items():
+        found.append(Finding(name, records, listed[records[0]]))
     return sorted(found, key=_how_bad)
 
 
-def _how_bad(defect: Defect) -> tuple[int, int, int, str]:
+def _how_bad(defect: Finding) -> tuple[int, int, int, str]:
     reach = REACHES.index(defect.entry.reach) if defect.entry and defect.entry.reach else 0
     return GRADES.index(defect.grade), reach, -len(defect.tests), defect.name

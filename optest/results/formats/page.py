@@ -16,7 +16,7 @@ from optest.errors import shortened
 from optest.grouping import grouped
 from optest.records import WRONG, Record, in_dtype_order
 from optest.results.coverage import Coverage, Row
-from optest.results.formats.defects import GRADES, Defect, defects, grade_of, worst_first
+from optest.results.formats.defects import GRADES, Finding, defects, grade_of, worst_first
 from optest.results.formats.report import Report
 from optest.results.gaps import WHY_NO_CASE
 from optest.results.lines import Tested
@@ -109,7 +109,7 @@ class _PageData:
     def note(self, *texts: str) -> int:
         return self.notes.setdefault(tuple(map(self.string, texts)), len(self.notes))
 
-    def cause(self, defect: Defect) -> dict[str, Any]:
+    def cause(self, defect: Finding) -> dict[str, Any]:
         entry, records = defect.entry, [test[0] for test in defect.tests]
         return {
             "name": defect.name,

@@ -1,0 +1,117 @@
+"""From a case to the summary that the conditions of the lists read."""
+
+import inspect
+import math
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from optest.case import Case, Slots, Value, function_name
+from optest.dtypes import Array, is_inexact
+from optest.runtime.definitions import definition
+from optest.runtime.tensors import is_paddle_dtype, read_dtype
+from optest.summaries import CallSummary, Number, TensorSummary
+
+MAX_LISTED = 256  # members of an attribute, or sequences of a LoD
+MAX_COMPARED = 2**16  # elements of each input, in the search for a tie between two
+
+
+def summarize(case: Case, frozen: Collection[str], has_outputs: bool) -> CallSummary:
+    """An invalid call has no right outputs, and those of its case are only placeholders."""
+    attrs = {name: _plain(value) for name, value in {**_defaults(case), **case.attrs}.items()}
+    numbers = {0, 1, -1, *(each for each in attrs.values() if type(each) in (int, float))}
+    data = case.inputs.inexact or list(case.inputs.values)
+    return CallSummary(
+        _slots(case.inputs, numbers),
+        attrs,
+        _slots(case.outputs, {0}) if has_outputs else {},
+        list(frozen),
+        _have_ties(case.inputs.values[name].array for name in data),
+    )
+
+
+def _defaults(case: Case) -> Mapping[str, Any]:
+    if known := definition(case.op_type):
+        return {name: known.defaults[name] for name in known.attr_order if name in known.defaults}
+    parameters: Iterable[inspect.Parameter] = ()
+    with suppress(TypeError, ValueError):  # a function in C++ may not say what it takes
+        parameters = inspect.signature(case.api.function).parameters.values() if case.api else ()
+    return {p.name: p.default for p in parameters if isinstance(p.default, int | float | str)}
+
+
+def _plain(value: Any) -> Any:
+    """An attribute as JSON can hold it."""
+    if isinstance(value, np.ndarray | np.generic) and value.size <= MAX_LISTED:
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value[:MAX_LISTED]]
+    if isinstance(value, np.dtype) or is_paddle_dtype(value):
+        return str(read_dtype(value))
+    if isinstance(value, float):
+        return _number(value)
+    if value is None or type(value) in (bool, int):
+        return value
+    if isinstance(value, str | complex | slice) or value is Ellipsis:
+        return ascii(value)[1:-1] if isinstance(value, str) else str(value)
+    return function_name(value)  # its own text may hold an address, which changes with the run
+
+
+def _number(value: float) -> Number:
+    return float(value) if math.isfinite(value) else str(float(value))
+
+
+def _slots(slots: Slots, numbers: set[Any]) -> dict[str, TensorSummary | list[TensorSummary]]:
+    tensors = {name: _tensor(name, value, numbers) for name, value in slots.values.items()}
+    return {
+        slot: tensors[names] if isinstance(names, str) else [tensors[name] for name in names]
+        for slot, names in slots.members.items()
+    }
+
+
+@np.errstate(all="ignore")
+def _tensor(name: str, value: Value, numbers: set[Any]) -> TensorSummary:
+    array = _comparable(value.array)
+    parts = np.concatenate([array.real, array.imag]) if array.dtype.kind == "c" else array
+    distinct = np.unique(array)
+    finite = distinct[np.isfinite(distinct)]
+    holds: list[Number] = [each for each in sorted(numbers) if _holds(finite, each)]
+    if finite.size < distinct.size:
+        holds += (str(each) for each in np.unique(parts[~np.isfinite(parts)]))
+    sizes = np.abs(finite[finite != 0].astype(float if finite.dtype.kind == "i" else finite.dtype))
+    return TensorSummary(
+        name,
+        list(value.array.shape),
+        value.array.dtype.name,
+        *_range_of(finite.real),
+        *_range_of(sizes[np.isfinite(sizes)]),
+        holds=holds,
+        negative_zero=0 in holds and bool(np.signbit(array.real[array == 0]).any()),
+        ties=finite.size < np.count_nonzero(np.isfinite(array)),
+        lod=[list(level[:MAX_LISTED]) for level in value.lod],
+    )
+
+
+def _holds(values: Array, number: float) -> bool:
+    """An attribute meets a floating tensor in that tensor's precision."""
+    rounded = values.dtype.type(number) if values.dtype.kind in "fc" else float(number)
+    return bool((values == rounded).any())
+
+
+def _range_of(values: Array) -> tuple[Any, Any]:
+    return (values.min().item(), values.max().item()) if values.size else (None, None)
+
+
+def _comparable(array: Array) -> Array:
+    """Flat, and of a dtype that NumPy can sort."""
+    if array.dtype.kind == "b":
+        return array.ravel().view(np.uint8)
+    is_half = is_inexact(array.dtype) and array.itemsize == 2
+    return array.ravel().astype(np.float32) if is_half else array.ravel()
+
+
+def _have_ties(arrays: Iterable[Array]) -> bool:
+    values = np.concatenate([[], *(_comparable(each.flat[:MAX_COMPARED]) for each in arrays)])
+    finite = values[np.isfinite(values)]
+    return np.unique(finite).size < finite.size

@@ -1,0 +1,48 @@
+"""What a call was like: its shapes, dtypes and attributes, and what is special about its values.
+
+The conditions of the lists read nothing else. So the engine, the gate and `optest lists accept`
+all judge a call alike, and the last two need neither its arrays nor Paddle.
+"""
+
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+
+MAX_BYTES = 2**18  # a call with thousands of tensors has no summary, and meets no condition
+Number = int | float | str  # JSON has no NaN and no infinity, so those are text
+
+
+class TensorSummary(msgspec.Struct, frozen=True, omit_defaults=True):
+    name: str
+    shape: list[int]
+    dtype: str
+    # Of the finite values. A complex tensor has the range of its real parts.
+    min: int | float | None = None
+    max: int | float | None = None
+    smallest: int | float | None = None  # the magnitudes, without zeros
+    largest: int | float | None = None
+    holds: list[Number] = []  # those of NaN, the infinities, 0, 1, -1 and the attributes' numbers
+    negative_zero: bool = False
+    ties: bool = False  # two elements are equal
+    lod: list[list[int]] = []
+
+
+class CallSummary(msgspec.Struct, tag="call", frozen=True, omit_defaults=True):
+    """A line of the results file. It holds for the checks that follow it."""
+
+    inputs: dict[str, TensorSummary | list[TensorSummary]] = {}
+    attrs: dict[str, Any] = {}  # with the defaults
+    outputs: dict[str, TensorSummary | list[TensorSummary]] = {}  # as they should be
+    frozen: list[str] = []  # the floating inputs whose gradient is not wanted
+    ties: bool = False  # two elements are equal, of one input or of two
+
+    def as_text(self) -> str:
+        """A record holds this form, which is quick to hash and to send."""
+        text = msgspec.json.encode(self)
+        return text.decode() if len(text) <= MAX_BYTES else ""
+
+
+@lru_cache(maxsize=4096)
+def summary_in(text: str) -> CallSummary:
+    return msgspec.json.decode(text, type=CallSummary)
