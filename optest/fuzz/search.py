@@ -12,9 +12,10 @@ import hypothesis
 
 from optest.fuzz import knowledge
 from optest.fuzz.candidates import Candidate, ValueRecipe, candidates
-from optest.fuzz.findings import Finding, describe
+from optest.fuzz.findings import Finding
 from optest.fuzz.knowledge import Known
 from optest.fuzz.running import CandidateResult, CandidateRunner, Classification, Task
+from optest.generate.witness import as_a_sample
 from optest.records import Record
 from optest.results.causes import by_cause
 from optest.results.text import first_line
@@ -94,7 +95,7 @@ class Round:
             verdict = CandidateResult()
         self.tally.outcomes[verdict.outcome] += 1
         for note in _notes(verdict):
-            self.tally.notes.setdefault(note, describe(self.target, candidate))
+            self.tally.notes.setdefault(note, as_a_sample(self.target.spec, candidate.item))
         if verdict.news:
             self.failure = verdict.news[0]
             self.shrinking_ends = time.monotonic() + SHRINKING_SECONDS

@@ -55,6 +55,16 @@ def why_undefined(spec: Specification, item: Item) -> str:
     return ""
 
 
+def _made_finite(item: Item) -> Item | None:
+    """If a witness states NaN or infinities, the item with 1 in their place."""
+    arrays = {
+        slot: np.where(np.isfinite(each), each, 1).astype(each.dtype)
+        for slot, each in tensors_of(item.sample).items()
+        if item.is_drawn and isinstance(each, np.ndarray) and not np.isfinite(each).all()
+    }
+    return replace(item, sample=with_tensors(item.sample, arrays)) if arrays else None
+
+
 def _in_a_dtype_of(place: str, spec: Specification, item: Item) -> Item:
     """Few devices have float64. A Python API is tried in a dtype that the device can add."""
     if place == "cpu" or why_undefined(spec, item):
@@ -101,7 +111,8 @@ class _ItemRun:
                 raise
             return self.not_run(call, Outcome.off(str(refusal)))
         if item.aim == "integer gradient":
-            wrt = [str(slot) for slot in self.spec.rules.data_slots(item.sample)]
+            data = {slot.name for slot in self.spec.rules.data_slots(self.spec.first)}
+            wrt = [str(slot) for slot in tensors_of(item.sample) if slot.name in data]
             why = "the gradient of an integer has only to leave the process alive"
             return call.check(case, SurvivalRequest(why, wrt, INTEGERS), self.plan, self.announce)
         return self.output_and_gradient(call)
@@ -110,7 +121,9 @@ class _ItemRun:
         yield from call.check_output(self.plan, self.announce, self.other_batch())
         if self.item.aim == "output and gradient":
             yield from call.check_gradient(self.plan, self.announce)
-        elif self.item.edge in NOT_FINITE and self.item.depth == "standard":
+        elif self.item.depth == "standard" and (
+            self.item.edge in NOT_FINITE or _made_finite(self.item)
+        ):
             why = "no gradient is agreed there, so it has only to leave the process alive"
             yield from self.backward_survival(call, call.case, why, AT_NAN_OR_INFINITY)
 
@@ -150,8 +163,9 @@ class _ItemRun:
         item, outputs = self.item, None
         if item.edge in NOT_FINITE:  # the reference gets none, since LAPACK may never return
             call = self.drawn(replace(item, fill=ordinary))
+        finite = _made_finite(item)
         with suppress(NoAnswer):
-            outputs = call.outputs
+            outputs = (self.drawn(finite) if finite else call).outputs
         if item.edge in NOT_FINITE:
             inputs = self.spec.rules.spoilt(call.inputs, item.sample, self.rng, item.fill)
             call = replace(call, inputs=inputs)

@@ -110,7 +110,7 @@ class Rules:
             tensor = Placeholder(rng, shape, self.domain_of(slot.name), own, [slot] == data[:1])
             drawn[slot] = self._values(sample, slot, tensor, fill if slot in data else ordinary)
         filled = with_tensors(sample, drawn)
-        if callable(self.prepare):
+        if callable(self.prepare) and not sample._is_prepared:
             changes = self.prepare(self.inputs_among(filled), **self.attrs(sample, dtype))
             filled = Sample({**filled.arguments, **changes})
         cast = {

@@ -67,6 +67,7 @@ class Sample:
     # What follows is not part of the public surface.
 
     _dtypes: Mapping[Slot, Any] = field(default_factory=dict)  # of arrays that became shapes
+    _is_prepared: bool = False  # a function `prepare` has made its arrays, and is not called again
 
 
 def attrs_of(sample: Sample) -> dict[str, Any]:
