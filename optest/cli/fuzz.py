@@ -127,6 +127,9 @@ def _written(finding: "Finding", options: Namespace) -> list[str]:
     replay += [f"--timeout={options.timeout:g}"] * (options.timeout != DEFAULT_TIMEOUT)
     replay += [f"--output={options.output / 'replay'}"]  # or it would replace this run's files
     notes = [f"Case: {finding.location}", f"Sample: {finding.sample},"]
+    notes.append(f"Witness: {finding.witness}")
+    if finding.rule.when:
+        notes.append(f"Likely trigger: {finding.rule.when}")
     notes.append(f"Replay: {shlex.join(replay)}")
     if finding.trouble:
         notes.append(f"No script shows it: {first_line(finding.trouble)}")
@@ -156,7 +159,8 @@ def _summary(campaign: "Campaign", folder: Path, seconds: float) -> Iterator[str
         f"{total / seconds:.1f} inputs a second, {_compared(outcomes) / max(total, 1):.0%} valid: "
         f"{outcomes['passed']:,} passed, {outcomes['known']:,} failed in a known way, "
         f"{outcomes['new']:,} in a new way, {outcomes['near miss']:,} were near misses, "
-        f"{outcomes['refused']:,} were refused by Paddle and "
+        f"{outcomes['refused']:,} were refused by Paddle, "
+        f"{outcomes['not run']:,} were not run for a known crash and "
         f"{outcomes['invalid'] + outcomes['broken']:,} could not be compared."
     )
     for topic, file in NOTES.items():

@@ -1,8 +1,8 @@
 """The lists: which checks may fail or ask for less, as read from a lists folder."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator, Sequence, Set
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -51,6 +51,11 @@ class Lists:
     def rules_explaining(self, record: Record, platform: Platform) -> list[Rule]:
         return [r for r in self.rules_selecting(record, platform) if r.symptom.shows_in(record)]
 
+    def about(self, names: Set[str]) -> "Lists":
+        """With only the rules of the operators that have one of these names."""
+        names = {*names, *(f"api.{name}" for name in names)}
+        return replace(self, rules=[rule for rule in self.rules if not names.isdisjoint(rule.ops)])
+
     def with_abilities(self, record: Record, platform: Platform) -> Record:
         """Mark a record that another processor would change, for `diff`, which has no lists."""
         if record.fails_as_listed:
@@ -67,6 +72,22 @@ class Lists:
         """Records that share a name are one defect, and the first of them speaks for it."""
         by_name = grouped(self.rules, lambda rule: (rule.defect.is_limitation, rule.defect.label))
         return {rules[0].defect: rules for rules in by_name.values()}
+
+    def rules_of(self, defect: Defect) -> list[Rule]:
+        return self._rules_by_record[defect]
+
+    @cached_property
+    def witnesses(self) -> dict[str, list[tuple[Defect, str, str]]]:
+        """By the class of their sweep. Each has its defect, its label and its text."""
+        found = defaultdict(list)
+        for defect in self._rules_by_record:
+            for sweep, label, text in defect.witnesses():
+                found[sweep].append((defect, label, text))
+        return dict(found)
+
+    @cached_property
+    def _rules_by_record(self) -> dict[Defect, list[Rule]]:
+        return grouped(self.rules, lambda rule: rule.defect)
 
     @cached_property
     def _numbers_by_op(self) -> dict[str, list[int]]:

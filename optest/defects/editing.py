@@ -38,7 +38,9 @@ def _lines(key: str, value: Any) -> list[str]:
         return [line]
     rows = [""]
     for member in map(_inline, value):
-        rows += [""] * (bool(rows[-1]) and (key == "rules" or len(rows[-1] + member) > MAX_WIDTH - 6))
+        rows += [""] * (
+            bool(rows[-1]) and (key == "rules" or len(rows[-1] + member) > MAX_WIDTH - 6)
+        )
         rows[-1] += f" {member},"
     return [f"{key} = [", *(f" {row}" for row in rows), "]"]
 
@@ -48,7 +50,7 @@ def _inline(value: Any) -> str:
         return f"{{ {', '.join(f'{key} = {_inline(each)}' for key, each in value.items())} }}"
     if isinstance(value, list):
         return f"[{', '.join(map(_inline, value))}]"
-    return tomlkit.item(value).as_string()
+    return str(tomlkit.item(value).as_string())
 
 
 def without_lines(text: str, numbers: Collection[int]) -> str:

@@ -100,7 +100,9 @@ class Table:
             raise self.error(f'{key} must be a list of tables, such as [{{ op = "relu" }}]')
         lines = [*self.inner_lines, *[self.origin.line] * len(parts)]
         return [
-            replace(self, keys=keys, origin=structs.replace(self.origin, line=lines[at], rule=at + 1))
+            replace(
+                self, keys=keys, origin=structs.replace(self.origin, line=lines[at], rule=at + 1)
+            )
             for at, keys in enumerate(parts)
         ]
 
@@ -135,7 +137,8 @@ def read_tables(path: Path, file: Origin, names: Sequence[str]) -> list[Table]:
 
 def in_their_order(document: Mapping[str, Any], text: str) -> list[tuple[str, Any, list[int]]]:
     """Each entry with its name, and the lines on which it and the tables inside it start."""
-    starts, name = defaultdict(list), ""  # no TOML parser tells positions
+    starts: dict[str, list[int]] = defaultdict(list)  # no TOML parser tells positions
+    name = ""
     for number, line in enumerate(skeleton(text).split("\n"), start=1):
         if (heading := re.match(r"(?:\[\[)?(\w+)", line)) and heading[1] in document:
             name = heading[1] if isinstance(document[heading[1]], list) else name

@@ -16,6 +16,8 @@ BOUNDS = ("1e30", "1e4", "700", "80", "15")  # an exponential overflows at 710 a
 
 def separating(failing: Sequence[Record], passing: Sequence[Record], terms: int = MAX_TERMS) -> str:
     """It holds for all of `failing` and for none of `passing`. Empty if no simple one does."""
+    if not passing:
+        return ""
     by_exceptions: dict[frozenset[int], str] = {}  # the first term that lets just these through
     for term in necessary_terms(failing):
         if not (exceptions := frozenset(n for n, r in enumerate(passing) if holds(term, r))):
@@ -84,7 +86,11 @@ def _of_shapes(tensors: dict[str, Any], attrs: dict[str, Any]) -> Iterator[str]:
     axes = [name for name in attrs if re.search("ax[ie]s|dim", name)]
     for name, axis in product(tensors, axes):
         yield from (f"{size} in sizes({name}, {axis})" for size in (0, 1))
-        yield from (f"{at} {w} axes({name}, {axis})" for at in (0, f"{name}.ndim - 1") for w in ("in", "not in"))
+        yield from (
+            f"{at} {w} axes({name}, {axis})"
+            for at in (0, f"{name}.ndim - 1")
+            for w in ("in", "not in")
+        )
     for name, tensor in tensors.items():
         yield from (f"{name}.size == 1", f"1 in {name}.shape", f"{name} is not None")
         yield from (f"{name}.ndim > {rank}" for rank in reversed(range(tensor.ndim)))

@@ -14,7 +14,7 @@ from optest.engine.context import Announce
 from optest.engine.device import device_at
 from optest.engine.paths import PATHS
 from optest.errors import CaseError
-from optest.records import WRONG, Record
+from optest.records import NOT_RUN, WRONG, Record
 from optest.results.crash import with_cause
 from optest.runtime.inventory import read_the_tables
 from optest.runtime.jit import remove_the_files_of
@@ -148,7 +148,10 @@ def _crash_of(death: Died) -> Record:
 
 def _may_have_written_astray(record: Record) -> bool:
     """It has worked on an invalid input, or its results depend on stray memory."""
-    return record.varies or any(problem.kind == "accepted" for problem in record.problems)
+    has_run = NOT_RUN not in record.reason
+    return (record.varies and has_run) or any(
+        problem.kind == "accepted" for problem in record.problems
+    )
 
 
 @cache

@@ -13,13 +13,11 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from ctypes import c_int
 from dataclasses import dataclass, field
-from functools import cache
 
 from hypothesis.configuration import set_hypothesis_home_dir
 
-from optest.fuzz import knowledge
+from optest.defects.known import Rule, rules_for
 from optest.fuzz.findings import Finding
-from optest.fuzz.knowledge import Known
 from optest.fuzz.running import Classification
 from optest.fuzz.search import Round, Tally, Topic
 from optest.fuzz.targets import Suite
@@ -43,7 +41,7 @@ class Campaign:
         self.stop_signal = multiprocessing.RawValue(c_int)
         self._rng = random.Random(self.seed)
         self._order = self._rng.sample(sorted(self.suite.targets), len(self.suite.targets))
-        self._known: dict[str, list[Known]] = defaultdict(list)  # by operator
+        self._found: dict[str, list[Rule]] = defaultdict(list)  # by case
 
     @property
     def outcomes(self) -> Counter[Classification]:
@@ -64,7 +62,7 @@ class Campaign:
                 while len(running) < jobs and self._goes_on(end):
                     case = min(self._order, key=lambda each: self.effort.get(each, 0.0))
                     self.effort[case] = self.effort.get(case, 0.0) + USUAL_ROUND
-                    seed, known = self._rng.getrandbits(32), self._known_of(case)
+                    seed, known = self._rng.getrandbits(32), [*self._found[case]]
                     running[pool.submit(_play, case, seed, known, end)] = case
                 if not running:
                     return
@@ -76,16 +74,13 @@ class Campaign:
         """The round of the campaign's seed. A finding ends it, so it is then played again."""
         with tempfile.TemporaryDirectory(prefix="optest-") as home, self._workers(1, home) as pool:
             while self._goes_on(float("inf")):
-                future = pool.submit(_play, case, self.seed, self._known_of(case), float("inf"))
+                future = pool.submit(_play, case, self.seed, [*self._found[case]], float("inf"))
                 if not (finding := self._book(case, future)):
                     return
                 yield finding
 
     def _goes_on(self, end: float) -> bool:
         return time.monotonic() < end and not self.stop_signal.value
-
-    def _known_of(self, case: str) -> Sequence[Known]:
-        return self._known[self.suite.targets[case].spec.operator]
 
     def _workers(self, jobs: int, home: str) -> ProcessPoolExecutor:
         set_hypothesis_home_dir(home)
@@ -101,10 +96,10 @@ class Campaign:
             self.notes.setdefault(note, f"{case}: {sample}")
         if (finding := tally.finding) is None:
             return None
-        known = self._known[finding.records[0].op]
-        if any(each.explains(finding.records[0], finding.traits) for each in known):
+        first, found = finding.records[0], self._found[case]
+        if any(rule.symptom.shows_in(first) for rule in rules_for(first, found)):
             return None  # another worker has found it meanwhile
-        known.append(finding.known)
+        found.append(finding.rule)
         self.findings.append(finding)
         return finding
 
@@ -131,22 +126,15 @@ def _leave_with_the_parent(home: str) -> None:
         os._exit(1)
 
 
-def _play(case: str, seed: int, found: Sequence[Known], end: float) -> tuple[Tally, float]:
+def _play(case: str, seed: int, found: Sequence[Rule], end: float) -> tuple[Tally, float]:
     (suite, stop_signal), start = _worker, time.monotonic()
 
     def is_over(is_shrinking: bool) -> bool:
         return bool(stop_signal.value) or (time.monotonic() > end and not is_shrinking)
 
     try:
-        known = [*_listed(case), *found]
-        tally = Round(suite.targets[case], suite.settings, known, seed).run(is_over)
+        tally = Round(suite.targets[case], suite.settings, found, seed).run(is_over)
     except Exception as error:  # as from a reference. The other sweeps are still worth their time
         text = f"a round has ended early: {type(error).__name__}: {error}"
         tally = Tally(Counter(["broken"]), {("warning", text): f"--replay={seed}"})
     return tally, time.monotonic() - start
-
-
-@cache
-def _listed(case: str) -> list[Known]:
-    suite, _ = _worker
-    return knowledge.listed(suite.targets[case], suite.settings)

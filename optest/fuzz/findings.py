@@ -9,15 +9,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from optest.fuzz.knowledge import Known
+from optest.defects.known import Rule
 from optest.fuzz.running import CandidateRunner, Task
-from optest.generate.witness import as_a_sample
+from optest.generate.witness import as_a_sample, written
 from optest.records import Record
 from optest.repro.trial import Draft, best_of
 from optest.results.text import first_line, printable
+from optest.spec.drawing import ordinary
 from optest.spec.registry import Entry
 from optest.spec.samples import shape_of, tensors_of
-from optest.spec.traits import Traits
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,8 @@ class Finding:
     sample: str  # Python, to paste among the case's samples
     elements: int
     seed: int  # of the round
-    traits: Traits
-    known: Known  # by which its repeats are told
+    rule: Rule  # by which its repeats are told
+    witness: str  # for a list
     script: Draft | None
     trouble: str  # why the script does not show it
 
@@ -39,16 +39,17 @@ class Finding:
         runner: CandidateRunner,
         task: Task,
         records: Sequence[Record],
-        traits: Traits,
+        rule: Rule,
         any_values: bool,
         seed: int,
     ) -> "Finding":
         sample = as_a_sample(target.spec, task.candidate.item, has_values=not any_values)
         shapes = map(shape_of, tensors_of(task.candidate.item.sample).values())
-        known = Known.of_finding(target, records, traits)
         script = _script(runner, task, max(records, key=lambda each: each.path == "eager"))
+        item = task.candidate.item
+        witness = written(target.spec, replace(item, fill=ordinary) if any_values else item)
         elements = sum(map(math.prod, shapes))
-        return cls(target.spec.id, records, sample, elements, seed, traits, known, *script)
+        return cls(target.spec.id, records, sample, elements, seed, rule, witness, *script)
 
     @property
     def headline(self) -> str:

@@ -24,7 +24,9 @@ from optest.results.causes import WrongOutputs
 from optest.settings import Settings
 from optest.spec.registry import Entry
 
-Classification = Literal["passed", "known", "new", "near miss", "refused", "invalid", "broken"]
+Classification = Literal[
+    "passed", "known", "not run", "new", "near miss", "refused", "invalid", "broken"
+]
 
 MAX_RUNS = 1_500  # of the operator, for one input. Many kinks may take far more
 # Among many thousands of inputs, rounding alone takes a few beyond their allowance.
@@ -88,8 +90,9 @@ class CandidateResult:
         if self.near_misses:
             return "near miss"
         if any(each.status == "known" for each in self.records):
-            return "known"
-        if self.refusals:
+            has_run = any(each.problems or each.status == "passed" for each in self.records)
+            return "known" if has_run else "not run"
+        if self.refusals or any(each.limitation for each in self.records):
             return "refused"
         return "passed" if any(each.status == "passed" for each in self.records) else "invalid"
 

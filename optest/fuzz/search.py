@@ -10,10 +10,11 @@ from typing import Literal, cast
 import cloudpickle
 import hypothesis
 
-from optest.fuzz import knowledge
+from optest.defects.known import Rule
+from optest.defects.symptom import Symptom
 from optest.fuzz.candidates import Candidate, ValueRecipe, candidates
 from optest.fuzz.findings import Finding
-from optest.fuzz.knowledge import Known
+from optest.fuzz.repeats import rule_for
 from optest.fuzz.running import CandidateResult, CandidateRunner, Classification, Task
 from optest.generate.witness import as_a_sample
 from optest.records import Record
@@ -22,7 +23,7 @@ from optest.results.text import first_line
 from optest.settings import Settings
 from optest.spec.registry import Entry
 from optest.spec.specification import Refused
-from optest.spec.traits import Traits
+from optest.spec.traits import edges_of
 
 CANDIDATES = 40  # in a round
 SHRINKING_SECONDS = 20
@@ -48,10 +49,11 @@ class Tally:
 
 
 class Round:
-    def __init__(
-        self, target: Entry, settings: Settings, known: Sequence[Known], seed: int
-    ) -> None:
-        self.target, self.settings, self.known, self.seed = target, settings, known, seed
+    def __init__(self, target: Entry, settings: Settings, found: Sequence[Rule], seed: int) -> None:
+        lists = settings.lists.about(target.spec.names)  # they go to the sandbox with each input
+        self.settings = replace(settings, lists=replace(lists, rules=[*lists.rules, *found]))
+        self.target, self.seed = target, seed
+        self.tried: list[Record] = []
         self.runner, self.tally = CandidateRunner(target, settings.timeout), Tally()
         self.fails: dict[bytes, bool] = {}  # hypothesis repeats itself
         self.failure: Record | None = None  # the first. Shrinking keeps to its check and path
@@ -104,7 +106,6 @@ class Round:
     def is_only_slow(self, candidate: Candidate, late: CandidateResult) -> bool:
         """As is a function that loops over a large batch in Python."""
         settings = replace(self.settings, paths=(late.news[0].path,))
-        settings = self.with_lists(settings, self.traits(candidate))
         task = Task(candidate, settings, goes_on_after_a_crash=False)
         with closing(CandidateRunner(self.target, PATIENCE * settings.timeout)) as patient:
             return not patient.verdict(task).news
@@ -115,37 +116,33 @@ class Round:
         return bool(self.alike(self.verdict(candidate, on_its_path)))
 
     def alike(self, verdict: CandidateResult) -> list[Record]:
-        return [each for each in verdict.news if _symptom(each) == _symptom(self.failure)]
+        assert self.failure is not None
+        return [each for each in verdict.news if _fails_as(self.failure, each)]
 
     def verdict(self, candidate: Candidate, settings: Settings) -> CandidateResult:
         verdict = self.run_once(candidate, settings)
         lasting = [] if verdict.news else verdict.gross_misses
         for seed in OTHER_SEEDS if lasting else ():
             again = self.run_once(Candidate.of(self.target, candidate.item, seed), settings)
-            symptoms = {_symptom(each) for each in [*again.gross_misses, *again.news]}
-            if not (lasting := [each for each in lasting if _symptom(each) in symptoms]):
+            later = [*again.gross_misses, *again.news]
+            if not (lasting := [one for one in lasting if any(_fails_as(one, r) for r in later)]):
                 break
         return replace(verdict, lasting=lasting)
 
     def run_once(self, candidate: Candidate, settings: Settings) -> CandidateResult:
         if isinstance(self.target.spec.try_reference(candidate.item), Refused):
             return CandidateResult()
-        return self.runner.verdict(
-            Task(candidate, self.with_lists(settings, self.traits(candidate)))
-        )
-
-    def traits(self, candidate: Candidate) -> Traits:
-        return Traits.of(self.target.spec, candidate.item)
-
-    def with_lists(self, settings: Settings, traits: Traits) -> Settings:
-        lists = knowledge.lists_for(traits, self.known, settings.lists)
-        return replace(settings, lists=lists)
+        verdict = self.runner.verdict(Task(candidate, settings))
+        self.tried += (each for each in verdict.records if each.status == "passed")
+        self.tried += verdict.news
+        return verdict
 
     def easy_to_read(self, candidate: Candidate) -> Candidate:
         """With as few decimals as will do, and no trait that it did not have."""
         values = cast(ValueRecipe, candidate.item.fill)
         for short in (candidate.changed(fill=replace(values, decimals=n)) for n in (1, 2)):
-            if self.traits(short).edges <= self.traits(candidate).edges and self.fails_alike(short):
+            edges = (edges_of(self.target.spec.inputs_of(each.item)) for each in (short, candidate))
+            if frozenset.issubset(*edges) and self.fails_alike(short):
                 return short
         return candidate
 
@@ -156,9 +153,8 @@ class Round:
         plain = candidate.changed(fill=ValueRecipe())
         others = (Candidate.of(self.target, plain.item, seed) for seed in OTHER_SEEDS)
         any_values = all(map(self.fails_alike, others))
-        traits = self.traits(plain if any_values else candidate)
-        task = Task(candidate, self.with_lists(self.settings, self.traits(candidate)))
-        return Finding.of(self.target, self.runner, task, records, traits, any_values, self.seed)
+        task, rule = Task(candidate, self.settings), rule_for(records, self.tried)
+        return Finding.of(self.target, self.runner, task, records, rule, any_values, self.seed)
 
 
 def _notes(verdict: CandidateResult) -> Iterator[tuple[Topic, str]]:
@@ -173,6 +169,6 @@ def _notes(verdict: CandidateResult) -> Iterator[tuple[Topic, str]]:
         yield "warning", f"the case fails on its own: {verdict.mistake}"
 
 
-def _symptom(record: Record | None) -> tuple[object, ...]:
-    assert record is not None
-    return record.check, record.variant, record.problems[0].kind if record.problems else "crashed"
+def _fails_as(first: Record, other: Record) -> bool:
+    is_same_check = (first.check, first.variant) == (other.check, other.variant)
+    return is_same_check and Symptom.broad(first).shows_in(other)

@@ -36,10 +36,15 @@ def check_item(spec: Specification, item: Item, plan: Plan, announce: Announce) 
     if spec.is_nan_throughout:
         raise CaseError("the reference gives only NaN for the samples. Is `domain` right?")
     plan = replace(plan, edge=item.edge, depth=item.depth)
+    if item.paths:  # it is the very same call with every seed
+        paths = tuple(name for name in plan.settings.paths if name in item.paths)
+        plan = replace(plan, settings=replace(plan.settings, seed=0, paths=paths))
     unchanged, served = deployment.paths_of(item, plan.settings)
     with seeded(plan.seed_for("test")):
         item = _in_a_dtype_of(plan.settings.place, spec, item)
-        yield from _ItemRun(spec, item, plan, announce, {*default_paths(), *unchanged}).records()
+        records = _ItemRun(spec, item, plan, announce, {*default_paths(), *unchanged}).records()
+        wanted = item.paths and plan.settings.paths  # if there is none, the records say why
+        yield from (each for each in records if not wanted or each.path in wanted)
         if served:
             item = deployment.as_served(spec, item)
             yield from _ItemRun(spec, item, plan, announce, served).records()

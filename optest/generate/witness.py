@@ -268,8 +268,8 @@ class _Reader:
             "drawn": lambda shape, dtype: _Drawn(_shape(shape), _dtype(dtype)),
             "sample": lambda at: _OfASample(self.samples[at].arguments),
         }
-        plain = {"dict": dict, "complex": complex, "slice": slice, "dtype": _dtype}
-        language = Language(functions | plain)
+        functions |= {"dict": dict, "complex": complex, "slice": slice, "dtype": _dtype}
+        language = Language(functions)
         tree = language.parse(text)
         if not isinstance(tree, ast.Call) or tree.args:
             raise ValueError("it must be one call, in which each argument has a name")

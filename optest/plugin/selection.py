@@ -76,7 +76,7 @@ class Selection:
             def add_tests_and_collect() -> Any:  # so that an error is this class's
                 if wanted and cls._expansion and cls._expansion.spec.names.isdisjoint(wanted):
                     return []
-                cls._add_tests(self.settings.depth)
+                cls._add_tests(self.settings.depth, self.settings.lists)
                 return collect()
 
             collector.collect = add_tests_and_collect  # type: ignore[method-assign]

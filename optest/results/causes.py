@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from optest.defects.symptom import in_a_few_words
 from optest.engine.paths import in_table_order
-from optest.records import DTYPES, Problem, Record
+from optest.records import Record
 from optest.results.text import counted, first_line, some
 
 MAX_NAME = 100

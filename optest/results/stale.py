@@ -12,9 +12,8 @@ from optest.engine.paths import in_table_order
 from optest.grouping import grouped
 from optest.inventory import Platform
 from optest.records import DOUBLE, Record
-from optest.results.rules import Need, exemptions, gradient_gaps
 from optest.results.results import Results
-
+from optest.results.rules import Need, exemptions, gradient_gaps
 
 TINY = "outputs.size < 8"  # a wrong kernel may get so few elements right by chance
 
@@ -206,7 +205,9 @@ def _has_run(rule: Rule, op: str, results: Results) -> bool:
 
 def _selected(rule: Rule, results: Results) -> list[Record]:
     records = [record for op in rule.ops for record in results.by_op.get(op, ())]
-    if rule.symptom.may_crash:  # where a test checks only the gradient, that alone shows the rule at work
+    if (
+        rule.symptom.may_crash
+    ):  # where a test checks only the gradient, that alone shows the rule at work
         records += [r.replace(check="output") for r in records if r.blocked and r.check == "grad"]
     any_processor = Platform(results.run.paddle, None)
     return [record for record in records if rule.selects(record, any_processor)]

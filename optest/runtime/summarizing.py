@@ -114,4 +114,4 @@ def _comparable(array: Array) -> Array:
 def _have_ties(arrays: Iterable[Array]) -> bool:
     values = np.concatenate([[], *(_comparable(each.flat[:MAX_COMPARED]) for each in arrays)])
     finite = values[np.isfinite(values)]
-    return np.unique(finite).size < finite.size
+    return bool(np.unique(finite).size < finite.size)

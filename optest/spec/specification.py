@@ -41,7 +41,8 @@ class Item:
     aim: Aim = "output and gradient"
     fill: Fill = ordinary
     twice: tuple[Slot, Slot] | None = None  # these two are one tensor
-    is_drawn: bool = False  # by the fuzzer
+    is_drawn: bool = False  # by the fuzzer, or for a witness
+    paths: tuple[str, ...] = ()  # a witness runs only on these
     depth: Depth = "standard"  # the least that has it
     seed: int = 0  # of the data on which the reference tries it, before any run
 

@@ -23,6 +23,7 @@ from optest.suite import shipped_root
 from optest.testing.running_test import RunningTest
 
 SECONDS_FOR_THE_REFERENCE = 30  # after them it is taken to hang, and runs outside the sandbox
+SECONDS_FOR_A_WITNESS = 10  # it is tiny, and may be the witness of a hang
 # By id. A fork inherits them, so a task has only to name one.
 _expansions: "WeakValueDictionary[int, Expansion]" = WeakValueDictionary()
 # A fork misses what its parent changes later. The suite's sweeps change nothing, so they can share.
@@ -83,7 +84,7 @@ def is_risky(spec: Specification, item: Item, settings: Settings) -> bool:
 
 
 def _may_hang(spec: Specification, item: Item) -> bool:
-    return item.depth == "full" or bool(why_undefined(spec, item))
+    return item.depth == "full" or item.edge == "witness" or bool(why_undefined(spec, item))
 
 
 def _run(
@@ -95,6 +96,7 @@ def _run(
 ) -> list[Record]:
     """One run of the operator gets a share of the test's time."""
     seconds = running.settings.timeout / (12 if _may_hang(spec, item) else 2)
+    seconds = SECONDS_FOR_A_WITNESS if item.edge == "witness" else seconds
     return sandbox.run(
         task, seconds, before_an_attempt=running.restart_the_clock
     ).with_later_failures

@@ -10,12 +10,14 @@ from functools import partial
 from typing import Any, ClassVar
 
 from optest.case import Api
+from optest.defects import Lists
 from optest.engine import arguments
 from optest.engine.plan import Plan
 from optest.engine.sandboxed import HangsBeforeTheOperator
 from optest.errors import CaseError, CheckFailed
 from optest.generate.expansion import Expansion
 from optest.generate.running import check_item
+from optest.generate.witness_items import witness_items
 from optest.grouping import grouped
 from optest.records import DTYPES, Depth, Record
 from optest.runtime.kernels import registered_dtypes
@@ -111,9 +113,11 @@ class OpSweep(OpTest, metaclass=_WithTestsOnDemand):
         return any(name in vars(base) for base in own for name in SET_UPS)
 
     @classmethod
-    def _add_tests(cls, depth: Depth) -> None:
-        """The plugin calls this for the full depth. The tests of a base class are hidden."""
+    def _add_tests(cls, depth: Depth, lists: Lists | None = None) -> None:
+        """The plugin calls this with its depth and lists. The tests of a base class are hidden."""
         items = cls._expansion.to(depth) if cls._expansion else {}
+        if cls._expansion and lists:
+            items |= {each.name: each for each in witness_items(cls._expansion.spec, lists)}
         inherited = (n for base in cls.__mro__[1:] for n in vars(base) if n.startswith("test["))
         tests = dict.fromkeys(inherited) | {f"test[{name}]": _test_of(name) for name in items}
         for name in tests.keys() - {name for name, test in vars(cls).items() if test is not None}:
