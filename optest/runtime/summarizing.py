@@ -88,7 +88,7 @@ def _tensor(name: str, value: Value, numbers: set[Any]) -> TensorSummary:
         *_range_of(sizes[np.isfinite(sizes)]),
         holds=holds,
         negative_zero=0 in holds and bool(np.signbit(array.real[array == 0]).any()),
-        ties=finite.size < np.count_nonzero(np.isfinite(array)),
+        ties=finite.size < int(np.isfinite(array).sum()),
         lod=[list(level[:MAX_LISTED]) for level in value.lod],
     )
 
