@@ -5,6 +5,8 @@ from typing import Any, Literal, get_args
 
 import msgspec
 
+from optest.renamed import RENAMED
+
 Status = Literal["passed", "failed", "known", "unchecked", "off", "unsupported", "crashed"]
 ValueClass = Literal["nan", "inf", "zero", "number"]
 # Where an exception came from, if not from the operator: making a tensor, reading one, or Python
@@ -140,6 +142,11 @@ class Record(msgspec.Struct, tag="check", frozen=True, gc=False):
         """Whether the two say the same of one operator's check, variant and path."""
         mine, theirs = ((r.check_id, r.place, r.status, r.problems) for r in (self, other))
         return mine == theirs
+
+    @property
+    def op_names(self) -> set[str]:
+        """By which a list may name its operator."""
+        return {self.op, self.kernel, RENAMED.get(self.op, "")} - {""}
 
     @property
     def where(self) -> tuple[str, ...]:

@@ -16,6 +16,7 @@ from optest.errors import BadFile, nearest
 from optest.grouping import grouped
 from optest.inventory import Platform
 from optest.records import Record
+from optest.renamed import RENAMED
 
 WHITE_LIST = "pir_op_test_white_list"
 NO_CHECK_LIST = "pir_op_test_no_check_list"
@@ -41,7 +42,7 @@ class Lists:
 
     def rules_about(self, record: Record, platform: Platform) -> list[Rule]:
         """Those of the record's case, whatever their check, path and condition."""
-        numbers = {*self._numbers_by_op[record.op], *self._numbers_by_op[record.kernel]}
+        numbers = {each for name in record.op_names for each in self._numbers_by_op[name]}
         rules = (self.rules[number] for number in sorted(numbers))
         return [rule for rule in rules if rule.is_about_case(record, platform)]
 
@@ -53,7 +54,7 @@ class Lists:
 
     def about(self, names: Set[str]) -> "Lists":
         """With only the rules of the operators that have one of these names."""
-        names = {*names, *(f"api.{name}" for name in names)}
+        names = {*names, *(f"api.{n}" for n in names), *(RENAMED.get(n, n) for n in names)}
         return replace(self, rules=[rule for rule in self.rules if not names.isdisjoint(rule.ops)])
 
     def with_abilities(self, record: Record, platform: Platform) -> Record:

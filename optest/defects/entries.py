@@ -74,7 +74,7 @@ class ListEntry(msgspec.Struct, frozen=True, kw_only=True):
         return self.place in (None, place, place_kind(place))
 
     def is_about(self, record: Record) -> bool:
-        if {record.op, record.kernel}.isdisjoint(self.ops) or not self.is_for_place(record.place):
+        if record.op_names.isdisjoint(self.ops) or not self.is_for_place(record.place):
             return False
         return not self.test or any(
             Selector.parse(test).selects(record.test) for test in as_tuple(self.test)

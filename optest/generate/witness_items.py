@@ -8,6 +8,7 @@ from optest.defects.entries import as_tuple
 from optest.defects.known import Rule
 from optest.errors import CaseError
 from optest.generate.witness import read
+from optest.renamed import RENAMED
 from optest.spec.specification import Item, Specification
 
 CHEAPEST_FIRST = ("eager", "pir", "legacy")
@@ -16,7 +17,7 @@ PLAIN_CHECKS = {"output", "grad", "refusal"}
 
 def witness_items(spec: Specification, lists: Lists) -> Iterator[Item]:
     """They run with every Paddle. Where a defect is not listed, its witness must pass."""
-    names = {spec.operator, *spec.names}
+    names = {spec.operator, RENAMED.get(spec.operator), *spec.names}
     for defect, label, text in lists.witnesses.get(spec.id.rpartition("::")[2], ()):
         if rules := [rule for rule in lists.rules_of(defect) if not names.isdisjoint(rule.ops)]:
             try:

@@ -127,7 +127,7 @@ class Results:
         """The records by the operator's name, and by its kernel's."""
         records = defaultdict(list)
         for record in self.records:
-            for name in {record.op, record.kernel} - {""}:
+            for name in record.op_names:
                 records[name].append(record)
         return dict(records)
 

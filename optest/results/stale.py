@@ -214,7 +214,7 @@ def _selected(rule: Rule, results: Results) -> list[Record]:
 
 
 def _of_op(op: str, records: Sequence[Record]) -> list[Record]:
-    return [record for record in records if op in (record.op, record.kernel)]
+    return [record for record in records if op in record.op_names]
 
 
 def _of_test(test: str, records: Sequence[Record]) -> list[Record]:

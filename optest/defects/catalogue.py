@@ -1,0 +1,128 @@
+"""The known defects as people ask for them: by operator, name and version, the worst first."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from optest.defects import Lists
+from optest.defects.entries import as_tuple
+from optest.defects.files import read_text
+from optest.defects.known import REACHES, Defect, Rule
+from optest.defects.symptom import CRASHED, STRAY_MEMORY
+from optest.renamed import RENAMED
+from optest.versions import is_in_range
+
+SCRIPTS = "reproducers"  # a folder beside the lists, with a script for each defect
+# What a kind of failure does to a user, the worst first. Nobody notices a wrong result.
+EFFECTS = {
+    "wrong result": ("values", "mutated input", "tie", "checker", "random", "shape", "dtype"),
+    "stray memory": (STRAY_MEMORY,),
+    "crash": (CRASHED,),
+    "error": ("raised",),
+    "no error": ("accepted",),
+}
+_UNUSUAL = re.compile(r"\b(?:empty|nan|inf|finite|negative_zero)\b")
+
+
+@dataclass(frozen=True)
+class Listed:
+    """A defect, with those of its rules that were asked for."""
+
+    defect: Defect
+    rules: Sequence[Rule]
+
+    @property
+    def operators(self) -> list[str]:
+        """By their modern names."""
+        return sorted({modern_name(op) for rule in self.rules for op in rule.ops})
+
+    @property
+    def versions(self) -> list[str]:
+        ranges = {rule.paddle for rule in self.rules}
+        return ["all"] if "" in ranges or {"<3", ">=3"} <= ranges else sorted(ranges)
+
+    @property
+    def effect(self) -> str:
+        kinds = {kind for rule in self.rules for kind in as_tuple(rule.symptom.kind)}
+        return next((name for name, its in EFFECTS.items() if kinds.intersection(its)), "other")
+
+    @property
+    def rank(self) -> tuple[int, bool, int, str]:
+        """An input that is empty, invalid or not finite is rare, so such a defect comes later."""
+        is_rare = all(r.check == "refusal" or _UNUSUAL.search(r.when or "") for r in self.rules)
+        reach = (*REACHES, "").index(self.defect.reach)
+        return reach, is_rare, [*EFFECTS, "other"].index(self.effect), self.defect.label
+
+    def in_version(self, paddle: str) -> "Listed":
+        return self._with(rule for rule in self.rules if is_in_range(paddle, rule.paddle))
+
+    def about(self, operators: Iterable[str]) -> "Listed":
+        """Each rule keeps only the operators that have one of these names."""
+        wanted = set(operators)
+
+        def named(rule: Rule) -> tuple[str, ...]:
+            return tuple(op for op in rule.ops if not wanted.isdisjoint(names_of(op)))
+
+        kept = (rule for rule in self.rules if named(rule))
+        return self._with(msgspec.structs.replace(rule, op=named(rule)) for rule in kept)
+
+    def script(self, folders: Sequence[Path]) -> str:
+        """From the first of the lists folders that has one."""
+        is_a_file_name = re.fullmatch(r"[\w-]{1,200}", self.defect.name)
+        files = (
+            folder.resolve().with_name(SCRIPTS) / f"{self.defect.name}.py" for folder in folders
+        )
+        return next((read_text(file) for file in files if is_a_file_name and file.is_file()), "")
+
+    def _with(self, rules: Iterable[Rule]) -> "Listed":
+        return replace(self, rules=list(rules))
+
+
+def worst_first(found: Iterable[Listed]) -> list[Listed]:
+    return sorted((each for each in found if each.rules), key=lambda each: each.rank)
+
+
+def search(lists: Lists, term: str = "") -> Iterator[Listed]:
+    """The defect of that name, or else those of that operator, or else those that say that text."""
+    every = [Listed(defect, rules) for defect, rules in lists.defects.items()]
+    named = [each for each in every if not term or each.defect.name == term]
+    operator = term.rpartition(".")[2].strip("_")
+    of_the_operator = [] if named else worst_first(each.about([operator]) for each in every)
+    yield from named or of_the_operator or (each for each in every if _says(each, term))
+
+
+def only_in(found: Iterable[Listed], paddle: str, other: str) -> list[Listed]:
+    """The defects that the one version has, of the operators in which the other lacks them."""
+
+    def rest(listed: Listed) -> Listed:
+        here, there = listed.in_version(paddle), listed.in_version(other)
+        return here.about({*here.operators} - {*there.operators})
+
+    return worst_first(map(rest, found))
+
+
+def keys_of(rule: Rule) -> dict[str, Any]:
+    """As a list states the rule."""
+    fields = (
+        f for f in msgspec.structs.fields(rule) if f.name not in ("symptom", "defect", "origin")
+    )
+    given = {f.name: getattr(rule, f.name) for f in fields if getattr(rule, f.name) != f.default}
+    return given | rule.symptom.keys
+
+
+def modern_name(op: str) -> str:
+    return RENAMED.get(op, op.removeprefix("api."))
+
+
+def names_of(op: str) -> set[str]:
+    return {op, modern_name(op)}
+
+
+def _says(listed: Listed, text: str) -> bool:
+    errors = (each for rule in listed.rules for each in as_tuple(rule.symptom.error))
+    words = listed.defect.name, listed.defect.reason, *errors
+    return any(text.lower() in each.lower() for each in words)
