@@ -10,17 +10,21 @@ import re
 import subprocess
 import sys
 import time
+from contextlib import closing
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from optest.defects.entries import as_tuple
-from optest.fuzz import knowledge
+from optest.defects import Lists
+from optest.fuzz.candidates import Candidate
+from optest.fuzz.running import CandidateRunner, Task
 from optest.fuzz.search import Round
 from optest.fuzz.targets import collect
+from optest.generate import further_checks
+from optest.runtime.inventory import this_platform
 from optest.settings import Settings
 from optest.spec.registry import Entry
-from optest.spec.samples import label
+from optest.spec.samples import Sample
 
 LIMIT = 60  # seconds for one defect
 DEFECTS = {
@@ -58,24 +62,29 @@ def memory(seconds: str = "600") -> None:
     print("Peak memory in each tenth, in MB:", *(f"{max(each):.0f}" for each in tenths))
 
 
+def meets(target: Entry, sample: Sample, settings: Settings, cause: str) -> bool:
+    item = target.spec.item("sample", sample, further_checks=further_checks.ALL)
+    with closing(CandidateRunner(target, settings.timeout)) as runner:
+        records = runner.verdict(Task(Candidate.of(target, item, 0), settings)).records
+    return any(cause in each.defects for each in records)
+
+
 def search(target: Entry, settings: Settings, cause: str) -> str:
-    """Without the entries of the cause, and without the samples that they name."""
-    entries = settings.lists.known_failures
-    hidden = [each for each in entries if each.cause == cause]
-    of_the_cause = replace(settings.lists, known_failures=hidden, limitations=())
-    wanted = knowledge.listed(target, replace(settings, lists=of_the_cause))
-    known = [each for each in knowledge.listed(target, settings) if each.entry.cause != cause]
-    named = {test.partition("::test")[2] for each in hidden for test in as_tuple(each.test)}
-    samples = [each for each in target.spec.samples if f"[{label(each)}]" not in named]
-    target = replace(target, spec=replace(target.spec, samples=samples))
-    start = time.monotonic()
+    """Without the rules of the defect, and without the samples that meet it."""
+    lists, platform = settings.lists, this_platform()
+    hidden = Lists(rules=[rule for rule in lists.rules if rule.defect.name == cause])
+    others = replace(lists, rules=[rule for rule in lists.rules if rule.defect.name != cause])
+    samples = [each for each in target.spec.samples if not meets(target, each, settings, cause)]
+    target = replace(target, spec=replace(target.spec, samples=samples or target.spec.samples))
+    start, found = time.monotonic(), []
     for seed in count():
         if (seconds := time.monotonic() - start) > LIMIT:
             break
-        if finding := Round(target, settings, known, seed).run(lambda _: False).finding:
-            if any(each.explains(r, finding.traits) for each in wanted for r in finding.records):
+        attempt = Round(target, replace(settings, lists=others), found, seed)
+        if finding := attempt.run(lambda _: False).finding:
+            if any(hidden.rules_explaining(each, platform) for each in finding.records):
                 return f"{time.monotonic() - start:.1f} s: {finding.sample}"
-            known.append(finding.known)
+            found.append(finding.rule)
     return f"not found in {seconds:.0f} s"
 
 

@@ -25,4 +25,4 @@ sum:add_n top_k:topk_v1 top_k_v2:topk transpose2:transpose trilinear_interp_v2:t
 uniform_random:uniform uniform_random_inplace:uniform_inplace unsqueeze2:unsqueeze
 where_index:nonzero yolov3_loss:yolo_loss
 """
-RENAMED = {legacy: modern for legacy, modern in (pair.split(":") for pair in _PAIRS.split())}
+RENAMED = dict(pair.split(":") for pair in _PAIRS.split())

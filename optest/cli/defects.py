@@ -83,12 +83,13 @@ def _heading(key: str, count: int, options: Namespace) -> str:
     what = counted(count, "known limitation" if options.limitations else "known defect")
     if key == "defects":
         return what + f" in Paddle {options.paddle}" * bool(options.paddle)
-    verb = "fixes" if key == "fixed" else "brings"
-    return f"{chr(10) * (key == 'new')}The upgrade from {options.before} to {options.paddle} {verb} {what}"
+    lead, verb = ("", "fixes") if key == "fixed" else ("\n", "brings")
+    return f"{lead}The upgrade from {options.before} to {options.paddle} {verb} {what}"
 
 
 def _in_short(listed: Listed) -> Iterator[str]:
-    facts = listed.defect.reach, listed.effect, f"Paddle {' or '.join(listed.versions)}"
+    versions = f"Paddle {' or '.join(listed.versions)}" if listed.versions else "every version"
+    facts = listed.defect.reach, listed.effect, versions
     yield f"\n{listed.defect.label} ({', '.join(filter(None, facts))})"
     yield _wrapped(f"{some(listed.operators)}: {listed.defect.reason}")
 
@@ -110,18 +111,18 @@ def _in_full(listed: Listed, folders: Sequence[Path]) -> Iterator[str]:
 def _in_words(rule: Rule) -> str:
     keys = keys_of(rule)
     scope = [
-        f"{word} {_either(keys[key])}" for key, word in _SCOPE.items() if any(keys.get(key, ()))
+        f"{word} {_joined(keys[key])}" for key, word in _SCOPE.items() if any(keys.get(key, ()))
     ]
     scope += [f"Paddle {rule.paddle}"] * bool(rule.paddle)
     calls = ("some calls" if rule.sometimes else "every call") + f" where {rule.when}" * bool(
         rule.when
     )
-    how = ", ".join(f"{key} {_either(value)}" for key, value in rule.symptom.keys.items())
-    what = f"{', '.join(map(modern_name, rule.ops))}: {calls}"
+    how = "; ".join(f"{key} {_joined(value)}" for key, value in rule.symptom.keys.items())
+    what = f"{', '.join(dict.fromkeys(map(modern_name, rule.ops)))}: {calls}"
     where = f" ({'; '.join(scope)})" * bool(scope)
     chance = ", in some runs" * rule.varies
     return (
-        f"{what}. The {_either(rule.check)} check fails{where}{chance}: {how.removeprefix('kind ')}"
+        f"{what}. The {_joined(rule.check)} check fails{where}{chance}: {how.removeprefix('kind ')}"
     )
 
 
@@ -136,8 +137,8 @@ def _as_data(listed: Listed, folders: Sequence[Path]) -> dict[str, Any]:
     }
 
 
-def _either(value: Any) -> str:
-    return " or ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+def _joined(value: Any) -> str:
+    return ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
 
 
 def _wrapped(text: str, hanging: int = 0) -> str:

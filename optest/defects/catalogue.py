@@ -42,8 +42,9 @@ class Listed:
 
     @property
     def versions(self) -> list[str]:
+        """The ranges of Paddle that have it. Empty if all have."""
         ranges = {rule.paddle for rule in self.rules}
-        return ["all"] if "" in ranges or {"<3", ">=3"} <= ranges else sorted(ranges)
+        return [] if "" in ranges or {"<3", ">=3"} <= ranges else sorted(ranges)
 
     @property
     def effect(self) -> str:

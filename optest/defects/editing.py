@@ -24,6 +24,15 @@ def with_lines(text: str, entries: Sequence[str]) -> str:
     return text + ending + "".join(entry + newline for entry in entries)
 
 
+def with_shared_keys(
+    about: Mapping[str, Any], rules: Sequence[Mapping[str, Any]]
+) -> dict[str, Any]:
+    """The record of a defect. What all its rules say is said once."""
+    shared = {k: v for k, v in rules[0].items() if all(rule.get(k) == v for rule in rules)}
+    rests = [{key: each for key, each in rule.items() if key not in shared} for rule in rules]
+    return {**about, **shared, **({"rules": rests} if any(rests) else {})}
+
+
 def with_defects(text: str, records: Sequence[Mapping[str, Any]], table: str = "defect") -> str:
     lines = []
     for record in records:

@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 
 import msgspec
 
+from optest.defects.symptom import Symptom
 from optest.engine.checks.refusal import is_clean
 from optest.engine.context import Announce
 from optest.engine.device import device_at
@@ -81,6 +82,7 @@ class SandboxedChecks(Generic[Task]):
     ) -> Checked:
         """A run of the operator that takes longer than `seconds` is a crash. 0 is no limit."""
         crashes: list[Record] = []
+        earlier: list[Record] = []  # the failures in a process that had served other tasks
         checked = Checked([])
         while True:
             is_alone, is_suspect, harmless = not self._served, self._is_suspect, [*self._harmless]
@@ -99,12 +101,13 @@ class SandboxedChecks(Generic[Task]):
                 is_excused = (
                     crash and is_suspect and self._survives(again, seconds, before_an_attempt)
                 )
-                checked = replace(checked, only_later=[] if is_excused else wrong)
+                checked, earlier = replace(checked, only_later=[] if is_excused else wrong), wrong
             elif crash and not any(map(crash.is_of_the_run, crashes)):
                 crashes.append(crash)
             else:  # it may have taken another course than the attempts before
                 lost = [each for each in crashes if not any(map(each.is_of_the_run, records))]
-                return self._concluded(replace(checked, records=records + lost), (task, crashes))
+                records = [_marked_if_it_varies(each, earlier) for each in records + lost]
+                return self._concluded(replace(checked, records=records), (task, crashes))
 
     def close(self) -> None:
         self._sandbox.close()
@@ -144,6 +147,19 @@ def _crash_of(death: Died) -> Record:
         kind = HangsBeforeTheOperator if death.was_late else CaseError
         raise kind(f"{death}, before the operator was run")
     return with_cause(msgspec.json.decode(death.position, type=Record), str(death))
+
+
+def _marked_if_it_varies(record: Record, earlier: Sequence[Record]) -> Record:
+    """One call that fails in two ways depends on stray memory."""
+    before = (each for each in earlier if each.where == record.where)
+    is_other = record.is_failure and any(not _fail_alike(record, each) for each in before)
+    return record.replace(varies=True) if is_other else record
+
+
+def _fail_alike(one: Record, other: Record) -> bool:
+    """A message may hold an address, or the number of a variable."""
+    mine, theirs = ([each.mismatch for each in r.problems] for r in (one, other))
+    return mine == theirs and Symptom.broad(one) == Symptom.broad(other)
 
 
 def _may_have_written_astray(record: Record) -> bool:

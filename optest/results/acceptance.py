@@ -9,6 +9,7 @@ from typing import Any
 
 from optest.defects import Lists
 from optest.defects.covering import selecting_keys, split_into_rules
+from optest.defects.editing import with_shared_keys
 from optest.defects.entries import Table
 from optest.defects.known import Rule, rules_of, unexcused, why_unexcused
 from optest.defects.symptom import STRAY_MEMORY, Symptom, in_a_few_words
@@ -51,16 +52,11 @@ def acceptance(results: Results, lists: Lists, reason: str) -> Acceptance:
 
 
 def _defect(cause: Cause, results: Results, reason: str) -> dict[str, Any]:
-    return {
-        "name": re.sub(r"\W+", "-", cause.name).strip("-").lower(),
-        "reason": reason,
-        "paddle": exactly(results.run.paddle),
-        "rules": [
-            _rule(records, results)
-            for alike in _by_look(cause.records)
-            for records in split_into_rules(alike, results.by_test)
-        ],
-    }
+    looks = _by_look(cause.records)
+    parts = (records for alike in looks for records in split_into_rules(alike, results.by_test))
+    name = re.sub(r"\W+", "-", cause.name).strip("-").lower()
+    about = {"name": name, "reason": reason, "paddle": exactly(results.run.paddle)}
+    return with_shared_keys(about, [_rule(records, results) for records in parts])
 
 
 def _rule(records: Sequence[Record], results: Results) -> dict[str, Any]:

@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from optest.defects import KNOWN_FAILURES, WAIVERS, Lists, read_lists
-from optest.defects.editing import with_failures
-from optest.defects.known import KnownFailure, as_listed
+from optest.defects.editing import with_defects
+from optest.defects.entries import Table
+from optest.defects.known import as_listed, rules_of
 from optest.inventory import Platform
 from optest.records import Problem
 from optest.results import lines
@@ -26,7 +27,10 @@ OWN = (
     f'[[failure]]\nop = "relu"\ntest = "{TEST}"\ncheck = "output"\nerror = "got nan"\nreason = "x"'
 )
 WRITTEN = f"""\
-[[failure]]
+[[defect]]
+name = "relu-output-wrong-values"
+reason = "why"
+paddle = "==3.3.1"
 op = "relu"
 test = "{TEST}"
 check = "output"
@@ -34,13 +38,11 @@ variant = ""
 paths = ["pir", "eager"]
 dtype = "float64"
 place = "npu"
-paddle = "==3.3.1"
+sometimes = true
 kind = "values"
 tensor = "Out"
 got = "number"
 expected = "number"
-cause = "relu output: wrong values"
-reason = "why"
 """
 
 
@@ -50,7 +52,7 @@ def accept(optest, records, *arguments, **run):
 
 
 def listed(optest):
-    return read_lists(optest.folder / "white_lists").known_failures
+    return read_lists(optest.folder / "white_lists").rules
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
@@ -69,7 +71,7 @@ def test_folder_is_made_only_if_there_is_something_to_write(optest):
     assert accept(optest, []) == (0, "No failed check needs an entry.\n")
     assert not (optest.folder / "white_lists").exists()
     accept(optest, [check(test=TEST, status="crashed")])
-    assert [entry.is_crash for entry in listed(optest)] == [True]
+    assert [entry.symptom.may_crash for entry in listed(optest)] == [True]
 
 
 def test_new_folder_extends_the_one_that_the_run_used(optest):
@@ -77,7 +79,7 @@ def test_new_folder_extends_the_one_that_the_run_used(optest):
     known = wrong(nans, test=TEST).replace(status="known")
     records = [known, wrong(doubled, test=TEST, path="pir")]
     assert accept(optest, records, "--lists", "my/npu", lists="white_lists")[0] == 0
-    entries = read_lists(optest.folder / "my" / "npu").known_failures
+    entries = read_lists(optest.folder / "my" / "npu").rules
     assert [(e.paths, e.origin.inherited) for e in entries] == [("pir", False), ((), True)]
     assert ours.read_text() == OWN
 
@@ -184,8 +186,8 @@ def test_any_test_can_be_named(optest, test):
 @given(st.text(st.sampled_from("a\"'\\\n\r\x00\x1b\x7f\x85\u2028#=[]é😀")), st.booleans())
 def test_text_stays_text(text, crlf):
     entry = {"reason": text, "test": [text * 9, text]}
-    written = with_failures("# Mine.\r\n" * crlf, [entry])
-    assert msgspec.toml.decode(written) == {"failure": [entry]}
+    written = with_defects("# Mine.\r\n" * crlf, [entry])
+    assert msgspec.toml.decode(written) == {"defect": [entry]}
 
 
 CELLS = list(
@@ -207,10 +209,13 @@ def test_entries_cover_the_failures_and_spare_the_rest(tmp_path_factory, statuse
     ]
     records = [r.with_problems((RAISED,)) if r.status == "failed" else r for r in records]
     results = read_results([write(tmp_path_factory.mktemp("run") / "run.jsonl", records)])
-    entries = msgspec.convert(acceptance(results, Lists(), "why").entries, list[KnownFailure])
+    written = acceptance(results, Lists(), "why").defects
+    entries = [rule for each in written for rule in rules_of(Table("defect", each))]
     for record in records:
         kinds = {
-            entry.is_crash for entry in entries if entry.selects(record, Platform("3.3.1", ()))
+            entry.symptom.may_crash
+            for entry in entries
+            if entry.selects(record, Platform("3.3.1", ()))
         }
         if record.status != "passed":
             assert (record.status == "crashed") in kinds

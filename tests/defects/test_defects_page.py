@@ -16,7 +16,7 @@ from optest.versions import is_in_range
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs" / "defects.md").read_text(encoding="utf-8")
 SCRIPTS = dict(re.findall(r"^### \d+\. `(.+?)`\n.*?^```python\n(.*?)^```", PAGE, re.M | re.S))
-ENTRIES = read_lists(ROOT / "white_lists").known_failures
+ENTRIES = read_lists(ROOT / "white_lists").rules
 WHEELS = ("3.3.1", "2.6.2")
 ZEROS, NANS = 255, 256  # glibc fills new memory with the complement of the low byte
 

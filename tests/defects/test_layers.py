@@ -43,7 +43,7 @@ def test_every_list_comes_through_a_chain(tmp_path):
     lists = read_lists(top)
     assert [lists.white.has("t.py", [op]) for op in ("relu", "tanh", "sin")] == [True, True, False]
     assert all(lists.no_check.has("t.py", [op]) for op in ("gone", "sin"))
-    assert [str(each.origin) for each in (*lists.failures, *lists.waivers)] == [
+    assert [str(each.origin) for each in (*lists.rules, *lists.waivers)] == [
         "known_failures.toml:1",
         "../base/known_failures.toml:1",
         "../base/limitations.toml:1",
@@ -66,8 +66,7 @@ def test_white_list_of_one_layer_holds_for_both(tmp_path, holder):
 def test_code_can_put_a_layer_beneath(tmp_path):
     base = layer(tmp_path / "base", files=EVERY_LIST)
     for folder in (tmp_path / "absent", layer(tmp_path / "top", "../base")):
-        (entry,) = read_lists(folder, base).known_failures
-        assert entry.origin.inherited
+        assert [rule.origin.inherited for rule in read_lists(folder, base).rules] == [True, True]
 
 
 def test_lower_entries_excuse_but_are_never_stale_or_edited(optest):

@@ -48,9 +48,9 @@ def test_text_list(tmp_path, text, listed):
 
 
 def test_toml_saved_on_windows(tmp_path):
-    clean = lists_with(tmp_path, KNOWN_FAILURES, FAILURE).known_failures
+    clean = lists_with(tmp_path, KNOWN_FAILURES, FAILURE).rules
     windows = lists_with(tmp_path, KNOWN_FAILURES, "\ufeff" + FAILURE.replace("\n", " \r\n"))
-    assert windows.known_failures == clean
+    assert windows.rules == clean
     assert clean[0].op == "relu"
 
 
@@ -65,7 +65,7 @@ def test_toml_saved_on_windows(tmp_path):
         (
             KNOWN_FAILURES,
             FAILURE.replace("[[failure]]", "[failure]"),
-            "must start with [[failure]]",
+            "must start with [[defect]]",
         ),
         (KNOWN_FAILURES, FAILURE + 'path = "pir"', "entry 1 (op 'relu'): unknown key 'path'"),
         (KNOWN_FAILURES, FAILURE + 'paths = ["pri"]', "paths cannot be 'pri'"),
@@ -99,7 +99,7 @@ def test_malformed_list_is_named(tmp_path, name, content, message):
     ],
 )
 def test_known_failure_is_narrow(tmp_path, field, selected):
-    (entry,) = lists_with(tmp_path, KNOWN_FAILURES, FAILURE + field).known_failures
+    (entry,) = lists_with(tmp_path, KNOWN_FAILURES, FAILURE + field).rules
     assert entry.selects(record(), Platform("3.3.1", ())) == selected
 
 
@@ -117,7 +117,7 @@ def test_entries_know_their_file_and_line(tmp_path):
     inline = '{op = "a", check = "grad", kind = "raised", reason = "b"},\n'
     (tmp_path / "known_failures" / "c.toml").write_text(f"failure = [\n{inline}{inline}]")
     (tmp_path / "known_failures" / ".#b.toml").write_text("an editor's lock")
-    entries = lists_with(tmp_path, KNOWN_FAILURES, FAILURE).known_failures
+    entries = lists_with(tmp_path, KNOWN_FAILURES, FAILURE).rules
     assert [(str(each.origin), each.place) for each in entries] == [
         ("known_failures.toml:1", None),
         ("known_failures/b.toml:2", "gpu"),
@@ -160,11 +160,14 @@ def test_key_that_cannot_work_is_refused(tmp_path, keys, message):
 )
 def test_crash_in_the_form_of_earlier_releases_keeps_its_meaning(tmp_path, keys, excused):
     text = f'[[failure]]\nop = "relu"\ncheck = "grad"\nreason = "why"\nrepro = "x"\n{keys}'
-    (entry,) = lists_with(tmp_path, KNOWN_FAILURES, text).known_failures
+    (entry,) = lists_with(tmp_path, KNOWN_FAILURES, text).rules
     problems = [
         Problem(kind, detail=said) for kind in ("raised", "shape") for said in ("boom", "no")
     ]
-    assert (entry.is_crash, [each.kind for each in problems if entry.excuses(each)]) == (
+    assert (
+        entry.symptom.may_crash,
+        [each.kind for each in problems if entry.symptom.fits(each)],
+    ) == (
         True,
         excused,
     )

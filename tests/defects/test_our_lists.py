@@ -27,14 +27,14 @@ def places_of(entries):
 
 def test_each_file_is_sorted_by_operator():
     by_file = defaultdict(list)
-    for entry in LISTS.failures:
+    for entry in LISTS.rules:
         by_file[entry.origin.file].append(entry)
     for entries in by_file.values():
         assert places_of(entries) == places_of(sorted(entries, key=lambda each: min(each.ops)))
 
 
 def test_each_file_is_named_after_a_folder_of_cases():
-    files = {entry.origin.file for entry in LISTS.known_failures}
+    files = {entry.origin.file for entry in LISTS.rules}
     assert files <= {f"known_failures/{each.name}.toml" for each in (ROOT / "cases").iterdir()}
 
 
@@ -44,25 +44,25 @@ def test_no_entry_is_there_twice():
         fields = msgspec.structs.asdict(entry) | labels
         return tuple(frozenset(v) if isinstance(v, tuple) else v for v in fields.values())
 
-    counts = Counter(map(what_it_excuses, LISTS.failures))
-    assert not places_of(each for each in LISTS.failures if counts[what_it_excuses(each)] > 1)
+    counts = Counter(map(what_it_excuses, LISTS.rules))
+    assert not places_of(each for each in LISTS.rules if counts[what_it_excuses(each)] > 1)
 
 
 def test_every_defect_has_a_cause_and_a_reach():
-    assert not places_of(each for each in LISTS.known_failures if not (each.cause and each.reach))
+    assert not places_of(each for each in LISTS.rules if not (each.cause and each.reach))
 
 
 def test_every_entry_has_a_kind():
-    assert not places_of(entry for entry in LISTS.failures if not entry.kind)
+    assert not places_of(entry for entry in LISTS.rules if not entry.kind)
 
 
 def test_no_entry_relies_on_the_words_of_every_mismatch():
-    assert not places_of(each for each in LISTS.failures if "elements differ" in str(each.error))
+    assert not places_of(each for each in LISTS.rules if "elements differ" in str(each.error))
 
 
 def test_wrong_values_are_described_unless_they_vary():
     """Uninitialised memory can hold anything, in any tensor. That entry must select few checks."""
-    entries = [entry for entry in LISTS.failures if "values" in as_tuple(entry.kind)]
+    entries = [entry for entry in LISTS.rules if "values" in as_tuple(entry.kind)]
     assert not places_of(e for e in entries if not (e.varies or (e.tensor and e.got)))
     assert not places_of(
         e for e in entries if not (e.tensor or e.test or e.edge or e.variant or e.dtype)

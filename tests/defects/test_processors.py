@@ -76,7 +76,7 @@ def test_each_shard_has_its_own_processor(optest):
     first = optest.results([*sound(), KNOWN], "1.jsonl", cpu=OLD)
     second = optest.results([FAILED.replace(**other)], cpu=NEW)
     assert (
-        "New entries: 1."
+        "New rules: 1."
         in optest("lists", "accept", first, second, "--lists=white_lists", "--reason=r")[1]
     )
 

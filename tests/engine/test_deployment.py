@@ -8,7 +8,6 @@ import sys
 from contextlib import nullcontext
 from dataclasses import replace
 
-import msgspec
 import numpy as np
 import paddle
 import paddle.nn.functional as F
@@ -20,12 +19,12 @@ from optest import OpSweep
 from optest.case import Value
 from optest.compat.op_test import OpTest as InTree
 from optest.defects import Lists
-from optest.defects.known import KnownFailure
 from optest.engine.paths import default_paths, path_names
 from optest.runtime import jit
 from optest.settings import Settings
 from optest.testing.running_test import RunningTest
 from tests.support.commands import optest_in, run_in
+from tests.support.failures import rule
 from tests.support.harness import (
     PADDLE_3,
     grad_of,
@@ -307,7 +306,7 @@ def test_a_defect_of_the_operator_itself_is_not_repeated():
     alone = Settings(paths=("predictor",))
     assert statuses(output_of(alone, **wrong))["predictor"] == "failed"
     entry = {"op": "relu", "check": "output", "paths": "pir", "kind": "values", "reason": "Known."}
-    lists = Lists(known_failures=[msgspec.convert(entry, KnownFailure)])
+    lists = Lists(rules=[rule(**entry)])
     assert output_of(Settings(lists, paths=alone.paths), **wrong).outcome == "skipped"
 
 

@@ -6,9 +6,9 @@ import paddle
 import pytest
 
 from optest.defects import Lists
-from optest.defects.known import KnownFailure
 from optest.defects.selectors import Selector, TextList
 from optest.settings import Settings
+from tests.support.failures import rule
 from tests.support.harness import FOUR_PATHS, normal, output_of, plant_in_output, run, tanh_case
 
 
@@ -215,7 +215,7 @@ def test_no_check_list_still_compares_the_dtype(monkeypatch):
 def test_known_crash_is_not_run(monkeypatch):
     plant_in_output(monkeypatch, lambda out: pytest.exit("it ran"), ["pir"])
     fields = {"check": ("output", "meta", "inplace"), "paths": "pir", "kind": "crashed"}
-    lists = Lists(known_failures=[KnownFailure(op="tanh", reason="planted", **fields)])
+    lists = Lists(rules=[rule(op="tanh", **fields)])
     ran = output_of(Settings(lists), **tanh_case())
     assert (ran.outcome, ran.paths("known")) == ("passed", ("pir",))
 

@@ -144,7 +144,7 @@ def test_a_crash_is_found_where_no_answer_is_defined():
 
 
 def test_fault_at_a_high_rank_does_not_hide_one_at_a_lower_rank():
-    known = first_finding(fuzzed.AtRank4).known
+    known = first_finding(fuzzed.AtRank4).rule
     other = wrong_if(lambda x: x.ndim == 2, paddle.exp)
     case = type("Case", (fuzzed.AtRank4,), {"python_api": other})
     assert first_finding(case, known=[known]).sample == '{"x": (1, 1)}'

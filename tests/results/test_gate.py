@@ -34,7 +34,7 @@ def test_sound_run_passes(optest):
         ([*sound(), check(status="crashed")], {}, "relu output crashed on eager"),
         (sound(), {"tests": [lines.Tested("t", "failed", reason="typo")]}, "t: failed: typo"),
         (sound(), {"complete": False}, "incomplete: it stopped early"),
-        (sound(), {"complete": None}, "run.jsonl:13: the run is incomplete: it was killed"),
+        (sound(), {"complete": None}, "run.jsonl:14: the run is incomplete: it was killed"),
         (sound(), {"collected": [OTHER_TEST]}, f"never reported: {OTHER_TEST}"),
         ([], {}, "compared nothing"),
         ([check(status=s) for s in ("off", "unchecked", "unsupported")], {}, "compared nothing"),

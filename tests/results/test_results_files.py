@@ -18,11 +18,11 @@ from tests.support.runs import INVENTORY, sound
         (lambda text: "<testsuite/>", "run.jsonl:1: not a results file"),
         (lambda text: text.replace('"format":3', '"format":4'), "jsonl:1: the file has format 4"),
         (lambda text: text.replace("3.3.1", "dev"), "run.jsonl:1: Invalid version"),
-        (lambda text: text[:-10], "run.jsonl:14: the file is cut off inside"),
-        (lambda text: text.rpartition('{"type":"end"')[0], "run.jsonl:13: the file is cut off"),
-        (lambda text: text.replace('"passed"', '"fine"', 1), "run.jsonl:3: Invalid enum value"),
-        (lambda text: text + text, "run.jsonl:15: another run starts here"),
-        (lambda text: text.replace(text.split("\n")[3], "", 1), "run.jsonl:14: lines were added"),
+        (lambda text: text[:-10], "run.jsonl:15: the file is cut off inside"),
+        (lambda text: text.rpartition('{"type":"end"')[0], "run.jsonl:14: the file is cut off"),
+        (lambda text: text.replace('"passed"', '"fine"', 1), "run.jsonl:4: Invalid enum value"),
+        (lambda text: text + text, "run.jsonl:16: another run starts here"),
+        (lambda text: text.replace(text.split("\n")[3], "", 1), "run.jsonl:15: lines were added"),
     ],
 )
 @pytest.mark.parametrize("command", ["gate", "report"])

@@ -2,9 +2,21 @@
 
 import numpy as np
 
-from optest.case import Value
+from optest.case import Case, Value, parse_slots
+from optest.defects.entries import Table
+from optest.defects.known import rules_of
 from optest.engine.compare import compare
+from optest.runtime.summarizing import summarize
 from tests.support.runs import check
+
+
+def rule(**keys):
+    return rules_of(Table("defect", {"op": "relu", "check": "output", "reason": "why"} | keys))[0]
+
+
+def call_of(inputs, attrs=None, outputs=None, frozen=()):
+    slots = parse_slots(inputs, "inputs"), parse_slots(outputs or {}, "outputs")
+    return summarize(Case("", *slots, attrs or {}), frozen, has_outputs=True).as_text()
 
 
 def failing(*problems, **changes):

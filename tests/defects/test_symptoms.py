@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from optest.defects import details
-from optest.defects.description import narrowest_description
-from optest.defects.known import KINDS, KnownFailure, as_listed
+from optest.defects.known import as_listed
+from optest.defects.symptom import KINDS, Symptom
 from optest.records import Problem
-from tests.support.failures import doubled, failing, few, nans, rounded, wrong
+from tests.support.failures import doubled, failing, few, nans, rounded, rule, wrong
 from tests.support.runs import check
 
 
@@ -32,8 +32,7 @@ def stopped_early(record):
 
 
 def entry_for(*records):
-    keys = {"op": "relu", "check": "output", "reason": "why"} | narrowest_description(records)
-    return msgspec.convert(keys, KnownFailure)
+    return rule(**Symptom.narrowest(records).keys)
 
 
 def half_zero(x):
@@ -68,7 +67,7 @@ def test_one_run_describes_other_seeds(spoil):
 )
 def test_other_failure_is_not_excused(seen, other, respect):
     entry = entry_for(seen)
-    assert entry.is_crash or as_listed(seen, [entry]).status == "known"
+    assert entry.symptom.may_crash or as_listed(seen, [entry]).status == "known"
     judged = as_listed(other, [entry])
     assert judged.status == "failed"
     assert f"expects {respect}" in judged.reason
@@ -89,13 +88,13 @@ def test_numbers_of_an_exception_may_change(seen, later):
 
 def test_sizes_are_kept_unless_they_are_garbage_or_vary():
     garbage = shaped("declared shape [-1, 140225632276931], but it returns [3]", "declared shape")
-    assert entry_for(garbage).detail == "declared shape [#], but it returns [3]"
+    assert entry_for(garbage).symptom.detail == "declared shape [#], but it returns [3]"
     runs = [shaped(f"shape is [{size}], expected []") for size in (4, 5)]
-    assert entry_for(*runs).detail == "shape is [#], expected []"
+    assert entry_for(*runs).symptom.detail == "shape is [#], expected []"
 
 
 def test_search_that_stopped_early_bounds_no_share():
-    assert entry_for(stopped_early(wrong(few))).max_share is None
+    assert entry_for(stopped_early(wrong(few))).symptom.max_share is None
 
 
 def test_every_problem_needs_an_excuse():
