@@ -43,7 +43,7 @@ def with_defects(text: str, records: Sequence[Mapping[str, Any]], table: str = "
 def _lines(key: str, value: Any) -> list[str]:
     """A list has a line for each of its rules, or else as many members on a line as fit."""
     line = f"{key} = {_inline(value)}"
-    if not isinstance(value, list) or len(line) <= MAX_WIDTH:
+    if not isinstance(value, list) or len(value) < 2 or len(line) <= MAX_WIDTH:
         return [line]
     rows = [""]
     for member in map(_inline, value):
