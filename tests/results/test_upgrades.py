@@ -50,3 +50,20 @@ def test_release_may_drop_a_test_of_its_own_suite(optest, deselected, is_loss):
     old = optest.results([*sound(), check(**TEST)], "old.jsonl", optest="0.2.0", shipped=True)
     new = optest.results(sound(), optest="0.3.0", shipped=True, deselected=deselected)
     assert ("No longer compared: none" in optest("diff", old, new)[1]) != is_loss
+
+
+@pytest.mark.parametrize(
+    ("before", "is_regression"),
+    [
+        ({"status": "unsupported"}, True),
+        ({"status": "known", "defects": ("old",)}, True),
+        ({"status": "known", "defects": ("new",)}, False),
+        ({"status": "off", "blocked": True}, False),
+    ],
+)
+def test_defect_that_the_old_build_did_not_have_is_a_regression(optest, before, is_regression):
+    now = wrong_values().replace(defects=("new",))
+    then = (now if before["status"] == "known" else check()).replace(**before)
+    old = optest.results([then], "old.jsonl", paddle="3.2.2")
+    status, text = optest("diff", old, optest.results([now]))
+    assert (status, "Regressions: none" not in text) == (int(is_regression), is_regression), text

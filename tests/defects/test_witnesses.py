@@ -1,0 +1,66 @@
+"""A witness runs at the standard depth, crashes too, so that a fix is noticed at once."""
+
+import pytest
+
+from optest.defects import KNOWN_FAILURES
+
+CASES = """
+import os
+import numpy as np
+import paddle
+from optest import OpSweep
+
+def twice(x):
+    if x.ndim == 5 and os.environ["FAULT"] == "crash":
+        os.abort()
+    return x * (3 if x.ndim == 5 and os.environ["FAULT"] == "values" else 2)
+
+class TestTwice(OpSweep):
+    python_api, reference = twice, lambda x: 2 * x
+    samples, dtypes, edges = [{"x": (10, 12)}], ["float64"], False
+"""
+LISTED = """
+[[defect]]
+name = "five-axes"
+reason = "It cannot take five axes."
+witness = "TestTwice(x=(1, 1, 1, 1, 2))"
+rules = [{{ op = "api.twice", check = "output", when = "x.ndim == 5", {keys} }}]
+"""
+pytestmark = pytest.mark.same_on_every_wheel
+
+
+@pytest.fixture
+def run(project, monkeypatch):
+    def run_with(fault, keys, listed=LISTED):
+        monkeypatch.setenv("FAULT", fault)
+        project.write("test_twice.py", CASES)
+        project.write(f"white_lists/{KNOWN_FAILURES}", listed.format(keys=keys))
+        return project.pytest("--optest-paths=eager")
+
+    return run_with
+
+
+def test_crash_is_run_once_and_named(run, project):
+    ran = run("crash", 'kind = "crashed"')
+    ran.assert_outcomes(passed=1, xfailed=1)
+    ran.stdout.fnmatch_lines(["  five-axes (1 test): It cannot take five axes."])
+    (met,) = (each for each in project.results("check") if each["status"] == "known")
+    assert met["test"] == "test_twice.py::TestTwice::test[witness-five-axes]"
+    assert (met["defects"], "died of signal 6" in met["reason"]) == (["five-axes"], True)
+
+
+@pytest.mark.parametrize("keys", ['kind = "crashed"', 'kind = "values", sometimes = true'])
+def test_fix_fails_the_run(run, keys):
+    ran = run("", keys)
+    assert ran.ret == 1
+    ran.stdout.fnmatch_lines(["error: known_failures.toml:*now passes on eager*"])
+
+
+def test_witness_must_pass_where_the_defect_is_not_listed(run):
+    run("values", 'kind = "values", paddle = "<2"').assert_outcomes(passed=1, failed=1)
+
+
+def test_witness_that_does_not_fit_its_sweep_is_named(run):
+    ran = run("", 'kind = "values"', LISTED.replace("x=(", "y=("))
+    assert ran.ret == 2
+    ran.stdout.fnmatch_lines(["*known_failures.toml:2: the witness*has no argument y*"])
