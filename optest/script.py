@@ -15,12 +15,15 @@ from optest.records import Problem
 MAX_INLINE_ELEMENTS = 200
 MAX_INLINE_CHARACTERS = 8_000  # of all the arrays. The others go in a file beside the script
 WIDTH = 96
+MAX_PERIOD = 16  # of values that repeat
+INFERRED_DTYPES = ("bool", "int64", "float64", "complex128")  # from Python's numbers
 # What the code around a tensor's variable uses for itself.
-_TAKEN = {"np", "paddle", "core", "inputs", "cotangents", "results", "program", "block", "feed"}
-_TAKEN |= {"fetch", "found", "gradients", "place", "function", "dict", "zip", "list"}
-_TAKEN |= {"map", "getattr", "contextlib", "functools", "view", "saved", "executor", "returned"}
-_TAKEN |= {"convert_dtype", "another_view", "compiled", "entry", "folder", "model", "config"}
-_TAKEN |= {"predictor", "serve", "os", "tempfile", "call_again"}
+_TAKEN = {"np", "paddle", "core", "results", "program", "block", "feed", "fetch", "gradients"}
+_TAKEN |= {"place", "function", "dict", "zip", "list", "map", "getattr", "contextlib", "functools"}
+_TAKEN |= {"view", "saved", "executor", "returned", "convert_dtype", "another_view", "compiled"}
+_TAKEN |= {"entry", "folder", "model", "config", "predictor", "serve", "os", "sys", "tempfile"}
+_TAKEN |= {"call_again", "forward", "other", "for_comparison", "got", "expected", "wrong", "steps"}
+_TAKEN |= {"print", "len", "all", "any", "sum", "test", "range", "inputs", "rejected", "h", "i"}
 _LABELS = {
     "mutated input": "{} after the run",
     "storage": "the result shares the storage",
@@ -40,7 +43,14 @@ class Script:
     own_function: Callable[[Callable[..., Any]], tuple[str, Sequence[str]]]
     problems: Sequence[Problem] = ()  # a run hands back what it takes to show them
     public: bool = False  # call the operator's public function, and not its entry of `_C_ops`
-    modules: set[str] = field(default_factory=lambda: {"sys"})  # of the standard library
+    # Write what a person would, on a guess: that the gradients exist, and that a function with one
+    # output returns a tensor. Only a run can confirm it.
+    is_plain: bool = False
+    is_seeded: bool = True
+    # By label, an expression for each result of the run that was written last.
+    found: dict[str, str] = field(default_factory=dict)
+    named: dict[str, str] = field(default_factory=dict)  # the variables that hold some arrays
+    modules: set[str] = field(default_factory=set)  # of the standard library
     preamble: dict[str, None] = field(default_factory=dict)  # blocks of code, in order
     saved: dict[str, Array] = field(default_factory=dict)
     _variables: dict[str, str] = field(default_factory=dict)
@@ -67,6 +77,10 @@ class Script:
     def variables(self, names: Iterable[str]) -> str:
         return listed(map(self.variable, names))
 
+    def values(self, name: str, array: Array) -> str:
+        """An expression for the array of an input or a cotangent."""
+        return self.named.get(name) or self.array(array)
+
     def array(self, array: Array) -> str:
         """An expression for exactly these bits. bfloat16 is `uint16`, as Paddle has it."""
         array = to_bits(np.asarray(array))
@@ -76,12 +90,13 @@ class Script:
             return text
         self.modules.add("pathlib")
         self.needs('saved = np.load(pathlib.Path(__file__).with_suffix(".npz"))')
-        self.saved[key := f"array{len(self.saved)}"] = array
+        same = (key for key, each in self.saved.items() if _bits(each) == _bits(array))
+        self.saved[key := next(same, f"array{len(self.saved)}")] = array
         return f'saved["{key}"]'
 
 
 def label_of(problem: Problem) -> str:
-    """What a script calls the thing that is wrong. Its `run` returns it under this key."""
+    """What a script calls the thing that is wrong. It is a key of `Script.found`."""
     kind = problem.kind.removeprefix("unstated ")
     return _LABELS.get(kind, f"{kind} of {{}}").format(problem.tensor)
 
@@ -109,7 +124,7 @@ def wrapped(opening: str, items: Iterable[str], ending: str) -> str:
     for item in items:
         lines += [""] * (len(lines[-1]) + len(item) > WIDTH - 10 and bool(lines[-1]))
         lines[-1] += f"{item}, "
-    if len(lines) == 1 and len(lines[0]) <= WIDTH // 2:
+    if len(lines) == 1 and len(lines[0]) <= WIDTH - 24:
         return f"{opening}{lines[0].removesuffix(', ')}{ending}"
     return "\n".join([opening, *indented(map(str.rstrip, lines)), ending])
 
@@ -127,17 +142,34 @@ def number(value: Any) -> str:
     return re.sub("nan|inf", r"np.\g<0>", str(value))
 
 
+def period_of(array: Array) -> int:
+    """After how many elements the values repeat. The array's size if that is not soon."""
+    data, width = array.tobytes(), array.itemsize
+    tries = range(1, min(MAX_PERIOD + 1, array.size))
+    return next((n for n in tries if data[n * width :] == data[: -n * width]), array.size)
+
+
+def _bits(array: Array) -> tuple[object, ...]:
+    return array.shape, array.dtype, array.tobytes()
+
+
 def _inline(array: Array) -> str:
     """An expression that holds the values, or "" if they are too many."""
-    shape, dtype = list(array.shape), quoted(array.dtype.name)
+
+    def nested(part: Any) -> str:
+        return listed(map(nested, part)) if np.ndim(part) else number(part[()])
+
+    shape, period = list(array.shape), period_of(array)
+    dtype = f", {quoted(array.dtype.name)}" * (array.dtype.name not in INFERRED_DTYPES)
     if not array.size:
-        return f"np.zeros({shape}, {dtype})"
-    if array.size > 1 and array.tobytes() == array.flat[0].tobytes() * array.size:
-        return f"np.full({shape}, {number(array.flat[0])}, {dtype})"
+        return f"np.zeros({shape}, {quoted(array.dtype.name)})"
+    if array.size > 3 and period == 1:
+        return f"np.full({shape}, {number(array.flat[0])}{dtype})"
+    if array.size > MAX_PERIOD >= period:
+        return f"np.resize({_inline(array.ravel()[:period])}, {shape})"
     if array.size > MAX_INLINE_ELEMENTS:
         return ""
-    if not shape:
-        return f"np.array({number(array[()])}, {dtype})"
-
-    ending = f"], {dtype})" + f".reshape({shape})" * (len(shape) > 1)
+    if not shape or len(nested(array)) <= WIDTH // 2:
+        return f"np.array({nested(array)}{dtype})"
+    ending = f"]{dtype})" + f".reshape({shape})" * (len(shape) > 1)
     return wrapped("np.array([", map(number, array.flat), ending)

@@ -65,7 +65,7 @@ class Finding:
 
     def write(self, folder: Path, notes: Sequence[str]) -> Path:
         """The notes join the comment at the script's top. With no script, they stand alone."""
-        script = self.script or Draft(f"#\n#\n# {printable(self.headline)}\n\n", {}, (), False)
+        script = self.script or Draft(f"#\n#\n# {printable(self.headline)}\n\n", {}, ())
         header, _, code = script.text.partition("\n\n")
         comments = [f"# {printable(' '.join(each.split()))}" for each in notes]
         text = "\n".join([header, "#", *comments, "", code])

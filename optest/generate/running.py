@@ -60,7 +60,7 @@ def why_undefined(spec: Specification, item: Item) -> str:
     return ""
 
 
-def _made_finite(item: Item) -> Item | None:
+def made_finite(item: Item) -> Item | None:
     """If a witness states NaN or infinities, the item with 1 in their place."""
     arrays = {
         slot: np.where(np.isfinite(each), each, 1).astype(each.dtype)
@@ -125,9 +125,11 @@ class _ItemRun:
     def output_and_gradient(self, call: SpecifiedCall) -> Iterator[Record]:
         yield from call.check_output(self.plan, self.announce, self.other_batch())
         if self.item.aim == "output and gradient":
-            yield from call.check_gradient(self.plan, self.announce)
+            # A witness that states all its values leaves nothing to the seed.
+            is_stated = self.item.is_drawn and not drawn_shapes(self.item.sample)
+            yield from call.check_gradient(self.plan, self.announce, is_round=is_stated)
         elif self.item.depth == "standard" and (
-            self.item.edge in NOT_FINITE or _made_finite(self.item)
+            self.item.edge in NOT_FINITE or made_finite(self.item)
         ):
             why = "no gradient is agreed there, so it has only to leave the process alive"
             yield from self.backward_survival(call, call.case, why, AT_NAN_OR_INFINITY)
@@ -168,7 +170,7 @@ class _ItemRun:
         item, outputs = self.item, None
         if item.edge in NOT_FINITE:  # the reference gets none, since LAPACK may never return
             call = self.drawn(replace(item, fill=ordinary))
-        finite = _made_finite(item)
+        finite = made_finite(item)
         with suppress(NoAnswer):
             outputs = (self.drawn(finite) if finite else call).outputs
         if item.edge in NOT_FINITE:

@@ -26,7 +26,7 @@ from optest.expressions import MAX_LENGTH, NO_VALUE, Language
 from optest.generate import further_checks
 from optest.generate.running import NOT_FINITE, why_undefined
 from optest.records import DTYPES
-from optest.script import listed, number
+from optest.script import INFERRED_DTYPES, MAX_PERIOD, listed, number, period_of
 from optest.script import quoted as in_double_quotes
 from optest.spec.drawing import ordinary
 from optest.spec.samples import (
@@ -42,13 +42,11 @@ from optest.spec.samples import (
 from optest.spec.specification import Aim, Item, Specification
 
 MAX_ELEMENTS = 1_000_000  # of all the tensors together
-MAX_PERIOD = 16  # of the values that `resize` repeats
 MAX_SPELT_OUT = 8  # elements of an array whose values repeat
 _NAMES = {"nan": math.nan, "inf": math.inf, "Ellipsis": ...}
-_INFERRED = ("bool", "int64", "float64", "complex128")  # from Python's numbers
 
 
-class Options(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+class Options(msgspec.Struct, forbid_unknown_fields=True):
     """What a witness says beside its arguments."""
 
     dtype: str = ""  # by default, the sweep's main one
@@ -73,13 +71,16 @@ def written(spec: Specification, item: Item) -> str:
     )
     writer = _Writer(spec, item, _in_single_quotes)
     arguments = {_identifier(name): text for name, text in writer.arguments().items()}
-    if given := msgspec.to_builtins(options):
+    usual = Options()
+    if given := {
+        n: v for n, v in msgspec.structs.asdict(options).items() if v != getattr(usual, n)
+    }:
         arguments["item"] = _call("dict", {n: writer.value(each) for n, each in given.items()})
     text = _call(spec.id.rpartition("::")[2], arguments)
     if len(text) <= MAX_LENGTH:
         return text
     arrays = {s: a for s, a in tensors_of(sample).items() if not is_shape(a)}
-    if not (long := [slot for slot, array in arrays.items() if _period(array) > MAX_PERIOD]):
+    if not (long := [slot for slot, array in arrays.items() if period_of(array) > MAX_PERIOD]):
         raise ValueError(f"{quoted(text)} is over the limit of {MAX_LENGTH:,} characters")
     slot = max(long, key=lambda each: len(writer.tensor(each, arrays[each])))
     shorter = with_tensors(sample, {slot: _abridged(arrays[slot])})
@@ -202,8 +203,8 @@ class _Writer:
         def nested(part: Any) -> str:
             return listed(map(nested, part)) if np.ndim(part) else self._number(part[()])
 
-        name = f", {self.quote(dtype.name)}" * (dtype.name not in _INFERRED)
-        period = _period(array)
+        name = f", {self.quote(dtype.name)}" * (dtype.name not in INFERRED_DTYPES)
+        period = period_of(array)
         if not array.size:
             return self._numpy(f"full({array.shape}, {self._number(dtype.type(0))}{name})")
         if array.size <= MAX_SPELT_OUT or period > min(MAX_PERIOD, array.size / 2):
@@ -318,13 +319,6 @@ def _shape(sizes: Any) -> tuple[int, ...]:
     if not is_shape(sizes) or min(sizes, default=0) < 0:
         raise ValueError(f"{quoted(str(sizes))} is no shape")
     return tuple(sizes)
-
-
-def _period(array: Array) -> int:
-    """After how many elements the values repeat. The array's size if that is not soon."""
-    data, width = array.tobytes(), array.itemsize
-    tries = range(1, min(MAX_PERIOD + 1, array.size))
-    return next((n for n in tries if data[n * width :] == data[: -n * width]), array.size)
 
 
 def _abridged(array: Array) -> Array:

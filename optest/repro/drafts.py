@@ -1,196 +1,181 @@
 """Put a failure's script together, in each of the ways in which it might be shown."""
 
-import platform
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from textwrap import TextWrapper
+from dataclasses import dataclass, replace
+from itertools import product
 
-import numpy as np
-
-from optest import __version__
 from optest.case import Case
-from optest.dtypes import as_dtype
 from optest.engine.checks.context import Failure
 from optest.engine.paths.runner import Result, Runner
 from optest.records import INTEGERS, Problem
 from optest.repro.comparison import Comparison
+from optest.repro.header import header
 from optest.repro.own_code import OwnCode
-from optest.repro.slopes import by_bounds, by_differences, differences_for, starting_point
-from optest.repro.trial import CRASH_SIGN, WRONG_SIGN, Draft
-from optest.results.text import first_line, printable
-from optest.runtime.capabilities import COMMIT, VERSION
+from optest.repro.slopes import (
+    Differences,
+    by_bounds,
+    by_differences,
+    differences_for,
+    joined,
+    name_the_arrays,
+)
+from optest.repro.trial import DEATH, FAILED_COMPARISON, Draft
+from optest.results.text import printable
 from optest.runtime.definitions import is_custom
 from optest.script import NoScript, Script, indented, mapping, quoted
 
-PROBLEMS_IN_THE_HEADER = 3
 SIGN_WORDS = 8  # of an exception's message, by which it is known again
 DEFAULT_TIMEOUT = 120
-IN_A_CHILD = """if sys.argv[1:] != ["child"]:  # this process watches another one, which may die
-    try:
-        status = subprocess.run([sys.executable, __file__, "child"], timeout={timeout:g}).returncode
-    except subprocess.TimeoutExpired:
-        status = "none after {timeout:g} s"
-    print("got the exit status", status, "expected 80")
-    verdicts = {{80: "The defect is gone.", 81: {other}}}
-    print(verdicts.get(status, {sign}))
-    sys.exit(0 if status == 80 else 1)"""
-# A kernel may end the process with 0 or 1, so the child has exit statuses of its own.
-AS_THE_CHILD = """paddle.disable_signal_handler()  # it hangs on a corrupt heap
-try:
-    run(inputs)
-except Exception as error:
-    print(f"got {{type(error).__name__}}: {{error}}")
-    sys.exit({on_error})
-sys.exit({on_result})"""
-EXPECTING_A_RESULT = f"""try:
-    run(inputs)
-except Exception as error:
-    print(f"got {{type(error).__name__}}: {{error}}")
-    print("expected a result\\n{WRONG_SIGN}")
-    sys.exit(1)
-print("got a result, as expected\\nThe defect is gone.")"""
-EXPECTING_AN_ERROR = f"""try:
-    found = run(inputs)
-except Exception as error:
-    print(f"got {{type(error).__name__}}, as expected\\nThe defect is gone.")
-    sys.exit(0)
-print("got results of the shapes", [each.shape for each in found.values()])
-print("expected an error\\n{WRONG_SIGN}")
-sys.exit(1)"""
-# Python would read an encoding from the first two lines, so they hold no user's text.
-FIRST_LINE = "# This script exits with 1 while the defect is there, and with 0 once it is fixed."
-RAISES = "The call raises. The defect is there."
-# Whether a kernel survives an access beyond its memory is a matter of chance.
-ACCEPTS = "The call returns a result, and should raise an error, so the defect is there."
-CRASHES_OR_ACCEPTS = "so the defect is there."  # how both that and `CRASH_SIGN` end
+BEFORE_A_CRASH = """paddle.disable_signal_handler()  # it hangs on a corrupt heap
+faulthandler.dump_traceback_later({:g}, exit=True)  # so that a hang ends too"""
 
 
-def drafts(failure: Failure, own: OwnCode, timeout: float) -> list[Draft]:
+@dataclass(frozen=True)
+class Style:
+    """How a draft makes the call. By default it is the very call that optest made."""
+
+    public: bool = False  # see `Script`
+    keeps_api: bool = True  # otherwise it calls the operator, and not the test's function
+    is_plain: bool = False
+    is_seeded: bool = True
+
+
+def drafts(failure: Failure, own: OwnCode, timeout: float, heading: Sequence[str]) -> list[Draft]:
     """The scripts to try, the simplest first. The last makes the very call that optest made."""
-    case, found = failure.case, []
+    case, calls = failure.case, [(False, True)]
     if case.op_type and not is_custom(case.op_type):
-        for public in (True, False) if case.api else (True,):
-            with suppress(NoScript):
-                found.append(Writer(failure, own, public, keeps_api=False).draft(timeout))
-    return [*found, Writer(failure, own).draft(timeout)]
+        calls = [(True, False), *[(False, False)] * bool(case.api), *calls]
+    styles = [Style(*call, is_plain, False) for call, is_plain in product(calls, (True, False))]
+    *simpler, last = [*styles, *(Style(*call) for call in calls)]
+    differences = [differences_for(failure, each) for each in failure.problems]
+    exact, found = Writer(failure, own, last, heading).draft(differences, timeout), {}
+    for style in simpler:
+        with suppress(NoScript):
+            draft = Writer(failure, own, style, heading).draft(differences, timeout)
+            found[draft.text] = draft
+    return [*(each for each in found.values() if each.text != exact.text), exact]
 
 
 class Writer:
-    """Writes one draft. Without `keeps_api`, it calls the operator and not the test's function."""
+    """Writes one draft."""
 
     def __init__(
-        self, failure: Failure, own: OwnCode, public: bool = False, keeps_api: bool = True
+        self, failure: Failure, own: OwnCode, style: Style, heading: Sequence[str] = ()
     ) -> None:
-        self.failure, self.problems, self.keeps_api = failure, failure.problems, keeps_api
-        self.script = Script(own.source_of, self.problems, public)
+        self.failure, self.problems, self.style = failure, failure.problems, style
+        self.heading = heading
+        self.script = Script(own.source_of, (), style.public, style.is_plain, style.is_seeded)
         if is_custom(failure.case.op_type):  # the test's module builds it
             self.script.needs(own.module_import)
-        self._functions: list[str] = []
-        self._define("run", failure.case, failure.runner, self.problems)
-        self._data = list(self._arrays())
 
-    def text(self, ending: str = "", watcher: str = "") -> str:
-        """The script, which defines `run` and `inputs`. `watcher` comes before Paddle's import."""
-        blocks = self.script.preamble
+    def text(self, lines: Iterable[str]) -> str:
+        """The script, with all that these lines need above them."""
+        body, blocks = "\n".join(lines), self.script.preamble
+        self.script.modules |= {"sys" for block in blocks if block.startswith("sys.")}
         imports = sorted(block for block in blocks if block.startswith("from paddle"))
+        modules = [*sorted(self.script.modules), "numpy as np", "paddle"]
         parts = [
-            self._header(),
-            "\n".join(f"import {module}" for module in sorted(self.script.modules)),
-            watcher,
-            "\n".join(["import numpy as np", "import paddle", *imports]),
-            *(f"\n{b}\n" if b.startswith("def ") else b for b in blocks if b not in imports),
-            *self._functions,
-            "\n".join(self._data),
-            ending,
+            header(self.failure, self.heading),
+            "\n".join([*(f"import {module}" for module in modules), *imports]),
+            *(block for block in blocks if block not in imports),
+            body,
         ]
-        return re.sub("\n{4,}", "\n" * 3, "\n\n".join(filter(None, parts))) + "\n"
+        return "\n\n".join(parts) + "\n"
 
-    def draft(self, timeout: float) -> Draft:
+    def run(self) -> list[str]:
+        """The lines of the failing run."""
+        return self._source(self.failure.case, self.failure.runner, self.problems)
+
+    def draft(self, differences: Sequence[Differences | None], timeout: float) -> Draft:
+        words: list[str] = []
         if not self.problems:
-            return self._of_a_crash(timeout or DEFAULT_TIMEOUT)
-        if raised := next((each for each in self.problems if each.kind == "raised"), None):
-            return self._of_an_exception(raised)
-        is_accepted = self.problems[0].kind == "accepted"
-        ending = EXPECTING_AN_ERROR if is_accepted else "\n".join(self._comparisons())
-        return Draft(self.text(ending), self.script.saved, [WRONG_SIGN], prints_values=True)
+            lines, endings = self._of_a_crash(timeout or DEFAULT_TIMEOUT)
+        elif raised := next((each for each in self.problems if each.kind == "raised"), None):
+            if self.failure.result is not None:
+                raise NoScript(f"the operator itself has returned: {raised}")
+            lines, endings = self._run_and_read(), [re.split("[:.]", raised.exception)[-1]]
+            # The first word is the kind of error, which Paddle spells in two ways.
+            # Words with digits may name a variable of this very program.
+            words = [w for w in raised.evidence.split()[1:SIGN_WORDS] if not re.search(r"\d", w)]
+        elif self.problems[0].kind == "accepted":
+            lines, endings = self._expecting_an_error(), [FAILED_COMPARISON]
+        else:
+            lines, endings = list(self._comparisons(differences)), [FAILED_COMPARISON]
+        return Draft(self.text(lines), self.script.saved, endings, words)
 
-    def _of_a_crash(self, timeout: float) -> Draft:
-        self.script.modules.add("subprocess")
-        must_raise = self.failure.record.check == "refusal"
-        may_raise = must_raise or self.failure.case.variant == INTEGERS
-        statuses = {"on_error": 80 if may_raise else 81, "on_result": 81 if must_raise else 80}
-        other = quoted(ACCEPTS if must_raise else RAISES)
-        watcher = IN_A_CHILD.format(timeout=timeout, sign=quoted(CRASH_SIGN), other=other)
-        text = self.text(AS_THE_CHILD.format(**statuses), watcher)
-        return Draft(text, self.script.saved, [CRASHES_OR_ACCEPTS], prints_values=False)
+    def _of_a_crash(self, timeout: float) -> tuple[list[str], list[str]]:
+        self.script.modules.add("faulthandler")
+        before = BEFORE_A_CRASH.format(timeout)
+        # Whether a kernel survives an access beyond its memory is a matter of chance.
+        if self.failure.record.check == "refusal":
+            return [before, *self._expecting_an_error()], [DEATH, FAILED_COMPARISON]
+        lines = self._run_and_read()
+        if self.failure.case.variant == INTEGERS:
+            self.script.modules.add("contextlib")
+            lines = ["with contextlib.suppress(Exception):  # it may refuse", *indented(lines)]
+        return [before, *lines], [DEATH]
 
-    def _of_an_exception(self, raised: Problem) -> Draft:
-        if self.failure.result is not None:
-            raise NoScript(f"the operator itself has returned: {raised}")
-        # The first word is the kind of error, which Paddle spells in two ways.
-        # Words with digits may name a variable of this very program.
-        words = [w for w in raised.evidence.split()[1:SIGN_WORDS] if not re.search(r"\d", w)]
-        signs = [f"got {re.split('[:.]', raised.exception)[-1]}", *words, WRONG_SIGN]
-        # An exception's text holds the script's own lines, so only the signs count.
-        return Draft(self.text(EXPECTING_A_RESULT), self.script.saved, signs, prints_values=False)
+    def _expecting_an_error(self) -> list[str]:
+        return ["with np.testing.assert_raises(Exception):", *indented(self._run_and_read())]
 
-    def _define(self, name: str, case: Case, runner: Runner, problems: tuple[Problem, ...]) -> None:
-        """Add a function of `inputs` that runs the case, and returns what shows the problems."""
-        if not self.keeps_api:
+    def _run_and_read(self) -> list[str]:
+        lines, found = self.run(), self.script.found.values()
+        return [*lines, *[f"print({', '.join(found)})"] * bool(found)]
+
+    def _source(self, case: Case, runner: Runner, problems: Sequence[Problem]) -> list[str]:
+        if not self.style.keeps_api:
             case = replace(case, api=None, prim_api=None)
             if missing := runner.missing(case):
                 raise NoScript(missing)
         self.script.problems = problems
-        body = indented([f"paddle.seed({case.seed})", *runner.source(case, self.script)])
-        self._functions.append("\n".join(["", f"def {name}(inputs):", *body, ""]))
+        return list(runner.source(_as_returned(runner.as_run(case), self.failure), self.script))
 
-    def _arrays(self) -> Iterator[str]:
-        case, array = self.failure.runner.as_run(self.failure.case), self.script.array
-        yield f"inputs = {mapping({n: array(v.array) for n, v in case.inputs.values.items()})}"
-        if case.backward:
-            outputs = {**case.outputs.values, **getattr(self.failure.result, "outputs", {})}
-            cotangents = {
-                name: array(as_dtype(value.array, outputs[name].array.dtype))
-                for name, value in case.backward.cotangents.items()
-            }
-            yield f"cotangents = {mapping(cotangents)}"
-
-    def _comparisons(self) -> Iterator[str]:
-        yield "found = run(inputs)\nis_wrong = False"
-        has_other = has_forward = False
-        for problem in self.problems:
-            comparison = Comparison(self.script, self.failure, problem)
-            yield ""
-            other = getattr(problem.evidence, "source", None)
-            if isinstance(other, Result) and other.origin and not has_other:
-                self._define("run_for_comparison", *other.origin, self.problems)
-                yield f"other = run_for_comparison(inputs)  # {printable(problem.against)}"
-                has_other = True
-            if differences := differences_for(comparison):
-                if not has_forward:
-                    forward, has_forward = differences.forward, True
-                    self._define("forward", forward.case, forward.path.runner(), ())
-                    yield from starting_point(self.failure.case, forward.case)
-                yield from by_differences(comparison, differences)
+    def _comparisons(self, all_differences: Sequence[Differences | None]) -> Iterator[str]:
+        script, measured = self.script, [each for each in all_differences if each]
+        if measured:
+            yield from name_the_arrays(
+                script, _as_returned(self.failure.case, self.failure), measured
+            )
+        yield from self.run()
+        found, other = script.found, dict[str, str]()
+        for problem, differences in zip(self.problems, all_differences, strict=True):
+            source = getattr(problem.evidence, "source", None)
+            if isinstance(source, Result) and source.origin and not other:
+                lines = self._source(*source.origin, self.problems)
+                yield _function("for_comparison()", lines, mapping(script.found))
+                yield f"other = for_comparison()  # {printable(problem.against)}"
+                other = {label: f"other[{quoted(label)}]" for label in script.found}
+            comparison = Comparison(script, self.failure, problem, found, other)
+            if differences:
+                yield from (self._forward(differences), *by_differences(comparison, differences))
             elif getattr(problem.evidence, "slopes", None):
                 yield from by_bounds(comparison)
             else:
                 yield from comparison.lines()
-        yield f'\nprint({quoted(WRONG_SIGN)} if is_wrong else "The defect is gone.")'
-        yield "sys.exit(1 if is_wrong else 0)"
 
-    def _header(self) -> str:
-        record = self.failure.record
-        verb = "fails" if self.problems else "crashes"
-        lines = [
-            f"{record.op}: the {record.check} check{record.variant_suffix} {verb} "
-            f"on the {record.path} path, in {record.dtype} on {record.place}.",
-            *(first_line(str(problem)) for problem in self.problems[:PROBLEMS_IN_THE_HEADER]),
-            f"Test: {record.test}",
-            f"Seen with Paddle {VERSION} ({COMMIT[:10]}), NumPy {np.__version__}, "
-            f"Python {platform.python_version()} and optest {__version__}.",
-        ]
-        comment = TextWrapper(100, "# ", "#   ", break_long_words=False, break_on_hyphens=False)
-        return "\n".join([FIRST_LINE, "#", *(comment.fill(printable(line)) for line in lines)])
+    def _forward(self, differences: Differences) -> str:
+        """A function of the moved inputs, which returns the outputs that have a cotangent."""
+        script, named, forward = self.script, self.script.named, differences.forward
+        assert self.failure.case.backward is not None
+        outputs = self.failure.case.backward.cotangents
+        script.named = {name: named[name] for name in differences.names}
+        wanted = [Problem("values", name) for name in outputs]
+        lines = self._source(forward.case, forward.path.runner(), wanted)
+        if not script.found.keys() >= outputs.keys():
+            raise NoScript("the call does not return every output that has a cotangent")
+        signature, script.named = f"forward({', '.join(script.named.values())})", named
+        return _function(signature, lines, joined([script.found[name] for name in outputs]))
+
+
+def _function(signature: str, lines: Sequence[str], result: str) -> str:
+    return "\n".join(["", f"def {signature}:", *indented([*lines, f"return {result}"]), ""])
+
+
+def _as_returned(case: Case, failure: Failure) -> Case:
+    """A cotangent has the dtype that its output has come in, even if that is a wrong one."""
+    if not (case.backward and failure.result):
+        return case
+    returned = {n: v for n, v in failure.result.outputs.items() if n in case.backward.cotangents}
+    return replace(case, outputs=case.outputs.with_values(returned))

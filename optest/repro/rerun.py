@@ -16,7 +16,7 @@ from pathlib import Path
 from optest.errors import BadFile
 from optest.plugin.shipped import pytest_arguments
 from optest.records import Record, file_of
-from optest.repro.trial import best_of
+from optest.repro.trial import best_of, read_drafts
 from optest.results.lines import Run
 from optest.results.text import first_line
 
@@ -38,17 +38,20 @@ class Written:
 def write_scripts(
     records: Sequence[Record], run: Run, rootdir: Path, folder: Path, simplify: bool = True
 ) -> Iterator[Written]:
-    """Write a script for each record of one run. `simplify` tries simpler ones, and is slower."""
+    """Write a script for each record of one run. `simplify` makes them short, and is slower."""
     paths = [folder / name for name in _file_names(records)]
     with tempfile.TemporaryDirectory(prefix="optest-") as scratch:
-        _capture(records, run, rootdir, Path(scratch))
+        _capture(records, run, rootdir, Path(scratch), simplify)
 
         def choose(number: int) -> Written:
-            file, record = drafts_file(Path(scratch), number), records[number]
-            found = pickle.loads(file.read_bytes()) if file.exists() else _not_seen(record, rootdir)
-            if isinstance(found, str):
-                return Written(record, None, found)
-            draft, trouble = best_of(found if simplify else found[-1:], record.varies)
+            record, files = records[number], drafts_files(Path(scratch), number)
+            found = [*filter(None, map(read_drafts, files))] or [_not_seen(record, rootdir)]
+            if not (tries := [each for each in found if not isinstance(each, str)]):
+                return Written(record, None, str(found[-1]))
+            for drafts in tries:
+                draft, trouble = best_of(drafts if simplify else drafts[-1:], record.varies)
+                if not trouble:
+                    break
             try:
                 folder.mkdir(parents=True, exist_ok=True)
                 draft.write(paths[number])
@@ -63,15 +66,18 @@ def write_scripts(
             pool.shutdown(cancel_futures=True)
 
 
-def drafts_file(folder: Path, number: int) -> Path:
-    return folder / f"{number}.drafts"
+def drafts_files(folder: Path, number: int) -> tuple[Path, Path]:
+    """For the failure once it is shrunk, and as it came."""
+    return folder / f"{number}.shrunk", folder / f"{number}.drafts"
 
 
-def _capture(records: Sequence[Record], run: Run, rootdir: Path, scratch: Path) -> None:
+def _capture(
+    records: Sequence[Record], run: Run, rootdir: Path, scratch: Path, shrinks: bool
+) -> None:
     files = {_path_of(record, rootdir) for record in records}
     if not (present := sorted(str(file.absolute()) for file in files if file.is_file())):
         raise BadFile(f"there is no {min(files)}. Run this where pytest was run, or give --rootdir")
-    (scratch / WANTED).write_bytes(pickle.dumps(list(records)))
+    (scratch / WANTED).write_bytes(pickle.dumps((list(records), shrinks)))
     tests = len({record.test for record in records})
     workers = min(os.cpu_count() or 1, 1 + tests // TESTS_FOR_A_WORKER)  # one outlives a crash
     # A results file is data. It may not make pytest load a plugin, or write anywhere.

@@ -8,13 +8,17 @@ from pathlib import Path
 from optest.engine.checks.context import Failure, Observer
 from optest.records import FINITE_DIFFERENCES, UNSTATED, Record
 from optest.repro.drafts import drafts
+from optest.repro.header import heading_of
 from optest.repro.own_code import OwnCode
 from optest.script import NoScript
 from optest.settings import Settings
 
 
 def watching(
-    wanted: Sequence[tuple[Path, Record]], own: OwnCode, settings: Settings
+    wanted: Sequence[tuple[Path, Record]],
+    own: OwnCode,
+    settings: Settings,
+    heading: Sequence[str] | None = None,
 ) -> tuple[Observer, Settings]:
     """An observer and settings for a check. They put each wanted failure's drafts in its file."""
     taken: set[Path] = set()
@@ -27,7 +31,9 @@ def watching(
         for file, record in wanted:
             subjects = frozenset(each.subject for each in record.problems)
             if file not in taken and subjects not in served and _is_the_same(failure, record):
-                file.write_bytes(pickle.dumps(_drafts_or_why_not(failure, record, own, timeout)))
+                first = heading_of(record) if heading is None else heading
+                found = _drafts_or_why_not(failure, record, own, timeout, first)
+                file.write_bytes(pickle.dumps(found))
                 if not might_crash:
                     taken.add(file)
                     served.add(subjects)
@@ -38,9 +44,11 @@ def watching(
     return observe, settings
 
 
-def _drafts_or_why_not(failure: Failure, wanted: Record, own: OwnCode, timeout: float) -> object:
+def _drafts_or_why_not(
+    failure: Failure, wanted: Record, own: OwnCode, timeout: float, heading: Sequence[str]
+) -> object:
     try:
-        return drafts(_narrowed(failure, wanted), own, timeout)
+        return drafts(_narrowed(failure, wanted), own, timeout, heading)
     except NoScript as why:
         return str(why)
 
@@ -51,7 +59,7 @@ def _narrowed(failure: Failure, wanted: Record) -> Failure:
     problems = tuple(each for each in failure.problems if not subjects or each.subject in subjects)
     if failure.problems and not problems:
         raise NoScript(f"it fails in another way now: {failure.problems[0]}")
-    return replace(failure, problems=problems)
+    return replace(failure, problems=problems, record=failure.record.replace(varies=wanted.varies))
 
 
 def _is_the_same(failure: Failure, wanted: Record) -> bool:

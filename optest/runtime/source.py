@@ -11,7 +11,7 @@ import paddle
 from paddle.base import core
 
 from optest.case import Case
-from optest.dtypes import DType, paddle_name
+from optest.dtypes import DType, as_dtype, paddle_name
 from optest.errors import BadResult, class_name
 from optest.runtime.binding import call_of
 from optest.runtime.binding.call import AsTensor, BoundCall, InputArgument
@@ -86,6 +86,11 @@ class Source:
         return case.checked_outputs if is_for_all else named or case.checked_outputs[:1]
 
     @property
+    def compares(self) -> bool:
+        """Whether the script looks at the results. That of an exception or a crash does not."""
+        return any(each.kind not in ("raised", "accepted") for each in self.script.problems)
+
+    @property
     def not_returned(self) -> list[str]:
         names = self.script.tensors_with("missing output", "no outputs")
         return [name or self.case.checked_outputs[0] for name in names]
@@ -104,13 +109,36 @@ class Source:
         variable = self.script.variable(name)
         return f"{self.leaf(name)}, {variable} = {variable}, {template.format(variable)}"
 
-    def call(self) -> str:
-        """The lines that call the operator, and leave a flat list in `results`."""
-        call = self.bound
-        return self._legacy_eager(call) if call.is_legacy else self._function_call(call)
+    def array(self, name: str) -> str:
+        """An expression for the values of an input."""
+        return self.script.values(name, self.case.inputs.values[name].array)
 
-    def take_outputs(self) -> Iterator[str]:
-        """The lines that put `results` in variables."""
+    def cotangent(self, name: str) -> str:
+        """An expression for the cotangent of an output."""
+        assert self.case.backward is not None
+        array, output = self.case.backward.cotangents[name].array, self.case.outputs.values[name]
+        return self.script.values(f"{name}.cotangent", as_dtype(array, output.array.dtype))
+
+    def zeros_like(self, name: str) -> str:
+        array = self.case.inputs.values[name].array
+        return f"np.zeros({list(array.shape)}, {dtype_source(array.dtype)})"
+
+    def seeding(self) -> list[str]:
+        return [f"paddle.seed({self.case.seed})"] * self.script.is_seeded
+
+    def call(self, statement: str = "results = paddle.utils.flatten({})") -> str:
+        """The lines that call the operator. By default they leave a flat list in `results`."""
+        call = self.bound
+        if call.is_legacy:
+            return self._legacy_eager(call)
+        line = statement.format(self._function_call(call))
+        if not self.case.bytecode:
+            return line
+        self.script.needs("from paddle.jit.sot.utils import min_graph_size_guard")
+        return f"with min_graph_size_guard(0):  # or SOT skips a small graph\n    {line}"
+
+    def call_for_outputs(self) -> Iterator[str]:
+        """The lines that call the operator, and put the wanted outputs in variables."""
         call, script = self.bound, self.script
         # A function may leave out the intermediate outputs, so they count as the last.
         slots = sorted(call.returns, key=lambda slot: slot in call.intermediate)
@@ -121,6 +149,17 @@ class Source:
                 if slot in self.case.inputs.members and output in self.operator.outputs.members:
                     pairs = self.operator.outputs.names_in(output), self.case.inputs.names_in(slot)
                     places |= {new: script.variable(old) for new, old in zip(*pairs, strict=False)}
+        self.outputs = [name for name in self.wanted_outputs if name in places]
+        is_bad = any(each.exception == class_name(BadResult) for each in script.problems)
+        needs_all = call.is_legacy or is_bad or self.not_returned or script.tensors_with("storage")
+        if len(self.outputs) == 1 and not needs_all and places[name := self.outputs[0]][-1] == "]":
+            # A wrong guess must fail now, and not only once the call has ceased to raise.
+            is_one = self.operator.outputs.members.get(name) == name and names[0] == name
+            is_tensor = script.is_plain and is_one and (len(names) == 1 or self.compares)
+            value = "{}" if is_tensor else f"paddle.utils.flatten({{}})[{names.index(name)}]"
+            yield self.call(f"{self.output(name)} = {value}")
+            return
+        yield self.call()
         for problem in (p for p in script.problems if p.exception == class_name(BadResult)):
             script.needs("class BadResult(ValueError): ...")
             yield 'if not all(each is None or hasattr(each, "dtype") for each in results):'
@@ -130,8 +169,9 @@ class Source:
             if self.mode == "eager":  # a kernel that writes nothing leaves a tensor with no memory
                 test += " and (each._is_initialized() or 0 in each.shape)"
             yield f"returned = [n for n, each in zip({self.literal(names)}, results) if {test}]"
-        self.outputs = [name for name in self.wanted_outputs if name in places]
-        yield from (f"{self.output(name)} = {places[name]}" for name in self.outputs)
+        if self.outputs:
+            values = ", ".join(map(places.__getitem__, self.outputs))
+            yield f"{', '.join(map(self.output, self.outputs))} = {values}"
 
     def first_order(self, grad: str) -> str:
         """The line that takes the operator's gradients. They then stand for its outputs."""
@@ -215,12 +255,7 @@ class Source:
         if is_compiled:
             self.script.needs(COMPILED.format(full_graph=not self.case.bytecode))
             function = f"compiled({function})"
-        arguments = self._arguments(call.arguments, call.keywords)
-        line = f"results = paddle.utils.flatten({function}({arguments}))"
-        if not self.case.bytecode:
-            return line
-        self.script.needs("from paddle.jit.sot.utils import min_graph_size_guard")
-        return f"with min_graph_size_guard(0):  # or SOT skips a small graph\n    {line}"
+        return f"{function}({self._arguments(call.arguments, call.keywords)})"
 
     def _arguments(self, arguments: Iterable[Any], keywords: Any) -> str:
         named = (f"{name}={self.literal(value)}" for name, value in keywords.items())

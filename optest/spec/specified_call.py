@@ -103,7 +103,9 @@ class SpecifiedCall:
             request = OutputRequest(tolerance, equal_nan=True, negative_zeros=self.keeps_signs)
         return self.check(replace(case, other_batch=other_batch), request, plan, announce)
 
-    def check_gradient(self, plan: Plan, announce: Announce) -> list[Record]:
+    def check_gradient(
+        self, plan: Plan, announce: Announce, is_round: bool = False
+    ) -> list[Record]:
         case, stated = self.case, self._with_the_arguments(self.spec.reference_gradient)
         wrt, outputs = self.differentiable(case.inputs), self.differentiable(case.outputs)
         if not (wrt and outputs) or (stated and self.same_tensors):
@@ -115,6 +117,7 @@ class SpecifiedCall:
             tolerance=GradientTolerance(self._tolerance("max_relative_error", below=1)),
             stated=arguments.stated_gradients(case, gradients),
             exhaustive=plan.settings.exhaustive,
+            is_round=is_round,
         )
         return self.check(case, request, plan, announce, number=2)
 

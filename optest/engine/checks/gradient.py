@@ -36,6 +36,7 @@ from optest.errors import CaseError
 from optest.records import FINITE_DIFFERENCES, Problem, Record
 
 MAX_OUTPUTS_LEFT_OUT = 3
+ROUND = (1.0, 3.0, -2.0, 0.5, 2.0, -1.5, 4.0)
 
 
 def check_gradient(case: Case, request: GradientRequest, context: Context) -> PlainCheck:
@@ -156,11 +157,18 @@ def draw_cotangents(
         arrays = [_shaped_like(given[name], each, name) for name, each in outputs.items()]
     elif request.uniform:
         arrays = cotangents_of_the_mean(list(outputs.values()))
+    elif request.is_round:
+        arrays = [_round_cotangent(each, at) for at, each in enumerate(outputs.values())]
     else:
         values = [*case.inputs.values.values(), *case.outputs.values.values()]
         rounding = coarsest(value.array.dtype for value in values)
         arrays = [random_cotangent(rng, each, rounding) for each in outputs.values()]
     return {n: Value(np.asarray(a), likes[n].lod) for n, a in zip(outputs, arrays, strict=True)}
+
+
+def _round_cotangent(output: Array, start: int) -> Array:
+    real, imaginary = (np.resize(np.roll(ROUND, -start - n), output.shape) for n in (0, 1))
+    return real + 1j * imaginary if output.dtype.kind == "c" else real
 
 
 def cotangents_of_the_mean(outputs: Sequence[Array]) -> list[Array]:

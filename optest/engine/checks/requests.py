@@ -32,6 +32,9 @@ class GradientRequest:
     stated: Sequence[object] | Callable[[Values, Values], object] | None = None
     cotangents: Sequence[object] | None = None
     uniform: bool = False  # the cotangent of `mean(output)` instead of a random one
+    is_round: bool = (
+        False  # small round cotangents, which a person can read, instead of random ones
+    )
     first_step: float | None = None
     numeric_place: str = "cpu"
     exhaustive: bool = False

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from optest.case import Case, Value
 from optest.engine.paths.runner import smaller_inputs
 from optest.records import gradient_label
+from optest.runtime.places import available_places
 from optest.runtime.source import Mode, Source
-from optest.script import Script, indented, listed, mapping, quoted
+from optest.script import Script, indented, listed, quoted
 
 VIEW = '''def view(array, stop_gradient=True):
     """A tensor of these values that is not contiguous."""
@@ -16,45 +17,40 @@ VIEW = '''def view(array, stop_gradient=True):
     tensor.stop_gradient = stop_gradient
     return tensor'''
 SECOND_CALL = """try:  # a second call, on other values, must leave the first result as it is
-    call_again({{**inputs, **{smaller}}})
+    call_again({})
 except Exception:  # it may refuse those values
-    call_again(inputs)"""
+    call_again({})"""
 
 
 def eager_source(case: Case, script: Script, mode: Mode = "eager") -> Iterator[str]:
-    source = Source(script, case, mode)
-    yield f"paddle.set_device({quoted(case.place)})"
+    source, inputs = Source(script, case, mode), case.inputs.values
+    if available_places() != ["cpu"]:
+        yield f"paddle.set_device({quoted(case.place)})"
     if case.place != "cpu":
         yield 'paddle.set_flags({"FLAGS_enable_api_kernel_fallback": False})'
-    tensors = [
-        _tensor(source, name, f"inputs[{quoted(name)}]", value)
-        for name, value in case.inputs.values.items()
-    ]
-    yield from tensors
+    yield from source.seeding()
+    for name, value in inputs.items():
+        yield _variable(source, name, source.array(name), value)
     if case.backward and source.bound.in_place:  # Paddle refuses to write to a leaf
         yield from (source.copy(name, "{}.clone()") for name in source.differentiable)
+    goes_on = case.backward or case.first_order or case.read_through or case.second_call
+    if script.is_plain and not (source.compares or goes_on):
+        yield source.call("print({})")
+        script.found = {}
+        return
     if case.read_through:
         target = source.leaf(case.read_through)
         yield f"another_view = paddle.transpose({target}, list(range({target}.ndim)))"
-    yield (call := source.call())
-    yield from source.take_outputs()
+    yield from source.call_for_outputs()
     if case.read_through:
         yield f"{source.output(next(iter(case.outputs.values)))} = another_view"
     if case.second_call:
-        yield from ("def call_again(inputs):", *indented([*tensors, call]))
-        smaller = {name: script.array(each.array) for name, each in smaller_inputs(case).items()}
-        yield SECOND_CALL.format(smaller=mapping(smaller))
+        yield from _second_call(source)
     if case.first_order:
         yield source.first_order("paddle.grad({}, create_graph=True)")
-    found = {name: f"{source.output(name)}.numpy()" for name in source.outputs}
     if case.backward:
         yield from _backward(source)
-        named = {problem.tensor for problem in script.problems}
-        found = {name: each for name, each in found.items() if name in named}
-        for name in case.backward.wrt:
-            zeros, gradient = f"np.zeros_like(inputs[{quoted(name)}])", f"{source.leaf(name)}.grad"
-            found[gradient_label(name)] = f"{zeros} if {gradient} is None else {gradient}.numpy()"
-    found |= source.observations(
+    script.found = _results(source) | source.observations(
         {
             "mutated input": "{input}.numpy()",
             "LoD": "{output}.get_tensor()",
@@ -62,24 +58,59 @@ def eager_source(case: Case, script: Script, mode: Mode = "eager") -> Iterator[s
             "version": "{input}.inplace_version > 0",
         }
     )
-    yield f"return {mapping(found)}"
+
+
+def _results(source: Source) -> dict[str, str]:
+    backward, script = source.case.backward, source.script
+    reading = ".numpy()" * (source.compares or not script.is_plain)
+    named = {problem.tensor for problem in script.problems}
+    found = {n: source.output(n) + reading for n in source.outputs if n in named or not backward}
+    for name in backward.wrt if backward else ():
+        label, gradient = gradient_label(name), f"{source.leaf(name)}.grad"
+        found[label] = gradient + reading
+        if not script.is_plain:  # a gradient that Paddle leaves out is zero
+            found[label] = f"({source.zeros_like(name)} if {gradient} is None else {found[label]})"
+    return found
 
 
 def _tensor(source: Source, name: str, array: str, value: Value) -> str:
-    variable, make = source.script.variable(name), "paddle.to_tensor"
+    make = "paddle.to_tensor"
     if source.case.views and value.array.size > 1 and not value.lod:
         source.script.needs(VIEW)
         make = "view"
-    keyword = ", stop_gradient=False" * (name in source.differentiable)
-    lengths = [list(level) for level in value.lod]
+    return f"{make}({array}{', stop_gradient=False' * (name in source.differentiable)})"
+
+
+def _variable(source: Source, name: str, array: str, value: Value) -> str:
+    variable, lengths = source.script.variable(name), [list(level) for level in value.lod]
     lod = f"\n{variable}.get_tensor().set_recursive_sequence_lengths({lengths})"
-    return f"{variable} = {make}({array}{keyword})" + lod * bool(lengths)
+    return f"{variable} = {_tensor(source, name, array, value)}" + lod * bool(lengths)
+
+
+def _second_call(source: Source) -> Iterator[str]:
+    case, script = source.case, source.script
+    inputs, smaller = case.inputs.values, smaller_inputs(case)
+    tensors = (
+        _variable(source, name, script.variable(name), each) for name, each in inputs.items()
+    )
+    yield f"def call_again({', '.join(map(script.variable, inputs))}):"
+    yield from indented([*tensors, source.call("{}")])
+    arrays = (
+        [script.array(v.array) for v in each.values()] for each in ({**inputs, **smaller}, inputs)
+    )
+    yield SECOND_CALL.format(*map(", ".join, arrays))
 
 
 def _backward(source: Source) -> Iterator[str]:
     assert source.case.backward is not None
-    cotangents = source.case.backward.cotangents
-    for name, value in cotangents.items():
-        yield _tensor(source, f"{name}.cotangent", f"cotangents[{quoted(name)}]", value)
-    seeds = source.script.variables(f"{name}.cotangent" for name in cotangents)
-    yield f"paddle.autograd.backward({listed(map(source.output, cotangents))}, {seeds})"
+    seeds = {}
+    for output, value in source.case.backward.cotangents.items():
+        name, array = f"{output}.cotangent", source.cotangent(output)
+        if value.lod:
+            yield _variable(source, name, array, value)
+        tensor = source.script.variable(name) if value.lod else _tensor(source, name, array, value)
+        seeds[source.output(output)] = tensor
+    if len(seeds) == 1:
+        yield "{}.backward({})".format(*seeds.popitem())
+    else:
+        yield f"paddle.autograd.backward({listed(seeds)}, {listed(seeds.values())})"

@@ -30,7 +30,7 @@ def _saving(source: Source) -> Iterator[str]:
     case, script = source.case, source.script
     for name in sorted(case.constants):
         tensor = f"paddle.static.global_scope().var({quoted(name)}).get_tensor()"
-        yield f"{tensor}.set(inputs[{quoted(name)}], paddle.CPUPlace())"
+        yield f"{tensor}.set({source.array(name)}, paddle.CPUPlace())"
     fed = (name for name in case.inputs.values if name not in case.constants)
     yield f"feed = {script.variables(fed)}"
     if source.mode == "pir":
@@ -62,9 +62,8 @@ def _serving(source: Source, onednn: bool) -> Iterator[str]:
     if case.declared_shapes:
         other = mapping({name: script.array(each.array) for name, each in case.other_batch.items()})
         yield f"serve(predictor, {other}, {{}})  # another batch size comes first"
-    yield f"paddle.seed({case.seed})"
-    yield f"results = dict(zip(fetch, serve(predictor, inputs, {source.literal(lods)})))"
-    yield "found = {name: handle.copy_to_cpu() for name, handle in results.items()}"
-    if observed := source.observations({"LoD": "results[{name}]"}):
-        yield f"found.update({mapping(observed)})"
-    yield "return found"
+    yield from source.seeding()
+    fed = mapping({n: source.array(n) for n in case.inputs.values if n not in case.constants})
+    yield f"results = dict(zip(fetch, serve(predictor, {fed}, {source.literal(lods)})))"
+    found = {name: f"results[{quoted(name)}].copy_to_cpu()" for name in source.outputs}
+    script.found = found | source.observations({"LoD": "results[{name}]"})

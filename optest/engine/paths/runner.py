@@ -94,7 +94,7 @@ class Runner(ABC):
         return []
 
     def source(self, case: Case, script: Script) -> Iterable[str]:
-        """The body of a function of `inputs` that does the same, and returns arrays by name."""
+        """Lines that do the same. They leave an expression for each result in `script.found`."""
         raise NoScript("this path has no script")
 
     def as_run(self, case: Case) -> Case:

@@ -8,7 +8,7 @@ from optest.runtime import capabilities, custom
 from optest.runtime.definitions import legacy_attrs
 from optest.runtime.programs import declared_shapes, legacy_slots
 from optest.runtime.source import CORE, Source, dtype_source, place_source
-from optest.script import NoScript, Script, indented, listed, mapping, quoted
+from optest.script import NoScript, Script, indented, listed, mapping, quoted, wrapped
 
 _NEW_PROGRAM = "program_guard(program := paddle.static.Program(), paddle.static.Program())"
 _GUARDS = {
@@ -19,10 +19,8 @@ _GRAD = {
     "pir": "ir_backward.grad({}, allow_unused=True)",
     "legacy": "paddle.static.gradients({}) or [None]",
 }
-_EXECUTE = """executor = paddle.static.Executor(place)
-results = executor.run(program, feed, list(fetch.values()), return_numpy=False)
-results = dict(zip(fetch, results))
-found = {name: np.array(tensor) for name, tensor in results.items()}"""
+_EXECUTE = """executor = paddle.static.Executor({place})
+results = dict(zip(fetch, executor.run(program, feed, [*fetch.values()], return_numpy=False)))"""
 _OBSERVATIONS = {
     "mutated input": "np.array(feed[{name}])",
     "LoD": "results[{name}]",
@@ -39,20 +37,24 @@ def static_source(
     if case.reuse_buffers is not None or runs_pir != builds_pir:
         in_place = "FLAGS_pir_apply_inplace_pass" if runs_pir else "FLAGS_new_executor_use_inplace"
         flags[in_place] = bool(case.reuse_buffers)
-    return in_static_mode(source, _run(source, flags), ["return found"], decomposes)
+    return in_static_mode(source, _run(source, flags), [], decomposes)
 
 
 def in_static_mode(
     source: Source, use: Iterable[str], then: Iterable[str], decomposes: bool = False
 ) -> Iterator[str]:
     """Build the variables `program` and `fetch`, `use` them, and `then` go on in dynamic mode."""
-    if source.mode == "legacy":
-        if source.script.public:  # in Paddle 3, few of them can still build a legacy program
-            raise NoScript("a public function does not stand for a legacy operator")
-        source.script.modules.add("contextlib")
-    yield f"paddle.enable_static()\nwith {_GUARDS[source.mode]}:"
-    building = [f"with paddle.static.{_NEW_PROGRAM}:", *indented(_program(source, decomposes))]
-    yield from (*indented([*building, *use]), "paddle.disable_static()", *then)
+    script, is_legacy = source.script, source.mode == "legacy"
+    if is_legacy and script.public:  # in Paddle 3, few of them can still build a legacy program
+        raise NoScript("a public function does not stand for a legacy operator")
+    yield from (*source.seeding(), "paddle.enable_static()")
+    lines = [f"with paddle.static.{_NEW_PROGRAM}:", *indented(_program(source, decomposes)), *use]
+    if script.is_plain and is_legacy != capabilities.SAVES_PIR:  # it is this Paddle's default
+        yield from lines
+    else:
+        script.modules |= {"contextlib"} if is_legacy else set()
+        yield from (f"with {_GUARDS[source.mode]}:", *indented(lines))
+    yield from ("paddle.disable_static()", *then)
 
 
 def _program(source: Source, decomposes: bool) -> Iterator[str]:
@@ -68,7 +70,7 @@ def _program(source: Source, decomposes: bool) -> Iterator[str]:
         yield source.copy(name, "paddle.assign({})")
         if name in overwritten and source.differentiable:
             yield f"{script.variable(name)}.stop_gradient = False"
-    yield from _append_op(source) if is_legacy else (source.call(), *source.take_outputs())
+    yield from _append_op(source) if is_legacy else source.call_for_outputs()
     if case.first_order:
         yield source.first_order(_GRAD[source.mode])
     if decomposes:
@@ -91,7 +93,8 @@ def _gradients(source: Source, backward: Backward) -> Iterator[str]:
     fetch = {prefix + n: source.output(n) for n in source.outputs if backward.keep_outputs}
     fetch |= {gradient_label(name): f"gradients[{n}]" for n, name in enumerate(backward.wrt)}
     yield f"fetch = {mapping(fetch)}"
-    if len(backward.wrt) > 1 or source.script.tensors_with("values"):  # an input may be unused
+    may_be_unused = len(backward.wrt) > 1 or source.script.tensors_with("values")
+    if may_be_unused and not (source.script.is_plain and source.compares):
         yield "fetch = {name: each for name, each in fetch.items() if each is not None}"
 
 
@@ -121,7 +124,7 @@ def _append_op(source: Source) -> Iterator[str]:
         "outputs": mapping({slot: script.variables(names) for slot, names in outputs.items()}),
         "attrs": source.literal(legacy_attrs(case)),
     }
-    yield from ("block.append_op(", *indented(f"{k}={v}," for k, v in arguments.items()), ")")
+    yield wrapped("block.append_op(", (f"{k}={v}" for k, v in arguments.items()), ")")
     overwritten, source.outputs = custom.outputs_in_place(case), source.wanted_outputs
     for name in source.outputs:
         if name in overwritten:
@@ -150,17 +153,31 @@ def _run(source: Source, flags: dict[str, bool]) -> Iterator[str]:
     case, script = source.case, source.script
     if flags:
         yield f"paddle.set_flags({source.literal(flags)})"
-    feed = {name: (f"inputs[{quoted(name)}]", each) for name, each in case.inputs.values.items()}
+    feed = {name: (source.array(name), each) for name, each in case.inputs.values.items()}
     for name, value in case.backward.cotangents.items() if case.backward else ():
-        script.needs("from paddle.base.data_feeder import convert_dtype")
-        dtype = f"convert_dtype({script.variable(f'{name}.cotangent')}.dtype)"
-        feed[f"{name}.cotangent"] = f"cotangents[{quoted(name)}].astype({dtype})", value
+        array = source.cotangent(name)
+        if not script.is_plain:  # the program may declare another dtype than the right one
+            script.needs("from paddle.base.data_feeder import convert_dtype")
+            array += f".astype(convert_dtype({script.variable(f'{name}.cotangent')}.dtype))"
+        feed[f"{name}.cotangent"] = array, value
+    place = place_source(case.place)
     arrays = {
-        name: f"paddle.base.create_lod_tensor({array}, {list(map(list, value.lod))}, place)"
+        name: f"paddle.base.create_lod_tensor({array}, {list(map(list, value.lod))}, {place})"
         if value.lod or name in script.tensors_with("mutated input")
         else array
         for name, (array, value) in feed.items()
     }
-    yield from (f"place = {place_source(case.place)}", f"feed = {mapping(arrays)}", _EXECUTE)
-    if observed := source.observations(_OBSERVATIONS):
-        yield f"found.update({mapping(observed)})"
+    yield from (f"feed = {mapping(arrays)}", _EXECUTE.format(place=place))
+    script.found = _results(source) | source.observations(_OBSERVATIONS)
+
+
+def _results(source: Source) -> dict[str, str]:
+    backward = source.case.backward
+    keeps_outputs = not backward or (backward.keep_outputs and not source.case.first_order)
+    found = {name: f"np.array(results[{quoted(name)}])" for name in source.outputs if keeps_outputs}
+    for name in backward.wrt if backward else ():
+        label = gradient_label(name)
+        found[label] = f"np.array(results[{quoted(label)}])"
+        if not (source.script.is_plain and source.compares):  # Paddle may leave it out
+            found[label] = f"np.array(results.get({quoted(label)}, {source.zeros_like(name)}))"
+    return found
