@@ -3,10 +3,11 @@
     python benchmarks/repro.py RESULTS [NEWER_RESULTS NEWER_PYTHON]
 
 With a newer Paddle, it also takes one failure of each operator and check that passes there. Those
-scripts must exit with 1 here, and with 0 there.
+scripts must fail here, and exit with 0 there.
 """
 
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -18,7 +19,6 @@ from pathlib import Path
 
 from optest.records import WRONG, Record
 from optest.repro.rerun import write_scripts
-from optest.repro.trial import CRASH_SIGN, WRONG_SIGN
 from optest.results.diff import changes
 from optest.results.reading import read_results
 from optest.results.results import Results
@@ -48,21 +48,26 @@ def imports_the_case(script: Path) -> bool:
     return "_module" in script.read_text(encoding="utf-8")
 
 
-def ending(python: str, script: Path | None) -> str:
+def ending(python: str, record: Record, script: Path | None) -> str:
     if script is None:
         return "no script"
     command = [python, *([] if imports_the_case(script) else ["-c", WITHOUT_OPTEST]), script]
     ran = subprocess.run(command, capture_output=True, text=True, errors="replace")
-    if ran.returncode == 1 and (WRONG_SIGN in ran.stdout or CRASH_SIGN in ran.stdout):
-        return "shown"
-    return "gone" if ran.returncode == 0 else "broken"
+    if ran.returncode == 0:
+        return "gone"
+    errors = [re.split("[:.]", each.exception)[-1] or "AssertionError" for each in record.problems]
+    has_died = not record.problems and "Traceback" not in ran.stderr
+    is_shown = has_died or any(f"{name}: " in ran.stderr for name in errors or ["AssertionError"])
+    return "shown" if is_shown else "broken"
 
 
 def measure(results: Results, records: Sequence[Record], pythons: Sequence[str]) -> None:
     folder = Path(tempfile.mkdtemp(prefix="repro-"))
     scripts = [each.script for each in write_scripts(records, results.run, Path(), folder)]
     with ThreadPoolExecutor(2) as pool:
-        endings = list(pool.map(lambda script: tuple(ending(p, script) for p in pythons), scripts))
+        endings = list(
+            pool.map(lambda *two: tuple(ending(p, *two) for p in pythons), records, scripts)
+        )
     for record, script, how in zip(records, scripts, endings, strict=True):
         if how != ("shown", "gone")[: len(pythons)]:
             print(f"  {how}: {script or record.test}{' (varies)' * record.varies}")

@@ -21,7 +21,18 @@ INFERRED_DTYPES = ("bool", "int64", "float64", "complex128")  # from Python's nu
 _TAKEN = {"np", "paddle", "core", "results", "program", "block", "feed", "fetch", "gradients"}
 _TAKEN |= {"place", "function", "dict", "zip", "list", "map", "getattr", "contextlib", "functools"}
 _TAKEN |= {"view", "saved", "executor", "returned", "convert_dtype", "another_view", "compiled"}
-_TAKEN |= {"entry", "folder", "model", "config", "predictor", "serve", "os", "sys", "tempfile"}
+_TAKEN |= {
+    "entry",
+    "folder",
+    "model",
+    "config",
+    "predictor",
+    "name",
+    "lods",
+    "os",
+    "sys",
+    "tempfile",
+}
 _TAKEN |= {"call_again", "forward", "other", "for_comparison", "got", "expected", "wrong", "steps"}
 _TAKEN |= {"print", "len", "all", "any", "sum", "test", "range", "inputs", "rejected", "h", "i"}
 _LABELS = {

@@ -319,8 +319,9 @@ def _is_inside(values: Array, domain: Domain) -> Array:
 
 @np.errstate(all="ignore")
 def _rounded(array: Array, digits: int) -> Array:
-    """A value that would overflow stays as it is."""
+    """A value that is round already, or that would overflow, stays as it is."""
     parts = as_double(array).ravel().view(float)
     short = np.array([float(f"{each:.{digits}g}") for each in parts], float)
+    short = np.where(np.isin(abs(parts), ROUND + FRACTIONS), parts, short)
     rounded = short.view(as_double(array).dtype).reshape(array.shape).astype(array.dtype)
     return np.where(np.isfinite(rounded), rounded, array)

@@ -11,6 +11,7 @@ import pytest
 from optest.errors import CaseError
 from optest.plugin.worker import op_test_class, test_id
 from optest.records import Record
+from optest.repro.header import heading_of
 from optest.repro.own_code import OwnCode
 from optest.repro.rerun import OPTION, WANTED, drafts_files
 from optest.repro.sweeps import smallest, write_drafts
@@ -62,5 +63,5 @@ def _draft_the_smallest(test: Any, record: Record, file: Path) -> None:
     with suppress(CaseError, NeedsItsParent):  # the script is then of the failure as it came
         found = smallest(entry, item, record, running.settings, None, running.restart_the_clock)
         if found:
-            write_drafts(entry, *found, running.settings, file)
+            write_drafts(entry, *found, running.settings, file, heading_of(record))
     running.restart_the_clock()

@@ -74,7 +74,7 @@ class Writer:
         """The script, with all that these lines need above them."""
         body, blocks = "\n".join(lines), self.script.preamble
         self.script.modules |= {"sys" for block in blocks if block.startswith("sys.")}
-        imports = sorted(block for block in blocks if block.startswith("from paddle"))
+        imports = sorted(block for block in blocks if re.match("(from|import) paddle", block))
         modules = [*sorted(self.script.modules), "numpy as np", "paddle"]
         parts = [
             header(self.failure, self.heading),

@@ -32,9 +32,9 @@ def header(failure: Failure, heading: Sequence[str]) -> str:
         " ".join([f"{where}: {_what(failure)}", *_how(failure.case), *[VARIES] * record.varies]),
         f"It fails with Paddle {VERSION} ({COMMIT[:10]}), NumPy {np.__version__}, "
         f"Python {platform.python_version()} and optest {__version__}.",
-        *[f"Test: {record.test}"] * bool(record.test),
     ]
     text = "\n".join(_COMMENT.fill(printable(each)) for each in paragraphs if each.strip())
+    text += f"\n# Test: {printable(record.test)}" * bool(record.test)
     # Python would take that for the file's encoding.
     lines = text.split("\n")
     return "\n".join(
@@ -47,7 +47,8 @@ def _what(failure: Failure) -> str:
         return "the process dies or hangs."
     first = failure.problems[0]
     if first.kind != "values":
-        return shorten(first_line(str(first)), MAX_PROBLEM, placeholder=" ...").rstrip(".") + "."
+        text = shorten(first_line(str(first)), MAX_PROBLEM, placeholder=" ...")
+        return text + "." * (not text.endswith("."))
     tensors = _and([each.tensor for each in failure.problems if each.kind == "values"])
     return f"wrong {tensors}{f', against {first.against}' * bool(first.against)}."
 

@@ -1,15 +1,19 @@
-"""How a script reaches a function that is not Paddle's: it imports it."""
+"""How a script reaches a function that is not Paddle's: it imports it, or has a copy."""
 
+import ast
 import inspect
 import re
 import sysconfig
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from optest.script import NoScript, quoted
+from optest.suite import SHIPPED_PACKAGE, shipped_root
 
 _ATTRIBUTES = ("python_api", "public_python_api")
 _ON_THE_PATH = ("stdlib", "purelib", "platlib")
@@ -31,6 +35,9 @@ class OwnCode:
         if home and name.isidentifier() and getattr(home, name, None) is function:
             if home.__name__.startswith("paddle."):
                 return f"{home.__name__}.{name}", []
+            if _is_of_the_suite(home):  # nobody is going to mend it, so a copy serves
+                with suppress(LookupError):
+                    return name, list(_definitions(home, name))
             if hasattr(home, "__file__") and _is_importable(home):
                 return f"{_alias(home)}.{name}", [_importing(home)]
         for attribute in _ATTRIBUTES:
@@ -64,6 +71,43 @@ class OwnCode:
         )
 
 
+def _is_of_the_suite(module: ModuleType) -> bool:
+    return Path(getattr(module, "__file__", None) or "").is_relative_to(shipped_root() / "cases")
+
+
+def _definitions(module: ModuleType, name: str) -> Iterator[str]:
+    """The statement that defines a name, after those that it needs. Or else a `LookupError`."""
+    source, value = inspect.getsource(module), vars(module)[name]
+    if inspect.ismodule(value):
+        if value.__name__.startswith("optest") or _is_of_the_suite(value):
+            raise LookupError(name)
+        yield from [f"import {value.__name__} as {name}"] * (name not in ("np", "paddle"))
+        return
+    for statement in ast.parse(source).body:
+        if isinstance(statement, ast.ImportFrom) and name in (n.name for n in statement.names):
+            home = import_module(
+                "." * statement.level + (statement.module or ""), module.__package__
+            )
+            if home.__name__.partition(".")[0] == "optest":
+                break
+            is_ours = _is_of_the_suite(home)
+            yield from (
+                _definitions(home, name) if is_ours else [f"from {home.__name__} import {name}"]
+            )
+            return
+        targets = [
+            getattr(statement, "name", ""),
+            *map(ast.unparse, getattr(statement, "targets", ())),
+        ]
+        if name in targets and not getattr(statement, "decorator_list", ()):
+            used = (node.id for node in ast.walk(statement) if isinstance(node, ast.Name))
+            for other in dict.fromkeys(n for n in used if n != name and n in vars(module)):
+                yield from _definitions(module, other)
+            yield ast.get_source_segment(source, statement) or ""
+            return
+    raise LookupError(name)
+
+
 def _is_importable(module: ModuleType) -> bool:
     """Whether its name leads to its file. That of a custom operator's module does not."""
     return Path(module.__file__ or "").stem in (module.__name__.rpartition(".")[2], "__init__")
@@ -78,6 +122,8 @@ def _importing(module: ModuleType) -> str:
     file = Path(module.__file__ or "").resolve()
     path = file.parent if file.stem == "__init__" else file.with_suffix("")
     parts = module.__name__.split(".")
+    if parts[0] == SHIPPED_PACKAGE and SHIPPED_PACKAGE not in path.parts:  # as in a checkout
+        parts = parts[1:]
     if path.parts[-len(parts) :] != tuple(parts) or not all(map(str.isidentifier, parts)):
         parts = [path.name]
     folder, name = path.parents[len(parts) - 1], ".".join(parts)

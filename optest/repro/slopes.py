@@ -74,13 +74,12 @@ def name_the_arrays(
     """The moved inputs and the cotangents are used twice, so they get variables."""
     assert case.backward is not None
     moved = (name for each in all_differences for name in each.names)
-    arrays = {name: case.inputs.values[name].array for name in moved}
+    arrays = {(name, f"{name}.values"): case.inputs.values[name].array for name in moved}
     for name, value in case.backward.cotangents.items():
-        arrays[f"{name}.cotangent"] = as_dtype(value.array, case.outputs.values[name].array.dtype)
-    for name, array in arrays.items():
-        script.named[name] = script.variable(
-            f"{name}.values" if name in case.inputs.values else name
-        )
+        dtype = case.outputs.values[name].array.dtype
+        arrays[f"{name}.cotangent", f"{name}.grad"] = as_dtype(value.array, dtype)
+    for (name, word), array in arrays.items():
+        script.named[name] = script.variable(word)
         yield f"{script.named[name]} = {script.array(array)}"
 
 

@@ -44,7 +44,9 @@ def smallest(
     The values come from `settings.seed` and `wanted.test`, as in the run. `keeps` gets each failed
     record of the same check, variant and path, after the lists have had their say.
     """
-    keeps, late = keeps or partial(fails_alike, wanted), 0
+    # A listed crash may not have been run, so the first run has to tell how it fails.
+    is_untold = wanted.status == "known" and not wanted.problems
+    is_kept, late = keeps or (lambda found: is_untold or fails_alike(wanted, found)), 0
     item = _as_run(entry.spec, item, wanted, settings)
 
     def failure_of(candidate: Item, settings: Settings) -> Record | None:
@@ -56,7 +58,7 @@ def smallest(
             return None
         late += checked.was_late
         failed = (r for r in checked.records if r.is_failure or r.fails_as_listed)
-        return next((r for r in failed if r.where == wanted.where and keeps(r)), None)
+        return next((r for r in failed if r.where == wanted.where and is_kept(r)), None)
 
     def failure_alone(candidate: Item, settings: Settings) -> Record | None:
         """In a new process, since an earlier candidate may have corrupted the memory."""
@@ -72,9 +74,11 @@ def smallest(
                 break
         else:
             return None
+        is_kept = keeps or partial(fails_alike, first)
         small = shrink(entry.spec, item, lambda c: late < MAX_LATE and bool(failure_of(c, narrow)))
         last = small is not item and failure_alone(small, narrow)
-        return (small, last) if last else (item, first)
+        item, record = (small, last) if last else (item, first)
+        return item, record.replace(varies=record.varies or wanted.varies)
 
 
 def script_of(

@@ -83,7 +83,9 @@ class Source:
         if absent := self.not_returned:
             return [name for name in named if name not in absent]
         is_for_all = self.wants_every_output or self.script.tensors_with("checker") or not problems
-        return case.checked_outputs if is_for_all else named or case.checked_outputs[:1]
+        left_out = () if self.compares or self.mode == "legacy" else self.bound.intermediate
+        every = [name for name in case.checked_outputs if name not in left_out]
+        return every if is_for_all else named or case.checked_outputs[:1]
 
     @property
     def compares(self) -> bool:

@@ -381,7 +381,7 @@ def test_the_fuzzer_finds_a_defect_of_onednn_and_writes_its_script(tmp_path):
     found = optest_in(tmp_path, "fuzz", case, "--paths=pir,onednn", "--replay=1", "-o", "found")
     assert (found.returncode, "softplus: output on onednn" in found.stdout) == (1, True), found
     script = run_in(tmp_path, *tmp_path.glob("found/*.py"))
-    assert (script.returncode, "The defect is there" in script.stdout) == (1, True), script
+    assert (script.returncode, "Not equal to tolerance" in script.stderr) == (1, True), script
 
 
 MATCHED_PASSES = """

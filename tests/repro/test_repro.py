@@ -1,6 +1,7 @@
 """`optest repro`, `--pdb` and `--runxfail`, on planted faults that can then be mended."""
 
 import json
+import signal
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import given
 from hypothesis.extra import numpy as arrays
 
 from optest.cli import main
-from optest.repro.trial import CRASH_SIGN, Draft, best_of, try_draft, try_script
+from optest.repro.trial import DEATH, FAILED_COMPARISON, Draft, best_of, try_draft, try_script
 from optest.script import Script
 from tests.support.commands import optest_in, run_in
 from tests.support.mendable import CASES, FUNCTIONS, KINDS
@@ -50,20 +51,21 @@ def test_script_exits_1_while_the_fault_is_there_and_0_once_it_is_mended(planted
             assert records and len(scripts) == len(records)
             assert kind in [problem["kind"] for problem in records[0]["problems"]] or not kind
             for script, before, after in scripts:
-                assert (before.status, after.status) == (1, 0), (script.read_text(), before, after)
-                assert "got" in before.printed and "expected" in before.printed
+                status = -signal.SIGABRT if name == "dies" else 1
+                assert (before.status, after.status) == (status, 0), (script.read_text(), after)
+                assert before.error.startswith(FAILED_COMPARISON) == (kind not in (None, "raised"))
                 assert "import optest" not in script.read_text()
-                assert len(script.read_text().splitlines()) < 100
+                assert len(script.read_text().splitlines()) < 70
     with subtests.test("large arrays go in a file"):
         assert all(each[0].with_suffix(".npz").exists() for each in of("large", planted)[1])
         assert not any(each[0].with_suffix(".npz").exists() for each in of("values", planted)[1])
     with subtests.test("it takes its own differences where there is one slope"):
-        assert all("def slope" in each[0].read_text() for each in of("gradient", planted)[1])
-        assert not any("def slope" in each[0].read_text() for each in of("kink", planted)[1])
+        assert all("def forward" in each[0].read_text() for each in of("gradient", planted)[1])
+        assert not any("def forward" in each[0].read_text() for each in of("kink", planted)[1])
     with subtests.test("it stands alone"):
         script = of("values", planted)[1][0][0]
         alone = "import sys, runpy; sys.modules['optest'] = None; runpy.run_path(sys.argv[1])"
-        assert "The defect is gone." in run_in("/", "-c", alone, script).stdout
+        assert run_in("/", "-c", alone, script).returncode == 0
 
 
 CHANGING = """
@@ -137,15 +139,16 @@ def test_exception_is_not_taken_for_a_crash(changing, project, monkeypatch):
     script = only_script(project.path, ".optest")
     monkeypatch.setenv("FAULTS", "refuse")
     ran = run_in(project.path, script)
-    assert (ran.returncode, "no answer" in ran.stdout) == (1, True)
-    assert CRASH_SIGN not in ran.stdout
+    assert (ran.returncode, "ValueError: no answer" in ran.stderr) == (1, True)
+    assert not try_script(script).shows(Draft("", {}, [DEATH]))
 
 
 def test_known_crash_inside_finite_differences(changing, project):
     changing("test_nearby", "abort")
     optest_in(project.path, "lists", "accept", ".optest", "--reason", "It dies.")
     assert changing("test_nearby", "abort").ret == 0
-    assert CRASH_SIGN in run_in(project.path, only_script(project.path, ".optest")).stdout
+    script = only_script(project.path, ".optest")
+    assert run_in(project.path, script).returncode == -signal.SIGABRT
 
 
 def test_script_exits_1_until_every_output_is_mended(changing, project, monkeypatch):
@@ -205,7 +208,8 @@ def test_known_failure_is_shown_through_the_public_api(known):
         call = "paddle.nn.functional.relu(x)" if "eager" in script.name else "append_op"
         assert call in text and "_C_ops" not in text
         assert "test_relu.py::TestRelu::test" in text and f"NumPy {np.__version__}" in text
-        assert "got:      [0.0]\nexpected: [nan]" in try_script(script).printed
+        assert text.startswith("# NaN is lost.\n") and "seed" not in text
+        assert "ACTUAL: array([0., 2.])\n DESIRED: array([nan,  2.])" in try_script(script).error
 
     known.write("test_relu.py", RELU_OF_NAN.replace("np.nan", "1.0"))
     ran = optest_in(known.path, "repro", ".optest", "--test", "TestRelu", "--path", "pir")
@@ -220,7 +224,7 @@ def test_known_failure_of_format_1_is_not_taken_for_a_crash(known):
     lines = [{k: v for k, v in line.items() if k != "problems"} for line in known.results()]
     lines[0]["format"] = 1
     known.write("old.jsonl", "".join(f"{json.dumps(line)}\n" for line in lines))
-    assert "expected: [nan]" in try_script(only_script(known.path, "old.jsonl")).printed
+    assert "DESIRED: array([nan" in try_script(only_script(known.path, "old.jsonl")).error
 
 
 def test_runxfail_shows_a_known_failure_as_a_failure(known):
@@ -247,8 +251,8 @@ def test_pdb_stops_where_everything_is_at_hand(known, test, typed, printed):
 
 def test_uninitialised_memory_is_made_to_show():
     # A new mapping holds zeros, so this passes by luck.
-    text = "import sys\nimport paddle\nimport numpy as np\nsys.exit(bool(np.empty(2**23)[5000]))"
-    draft = Draft(text, arrays={}, signs=[], prints_values=True)
+    text = "import numpy as np\nimport paddle\nassert not np.empty(2**23)[5000]"
+    draft = Draft(text, arrays={}, endings=[FAILED_COMPARISON])
     assert try_draft(draft).status == 0
     assert best_of([draft], varies=False) == (draft.poisoned(), "")
 

@@ -29,13 +29,13 @@ from optest.engine.paths.runner import Runner
 from optest.engine.plan import Plan
 from optest.errors import NotSupported
 from optest.records import FINITE_DIFFERENCES, Problem
-from optest.repro.drafts import Writer
+from optest.repro.drafts import Style, Writer
 from optest.repro.own_code import OwnCode
 from optest.runtime import jit
 from optest.runtime.kernels import kernel_name
 from optest.runtime.state import preserved, using_flags
 from optest.runtime.tensors import is_paddle_dtype, read_dtype
-from optest.script import NoScript, label_of
+from optest.script import NoScript, label_of, mapping
 from optest.settings import Settings
 from tests.support.harness import PADDLE_3, runner_of
 
@@ -210,8 +210,10 @@ def first_difference(got, expected):
     return f"the script has {got}, and the runner {expected}"
 
 
-def script_of(failure, ending=""):
-    return Writer(failure, OwnCode(sys.modules[__name__], "", "", None)).text(ending)
+def script_of(failure):
+    """The exact draft. It leaves the results in `found`."""
+    writer = Writer(failure, OwnCode(sys.modules[__name__], "", "", None), Style())
+    return writer.text([*writer.run(), f"found = {mapping(writer.script.found)}"])
 
 
 def differences(about_to_run, monkeypatch, file):
@@ -222,14 +224,14 @@ def differences(about_to_run, monkeypatch, file):
         with what_paddle_is_asked(monkeypatch, about_to_run) as by_the_runner:
             result = run(about_to_run.runner, about_to_run.case)
     except (RuntimeError, ValueError) as error:  # Paddle's, as for a kernel that a dtype lacks
-        file.write_text(script_of(about_to_run, "run(inputs)"))
+        file.write_text(script_of(about_to_run))
         with pytest.raises(type(error)), what_paddle_is_asked(monkeypatch, about_to_run):
             runpy.run_path(str(file))
         return []
     shown = list(all_that_it_shows(result))
     failure = replace(about_to_run, result=result, problems=tuple(each for each, _ in shown))
     with what_paddle_is_asked(monkeypatch, about_to_run) as by_the_script:
-        file.write_text(script_of(failure, "found = run(inputs)"))  # `to_static` reads the file
+        file.write_text(script_of(failure))  # `to_static` reads the file
         found = runpy.run_path(str(file))["found"]
     pairs = {"what Paddle is asked": (by_the_script, by_the_runner)}
     for problem, expected in shown:

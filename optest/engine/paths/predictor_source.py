@@ -9,18 +9,17 @@ from optest.runtime.kernels import asks_for_onednn
 from optest.runtime.source import Source
 from optest.script import Script, mapping, quoted
 
-SERVE = """def serve(predictor, inputs, lods):
-    for name in predictor.get_input_names():
-        predictor.get_input_handle(name).copy_from_cpu(inputs[name])
-        if name in lods:
-            predictor.get_input_handle(name).set_lod(lods[name])
-    predictor.run()
-    return [predictor.get_output_handle(name) for name in predictor.get_output_names()]"""
+SERVE = """inputs = {}
+for name in predictor.get_input_names():
+    predictor.get_input_handle(name).copy_from_cpu(inputs[name]){}
+predictor.run()"""
+WITH_LODS = """
+    if name in (lods := {}):
+        predictor.get_input_handle(name).set_lod(lods[name])"""
 
 
 def predictor_source(case: Case, script: Script, saves_pir: bool, onednn: bool) -> Iterator[str]:
     script.modules |= {"os", "tempfile"}
-    script.needs(SERVE)
     source = Source(script, case, "pir" if saves_pir else "legacy", wants_every_output=True)
     yield 'folder = tempfile.TemporaryDirectory()\nmodel = f"{folder.name}/model"'
     yield from in_static_mode(source, _saving(source), then=_serving(source, onednn))
@@ -32,10 +31,10 @@ def _saving(source: Source) -> Iterator[str]:
         tensor = f"paddle.static.global_scope().var({quoted(name)}).get_tensor()"
         yield f"{tensor}.set({source.array(name)}, paddle.CPUPlace())"
     fed = (name for name in case.inputs.values if name not in case.constants)
-    yield f"feed = {script.variables(fed)}"
     if source.mode == "pir":
-        yield "feed = [each for each in feed if not each.use_empty()]"
+        yield f"feed = [each for each in {script.variables(fed)} if not each.use_empty()]"
     else:
+        yield f"feed = {script.variables(fed)}"
         yield "for each in program.list_vars():  # the file needs a dtype for each"
         yield "    each.desc.set_dtype(each.desc.dtype())"
     yield "executor = paddle.static.Executor(paddle.CPUPlace())"
@@ -61,9 +60,11 @@ def _serving(source: Source, onednn: bool) -> Iterator[str]:
     }
     if case.declared_shapes:
         other = mapping({name: script.array(each.array) for name, each in case.other_batch.items()})
-        yield f"serve(predictor, {other}, {{}})  # another batch size comes first"
+        yield SERVE.format(other, "") + "  # another batch size comes first"
     yield from source.seeding()
     fed = mapping({n: source.array(n) for n in case.inputs.values if n not in case.constants})
-    yield f"results = dict(zip(fetch, serve(predictor, {fed}, {source.literal(lods)})))"
+    yield SERVE.format(fed, WITH_LODS.format(source.literal(lods)) if lods else "")
+    handles = "map(predictor.get_output_handle, predictor.get_output_names())"
+    yield f"results = dict(zip(fetch, {handles}))"
     found = {name: f"results[{quoted(name)}].copy_to_cpu()" for name in source.outputs}
     script.found = found | source.observations({"LoD": "results[{name}]"})

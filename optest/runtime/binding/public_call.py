@@ -34,6 +34,7 @@ _SYNONYMS = {
     "epsilon": ("eps",),
     "data_layout": ("data_format",),
     "out_dtype": ("dtype",),
+    "groups": ("num_groups",),
     "porder": ("p",),
     "sections": ("num_or_sections",),
     "num": ("num_or_sections",),
@@ -68,7 +69,9 @@ def public_call(case: Case) -> BoundCall | None:
 def _public_function(case: Case) -> Any:
     suffix = "_" * case.in_place
     homes = [*PUBLIC_MODULES.values(), *[paddle.Tensor] * case.in_place]
-    names = (f"{name}{suffix}" for name in (kernel_name(case.op_type), case.op_type))
+    kernel = kernel_name(case.op_type)
+    stems = kernel, case.op_type, kernel.removeprefix("elementwise_").removeprefix("graph_")
+    names = (f"{name}{suffix}" for name in stems)
     found = (getattr(home, name, None) for name in names for home in homes)
     return next((each for each in found if inspect.isroutine(each)), None)
 
