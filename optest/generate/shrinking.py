@@ -33,6 +33,7 @@ from optest.spec.samples import (
     with_tensors,
 )
 from optest.spec.specification import BrokenReference, Item, Refused, Specification
+from optest.spec.traits import LARGE
 
 MAX_TRIES = 60
 TRIES_FOR_SHAPES = 40  # the rest are for the values
@@ -61,7 +62,13 @@ class _Search:
         self.spec, self.best, self.fails = spec, item, fails
         self.tries, self.seen = 0, {_key(spec, item)}
         self.answer, self.hazards = _answer(spec, item), _hazards(spec, item)
-        self.is_well_formed = self._layout(item.sample) is not None
+        self.has_any_shape = False
+        layout = self._layout(item.sample)
+        self.is_well_formed = layout is not None
+        # It is decided once, since axes that have shrunk to one size would look like a matrix.
+        self.has_any_shape = bool(
+            layout and not layout.takes.inputs and layout.with_any_rank().groups
+        )
         # Any values are valid in these. What a sample states or `prepare` makes may be special.
         self.free: list[Slot] = []
 
@@ -88,7 +95,10 @@ class _Search:
             kept = {n: v for n, v in sample.arguments.items() if n in usual or n not in names}
             changed = {name: usual[name] for name in names if name in usual}
             if layout and not layout.sizes.keys().isdisjoint(changed):
-                yield from self._samples([layout.with_attrs(changed)])
+                # The shapes follow a size. An axis tells how the first input's shape is read.
+                slot, shape = next(iter(layout.shapes().items()))
+                both = layout.with_attrs(changed), layout.with_shape(slot, shape, changed)
+                yield from self._samples(filter(None, both))
             else:
                 yield replace(sample, arguments=kept | changed, name="")
         slots = tensors_of(sample)
@@ -103,7 +113,6 @@ class _Search:
         """One axis stays, since a tensor without any is an edge of its own."""
         if not (layout := self._layout(self.best.sample)) or slots_with_lod(layout.start):
             return
-        layout = layout.with_any_rank()
         axes = Axes.of(layout.start, layout.takes)
         for group in layout.groups:
             sizes = tuple(layout.sizes[group])
@@ -193,7 +202,7 @@ class _Search:
     def _layout(self, sample: Sample) -> Layout | None:
         with suppress(Misfit):
             if (layout := Layout.of(sample, self.spec.rules.takes)).is_valid():
-                return layout
+                return layout.as_one_group() if self.has_any_shape and layout.patterns else layout
         return None
 
     def _samples(self, layouts: Iterable[Layout]) -> Iterator[Sample]:
@@ -282,7 +291,8 @@ def _roughness(spec: Specification, item: Item) -> Iterator[str]:
             yield f"{slot} is at a jump"
         if item.aim == "output and gradient" and (bend > (slopes + 1 + abs(here)) / 1000).any():
             yield f"{slot} is at a kink"
-        if item.aim == "output and gradient" and (slopes < FLAT).all():
+        is_ordinary = ((array != 0) & (abs(as_double(array)) < LARGE)).all()
+        if item.aim == "output and gradient" and is_ordinary and (slopes < FLAT).all():
             yield f"{slot} has hardly any gradient"
 
 

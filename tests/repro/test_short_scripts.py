@@ -11,10 +11,10 @@ from optest.records import Problem, Record
 from optest.repro.header import VARIES
 from optest.repro.own_code import OwnCode
 from optest.repro.sweeps import script_of, smallest
-from optest.repro.trial import try_draft, try_script
+from optest.repro.trial import try_draft
 from optest.settings import Settings
 from optest.spec.registry import Registry
-from tests.support.commands import optest_in
+from tests.support.commands import optest_in, run_in
 
 CASE = """
 import os
@@ -49,9 +49,10 @@ def test_repro_shrinks_a_sweep_and_says_what_is_frozen(project, monkeypatch):
     assert text.startswith("# Its coding : is planted.\n") and "weight is frozen." in text
     assert len(text.splitlines()) <= 30 and "np.array([2.0])" in text, text
     assert not re.search(r"np\.array\(.*\.\d{3}|seed|set_device", text), text
-    assert try_script(script).status == 1
+    ran = run_in(project.path, script)
+    assert (ran.returncode, "Not equal to tolerance" in ran.stderr) == (1, True)
     monkeypatch.setenv("FAULT", "")
-    assert try_script(script).status == 0
+    assert run_in(project.path, script).returncode == 0
 
 
 @pytest.fixture
