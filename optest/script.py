@@ -124,8 +124,8 @@ def listed(items: Iterable[str]) -> str:
 def mapping(items: Mapping[str, str]) -> str:
     """A dict of expressions, on one line if it fits."""
     pairs = [f"{quoted(name)}: {value}" for name, value in items.items()]
-    if len(line := ", ".join(pairs)) <= WIDTH - 24 and "\n" not in line:
-        return f"{{{line}}}"
+    if not any("\n" in pair for pair in pairs):
+        return wrapped("{", pairs, "}")
     return "\n".join(["{", *indented(f"{pair}," for pair in pairs), "}"])
 
 
@@ -135,7 +135,7 @@ def wrapped(opening: str, items: Iterable[str], ending: str) -> str:
     for item in items:
         lines += [""] * (len(lines[-1]) + len(item) > WIDTH - 10 and bool(lines[-1]))
         lines[-1] += f"{item}, "
-    if len(lines) == 1 and len(lines[0]) <= WIDTH - 24:
+    if len(lines) == 1 and len(opening + lines[0]) <= WIDTH - 10:
         return f"{opening}{lines[0].removesuffix(', ')}{ending}"
     return "\n".join([opening, *indented(map(str.rstrip, lines)), ending])
 

@@ -51,8 +51,10 @@ def check_item(spec: Specification, item: Item, plan: Plan, announce: Announce) 
 
 
 def why_undefined(spec: Specification, item: Item) -> str:
-    if item.is_drawn and spec.undefined:  # it has no name that could say so
-        return why_not_defined(spec, spec.inputs_of(item), attrs_of(item.sample), item.dtype)
+    if item.is_drawn and spec.undefined:  # it may have no name that could say so
+        inputs = spec.inputs_of(item)
+        if why := why_not_defined(spec, inputs, attrs_of(item.sample), item.dtype):
+            return why
     is_other_dtype = item.dtype != spec.main_dtype
     for start, reason in spec.undefined.items():
         if f"{item.name}-".startswith(f"{start}-") or (is_other_dtype and item.dtype.name == start):

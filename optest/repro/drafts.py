@@ -73,6 +73,8 @@ class Writer:
     def text(self, lines: Iterable[str]) -> str:
         """The script, with all that these lines need above them."""
         body, blocks = "\n".join(lines), self.script.preamble
+        if self.style.is_plain and "\ndef " not in body and "predictor" not in body:
+            body = body.replace("\npaddle.disable_static()", "")  # nothing runs after it
         self.script.modules |= {"sys" for block in blocks if block.startswith("sys.")}
         imports = sorted(block for block in blocks if re.match("(from|import) paddle", block))
         modules = [*sorted(self.script.modules), "numpy as np", "paddle"]
@@ -86,7 +88,7 @@ class Writer:
 
     def run(self) -> list[str]:
         """The lines of the failing run."""
-        return self._source(self.failure.case, self.failure.runner, self.problems)
+        return self._source(_as_returned(self.failure), self.failure.runner, self.problems)
 
     def draft(self, differences: Sequence[Differences | None], timeout: float) -> Draft:
         words: list[str] = []
@@ -130,15 +132,13 @@ class Writer:
             if missing := runner.missing(case):
                 raise NoScript(missing)
         self.script.problems = problems
-        return list(runner.source(_as_returned(runner.as_run(case), self.failure), self.script))
+        return list(runner.source(runner.as_run(case), self.script))
 
     def _comparisons(self, all_differences: Sequence[Differences | None]) -> Iterator[str]:
         script, measured = self.script, [each for each in all_differences if each]
         if measured:
-            yield from name_the_arrays(
-                script, _as_returned(self.failure.case, self.failure), measured
-            )
-        yield from self.run()
+            yield from name_the_arrays(script, _as_returned(self.failure), measured)
+        yield from (run := self.run())
         found, other = script.found, dict[str, str]()
         for problem, differences in zip(self.problems, all_differences, strict=True):
             source = getattr(problem.evidence, "source", None)
@@ -149,13 +149,16 @@ class Writer:
                 other = {label: f"other[{quoted(label)}]" for label in script.found}
             comparison = Comparison(script, self.failure, problem, found, other)
             if differences:
-                yield from (self._forward(differences), *by_differences(comparison, differences))
+                yield from (
+                    self._forward(differences, run),
+                    *by_differences(comparison, differences),
+                )
             elif getattr(problem.evidence, "slopes", None):
                 yield from by_bounds(comparison)
             else:
                 yield from comparison.lines()
 
-    def _forward(self, differences: Differences) -> str:
+    def _forward(self, differences: Differences, run: Sequence[str]) -> str:
         """A function of the moved inputs, which returns the outputs that have a cotangent."""
         script, named, forward = self.script, self.script.named, differences.forward
         assert self.failure.case.backward is not None
@@ -165,6 +168,12 @@ class Writer:
         lines = self._source(forward.case, forward.path.runner(), wanted)
         if not script.found.keys() >= outputs.keys():
             raise NoScript("the call does not return every output that has a cotangent")
+        if self.style.is_plain:  # the tensors that do not move are there already
+            moved = tuple(f"{script.variable(name)} = " for name in differences.names)
+            made = {
+                line.replace(", stop_gradient=False", "") for line in run if "to_tensor(" in line
+            }
+            lines = [line for line in lines if line.startswith(moved) or line not in made]
         signature, script.named = f"forward({', '.join(script.named.values())})", named
         return _function(signature, lines, joined([script.found[name] for name in outputs]))
 
@@ -173,9 +182,14 @@ def _function(signature: str, lines: Sequence[str], result: str) -> str:
     return "\n".join(["", f"def {signature}:", *indented([*lines, f"return {result}"]), ""])
 
 
-def _as_returned(case: Case, failure: Failure) -> Case:
-    """A cotangent has the dtype that its output has come in, even if that is a wrong one."""
-    if not (case.backward and failure.result):
+def _as_returned(failure: Failure) -> Case:
+    """The case with only the outputs that the call returns, and in the dtypes that they have."""
+    case = failure.case
+    if not (failure.result and (outputs := failure.result.outputs)):
         return case
-    returned = {n: v for n, v in failure.result.outputs.items() if n in case.backward.cotangents}
+    if not case.backward:
+        return replace(
+            case, unchecked=case.unchecked | (case.outputs.values.keys() - outputs.keys())
+        )
+    returned = {name: each for name, each in outputs.items() if name in case.backward.cotangents}
     return replace(case, outputs=case.outputs.with_values(returned))

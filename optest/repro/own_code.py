@@ -4,6 +4,7 @@ import ast
 import inspect
 import re
 import sysconfig
+import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -32,12 +33,12 @@ class OwnCode:
     def source_of(self, function: Callable[..., Any]) -> tuple[str, Sequence[str]]:
         """An expression for the function, and the lines that must come before it."""
         name, home = getattr(function, "__qualname__", ""), inspect.getmodule(function)
+        if home and _is_of_the_suite(home):  # nobody is going to mend it, so a copy serves
+            with suppress(LookupError):
+                return _copy_of(function, home)
         if home and name.isidentifier() and getattr(home, name, None) is function:
             if home.__name__.startswith("paddle."):
                 return f"{home.__name__}.{name}", []
-            if _is_of_the_suite(home):  # nobody is going to mend it, so a copy serves
-                with suppress(LookupError):
-                    return name, list(_definitions(home, name))
             if hasattr(home, "__file__") and _is_importable(home):
                 return f"{_alias(home)}.{name}", [_importing(home)]
         for attribute in _ATTRIBUTES:
@@ -75,6 +76,25 @@ def _is_of_the_suite(module: ModuleType) -> bool:
     return Path(getattr(module, "__file__", None) or "").is_relative_to(shipped_root() / "cases")
 
 
+def _copy_of(function: Callable[..., Any], home: ModuleType) -> tuple[str, list[str]]:
+    """Its name, and the statements that define it. Or else a `LookupError`."""
+    code = getattr(function, "__code__", None)
+    if code is None or code.co_freevars or not code.co_name.isidentifier():
+        raise LookupError(function)
+    source = textwrap.dedent(inspect.getsource(code)).strip()
+    source = re.sub(r"\(self,? ?", "(", source, count=1) if inspect.ismethod(function) else source
+    if not source.startswith("def ") or re.search(r"\bself\b", source):
+        raise LookupError(function)
+    return code.co_name, list(_with_what_it_uses(home, code.co_name, source))
+
+
+def _with_what_it_uses(module: ModuleType, name: str, source: str) -> Iterator[str]:
+    used = (node.id for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name))
+    for other in dict.fromkeys(each for each in used if each != name and each in vars(module)):
+        yield from _definitions(module, other)
+    yield source
+
+
 def _definitions(module: ModuleType, name: str) -> Iterator[str]:
     """The statement that defines a name, after those that it needs. Or else a `LookupError`."""
     source, value = inspect.getsource(module), vars(module)[name]
@@ -100,10 +120,8 @@ def _definitions(module: ModuleType, name: str) -> Iterator[str]:
             *map(ast.unparse, getattr(statement, "targets", ())),
         ]
         if name in targets and not getattr(statement, "decorator_list", ()):
-            used = (node.id for node in ast.walk(statement) if isinstance(node, ast.Name))
-            for other in dict.fromkeys(n for n in used if n != name and n in vars(module)):
-                yield from _definitions(module, other)
-            yield ast.get_source_segment(source, statement) or ""
+            text = ast.get_source_segment(source, statement) or ""
+            yield from _with_what_it_uses(module, name, text)
             return
     raise LookupError(name)
 
