@@ -294,7 +294,7 @@ class _Reader:
 
     def _resize(self, values: Any, shape: Any) -> Array:
         self._count(_shape(shape))
-        return np.resize(_array(values, getattr(values, "dtype", None)), shape)
+        return np.resize(_array(values), shape)
 
     def _count(self, shape: Iterable[int]) -> None:
         self.elements += math.prod(max(size, 1) for size in _shape(shape))
@@ -303,9 +303,12 @@ class _Reader:
 
 
 def _array(values: Any, dtype: Any = None) -> Array:
-    array = np.array(values, dtype and _dtype(dtype))
-    if array.dtype.name not in DTYPES:
+    if (given := np.array(values)).dtype.name not in DTYPES:
         raise ValueError(f"an array holds numbers, and not {quoted(str(values))}")
+    with np.errstate(all="ignore"):
+        array = given if dtype is None else given.astype(_dtype(dtype))
+    if not is_inexact(array.dtype) and (array != given).any():
+        raise ValueError(f"{array.dtype} does not hold {quoted(str(values))}")
     return array
 
 

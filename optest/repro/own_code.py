@@ -33,9 +33,8 @@ class OwnCode:
     def source_of(self, function: Callable[..., Any]) -> tuple[str, Sequence[str]]:
         """An expression for the function, and the lines that must come before it."""
         name, home = getattr(function, "__qualname__", ""), inspect.getmodule(function)
-        if home and _is_of_the_suite(home):  # nobody is going to mend it, so a copy serves
-            with suppress(LookupError):
-                return _copy_of(function, home)
+        with suppress(LookupError):  # nobody is going to mend one of the suite, so a copy serves
+            return _copy_of(function)
         if home and name.isidentifier() and getattr(home, name, None) is function:
             if home.__name__.startswith("paddle."):
                 return f"{home.__name__}.{name}", []
@@ -76,14 +75,16 @@ def _is_of_the_suite(module: ModuleType) -> bool:
     return Path(getattr(module, "__file__", None) or "").is_relative_to(shipped_root() / "cases")
 
 
-def _copy_of(function: Callable[..., Any], home: ModuleType) -> tuple[str, list[str]]:
-    """Its name, and the statements that define it. Or else a `LookupError`."""
+def _copy_of(function: Callable[..., Any]) -> tuple[str, list[str]]:
+    """The name of a function of the suite, and the statements that define it. Or else a `LookupError`."""
     code = getattr(function, "__code__", None)
-    if code is None or code.co_freevars or not code.co_name.isidentifier():
+    home = code and inspect.getmodule(code)
+    if not (code and home and _is_of_the_suite(home)) or code.co_freevars:
         raise LookupError(function)
     source = textwrap.dedent(inspect.getsource(code)).strip()
+    source = re.sub(r"^@(staticmethod|wraps\(.*)\n", "", source)
     source = re.sub(r"\(self,? ?", "(", source, count=1) if inspect.ismethod(function) else source
-    if not source.startswith("def ") or re.search(r"\bself\b", source):
+    if not source.startswith(f"def {code.co_name}(") or re.search(r"\bself\b", source):
         raise LookupError(function)
     return code.co_name, list(_with_what_it_uses(home, code.co_name, source))
 

@@ -88,7 +88,7 @@ def test_text_is_written_as_it_was_read(arguments):
         ("TestSilu(X=array([1]).T)", r"no \.T"),
         ("TestSilu(X=two)", "two"),
         ("TestSilu(X=array(['a']))", "holds numbers"),
-        ("TestSilu(X=array([300], 'int8'))", "out of bounds"),
+        ("TestSilu(X=array([300], 'int8'))", "int8 does not hold"),
         ("TestSilu(X=(-1,))", "no shape"),
         ("TestSilu(X=(0, 10**12))", "more than 1,000,000"),
         ("TestSilu(X=full((10**6, 10**6), 1.0))", "more than 1,000,000"),

@@ -1,6 +1,7 @@
 """`optest repro`, `--pdb` and `--runxfail`, on planted faults that can then be mended."""
 
 import json
+import re
 import signal
 
 import numpy as np
@@ -209,7 +210,7 @@ def test_known_failure_is_shown_through_the_public_api(known):
         assert call in text and "_C_ops" not in text
         assert "test_relu.py::TestRelu::test" in text and f"NumPy {np.__version__}" in text
         assert text.startswith("# NaN is lost.\n") and "seed" not in text
-        assert "ACTUAL: array([0., 2.])\n DESIRED: array([nan,  2.])" in try_script(script).error
+        assert re.search(r"\[0., 2.\].*\n.*\[nan,  2.\]", try_script(script).error)
 
     known.write("test_relu.py", RELU_OF_NAN.replace("np.nan", "1.0"))
     ran = optest_in(known.path, "repro", ".optest", "--test", "TestRelu", "--path", "pir")
@@ -224,7 +225,7 @@ def test_known_failure_of_format_1_is_not_taken_for_a_crash(known):
     lines = [{k: v for k, v in line.items() if k != "problems"} for line in known.results()]
     lines[0]["format"] = 1
     known.write("old.jsonl", "".join(f"{json.dumps(line)}\n" for line in lines))
-    assert "DESIRED: array([nan" in try_script(only_script(known.path, "old.jsonl")).error
+    assert "array([nan" in try_script(only_script(known.path, "old.jsonl")).error
 
 
 def test_runxfail_shows_a_known_failure_as_a_failure(known):

@@ -38,6 +38,7 @@ def check(plain: PlainCheck, paths: Sequence[ExecutionPath]) -> list[Record]:
         tolerance=first.tolerance if is_finite else replace(first.tolerance, judges_kinks=False),
         numeric_place=first.numeric_place,
         exhaustive=first.exhaustive,
+        is_round=first.is_round,
     )
     made = check_gradient(case, request, context)
     return replace(made, exemptions={}, elements=0).records(paths)
