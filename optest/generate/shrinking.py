@@ -262,7 +262,7 @@ def _hazards(spec: Specification, item: Item) -> set[str]:
 
 
 def _roughness(spec: Specification, item: Item) -> Iterator[str]:
-    """Where the reference jumps or has a kink right at the item's values, or is nearly flat."""
+    """Where the reference jumps or has a kink at these values, or its first output is flat."""
     call = Sample(spec.inputs_of(item))
     attrs = spec.rules.attrs(item.sample, item.dtype)
 
@@ -271,6 +271,7 @@ def _roughness(spec: Specification, item: Item) -> Iterator[str]:
         return np.concatenate([[], *(as_double(each).ravel() for each in arrays_in(outputs))])
 
     here = results({})
+    first = next(arrays_in(evaluate(spec.reference, call.arguments, attrs)), here).size
     for slot, array in tensors_of(call).items():
         if not (is_inexact(array.dtype) and here.size):
             continue
@@ -292,7 +293,7 @@ def _roughness(spec: Specification, item: Item) -> Iterator[str]:
         if item.aim == "output and gradient" and (bend > (slopes + 1 + abs(here)) / 1000).any():
             yield f"{slot} is at a kink"
         is_ordinary = ((array != 0) & (abs(as_double(array)) < LARGE)).all()
-        if item.aim == "output and gradient" and is_ordinary and (slopes < FLAT).all():
+        if item.aim == "output and gradient" and is_ordinary and (slopes[:first] < FLAT).all():
             yield f"{slot} has hardly any gradient"
 
 

@@ -76,7 +76,7 @@ def _is_of_the_suite(module: ModuleType) -> bool:
 
 
 def _copy_of(function: Callable[..., Any]) -> tuple[str, list[str]]:
-    """The name of a function of the suite, and the statements that define it. Or else a `LookupError`."""
+    """A suite's function: its name, and the statements that define it. Or a `LookupError`."""
     code = getattr(function, "__code__", None)
     home = code and inspect.getmodule(code)
     if not (code and home and _is_of_the_suite(home)) or code.co_freevars:
