@@ -1,15 +1,20 @@
-"""How a script reaches a function that is not Paddle's: it imports it."""
+"""How a script reaches a function that is not Paddle's: it imports it, or has a copy."""
 
+import ast
 import inspect
 import re
 import sysconfig
-from collections.abc import Callable, Sequence
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from optest.script import NoScript, quoted
+from optest.suite import SHIPPED_PACKAGE, shipped_root
 
 _ATTRIBUTES = ("python_api", "public_python_api")
 _ON_THE_PATH = ("stdlib", "purelib", "platlib")
@@ -28,6 +33,8 @@ class OwnCode:
     def source_of(self, function: Callable[..., Any]) -> tuple[str, Sequence[str]]:
         """An expression for the function, and the lines that must come before it."""
         name, home = getattr(function, "__qualname__", ""), inspect.getmodule(function)
+        with suppress(LookupError):  # nobody is going to mend one of the suite, so a copy serves
+            return _copy_of(function)
         if home and name.isidentifier() and getattr(home, name, None) is function:
             if home.__name__.startswith("paddle."):
                 return f"{home.__name__}.{name}", []
@@ -64,6 +71,62 @@ class OwnCode:
         )
 
 
+def _is_of_the_suite(module: ModuleType) -> bool:
+    return Path(getattr(module, "__file__", None) or "").is_relative_to(shipped_root() / "cases")
+
+
+def _copy_of(function: Callable[..., Any]) -> tuple[str, list[str]]:
+    """A suite's function: its name, and the statements that define it. Or a `LookupError`."""
+    code = getattr(function, "__code__", None)
+    home = code and inspect.getmodule(code)
+    if not (code and home and _is_of_the_suite(home)) or code.co_freevars:
+        raise LookupError(function)
+    source = textwrap.dedent(inspect.getsource(code)).strip()
+    source = re.sub(r"^@(staticmethod|wraps\(.*)\n", "", source)
+    source = re.sub(r"\(self,? ?", "(", source, count=1) if inspect.ismethod(function) else source
+    if not source.startswith(f"def {code.co_name}(") or re.search(r"\bself\b", source):
+        raise LookupError(function)
+    return code.co_name, list(_with_what_it_uses(home, code.co_name, source))
+
+
+def _with_what_it_uses(module: ModuleType, name: str, source: str) -> Iterator[str]:
+    used = (node.id for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name))
+    for other in dict.fromkeys(each for each in used if each != name and each in vars(module)):
+        yield from _definitions(module, other)
+    yield source
+
+
+def _definitions(module: ModuleType, name: str) -> Iterator[str]:
+    """The statement that defines a name, after those that it needs. Or else a `LookupError`."""
+    source, value = inspect.getsource(module), vars(module)[name]
+    if inspect.ismodule(value):
+        if value.__name__.startswith("optest") or _is_of_the_suite(value):
+            raise LookupError(name)
+        yield from [f"import {value.__name__} as {name}"] * (name not in ("np", "paddle"))
+        return
+    for statement in ast.parse(source).body:
+        if isinstance(statement, ast.ImportFrom) and name in (n.name for n in statement.names):
+            home = import_module(
+                "." * statement.level + (statement.module or ""), module.__package__
+            )
+            if home.__name__.partition(".")[0] == "optest":
+                break
+            is_ours = _is_of_the_suite(home)
+            yield from (
+                _definitions(home, name) if is_ours else [f"from {home.__name__} import {name}"]
+            )
+            return
+        targets = [
+            getattr(statement, "name", ""),
+            *map(ast.unparse, getattr(statement, "targets", ())),
+        ]
+        if name in targets and not getattr(statement, "decorator_list", ()):
+            text = ast.get_source_segment(source, statement) or ""
+            yield from _with_what_it_uses(module, name, text)
+            return
+    raise LookupError(name)
+
+
 def _is_importable(module: ModuleType) -> bool:
     """Whether its name leads to its file. That of a custom operator's module does not."""
     return Path(module.__file__ or "").stem in (module.__name__.rpartition(".")[2], "__init__")
@@ -78,6 +141,8 @@ def _importing(module: ModuleType) -> str:
     file = Path(module.__file__ or "").resolve()
     path = file.parent if file.stem == "__init__" else file.with_suffix("")
     parts = module.__name__.split(".")
+    if parts[0] == SHIPPED_PACKAGE and SHIPPED_PACKAGE not in path.parts:  # as in a checkout
+        parts = parts[1:]
     if path.parts[-len(parts) :] != tuple(parts) or not all(map(str.isidentifier, parts)):
         parts = [path.name]
     folder, name = path.parents[len(parts) - 1], ".".join(parts)
