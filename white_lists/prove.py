@@ -1,6 +1,6 @@
-"""Show that each entry of a lists folder is a fact about Paddle: `prove.py RESULTS`.
+"""Show that each rule of a lists folder is a fact about Paddle: `prove.py RESULTS`.
 
-For each entry and each of its operators, one failure that it excuses gets a script, as from
+For each rule and each of its operators, one failure that it excuses gets a script, as from
 `optest repro`. The script must show that failure without optest.
 """
 
@@ -9,14 +9,14 @@ from collections import defaultdict
 from pathlib import Path
 
 from optest.defects import read_lists
-from optest.defects.known import KnownFailure
+from optest.defects.known import Rule
 from optest.records import Record
 from optest.repro.rerun import write_scripts
 from optest.results.reading import read_results
 from optest.results.results import Results
 
-Claim = tuple[KnownFailure, str]  # with one of its operators
-ATTEMPTS = 4  # an entry for a crash may also cover checks that survive
+Claim = tuple[Rule, str]  # with one of its operators
+ATTEMPTS = 4  # a rule for a crash may also cover checks that survive
 
 
 def excused(results: Results) -> dict[Claim, list[Record]]:
@@ -24,10 +24,9 @@ def excused(results: Results) -> dict[Claim, list[Record]]:
     lists = read_lists(Path(results.run.lists))
     found = defaultdict(list)
     for record in (each for each in results.records if each.fails_as_listed):
-        for entry in lists.entries_selecting(record, results.shard_of(record).run.platform):
-            if entry.explains(record):
-                problems = tuple(filter(entry.excuses, record.problems))
-                found[entry, record.op].append(record.replace(problems=problems))
+        for rule in lists.rules_explaining(record, results.shard_of(record).run.platform):
+            problems = tuple(filter(rule.symptom.fits, record.problems))
+            found[rule, record.op].append(record.replace(problems=problems))
     return found
 
 
@@ -60,11 +59,11 @@ def _spread(records: list[Record]) -> list[Record]:
 def prove(results: Results, folder: Path) -> bool:
     claims = excused(results)
     left = unproven(results, claims, folder)
-    for (entry, op), trouble in left.items():
-        print(f"{'varies' if entry.varies else 'FAIL'}: {entry.origin}: {op}: {trouble}")
-    print(f"{len(claims) - len(left)} of {len(claims)} pairs of entry and operator are shown.")
+    for (rule, op), trouble in left.items():
+        print(f"{'varies' if rule.varies else 'FAIL'}: {rule.origin}: {op}: {trouble}")
+    print(f"{len(claims) - len(left)} of {len(claims)} pairs of rule and operator are shown.")
     # Uninitialised memory may hold the right values in one process and not in the next.
-    return bool(claims) and all(entry.varies for entry, _ in left)
+    return bool(claims) and all(rule.varies for rule, _ in left)
 
 
 if __name__ == "__main__":

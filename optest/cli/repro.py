@@ -1,12 +1,12 @@
 """`optest repro`."""
 
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from optest.cli.common import add_command, add_results, require_paddle, say, warn
-from optest.errors import BadUsage, no_such_operator
+from optest.errors import BadUsage, nearest_few, no_such_operator
 from optest.records import WRONG, Record
 from optest.repro.rerun import Written, write_scripts
 from optest.results.reading import read_results
@@ -26,6 +26,8 @@ def add_commands(commands: Any) -> None:
     add("--op", **names, help="only these operators")
     add("--path", **names, help="only these paths")
     add("--check", **names, help="only these checks")
+    each = "one script for each of these known defects, or for `all`"
+    add("--defect", type=_words, action="extend", metavar="NAME,...", help=each)
     add("--test", action="append", metavar="TEXT", help="only tests whose id holds this")
     add("--no-known", action="store_true", help="leave out the known failures")
     where = "where the tests' ids start (default: the run's)"
@@ -37,13 +39,16 @@ def repro(options: Namespace) -> int:
     _require_known_names(options, results)
     warn(_outside_any_check(options, results))
     require_paddle()
+    chosen = {each: "" for each in results.records if _is_chosen(each, options)}
+    if options.defect:
+        chosen = _one_for_each_defect(chosen, options.defect)
     written = []
     for shard in results.shards:
-        if records := [each for each in shard.records if _is_chosen(each, options)]:
+        if records := [each for each in shard.records if each in chosen]:
             say([f"Running the tests of {counted(len(records), 'failure')} again."])
             rootdir = options.rootdir or Path(shard.run.rootdir)
             rootdir = shipped_root() if shard.run.shipped else rootdir
-            for each in write_scripts(records, shard.run, rootdir, options.output):
+            for each in write_scripts(records, shard.run, rootdir, options.output, names=chosen):
                 written.append(each)
                 say([_describe(each)])
     if not written:
@@ -54,8 +59,24 @@ def repro(options: Namespace) -> int:
     return int(shown < len(written))
 
 
+def _one_for_each_defect(records: Iterable[Record], wanted: Sequence[str]) -> dict[Record, str]:
+    """The failure that makes the plainest script, with the defect's name."""
+
+    def plainness(record: Record) -> tuple[bool, ...]:
+        is_public = record.op.startswith("api.")
+        return len(record.defects) == 1, record.edge == "witness", record.path == "eager", is_public
+
+    best_last = sorted(records, key=plainness)
+    best = {n: r for r in best_last for n in r.defects if n in wanted or "all" in wanted}
+    return {record: name for name, record in best.items()}
+
+
+def _words(text: str) -> list[str]:
+    return text.replace(",", " ").split()
+
+
 def _names(text: str) -> list[str]:
-    return [name.rpartition(".")[2] for name in text.replace(",", " ").split()]
+    return [name.rpartition(".")[2] for name in _words(text)]
 
 
 def _op_names(record: Record) -> set[str]:
@@ -82,13 +103,19 @@ def _require_known_names(options: Namespace, results: Results) -> None:
         present = sorted({getattr(record, field) for record in results.records})
         for name in sorted(set(getattr(options, field) or ()) - set(present)):
             raise BadUsage(f"--{field}: these results have no {name!r}, only {', '.join(present)}")
+    met = {"all", *(name for record in results.records for name in record.defects)}
+    for name in sorted(set(options.defect or ()) - met):
+        near = f" Similar names: {', '.join(nearest_few(name, met))}." * bool(
+            nearest_few(name, met)
+        )
+        raise BadUsage(f"--defect: no check of these results has met {name!r}.{near}")
     for text in options.test or ():
         if not any(text in each.test for each in results.tests):
             raise BadUsage(f"--test: no test of these results has {text!r} in its id")
 
 
 def _outside_any_check(options: Namespace, results: Results) -> Iterator[str]:
-    if options.op or options.path or options.check:
+    if options.op or options.path or options.check or options.defect:
         return
     for each in results.failures_outside_checks():
         if each.has_failed and _is_chosen_test(each.test, options):

@@ -65,11 +65,13 @@ class Symptom(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     @classmethod
     def broad(cls, record: Record) -> "Symptom":
         """What stays of a failure when the call's shapes and values change, as in shrinking."""
-        if not record.problems:
-            return cls(kind=CRASHED)
-        first = record.problems[0]
-        text = details.without_numbers(first.detail) if first.kind == "raised" else ()
-        return cls(kind=first.kind, against=first.against or (), detail=text)
+        problems = record.problems
+        kinds = tuple(dict.fromkeys(each.kind for each in problems)) or (CRASHED,)
+        if kinds == ("raised",):
+            return cls(kind=kinds, detail=details.without_numbers(problems[0].detail))
+        classes = [each.mismatch.got_classes if each.mismatch else () for each in problems]
+        is_not_finite = problems and all({"nan", "inf"}.intersection(each) for each in classes)
+        return cls(kind=kinds, got_some=("nan", "inf") if is_not_finite else ())
 
     def __post_init__(self) -> None:
         require_among("kind", self.kind, (*KINDS, STRAY_MEMORY))

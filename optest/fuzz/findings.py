@@ -2,18 +2,17 @@
 
 import hashlib
 import math
-import pickle
 import re
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from optest.defects.known import Rule
-from optest.fuzz.running import CandidateRunner, Task
+from optest.fuzz.running import Task
 from optest.generate.witness import as_a_sample, written
 from optest.records import Record
-from optest.repro.trial import Draft, best_of
+from optest.repro.sweeps import script_of
+from optest.repro.trial import Draft
 from optest.results.text import first_line, printable
 from optest.spec.drawing import ordinary
 from optest.spec.registry import Entry
@@ -36,7 +35,6 @@ class Finding:
     def of(
         cls,
         target: Entry,
-        runner: CandidateRunner,
         task: Task,
         records: Sequence[Record],
         rule: Rule,
@@ -45,7 +43,9 @@ class Finding:
     ) -> "Finding":
         sample = as_a_sample(target.spec, task.candidate.item, has_values=not any_values)
         shapes = map(shape_of, tensors_of(task.candidate.item.sample).values())
-        script = _script(runner, task, max(records, key=lambda each: each.path == "eager"))
+        record = max(records, key=lambda each: each.path == "eager")
+        settings = replace(task.settings, seed=task.candidate.seed)
+        script = script_of(target, task.candidate.item, record, settings)
         item = task.candidate.item
         witness = written(target.spec, replace(item, fill=ordinary) if any_values else item)
         elements = sum(map(math.prod, shapes))
@@ -71,11 +71,3 @@ class Finding:
         text = "\n".join([header, "#", *comments, "", code])
         replace(script, text=text).write(path := folder / self.file_name)
         return path
-
-
-def _script(runner: CandidateRunner, task: Task, record: Record) -> tuple[Draft | None, str]:
-    with tempfile.TemporaryDirectory(prefix="optest-") as folder:
-        file = Path(folder, "drafts")
-        runner.verdict(replace(task, wanted=(file, record)))
-        found = pickle.loads(file.read_bytes()) if file.exists() else "it did not fail again"
-    return (None, found) if isinstance(found, str) else best_of(found, varies=False)

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
-from pathlib import Path
 from typing import Literal
 
 from optest.dtypes import FLOAT32, FLOAT64, epsilon
@@ -18,8 +17,6 @@ from optest.errors import CaseError
 from optest.fuzz.candidates import Candidate, test_id
 from optest.generate.running import check_item
 from optest.records import DOUBLE, Problem, Record
-from optest.repro.own_code import OwnCode
-from optest.repro.watching import watching
 from optest.results.causes import WrongOutputs
 from optest.settings import Settings
 from optest.spec.registry import Entry
@@ -44,7 +41,6 @@ class TooCostly(BaseException):
 class Task:
     candidate: Candidate
     settings: Settings
-    wanted: tuple[Path, Record] | None = None  # a failure, and the file for its script's drafts
     goes_on_after_a_crash: bool = True
 
 
@@ -147,10 +143,6 @@ def _run(target: Entry, task: Task, crashes: Sequence[Record], announce: Announc
         return []
     settings, runs = replace(task.settings, seed=task.candidate.seed), count()
     plan = Plan(settings=settings, test=test_id(target), crashes=crashes)
-    if task.wanted:
-        own = OwnCode(target.module, target.name, "runTest", target.owner())
-        observe, settings = watching([task.wanted], own, settings)
-        plan = replace(plan, observe=observe, settings=settings)
     records: list[Record] = []
 
     def before_a_run(record: Record) -> None:

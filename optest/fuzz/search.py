@@ -154,7 +154,7 @@ class Round:
         others = (Candidate.of(self.target, plain.item, seed) for seed in OTHER_SEEDS)
         any_values = all(map(self.fails_alike, others))
         task, rule = Task(candidate, self.settings), rule_for(records, self.tried)
-        return Finding.of(self.target, self.runner, task, records, rule, any_values, self.seed)
+        return Finding.of(self.target, task, records, rule, any_values, self.seed)
 
 
 def _notes(verdict: CandidateResult) -> Iterator[tuple[Topic, str]]:

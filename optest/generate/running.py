@@ -36,8 +36,8 @@ def check_item(spec: Specification, item: Item, plan: Plan, announce: Announce) 
     if spec.is_nan_throughout:
         raise CaseError("the reference gives only NaN for the samples. Is `domain` right?")
     plan = replace(plan, edge=item.edge, depth=item.depth)
-    if item.paths:  # it is the very same call with every seed
-        paths = tuple(name for name in plan.settings.paths if name in item.paths)
+    if item.edge == "witness":  # it is the very same call with every seed
+        paths = tuple(name for name in plan.settings.paths if name in (item.paths or [name]))
         plan = replace(plan, settings=replace(plan.settings, seed=0, paths=paths))
     unchanged, served = deployment.paths_of(item, plan.settings)
     with seeded(plan.seed_for("test")):

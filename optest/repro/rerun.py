@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,10 +36,17 @@ class Written:
 
 
 def write_scripts(
-    records: Sequence[Record], run: Run, rootdir: Path, folder: Path, simplify: bool = True
+    records: Sequence[Record],
+    run: Run,
+    rootdir: Path,
+    folder: Path,
+    simplify: bool = True,
+    names: Mapping[Record, str] | None = None,
 ) -> Iterator[Written]:
     """Write a script for each record of one run. `simplify` makes them short, and is slower."""
-    paths = [folder / name for name in _file_names(records)]
+    given = (re.sub(r"[^\w-]+", "-", (names or {}).get(each, ""))[:200] for each in records)
+    files = zip(given, _file_names(records), strict=True)
+    paths = [folder / (f"{name}.py" if name else usual) for name, usual in files]
     with tempfile.TemporaryDirectory(prefix="optest-") as scratch:
         _capture(records, run, rootdir, Path(scratch), simplify)
 

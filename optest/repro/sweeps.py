@@ -1,6 +1,5 @@
 """Shrink the failure of a sweep's item, and write its script. Neither needs pytest."""
 
-import re
 import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -8,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from optest.defects.symptom import Symptom
 from optest.engine.checks import CHECKS
 from optest.engine.context import Announce
 from optest.engine.paths import PATHS
@@ -17,7 +17,7 @@ from optest.errors import CaseError
 from optest.generate import deployment
 from optest.generate.running import check_item
 from optest.generate.shrinking import shrink
-from optest.records import Problem, Record
+from optest.records import Record
 from optest.repro.own_code import OwnCode
 from optest.repro.trial import Draft, best_of, read_drafts
 from optest.repro.watching import watching
@@ -28,7 +28,6 @@ from optest.spec.specification import Item, Specification
 SECONDS = 10  # for one run of the operator
 MAX_LATE = 4  # candidates that hang. The search then ends
 ATTEMPTS_IF_IT_VARIES = 3
-SIGN_WORDS = 12  # of an error's message
 
 
 def smallest(
@@ -122,16 +121,11 @@ def write_drafts(
 
 
 def fails_alike(wanted: Record, found: Record) -> bool:
-    """Whether it has the same status and the same problems, apart from their numbers."""
+    """Whether it has the same status and the same symptom, apart from shapes and numbers."""
     if wanted.has_only_text:
         return found.status == wanted.status and bool(found.problems)
-    ours, theirs = ({*map(_likeness, each.problems)} for each in (wanted, found))
-    return found.status == wanted.status and ours <= theirs and bool(ours) == bool(theirs)
-
-
-def _likeness(problem: Problem) -> tuple[object, ...]:
-    words = re.findall("[A-Za-z]+", problem.detail)[:SIGN_WORDS] * (problem.kind == "raised")
-    return *problem.subject, *words, bool(problem.mismatch and problem.mismatch.not_finite)
+    is_alike = (found.status, found.defects) == (wanted.status, wanted.defects or found.defects)
+    return is_alike and Symptom.broad(wanted).shows_in(found)
 
 
 def _as_run(spec: Specification, item: Item, wanted: Record, settings: Settings) -> Item:
@@ -143,8 +137,8 @@ def _as_run(spec: Specification, item: Item, wanted: Record, settings: Settings)
     is_plain = not wanted.variant and wanted.check in ("output", "grad")
     checks = [each for each in CHECKS if each.name == wanted.check and not is_plain]
     switches = tuple(name for each in checks for name in (each.switch, each.part_of) if name)
-    seed = seed_of(settings.seed, wanted.test, "rng")
-    return replace(item, further_checks=switches, is_drawn=True, seed=seed)
+    seed = seed_of(0 if item.edge == "witness" else settings.seed, wanted.test, "rng")
+    return replace(item, further_checks=switches, is_drawn=True, seed=seed, paths=())
 
 
 def _settings_for(wanted: Record, settings: Settings) -> list[Settings]:
