@@ -17,9 +17,16 @@ def cubic(distance, a=-0.75):
     return np.where(distance <= 1, near, a * (distance**3 - 5 * distance**2 + 8 * distance - 4))
 
 
+def ratio_of(size, count, align_corners):
+    """With aligned corners, a single element lies on the first corner."""
+    if not align_corners:
+        return size / count
+    return (size - 1) / (count - 1) if count > 1 else 0.0
+
+
 def neighbours(method, size, count, align_corners, align_mode):
     """For one axis: pairs of the source index and the weight of each output element."""
-    ratio = (size - 1) / max(count - 1, 1) if align_corners else size / count
+    ratio = ratio_of(size, count, align_corners)
     source = ratio * np.arange(count)
     if method == "nearest":
         return [(np.floor(source + 0.5 * align_corners), np.ones(count, int))]
@@ -33,7 +40,7 @@ def neighbours(method, size, count, align_corners, align_mode):
 
 def smoothed(method, size, count, align_corners, align_mode):
     """The same, with a filter that is as much wider as the axis shrinks."""
-    ratio = (size - 1) / max(count - 1, 1) if align_corners else size / count
+    ratio = ratio_of(size, count, align_corners)
     source, width = ratio * (np.arange(count) + 0.5), max(ratio, 1)
     reach = width * (1 if method == "bilinear" else 2)
     first, end = np.floor(source + np.c_[[-reach, reach]] + 0.5).clip(0, size)
