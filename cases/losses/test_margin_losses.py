@@ -268,6 +268,8 @@ class TestNpairLoss(OpSweep):
             {"anchor": (4, 3), "positive": (4, 3), "labels": (4,), "l2_reg": 0.5}, dtype="float32"
         ),
     ]
+    # The logits of long vectors would be so large that their rounding decides the loss.
+    prepare = {"anchor": lambda x: x / max(1, x.shape[-1] / 64)}
     undefined = INFINITE_LOGITS
 
     def reference(anchor, positive, labels, l2_reg=0.002):
