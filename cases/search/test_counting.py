@@ -36,7 +36,9 @@ class TestUnique(Distinct):
         """Slices are ordered as if their axis had changed places with the first."""
         swapped = (lambda array: array.swapaxes(0, *axis)) if axis else np.asarray
         out, *positions = np.unique(swapped(x), True, True, True, 0 if axis else None)
-        return swapped(out), *(each.ravel().astype(dtype) for each in positions if wanted)
+        asked = (wanted.get(f"return_{name}") for name in ("index", "inverse", "counts"))
+        pairs = zip(positions, asked, strict=True)
+        return swapped(out), *(each.ravel().astype(dtype) if on else None for each, on in pairs)
 
 
 class TestUniqueConsecutive(Distinct):
