@@ -12,7 +12,7 @@ EXTRA := $(or $(EXTRA_$(PADDLE)),$(error PADDLE must be 3.3.1 or 2.6.2))
 VENV := .venv-$(PADDLE)
 BIN := $(VENV)/bin
 
-.PHONY: cases gate proof test lint install
+.PHONY: cases gate proof reproducers test lint install
 
 cases: install
 	$(BIN)/pytest cases/ --optest-pir=all --optest-paths=$(PATHS) --optest-timeout=120 --optest-results=$(RESULTS) $(ARGS)
@@ -22,6 +22,9 @@ gate: install
 
 proof: install
 	$(BIN)/python white_lists/prove.py $(RESULTS)
+
+reproducers: install
+	$(BIN)/optest repro --defect=all -o reproducers $(RESULTS)
 
 test: install
 	$(BIN)/pytest tests/ $(ARGS)
