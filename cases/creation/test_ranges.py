@@ -54,6 +54,8 @@ class TestArangeTensor(Spaced):
 
 
 def with_the_end(start, end, step, dtype):
+    if step == 0:  # NumPy's integer division would give 0
+        raise ValueError("a step of 0 never reaches the end")
     count = int((end - start) // step) + 1
     return (start + step * np.arange(count)).astype(dtype)
 
