@@ -142,7 +142,13 @@ class TestIm2Sequence(OpSweep):
             x = [image[:, :h, :w] for image, (h, w) in zip(x, sizes, strict=True)]
         return joined(list(map(patches, x)))
 
-    reference_gradient = exact_gradients(reference, "X")
+    def reference_gradient(cotangents, outputs, x, *sizes, **attrs):
+        """Each cotangent goes back to the element that was copied. The place 0 is the padding."""
+        numbered = np.arange(1, x.size + 1).reshape(x.shape)
+        places, _ = TestIm2Sequence.reference(numbered, *sizes, **attrs)
+        gradient = np.zeros(x.size + 1, np.result_type(cotangents["Out"], np.float64))
+        np.add.at(gradient, places, cotangents["Out"])
+        return {"X": gradient[1:].reshape(x.shape)}
 
 
 class TestMatchMatrixTensor(OpSweep):
