@@ -71,6 +71,8 @@ def resize(x, out_size=None, *, interp_method, align_corners, align_mode=1, **at
         last = np.moveaxis(y, axis, -1)
         terms = [last.take(i.astype(int), -1, mode="clip") * weight for i, weight in pairs]
         y = np.moveaxis(sum(terms), -1, axis)
+    if x.dtype.kind in "iu":  # a whole number must not be truncated to the one below it
+        y = np.where(abs(y - y.round()) < 1e-9, y.round(), y)
     return y.astype(x.dtype)
 
 
