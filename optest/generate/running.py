@@ -156,7 +156,7 @@ class _ItemRun:
 
     def other_batch(self) -> Values:
         """It is drawn only if a check will use it."""
-        is_needed = self.is_served and self.item.edge == "sample"
+        is_needed = self.is_served and self.item.edge in ("sample", "witness")
         other = deployment.with_another_batch(self.spec, self.item) if is_needed else None
         return parse_slots(self.spec.inputs_of(other), "inputs").values if other else {}
 

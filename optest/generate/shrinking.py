@@ -285,14 +285,14 @@ def _roughness(spec: Specification, item: Item) -> Iterator[str]:
                     for sign in (-1, 1)
                 )
                 slopes, bend = abs(left + right) / 2, abs(right - left)
-        except REFUSALS:
+        except (*REFUSALS, NotImplementedError):
             yield f"{slot} is at a bound"
             continue
         if (slopes > STEEP * (1 + abs(here))).any():
             yield f"{slot} is at a jump"
         if item.aim == "output and gradient" and (bend > (slopes + 1 + abs(here)) / 1000).any():
             yield f"{slot} is at a kink"
-        is_ordinary = ((array != 0) & (abs(as_double(array)) < LARGE)).all()
+        is_ordinary = ((as_double(array) != 0) & (abs(as_double(array)) < LARGE)).all()
         if item.aim == "output and gradient" and is_ordinary and (slopes[:first] < FLAT).all():
             yield f"{slot} has hardly any gradient"
 

@@ -253,6 +253,8 @@ class _Reader:
         sample = Sample(arguments, "", *limits, self.dtypes, options.prepared)
         for shape in drawn_shapes(sample).values():
             self._count(shape)
+        if not options.prepared:
+            self._require_in_order(sample)
         slots = {str(slot): slot for slot in tensors_of(sample)}
         for name in {*(options.twice or ())} - slots.keys():
             raise ValueError(f"`twice` has {name!r}, which is no input. {hint(name, slots)}")
@@ -260,6 +262,13 @@ class _Reader:
         dtype = _dtype(options.dtype or self.spec.main_dtype.name)
         checks = further_checks.ALL
         return Item("sample", "", sample, dtype, checks, options.aim, twice=twice, is_drawn=True)
+
+    def _require_in_order(self, sample: Sample) -> None:
+        """The reference takes the inputs by their position."""
+        given, *orders = (list(self.spec.rules.inputs_among(s)) for s in [sample, *self.samples])
+        fitting = [order for order in orders if set(order) >= set(given)]
+        if fitting and not any(order[: len(given)] == given for order in fitting):
+            raise ValueError(f"give the inputs as {', '.join(fitting[0])}, with None for a gap")
 
     def _evaluated(self, text: str) -> dict[str, Any]:
         functions: dict[str, Callable[..., Any]] = {

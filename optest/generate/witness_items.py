@@ -12,6 +12,7 @@ from optest.renamed import RENAMED
 from optest.spec.specification import Item, Specification
 
 CHEAPEST_FIRST = ("eager", "pir", "legacy")
+FORWARD = {"output", "meta"}
 PLAIN_CHECKS = {"output", "grad", "refusal"}
 
 
@@ -27,11 +28,17 @@ def witness_items(spec: Specification, lists: Lists) -> Iterator[Item]:
 
 
 def as_a_witness(item: Item, label: str, rules: Sequence[Rule]) -> Item:
-    """It runs on one path of each rule, and has further checks only if a rule is about one."""
-    is_plain = all({*as_tuple(r.check)} <= PLAIN_CHECKS and not r.variant for r in rules)
-    checks = () if is_plain else item.further_checks
+    """It runs on one path of each rule, and makes only the kinds of check that they are about."""
+    checks = () if all(map(_is_about_a_plain_check, rules)) else item.further_checks
     paths = tuple(dict.fromkeys(path for rule in rules for path in _paths_for(rule)))
+    if item.aim == "output and gradient" and all({*as_tuple(r.check)} <= FORWARD for r in rules):
+        item = replace(item, aim="output")
     return replace(item, edge="witness", label=label, paths=paths, further_checks=checks)
+
+
+def _is_about_a_plain_check(rule: Rule) -> bool:
+    is_of_a_variant = rule.variant or ".frozen" in (rule.when or "")
+    return {*as_tuple(rule.check)} <= PLAIN_CHECKS and not is_of_a_variant
 
 
 def _paths_for(rule: Rule) -> Sequence[str]:

@@ -2,71 +2,63 @@
 
 import importlib
 import unittest
-from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-import msgspec
 import numpy as np
 import pytest
 
 from optest.case import Value
 from optest.defects import read_lists
-from optest.defects.entries import Origin, as_tuple
+from optest.generate.witness_items import witness_items
+from optest.grouping import grouped
 from optest.settings import Settings
+from optest.spec.registry import Registry
 from optest.testing.running_test import RunningTest
-from tests.support.harness import plant_in_output, wrap
+from tests.support.harness import PADDLE_3, plant_in_output, wrap
 
 ROOT = Path(__file__).parents[2]
 LISTS = read_lists(ROOT / "white_lists")
+
+
+DEFECTS = [defect for defect in LISTS.defects if not defect.is_limitation]
 
 
 def places_of(entries):
     return [str(entry.origin) for entry in entries]
 
 
-def test_each_file_is_sorted_by_operator():
-    by_file = defaultdict(list)
-    for entry in LISTS.rules:
-        by_file[entry.origin.file].append(entry)
-    for entries in by_file.values():
-        assert places_of(entries) == places_of(sorted(entries, key=lambda each: min(each.ops)))
+def test_each_record_has_a_name_of_its_own_and_each_file_is_sorted():
+    records = list(dict.fromkeys(rule.defect for rule in LISTS.rules))
+    assert records == list(LISTS.defects)
+    for its in grouped(records, lambda each: each.origin.file).values():
+        assert [each.name for each in its] == sorted(each.name for each in its if each.name)
 
 
 def test_each_file_is_named_after_a_folder_of_cases():
-    files = {entry.origin.file for entry in LISTS.rules}
-    assert files <= {f"known_failures/{each.name}.toml" for each in (ROOT / "cases").iterdir()}
+    folders = {"common", *(each.name for each in (ROOT / "cases").iterdir())}
+    assert {Path(rule.origin.file).stem for rule in LISTS.rules} <= folders
 
 
-def test_no_entry_is_there_twice():
-    def what_it_excuses(entry):
-        labels = {"reason": "-", "cause": "", "reach": "", "issue": "", "origin": Origin()}
-        fields = msgspec.structs.asdict(entry) | labels
-        return tuple(frozenset(v) if isinstance(v, tuple) else v for v in fields.values())
-
-    counts = Counter(map(what_it_excuses, LISTS.rules))
-    assert not places_of(each for each in LISTS.rules if counts[what_it_excuses(each)] > 1)
+def test_every_defect_has_a_reach_and_every_rule_a_kind():
+    assert not places_of(each for each in DEFECTS if not each.reach)
+    assert not places_of(rule for rule in LISTS.rules if not rule.symptom.kind)
 
 
-def test_every_defect_has_a_cause_and_a_reach():
-    assert not places_of(each for each in LISTS.rules if not (each.cause and each.reach))
+def test_stray_memory_is_no_convention():
+    stray = (rule for rule in LISTS.rules if rule.symptom.is_stray_memory)
+    assert not places_of(rule for rule in stray if rule.defect.reach == "convention")
 
 
-def test_every_entry_has_a_kind():
-    assert not places_of(entry for entry in LISTS.rules if not entry.kind)
+def test_no_rule_relies_on_the_words_of_every_mismatch():
+    assert not places_of(r for r in LISTS.rules if "elements differ" in str(r.symptom.error))
 
 
-def test_no_entry_relies_on_the_words_of_every_mismatch():
-    assert not places_of(each for each in LISTS.rules if "elements differ" in str(each.error))
-
-
-def test_wrong_values_are_described_unless_they_vary():
-    """Uninitialised memory can hold anything, in any tensor. That entry must select few checks."""
-    entries = [entry for entry in LISTS.rules if "values" in as_tuple(entry.kind)]
-    assert not places_of(e for e in entries if not (e.varies or (e.tensor and e.got)))
-    assert not places_of(
-        e for e in entries if not (e.tensor or e.test or e.edge or e.variant or e.dtype)
-    )
+@pytest.mark.skipif(not PADDLE_3, reason="Paddle 2 lacks some of the operators")
+def test_every_witness_has_a_sweep():
+    specs = [each.spec for each in Registry().entries()]
+    found = {item.label for spec in specs for item in witness_items(spec, LISTS)}
+    assert found == {label for each in LISTS.defects for _, label, _ in each.witnesses()}
 
 
 def eager_statuses(test, check, variant="", seed=0):

@@ -18,7 +18,15 @@ from optest.errors import CaseError
 from optest.records import Record
 from optest.settings import Settings
 from optest.testing.running_test import RunningTest
-from tests.support.harness import grad_of, normal, output_of, run, tanh_case, wrap
+from tests.support.harness import (
+    grad_of,
+    normal,
+    output_of,
+    plant_in_gradient,
+    run,
+    tanh_case,
+    wrap,
+)
 from tests.support.sweeps import sweep
 
 ONE = {"samples": [{"x": (4, 5)}], "dtypes": ["float64"], "edges": False}
@@ -324,3 +332,15 @@ def test_a_sandbox_leaves_no_converted_source_behind(project):
     project.write("test_it.py", LOSES_ITS_HOME.replace("os.devnull", "os.getcwd()"))
     assert project.pytest("--optest-paths=jit").ret == pytest.ExitCode.OK
     assert not list((project.path / ".cache/paddle/to_static_tmp").iterdir())
+
+
+@pytest.mark.parametrize(("sign", "outcome"), [(1, "passed"), (-1, "failed")])
+def test_slope_beyond_the_range_of_its_dtype_is_infinite(sign, outcome, monkeypatch):
+    def as_signed(gradient, _):
+        return np.where(np.isinf(gradient), sign * gradient, gradient)
+
+    plant_in_gradient(monkeypatch, as_signed, ["eager"])
+    x = np.float32([*normal(20), 100])
+    with np.errstate(over="ignore"):
+        case = {"op_type": "exp", "inputs": {"X": x}, "outputs": {"Out": np.exp(x)}}
+    assert grad_of(Settings(paths=("eager",)), **case).select()["eager"].status == outcome

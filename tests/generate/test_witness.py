@@ -129,3 +129,8 @@ def test_reference_gets_no_nan_where_that_is_not_defined():
 
     spec = replace(spec_of("silu", "TestSilu"), reference=reference, undefined={"nan": "why"})
     assert checked(spec, "TestSilu(X=array([nan, 2.0]))")["output", ""] == "unchecked"
+
+
+def test_input_that_is_left_out_cannot_shift_the_others():
+    with pytest.raises(ValueError, match="give the inputs as X, Scale, Bias"):
+        read(spec_of("layer_norm", "TestLayerNorm"), "TestLayerNorm(X=(2, 3), Bias=(3,))")

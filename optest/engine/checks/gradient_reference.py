@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from optest.case import Case, Value, Values, as_list, parse_value
-from optest.dtypes import Array, DType, as_double, coarsest
+from optest.dtypes import Array, DType, as_double, as_dtype, coarsest
 from optest.engine.checks.context import Context, Outcome
 from optest.engine.checks.differences import try_run, with_arrays
 from optest.engine.checks.requests import GradientRequest
@@ -114,9 +114,12 @@ class Reference:
         self, name: str, got: Array, expected: Array, dtype: DType, is_free: Array | bool = False
     ) -> tuple[Array, Array]:
         """A mask of them, and each element's allowance. It is relaxed only if one is in doubt."""
+        with np.errstate(over="ignore"):  # a slope beyond the dtype's range is rightly infinite
+            overflows = np.isinf(got) & (got == as_dtype(expected, got.dtype))
         for relaxed in (False, True):
             allowed = self.allowed(name, expected, dtype, relaxed)
-            if not ((wrong := outside(got, expected, allowed, equal_nan=True)) > is_free).any():
+            wrong = outside(got, expected, allowed, equal_nan=True) & ~overflows
+            if not (wrong > is_free).any():
                 break
         return wrong, allowed
 
