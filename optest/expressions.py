@@ -34,7 +34,8 @@ _SYNTAX = (
     *(ast.GeneratorExp, ast.ListComp, ast.comprehension),
 )
 # What an expression that is well formed can raise for some values.
-NO_VALUE = (simpleeval.InvalidExpression, ArithmeticError, LookupError, TypeError, ValueError)
+_OF_PYTHON = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
+NO_VALUE: tuple[type[Exception], ...] = (simpleeval.InvalidExpression, *_OF_PYTHON)
 
 
 class Language:
@@ -47,10 +48,11 @@ class Language:
         tuples_are_lists: bool = False,
     ) -> None:
         self._functions, self._attributes = functions, attributes
-        self._tuples_are_lists = tuples_are_lists
         bounded = {node: partial(_calculate, each) for node, each in _ARITHMETIC.items()}
         operators = simpleeval.DEFAULT_OPERATORS | bounded
         self._evaluator = simpleeval.EvalWithCompoundTypes(operators, dict(functions))
+        if tuples_are_lists:
+            self._evaluator.nodes[ast.Tuple] = self._evaluator.nodes[ast.List]
         self.parse = cache(self._parse)
 
     def evaluate(self, text: str, names: Mapping[str, Any]) -> Any:
@@ -75,12 +77,11 @@ class Language:
             tree = ast.parse(" ".join(text.splitlines()).strip(), mode="eval").body
             for node in ast.walk(tree):
                 self._require_allowed(node)
-            rewritten: ast.expr = _Rewriter(self._tuples_are_lists).visit(tree)
         except (SyntaxError, ValueError) as error:
             raise ValueError(f"in {quoted(text)}: {getattr(error, 'msg', error)}") from None
         except (RecursionError, MemoryError):
             raise ValueError(f"{quoted(text)} is nested too deep") from None
-        return rewritten
+        return tree
 
     def _require_allowed(self, node: ast.AST) -> None:
         if not isinstance(node, _SYNTAX):
@@ -93,17 +94,6 @@ class Language:
             loops = [each for each in ast.walk(node) if isinstance(each, ast.comprehension)]
             if len(loops) > 1:
                 raise ValueError("a `for` cannot hold another one")
-
-
-class _Rewriter(ast.NodeTransformer):
-    """It visits every node, so a tree that is too deep to evaluate is refused here."""
-
-    def __init__(self, tuples_are_lists: bool) -> None:
-        self.tuples_are_lists = tuples_are_lists
-
-    def visit_Tuple(self, node: ast.Tuple) -> ast.expr:
-        self.generic_visit(node)
-        return ast.List(node.elts, node.ctx) if self.tuples_are_lists else node
 
 
 def _calculate(operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:

@@ -1,5 +1,6 @@
 """`optest run`."""
 
+import gc
 import os
 import sys
 from argparse import REMAINDER, Namespace
@@ -37,7 +38,11 @@ def run(options: Namespace) -> int:
         return 0
     require_paddle()
     sys.dont_write_bytecode, os.environ["PYTHONDONTWRITEBYTECODE"] = True, "1"  # into the package
-    status = pytest.main(pytest_arguments(options.arguments))
+    gc.disable()  # all that is loaded lives to the end. The plugin enables it once it has collected
+    try:
+        status = pytest.main(pytest_arguments(options.arguments))
+    finally:
+        gc.enable()
     if status == pytest.ExitCode.OK:
         return 0
     return 1 if status in (pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.INTERRUPTED) else 2

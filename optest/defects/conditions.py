@@ -142,7 +142,7 @@ def loose(name: str) -> str:
 def _holds(condition: str, call: str, only: str) -> bool:
     try:
         return bool(LANGUAGE.evaluate(condition, _names(call, only)))
-    except (*NO_VALUE, AttributeError):
+    except NO_VALUE:
         return False
 
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-import msgspec
+import tomli  # it is compiled, and three times as fast as tomllib
 
 from optest.errors import BadFile
 
@@ -21,8 +21,8 @@ _LONG_WORD = re.compile(rf"(?<![^=,\[\]{{}}\n])[^=,\[\]{{}}\n]{{{MAX_WORD + 1}}}
 def parse_toml(text: str, path: Path) -> dict[str, Any]:
     _require_within_limits(text, path)
     try:
-        document: dict[str, Any] = msgspec.toml.decode(text)
-    except msgspec.DecodeError as error:
+        document: dict[str, Any] = tomli.loads(text)
+    except tomli.TOMLDecodeError as error:
         raise BadFile(f"{path}: {error}") from None
     except RecursionError:
         raise BadFile(f"{path}: its arrays or tables are nested too deep") from None

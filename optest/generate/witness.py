@@ -98,7 +98,7 @@ def read(spec: Specification, text: str) -> Item:
         raise ValueError(f"the witness {quoted(text)} does not start with `{name}(`")
     try:
         return _Reader(spec).item(f"dict({text.partition('(')[2]}")
-    except (*NO_VALUE, msgspec.ValidationError) as error:
+    except NO_VALUE as error:
         why = getattr(error, "message", error)
         raise ValueError(f"the witness {quoted(text)} is not valid: {why}") from None
 
@@ -243,7 +243,10 @@ class _Reader:
 
     def item(self, text: str) -> Item:
         given = self._evaluated(text)
-        options = msgspec.convert(given.pop("item", {}), Options)
+        try:
+            options = msgspec.convert(given.pop("item", {}), Options)
+        except msgspec.ValidationError as error:
+            raise ValueError(str(error)) from None
         known = [*(n for s in self.samples for n in s.arguments), *self.spec.rules.takes.values]
         names = {_identifier(name): name for name in [*known, *self.spec.rules.takes.inputs]}
         for name in given.keys() - names.keys() if not options.prepared else ():
