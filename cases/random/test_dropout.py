@@ -130,6 +130,10 @@ class TestDropout1d(Drops, OpTest):
     python_api = "paddle.nn.functional.dropout1d"
     input, shape, shared = "input", (20, 30, 3), (2,)
 
+    def test_each_sample_of_a_batch_has_its_own_mask(self):
+        self.shape = (600, 1, 3)
+        self.test_float64()
+
     def test_without_a_batch(self):
         self.shape, self.shared = (600, 3), (1,)
         self.test_float64()

@@ -26,7 +26,7 @@ from optest.records import DTYPES, UNKNOWN_BATCH, UNKNOWN_SIZES, Edge, Problem, 
 from optest.versions import is_in_range, require_short
 
 REACHES = ("public", "internal", "convention")
-_WITNESS = re.compile(r"\s*(\w+)\(.*\)\s*", re.S)
+_WITNESS = re.compile(r"\s*(\w+\.)?\w+\(.*\)\s*", re.S)
 
 
 class Defect(msgspec.Struct, frozen=True, kw_only=True):
@@ -56,7 +56,7 @@ class Defect(msgspec.Struct, frozen=True, kw_only=True):
         return self.name or self.reason.strip().partition("\n")[0]
 
     def witnesses(self) -> Iterator[tuple[str, str, str]]:
-        """For each: the class of its sweep, the label of its item, and its text."""
+        """For each: its sweep as `Class` or `module.Class`, the label of its item, and its text."""
         for number, text in enumerate(as_tuple(self.witness), start=1):
             label = self.name if number == 1 else f"{self.name}-{number}"
             yield text.partition("(")[0].strip(), label, text

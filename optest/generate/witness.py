@@ -6,14 +6,14 @@
 The arguments are those of a sample, so a tuple is a shape to draw. `array`, `full`, `resize` and
 `dtype` are NumPy's. An array of floats that names no dtype takes the item's. `drawn(shape, dtype)`
 is drawn in a dtype of its own. `sample(2)` stands for this argument in the sweep's third sample,
-which may be a function. `item` has the fields of `Options`.
+which may be a function, or without a name for all of them. `item` has the fields of `Options`.
 """
 
 import ast
 import keyword
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -89,7 +89,7 @@ def written(spec: Specification, item: Item) -> str:
 
 def sweep_in(text: str) -> str:
     """The name of the sweep's class."""
-    return text.partition("(")[0].strip()
+    return text.partition("(")[0].strip().rpartition(".")[2]
 
 
 def read(spec: Specification, text: str) -> Item:
@@ -232,6 +232,10 @@ class _Drawn(NamedTuple):
 class _OfASample:
     arguments: Mapping[str, Any]
 
+    def __iter__(self) -> Iterator[tuple[str, "_OfASample"]]:
+        """Without a name, it stands for all the arguments."""
+        return ((_identifier(name), self) for name in self.arguments)
+
 
 class _Reader:
     """Reads one witness, and counts its elements before it makes them."""
@@ -284,7 +288,8 @@ class _Reader:
         functions |= {"dict": dict, "complex": complex, "slice": slice, "dtype": _dtype}
         language = Language(functions)
         tree = language.parse(text)
-        if not isinstance(tree, ast.Call) or tree.args:
+        unnamed = map(ast.unparse, tree.args) if isinstance(tree, ast.Call) else [""]
+        if not all(each.startswith("sample(") for each in unnamed):
             raise ValueError("it must be one call, in which each argument has a name")
         if any(isinstance(node, ast.comprehension) for node in ast.walk(tree)):
             raise ValueError("a `for` is not allowed here")

@@ -16,15 +16,20 @@ FORWARD = {"output", "meta"}
 PLAIN_CHECKS = {"output", "grad", "refusal"}
 
 
-def witness_items(spec: Specification, lists: Lists) -> Iterator[Item]:
+def witness_items(spec: Specification, module: str, lists: Lists) -> Iterator[Item]:
     """They run with every Paddle. Where a defect is not listed, its witness must pass."""
-    names = {spec.operator, RENAMED.get(spec.operator), *spec.names}
-    for defect, label, text in lists.witnesses.get(spec.id.rpartition("::")[2], ()):
+    names, sweep = (
+        {spec.operator, RENAMED.get(spec.operator), *spec.names},
+        spec.id.rpartition("::")[2],
+    )
+    spellings = sweep, f"{module.rpartition('.')[2]}.{sweep}"
+    for defect, label, text in (each for s in spellings for each in lists.witnesses.get(s, ())):
         if rules := [rule for rule in lists.rules_of(defect) if not names.isdisjoint(rule.ops)]:
             try:
                 yield as_a_witness(read(spec, text), label, rules)
             except ValueError as error:
-                raise CaseError(f"{defect.origin}: {error}") from None
+                if not defect.origin.inherited:  # or else it is for another class of that name
+                    raise CaseError(f"{defect.origin}: {error}") from None
 
 
 def as_a_witness(item: Item, label: str, rules: Sequence[Rule]) -> Item:

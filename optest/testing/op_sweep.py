@@ -117,7 +117,10 @@ class OpSweep(OpTest, metaclass=_WithTestsOnDemand):
         """The plugin calls this with its depth and lists. The tests of a base class are hidden."""
         items = cls._expansion.to(depth) if cls._expansion else {}
         if cls._expansion and lists:
-            items |= {each.name: each for each in witness_items(cls._expansion.spec, lists)}
+            items |= {
+                each.name: each
+                for each in witness_items(cls._expansion.spec, cls.__module__, lists)
+            }
         inherited = (n for base in cls.__mro__[1:] for n in vars(base) if n.startswith("test["))
         tests = dict.fromkeys(inherited) | {f"test[{name}]": _test_of(name) for name in items}
         for name in tests.keys() - {name for name, test in vars(cls).items() if test is not None}:

@@ -2,6 +2,7 @@
 
 import importlib
 import unittest
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -55,10 +56,10 @@ def test_no_rule_relies_on_the_words_of_every_mismatch():
 
 
 @pytest.mark.skipif(not PADDLE_3, reason="Paddle 2 lacks some of the operators")
-def test_every_witness_has_a_sweep():
-    specs = [each.spec for each in Registry().entries()]
-    found = {item.label for spec in specs for item in witness_items(spec, LISTS)}
-    assert found == {label for each in LISTS.defects for _, label, _ in each.witnesses()}
+def test_every_witness_has_one_sweep():
+    items = (witness_items(e.spec, e.module.__name__, LISTS) for e in Registry().entries())
+    found = Counter(item.label for its in items for item in its)
+    assert found == Counter(label for each in LISTS.defects for _, label, _ in each.witnesses())
 
 
 def eager_statuses(test, check, variant="", seed=0):
