@@ -94,7 +94,8 @@ class SandboxedChecks(Generic[Task]):
                 self.close()
                 records, crash = [], _crash_of(death)
                 checked = replace(checked, was_late=checked.was_late or death.was_late)
-            if not is_alone and (wrong := [crash] if crash else failures(records)):
+            is_foreseen = crash and crash.status == "known"
+            if not (is_alone or is_foreseen) and (wrong := [crash] if crash else failures(records)):
                 self.close()
                 # Stray memory seldom gives a wrong value to a later task, but often kills it.
                 again = [*harmless, (task, crashes)]
