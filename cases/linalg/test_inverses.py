@@ -14,7 +14,7 @@ class TestInverse(OpSweep):
     samples = [{"Input": (3, 6, 6)}, {"Input": (4, 4)}]
     refuses = [{"Input": (3, 4)}, Sample({"Input": np.ones((2, 2))}, "singular")]
     prepare = {"Input": matrices.invertible}
-    undefined = {**ELIMINATION, "nan-float32": "how far a NaN spreads depends on the pivots"}
+    undefined = {**ELIMINATION, "nan": "how far a NaN spreads depends on the pivots"}
 
     def reference(x):
         return np.linalg.inv(x)
