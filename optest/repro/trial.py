@@ -7,6 +7,7 @@ import sys
 import tempfile
 import threading
 import traceback
+import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -145,6 +146,7 @@ def _run(task: tuple[Path, Sequence[Path]], _: Move) -> int:
     for descriptor in (1, 2):
         os.dup2(os.open(printed, os.O_WRONLY | os.O_APPEND), descriptor)
     sys.argv = [str(script)]
+    warnings.simplefilter("ignore")  # or the sandbox would hand them to the command's user
     try:
         runpy.run_path(str(script), run_name="__main__")
     except Exception as error:

@@ -1,0 +1,19 @@
+# It computes with a size of -1 as if it were known, and declares a wrong size.
+# api.diagflat, meta check, pir path, float64, cpu: Out: declared shape [0, 0], but it returns [2,
+# 2]. The program declares some sizes as -1.
+# It fails with Paddle 3.3.1 (7688495538), NumPy 2.4.6, Python 3.11.7 and optest 0.3.0.
+# Test: cases/shape/test_diagonals.py::TestDiagflat::test[witness-declared-shape-computes-with-unknown-size]
+
+import numpy as np
+import paddle
+
+paddle.enable_static()
+with paddle.static.program_guard(program := paddle.static.Program(), paddle.static.Program()):
+    x = paddle.static.data("x", [-1], "float64")
+    out = paddle.diagflat(x=x, offset=1)
+    fetch = {"Out": out}
+feed = {"x": np.array([1.0])}
+executor = paddle.static.Executor(paddle.CPUPlace())
+results = dict(zip(fetch, executor.run(program, feed, [*fetch.values()], return_numpy=False)))
+got, expected = list(fetch["Out"].shape), list(np.array(results["Out"]).shape)
+assert len(got) == len(expected) and all(a in (-1, b) for a, b in zip(got, expected)), f"got {got}, expected {expected}"

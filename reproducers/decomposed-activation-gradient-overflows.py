@@ -1,0 +1,41 @@
+# Through the decomposed operator, the gradient is NaN where an exponential overflows.
+# elu, grad check, prim path, float64, cpu: wrong gradient of X. The gradient goes through the
+# decomposed forward pass.
+# It fails with Paddle 3.3.1 (7688495538), NumPy 2.4.6, Python 3.11.7 and optest 0.3.0.
+# Test: cases/unary/test_rectifiers.py::TestElu::test[witness-decomposed-activation-gradient-overflows]
+
+import numpy as np
+import paddle
+from paddle.autograd import ir_backward
+from paddle.base import core
+
+x_values = np.array([1000.0])
+out_grad = np.array([1.0])
+paddle.enable_static()
+with paddle.static.program_guard(program := paddle.static.Program(), paddle.static.Program()):
+    x = paddle.static.data("X", [1], "float64")
+    x.stop_gradient = False
+    out = paddle.nn.functional.elu(x, alpha=1.5)
+    core._set_prim_backward_enabled(True)
+    core._clear_prim_vjp_skip_default_ops()
+    results = [paddle.assign(out)]
+    core._set_prim_forward_enabled(True)
+    paddle.set_flags({"FLAGS_comp_skip_default_ops": False})
+    [out] = paddle.decomposition.decompose(program, results)
+    core._set_prim_forward_enabled(False)
+    out_cotangent = paddle.static.data("Out.cotangent", out.shape, out.dtype)
+    gradients = ir_backward.grad([out], [x], [out_cotangent], allow_unused=True)
+    fetch = {"Out": out, "gradient of X": gradients[0]}
+feed = {"X": x_values, "Out.cotangent": out_grad}
+executor = paddle.static.Executor(paddle.CPUPlace())
+results = dict(zip(fetch, executor.run(program, feed, [*fetch.values()], return_numpy=False)))
+paddle.disable_static()
+
+def forward(x_values):
+    x = paddle.to_tensor(x_values)
+    out = paddle.nn.functional.elu(x, alpha=1.5)
+    return out.numpy()
+
+steps = [0.001 * np.eye(1, 1, i).reshape([1]) for i in [0]]  # central differences
+expected = [np.vdot(out_grad, forward(x_values + h) - forward(x_values - h)) / 0.002 for h in steps]
+np.testing.assert_allclose(np.array(results["gradient of X"]).ravel()[[0]], expected, rtol=0, atol=0.001)

@@ -1,0 +1,19 @@
+# With an unknown batch size it raises, since it makes a mask of -1 rows.
+# api.multi_label_margin_loss, meta check, pir path, float64, cpu: raised ValueError: All elements
+# in ``shape`` must be positive when it's a list or tuple. The program declares some sizes as -1.
+# It fails with Paddle 3.3.1 (7688495538), NumPy 2.4.6, Python 3.11.7 and optest 0.3.0.
+# Test: cases/losses/test_margin_losses.py::TestMultiLabelMarginLoss::test[witness-multi-label-margin-needs-batch-size]
+
+import numpy as np
+import paddle
+
+paddle.enable_static()
+with paddle.static.program_guard(program := paddle.static.Program(), paddle.static.Program()):
+    input = paddle.static.data("input", [-1, 1], "float64")
+    label = paddle.static.data("label", [-1, 1], "int64")
+    out = paddle.nn.functional.multi_label_margin_loss(input=input, label=label)
+    fetch = {"Out": out}
+feed = {"input": np.array([[1.0]]), "label": np.array([[0]])}
+executor = paddle.static.Executor(paddle.CPUPlace())
+results = dict(zip(fetch, executor.run(program, feed, [*fetch.values()], return_numpy=False)))
+print(np.array(results["Out"]))

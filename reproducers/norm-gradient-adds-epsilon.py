@@ -1,0 +1,23 @@
+# The gradient of p_norm adds epsilon to its divisor. So it is wrong for a large epsilon, and for a
+# very short vector.
+# api.normalize, grad check, eager path, float64, cpu: wrong gradient of x.
+# It fails with Paddle 3.3.1 (7688495538), NumPy 2.4.6, Python 3.11.7 and optest 0.3.0.
+# Test: cases/linalg/test_scaling_by_norm.py::TestNormalize::test[witness-norm-gradient-adds-epsilon]
+
+import numpy as np
+import paddle
+
+x_values = np.array([[0.000244140625]])
+out_grad = np.array([[1.0]])
+x = paddle.to_tensor(x_values, stop_gradient=False)
+out = paddle.nn.functional.normalize(x=x)
+out.backward(paddle.to_tensor(out_grad))
+
+def forward(x_values):
+    x = paddle.to_tensor(x_values)
+    out = paddle.nn.functional.normalize(x=x)
+    return out.numpy()
+
+steps = [1e-06 * np.eye(1, 1, i).reshape([1, 1]) for i in [0]]  # central differences
+expected = [np.vdot(out_grad, forward(x_values + h) - forward(x_values - h)) / 2e-06 for h in steps]
+np.testing.assert_allclose(x.grad.numpy().ravel()[[0]], expected, rtol=0, atol=3e-07)

@@ -1,0 +1,37 @@
+# With oneDNN, the executor cannot convert the list of scales, and raises.
+# api.interpolate, output check, onednn path, float32, cpu: raised NotImplementedError:
+# (Unimplemented) ConvertPirAttribute2RuntimeAttribute not support ...
+# It fails with Paddle 3.3.1 (7688495538), NumPy 2.4.6, Python 3.11.7 and optest 0.3.0.
+# Test: cases/vision/test_interpolation.py::TestInterpolate::test[witness-onednn-interpolation-raises]
+
+import os
+import tempfile
+import numpy as np
+import paddle
+
+folder = tempfile.TemporaryDirectory()
+model = f"{folder.name}/model"
+paddle.enable_static()
+with paddle.static.program_guard(program := paddle.static.Program(), paddle.static.Program()):
+    x = paddle.static.data("x", [1, 1, 1, 1], "float32")
+    out = paddle.nn.functional.interpolate(x=x, size=[8, 4], mode="bilinear")
+    fetch = {"Out": out}
+feed = [each for each in [x] if not each.use_empty()]
+executor = paddle.static.Executor(paddle.CPUPlace())
+paddle.static.save_inference_model(model, feed, [*fetch.values()], executor, program=program)
+paddle.disable_static()
+config = paddle.inference.Config()
+config.set_prog_file(model + ".json")
+if os.path.exists(model + ".pdiparams"):
+    config.set_params_file(model + ".pdiparams")
+config.enable_onednn()
+config.enable_new_ir()
+config.enable_new_executor()
+config.disable_glog_info()
+predictor = paddle.inference.create_predictor(config)
+inputs = {"x": np.array([[[[1.0]]]], "float32")}
+for name in predictor.get_input_names():
+    predictor.get_input_handle(name).copy_from_cpu(inputs[name])
+predictor.run()
+results = dict(zip(fetch, map(predictor.get_output_handle, predictor.get_output_names())))
+print(results["Out"].copy_to_cpu())

@@ -1,0 +1,36 @@
+# With oneDNN, a start that lies outside its axis, at either end, raises an internal error.
+# slice, output check, onednn path, float32, cpu: raised RuntimeError: std::exception.
+# It fails with Paddle 3.3.1 (7688495538), NumPy 2.4.6, Python 3.11.7 and optest 0.3.0.
+# Test: cases/shape/test_slices.py::TestSlice::test[witness-onednn-slice-from-before-the-start]
+
+import os
+import tempfile
+import numpy as np
+import paddle
+
+folder = tempfile.TemporaryDirectory()
+model = f"{folder.name}/model"
+paddle.enable_static()
+with paddle.static.program_guard(program := paddle.static.Program(), paddle.static.Program()):
+    input = paddle.static.data("Input", [1, 1], "float32")
+    out = paddle.slice(input, [0, 1], [0, -5], [7, 100])
+    fetch = {"Out": out}
+feed = [each for each in [input] if not each.use_empty()]
+executor = paddle.static.Executor(paddle.CPUPlace())
+paddle.static.save_inference_model(model, feed, [*fetch.values()], executor, program=program)
+paddle.disable_static()
+config = paddle.inference.Config()
+config.set_prog_file(model + ".json")
+if os.path.exists(model + ".pdiparams"):
+    config.set_params_file(model + ".pdiparams")
+config.enable_onednn()
+config.enable_new_ir()
+config.enable_new_executor()
+config.disable_glog_info()
+predictor = paddle.inference.create_predictor(config)
+inputs = {"Input": np.array([[1.0]], "float32")}
+for name in predictor.get_input_names():
+    predictor.get_input_handle(name).copy_from_cpu(inputs[name])
+predictor.run()
+results = dict(zip(fetch, map(predictor.get_output_handle, predictor.get_output_names())))
+print(results["Out"].copy_to_cpu())

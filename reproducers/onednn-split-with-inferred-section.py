@@ -1,0 +1,39 @@
+# With oneDNN, a section of -1 is added to the offset as it is. The parts behind it have wrong
+# values, or it raises.
+# api.split, output check, onednn path, float32, cpu: wrong Out2.
+# It fails with Paddle 3.3.1 (7688495538), NumPy 2.4.6, Python 3.11.7 and optest 0.3.0.
+# Test: cases/shape/test_split.py::TestPublicSplit::test[witness-onednn-split-with-inferred-section]
+
+import os
+import tempfile
+import numpy as np
+import paddle
+
+folder = tempfile.TemporaryDirectory()
+model = f"{folder.name}/model"
+paddle.enable_static()
+with paddle.static.program_guard(program := paddle.static.Program(), paddle.static.Program()):
+    x = paddle.static.data("x", [1, 6], "float32")
+    results = paddle.utils.flatten(paddle.split(x=x, num_or_sections=[2, -1, 1], axis=1))
+    out0, out1, out2 = results[0], results[1], results[2]
+    fetch = {"Out0": out0, "Out1": out1, "Out2": out2}
+feed = [each for each in [x] if not each.use_empty()]
+executor = paddle.static.Executor(paddle.CPUPlace())
+paddle.static.save_inference_model(model, feed, [*fetch.values()], executor, program=program)
+paddle.disable_static()
+config = paddle.inference.Config()
+config.set_prog_file(model + ".json")
+if os.path.exists(model + ".pdiparams"):
+    config.set_params_file(model + ".pdiparams")
+config.enable_onednn()
+config.enable_new_ir()
+config.enable_new_executor()
+config.disable_glog_info()
+predictor = paddle.inference.create_predictor(config)
+inputs = {"x": np.array([[1.0, 2.0, 4.0, 3.0, 0.5, 5.0]], "float32")}
+for name in predictor.get_input_names():
+    predictor.get_input_handle(name).copy_from_cpu(inputs[name])
+predictor.run()
+results = dict(zip(fetch, map(predictor.get_output_handle, predictor.get_output_names())))
+expected = np.array([[5.0]], "float32")
+np.testing.assert_allclose(results["Out2"].copy_to_cpu(), expected, rtol=2.1e-05, atol=0)

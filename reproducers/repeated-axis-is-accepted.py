@@ -1,0 +1,12 @@
+# It accepts a list that names one axis twice.
+# reverse, refusal check, eager path, float64, cpu: it returns a result of shape [1], and should
+# raise an error.
+# It fails with Paddle 3.3.1 (7688495538), NumPy 2.4.6, Python 3.11.7 and optest 0.3.0.
+# Test: cases/shape/test_transpose.py::TestReverse::test[witness-repeated-axis-is-accepted]
+
+import numpy as np
+import paddle
+
+with np.testing.assert_raises(Exception):
+    x = paddle.to_tensor(np.array([1.0]))
+    print(paddle.flip(x, [0, -1]))

@@ -1,0 +1,35 @@
+# Translating the backward pass raises over its output IntermediateOut@GRAD. The legacy executor
+# runs it.
+# fused_elemwise_add_activation, grad check, translated path, float64, cpu: raised RuntimeError:
+# (NotFound) Output IntermediateOut@GRAD cannot be found in operator ...
+# It fails with Paddle 3.3.1 (7688495538), NumPy 2.4.6, Python 3.11.7 and optest 0.3.0.
+# Test: cases/binary/test_fused_arithmetic.py::TestFusedAddActivation::test[witness-translator-fails-on-fused-activation-gradient]
+
+import contextlib
+import numpy as np
+import paddle
+
+paddle.enable_static()
+with getattr(paddle.pir_utils, "OldIrGuard", contextlib.nullcontext)():
+    with paddle.static.program_guard(program := paddle.static.Program(), paddle.static.Program()):
+        x = paddle.static.data("X", [1], "float64")
+        y = paddle.static.data("Y", [1], "float64")
+        x.stop_gradient = False
+        y.stop_gradient = False
+        block = program.global_block()
+        out = block.create_var(name="Out", dtype="float64")
+        intermediate_out = block.create_var(name="IntermediateOut", dtype="float64")
+        block.append_op(
+            type="fused_elemwise_add_activation", inputs={"X": [x], "Y": [y]},
+            outputs={"Out": [out], "IntermediateOut": [intermediate_out]},
+            attrs={"functor_list": ["relu", "elementwise_add"], "save_intermediate_out": True},
+        )
+        out_cotangent = paddle.static.data("Out.cotangent", out.shape, out.dtype)
+        gradients = paddle.static.gradients([out], [x, y], [out_cotangent]) or [None]
+        fetch = {"Out": out, "gradient of X": gradients[0], "gradient of Y": gradients[1]}
+        fetch = {name: each for name, each in fetch.items() if each is not None}
+    paddle.set_flags({"FLAGS_enable_pir_in_executor": True, "FLAGS_pir_apply_inplace_pass": False})
+    feed = {"X": np.array([1.0]), "Y": np.array([4.0]), "Out.cotangent": np.array([1.0])}
+    executor = paddle.static.Executor(paddle.CPUPlace())
+    results = dict(zip(fetch, executor.run(program, feed, [*fetch.values()], return_numpy=False)))
+print(np.array(results["Out"]), np.array(results.get("gradient of X", np.zeros([1], "float64"))), np.array(results.get("gradient of Y", np.zeros([1], "float64"))))
