@@ -34,6 +34,7 @@ class CallSummary(msgspec.Struct, tag="call", frozen=True, omit_defaults=True):
     inputs: dict[str, TensorSummary | list[TensorSummary]] = {}
     attrs: dict[str, Any] = {}  # with the defaults
     outputs: dict[str, TensorSummary | list[TensorSummary]] = {}  # as they should be
+    absent: list[str] = []  # the other arguments that the operator can take
     frozen: list[str] = []  # the floating inputs whose gradient is not wanted
     ties: bool = False  # two elements are equal, of one input or of two
 
@@ -46,3 +47,8 @@ class CallSummary(msgspec.Struct, tag="call", frozen=True, omit_defaults=True):
 @lru_cache(maxsize=4096)
 def summary_in(text: str) -> CallSummary:
     return msgspec.json.decode(text, type=CallSummary)
+
+
+def loose(name: str) -> str:
+    """`SeqLen` and `seq_len` are one name."""
+    return name.replace("_", "").lower()

@@ -52,6 +52,9 @@ def defects(options: Namespace) -> int:
         parts = {
             "defects": worst_first(each.in_version(version) if version else each for each in found)
         }
+    for each in (e for e in found if e.defect.name in options.terms and options.paddle):
+        if not each.in_version(options.paddle).rules:
+            warn([f"{each.defect.name} is listed only for Paddle {' '.join(each.versions)}"])
     if options.format == "json":
         data = {key: [_as_data(each, folders) for each in part] for key, part in parts.items()}
         emit(msgspec.json.encode(data).decode() + "\n")
@@ -84,12 +87,14 @@ def _heading(key: str, count: int, options: Namespace) -> str:
     if key == "defects":
         return what + f" in Paddle {options.paddle}" * bool(options.paddle)
     lead, verb = ("", "fixes") if key == "fixed" else ("\n", "brings")
-    return f"{lead}The upgrade from {options.before} to {options.paddle} {verb} {what}"
+    return (
+        f"{lead}The upgrade from {options.before} to {options.paddle} {verb} {what}"
+        + ", in these operators:" * bool(count)
+    )
 
 
 def _in_short(listed: Listed) -> Iterator[str]:
-    versions = f"Paddle {' or '.join(listed.versions)}" if listed.versions else "every version"
-    facts = listed.defect.reach, listed.effect, versions
+    facts = listed.defect.reach, listed.effect, f"Paddle {' '.join(listed.versions)}"
     yield f"\n{listed.defect.label} ({', '.join(filter(None, facts))})"
     yield _wrapped(f"{some(listed.operators)}: {listed.defect.reason}")
 

@@ -1,5 +1,6 @@
 """`optest lists`."""
 
+import ast
 import difflib
 import re
 from argparse import Namespace
@@ -18,7 +19,7 @@ from optest.defects.files import MAX_BYTES, read_text, write_files
 from optest.defects.layers import LAYER, layers_of, seen_from
 from optest.defects.selectors import TextList
 from optest.defects.toml import skeleton
-from optest.errors import BadFile, BadUsage
+from optest.errors import BadFile, BadUsage, quoted
 from optest.grouping import grouped
 from optest.results.acceptance import acceptance
 from optest.results.promotion import promotion
@@ -50,7 +51,15 @@ def add_commands(commands: Any) -> None:
 
 def check(options: Namespace) -> int:
     folder = lists_folder(options.lists)
-    say(f"warning: {line}" for line in idle_no_check_lines(read_lists(folder)))
+    lists = read_lists(folder)
+    for defect, _, text in (each for its in lists.witnesses.values() for each in its):
+        try:
+            ast.parse(
+                text.strip(), mode="eval"
+            )  # a run checks the rest, since that takes its sweep
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            raise BadFile(f"{defect.origin}: the witness {quoted(text)} is no valid call") from None
+    say(f"warning: {line}" for line in idle_no_check_lines(lists))
     say([f"{folder}: valid: {_held_by(folder)}"])
     say(f"  extends {seen_from(folder, each)}: {_held_by(each)}" for each in layers_of(folder)[1:])
     return 0

@@ -153,10 +153,22 @@ def read_lists(folder: Path, *beneath: Path | None) -> Lists:
         no_check=text_list(NO_CHECK_LIST),
         precision=text_list(PRECISION_LIST),
         waivers=waivers if waivers or having(WAIVERS) else None,
-        rules=[rule for table in known for rule in rules_of(table)],
+        rules=_rules_of_all(known),
         static_mode=text_list(STATIC_MODE_LIST, static_mode),
         stated_half={pair for layer in layers for pair in paddle_lists.stated_half(layer)},
     )
+
+
+def _rules_of_all(tables: Iterable[Table]) -> list[Rule]:
+    """A witness's test has the defect's name, so only one record of a name can have witnesses."""
+    rules: list[Rule] = []
+    witnessed: dict[str, Defect] = {}
+    for table in tables:
+        rules += rules_of(table)
+        defect = rules[-1].defect
+        if defect.witness and (first := witnessed.setdefault(defect.name, defect)) is not defect:
+            raise table.error(f"{first.origin} has that name and a witness too. Rename one")
+    return rules
 
 
 def _names_in(folder: Path) -> set[str]:

@@ -14,6 +14,7 @@ from optest.defects.files import read_text
 from optest.defects.known import REACHES, Defect, Rule
 from optest.defects.symptom import CRASHED, STRAY_MEMORY
 from optest.renamed import RENAMED
+from optest.summaries import loose
 from optest.versions import is_in_range
 
 SCRIPTS = "reproducers"  # a folder beside the lists, with a script for each defect
@@ -25,7 +26,9 @@ EFFECTS = {
     "error": ("raised",),
     "no error": ("accepted",),
 }
-_UNUSUAL = re.compile(r"\b(?:empty|nan|inf|finite|negative_zero)\b")
+_UNUSUAL = re.compile(r"\b(?:empty|nan|inf|finite|negative_zero|largest|smallest|ndim == 0)\b")
+_NOT_EMPTY = re.compile(r"not \S+\.empty")
+RELEASES = ("2.6.2", "3.0.0", "3.1.1", "3.2.2", "3.3.1")  # on which the rules have been checked
 
 
 @dataclass(frozen=True)
@@ -42,9 +45,10 @@ class Listed:
 
     @property
     def versions(self) -> list[str]:
-        """The ranges of Paddle that have it. Empty if all have."""
+        """The releases that have it. For a rule about other versions, its range."""
         ranges = {rule.paddle for rule in self.rules}
-        return [] if "" in ranges or {"<3", ">=3"} <= ranges else sorted(ranges)
+        others = (each for each in ranges if not any(is_in_range(v, each) for v in RELEASES))
+        return [v for v in RELEASES if self.in_version(v).rules] + sorted(others)
 
     @property
     def effect(self) -> str:
@@ -52,18 +56,17 @@ class Listed:
         return next((name for name, its in EFFECTS.items() if kinds.intersection(its)), "other")
 
     @property
-    def rank(self) -> tuple[int, bool, int, str]:
-        """An input that is empty, invalid or not finite is rare, so such a defect comes later."""
-        is_rare = all(r.check == "refusal" or _UNUSUAL.search(r.when or "") for r in self.rules)
+    def rank(self) -> tuple[bool, int, bool, int, str]:
         reach = (*REACHES, "").index(self.defect.reach)
-        return reach, is_rare, [*EFFECTS, "other"].index(self.effect), self.defect.label
+        effect, is_rare = [*EFFECTS, "other"].index(self.effect), all(map(_is_rare, self.rules))
+        return not self.defect.serious, reach, is_rare, effect, self.defect.label
 
     def in_version(self, paddle: str) -> "Listed":
         return self._with(rule for rule in self.rules if is_in_range(paddle, rule.paddle))
 
     def about(self, operators: Iterable[str]) -> "Listed":
         """Each rule keeps only the operators that have one of these names."""
-        wanted = set(operators)
+        wanted = set(map(loose, operators))
 
         def named(rule: Rule) -> tuple[str, ...]:
             return tuple(op for op in rule.ops if not wanted.isdisjoint(names_of(op)))
@@ -81,6 +84,12 @@ class Listed:
 
     def _with(self, rules: Iterable[Rule]) -> "Listed":
         return replace(self, rules=list(rules))
+
+
+def _is_rare(rule: Rule) -> bool:
+    """It needs an invalid or an extreme input, or costs only some digits."""
+    is_unusual = _UNUSUAL.search(_NOT_EMPTY.sub("", rule.when or ""))
+    return bool(is_unusual or rule.check == "refusal" or rule.symptom.max_error)
 
 
 def worst_first(found: Iterable[Listed]) -> list[Listed]:
@@ -120,7 +129,7 @@ def modern_name(op: str) -> str:
 
 
 def names_of(op: str) -> set[str]:
-    return {op, modern_name(op)}
+    return {loose(op), loose(modern_name(op))}
 
 
 def _says(listed: Listed, text: str) -> bool:

@@ -1,13 +1,13 @@
 """The `when` of a rule: an expression about a call. docs/lists.md gives its words."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
 from optest.expressions import NO_VALUE, Language
 from optest.records import ONLY, Record
-from optest.summaries import CallSummary, TensorSummary, summary_in
+from optest.summaries import CallSummary, TensorSummary, loose, summary_in
 
 _NOT_FINITE = {"nan": math.nan, "inf": math.inf, "-inf": -math.inf}
 _BOUNDS = ("min", "max", "smallest", "largest")
@@ -21,7 +21,11 @@ class Tensor:
     smallest: float
     largest: float
 
-    def __init__(self, summary: TensorSummary, frozen: bool = False) -> None:
+    def __init__(
+        self, summary: TensorSummary, asked: Collection[Any], frozen: bool = False
+    ) -> None:
+        """The summary tells only of the `asked` numbers whether the tensor holds them."""
+        self._asked = asked
         self.shape, self.dtype, self.lod = summary.shape, summary.dtype, summary.lod
         self.ndim, self.size = len(self.shape), math.prod(self.shape)
         self.empty, self.frozen = not self.size, frozen
@@ -32,7 +36,18 @@ class Tensor:
             setattr(self, name, math.nan if (bound := getattr(summary, name)) is None else bound)
 
     def __contains__(self, number: float) -> bool:
+        if (
+            isinstance(number, int | float)
+            and self.min <= number <= self.max
+            and number not in self._asked
+        ):
+            raise ValueError(f"it is not known whether the tensor holds {number}")
         return number in self.holds  # NaN is found, since it is always the same object
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, int | float):
+            raise TypeError("a tensor is no number")
+        return self is other
 
 
 class Tensors(Sequence[Tensor]):
@@ -73,13 +88,11 @@ def _axes(tensor: Tensor, axis: Any) -> list[int]:
     return [each % tensor.ndim for each in _as_list(axis)] or list(range(tensor.ndim))
 
 
-def _numbers(values: Sequence[Any]) -> list[float]:
-    return [each + 0 for each in values]  # `prod` would repeat a text or a list
-
-
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{each.__name__: _of_one_or_many(each) for each in (min, max, sum, any, all)},
-    "prod": _of_one_or_many(lambda values: math.prod(_numbers(values))),
+    "prod": _of_one_or_many(
+        lambda values: math.prod(each + 0.0 for each in values)
+    ),  # a float is bounded
     "distinct": _of_one_or_many(lambda values: len(set(map(str, values)))),
     "abs": abs,
     "len": len,
@@ -95,8 +108,9 @@ class Names(dict[str, Any]):
 
     def __init__(self, call: CallSummary, only: str = "") -> None:
         """With `only`, no other input's gradient is wanted."""
+        asked = [0, 1, -1, *call.attrs.values()]
         tensors = {
-            each.name: Tensor(each, each.name != only if only else each.name in call.frozen)
+            each.name: Tensor(each, asked, each.name != only if only else each.name in call.frozen)
             for each in _flat(call.inputs)
         }
         inputs = {
@@ -105,12 +119,14 @@ class Names(dict[str, Any]):
             else tensors[each.name]
             for slot, each in call.inputs.items()
         }
-        outputs = [Tensor(each) for each in _flat(call.outputs)]
+        outputs = [Tensor(each, asked) for each in _flat(call.outputs)]
         self.arguments = {name: _value(each) for name, each in call.attrs.items()} | inputs
         super().__init__(self.arguments, nan=math.nan, inf=math.inf)
         self["inputs"] = Tensors([tensors[each.name] for each in _flat(call.inputs)], call.ties)
         self["outputs"], self["out"] = Tensors(outputs), outputs[0] if outputs else None
-        self._loosely = {loose(name): each for name, each in self.arguments.items()}
+        self._loosely = {
+            loose(n): each for n, each in (dict.fromkeys(call.absent) | self.arguments).items()
+        }
 
     def __missing__(self, name: str) -> Any:
         return self._loosely.get(loose(name))
@@ -125,17 +141,21 @@ def holds(condition: str, record: Record) -> bool:
 
 
 def why_it_does_not_hold(condition: str, record: Record) -> str:
-    names = names_of(record) if record.call else Names(CallSummary())
-    lacked = [name for name in LANGUAGE.names_in(condition) if not names.has(name)]
+    lacked = unknown_names(condition, [record])
     return f"a call where {condition}" + f", and this has no {' or '.join(lacked)}" * bool(lacked)
+
+
+def unknown_names(condition: str, records: Iterable[Record]) -> list[str]:
+    """Those that none of these calls has or could have."""
+    unknown = LANGUAGE.names_in(condition)
+    for call in dict.fromkeys(each.call for each in records if each.call):
+        if not (unknown := [name for name in unknown if not _names(call, "").has(name)]):
+            break
+    return unknown
 
 
 def names_of(record: Record) -> Names:
     return _names(record.call, _only_input_of(record))
-
-
-def loose(name: str) -> str:
-    return name.replace("_", "").lower()
 
 
 @lru_cache(maxsize=2**14)

@@ -35,6 +35,7 @@ class Defect(msgspec.Struct, frozen=True, kw_only=True):
     name: str = ""
     reason: Text
     reach: str = ""
+    serious: bool = False  # it is shown before the others
     workaround: str = ""
     issue: str = ""  # the address of the upstream issue
     witness: Text | tuple[Text, ...] = ()  # small calls that meet it: see `generate.witness`
@@ -87,6 +88,10 @@ class Rule(ListEntry, frozen=True, kw_only=True):
         require_among("paths", self.paths, path_names())
         require_among("dtype", self.dtype, DTYPES)
         require_among("edge", self.edge, get_args(Edge))
+        if self.paddle[:1].isdigit():
+            raise ValueError(
+                f'paddle must be a range, such as "==3.3.1", not {quoted(self.paddle)}'
+            )
         SpecifierSet(require_short(self.paddle))
         for key in ("cpu_has", "cpu_lacks"):
             require_among(key, getattr(self, key), ABILITIES)
@@ -96,6 +101,8 @@ class Rule(ListEntry, frozen=True, kw_only=True):
             raise ValueError("check must name a check")
         if self.when:
             conditions.LANGUAGE.parse(self.when)
+        if self.defect.reach == "convention" and self.symptom.is_stray_memory:
+            raise ValueError("a use of stray memory is never a convention")
         if self.defect.is_limitation and self.symptom.may_crash:
             raise ValueError("a crash is a defect: it belongs in known_failures.toml")
 
@@ -162,7 +169,7 @@ def rules_of(table: Table) -> list[Rule]:
 
 def _upgraded(table: str, keys: dict[str, Any]) -> dict[str, Any]:
     """An entry of an earlier release, which says where a failure was seen, as a defect."""
-    if table == "defect" or not keys.keys().isdisjoint({"name", "rules", "when"}):
+    if table == "defect" or (table == "limitation" and keys.keys() & {"name", "rules"}):
         return keys
     keys = {"name" if key == "cause" else key: each for key, each in keys.items() if key != "repro"}
     error, kind = keys.get("error"), keys.get("kind")

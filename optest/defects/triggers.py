@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 from typing import Any
 
-from optest.defects.conditions import Names, Tensor, Tensors, holds, loose, names_of
+from optest.defects.conditions import Names, Tensor, Tensors, holds, names_of
 from optest.records import Record
+from optest.summaries import loose
 
 MAX_TERMS = 2
 MAX_ARGUMENTS = 12  # of one kind, whose pairs are tried

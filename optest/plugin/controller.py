@@ -26,6 +26,7 @@ from optest.results.summary import (
     findings_table,
     good_news,
     likely_causes,
+    quiet_witnesses,
     status_table,
 )
 from optest.results.text import first_line, printable, some
@@ -171,7 +172,7 @@ class Controller:
         """The rest of the judging is `optest gate`'s, which sees all the shards."""
         lists = self.settings.lists
         self.errors += map(str, passing_failures(lists, results))
-        self.good_news += good_news(results, lists)
+        self.good_news += good_news(results, lists) + quiet_witnesses(results)
         for fault in results.run.device.faults:
             (self.errors if fault.is_fatal else self.warnings).append(str(fault))
         if lists.waivers is not None:

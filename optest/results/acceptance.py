@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import count
 from typing import Any
 
 from optest.defects import Lists
@@ -38,7 +39,8 @@ class Acceptance:
 def acceptance(results: Results, lists: Lists, reason: str) -> Acceptance:
     missed = list(_not_excused(results, lists))
     causes = by_cause((record for record, _ in missed), results.records)
-    defects = [_defect(cause, results, reason) for cause in causes]
+    taken = {rule.defect.name for rule in lists.rules}
+    defects = [_defect(cause, _new_name(cause, taken), results, reason) for cause in causes]
     new = [rule for each in defects for rule in rules_of(Table("defect", each))]
     total = f"Likely causes: {len(causes):,}. New rules: {len(new):,}."
     report = [
@@ -51,10 +53,16 @@ def acceptance(results: Results, lists: Lists, reason: str) -> Acceptance:
     return Acceptance(defects, report, _obstacles(results, after))
 
 
-def _defect(cause: Cause, results: Results, reason: str) -> dict[str, Any]:
+def _new_name(cause: Cause, taken: set[str]) -> str:
+    stem = re.sub(r"\W+", "-", cause.name).strip("-").lower()
+    names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+    taken.add(name := next(each for each in names if each not in taken))
+    return name
+
+
+def _defect(cause: Cause, name: str, results: Results, reason: str) -> dict[str, Any]:
     looks = _by_look(cause.records)
     parts = (records for alike in looks for records in split_into_rules(alike, results.by_test))
-    name = re.sub(r"\W+", "-", cause.name).strip("-").lower()
     about = {"name": name, "reason": reason, "paddle": exactly(results.run.paddle)}
     return with_shared_keys(about, [_rule(records, results) for records in parts])
 

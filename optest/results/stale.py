@@ -3,19 +3,22 @@
 from collections.abc import Iterator, Sequence
 
 from optest.defects import NO_CHECK_LIST, WHITE_LIST, Lists
-from optest.defects.conditions import holds
+from optest.defects.conditions import holds, unknown_names
 from optest.defects.entries import Origin, Stale, as_tuple
 from optest.defects.known import Defect, Rule
 from optest.defects.selectors import Selector
 from optest.defects.waivers import Waiver
 from optest.engine.paths import in_table_order
+from optest.errors import quoted
 from optest.grouping import grouped
 from optest.inventory import Platform
-from optest.records import DOUBLE, Record
+from optest.records import DOUBLE, WRONG, Record
 from optest.results.results import Results
 from optest.results.rules import Need, exemptions, gradient_gaps
 
-TINY = "outputs.size < 8"  # a wrong kernel may get so few elements right by chance
+# A wrong kernel may get a few elements right by chance, but not one that sums up many.
+TINY = "inputs.size < 8"
+TINY_OUTPUT = f"outputs.size < 8 and ({TINY} or 'float' not in out.dtype)"
 
 
 def stale_entries(results: Results, lists: Lists) -> list[Stale]:
@@ -31,7 +34,40 @@ def stale_entries(results: Results, lists: Lists) -> list[Stale]:
 def passing_failures(lists: Lists, results: Results) -> list[Stale]:
     """What now passes of the user's own rules. Those of lower layers are not theirs to edit."""
     own = [rule for rule in lists.rules if not rule.origin.inherited]
-    return [part for _, part in passing(own, results)]
+    mistakes = [*_misspelt_names(own, results), *_idle_witnesses(own, results)]
+    return mistakes + [part for _, part in passing(own, results)]
+
+
+def _misspelt_names(rules: Sequence[Rule], results: Results) -> Iterator[Stale]:
+    """An unknown name is None, so a condition with one may hold for every call."""
+    for rule in (
+        each for each in rules if each.when and all(op in results.by_op for op in each.ops)
+    ):
+        records = [record for op in rule.ops for record in results.by_op[op] if record.call]
+        names = unknown_names(rule.when or "", records) if records else []
+        if names and _applies(rule, results) and all(map(results.covers_op, rule.ops)):
+            yield Stale(rule.origin, f"has {names[0]!r} in its `when`, and no call has that name")
+
+
+def _idle_witnesses(rules: Sequence[Rule], results: Results) -> Iterator[Stale]:
+    """Such a witness could never tell of a fix."""
+    tests = {test.rpartition("[witness-")[2][:-1]: test for test in results.test_ids}
+    for defect, its in grouped(rules, lambda rule: rule.defect).items():
+        is_covered = results.has_every_test and any(_applies(rule, results) for rule in its)
+        for _, label, text in defect.witnesses():
+            records = results.by_test.get(tests.get(label, ""), [])
+            if is_covered and label not in tests:
+                yield Stale(
+                    defect.origin, f"has the witness {quoted(text)}, for no sweep of its operators"
+                )
+            elif {each.status for each in records} & {"passed", *WRONG} == {"passed"} and not any(
+                rule.is_about(each) and holds(rule.when or "True", each)
+                for rule in its
+                for each in records
+            ):
+                yield Stale(
+                    defect.origin, f"has the witness {quoted(text)}, which meets none of its rules"
+                )
 
 
 def passing(rules: Sequence[Rule], results: Results) -> Iterator[tuple[Defect, Stale]]:
@@ -40,7 +76,10 @@ def passing(rules: Sequence[Rule], results: Results) -> Iterator[tuple[Defect, S
     for defect, its in grouped(here, lambda rule: rule.defect).items():
         applying = [rule for rule in its if not rule.varies and _applies(rule, results)]
         parts = [part for rule in applying for part in _passing_parts(rule, results)]
-        for part in parts or _passing_witnesses(defect, applying, results):
+        parts += (
+            _passing_witnesses(defect, applying, results) if not any(p.key for p in parts) else ()
+        )
+        for part in parts:
             yield defect, part
 
 
@@ -74,7 +113,9 @@ def _passing_parts(rule: Rule, results: Results) -> list[Stale]:
 
 def _passing_call(rule: Rule, selected: Sequence[Record], results: Results) -> list[Stale]:
     """Without `sometimes`, a rule says that every call which it selects goes wrong."""
-    calls = grouped(() if rule.sometimes else selected, lambda each: (each.test, each.call))
+    its_own = f"[witness-{rule.defect.name}"  # a pass of that has a message of its own
+    judged = (each for each in selected if not rule.sometimes and its_own not in each.test)
+    calls = grouped(judged, lambda each: (each.test, each.call))
     for (test, _), records in calls.items():
         if where := _where_it_passes([rule], records, results):
             advice = "narrow its `when`, or say `sometimes = true`"
@@ -109,7 +150,8 @@ def _has_passed(record: Record, rules: Sequence[Rule]) -> bool:
         has_survived = record.status == "unchecked" and all(r.symptom.may_crash for r in rules)
         return record.status == "passed" or has_survived
     is_of_values = any("values" in as_tuple(r.symptom.kind) for r in rules if not r.sometimes)
-    return record.status == "passed" and not (is_of_values and holds(TINY, record))
+    tiny = TINY if record.check.startswith("grad") else TINY_OUTPUT
+    return record.status == "passed" and not (is_of_values and holds(tiny, record))
 
 
 def idle_no_check_lines(lists: Lists, results: Results | None = None) -> Iterator[str]:

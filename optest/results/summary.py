@@ -8,7 +8,7 @@ from tabulate import tabulate
 from optest.defects import Lists
 from optest.engine.paths import in_table_order
 from optest.grouping import grouped
-from optest.records import STATUSES, Record
+from optest.records import STATUSES, WRONG, Record
 from optest.results.causes import by_cause
 from optest.results.results import Results
 from optest.results.stale import passing
@@ -80,6 +80,18 @@ def defects_met(records: Sequence[Record], in_full: bool) -> list[str]:
         for name, its in met
     ]
     return ["Known defects that the run has met (see `optest defects NAME`):", *lines] * bool(met)
+
+
+def quiet_witnesses(results: Results) -> list[str]:
+    """One pass of a defect that varies proves nothing, but it is the only sign of a fix."""
+    witnesses = grouped((r for r in results.records if r.edge == "witness"), lambda r: r.test)
+    names = [
+        test.rpartition("[witness-")[2][:-1]
+        for test, its in sorted(witnesses.items())
+        if any(each.varies for each in its) and not any(each.status in WRONG for each in its)
+    ]
+    line = f"these witnesses of defects that vary have passed: {some(names, GOOD_NEWS_NAMED)}."
+    return [f"{line} If one always passes, its defect may be fixed"] * bool(names)
 
 
 def good_news(results: Results, lists: Lists) -> list[str]:

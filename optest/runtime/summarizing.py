@@ -12,7 +12,7 @@ from optest.case import Case, Slots, Value, function_name
 from optest.dtypes import Array, is_inexact
 from optest.runtime.definitions import definition
 from optest.runtime.tensors import is_paddle_dtype, read_dtype
-from optest.summaries import CallSummary, Number, TensorSummary
+from optest.summaries import CallSummary, Number, TensorSummary, loose
 
 MAX_LISTED = 256  # members of an attribute, or sequences of a LoD
 MAX_COMPARED = 2**16  # elements of each input, in the search for a tie between two
@@ -20,25 +20,35 @@ MAX_COMPARED = 2**16  # elements of each input, in the search for a tie between 
 
 def summarize(case: Case, frozen: Collection[str], has_outputs: bool) -> CallSummary:
     """An invalid call has no right outputs, and those of its case are only placeholders."""
-    attrs = {name: _plain(value) for name, value in {**_defaults(case), **case.attrs}.items()}
+    given = {*map(loose, case.inputs.members), *map(loose, case.attrs)}
+    others = {name: each for name, each in _defaults(case).items() if name not in case.attrs}
+    if not definition(case.op_type):  # a function's parameter may be spelt in another way
+        others = {name: each for name, each in others.items() if loose(name) not in given}
+    defaults = {name: each for name, each in others.items() if each is not None}
+    attrs = {name: _plain(value) for name, value in {**defaults, **case.attrs}.items()}
     numbers = {0, 1, -1, *(each for each in attrs.values() if type(each) in (int, float))}
     data = case.inputs.inexact or list(case.inputs.values)
     return CallSummary(
         _slots(case.inputs, numbers),
         attrs,
-        _slots(case.outputs, {0}) if has_outputs else {},
+        _slots(case.outputs, numbers) if has_outputs else {},
+        [name for name in others if name not in defaults and loose(name) not in given],
         list(frozen),
         _have_ties(case.inputs.values[name].array for name in data),
     )
 
 
 def _defaults(case: Case) -> Mapping[str, Any]:
+    """Of each argument that the operator can take. None where it has no simple one."""
     if known := definition(case.op_type):
-        return {name: known.defaults[name] for name in known.attr_order if name in known.defaults}
+        attrs = {name: known.defaults.get(name) for name in known.attr_order}
+        return dict.fromkeys(known.inputs) | attrs
     parameters: Iterable[inspect.Parameter] = ()
     with suppress(TypeError, ValueError):  # a function in C++ may not say what it takes
         parameters = inspect.signature(case.api.function).parameters.values() if case.api else ()
-    return {p.name: p.default for p in parameters if isinstance(p.default, int | float | str)}
+    return {
+        p.name: p.default if isinstance(p.default, int | float | str) else None for p in parameters
+    }
 
 
 def _plain(value: Any) -> Any:

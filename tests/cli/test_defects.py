@@ -78,7 +78,7 @@ def test_text_stays_text(optest):
 
 @pytest.mark.parametrize(
     ("arguments", "status", "said"),
-    [(["layernorm_"], 0, "Similar: layer_norm"), (["--from=3.2"], 2, "--from needs --paddle")],
+    [(["layer_nrom"], 0, "Similar: layer_norm"), (["--from=3.2"], 2, "--from needs --paddle")],
 )
 def test_slip_is_named(optest, arguments, status, said):
     ended, text = optest("defects", *arguments)
@@ -98,3 +98,7 @@ def test_one_defect_has_its_trigger_workaround_and_script_without_paddle(tmp_pat
 def test_modern_names_are_paddles():
     names = {op: kernel_name(op) for op in legacy_names() if not is_gradient(op)}
     assert {op: name for op, name in names.items() if name != op} == RENAMED
+
+
+def test_serious_defect_leads_whatever_the_spelling(optest):
+    assert names(optest, "paddle.nn.LayerNorm")["defects"][0] == (FROZEN, "layer_norm")

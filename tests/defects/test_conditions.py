@@ -56,6 +56,9 @@ def test_words(true, false):
         "bias.ndim == 0",
         "x.shape[7] == 1",
         "1 / 0 > 0",
+        "-2 not in x",
+        "x != 0",
+        "prod(prod([9**340, 9**340]) for a in perm) > 1",
         "9**9**9**9 > 0",
         "len(mode * 10**9) > 0",
         "len(perm * 10**9) > 0",
@@ -221,3 +224,40 @@ def test_prune_takes_an_operator_from_one_rule_and_keeps_the_rest(optest):
     assert optest("lists", "prune", run)[0] == 0
     assert [each.ops for each in read_lists(path.parent).rules] == [["tanh"]]
     assert path.read_text().startswith("# Mine.\n[[defect]]")
+
+
+def test_name_that_no_call_has_fails_the_gate(optest):
+    optest.lists(KNOWN_FAILURES, LISTED.format(more="").replace("x.ndim > 1", "rnak != 1"))
+    rules = read_lists(optest.folder / "white_lists").rules
+    status, text = optest.gate([as_listed(of_rank(1, True), rules), *sound("tanh")])
+    assert (status, "has 'rnak' in its `when`" in text) == (1, True), text
+
+
+def test_fixed_gradient_of_a_loss_is_noticed(optest):
+    optest.lists(KNOWN_FAILURES, LISTED.format(more=', op = "relu", check = "grad"'))
+    call = call_of({"X": normal(10, 12)}, outputs={"Out": normal()})
+    assert "(relu) now passes" in optest.gate(sound(call=call))[1]
+
+
+def test_second_accept_does_not_take_the_name_of_the_first(optest):
+    for rank in (1, 2):
+        optest("lists", "accept", optest.results([of_rank(rank, True)]), "--reason", f"bug {rank}")
+    defects = read_lists(optest.folder / "white_lists").defects
+    assert [each.reason for each in defects] == ["bug 1", "bug 2"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "said"),
+    [
+        (['witness = "TestRelu(X=(2,))"'] * 2, "has that name and a witness too"),
+        (['witness = "TestRelu(X=(2,,3))"'], "is no valid call"),
+        (['reach = "convention"'], "never a convention"),
+    ],
+)
+def test_record_that_cannot_work_is_refused(optest, keys, said):
+    start = (
+        '[[defect]]\nname = "a"\nreason = "b"\nop = "c"\ncheck = "grad"\nkind = "stray memory"\n'
+    )
+    optest.lists(KNOWN_FAILURES, "".join(f"{start}{each}\n" for each in keys))
+    status, text = optest("lists", "check")
+    assert (status, said in text) == (2, True), text

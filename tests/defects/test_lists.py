@@ -69,7 +69,7 @@ def test_toml_saved_on_windows(tmp_path):
         ),
         (KNOWN_FAILURES, FAILURE + 'path = "pir"', "entry 1 (op 'relu'): unknown key 'path'"),
         (KNOWN_FAILURES, FAILURE + 'paths = ["pri"]', "paths cannot be 'pri'"),
-        (KNOWN_FAILURES, FAILURE + 'paddle = "3"', "Invalid specifier"),
+        (KNOWN_FAILURES, FAILURE + 'paddle = "3"', "paddle must be a range"),
         (KNOWN_FAILURES, FAILURE + FAILURE.replace("why", " "), "entry 2"),
         (KNOWN_FAILURES, FAILURE.replace('"differ"', "[]"), "error must hold"),
         (WAIVERS, '[[waiver]]\nop = "relu"\nrule = "tolerance"', "missing required field `reason`"),

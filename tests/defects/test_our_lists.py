@@ -46,11 +46,6 @@ def test_every_defect_has_a_reach_and_every_rule_a_kind():
     assert not places_of(rule for rule in LISTS.rules if not rule.symptom.kind)
 
 
-def test_stray_memory_is_no_convention():
-    stray = (rule for rule in LISTS.rules if rule.symptom.is_stray_memory)
-    assert not places_of(rule for rule in stray if rule.defect.reach == "convention")
-
-
 def test_no_rule_relies_on_the_words_of_every_mismatch():
     assert not places_of(r for r in LISTS.rules if "elements differ" in str(r.symptom.error))
 

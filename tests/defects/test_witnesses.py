@@ -24,7 +24,7 @@ LISTED = """
 name = "five-axes"
 reason = "It cannot take five axes."
 witness = "TestTwice(x=(1, 1, 1, 1, 2))"
-rules = [{{ op = "api.twice", check = "output", when = "x.ndim == 5", {keys} }}]
+rules = [{{ op = "api.twice", check = "output", paths = "eager", when = "x.ndim == 5", {keys} }}]
 """
 pytestmark = pytest.mark.same_on_every_wheel
 
@@ -64,3 +64,19 @@ def test_witness_that_does_not_fit_its_sweep_is_named(run):
     ran = run("", 'kind = "values"', LISTED.replace("x=(", "y=("))
     assert ran.ret == 2
     ran.stdout.fnmatch_lines(["*known_failures.toml:2: the witness*has no argument y*"])
+
+
+@pytest.mark.parametrize(
+    ("witness", "said"),
+    [("TestTwcie(x=(1, 1, 1, 1, 2))", "for no sweep"), ("TestTwice(x=(2,))", "meets none of its")],
+)
+def test_witness_that_could_not_tell_of_a_fix_fails_the_run(run, witness, said):
+    listed = LISTED.replace("TestTwice(x=(1, 1, 1, 1, 2))", witness)
+    ran = run("values", 'kind = "values", sometimes = true', listed)
+    assert (ran.ret, said in ran.stdout.str()) == (1, True)
+
+
+def test_quiet_witness_of_stray_memory_is_named(run):
+    ran = run("", 'kind = "stray memory"')
+    assert ran.ret == 0
+    ran.stdout.fnmatch_lines(["*witnesses of defects that vary have passed: five-axes.*"])
