@@ -101,6 +101,7 @@ def search(lists: Lists, term: str = "") -> Iterator[Listed]:
     every = [Listed(defect, rules) for defect, rules in lists.defects.items()]
     named = [each for each in every if not term or each.defect.name == term]
     operator = term.rpartition(".")[2].strip("_")
+    operator = operator if operator in RENAMED.values() else modern_name(operator)
     of_the_operator = [] if named else worst_first(each.about([operator]) for each in every)
     yield from named or of_the_operator or (each for each in every if _says(each, term))
 

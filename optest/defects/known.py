@@ -129,9 +129,10 @@ class Rule(ListEntry, frozen=True, kw_only=True):
 
     def is_for(self, record: Record) -> bool:
         """Whether it selects this check of a case that it is about."""
-        return self.names_the_check(record) and (
-            not self.when or conditions.holds(self.when, record)
-        )
+        if not (is_named := self.names_the_check(record)) or not self.when:
+            return is_named
+        # Older results do not describe their calls. What their run has excused may have met it.
+        return conditions.holds(self.when, record) if record.call else record.fails_as_listed
 
     def names_the_check(self, record: Record) -> bool:
         variants = {record.variant, *[UNKNOWN_SIZES] * (record.variant == UNKNOWN_BATCH)}

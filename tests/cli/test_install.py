@@ -53,7 +53,7 @@ def as_git_url(source):
 def installed(package, folder, checkout):
     """A new virtual environment with optest in it."""
     source, venv = folder / "source", folder / "venv"
-    for name in ("optest", "cases", "white_lists"):
+    for name in ("optest", "cases", "white_lists", "reproducers"):
         shutil.copytree(checkout / name, source / name)
     for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(checkout / name, source)

@@ -5,10 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from optest.devices import Device, DeviceFault
 from tests.support.commands import optest_in
+from tests.support.failures import call_of
 from tests.support.runs import PATHS, PROD, check, wrong_values
 
 SIGMOID = "cases/unary/test_activations.py::TestSigmoid::test[10x12]"
@@ -57,7 +59,8 @@ def test_bad_usage(word, message, tmp_path):
 
 
 def test_a_shipped_failure_that_now_passes_is_good_news(optest):
-    names = {"test": PROD, "kernel": "prod", "edge": "zeros"}
+    names = {"test": PROD, "kernel": "prod", "elements": 20}
+    names["call"] = call_of({"X": np.zeros(20)})
     paths = ("legacy", "translated", "pir", "eager")
     fixed = [check("reduce_prod", "grad", path, **names) for path in paths]
     status, text = optest.gate(fixed, shipped=True, paddle="0.0.0", left_out={"cases/other.py": []})

@@ -261,3 +261,9 @@ def test_record_that_cannot_work_is_refused(optest, keys, said):
     optest.lists(KNOWN_FAILURES, "".join(f"{start}{each}\n" for each in keys))
     status, text = optest("lists", "check")
     assert (status, said in text) == (2, True), text
+
+
+@pytest.mark.parametrize(("status", "is_selected"), [("known", True), ("failed", False)])
+def test_older_results_keep_what_their_run_has_excused(status, is_selected):
+    record = wrong(doubled).replace(status=status)
+    assert rule(when="x.ndim > 1", kind="values").is_for(record) == is_selected

@@ -192,7 +192,7 @@ def line(text, name):
     return re.search(rf"^[ #]*{name}: (.*)", text, re.M)[1]
 
 
-def test_interrupted_run_keeps_its_finding_which_replays_and_can_be_listed(project, optest):
+def test_interrupted_run_keeps_its_finding_which_replays_and_can_be_listed(project):
     project.write("test_double.py", CASES)
     arguments = [*COMMAND, *FUZZ, "--time", "600"]
     with subprocess.Popen(arguments, cwd=project.path, stdout=subprocess.PIPE, text=True) as run:
@@ -214,10 +214,10 @@ def test_interrupted_run_keeps_its_finding_which_replays_and_can_be_listed(proje
     assert (again.returncode, line(again.stdout, "Sample")) == (1, line(said, "Sample"))
     assert again.stdout.count("Script:") == 1  # its repeats are only counted
 
-    project.write("test_double.py", CASES.replace("(5, 2)}", '(5, 2)}, {"x": (1, 1, 1)}'))
-    assert project.pytest().ret == 1
-    results, lists = project.path / ".optest/results.jsonl", project.path / "white_lists"
-    optest("lists", "accept", results, "--lists", lists, "--reason", "Planted.")
+    record = f'[[defect]]\nname = "a"\nreason = "b"\nwitness = "{line(said, "Witness")}"\n'
+    rule = 'op = "api.double"\ncheck = "output"\nwhen = "x.ndim > 2"\nkind = "values"'
+    project.write("white_lists/known_failures.toml", record + rule)
+    assert project.pytest("-k", "witness").parseoutcomes()["xfailed"] == 1
     listed = command(project, *shlex.split(line(said, "Replay"))[1:])
     assert listed.returncode == 0, listed.stdout
     assert re.search(r" [1-9]\d* failed in a known way", listed.stdout)

@@ -94,7 +94,7 @@ def test_run_of_half_a_million_tests_opens(optest):
     ("old", "new", "message"),
     [
         ('"passed"', json.dumps("x" * HUGE), "at `$.status`"),
-        ('"op":"relu"', f'"op":"{"x" * HUGE}"', ":3: the name 'xx"),
+        ('"op":"relu"', f'"op":"{"x" * HUGE}"', ":4: the name 'xx"),
         ('"tanh":', f'"{"x" * HUGE}":', ":1: the name 'xx"),
         ("3.3.1", "1" * 5000, ":1: a Paddle version is over the limit"),
         ('"lists":""', f'"lists":"{"x" * HUGE}"', "xx: File name too long"),
