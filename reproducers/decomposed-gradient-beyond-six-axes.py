@@ -1,0 +1,25 @@
+# The decomposed gradient uses expand, which takes at most six axes. The kernels take more.
+# reduce_max, grad check, prim path, float64, cpu: raised ValueError: (InvalidArgument) The number
+# of elements (7) of 'shape' for must not be greater than 6. [Hint: ...
+# It fails with Paddle 2.6.2 (8ce0de584c), NumPy 1.26.4, Python 3.11.7 and optest 0.3.0.
+# Test: cases/reductions/test_reductions.py::TestMax::test[witness-decomposed-gradient-beyond-six-axes]
+
+import numpy as np
+import paddle
+from paddle.autograd import ir_backward
+from paddle.base import core
+
+paddle.enable_static()
+with paddle.pir_utils.IrGuard():
+    with paddle.static.program_guard(program := paddle.static.Program(), paddle.static.Program()):
+        x = paddle.static.data("X", [1, 1, 1, 1, 1, 1, 1], "float64")
+        x.stop_gradient = False
+        out = paddle.max(x, axis=[1])
+        core._set_prim_backward_enabled(True)
+        out_cotangent = paddle.static.data("Out.cotangent", out.shape, out.dtype)
+        gradients = ir_backward.grad([out], [x], [out_cotangent], allow_unused=True)
+        fetch = {"Out": out, "gradient of X": gradients[0]}
+    feed = {"X": np.array([[[[[[[1.0]]]]]]]), "Out.cotangent": np.array([[[[[[1.0]]]]]])}
+    executor = paddle.static.Executor(paddle.CPUPlace())
+    results = dict(zip(fetch, executor.run(program, feed, [*fetch.values()], return_numpy=False)))
+print(np.array(results["Out"]), np.array(results.get("gradient of X", np.zeros([1, 1, 1, 1, 1, 1, 1], "float64"))))
