@@ -191,6 +191,12 @@ def file_of(test: str) -> str:
     return test.partition("::")[0]
 
 
+def witness_in(test: str) -> str:
+    """The label of the witness in pytest's node id. Empty for any other test."""
+    _, is_a_witness, rest = test.rpartition("[witness-")
+    return rest.removesuffix("]") if is_a_witness else ""
+
+
 def place_kind(place: str) -> str:
     """`gpu` for `gpu:0`."""
     return place.partition(":")[0]

@@ -105,9 +105,8 @@ def _require_known_names(options: Namespace, results: Results) -> None:
             raise BadUsage(f"--{field}: these results have no {name!r}, only {', '.join(present)}")
     met = {"all", *(name for record in results.records for name in record.defects)}
     for name in sorted(set(options.defect or ()) - met):
-        near = f" Similar names: {', '.join(nearest_few(name, met))}." * bool(
-            nearest_few(name, met)
-        )
+        similar = nearest_few(name, met)
+        near = f" Similar names: {', '.join(similar)}." * bool(similar)
         raise BadUsage(f"--defect: no check of these results has met {name!r}.{near}")
     for text in options.test or ():
         if not any(text in each.test for each in results.tests):

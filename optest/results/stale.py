@@ -12,7 +12,7 @@ from optest.engine.paths import in_table_order
 from optest.errors import quoted
 from optest.grouping import grouped
 from optest.inventory import Platform
-from optest.records import DOUBLE, WRONG, Record
+from optest.records import DOUBLE, WRONG, Record, witness_in
 from optest.results.results import Results
 from optest.results.rules import Need, exemptions, gradient_gaps
 
@@ -51,7 +51,7 @@ def _misspelt_names(rules: Sequence[Rule], results: Results) -> Iterator[Stale]:
 
 def _idle_witnesses(rules: Sequence[Rule], results: Results) -> Iterator[Stale]:
     """Such a witness could never tell of a fix."""
-    tests = {test.rpartition("[witness-")[2][:-1]: test for test in results.test_ids}
+    tests = {witness_in(test): test for test in results.test_ids}
     for defect, its in grouped(rules, lambda rule: rule.defect).items():
         is_covered = results.has_every_test and any(_applies(rule, results) for rule in its)
         for _, label, text in defect.witnesses():
@@ -127,7 +127,7 @@ def _passing_witnesses(defect: Defect, rules: Sequence[Rule], results: Results) 
     ops = {op for rule in rules for op in rule.ops}
     witnessed = [r for op in ops for r in results.by_op.get(op, ()) if r.edge == "witness"]
     for _, label, _ in defect.witnesses():
-        its = [each for each in witnessed if each.test.endswith(f"[witness-{label}]")]
+        its = [each for each in witnessed if witness_in(each.test) == label]
         selected = [r for r in its if any(rule.selects(r, results.run.platform) for rule in rules)]
         is_met = any(each.fails_as_listed or each.varies for each in its)
         if not is_met and (where := _where_it_passes(rules, selected, results)):
@@ -247,9 +247,8 @@ def _has_run(rule: Rule, op: str, results: Results) -> bool:
 
 def _selected(rule: Rule, results: Results) -> list[Record]:
     records = [record for op in rule.ops for record in results.by_op.get(op, ())]
-    if (
-        rule.symptom.may_crash
-    ):  # where a test checks only the gradient, that alone shows the rule at work
+    # Where a test checks only the gradient, that alone shows the rule at work.
+    if rule.symptom.may_crash:
         records += [r.replace(check="output") for r in records if r.blocked and r.check == "grad"]
     any_processor = Platform(results.run.paddle, None)
     return [record for record in records if rule.selects(record, any_processor)]

@@ -8,7 +8,7 @@ from tabulate import tabulate
 from optest.defects import Lists
 from optest.engine.paths import in_table_order
 from optest.grouping import grouped
-from optest.records import STATUSES, WRONG, Record
+from optest.records import STATUSES, WRONG, Record, witness_in
 from optest.results.causes import by_cause
 from optest.results.results import Results
 from optest.results.stale import passing
@@ -86,7 +86,7 @@ def quiet_witnesses(results: Results) -> list[str]:
     """One pass of a defect that varies proves nothing, but it is the only sign of a fix."""
     witnesses = grouped((r for r in results.records if r.edge == "witness"), lambda r: r.test)
     names = [
-        test.rpartition("[witness-")[2][:-1]
+        witness_in(test)
         for test, its in sorted(witnesses.items())
         if any(each.varies for each in its) and not any(each.status in WRONG for each in its)
     ]
