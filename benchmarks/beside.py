@@ -1,13 +1,12 @@
 """Plant a regression just outside rules that are drawn at random, and count the runs that fail.
 
-    python benchmarks/beside.py [COUNT] [SEED]
+    python -m benchmarks.beside [COUNT] [SEED]
 
 The regression has the rule's own symptom. It strikes the checks that meet every term of the rule
 but one. That term is a part of its `when`, or else its dtypes, paths, variants or checks.
 `optest run OP` then runs at the standard depth. This file is also the plugin that plants it.
 """
 
-import ast
 import os
 import random
 import subprocess
@@ -22,7 +21,6 @@ from msgspec import structs
 
 from optest.case import Value, Values
 from optest.defects import read_lists
-from optest.defects.conditions import holds
 from optest.defects.entries import as_tuple
 from optest.defects.known import Rule
 from optest.engine.checks.context import Context
@@ -30,6 +28,7 @@ from optest.engine.paths.runner import Result
 from optest.records import FINITE_DIFFERENCES, Record
 from optest.runtime.inventory import this_platform
 from optest.suite import shipped_lists
+from white_lists.neighbours import borders_of
 
 RULES = [
     rule
@@ -42,12 +41,8 @@ def just_outside(rule: Rule, seed: int) -> tuple[str, Callable[[Record], bool]]:
     """The term that is broken, and the test for a check that breaks only that one."""
     platform, rng = this_platform(), random.Random(seed)
     if rule.when:
-        tree = ast.parse(rule.when, mode="eval").body
-        is_conjunction = isinstance(tree, ast.BoolOp) and isinstance(tree.op, ast.And)
-        terms = [f"({ast.unparse(each)})" for each in (tree.values if is_conjunction else [tree])]
-        broken = terms.pop(rng.randrange(len(terms)))
-        wider = structs.replace(rule, when=" and ".join(terms) or None)
-        return broken, lambda r: wider.selects(r, platform) and not holds(broken, r)
+        border = rng.choice(list(borders_of(rule)))
+        return border.term, lambda record: border.has_beside_it(record, platform)
     others = {"dtype": (), "edge": (), "test": (), "variant": None, "paths": ()}
     key = next((each for each in others if getattr(rule, each)), "check")
     every_check = ("output", "grad", "grad2", "meta", "inplace", "refusal")
@@ -100,7 +95,8 @@ def main(count: int = 50, seed: int = 0) -> None:
         rule = RULES[number]
         op = rng.choice(rule.ops).removeprefix("api.")
         command = [Path(sys.executable).with_name("optest"), "run", op, "-p", "beside", "-x", "-n0"]
-        environment = os.environ | {"BESIDE": str(number), "PYTHONPATH": str(Path(__file__).parent)}
+        folders = os.pathsep.join(map(str, Path(__file__).resolve().parents[:2]))
+        environment = os.environ | {"BESIDE": str(number), "PYTHONPATH": folders}
         with tempfile.TemporaryDirectory() as folder:
             ran = subprocess.run(command, cwd=folder, env=environment, capture_output=True)
         caught += ran.returncode == 1

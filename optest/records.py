@@ -40,7 +40,6 @@ UNKNOWN_SIZES, UNKNOWN_BATCH = "unknown sizes", "unknown batch size"  # variants
 ONLY = "only "  # how a variant of `grad` starts: the other inputs are frozen
 INTEGERS = "integers"  # a variant of `grad`: the inputs are integers
 FINITE_DIFFERENCES = "finite differences"  # the variant of a crash that only a moved input causes
-NOT_RUN = "not run, as it may crash"  # in the reason of a known failure
 UNSTATED = "unstated"  # the kind of a problem of which an old results file has only the text
 MARKS = ("limitation", "varies", "blocked")  # the fields of a record that qualify its status
 

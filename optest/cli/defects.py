@@ -109,6 +109,8 @@ def _in_full(listed: Listed, folders: Sequence[Path]) -> Iterator[str]:
         yield f"\nUpstream: {defect.issue}"
     if defect.witness:
         yield "\n  ".join(["\nWitness:", *as_tuple(defect.witness)])
+    if defect.neighbour:
+        yield "\n  ".join(["\nCalls that only just miss it:", *as_tuple(defect.neighbour)])
     if script := listed.script(folders):
         yield f"\nScript:\n\n{script.rstrip()}"
 
@@ -138,6 +140,7 @@ def _as_data(listed: Listed, folders: Sequence[Path]) -> dict[str, Any]:
         **{key: getattr(listed, key) for key in ("effect", "operators", "versions")},
         "rules": list(map(keys_of, listed.rules)),
         "witnesses": as_tuple(defect.witness),
+        "neighbours": as_tuple(defect.neighbour),
         "script": listed.script(folders),
     }
 

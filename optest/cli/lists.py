@@ -52,11 +52,9 @@ def add_commands(commands: Any) -> None:
 def check(options: Namespace) -> int:
     folder = lists_folder(options.lists)
     lists = read_lists(folder)
-    for defect, _, text in (each for its in lists.witnesses.values() for each in its):
+    for defect, (_, text) in (each for its in lists.witnesses.values() for each in its):
         try:
-            ast.parse(
-                text.strip(), mode="eval"
-            )  # a run checks the rest, since that takes its sweep
+            ast.parse(text.strip(), mode="eval")  # the rest takes its sweep, so a run checks it
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             raise BadFile(f"{defect.origin}: the witness {quoted(text)} is no valid call") from None
     say(f"warning: {line}" for line in idle_no_check_lines(lists))

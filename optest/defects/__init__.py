@@ -8,7 +8,7 @@ from pathlib import Path
 
 from optest.defects import paddle_lists
 from optest.defects.entries import Origin, Table, read_tables
-from optest.defects.known import Defect, Rule, rules_for, rules_of
+from optest.defects.known import Defect, Rule, Witness, rules_for, rules_of
 from optest.defects.layers import LAYER, layers_of, seen_from
 from optest.defects.selectors import Selector, TextList, read_selectors
 from optest.defects.waivers import Waiver, waivers_of
@@ -54,8 +54,7 @@ class Lists:
 
     def about(self, names: Set[str]) -> "Lists":
         """With only the rules of the operators that have one of these names."""
-        names = {*names, *(f"api.{n}" for n in names), *(RENAMED.get(n, n) for n in names)}
-        return replace(self, rules=[rule for rule in self.rules if not names.isdisjoint(rule.ops)])
+        return replace(self, rules=rules_naming(names, self.rules))
 
     def with_abilities(self, record: Record, platform: Platform) -> Record:
         """Mark a record that another processor would change, for `diff`, which has no lists."""
@@ -78,13 +77,10 @@ class Lists:
         return self._rules_by_record[defect]
 
     @cached_property
-    def witnesses(self) -> dict[str, list[tuple[Defect, str, str]]]:
-        """By the class of their sweep. Each has its defect, its label and its text."""
-        found = defaultdict(list)
-        for defect in self._rules_by_record:
-            for sweep, label, text in defect.witnesses():
-                found[sweep].append((defect, label, text))
-        return dict(found)
+    def witnesses(self) -> dict[str, list[tuple[Defect, Witness]]]:
+        """With the neighbours, by the class of their sweep."""
+        found = ((d, each) for d in self._rules_by_record for each in d.witnesses + d.neighbours)
+        return grouped(found, lambda pair: pair[1].sweep)
 
     @cached_property
     def _rules_by_record(self) -> dict[Defect, list[Rule]]:
@@ -115,6 +111,12 @@ class Lists:
         entries = (*self.rules, *(self.waivers or ()))
         modules = {selector.name for _, _, selector in self.text_lines()}
         return modules | {op for entry in entries for op in entry.ops}
+
+
+def rules_naming(names: Set[str], rules: Iterable[Rule]) -> list[Rule]:
+    """Those of the operators that have one of these names."""
+    names = {*names, *(f"api.{n}" for n in names), *(RENAMED.get(n, n) for n in names)}
+    return [rule for rule in rules if not names.isdisjoint(rule.ops)]
 
 
 def read_lists(folder: Path, *beneath: Path | None) -> Lists:
@@ -166,7 +168,8 @@ def _rules_of_all(tables: Iterable[Table]) -> list[Rule]:
     for table in tables:
         rules += rules_of(table)
         defect = rules[-1].defect
-        if defect.witness and (first := witnessed.setdefault(defect.name, defect)) is not defect:
+        has_items = defect.witness or defect.neighbour
+        if has_items and (first := witnessed.setdefault(defect.name, defect)) is not defect:
             raise table.error(f"{first.origin} has that name and a witness too. Rename one")
     return rules
 

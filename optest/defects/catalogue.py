@@ -69,7 +69,7 @@ class Listed:
         wanted = set(map(loose, operators))
 
         def named(rule: Rule) -> tuple[str, ...]:
-            return tuple(op for op in rule.ops if not wanted.isdisjoint(names_of(op)))
+            return tuple(op for op in rule.ops if not wanted.isdisjoint(_spellings(op)))
 
         kept = (rule for rule in self.rules if named(rule))
         return self._with(msgspec.structs.replace(rule, op=named(rule)) for rule in kept)
@@ -129,7 +129,7 @@ def modern_name(op: str) -> str:
     return RENAMED.get(op, op.removeprefix("api."))
 
 
-def names_of(op: str) -> set[str]:
+def _spellings(op: str) -> set[str]:
     return {loose(op), loose(modern_name(op))}
 
 

@@ -1,8 +1,8 @@
 """Failures that are expected: Paddle's defects, and its limitations."""
 
 import re
-from collections.abc import Iterator, Sequence
-from typing import Any, Literal, get_args
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple, get_args
 
 import msgspec
 from packaging.specifiers import SpecifierSet
@@ -29,6 +29,16 @@ REACHES = ("public", "internal", "convention")
 _WITNESS = re.compile(r"\s*(\w+\.)?\w+\(.*\)\s*", re.S)
 
 
+class Witness(NamedTuple):
+    label: str  # of its item
+    text: str
+
+    @property
+    def sweep(self) -> str:
+        """As `Class` or `module.Class`."""
+        return self.text.partition("(")[0].strip()
+
+
 class Defect(msgspec.Struct, frozen=True, kw_only=True):
     """One mistake of Paddle, or one limitation. Its rules say which calls meet it."""
 
@@ -39,6 +49,7 @@ class Defect(msgspec.Struct, frozen=True, kw_only=True):
     workaround: str = ""
     issue: str = ""  # the address of the upstream issue
     witness: Text | tuple[Text, ...] = ()  # small calls that meet it: see `generate.witness`
+    neighbour: Text | tuple[Text, ...] = ()  # and such calls that only just miss it
     # No keys of the file: the reader sets them.
     is_limitation: bool = False  # documented, or a clean refusal. It is no defect, and no coverage
     origin: Origin = Origin()
@@ -47,20 +58,29 @@ class Defect(msgspec.Struct, frozen=True, kw_only=True):
         require_among("reach", self.reach or (), REACHES)
         if self.issue and not self.issue.startswith(("https://", "http://")):
             raise ValueError("issue must be a URL, which starts with https://")
-        for text in (each for each in as_tuple(self.witness) if not _WITNESS.fullmatch(each)):
+        calls = *as_tuple(self.witness), *as_tuple(self.neighbour)
+        for text in (each for each in calls if not _WITNESS.fullmatch(each)):
             raise ValueError(f"the witness {quoted(text)} must look like TestRelu(X=(2, 3))")
-        if self.witness and not self.name:
+        if calls and not self.name:
             raise ValueError("a witness needs a name, which its test gets")
 
     @property
     def label(self) -> str:
         return self.name or self.reason.strip().partition("\n")[0]
 
-    def witnesses(self) -> Iterator[tuple[str, str, str]]:
-        """For each: its sweep as `Class` or `module.Class`, the label of its item, and its text."""
-        for number, text in enumerate(as_tuple(self.witness), start=1):
-            label = self.name if number == 1 else f"{self.name}-{number}"
-            yield text.partition("(")[0].strip(), label, text
+    @property
+    def witnesses(self) -> list[Witness]:
+        return _labelled(self.name, self.witness)
+
+    @property
+    def neighbours(self) -> list[Witness]:
+        """The witnesses of where it ends. They run as the others do, and must pass."""
+        return _labelled(f"{self.name}-neighbour", self.neighbour)
+
+
+def _labelled(name: str, texts: str | tuple[str, ...]) -> list[Witness]:
+    numbered = enumerate(as_tuple(texts), start=1)
+    return [Witness(name if number == 1 else f"{name}-{number}", text) for number, text in numbered]
 
 
 class Rule(ListEntry, frozen=True, kw_only=True):

@@ -11,7 +11,7 @@ from optest.engine.checks.requests import GradientRequest, OutputRequest
 from optest.engine.device import device_at
 from optest.engine.paths import PATHS, ExecutionPath, path_names, translating_paths
 from optest.engine.plan import Plan
-from optest.records import FINITE_DIFFERENCES, NOT_RUN, Record
+from optest.records import FINITE_DIFFERENCES, Record
 from optest.runtime.facts import OperatorFacts
 from optest.runtime.summarizing import summarize
 
@@ -127,7 +127,7 @@ class _CrashGuard:
         return rules
 
     def _avoid(self, crash: Record) -> Outcome:
-        advice = f"{NOT_RUN}; --optest-run-crashes runs it"
+        advice = "not run, as it may crash; --optest-run-crashes runs it"
         crash = crash.replace(reason=f"{crash.reason}\n{advice}")
         if crash.place == self.place:  # a crash of the CPU's kernel is no result of a device
             self.avoided(crash)

@@ -15,7 +15,7 @@ from optest.engine.context import Announce
 from optest.engine.device import device_at
 from optest.engine.paths import PATHS
 from optest.errors import CaseError
-from optest.records import NOT_RUN, WRONG, Record
+from optest.records import WRONG, Record
 from optest.results.crash import with_cause
 from optest.runtime.inventory import read_the_tables
 from optest.runtime.jit import remove_the_files_of
@@ -165,10 +165,9 @@ def _fail_alike(one: Record, other: Record) -> bool:
 
 def _may_have_written_astray(record: Record) -> bool:
     """It has worked on an invalid input, or its results depend on stray memory."""
-    has_run = NOT_RUN not in record.reason
-    return (record.varies and has_run) or any(
-        problem.kind == "accepted" for problem in record.problems
-    )
+    is_a_listed_crash = record.status == "known" and not record.problems  # never in this process
+    is_stray = record.varies and not is_a_listed_crash
+    return is_stray or any(problem.kind == "accepted" for problem in record.problems)
 
 
 @cache

@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from optest.defects import Lists
+from optest.defects import Lists, rules_naming
 from optest.defects.entries import as_tuple
 from optest.defects.known import Rule
 from optest.errors import CaseError
 from optest.generate.witness import read
-from optest.renamed import RENAMED
 from optest.spec.specification import Item, Specification
 
 CHEAPEST_FIRST = ("eager", "pir", "legacy")
@@ -18,13 +17,10 @@ PLAIN_CHECKS = {"output", "grad", "refusal"}
 
 def witness_items(spec: Specification, module: str, lists: Lists) -> Iterator[Item]:
     """They run with every Paddle. Where a defect is not listed, its witness must pass."""
-    names, sweep = (
-        {spec.operator, RENAMED.get(spec.operator), *spec.names},
-        spec.id.rpartition("::")[2],
-    )
+    sweep = spec.id.rpartition("::")[2]
     spellings = sweep, f"{module.rpartition('.')[2]}.{sweep}"
-    for defect, label, text in (each for s in spellings for each in lists.witnesses.get(s, ())):
-        if rules := [rule for rule in lists.rules_of(defect) if not names.isdisjoint(rule.ops)]:
+    for defect, (label, text) in (each for s in spellings for each in lists.witnesses.get(s, ())):
+        if rules := rules_naming({spec.operator, *spec.names}, lists.rules_of(defect)):
             try:
                 yield as_a_witness(read(spec, text), label, rules)
             except ValueError as error:

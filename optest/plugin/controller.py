@@ -172,7 +172,7 @@ class Controller:
         """The rest of the judging is `optest gate`'s, which sees all the shards."""
         lists = self.settings.lists
         self.errors += map(str, passing_failures(lists, results))
-        self.good_news += good_news(results, lists) + quiet_witnesses(results)
+        self.good_news += good_news(results, lists) + quiet_witnesses(results, lists)
         for fault in results.run.device.faults:
             (self.errors if fault.is_fatal else self.warnings).append(str(fault))
         if lists.waivers is not None:

@@ -50,24 +50,33 @@ def _misspelt_names(rules: Sequence[Rule], results: Results) -> Iterator[Stale]:
 
 
 def _idle_witnesses(rules: Sequence[Rule], results: Results) -> Iterator[Stale]:
-    """Such a witness could never tell of a fix."""
+    """Such a witness could never tell of a fix, and such a neighbour never of a regression."""
     tests = {witness_in(test): test for test in results.test_ids}
     for defect, its in grouped(rules, lambda rule: rule.defect).items():
         is_covered = results.has_every_test and any(_applies(rule, results) for rule in its)
-        for _, label, text in defect.witnesses():
-            records = results.by_test.get(tests.get(label, ""), [])
-            if is_covered and label not in tests:
-                yield Stale(
-                    defect.origin, f"has the witness {quoted(text)}, for no sweep of its operators"
-                )
-            elif {each.status for each in records} & {"passed", *WRONG} == {"passed"} and not any(
-                rule.is_about(each) and holds(rule.when or "True", each)
-                for rule in its
-                for each in records
-            ):
-                yield Stale(
-                    defect.origin, f"has the witness {quoted(text)}, which meets none of its rules"
-                )
+        for witness in defect.witnesses + defect.neighbours:
+            records = results.by_test.get(tests.get(witness.label, ""), [])
+            if witness.label not in tests:
+                why = "which is for no sweep of its operators" * is_covered
+            elif witness in defect.witnesses:
+                why = "which meets none of its rules" * _only_passes(records, its)
+            else:
+                why = "which meets it" * _only_meets(records, defect)
+            kind = "witness" if witness in defect.witnesses else "neighbour"
+            if why:
+                yield Stale(defect.origin, f"has the {kind} {quoted(witness.text)}, {why}")
+
+
+def _only_passes(records: Sequence[Record], rules: Sequence[Rule]) -> bool:
+    pairs = ((rule, record) for rule in rules for record in records)
+    return {each.status for each in records} & {"passed", *WRONG} == {"passed"} and not any(
+        rule.is_about(record) and holds(rule.when or "True", record) for rule, record in pairs
+    )
+
+
+def _only_meets(records: Sequence[Record], defect: Defect) -> bool:
+    has_passed = any(each.status == "passed" for each in records)
+    return not has_passed and any(defect.name in each.defects for each in records)
 
 
 def passing(rules: Sequence[Rule], results: Results) -> Iterator[tuple[Defect, Stale]]:
@@ -113,8 +122,8 @@ def _passing_parts(rule: Rule, results: Results) -> list[Stale]:
 
 def _passing_call(rule: Rule, selected: Sequence[Record], results: Results) -> list[Stale]:
     """Without `sometimes`, a rule says that every call which it selects goes wrong."""
-    its_own = f"[witness-{rule.defect.name}"  # a pass of that has a message of its own
-    judged = (each for each in selected if not rule.sometimes and its_own not in each.test)
+    own = {each.label for each in rule.defect.witnesses}  # their passes have another message
+    judged = (each for each in selected if not rule.sometimes and witness_in(each.test) not in own)
     calls = grouped(judged, lambda each: (each.test, each.call))
     for (test, _), records in calls.items():
         if where := _where_it_passes([rule], records, results):
@@ -126,7 +135,7 @@ def _passing_call(rule: Rule, selected: Sequence[Record], results: Results) -> l
 def _passing_witnesses(defect: Defect, rules: Sequence[Rule], results: Results) -> Iterator[Stale]:
     ops = {op for rule in rules for op in rule.ops}
     witnessed = [r for op in ops for r in results.by_op.get(op, ()) if r.edge == "witness"]
-    for _, label, _ in defect.witnesses():
+    for label, _ in defect.witnesses:
         its = [each for each in witnessed if witness_in(each.test) == label]
         selected = [r for r in its if any(rule.selects(r, results.run.platform) for rule in rules)]
         is_met = any(each.fails_as_listed or each.varies for each in its)

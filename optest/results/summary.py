@@ -82,13 +82,15 @@ def defects_met(records: Sequence[Record], in_full: bool) -> list[str]:
     return ["Known defects that the run has met (see `optest defects NAME`):", *lines] * bool(met)
 
 
-def quiet_witnesses(results: Results) -> list[str]:
+def quiet_witnesses(results: Results, lists: Lists) -> list[str]:
     """One pass of a defect that varies proves nothing, but it is the only sign of a fix."""
     witnesses = grouped((r for r in results.records if r.edge == "witness"), lambda r: r.test)
+    labels = {each.label for rule in lists.rules if rule.varies for each in rule.defect.witnesses}
     names = [
         witness_in(test)
         for test, its in sorted(witnesses.items())
-        if any(each.varies for each in its) and not any(each.status in WRONG for each in its)
+        if witness_in(test) in labels and any(each.varies for each in its)
+        if not any(each.status in WRONG for each in its)
     ]
     line = f"these witnesses of defects that vary have passed: {some(names, GOOD_NEWS_NAMED)}."
     return [f"{line} If one always passes, its defect may be fixed"] * bool(names)

@@ -80,11 +80,11 @@ def check_in_a_new_one(
 def is_risky(spec: Specification, item: Item, settings: Settings) -> bool:
     """The predictor and a new device's kernels corrupt memory even on plain inputs."""
     is_served = bool(deployment.paths_of(item, settings)[1])
-    return is_served or settings.place != "cpu" or _may_hang(spec, item)
+    return is_served or settings.place != "cpu" or item.edge == "witness" or _may_hang(spec, item)
 
 
 def _may_hang(spec: Specification, item: Item) -> bool:
-    return item.depth == "full" or item.edge == "witness" or bool(why_undefined(spec, item))
+    return item.depth == "full" or bool(why_undefined(spec, item))
 
 
 def _run(

@@ -54,7 +54,9 @@ def test_no_rule_relies_on_the_words_of_every_mismatch():
 def test_every_witness_has_one_sweep():
     items = (witness_items(e.spec, e.module.__name__, LISTS) for e in Registry().entries())
     found = Counter(item.label for its in items for item in its)
-    assert found == Counter(label for each in LISTS.defects for _, label, _ in each.witnesses())
+    assert found == Counter(
+        w.label for each in LISTS.defects for w in each.witnesses + each.neighbours
+    )
 
 
 def eager_statuses(test, check, variant="", seed=0):

@@ -13,7 +13,8 @@ from optest import OpSweep
 def twice(x):
     if x.ndim == 5 and os.environ["FAULT"] == "crash":
         os.abort()
-    return x * (3 if x.ndim == 5 and os.environ["FAULT"] == "values" else 2)
+    ranks = {"values": [5], "spreads": [4, 5]}.get(os.environ["FAULT"], [])
+    return x * (3 if x.ndim in ranks else 2)
 
 class TestTwice(OpSweep):
     python_api, reference = twice, lambda x: 2 * x
@@ -80,3 +81,19 @@ def test_quiet_witness_of_stray_memory_is_named(run):
     ran = run("", 'kind = "stray memory"')
     assert ran.ret == 0
     ran.stdout.fnmatch_lines(["*witnesses of defects that vary have passed: five-axes.*"])
+
+
+WITH_A_NEIGHBOUR = LISTED.replace("rules =", 'neighbour = "TestTwice(x=(1, 1, 1, 2))"\nrules =')
+
+
+def test_only_a_neighbour_notices_that_the_defect_has_spread(run):
+    assert run("spreads", 'kind = "values"').ret == 0
+    assert run("values", 'kind = "values"', WITH_A_NEIGHBOUR).ret == 0
+    ran = run("spreads", 'kind = "values"', WITH_A_NEIGHBOUR)
+    ran.stdout.fnmatch_lines(["FAILED*witness-five-axes-neighbour*"])
+
+
+def test_neighbour_that_meets_its_defect_fails_the_run(run):
+    ran = run("spreads", 'kind = "values"', WITH_A_NEIGHBOUR.replace("== 5", ">= 4"))
+    assert ran.ret == 1
+    ran.stdout.fnmatch_lines(["error:*has the neighbour*which meets it*"])
