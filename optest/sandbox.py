@@ -14,8 +14,8 @@ import sys
 import tempfile
 import traceback
 import warnings
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from typing import IO, Any, Generic, NoReturn, TypeVar
 
@@ -64,18 +64,29 @@ class Sandbox(Generic[Task, Answer]):
 
     def run(self, task: Task, seconds: float = 0) -> Answer:
         """Raises what `work` raises, or `Died`. `seconds` is the most between two positions."""
+        self.submit(task, seconds)
+        return self.answer()
+
+    def submit(self, task: Task, seconds: float = 0) -> None:
+        """Start a task. Its `answer` must be taken before the next one starts."""
         if not self._pid:
             self._start()
-        try:
+        self._seconds = seconds
+        with suppress(ConnectionError), self._closed_if_interrupted():  # `answer` tells of a death
             write_position(self._positions.fileno(), b"")
             self._pipe.send_bytes(cloudpickle.dumps((task, seconds)))  # it may hold a lambda
-            answer, error, trace, warned = self._pipe.recv()
+
+    def fileno(self) -> int:
+        """For `select`: it can be read once `answer` does not have to wait."""
+        return self._pipe.fileno()
+
+    def answer(self) -> Answer:
+        try:
+            with self._closed_if_interrupted():
+                answer, error, trace, warned = self._pipe.recv()
         except (EOFError, ConnectionError):
             position = read_position(self._positions.fileno())
-            raise Died(self._wait(), seconds, position) from None
-        except BaseException:  # such as Ctrl-C. The answer would be taken for the next task's
-            self.close()
-            raise
+            raise Died(self._wait(), self._seconds, position) from None
         for warning in warned:
             warnings.warn_explicit(*warning)
         if error:
@@ -86,6 +97,16 @@ class Sandbox(Generic[Task, Answer]):
         if self._pid:
             os.kill(self._pid, signal.SIGKILL)
             self._wait()
+
+    @contextmanager
+    def _closed_if_interrupted(self) -> Iterator[None]:
+        try:
+            yield
+        except (EOFError, ConnectionError):
+            raise
+        except BaseException:  # such as Ctrl-C. The answer would be taken for the next task's
+            self.close()
+            raise
 
     def _start(self) -> None:
         self._pipe, theirs = multiprocessing.Pipe()

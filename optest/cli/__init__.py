@@ -38,6 +38,7 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in (run, defects, results, repro, fuzz, lists, ops, definitions):
         module.add_commands(commands)
+    parser.set_defaults(words=sys.argv[1:] if arguments is None else list(arguments))
     return parser.parse_args(arguments)
 
 

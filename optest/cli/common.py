@@ -1,8 +1,10 @@
 """Arguments and output that several commands share."""
 
 import sys
-from argparse import ArgumentParser, Namespace
+import time
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,8 @@ from optest.suite import shipped_lists
 
 DEFAULT_LISTS = Path("white_lists")
 MAX_PRINTED_LINE = 20_000  # room for a hundred test ids
+MAX_SECONDS, MAX_JOBS = 1_000_000, 1_024
+SECONDS_ON_A_TERMINAL, SECONDS_BETWEEN_LINES = 0.1, 30  # of progress
 
 
 def add_command(
@@ -59,7 +63,7 @@ def lists_for(given: Path | None, results: Results) -> Lists:
 
 def as_judged(results: Results, lists: Lists) -> Results:
     # After `optest run`, what `accept` has listed counts at once, with no second run.
-    return relisted(results, lists) if results.run.shipped else results
+    return relisted(results, lists) if results.run.shipped and not results.run.command else results
 
 
 def require_paddle() -> None:
@@ -84,3 +88,34 @@ def warn(lines: Iterable[str]) -> None:
 def emit(text: str) -> None:
     """Print as UTF-8 whatever the locale, as a report that is redirected to a file must be."""
     sys.stdout.buffer.write(text.encode("utf-8", "backslashreplace"))
+
+
+def parse_seconds(text: str) -> float:
+    with suppress(ValueError):
+        if 0 < float(text) <= MAX_SECONDS:
+            return float(text)
+    raise ArgumentTypeError(f"{text} is not above 0 and at most {MAX_SECONDS:,} seconds")
+
+
+def parse_jobs(text: str) -> int:
+    if not (text.isdecimal() and 1 <= int(text) <= MAX_JOBS):
+        raise ArgumentTypeError(f"{text} is not from 1 to {MAX_JOBS:,}")
+    return int(text)
+
+
+class Progress:
+    """One line on a terminal, which is rewritten. Elsewhere, a new line now and then."""
+
+    def __init__(self) -> None:
+        self._start = self._shown = time.monotonic()
+
+    def show(self, text: str) -> None:
+        now, is_terminal = time.monotonic(), sys.stderr.isatty()
+        if now - self._shown > (SECONDS_ON_A_TERMINAL if is_terminal else SECONDS_BETWEEN_LINES):
+            self._shown, line = now, printable(f"{now - self._start:.0f} s: {text}")
+            self.clear()
+            print(line, end="" if is_terminal else "\n", file=sys.stderr, flush=True)
+
+    @staticmethod
+    def clear() -> None:
+        print("\r\x1b[K" * sys.stderr.isatty(), end="", file=sys.stderr, flush=True)

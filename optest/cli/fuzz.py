@@ -5,18 +5,25 @@ import os
 import secrets
 import shlex
 import signal
-import sys
 import time
-from argparse import ArgumentTypeError, Namespace
+from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from optest.cli.common import DEFAULT_LISTS, add_command, require_paddle, say, warn
+from optest.cli.common import (
+    DEFAULT_LISTS,
+    Progress,
+    add_command,
+    parse_jobs,
+    parse_seconds,
+    require_paddle,
+    say,
+    warn,
+)
 from optest.defects.files import write_files
 from optest.engine.paths import default_paths
 from optest.errors import BadFile, BadUsage
@@ -34,8 +41,6 @@ DEFAULT_FOLDER = Path(".optest", "fuzz")
 DEFAULT_TIMEOUT = 3.0
 EFFORT = "effort.json"
 NOTES: "dict[Topic, str]" = {"refusal": "refusals.txt", "near miss": "near-misses.txt"}
-MAX_SECONDS, MAX_JOBS = 1_000_000, 1_024
-SECONDS_BETWEEN_LINES = 30  # of progress, where there is no terminal
 WARNINGS_SHOWN = 10
 LOW_SHARE_COMPARED = 0.25  # of a sweep's inputs. If no more are compared, the summary names it
 
@@ -45,13 +50,20 @@ def add_commands(commands: Any) -> None:
     add, default = parser.add_argument, "default: %(default)s"
     add("operators", nargs="*", metavar="OP", help="by kernel, legacy or API name (default: all)")
     add("--cases", action="append", metavar="PATH", help="default: cases/, or else the package's")
-    add("--time", type=_seconds, default=60.0, metavar="SECONDS", help=default)
+    add("--time", type=parse_seconds, default=60.0, metavar="SECONDS", help=default)
     add("-o", "--output", type=Path, default=DEFAULT_FOLDER, metavar="DIR", help=default)
     add("--place", default="cpu", help=default)
     add("--paths", type=parse_paths, metavar="PATH,...", help="as --optest-paths")
     add("--lists", type=Path, metavar="DIR", help="as --optest-lists")
-    add("--timeout", type=_seconds, default=DEFAULT_TIMEOUT, metavar="SECONDS", help=default)
-    add("-j", "--jobs", type=_jobs, default=os.cpu_count(), metavar="N", help="default: all cores")
+    add("--timeout", type=parse_seconds, default=DEFAULT_TIMEOUT, metavar="SECONDS", help=default)
+    add(
+        "-j",
+        "--jobs",
+        type=parse_jobs,
+        default=os.cpu_count(),
+        metavar="N",
+        help="default: all cores",
+    )
     add("--seed", type=int, metavar="N", help="default: a new one each time")
     add("--replay", type=int, metavar="SEED", help="repeat the round of a finding")
 
@@ -61,17 +73,14 @@ def fuzz(options: Namespace) -> int:
     campaign = _campaign(options)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda number, _: setattr(campaign.stop_signal, "value", number))
-    start = shown = time.monotonic()
+    start, progress = time.monotonic(), Progress()
     for finding in _search(campaign, options):
         if finding:
-            _clear_progress()
+            progress.clear()
             say(_written(finding, options))
-        elif sys.stderr.isatty() or time.monotonic() - shown > SECONDS_BETWEEN_LINES:
-            shown = time.monotonic()
-            _clear_progress()
-            line = f"{shown - start:.0f} s: {_progress(campaign)}"
-            print(line, end="" if sys.stderr.isatty() else "\n", file=sys.stderr, flush=True)
-    _clear_progress()
+        else:
+            progress.show(_progress(campaign))
+    progress.clear()
     _save(campaign, options.output)
     warn(_warnings(campaign))
     say(_summary(campaign, options.output, time.monotonic() - start))
@@ -147,10 +156,6 @@ def _progress(campaign: "Campaign") -> str:
     return f"{inputs}, {cases}, {counted(len(campaign.findings), 'new finding')}"
 
 
-def _clear_progress() -> None:
-    print("\r\x1b[K" * sys.stderr.isatty(), end="", file=sys.stderr, flush=True)
-
-
 def _summary(campaign: "Campaign", folder: Path, seconds: float) -> Iterator[str]:
     outcomes, total = campaign.outcomes, campaign.outcomes.total()
     lead = "Interrupted after" if campaign.stop_signal.value else "In"
@@ -194,16 +199,3 @@ def _save(campaign: "Campaign", folder: Path) -> None:
         lines = (f"{printable(text)}\n    {printable(sample)}\n" for text, sample in pairs)
         texts[folder / file] = "".join(lines)
     write_files(texts)
-
-
-def _seconds(text: str) -> float:
-    with suppress(ValueError):
-        if 0 < float(text) <= MAX_SECONDS:
-            return float(text)
-    raise ArgumentTypeError(f"{text} is not above 0 and at most {MAX_SECONDS:,} seconds")
-
-
-def _jobs(text: str) -> int:
-    if not (text.isdecimal() and 1 <= int(text) <= MAX_JOBS):
-        raise ArgumentTypeError(f"{text} is not from 1 to {MAX_JOBS:,}")
-    return int(text)

@@ -149,7 +149,9 @@ class _ItemRun:
             same = {str(other): str(one)}
         attrs, limits = rules.attrs(sample, dtype), (sample.no_gradient, self.item.sample.since)
         keeps_signs = item.aim == "sign of zero"
-        return SpecifiedCall(self.spec, inputs, attrs, dtype, *limits, keeps_signs, same)
+        return SpecifiedCall(
+            self.spec, inputs, attrs, dtype, *limits, keeps_signs, same, item.frozen
+        )
 
     def not_run(self, call: SpecifiedCall, outcome: Outcome) -> list[Record]:
         return call.check(call.case_stating(), outcome, self.plan, self.announce)

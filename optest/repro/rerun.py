@@ -45,7 +45,7 @@ def write_scripts(
 ) -> Iterator[Written]:
     """Write a script for each record of one run. `simplify` makes them short, and is slower."""
     given = (re.sub(r"[^\w-]+", "-", (names or {}).get(each, ""))[:200] for each in records)
-    files = zip(given, _file_names(records), strict=True)
+    files = zip(given, file_names(records), strict=True)
     paths = [folder / (f"{name}.py" if name else usual) for name, usual in files]
     with tempfile.TemporaryDirectory(prefix="optest-") as scratch:
         _capture(records, run, rootdir, Path(scratch), simplify)
@@ -120,7 +120,7 @@ def _not_seen(record: Record, rootdir: Path) -> str:
     return "it did not fail when its test was run again"
 
 
-def _file_names(records: Sequence[Record]) -> Iterator[str]:
+def file_names(records: Sequence[Record]) -> Iterator[str]:
     """The scripts' names. A failure has the same one whichever others are chosen with it."""
     seen: Counter[str] = Counter()
     for record in records:

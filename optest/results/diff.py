@@ -139,7 +139,7 @@ def changed_failures(old: Results, new: Results) -> list[ChangedFailure]:
 
 def failures_as_before(old: Results, new: Results) -> set[Record]:
     """The gating failures of the new run that gated in the old one too, and are no worse."""
-    before, same_data = _failures_by_check(old.gating_failures), _have_the_same_data(old, new)
+    before, same_data = _failures_by_check(old.findings), _have_the_same_data(old, new)
 
     def is_as_before(then: Record | None, now: Record) -> bool:
         if then is None or then.status != now.status:
@@ -149,7 +149,7 @@ def failures_as_before(old: Results, new: Results) -> set[Record]:
         change = _how_it_changed(then, now, same_data)
         return change is None or not change.is_worse
 
-    return {each for each in new.gating_failures if is_as_before(before.get(each.check_id), each)}
+    return {each for each in new.findings if is_as_before(before.get(each.check_id), each)}
 
 
 def _have_the_same_data(old: Results, new: Results) -> bool:

@@ -96,7 +96,7 @@ def _judge_failures(verdict: Verdict, results: Results, tolerated: Results) -> N
     old_checks = failures_as_before(tolerated, results)
     old_tests = {manner(each) for each in tolerated.tests if each.has_failed or each.raised}
     for lines, is_old in ((verdict.reasons, False), (verdict.as_before, True)):
-        checks = (each for each in results.gating_failures if (each in old_checks) == is_old)
+        checks = (each for each in results.findings if (each in old_checks) == is_old)
         tests = (t for t in results.failures_outside_checks() if (manner(t) in old_tests) == is_old)
         lines += [*_failed_checks(checks, results), *failed_tests(tests)]
 
@@ -128,6 +128,8 @@ def _judge_losses(verdict: Verdict, old: Results, results: Results) -> None:
 
 def _faults_of_lists(results: Results, lists: Lists) -> list[tuple[Hashable, str]]:
     """Stale entries and broken rules. Each has an identity that survives an edit of the lists."""
+    if results.run.command:
+        return []  # a user's calls are no test of the lists
     faults: list[tuple[Hashable, str]] = [
         ((each.origin.file, each.key, each.value or each.message), str(each))
         for each in stale_entries(results, lists)
@@ -164,6 +166,7 @@ def _failed_checks(failed: Iterable[Record], results: Results) -> Iterator[str]:
             lines = [f"{first.test}: {what}: {cause.example}"]
         else:
             lines = [f"{cause.extent}: {cause.name}", f"  For example: {cause.example}"]
+        lines += [f"  Known defect: {', '.join(first.defects)}"] * bool(first.defects)
         yield "\n".join([*lines, f"  Rerun: {results.rerun_command(first)}"])
 
 
@@ -196,7 +199,7 @@ def _why_no_proof(results: Results) -> Iterator[str]:
     for shard in results.shards:
         if tests := shard.never_reported():
             yield f"{shard.path}: collected, and never reported: {some(tests)}"
-    if not any(record.status in ("passed", "failed") for record in results.records):
+    if not (results.findings or any(r.status in ("passed", "failed") for r in results.records)):
         yield "the run compared nothing"
 
 
@@ -243,5 +246,5 @@ def _not_judged(results: Results) -> Iterator[str]:
             "the lists and rules were judged only where the run covered them. "
             f"It left out tests of {some(sorted(results.left_out))}"
         )
-    if not results.has_paths():
+    if not (results.has_paths() or results.run.command):
         yield "the rules, and entries for the paths that did not run, were not judged"

@@ -38,6 +38,7 @@ class Run(msgspec.Struct, tag="run", frozen=True, kw_only=True):
     device: Device = Device()
     rootdir: str = "."  # where the tests' ids start, seen from there too
     options: tuple[str, ...] = ()  # the --optest-* options that a rerun needs
+    command: tuple[str, ...] = ()  # of `optest model`, `trace` or `replay`, after `optest`
     inventory: Inventory
     functions: dict[str, str] = {}  # the public ones, each with its one operator, or ""
     passes: tuple[str, ...] = ()  # of the predictor, if the run has a path that uses it
@@ -62,6 +63,11 @@ class Tested(msgspec.Struct, tag="test", frozen=True, omit_defaults=True):
     reason: str = ""
     raised: bool = False  # a case that is marked `xfail` did, outside its checks
     cut_short: bool = False  # it failed before its end, so later checks may not have run
+    # These are about a call of a user's model, script or file.
+    places: tuple[str, ...] = ()  # the first few at which it was made
+    times: int = 0  # how often it was made
+    smaller: str = ""  # the shapes at which it was checked, if its own are too large
+    witness: str = ""  # if it went wrong: its sweep's file, `::` and the call without its values
 
     @property
     def has_failed(self) -> bool:

@@ -72,6 +72,8 @@ class Shard:
     def rerun_words(self, test: str, more: Sequence[str] = ()) -> list[str]:
         """The command that repeats a test, from the folder in which the run was started."""
         run = self.run
+        if run.command:
+            return ["optest", *run.command]
         test = test if run.shipped or run.rootdir == "." else f"{run.rootdir}/{test}"
         return command_to_run(test, [*run.options, *more], run.shipped, self.path)
 
@@ -110,9 +112,15 @@ class Results:
     def gating_failures(self) -> list[Record]:
         return [record for record in self.records if record.is_gating_failure]
 
+    @cached_property
+    def findings(self) -> list[Record]:
+        """What fails the gate. A known defect is no excuse in a user's own model or script."""
+        own = (each for shard in self.shards if shard.run.command for each in shard.records)
+        return [*self.gating_failures, *(each for each in own if each.status == "known")]
+
     def failures_outside_checks(self) -> list[Tested]:
         """The tests that failed although none of their checks did."""
-        with_a_failure = {record.test for record in self.gating_failures}
+        with_a_failure = {record.test for record in self.findings}
         failed = (each for each in self.tests if each.has_failed or each.raised)
         return [each for each in failed if each.test not in with_a_failure]
 
@@ -167,13 +175,16 @@ class Results:
 
     @property
     def is_partial(self) -> bool:
-        return bool(self.left_out or self.deselected)
+        return bool(self.left_out or self.deselected or any(s.run.command for s in self.shards))
 
     @cached_property
     def partial_note(self) -> str:
         """A sentence on what a partial run has selected. Empty for any other run."""
         if not self.is_partial:
             return ""
+        if self.run.command:
+            command = shlex.join(["optest", *self.run.command])
+            return f"The report speaks only of the calls that `{command}` has met."
         files, operators = sorted(set(map(file_of, self.test_ids))), self.run.operators
         chosen = f"for {some(operators, 20)}" if operators else f"in {some(files)}"
         return (

@@ -48,12 +48,19 @@ class Call:
         return cls(*recorded.pir_call(operation, array_of))
 
 
-def accept(spec: Specification, call: Call) -> SpecifiedCall:
-    """The call in the specification's own terms. Raises `NotAccepted`."""
+Adapt = Callable[[SpecifiedCall], SpecifiedCall]
+
+
+def accept(spec: Specification, call: Call, adapt: Adapt | None = None) -> SpecifiedCall:
+    """The call in the specification's own terms. Raises `NotAccepted`.
+
+    `adapt` may put another call in its place, such as a smaller one, before the reference runs.
+    """
     refusals = []
     for names in _correspondences(spec):
         try:
-            return _specified(spec, _in_its_names(spec, call, names), call, names)
+            specified = _specified(spec, _in_its_names(spec, call, names), call, names)
+            return _answered(adapt(specified) if adapt else specified)
         except BrokenReference:
             raise
         except (NotAccepted, CaseError) as refusal:
@@ -128,10 +135,13 @@ def _specified(
         raise NotAccepted(why)
     if why := why_not_defined(spec, inputs, attrs, dtype):
         raise NotAccepted(f"its result is not defined: {why}")
-    frozen = {names.own.get(name, name) for name in call.frozen} | spec.frozen_with(attrs)
-    specified = SpecifiedCall(spec, inputs, attrs, dtype, frozen)
+    frozen = {names.own.get(name, name) for name in call.frozen}
+    return SpecifiedCall(spec, inputs, attrs, dtype, spec.frozen_with(attrs), frozen=frozen)
+
+
+def _answered(specified: SpecifiedCall) -> SpecifiedCall:
     _ = specified.case  # the reference may yet refuse it
-    if not is_inexact(dtype) and specified.divides_by_zero:
+    if not is_inexact(specified.dtype) and specified.divides_by_zero:
         raise NotAccepted("it divides an integer by zero")
     return specified
 

@@ -20,7 +20,7 @@ from optest.errors import BadFile
 from optest.records import Record
 from optest.runtime.kernels import spellings_of
 from optest.settings import Settings
-from optest.spec.calls import Call, NotAccepted, accept
+from optest.spec.calls import Adapt, Call, NotAccepted, accept
 from optest.spec.specification import BrokenReference, Specification
 from optest.spec.specified_call import SpecifiedCall
 from optest.suite import SHIPPED_PACKAGE, case_files, files_about, shipped_root
@@ -69,12 +69,12 @@ class Registry:
         """By a kernel's name, a legacy name, or the name of a Python function."""
         return [each.spec for each in self.entries(name)]
 
-    def match(self, call: Call) -> SpecifiedCall:
+    def match(self, call: Call, adapt: Adapt | None = None) -> SpecifiedCall:
         """With the first specification that accepts it. `NotAccepted` has the reason of each."""
         refusals = []
         for entry in (each for each in self.entries(call.op) if each.spec.is_about(call.op)):
             try:
-                return accept(entry.spec, call)
+                return accept(entry.spec, call, adapt)
             except (NotAccepted, BrokenReference) as why:
                 if isinstance(why, BrokenReference) and not entry.is_shipped:
                     raise  # or another specification would silently stand in for the user's
@@ -94,9 +94,7 @@ class Registry:
         plan = Plan(Switches(specified.spec.switches), settings, specified.spec.id)
 
         def work(_: None, crashes: Sequence[Record], announce: Announce) -> list[Record]:
-            again = replace(plan, crashes=crashes)
-            outputs = specified.check_output(again, announce, {})
-            return list(map(specified.fairly, outputs + specified.check_gradient(again, announce)))
+            return specified.check_fairly(replace(plan, crashes=crashes), announce)
 
         if not can_use_a_sandbox(settings):
             return work(None, (), lambda record: None)

@@ -41,6 +41,7 @@ class Item:
     aim: Aim = "output and gradient"
     fill: Fill = ordinary
     twice: tuple[Slot, Slot] | None = None  # these two are one tensor
+    frozen: tuple[str, ...] = ()  # see `SpecifiedCall`
     is_drawn: bool = False  # by the fuzzer, or for a witness
     paths: tuple[str, ...] = ()  # a witness runs only on these
     depth: Depth = "standard"  # the least that has it

@@ -56,6 +56,7 @@ class SpecifiedCall:
     since: str = ""
     keeps_signs: bool = False  # where the reference keeps the sign of a zero, the operator must
     same_tensors: Mapping[str, str] = field(default_factory=dict)  # see `Slots.merging`
+    frozen: Collection[str] = ()  # the inputs that Paddle is told to give no gradient
 
     @cached_property
     def outputs(self) -> dict[str, Any]:
@@ -107,13 +108,16 @@ class SpecifiedCall:
         self, plan: Plan, announce: Announce, is_round: bool = False
     ) -> list[Record]:
         case, stated = self.case, self._with_the_arguments(self.spec.reference_gradient)
-        wrt, outputs = self.differentiable(case.inputs), self.differentiable(case.outputs)
+        frozen = self.frozen_in(case)
+        wrt = [name for name in self.differentiable(case.inputs) if name not in frozen]
+        outputs = self.differentiable(case.outputs)
         if not (wrt and outputs) or (stated and self.same_tensors):
             return []
         gradients = stated and (lambda *two: _in_order(wrt, stated(*two)))
         request = GradientRequest(
             wrt,
             outputs,
+            frozen=frozen,
             tolerance=GradientTolerance(self._tolerance("max_relative_error", below=1)),
             stated=arguments.stated_gradients(case, gradients),
             exhaustive=plan.settings.exhaustive,
@@ -135,6 +139,11 @@ class SpecifiedCall:
         place, seed = place_name(plan.settings.place), plan.seed_for(f"check {number}")
         case = replace(case, place=place, seed=seed)
         return run_checks(case, replace(plan, request=request), announce)
+
+    def check_fairly(self, plan: Plan, announce: Announce) -> list[Record]:
+        """The outputs and the gradients of a call that somebody else has made."""
+        records = self.check_output(plan, announce, {}) + self.check_gradient(plan, announce)
+        return list(map(self.fairly, records))
 
     def fairly(self, record: Record) -> Record:
         """Somebody else has chosen these values, and no right kernel may be able to take them."""
@@ -172,6 +181,9 @@ class SpecifiedCall:
         with np.errstate(all="ignore", divide="call", call=lambda kind, _: heard.append(kind)):
             self.spec.reference(*widened(self.inputs), **self.attrs)
         return bool(heard) and not self.case.outputs.inexact
+
+    def frozen_in(self, case: Case) -> list[str]:
+        return case.inputs.only(each for each in case.inputs.members if each in self.frozen).inexact
 
     def differentiable(self, slots: Slots) -> list[str]:
         without = {*self.spec.no_gradient, *self.no_gradient}

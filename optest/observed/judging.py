@@ -1,0 +1,168 @@
+"""Judge one call of a user, and say what the lists mean for it."""
+
+import signal
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from optest.defects.conditions import holds
+from optest.defects.known import as_known, rules_for
+from optest.engine.context import Announce
+from optest.engine.paths import path_names
+from optest.engine.plan import Plan, Switches, further_switches
+from optest.engine.sandboxed import SandboxedChecks
+from optest.errors import CaseError
+from optest.observed import scripts
+from optest.observed.smaller import affordable
+from optest.observed.stream import Observed
+from optest.records import DOUBLE, WRONG, Record
+from optest.runtime.inventory import this_platform
+from optest.runtime.state import seeded
+from optest.runtime.summarizing import summarize
+from optest.settings import Settings
+from optest.spec.calls import NotAccepted
+from optest.spec.registry import Registry
+from optest.spec.samples import Sample, show, tensors_of
+from optest.spec.specified_call import SpecifiedCall
+
+SINGLE_ATTRIBUTES = "Paddle holds a fractional attribute in float32, so it was checked with that"
+PASSES_TODAY = "It has passed this time, but the defect shows only in some runs."
+
+
+@dataclass(frozen=True)
+class Judged:
+    """What has become of a call."""
+
+    records: Sequence[Record] = ()
+    refusal: str = ""  # why there are none
+    smaller: str = ""  # see `Tested` for these two
+    witness: str = ""
+    values: Sample | None = None  # of a call that went wrong, if the user lets scripts have them
+
+
+@dataclass(frozen=True)
+class _Task:
+    """A specification holds functions, so it is not sent. The sandbox finds it again."""
+
+    op: str
+    spec_id: str
+    call: SpecifiedCall
+    outputs: dict[str, Any]
+    test: str
+    checks: tuple[str, ...]
+
+
+@dataclass
+class Judge:
+    """It lives in a worker, where the references run. Paddle runs in one sandbox beneath that."""
+
+    registry: Registry
+    settings: Settings
+    can_fork: bool
+    with_values: bool
+    _sandbox: SandboxedChecks[_Task] | None = field(default=None, init=False)
+
+    def judge(self, seen: Observed, test: str) -> Judged:
+        asked: list[SpecifiedCall] = []
+
+        def adapt(call: SpecifiedCall) -> SpecifiedCall:
+            asked.append(call)
+            return affordable(call, self._conditions_met)
+
+        try:
+            with _time_limit(self.settings.timeout):
+                call = self.registry.match(seen.call, adapt)
+            records = self._records(call, seen, test)
+            records = self._with_single_attributes(records, call, seen, test)
+        except (NotAccepted, CaseError) as why:
+            return Judged(refusal=str(why))
+        records = [self._for_a_user(each) for each in records]
+        judged = Judged(records, smaller="" if call is asked[-1] else _shapes_of(call))
+        if not any(each.status in WRONG for each in records):
+            return judged
+        values = Sample({**call.inputs, **call.attrs}) if self.with_values else None
+        return replace(judged, witness=scripts.witness_of(call), values=values)
+
+    def _records(self, call: SpecifiedCall, seen: Observed, test: str) -> list[Record]:
+        bare = replace(call, spec=None)  # type: ignore[arg-type]
+        task = _Task(seen.call.op, call.spec.id, bare, call.outputs, test, seen.checks)
+        if not self.can_fork:
+            return self._check(task, (), lambda record: None)
+        self._sandbox = self._sandbox or SandboxedChecks(self._check)
+        return self._sandbox.run(task, self.settings.timeout).records
+
+    def _check(self, task: _Task, crashes: Sequence[Record], announce: Announce) -> list[Record]:
+        spec = next(each for each in self.registry.find(task.op) if each.id == task.spec_id)
+        call = replace(task.call, spec=spec)
+        vars(call)["outputs"] = task.outputs  # the reference has run already
+        unwanted = {*further_switches()} - {*task.checks, "check_prim_pir"}  # that is a path's too
+        switches = Switches(spec.switches, dict.fromkeys(unwanted, ()))
+        left_out = {*path_names()} - {*self.settings.paths}
+        plan = Plan(switches, self.settings, task.test, crashes, left_out=left_out)
+        with seeded(plan.seed_for("test")):
+            return call.check_fairly(plan, announce)
+
+    def _with_single_attributes(
+        self, records: list[Record], call: SpecifiedCall, seen: Observed, test: str
+    ) -> list[Record]:
+        """A float64 tensor that is scaled by 0.1 is in fact scaled by the float32 nearest to it."""
+        if call.dtype.name not in DOUBLE or not any(each.status == "failed" for each in records):
+            return records
+        single = {name: _in_float32(value) for name, value in call.attrs.items()}
+        if all(show(single[name]) == show(value) for name, value in call.attrs.items()):
+            return records
+        again = {r.where: r for r in self._records(replace(call, attrs=single), seen, test)}
+        return [
+            other.replace(reason=other.reason or SINGLE_ATTRIBUTES)
+            if (each.status == "failed" or each.blocked) and other.status != "failed"
+            else each
+            for each in records
+            for other in [again.get(each.where, each)]
+        ]
+
+    def _for_a_user(self, record: Record) -> Record:
+        """A convention is no finding. A defect that comes and goes is one, even in a good run."""
+        lists, platform = self.settings.lists, this_platform()
+        if record.status == "passed" and record.varies:
+            rules = rules_for(record, lists.rules_about(record, platform))
+            if certain := [each for each in rules if each.varies and not each.sometimes]:
+                record = as_known(record.replace(reason=PASSES_TODAY), certain[:1])
+        elif record.status == "known":
+            rules = lists.rules_explaining(record, platform)
+            if rules and all(each.defect.reach == "convention" for each in rules):
+                record = record.replace(status="off", limitation=True)
+        return lists.with_abilities(record.replace(gating=True), platform)
+
+    def _conditions_met(self, call: SpecifiedCall) -> frozenset[str]:
+        rules = self.settings.lists.about(call.spec.names).rules
+        conditions = {r.when for r in rules if r.when and r.is_for_platform(this_platform())}
+        if not conditions:
+            return frozenset()
+        case = call.case_stating()
+        text = summarize(case, call.frozen_in(case), has_outputs=False).as_text()
+        record = Record("", "", "", "", "", "", "", "", "off", False, "", call=text)
+        return frozenset(each for each in conditions if holds(each, record))
+
+
+@contextmanager
+def _time_limit(seconds: float) -> Iterator[None]:
+    """It ends the worker, as a reference may hang in code that nothing can interrupt."""
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+@np.errstate(all="ignore")
+def _in_float32(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_in_float32, value))
+    return float(np.float32(value)) if isinstance(value, float) else value
+
+
+def _shapes_of(call: SpecifiedCall) -> str:
+    return " ".join(f"{s}={show(each)}" for s, each in tensors_of(Sample(call.inputs)).items())

@@ -1,0 +1,109 @@
+"""The script of a finding. It has made-up values, unless the user lets it have the real ones."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from optest.dtypes import is_inexact
+from optest.errors import BadFile, CaseError
+from optest.generate import witness
+from optest.records import Record
+from optest.repro.rerun import Written
+from optest.repro.sweeps import script_of, smallest
+from optest.settings import Settings
+from optest.spec.registry import Entry, Registry
+from optest.spec.samples import Sample, tensors_of, with_tensors
+from optest.spec.specification import Item
+from optest.spec.specified_call import SpecifiedCall
+from optest.summaries import TensorSummary, summary_in
+
+NEEDS_VALUES = "made-up values do not show it. --with-values lets the script have yours"
+MAX_SIZES = 8  # a list of so many integers is taken for sizes or axes, and not for data
+
+
+def witness_of(call: SpecifiedCall) -> str:
+    """The call with shapes in the place of the user's data, after the file of its sweep."""
+    spec, sample = call.spec, Sample({**call.inputs, **call.attrs})
+    shapes = {
+        slot: array.shape
+        for slot, array in tensors_of(sample).items()
+        if is_inexact(array.dtype)
+        or slot.name in spec.rules.takes.indices
+        or array.ndim > 1
+        or array.size > MAX_SIZES
+    }
+    sample = with_tensors(sample, shapes)
+    own = {slot: dtype for slot, dtype in sample._dtypes.items() if dtype != call.dtype}
+    own |= {slot: call.dtype for slot in shapes if slot.name in spec.rules.takes.indices} | own
+    sample = replace(sample, _dtypes=own, no_gradient=call.no_gradient)
+    with suppress(ValueError):  # an argument is no data
+        text = witness.written(spec, spec.item("witness", sample, "", dtype=call.dtype))
+        return f"{spec.id.rpartition('::')[0]}::{text}"
+    return ""
+
+
+def write_script(
+    registry: Registry,
+    settings: Settings,
+    record: Record,
+    text: str,
+    path: Path,
+    values: Sample | None = None,
+) -> Written:
+    """Shrink the call that `text` is the witness of, and write a script that shows the failure."""
+    if not (entry := _entry_of(registry, record, text)):
+        return Written(record, None, "its call is not in the results, or its sweep is not here")
+    try:
+        item = witness.read(entry.spec, text.partition("::")[2])
+    except ValueError as why:
+        return Written(record, None, str(why))
+    item = replace(item, edge="sample", frozen=_frozen_slots(record))
+    tries = [item, _with_values_like(item, record)]
+    tries += [replace(item, sample=replace(values, _is_prepared=True))] if values else []
+    for each in tries:
+        with suppress(CaseError):
+            if found := smallest(entry, each, record, settings):
+                draft, trouble = script_of(entry, *found, settings)
+                if draft is None:
+                    return Written(record, None, trouble)
+                try:
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    draft.write(path)
+                except OSError as error:
+                    raise BadFile(f"cannot write {path}: {error.strerror}") from None
+                return Written(record, path, trouble and f"it does not show it: {trouble}")
+    return Written(record, None, "it did not fail again" if values else NEEDS_VALUES)
+
+
+def _entry_of(registry: Registry, record: Record, text: str) -> Entry | None:
+    entries = registry.entries(record.op) if text else []
+    return next((each for each in entries if text.startswith(f"{each.spec.id}(")), None)
+
+
+def _tensors_in(record: Record) -> dict[str, list[TensorSummary]]:
+    inputs = summary_in(record.call).inputs if record.call else {}
+    return {slot: each if isinstance(each, list) else [each] for slot, each in inputs.items()}
+
+
+def _frozen_slots(record: Record) -> tuple[str, ...]:
+    frozen = summary_in(record.call).frozen if record.call else []
+    return tuple(s for s, its in _tensors_in(record).items() if any(t.name in frozen for t in its))
+
+
+def _with_values_like(item: Item, record: Record) -> Item:
+    """Values of the same range and with the same special ones, which is all the record says."""
+    rng, summaries, arrays = np.random.default_rng(0), _tensors_in(record), {}
+    for slot, shape in tensors_of(item.sample).items():
+        members = summaries.get(slot.name, [])[slot.member or 0 :]
+        if isinstance(shape, tuple) and members:
+            like = members[0]
+            low, high = like.min or 0, like.max or 0
+            shares = rng.random(shape)
+            array = np.array(low * shares + high * (1 - shares))
+            special = np.array([*map(float, like.holds), low, high])[: array.size]
+            array.flat[: special.size] = special
+            array.flat[array.size - like.ties :] = array.flat[:1]
+            arrays[slot] = array.astype(like.dtype)
+    return replace(item, sample=replace(with_tensors(item.sample, arrays), _is_prepared=True))

@@ -1,0 +1,263 @@
+"""One run of `optest model`, `trace` or `replay`: from a stream of calls to the results file."""
+
+import platform
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from optest import __version__
+from optest.defects.known import as_listed
+from optest.engine.device import device_at
+from optest.engine.sandboxed import can_use_a_sandbox
+from optest.observed import findings, scripts
+from optest.observed.judging import Judge, Judged
+from optest.observed.stream import Observed, Repeated, Seen, Unjudged, label_of
+from optest.observed.workers import Workers
+from optest.records import WRONG, Problem, Record
+from optest.repro.rerun import Written, file_names
+from optest.results.lines import Collected, Run, Tested, TestOutcome
+from optest.results.summary import status_table
+from optest.results.text import counted, first_line
+from optest.results.writing import ResultsWriter
+from optest.runtime.inventory import describe_build, this_platform
+from optest.sandbox import Died, Move
+from optest.settings import Settings
+from optest.spec.registry import Registry
+
+MAX_DISTINCT = 100_000  # calls. Each takes some kilobytes, for its records
+MAX_PLACES = 20  # that are kept of one call
+MAX_FRACTIONS = 4  # calls that differ only in fractional attributes, such as a learning rate
+MAX_SCRIPTS = 20  # `optest repro` writes the others
+
+
+@dataclass
+class _Distinct:
+    """What is kept of a call. Its tensors are not."""
+
+    op: str
+    places: dict[str, None] = field(default_factory=dict)
+    times: int = 0
+    judged: Judged | None = None
+    is_a_call: bool = True  # otherwise it is a source's own check
+
+
+class Session:
+    """Use it in a `with` block. Afterwards `summary` and `findings` say what it has found."""
+
+    def __init__(
+        self,
+        command: Sequence[str],
+        settings: Settings,
+        registry: Registry,
+        results: Path,
+        scripts: Path | None,
+        jobs: int = 1,
+        with_values: bool = False,
+        progress: Callable[[str], None] = lambda text: None,
+    ) -> None:
+        self.settings, self.scripts, self.with_values = settings, scripts, with_values
+        self.progress = progress
+        self.findings: list[findings.Finding] = []
+        self.tests: dict[str, Tested] = {}
+        self._source = command[0]
+        self._distinct: dict[str, _Distinct] = {}
+        self._by_key: dict[Hashable, str] = {}
+        self._alike: dict[str, list[str]] = defaultdict(list)
+        self._notes: dict[str, list[str]] = defaultdict(list)  # by test
+        self._written: dict[str, str] = {}  # a line on each finding's script, by its name
+        self._counts: Counter[str] = Counter()
+        self._collected = Collected([], [], [])
+        self._writer = ResultsWriter(results, _run_of(command, settings), self._collected)
+        can_fork = can_use_a_sandbox(settings)
+        work = partial(_serve, Judge(registry, settings, can_fork, with_values))
+        self._workers: Workers[Callable[[Judge], Any], Any] = Workers(work, jobs, not can_fork)
+
+    def __enter__(self) -> "Session":
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        try:
+            if kind is None:
+                self._workers.wait()
+                self.findings = findings.findings_among(self.records, self.settings.lists)
+                self._write_scripts()
+        finally:
+            self._workers.close()
+            self._finish(complete=kind is None)
+
+    def judge(self, stream: Iterable[Seen]) -> None:
+        """Judge each distinct call. The stream is read only as fast as that goes."""
+        for seen in stream:
+            distinct = self._distinct[self._test_of(seen)]
+            distinct.times += seen.times
+            if len(distinct.places) < MAX_PLACES:
+                distinct.places[seen.where] = None
+            self._show_progress()
+        self._workers.wait()
+
+    @property
+    def records(self) -> list[Record]:
+        """Of all that has been judged so far."""
+        judged = (each.judged for _, each in sorted(self._distinct.items()) if each.judged)
+        return [record for each in judged for record in each.records]
+
+    def places_of(self, test: str) -> list[str]:
+        return list(self._distinct[test].places)
+
+    def record(
+        self, name: str, op: str, path: str, problems: Sequence[Problem] = (), **fields: Any
+    ) -> Record:
+        """A record for a check of the source's own, as the lists see it.
+
+        It has failed if there are problems. `name` must be the same with every build of Paddle.
+        `fields` are any others of `Record`, such as `status="crashed"` with a `reason`.
+        """
+        test, place = f"{self._source}::{name}", self.settings.place
+        record = Record(test, op, "", "output", path, place, "", "", "passed", True, "")
+        record = record.with_problems(tuple(problems)).replace(**fields)
+        return as_listed(record, self.settings.lists.rules_about(record, this_platform()))
+
+    def add(self, records: Sequence[Record], where: str) -> None:
+        """Add the records of one of the source's own checks. Those that are wrong are findings."""
+        distinct = _Distinct(records[0].op, {where: None}, 1, is_a_call=False)
+        self._distinct[records[0].test] = distinct
+        self._keep(distinct, Judged(records))
+
+    def note(self, test: str, line: str) -> None:
+        """Print a line, such as a cure or a file, under each finding that has this test."""
+        self._notes[test].append(line)
+
+    @property
+    def has_judged_anything(self) -> bool:
+        return findings.is_compared(self.records)
+
+    def summary(self) -> Iterator[str]:
+        records = self.records
+        yield from [status_table(records), ""] if records else []
+        if rest := list(findings.describe_the_rest(records, self.tests, self.settings.lists)):
+            yield from [*rest, ""]
+        for finding in self.findings:
+            notes = [line for each in finding.records for line in self._notes[each.test]]
+            notes += filter(None, [self._written.get(finding.name)])
+            yield from [*findings.describe(finding, self.tests, list(dict.fromkeys(notes))), ""]
+        calls = [self.tests[test] for test, each in self._distinct.items() if each.is_a_call]
+        yield findings.totals(calls, len(self.findings))
+        yield f"Results: {self._writer.path}"
+
+    def _test_of(self, seen: Seen) -> str:
+        if isinstance(seen, Repeated):
+            return self._by_key[seen.key]
+        if isinstance(seen, Unjudged):
+            return self._unjudged(seen.what, seen.reason)
+        test = self._start(seen)
+        if seen.key is not None:
+            self._by_key[seen.key] = test
+        return test
+
+    def _start(self, seen: Observed) -> str:
+        test = f"{self._source}::{label_of(seen)}"
+        if test in self._distinct:
+            return test
+        if len(self._distinct) >= MAX_DISTINCT:
+            return self._unjudged(seen.call.op, f"there are over {MAX_DISTINCT:,} distinct calls")
+        alike = self._alike[f"{seen.where} {label_of(seen, with_fractions=False)}"]
+        if len(alike) == MAX_FRACTIONS:
+            return alike[-1]
+        alike.append(test)
+        self._distinct[test] = distinct = _Distinct(seen.call.op)
+        self._workers.submit(
+            partial(Judge.judge, seen=seen, test=test), partial(self._keep, distinct)
+        )
+        return test
+
+    def _unjudged(self, what: str, reason: str) -> str:
+        if len(self._distinct) >= 2 * MAX_DISTINCT:
+            what, reason = "others", "there are too many to tell apart"
+        test = f"{self._source}::{what}[{first_line(reason)}]"
+        self._distinct.setdefault(test, _Distinct(what, judged=Judged(refusal=reason)))
+        return test
+
+    def _keep(self, distinct: _Distinct, judged: Judged | Died) -> None:
+        if isinstance(judged, Died):
+            judged = Judged(refusal=f"it could not be worked out: {judged}")
+        distinct.judged = judged
+        self._writer.add(judged.records)
+        self._counts.update(done=1, wrong=any(each.status in WRONG for each in judged.records))
+        self._show_progress()
+
+    def _show_progress(self) -> None:
+        done = counted(self._counts["done"], "distinct call")
+        self.progress(f"{done}, {self._counts['wrong']:,} wrong")
+
+    def _write_scripts(self) -> None:
+        examples = [each.records[0] for each in self.findings[:MAX_SCRIPTS]]
+        for finding, record, name in zip(self.findings, examples, file_names(examples)):  # noqa: B905
+            judged = self._distinct[record.test].judged
+            if self.scripts and judged and judged.witness:
+                self.progress(f"writing a script for {finding.name}")
+                stem = re.sub(r"[^\w-]+", "-", finding.name)[:200] if finding.defect else ""
+                path = self.scripts / (f"{stem}.py" if stem else name)
+                task = partial(_write_script, record, judged, path)
+                self._workers.submit(task, partial(self._keep_script, finding.name))
+        self._workers.wait()
+
+    def _keep_script(self, name: str, written: Written | Died) -> None:
+        if isinstance(written, Died):
+            self._written[name] = f"No script: {written}"
+        elif written.script:
+            self._written[name] = f"Script: {written.script}" + f" ({written.trouble})" * bool(
+                written.trouble
+            )
+        else:
+            self._written[name] = f"No script: {first_line(written.trouble)}"
+
+    def _finish(self, complete: bool) -> None:
+        self._collected.tests.extend(sorted(self._distinct))
+        self.tests = {t: _tested(t, d, d.judged) for t, d in self._distinct.items() if d.judged}
+        self._writer.add(list(self.tests.values()))
+        self._writer.finish(complete, {})
+
+
+def _serve(judge: Judge, task: Callable[[Judge], Any], _: Move) -> Any:
+    return task(judge)
+
+
+def _write_script(record: Record, judged: Judged, path: Path, judge: Judge) -> Written:
+    registry, settings = judge.registry, judge.settings
+    return scripts.write_script(registry, settings, record, judged.witness, path, judged.values)
+
+
+def _tested(test: str, distinct: _Distinct, judged: Judged) -> Tested:
+    statuses, reason = {each.status for each in judged.records}, ""
+    outcome: TestOutcome = "failed" if statuses.intersection(WRONG) else "passed"
+    if not findings.is_compared(judged.records):
+        outcome, reason = "skipped", judged.refusal or findings.why_not_compared(judged.records)
+    return Tested(
+        test,
+        "crashed" if "crashed" in statuses else outcome,
+        distinct.op,
+        reason,
+        places=tuple(distinct.places),
+        times=distinct.times,
+        smaller=judged.smaller,
+        witness=judged.witness,
+    )
+
+
+def _run_of(command: Sequence[str], settings: Settings) -> Run:
+    return Run(
+        optest=__version__,
+        python=platform.python_version(),
+        seed=settings.seed,
+        pir=settings.pir,
+        paths=settings.paths,
+        lists=settings.lists_folder,
+        shipped=True,
+        device=device_at(settings.place, settings),
+        command=tuple(command),
+        **describe_build(settings.place),
+    )
