@@ -36,6 +36,7 @@ GLOBAL_GRAD_SWITCH = hasattr(core, "_has_grad")  # otherwise it is reached throu
 ALL_FORWARD_RULES_IN_CPP = hasattr(core, "has_decomp_rule")
 SKIPS_SOME_FORWARD_RULES = "FLAGS_comp_skip_default_ops" in core.globals()
 SKIPS_SOME_BACKWARD_RULES = hasattr(core, "_clear_prim_vjp_skip_default_ops")
+DIVIDES_BY_A_NUMBER = hasattr(core.eager.ops, "div_scale")  # otherwise `x / 2` is `x * 0.5`
 ONEDNN = "onednn" if hasattr(core.AnalysisConfig, "disable_onednn") else "mkldnn"  # in names
 
 _TO_STATIC = "dy2static" if IS_NEWEST else "pir_dy2static"

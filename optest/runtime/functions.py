@@ -31,6 +31,16 @@ def tensor_functions() -> dict[str, str]:
     }
 
 
+def composed_functions() -> dict[str, Callable[..., Any]]:
+    """By a full name, those that call several operators, or other functions."""
+    named = {f"paddle.{function_name(each)}": each for each in _public_functions()}
+    return {
+        name: function
+        for name, function in named.items()
+        if function_name(function) not in _OTHERS and not _operator_of(function)
+    }
+
+
 def _public_functions() -> Iterator[Callable[..., Any]]:
     """An in-place twin is checked with its function, and an alias is that function."""
     for module in (paddle, *(attrgetter(name)(paddle) for name in _MODULES)):

@@ -44,7 +44,7 @@ class State:
             pir=framework.global_var._use_pir_api_,
             tracer=framework._dygraph_tracer(),
             dynamic=_is_dynamic(),
-            grad_enabled=_grad_enabled(),
+            grad_enabled=grad_enabled(),
             prim=tuple(getattr(core, f"_is_{kind}_prim_enabled")() for kind in _PRIM_KINDS),
             place=framework._current_expected_place_(),
             default_dtype=paddle.get_default_dtype(),
@@ -217,8 +217,10 @@ def _is_dynamic() -> bool:
     return framework.global_var._functional_dygraph_context_manager is not None
 
 
-def _grad_enabled() -> bool:
-    return bool(core._has_grad() if capabilities.GLOBAL_GRAD_SWITCH else tracer()._has_grad)
+def grad_enabled() -> bool:
+    if capabilities.GLOBAL_GRAD_SWITCH:
+        return bool(core._has_grad())
+    return bool((framework._dygraph_tracer() or tracer())._has_grad)
 
 
 def _set_grad_enabled(enabled: bool) -> None:
