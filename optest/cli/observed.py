@@ -92,10 +92,10 @@ def open_session(options: Namespace, paths: Sequence[str]) -> "Session":
         raise BadUsage(f"--place: {error}") from None
 
 
-def conclude(session: "Session") -> int:
+def conclude(session: "Session", more: Sequence[str] = ()) -> int:
     """Print the summary, and return the command's exit status."""
     Progress.clear()
-    say(session.summary())
+    say(session.summary(more))
     if not (session.findings or session.has_judged_anything):
         raise BadUsage("nothing was judged, so this run shows nothing")
     return int(bool(session.findings))

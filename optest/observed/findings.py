@@ -14,6 +14,7 @@ from optest.results.lines import Tested
 from optest.results.text import counted, first_line, some
 
 COMPARED = ("passed", *WRONG)
+UNSUPPORTED = "unsupported"  # how the reason starts, for a call that the place cannot run
 REASONS_SHOWN = 20
 
 

@@ -10,22 +10,28 @@ import numpy as np
 
 from optest.defects.conditions import holds
 from optest.defects.known import as_known, rules_for
+from optest.dtypes import is_inexact
 from optest.engine.context import Announce
 from optest.engine.paths import path_names
 from optest.engine.plan import Plan, Switches, further_switches
 from optest.engine.sandboxed import SandboxedChecks
 from optest.errors import CaseError
 from optest.observed import scripts
+from optest.observed.drawn import with_drawn_values
+from optest.observed.findings import UNSUPPORTED, is_compared
 from optest.observed.smaller import affordable
 from optest.observed.stream import Observed
 from optest.records import DOUBLE, WRONG, Record
+from optest.runtime.c_ops import prototype
 from optest.runtime.inventory import this_platform
+from optest.runtime.kernels import dtypes_on, registered_name
 from optest.runtime.state import seeded
 from optest.runtime.summarizing import summarize
-from optest.settings import Settings
-from optest.spec.calls import NotAccepted
+from optest.settings import Settings, seed_of
+from optest.spec.calls import Call, NotAccepted
+from optest.spec.reference import arrays_in
 from optest.spec.registry import Registry
-from optest.spec.samples import Sample, show, tensors_of
+from optest.spec.samples import Sample, is_tensor, show, tensors_of
 from optest.spec.specified_call import SpecifiedCall
 
 SINGLE_ATTRIBUTES = "Paddle holds a fractional attribute in float32, so it was checked with that"
@@ -66,11 +72,15 @@ class Judge:
     _sandbox: SandboxedChecks[_Task] | None = field(default=None, init=False)
 
     def judge(self, seen: Observed, test: str) -> Judged:
-        asked: list[SpecifiedCall] = []
+        smaller = seen.smaller
 
         def adapt(call: SpecifiedCall) -> SpecifiedCall:
-            asked.append(call)
-            return affordable(call, self._conditions_met)
+            nonlocal smaller
+            rng = np.random.default_rng(seed_of(self.settings.seed, test, "rng"))
+            call = call if seen.has_values else with_drawn_values(call, rng)
+            chosen = affordable(call, self._conditions_met)
+            smaller = seen.smaller if chosen is call else _shapes_of(chosen)
+            return chosen
 
         try:
             with _time_limit(self.settings.timeout):
@@ -78,9 +88,9 @@ class Judge:
             records = self._records(call, seen, test)
             records = self._with_single_attributes(records, call, seen, test)
         except (NotAccepted, CaseError) as why:
-            return Judged(refusal=str(why))
+            return Judged(refusal=_lacked_kernel(seen.call, self.settings.place) or str(why))
         records = [self._for_a_user(each) for each in records]
-        judged = Judged(records, smaller="" if call is asked[-1] else _shapes_of(call))
+        judged = Judged(records, smaller=smaller * is_compared(records))
         if not any(each.status in WRONG for each in records):
             return judged
         values = Sample({**call.inputs, **call.attrs}) if self.with_values else None
@@ -145,6 +155,21 @@ class Judge:
         text = summarize(case, call.frozen_in(case), has_outputs=False).as_text()
         record = Record("", "", "", "", "", "", "", "", "off", False, "", call=text)
         return frozenset(each for each in conditions if holds(each, record))
+
+
+def _lacked_kernel(call: Call, place: str) -> str:
+    """Why the place could not run a call that no specification takes anyway, if it could not."""
+    tensors = [value for value in call.arguments.values() if is_tensor(value)]
+    dtypes = {each.dtype.name for each in arrays_in(dict(enumerate(tensors)))}
+    if not (dtypes and prototype(call.op)):
+        return ""
+    here = dtypes_on(place, call.op, views=True) or dtypes_on(place, registered_name(call.op))
+    first = next(arrays_in(dict(enumerate(tensors)))).dtype
+    # Integers and booleans are mostly indices and masks, which do not choose the kernel.
+    data = {name for name in dtypes if is_inexact(np.dtype(name))} or dtypes
+    data = {first.name} if is_inexact(first) else data
+    lacked = f"{UNSUPPORTED}: {call.op} has no {min(data)} kernel on {place}"
+    return lacked if here.isdisjoint(data) else ""
 
 
 @contextmanager

@@ -43,6 +43,12 @@ class _Distinct:
     times: int = 0
     judged: Judged | None = None
     is_a_call: bool = True  # otherwise it is a source's own check
+    is_extra: bool = False
+
+    def count(self, where: str, times: int) -> None:
+        self.times += times
+        if len(self.places) < MAX_PLACES:
+            self.places[where] = None
 
 
 class Session:
@@ -61,6 +67,7 @@ class Session:
     ) -> None:
         self.settings, self.scripts, self.with_values = settings, scripts, with_values
         self.progress = progress
+        self.activity = ""  # what the source is at, for the line of progress
         self.findings: list[findings.Finding] = []
         self.tests: dict[str, Tested] = {}
         self._source = command[0]
@@ -92,12 +99,14 @@ class Session:
     def judge(self, stream: Iterable[Seen]) -> None:
         """Judge each distinct call. The stream is read only as fast as that goes."""
         for seen in stream:
-            distinct = self._distinct[self._test_of(seen)]
-            distinct.times += seen.times
-            if len(distinct.places) < MAX_PLACES:
-                distinct.places[seen.where] = None
-            self._show_progress()
+            self.see(seen)
         self._workers.wait()
+
+    def see(self, seen: Seen) -> str:
+        """Take one thing of a stream, and return the id of its test. It is judged in a while."""
+        self._distinct[test := self._test_of(seen)].count(seen.where, seen.times)
+        self._show_progress()
+        return test
 
     @property
     def records(self) -> list[Record]:
@@ -121,11 +130,12 @@ class Session:
         record = record.with_problems(tuple(problems)).replace(**fields)
         return as_listed(record, self.settings.lists.rules_about(record, this_platform()))
 
-    def add(self, records: Sequence[Record], where: str) -> None:
+    def add(self, records: Sequence[Record], where: str, is_a_call: bool = False) -> None:
         """Add the records of one of the source's own checks. Those that are wrong are findings."""
-        distinct = _Distinct(records[0].op, {where: None}, 1, is_a_call=False)
-        self._distinct[records[0].test] = distinct
-        self._keep(distinct, Judged(records))
+        distinct = _Distinct(records[0].op, is_a_call=is_a_call)
+        if self._distinct.setdefault(records[0].test, distinct) is distinct:
+            self._keep(distinct, Judged(records))
+        self._distinct[records[0].test].count(where, 1)
 
     def note(self, test: str, line: str) -> None:
         """Print a line, such as a cure or a file, under each finding that has this test."""
@@ -135,7 +145,7 @@ class Session:
     def has_judged_anything(self) -> bool:
         return findings.is_compared(self.records)
 
-    def summary(self) -> Iterator[str]:
+    def summary(self, more: Sequence[str] = ()) -> Iterator[str]:
         records = self.records
         yield from [status_table(records), ""] if records else []
         if rest := list(findings.describe_the_rest(records, self.tests, self.settings.lists)):
@@ -144,7 +154,8 @@ class Session:
             notes = [line for each in finding.records for line in self._notes[each.test]]
             notes += filter(None, [self._written.get(finding.name)])
             yield from [*findings.describe(finding, self.tests, list(dict.fromkeys(notes))), ""]
-        calls = [self.tests[test] for test, each in self._distinct.items() if each.is_a_call]
+        calls = [each for test, each in self.tests.items() if self._distinct[test].is_a_call]
+        yield from more
         yield findings.totals(calls, len(self.findings))
         yield f"Results: {self._writer.path}"
 
@@ -168,7 +179,7 @@ class Session:
         if len(alike) == MAX_FRACTIONS:
             return alike[-1]
         alike.append(test)
-        self._distinct[test] = distinct = _Distinct(seen.call.op)
+        self._distinct[test] = distinct = _Distinct(seen.call.op, is_extra=seen.is_extra)
         self._workers.submit(
             partial(Judge.judge, seen=seen, test=test), partial(self._keep, distinct)
         )
@@ -184,6 +195,8 @@ class Session:
     def _keep(self, distinct: _Distinct, judged: Judged | Died) -> None:
         if isinstance(judged, Died):
             judged = Judged(refusal=f"it could not be worked out: {judged}")
+        if distinct.is_extra and not findings.is_compared(judged.records):
+            judged = Judged()
         distinct.judged = judged
         self._writer.add(judged.records)
         self._counts.update(done=1, wrong=any(each.status in WRONG for each in judged.records))
@@ -191,7 +204,8 @@ class Session:
 
     def _show_progress(self) -> None:
         done = counted(self._counts["done"], "distinct call")
-        self.progress(f"{done}, {self._counts['wrong']:,} wrong")
+        counts = f"{done}, {self._counts['wrong']:,} wrong"
+        self.progress(", ".join(filter(None, [self.activity, counts])))
 
     def _write_scripts(self) -> None:
         examples = [each.records[0] for each in self.findings[:MAX_SCRIPTS]]
@@ -216,8 +230,10 @@ class Session:
             self._written[name] = f"No script: {first_line(written.trouble)}"
 
     def _finish(self, complete: bool) -> None:
-        self._collected.tests.extend(sorted(self._distinct))
-        self.tests = {t: _tested(t, d, d.judged) for t, d in self._distinct.items() if d.judged}
+        for test, each in self._distinct.items():
+            if each.judged and (each.judged.records or not each.is_extra):
+                self.tests[test] = _tested(test, each, each.judged)
+        self._collected.tests.extend(sorted(self.tests))
         self._writer.add(list(self.tests.values()))
         self._writer.finish(complete, {})
 

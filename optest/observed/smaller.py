@@ -24,6 +24,7 @@ from optest.spec.specified_call import SpecifiedCall
 
 # Elements of all the inputs together.
 LARGE, LARGE_WITH_GRADIENT = 2**16, 2**12  # beyond them, a smaller call is looked for
+LARGE_RESULT = 16  # times as many
 AFFORDABLE = 2**22  # the call itself is checked if no smaller one is like it
 HUGE = 2**25  # it is not checked even if there is no smaller one
 CAPS = (64, 24, 8)  # the largest sizes that stay as they are, in the order of trial
@@ -35,10 +36,14 @@ Conditions = Callable[[SpecifiedCall], frozenset[str]]  # those of the lists tha
 def affordable(call: SpecifiedCall, conditions: Conditions) -> SpecifiedCall:
     """The call itself, or a smaller one like it. Raises `NotAccepted` if both are too large."""
     own = {slot: each.shape for slot, each in tensors_of(Sample(call.inputs)).items()}
-    case, elements = call.case_stating(), _elements(own)
+    case, elements = call.case_stating(), _elements(own, call.attrs)
     has_gradient = {*call.differentiable(case.inputs)} - {*call.frozen_in(case)}
     if elements <= (most := LARGE_WITH_GRADIENT if has_gradient else LARGE):
-        return call
+        # Small inputs may have a large result, as in an outer product.
+        elements = sum(each.array.size for each in call.case.outputs.values.values())
+        if elements <= LARGE_RESULT * most:
+            return call
+        most = _elements(own, call.attrs) // LARGE_RESULT
     met, first = conditions(call), None
     for candidate in _valid_candidates(call, own, most):
         if conditions(candidate) == met:
@@ -68,8 +73,8 @@ def _valid_candidates(
     if slots_with_lod(sample):
         return
     found = {repr(each): each for each in _resized(call, sample, own)}.values()
-    sized = [(_elements(shapes), shapes, attrs) for shapes, attrs in found]
-    sized = [each for each in sized if each[0] <= min(HUGE, _elements(own) // 2)]
+    sized = [(_elements(shapes, attrs), shapes, attrs) for shapes, attrs in found]
+    sized = [each for each in sized if each[0] <= min(HUGE, _elements(own, call.attrs) // 2)]
     sized.sort(key=lambda each: (each[0] > most, abs(each[0] - most)))
     for _, shapes, attrs in islice(sized, MAX_CANDIDATES):
         with suppress(CaseError, Misfit):  # the reference refuses sizes that do not fit together
@@ -88,18 +93,20 @@ def _resized(
         layout = Layout.of(sample, call.spec.rules.takes)
     if layout and layout.shapes() == own:
         sizes = {each: layout.size(each) for each in layout.dimensions}
-        for new in _choices({*sizes.values()}):
+        for new in size_choices({*sizes.values()}):
             resized = layout.resized({each: new.get(size, size) for each, size in sizes.items()})
             if resized.is_valid():
                 attrs = attrs_of(resized.sample())
                 yield resized.shapes(), {name: attrs[name] for name in call.attrs}
-    for new in _choices({size for shape in own.values() for size in shape}):
+    for new in size_choices(
+        {n for shape in (*own.values(), _result_shape(call.attrs)) for n in shape}
+    ):
         shapes = {slot: tuple(new.get(n, n) for n in shape) for slot, shape in own.items()}
         yield shapes, {name: _following(value, new) for name, value in call.attrs.items()}
 
 
-def _choices(sizes: set[int]) -> Iterator[dict[int, int]]:
-    """A size may have to stay, as where a reshape splits it."""
+def size_choices(sizes: set[int]) -> Iterator[dict[int, int]]:
+    """Ways to make the large sizes smaller. One may have to stay, as where a reshape splits it."""
     for cap in CAPS:
         large = sorted(each for each in sizes if each > cap)
         for count in range(MAX_KEPT + 1):
@@ -145,5 +152,10 @@ def _inside(indices: Array, bounds: Shape, attrs: Mapping[str, Any]) -> Array:
     return np.where(np.isin(indices, named), indices, inside).astype(indices.dtype)
 
 
-def _elements(shapes: Mapping[Slot, Shape]) -> int:
-    return sum(map(prod, shapes.values()))
+def _elements(shapes: Mapping[Slot, Shape], attrs: Mapping[str, Any]) -> int:
+    return max(sum(map(prod, shapes.values())), prod(_result_shape(attrs)))
+
+
+def _result_shape(attrs: Mapping[str, Any]) -> Shape:
+    shape = attrs.get("shape")
+    return tuple(map(abs, shape)) if isinstance(shape, list) and is_integers(shape) else ()

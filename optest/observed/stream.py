@@ -9,6 +9,7 @@ import numpy as np
 
 from optest.dtypes import Array, is_inexact
 from optest.runtime import c_ops
+from optest.runtime.recorder import Sighting
 from optest.spec.calls import Call
 
 MAX_LABEL = 120  # characters. A longer one ends in a hash
@@ -25,6 +26,10 @@ class Observed:
     # The switches of the further checks that do what the user's code does, such as "check_views"
     # for a tensor that is not contiguous. `engine/checks/__init__.py` has them.
     checks: tuple[str, ...] = ()
+    # A Python function whose operators are sent too. If no specification takes it, it is dropped.
+    is_extra: bool = False
+    has_values: bool = True  # otherwise they are placeholders, and the specification draws others
+    smaller: str = ""  # the shapes at which the source has made it, if the real ones are larger
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,21 @@ class Unjudged:
 Seen = Observed | Repeated | Unjudged
 
 
+def seen_in(sighting: Sighting) -> Observed | Unjudged | None:
+    """What the recorder of the dynamic graph has seen."""
+    if sighting.unreadable:
+        unjudged = Unjudged(sighting.op, sighting.unreadable, sighting.where)
+        return None if sighting.is_composed else unjudged
+    ways = {"check_inplace": sighting.in_place, "check_views": sighting.has_views}
+    ways["check_inplace_view"] = sighting.in_place and sighting.has_views
+    return Observed(
+        Call(sighting.op, sighting.arguments, sighting.frozen),
+        sighting.where,
+        checks=tuple(name for name, is_taken in ways.items() if is_taken),
+        is_extra=sighting.is_composed,
+    )
+
+
 def label_of(seen: Observed, with_fractions: bool = True) -> str:
     """What tells a call from others. It holds no tensor's values, so every build gives the same."""
     call, prototype = seen.call, c_ops.prototype(seen.call.op)
@@ -58,11 +78,14 @@ def label_of(seen: Observed, with_fractions: bool = True) -> str:
         text = _shown(value, name in attrs, with_fractions)
         wants_gradient = name not in {*call.frozen, *attrs} and any(_inexact(value))
         words += [f"{name}={text}{'+grad' * wants_gradient}"] * (value is not None)
-    label = " ".join([*words, *seen.checks])
+    return shortened_label(call.op, " ".join([*words, *seen.checks]))
+
+
+def shortened_label(op: str, label: str) -> str:
     if len(label) > MAX_LABEL:
         digest = hashlib.sha256(label.encode(errors="replace")).hexdigest()[:12]
         label = f"{label[: MAX_LABEL - len(digest) - 3]}...{digest}"
-    return f"{call.op}[{label}]"
+    return f"{op}[{label}]"
 
 
 def _shown(value: Any, is_attribute: bool, with_fractions: bool) -> str:

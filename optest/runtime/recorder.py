@@ -89,6 +89,11 @@ class Recorder:
         while self._replaced:
             setattr(*self._replaced.pop())
 
+    def start_afresh(self) -> None:
+        """From now on it records, and every call is new again."""
+        self._counts.clear()
+        self.is_on = True
+
     def _watched(self, function: Any, name: str, read: Reader) -> Any:
         is_composed = "." in name
 
