@@ -150,7 +150,7 @@ class Case:
     bytecode: bool = False  # `to_static` translates the bytecode (SOT), and not the source
     legacy_format: bool = False  # the legacy program is saved
     constants: frozenset[str] = frozenset()  # these inputs are saved with the model
-    without_pass: str = ""  # the predictor leaves this one out
+    without_pass: str = ""  # the predictor leaves it out. Spaces part several names
 
     @property
     def name(self) -> str:

@@ -32,11 +32,22 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     # Here, because they take long enough to load for a Ctrl-C to come.
-    from optest.cli import defects, definitions, fuzz, lists, ops, replay, repro, results, run
+    from optest.cli import (
+        defects,
+        definitions,
+        fuzz,
+        lists,
+        model,
+        ops,
+        replay,
+        repro,
+        results,
+        run,
+    )
 
     parser = argparse.ArgumentParser(prog="optest", description=__doc__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (run, defects, results, repro, replay, fuzz, lists, ops, definitions):
+    for module in (run, model, defects, results, repro, replay, fuzz, lists, ops, definitions):
         module.add_commands(commands)
     parser.set_defaults(words=sys.argv[1:] if arguments is None else list(arguments))
     return parser.parse_args(arguments)

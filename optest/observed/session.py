@@ -66,7 +66,7 @@ class Session:
         progress: Callable[[str], None] = lambda text: None,
     ) -> None:
         self.settings, self.scripts, self.with_values = settings, scripts, with_values
-        self.progress = progress
+        self.registry, self.progress = registry, progress
         self.activity = ""  # what the source is at, for the line of progress
         self.findings: list[findings.Finding] = []
         self.tests: dict[str, Tested] = {}
@@ -74,7 +74,7 @@ class Session:
         self._distinct: dict[str, _Distinct] = {}
         self._by_key: dict[Hashable, str] = {}
         self._alike: dict[str, list[str]] = defaultdict(list)
-        self._notes: dict[str, list[str]] = defaultdict(list)  # by test
+        self._notes: dict[tuple[str, str], list[str]] = defaultdict(list)  # by test and path
         self._written: dict[str, str] = {}  # a line on each finding's script, by its name
         self._counts: Counter[str] = Counter()
         self._collected = Collected([], [], [])
@@ -114,6 +114,11 @@ class Session:
         judged = (each.judged for _, each in sorted(self._distinct.items()) if each.judged)
         return [record for each in judged for record in each.records]
 
+    def records_of(self, key: Hashable) -> Sequence[Record]:
+        """Of the call that came with this key."""
+        judged = self._distinct[self._by_key[key]].judged
+        return judged.records if judged else ()
+
     def places_of(self, test: str) -> list[str]:
         return list(self._distinct[test].places)
 
@@ -137,9 +142,9 @@ class Session:
             self._keep(distinct, Judged(records))
         self._distinct[records[0].test].count(where, 1)
 
-    def note(self, test: str, line: str) -> None:
-        """Print a line, such as a cure or a file, under each finding that has this test."""
-        self._notes[test].append(line)
+    def note(self, test: str, line: str, path: str) -> None:
+        """Print a line, such as a cure or a file, under each finding of this test on this path."""
+        self._notes[test, path].append(line)
 
     @property
     def has_judged_anything(self) -> bool:
@@ -151,7 +156,7 @@ class Session:
         if rest := list(findings.describe_the_rest(records, self.tests, self.settings.lists)):
             yield from [*rest, ""]
         for finding in self.findings:
-            notes = [line for each in finding.records for line in self._notes[each.test]]
+            notes = [line for each in finding.records for line in self._notes[each.test, each.path]]
             notes += filter(None, [self._written.get(finding.name)])
             yield from [*findings.describe(finding, self.tests, list(dict.fromkeys(notes))), ""]
         calls = [each for test, each in self.tests.items() if self._distinct[test].is_a_call]

@@ -58,6 +58,14 @@ def drafts(failure: Failure, own: OwnCode, timeout: float, heading: Sequence[str
     return [*(each for each in found.values() if each.text != exact.text), exact]
 
 
+def ending_of(raised: Problem) -> tuple[list[str], list[str]]:
+    """The `endings` and the `words` of a draft that shows an exception."""
+    # The first word is the kind of error, which Paddle spells in two ways.
+    # Words with digits may name a variable of this very program.
+    words = [w for w in raised.evidence.split()[1:SIGN_WORDS] if not re.search(r"\d", w)]
+    return [re.split("[:.]", raised.exception)[-1]], words
+
+
 class Writer:
     """Writes one draft."""
 
@@ -97,10 +105,7 @@ class Writer:
         elif raised := next((each for each in self.problems if each.kind == "raised"), None):
             if self.failure.result is not None:
                 raise NoScript(f"the operator itself has returned: {raised}")
-            lines, endings = self._run_and_read(), [re.split("[:.]", raised.exception)[-1]]
-            # The first word is the kind of error, which Paddle spells in two ways.
-            # Words with digits may name a variable of this very program.
-            words = [w for w in raised.evidence.split()[1:SIGN_WORDS] if not re.search(r"\d", w)]
+            lines, (endings, words) = self._run_and_read(), ending_of(raised)
         elif self.problems[0].kind == "accepted":
             lines, endings = self._expecting_an_error(), [FAILED_COMPARISON]
         else:

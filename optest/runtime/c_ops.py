@@ -101,7 +101,11 @@ def missing_function(kernel: str, *, pir: bool) -> str:
 
 
 def output_count(function: Prototype) -> int:
-    return _eager_functions().get(function.name, ("Tensor", ""))[0].count("Tensor")
+    return return_type(function.name).count("Tensor")
+
+
+def return_type(name: str) -> str:
+    return _eager_functions().get(name, ("Tensor", ""))[0]
 
 
 def in_place_twin(out_of_place: Prototype) -> Prototype | None:

@@ -55,7 +55,8 @@ def missing_legacy_program(case: Case, *, translates: bool) -> str:
 class Executable:
     """Runs one graph, many times. Build and call it in the graph's mode."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, scope: Any = None) -> None:
+        """`scope` has the weights of a saved model."""
         case = graph.case
         self._graph = graph
         self._is_pir = core.globals()[_USE_PIR]
@@ -79,7 +80,7 @@ class Executable:
         self.program = program
         native_place = core.Place()
         native_place.set_place(to_place(case.place))
-        self._scope = core.Scope()
+        self._scope = scope or core.Scope()
         self._plan = core.Plan([core.Job("default")], {"default": program})
         with lowering_to_device(case.place, self._is_pir):
             self._executor = core.StandaloneExecutor(native_place, self._plan, self._scope)

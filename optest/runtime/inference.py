@@ -99,8 +99,8 @@ class Predictor:
         if capabilities.SAVES_PIR:  # which a model in the legacy format does not get by itself
             config.enable_new_ir()
             config.enable_new_executor()
-        if case.without_pass:
-            config.delete_pass(case.without_pass)
+        for name in case.without_pass.split():
+            config.delete_pass(name)
         with reading_the_log(partial(_note_passes, passes)):
             self._native = paddle.inference.create_predictor(config)
         self._seed = case.seed

@@ -106,10 +106,13 @@ def _traceable(function: Function) -> Function:
     def entry(*arguments: Any, **keywords: Any) -> Any:
         return paddle.utils.map_structure(_unless_absent, function(*arguments, **keywords))
 
-    if not inspect.isbuiltin(function):
-        return function
+    return unconverted(entry) if inspect.isbuiltin(function) else function
+
+
+def unconverted(function: Function) -> Function:
+    """`to_static` calls it as it is, and does not rewrite its source."""
     marker = getattr(paddle.jit, "marker", None)
-    marked: Function = marker.unified(entry) if marker else paddle.jit.not_to_static(entry)
+    marked: Function = marker.unified(function) if marker else paddle.jit.not_to_static(function)
     return marked
 
 

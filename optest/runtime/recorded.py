@@ -32,7 +32,7 @@ def eager_call(name: str, arguments: Sequence[Any], keywords: Mapping[str, Any])
 
 def pir_call(operation: Any, array_of: Callable[[Any], Array]) -> Recorded:
     entry = _entry(operation.name().partition(".")[2])
-    operands = map(_members, operation.operands_source())
+    operands = map(members_of, operation.operands_source())
     given = dict(zip(operation.get_input_names(), operands, strict=True))
     frozen = [p.name for p in entry.parameters if p.is_input and _is_frozen(given.get(p.name))]
     given |= {key: operation.attrs()[key] for key in operation.get_attr_names()}
@@ -62,7 +62,7 @@ def _entry(name: str) -> c_ops.Prototype:
     return entry
 
 
-def _members(operand: Any) -> Any:
+def members_of(operand: Any) -> Any:
     """PIR packs a variadic input into one operand."""
     operand = _as_a_result(operand)
     if is_absent(operand) or (source := operand.get_defining_op()).name() != "builtin.combine":
@@ -89,6 +89,10 @@ def _read(value: Any, contents: Callable[[Any], Array]) -> Any:
         return [_read(each, contents) for each in value]
     if is_tensor(value):
         return None if is_absent(value) else contents(value)
+    return plain_attribute(value)
+
+
+def plain_attribute(value: Any) -> Any:
     if is_paddle_dtype(value):
         return read_dtype(value)
     if isinstance(value, core.Scalar):

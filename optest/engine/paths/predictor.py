@@ -23,6 +23,8 @@ from optest.script import Script
 
 
 class PredictorRunner(Runner):
+    saves_a_model = True
+
     def __init__(self, onednn: bool) -> None:
         self.onednn = onednn
 
@@ -73,17 +75,22 @@ class PredictorRunner(Runner):
                 if self.onednn and not case.op_type:
                     inference.require_onednn_operator(graph)
                 model = inference.save(graph, Path(folder))
-            # PIR makes it translate a legacy model. A server is in the dynamic mode, outside of
-            # which a custom kernel crashes on `x + y`.
-            with _mode(pir=capabilities.SAVES_PIR), eager_mode("cpu"):
-                predictor = inference.Predictor(model, case, self.onednn, passes)
-                if case.declared_shapes:
-                    predictor.run(case.other_batch)
-                values = predictor.run(case.inputs.values)
-        if len(values) != len(graph.outputs):
-            raise BadResult(f"{len(values)} tensors came back, expected {len(graph.outputs)}")
+            return self._serve_file(model, case, list(graph.outputs), passes)
+
+    def _serve_file(
+        self, model: Path, case: Case, names: list[str], passes: inference.Passes
+    ) -> Result:
+        # PIR makes it translate a legacy model. A server is in the dynamic mode, outside of
+        # which a custom kernel crashes on `x + y`.
+        with _mode(pir=capabilities.SAVES_PIR), eager_mode("cpu"):
+            predictor = inference.Predictor(model, case, self.onednn, passes)
+            if case.other_batch and case.declared_shapes:
+                predictor.run(case.other_batch)
+            values = predictor.run(case.inputs.values)
+        if len(values) != len(names):
+            raise BadResult(f"{len(values)} tensors came back, expected {len(names)}")
         matched = tuple(name for name, has_matched in passes.items() if has_matched)
-        outputs = dict(zip(graph.outputs, values, strict=True))
+        outputs = dict(zip(names, values, strict=True))
         return Result(outputs, passes=matched, other_way=self._other_way(case, predictor))
 
     def _saves_pir(self, case: Case) -> bool:

@@ -51,6 +51,7 @@ def _serving(source: Source, onednn: bool) -> Iterator[str]:
     yield f"config.{'enable' if onednn else 'disable'}_{capabilities.ONEDNN}()"
     if capabilities.SAVES_PIR:
         yield from ("config.enable_new_ir()", "config.enable_new_executor()")
+    yield from (f"config.delete_pass({quoted(name)})" for name in case.without_pass.split())
     yield "config.disable_glog_info()"
     yield "predictor = paddle.inference.create_predictor(config)"
     lods = {
@@ -58,7 +59,7 @@ def _serving(source: Source, onednn: bool) -> Iterator[str]:
         for name, value in case.inputs.values.items()
         if value.lod
     }
-    if case.declared_shapes:
+    if case.other_batch and case.declared_shapes:
         other = mapping({name: script.array(each.array) for name, each in case.other_batch.items()})
         yield SERVE.format(other, "") + "  # another batch size comes first"
     yield from source.seeding()

@@ -48,6 +48,7 @@ def smaller_inputs(case: Case) -> Values:
 
 class Runner(ABC):
     reuses_buffers = False  # the in-place pass is on, unless the case says otherwise
+    saves_a_model = False  # with the case's `constants` as its weights
 
     @abstractmethod
     def missing(self, case: Case) -> str:
