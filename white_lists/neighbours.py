@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import hypothesis
@@ -80,18 +81,14 @@ class Search:
         self.settings, self.pools = settings, {}
         self.sandbox = SandboxedChecks(partial(_run, entry.spec, settings))
 
-    def neighbour(self, border: Border) -> tuple[str, list[Record]]:
-        """The first call at the border that passes or fails, with its records."""
+    def tries(self, border: Border) -> Iterator[tuple[str, list[Record]]]:
+        """A few calls at the border, each with its records."""
+        rules = rules_naming(self.like.op_names, self.settings.lists.rules_of(border.rule.defect))
         found = (item for item in self._calls_near(border.rule) if self._may_do(border, item))
-        for _, item in zip(range(TRIES), found, strict=False):
+        for item in islice(found, TRIES):
             with suppress(*NO_CALL):
                 text = self._written(border, item)
-                rules = rules_naming(self.like.op_names, self.settings.lists.rules)
-                rules = [each for each in rules if each.defect is border.rule.defect]
-                records = self.sandbox.run((text, rules), 10).records
-                if any(r.is_failure for r in records) or has_passed(border, records, self.platform):
-                    return text, records
-        return "", []
+                yield text, self.sandbox.run((text, rules), 10).records
 
     def _written(self, border: Border, item: Item) -> str:
         if len(witness.written(self.spec, item)) > SHORT:
@@ -217,6 +214,17 @@ def has_passed(border: Border, records: Sequence[Record], platform: Platform) ->
     return any(r.status == "passed" and border.has_beside_it(r, platform) for r in records)
 
 
+def _print_a_neighbour(search: Search, border: Border) -> list[Record]:
+    for text, records in search.tries(border):
+        line = f"{border.rule.defect.name}: {text}"
+        if failure := next((each for each in records if each.is_failure), None):
+            print(f"{line} FAILS {failure.check} on {failure.path}: {failure.reason!r:.200}")
+        elif has_passed(border, records, search.platform):
+            print(line, flush=True)
+            return records
+    return []
+
+
 def main(path: str, *ops: str) -> None:
     results, registry = read_results([Path(path)]), Registry()
     platform, lists = results.run.platform, read_lists(Path(__file__).parent)
@@ -232,12 +240,7 @@ def main(path: str, *ops: str) -> None:
             search = Search(entry, records[0], settings, platform)
             with closing(search.sandbox):
                 for border in (b for b in borders if not has_passed(b, records, platform)):
-                    text, made = search.neighbour(border)
-                    records += made
-                    for failure in [each for each in made if each.is_failure][:1]:
-                        text += f" FAILS {failure.check} on {failure.path}: {failure.reason!r:.200}"
-                    if text:
-                        print(f"{border.rule.defect.name}: {text}", flush=True)
+                    records += _print_a_neighbour(search, border)
         _summaries.clear()
         lacking += sum(not has_passed(border, records, platform) for border in borders)
     print(f"{total - lacking} of {total} borders have a neighbour.")

@@ -47,7 +47,10 @@ class Finding:
         settings = replace(task.settings, seed=task.candidate.seed)
         script = script_of(target, task.candidate.item, record, settings)
         item = task.candidate.item
-        witness = written(target.spec, replace(item, fill=ordinary) if any_values else item)
+        try:
+            witness = written(target.spec, replace(item, fill=ordinary) if any_values else item)
+        except ValueError as why:  # the finding must not be lost over it
+            witness = f"none, since {why}"
         elements = sum(map(math.prod, shapes))
         return cls(target.spec.id, records, sample, elements, seed, rule, witness, *script)
 
