@@ -189,6 +189,13 @@ def cause_of_death(status: int | None) -> str:
     return f"the process exited with status {status}"
 
 
+def be_silent() -> None:
+    """For a task whose answer says it all. Paddle logs and warns as it runs."""
+    warnings.simplefilter("ignore")
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+
+
 def limit_memory() -> None:
     _lower_limit("RLIMIT_DATA", MAX_MEMORY)
 

@@ -1,16 +1,16 @@
 """`optest repro`."""
 
 from argparse import Namespace
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from optest.cli.common import add_command, add_results, require_paddle, say, warn
+from optest.cli.common import add_command, add_results, lists_for, require_paddle, say, warn
 from optest.errors import BadUsage, nearest_few, no_such_operator
 from optest.records import WRONG, Record
 from optest.repro.rerun import Written, write_scripts
 from optest.results.reading import read_results
-from optest.results.results import Results
+from optest.results.results import Results, Shard
 from optest.results.text import counted, first_line
 from optest.suite import shipped_root
 
@@ -46,9 +46,7 @@ def repro(options: Namespace) -> int:
     for shard in results.shards:
         if records := [each for each in shard.records if each in chosen]:
             say([f"Running the tests of {counted(len(records), 'failure')} again."])
-            rootdir = options.rootdir or Path(shard.run.rootdir)
-            rootdir = shipped_root() if shard.run.shipped else rootdir
-            for each in write_scripts(records, shard.run, rootdir, options.output, names=chosen):
+            for each in _scripts(records, shard, options, chosen):
                 written.append(each)
                 say([_describe(each)])
     if not written:
@@ -57,6 +55,18 @@ def repro(options: Namespace) -> int:
     shown = sum(not each.trouble for each in written)
     say([f"{shown:,} of {len(written):,} failures are shown by a script in {options.output}."])
     return int(shown < len(written))
+
+
+def _scripts(
+    records: Sequence[Record], shard: Shard, options: Namespace, names: Mapping[Record, str]
+) -> Iterator[Written]:
+    if shard.run.command:
+        from optest.observed import scripts
+
+        lists = lists_for(None, Results([shard]))
+        return scripts.write_scripts(records, shard, lists, options.output, names)
+    rootdir = shipped_root() if shard.run.shipped else options.rootdir or Path(shard.run.rootdir)
+    return write_scripts(records, shard.run, rootdir, options.output, names=names)
 
 
 def _one_for_each_defect(records: Iterable[Record], wanted: Sequence[str]) -> dict[Record, str]:

@@ -46,6 +46,7 @@ class Defect(msgspec.Struct, frozen=True, kw_only=True):
     reason: Text
     reach: str = ""
     serious: bool = False  # it is shown before the others
+    ends_program: bool = False  # a call meets it only if its results are those of the program
     workaround: str = ""
     issue: str = ""  # the address of the upstream issue
     witness: Text | tuple[Text, ...] = ()  # small calls that meet it: see `generate.witness`

@@ -71,10 +71,8 @@ def describe_the_rest(
         yield f"No finding, but a limitation or a convention: {each.name}{reason}"
         yield f"  At: {_places(its)}"
     gaps = [(each.reason, each) for each in tests.values() if each.outcome == "skipped"]
-    for test, its_records in grouped(records, lambda each: each.test).items():
-        gradients = [each for each in its_records if each.check == "grad"]
-        if gradients and tests[test].outcome == "passed" and not is_compared(gradients):
-            gaps.append((f"the gradient: {why_not_compared(gradients)}", tests[test]))
+    for test, made in grouped(records, lambda each: each.test).items():
+        gaps += ((why, tests[test]) for why in _parts_left_out(made) if is_compared(made))
     by_reason = grouped(gaps, lambda gap: (gap[1].op, first_line(gap[0])))
     yield from ["Not judged, and so not known to be right:"] * bool(gaps)
     for (op, reason), group in sorted(by_reason.items(), key=_most_first)[:REASONS_SHOWN]:
@@ -83,6 +81,17 @@ def describe_the_rest(
         yield f"    At: {_places(its)}"
     if more := max(0, len(by_reason) - REASONS_SHOWN):
         yield f"  And {counted(more, 'more reason')}. The results file has them all."
+
+
+def _parts_left_out(records: Sequence[Record]) -> Iterator[str]:
+    """Of a call that was judged. A path that cannot run it, while another can, is no gap."""
+    plain = (each for each in records if each.check in ("output", "grad") and not each.variant)
+    for check, its in grouped(plain, lambda each: each.check).items():
+        open_ones = [each for each in its if not (each.blocked or each.limitation)]
+        statuses = ("off", "unchecked") if is_compared(its) else ("off", "unchecked", UNSUPPORTED)
+        left_out = (each for each in open_ones if each.status in statuses)
+        for why, alike in grouped(left_out, lambda each: why_not_compared([each])).items():
+            yield f"{check} on {', '.join(each.path for each in alike)}: {why}"
 
 
 def totals(tests: Sequence[Tested], findings: int) -> str:
@@ -103,7 +112,9 @@ def is_compared(records: Sequence[Record]) -> bool:
 def why_not_compared(records: Sequence[Record]) -> str:
     telling = [each for each in records if not each.blocked] or records
     first = min(telling, key=lambda each: each.status == "unsupported")
-    return f"{first.status}: {first_line(first.explanation)}"
+    if first.limitation:
+        return f"it meets {', '.join(first.defects) or 'a limitation'}"
+    return f"{first.status}: {first_line(first.reason)}"
 
 
 def _most_first(pair: tuple[tuple[str, str], Sequence[object]]) -> tuple[int, tuple[str, str]]:

@@ -12,10 +12,10 @@ from optest.defects.conditions import holds
 from optest.defects.known import as_known, rules_for
 from optest.dtypes import is_inexact
 from optest.engine.context import Announce
-from optest.engine.paths import path_names
+from optest.engine.paths import path_names, paths_that_offer
 from optest.engine.plan import Plan, Switches, further_switches
 from optest.engine.sandboxed import SandboxedChecks
-from optest.errors import CaseError
+from optest.errors import BadInput, BadUsage, CaseError, MachineFault
 from optest.observed import scripts
 from optest.observed.drawn import with_drawn_values
 from optest.observed.findings import UNSUPPORTED, is_compared
@@ -24,14 +24,15 @@ from optest.observed.stream import Observed
 from optest.records import DOUBLE, WRONG, Record
 from optest.runtime.c_ops import prototype
 from optest.runtime.inventory import this_platform
-from optest.runtime.kernels import dtypes_on, registered_name
+from optest.runtime.kernels import dtypes_on, registered_name, spellings_of
+from optest.runtime.messages import problem_of
 from optest.runtime.state import seeded
 from optest.runtime.summarizing import summarize
 from optest.settings import Settings, seed_of
 from optest.spec.calls import Call, NotAccepted
 from optest.spec.reference import arrays_in
 from optest.spec.registry import Registry
-from optest.spec.samples import Sample, is_tensor, show, tensors_of
+from optest.spec.samples import Sample, show, tensors_of
 from optest.spec.specified_call import SpecifiedCall
 
 SINGLE_ATTRIBUTES = "Paddle holds a fractional attribute in float32, so it was checked with that"
@@ -89,12 +90,22 @@ class Judge:
             records = self._with_single_attributes(records, call, seen, test)
         except (NotAccepted, CaseError) as why:
             return Judged(refusal=_lacked_kernel(seen.call, self.settings.place) or str(why))
+        except MachineFault as fault:
+            raise BadUsage(f"a fault of the machine, not of Paddle: {fault}") from None
+        except BadInput:
+            raise
+        except Exception as error:  # a user's call can be anything, and must not end the run
+            return Judged(refusal=problem_of(error, lead="optest has ").detail)
         records = [self._for_a_user(each) for each in records]
         judged = Judged(records, smaller=smaller * is_compared(records))
         if not any(each.status in WRONG for each in records):
             return judged
         values = Sample({**call.inputs, **call.attrs}) if self.with_values else None
         return replace(judged, witness=scripts.witness_of(call), values=values)
+
+    def close(self) -> None:
+        if self._sandbox:
+            self._sandbox.close()
 
     def _records(self, call: SpecifiedCall, seen: Observed, test: str) -> list[Record]:
         bare = replace(call, spec=None)  # type: ignore[arg-type]
@@ -106,6 +117,13 @@ class Judge:
 
     def _check(self, task: _Task, crashes: Sequence[Record], announce: Announce) -> list[Record]:
         spec = next(each for each in self.registry.find(task.op) if each.id == task.spec_id)
+        is_served = not {*self.settings.paths}.isdisjoint(paths_that_offer("saved model"))
+        if is_served and task.outputs.keys() - spec.updates_inputs.keys():
+            # A model that is served fetches no running statistics.
+            updated = [
+                target for name, target in spec.updates_inputs.items() if name in task.outputs
+            ]
+            spec = replace(spec, no_check_set=[*spec.no_check_set, *updated])
         call = replace(task.call, spec=spec)
         vars(call)["outputs"] = task.outputs  # the reference has run already
         unwanted = {*further_switches()} - {*task.checks, "check_prim_pir"}  # that is a path's too
@@ -138,11 +156,15 @@ class Judge:
         lists, platform = self.settings.lists, this_platform()
         if record.status == "passed" and record.varies:
             rules = rules_for(record, lists.rules_about(record, platform))
-            if certain := [each for each in rules if each.varies and not each.sometimes]:
+            rules = [each for each in rules if not (each.sometimes or each.defect.ends_program)]
+            if certain := [each for each in rules if each.varies]:
                 record = as_known(record.replace(reason=PASSES_TODAY), certain[:1])
         elif record.status == "known":
             rules = lists.rules_explaining(record, platform)
-            if rules and all(each.defect.reach == "convention" for each in rules):
+            if rules and all(each.defect.ends_program for each in rules):
+                why = f"as a program of its own, it meets {rules[0].defect.label}"
+                record = record.replace(status="off", reason=why, problems=(), defects=())
+            elif rules and all(each.defect.reach == "convention" for each in rules):
                 record = record.replace(status="off", limitation=True)
         return lists.with_abilities(record.replace(gating=True), platform)
 
@@ -159,17 +181,19 @@ class Judge:
 
 def _lacked_kernel(call: Call, place: str) -> str:
     """Why the place could not run a call that no specification takes anyway, if it could not."""
-    tensors = [value for value in call.arguments.values() if is_tensor(value)]
-    dtypes = {each.dtype.name for each in arrays_in(dict(enumerate(tensors)))}
+    arrays = arrays_in({name: each for name, each in call.arguments.items() if _is_input(each)})
+    # Integers and booleans are mostly indices and masks, which do not choose the kernel.
+    dtypes = sorted((each.dtype for each in arrays), key=lambda each: not is_inexact(each))
     if not (dtypes and prototype(call.op)):
         return ""
-    here = dtypes_on(place, call.op, views=True) or dtypes_on(place, registered_name(call.op))
-    first = next(arrays_in(dict(enumerate(tensors)))).dtype
-    # Integers and booleans are mostly indices and masks, which do not choose the kernel.
-    data = {name for name in dtypes if is_inexact(np.dtype(name))} or dtypes
-    data = {first.name} if is_inexact(first) else data
-    lacked = f"{UNSUPPORTED}: {call.op} has no {min(data)} kernel on {place}"
-    return lacked if here.isdisjoint(data) else ""
+    names = {call.op, *map(registered_name, spellings_of({call.op}))}
+    if any(dtypes[0].name in dtypes_on(place, name, views=True) for name in names):
+        return ""
+    return f"{UNSUPPORTED}: {call.op} has no {dtypes[0].name} kernel on {place}"
+
+
+def _is_input(value: Any) -> bool:
+    return isinstance(value[0] if isinstance(value, list) and value else value, np.ndarray)
 
 
 @contextmanager
@@ -190,4 +214,5 @@ def _in_float32(value: Any) -> Any:
 
 
 def _shapes_of(call: SpecifiedCall) -> str:
-    return " ".join(f"{s}={show(each)}" for s, each in tensors_of(Sample(call.inputs)).items())
+    sizes = {**tensors_of(Sample(call.inputs)), "shape": call.attrs.get("shape")}
+    return " ".join(f"{name}={show(each)}" for name, each in sizes.items() if each is not None)

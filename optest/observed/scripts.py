@@ -1,22 +1,26 @@
 """The script of a finding. It has made-up values, unless the user lets it have the real ones."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from optest.defects import Lists
 from optest.dtypes import is_inexact
-from optest.errors import BadFile, CaseError
+from optest.errors import CaseError
 from optest.generate import witness
-from optest.records import Record
-from optest.repro.rerun import Written
+from optest.records import Record, file_of
+from optest.repro.rerun import Written, keep, script_paths
 from optest.repro.sweeps import script_of, smallest
+from optest.results.results import Shard
 from optest.settings import Settings
 from optest.spec.registry import Entry, Registry
 from optest.spec.samples import Sample, tensors_of, with_tensors
 from optest.spec.specification import Item
 from optest.spec.specified_call import SpecifiedCall
+from optest.suite import shipped_root
 from optest.summaries import TensorSummary, summary_in
 
 NEEDS_VALUES = "made-up values do not show it. --with-values lets the script have yours"
@@ -26,22 +30,36 @@ MAX_SIZES = 8  # a list of so many integers is taken for sizes or axes, and not 
 def witness_of(call: SpecifiedCall) -> str:
     """The call with shapes in the place of the user's data, after the file of its sweep."""
     spec, sample = call.spec, Sample({**call.inputs, **call.attrs})
+    indices = spec.rules.takes.indices
     shapes = {
         slot: array.shape
         for slot, array in tensors_of(sample).items()
         if is_inexact(array.dtype)
-        or slot.name in spec.rules.takes.indices
+        or slot.name in indices
         or array.ndim > 1
         or array.size > MAX_SIZES
     }
     sample = with_tensors(sample, shapes)
-    own = {slot: dtype for slot, dtype in sample._dtypes.items() if dtype != call.dtype}
-    own |= {slot: call.dtype for slot in shapes if slot.name in spec.rules.takes.indices} | own
+    # The data follow the item's dtype, as in a sample. An index has its own.
+    own = {s: d for s, d in sample._dtypes.items() if d != call.dtype or s.name in indices}
     sample = replace(sample, _dtypes=own, no_gradient=call.no_gradient)
     with suppress(ValueError):  # an argument is no data
         text = witness.written(spec, spec.item("witness", sample, "", dtype=call.dtype))
         return f"{spec.id.rpartition('::')[0]}::{text}"
     return ""
+
+
+def write_scripts(
+    records: Sequence[Record], shard: Shard, lists: Lists, folder: Path, names: Mapping[Record, str]
+) -> Iterator[Written]:
+    """For `optest repro`. It needs only the results, and neither the model nor the script."""
+    run, witnesses = shard.run, {each.test: each.witness for each in shard.tests}
+    settings = Settings(lists, "all", run.paths, run.place, seed=run.seed)
+    files = (Path(file_of(each)) for each in sorted({*witnesses.values()}))
+    own = (each for each in files if each.is_file() and not (shipped_root() / each).is_file())
+    registry = Registry(*own)
+    for record, path in zip(records, script_paths(records, folder, names), strict=True):
+        yield write_script(registry, settings, record, witnesses.get(record.test, ""), path)
 
 
 def write_script(
@@ -54,7 +72,7 @@ def write_script(
 ) -> Written:
     """Shrink the call that `text` is the witness of, and write a script that shows the failure."""
     if not (entry := _entry_of(registry, record, text)):
-        return Written(record, None, "its call is not in the results, or its sweep is not here")
+        return Written(record, None, "the results do not say how to make its call again")
     try:
         item = witness.read(entry.spec, text.partition("::")[2])
     except ValueError as why:
@@ -66,14 +84,9 @@ def write_script(
         with suppress(CaseError):
             if found := smallest(entry, each, record, settings):
                 draft, trouble = script_of(entry, *found, settings)
-                if draft is None:
-                    return Written(record, None, trouble)
-                try:
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                    draft.write(path)
-                except OSError as error:
-                    raise BadFile(f"cannot write {path}: {error.strerror}") from None
-                return Written(record, path, trouble and f"it does not show it: {trouble}")
+                return (
+                    keep(draft, trouble, record, path) if draft else Written(record, None, trouble)
+                )
     return Written(record, None, "it did not fail again" if values else NEEDS_VALUES)
 
 

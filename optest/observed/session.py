@@ -1,7 +1,7 @@
 """One run of `optest model`, `trace` or `replay`: from a stream of calls to the results file."""
 
 import platform
-import re
+import signal
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -18,13 +18,13 @@ from optest.observed.judging import Judge, Judged
 from optest.observed.stream import Observed, Repeated, Seen, Unjudged, label_of
 from optest.observed.workers import Workers
 from optest.records import WRONG, Problem, Record
-from optest.repro.rerun import Written, file_names
+from optest.repro.rerun import Written, script_paths
 from optest.results.lines import Collected, Run, Tested, TestOutcome
 from optest.results.summary import status_table
 from optest.results.text import counted, first_line
 from optest.results.writing import ResultsWriter
 from optest.runtime.inventory import describe_build, this_platform
-from optest.sandbox import Died, Move
+from optest.sandbox import Died, Move, be_silent
 from optest.settings import Settings
 from optest.spec.registry import Registry
 
@@ -91,6 +91,7 @@ class Session:
             if kind is None:
                 self._workers.wait()
                 self.findings = findings.findings_among(self.records, self.settings.lists)
+                self._workers.run_on_each(Judge.close)  # which removes the files of its sandbox
                 self._write_scripts()
         finally:
             self._workers.close()
@@ -213,13 +214,12 @@ class Session:
         self.progress(", ".join(filter(None, [self.activity, counts])))
 
     def _write_scripts(self) -> None:
-        examples = [each.records[0] for each in self.findings[:MAX_SCRIPTS]]
-        for finding, record, name in zip(self.findings, examples, file_names(examples)):  # noqa: B905
-            judged = self._distinct[record.test].judged
+        for finding in self.findings[:MAX_SCRIPTS]:
+            judged = self._distinct[(record := finding.records[0]).test].judged
             if self.scripts and judged and judged.witness:
                 self.progress(f"writing a script for {finding.name}")
-                stem = re.sub(r"[^\w-]+", "-", finding.name)[:200] if finding.defect else ""
-                path = self.scripts / (f"{stem}.py" if stem else name)
+                name = {record: finding.name} if finding.defect else {}
+                (path,) = script_paths([record], self.scripts, name)
                 task = partial(_write_script, record, judged, path)
                 self._workers.submit(task, partial(self._keep_script, finding.name))
         self._workers.wait()
@@ -244,6 +244,8 @@ class Session:
 
 
 def _serve(judge: Judge, task: Callable[[Judge], Any], _: Move) -> Any:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # what Ctrl-C means is for the command to say
+    be_silent()
     return task(judge)
 
 

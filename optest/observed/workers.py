@@ -3,6 +3,7 @@
 import select
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Generic, TypeVar
 
@@ -21,6 +22,7 @@ class Workers(Generic[Task, Answer]):
         self._new = partial(Sandbox[Task, Answer], work, are_fresh)
         self._most, self._waited = most, 0.0
         self._idle = [self._new()]
+        self._used: set[Sandbox[Task, Answer]] = set()
         self._busy: dict[Sandbox[Task, Answer], Callable[[Answer | Died], None]] = {}
 
     def submit(self, task: Task, then: Callable[[Answer | Died], None]) -> None:
@@ -35,11 +37,18 @@ class Workers(Generic[Task, Answer]):
                 self._waited += time.monotonic() - start
         worker = self._idle.pop()
         self._busy[worker] = then
+        self._used.add(worker)
         worker.submit(task)
 
     def wait(self) -> None:
         while self._busy:
             self._collect(None)
+
+    def run_on_each(self, task: Task) -> None:
+        self.wait()
+        for worker in self._used:
+            with suppress(Died):
+                worker.run(task)
 
     def close(self) -> None:
         for worker in (*self._idle, *self._busy):

@@ -1,7 +1,5 @@
 """Run a line's function, and record the calls of operators that it makes. It is for a sandbox."""
 
-import os
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -22,6 +20,7 @@ from optest.runtime import replaying
 from optest.runtime.messages import problem_of
 from optest.runtime.recorder import Recorder, Sighting
 from optest.runtime.state import die_plainly, preserved
+from optest.sandbox import be_silent
 
 LARGE = 2**20  # elements of a line. Beyond them, it is run at smaller sizes if any fit together
 MAX_TRIES = 12
@@ -39,6 +38,7 @@ class Ran:
 
 def run(line: Line) -> Ran:
     """Raises `CaseError` if the line cannot be run."""
+    be_silent()
     recording = _recording()
     function, first = replaying.public_function(line.function), None
     for each in _sizes_to_try(line):
@@ -56,7 +56,6 @@ def run(line: Line) -> Ran:
 class _Recording:
     def __init__(self) -> None:
         die_plainly()
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # Paddle's C++ warns of many a line
         self._ran = Ran()
         self._recorder = Recorder(lambda each: self._ran.sightings.append(each), self._around)
         self._recorder.__enter__().is_on = False
@@ -64,8 +63,7 @@ class _Recording:
     def run(self, function: Callable[..., Any], line: Line, integer: int) -> Ran:
         ran = self._ran = Ran()
         plain = line.mapped(lambda each: _array(each, integer) if type(each) is Tensor else each)
-        with preserved(), warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+        with preserved():
             try:
                 given = plain.mapped(lambda each: _for_paddle(line.function, each))
                 self._recorder.start_afresh()

@@ -16,7 +16,7 @@ from pathlib import Path
 from optest.errors import BadFile
 from optest.plugin.shipped import pytest_arguments
 from optest.records import Record, file_of
-from optest.repro.trial import best_of, read_drafts
+from optest.repro.trial import Draft, best_of, read_drafts
 from optest.results.lines import Run
 from optest.results.text import first_line
 
@@ -44,9 +44,7 @@ def write_scripts(
     names: Mapping[Record, str] | None = None,
 ) -> Iterator[Written]:
     """Write a script for each record of one run. `simplify` makes them short, and is slower."""
-    given = (re.sub(r"[^\w-]+", "-", (names or {}).get(each, ""))[:200] for each in records)
-    files = zip(given, file_names(records), strict=True)
-    paths = [folder / (f"{name}.py" if name else usual) for name, usual in files]
+    paths = script_paths(records, folder, names or {})
     with tempfile.TemporaryDirectory(prefix="optest-") as scratch:
         _capture(records, run, rootdir, Path(scratch), simplify)
 
@@ -59,18 +57,30 @@ def write_scripts(
                 draft, trouble = best_of(drafts if simplify else drafts[-1:], record.varies)
                 if not trouble:
                     break
-            try:
-                folder.mkdir(parents=True, exist_ok=True)
-                draft.write(paths[number])
-            except OSError as error:
-                raise BadFile(f"cannot write {paths[number]}: {error.strerror}") from None
-            return Written(record, paths[number], trouble and f"it does not show it: {trouble}")
+            return keep(draft, trouble, record, paths[number])
 
         pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS))
         try:
             yield from pool.map(choose, range(len(records)))
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+def script_paths(
+    records: Sequence[Record], folder: Path, names: Mapping[Record, str]
+) -> list[Path]:
+    given = (re.sub(r"[^\w-]+", "-", names.get(each, ""))[:200] for each in records)
+    files = zip(given, _file_names(records), strict=True)
+    return [folder / (f"{name}.py" if name else usual) for name, usual in files]
+
+
+def keep(draft: Draft, trouble: str, record: Record, path: Path) -> Written:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write(path)
+    except OSError as error:
+        raise BadFile(f"cannot write {path}: {error.strerror}") from None
+    return Written(record, path, trouble and f"it does not show it: {trouble}")
 
 
 def drafts_files(folder: Path, number: int) -> tuple[Path, Path]:
@@ -120,7 +130,7 @@ def _not_seen(record: Record, rootdir: Path) -> str:
     return "it did not fail when its test was run again"
 
 
-def file_names(records: Sequence[Record]) -> Iterator[str]:
+def _file_names(records: Sequence[Record]) -> Iterator[str]:
     """The scripts' names. A failure has the same one whichever others are chosen with it."""
     seen: Counter[str] = Counter()
     for record in records:
