@@ -214,5 +214,5 @@ def _in_float32(value: Any) -> Any:
 
 
 def _shapes_of(call: SpecifiedCall) -> str:
-    sizes = {**tensors_of(Sample(call.inputs)), "shape": call.attrs.get("shape")}
-    return " ".join(f"{name}={show(each)}" for name, each in sizes.items() if each is not None)
+    sizes = [*tensors_of(Sample(call.inputs)).items(), ("shape", call.attrs.get("shape"))]
+    return " ".join(f"{name}={show(each)}" for name, each in sizes if each is not None)

@@ -120,6 +120,14 @@ class Session:
         judged = self._distinct[self._by_key[key]].judged
         return judged.records if judged else ()
 
+    def has_passed(self, test: str) -> bool:
+        """Whether it was compared and is right, or is an extra that was dropped. It waits."""
+        self._workers.wait()
+        distinct = self._distinct[test]
+        judged = distinct.judged or Judged()
+        is_dropped = distinct.is_extra and not judged.records
+        return is_dropped or _tested(test, distinct, judged).outcome == "passed"
+
     def places_of(self, test: str) -> list[str]:
         return list(self._distinct[test].places)
 

@@ -70,14 +70,19 @@ def seen_in(sighting: Sighting) -> Observed | Unjudged | None:
 
 
 def label_of(seen: Observed, with_fractions: bool = True) -> str:
-    """What tells a call from others. It holds no tensor's values, so every build gives the same."""
+    """What tells a call from others.
+
+    It is the same with every build of Paddle. So it holds no tensor's values, and no attribute
+    that is left at its default, since a new version adds such attributes.
+    """
     call, prototype = seen.call, c_ops.prototype(seen.call.op)
-    attrs = {p.name for p in prototype.parameters if not p.is_input} if prototype else set()
+    attrs = {p.name: p.default for p in prototype.parameters if not p.is_input} if prototype else {}
     words = []
     for name, value in call.arguments.items():
         text = _shown(value, name in attrs, with_fractions)
         wants_gradient = name not in {*call.frozen, *attrs} and any(_inexact(value))
-        words += [f"{name}={text}{'+grad' * wants_gradient}"] * (value is not None)
+        is_default = name in attrs and _shown(value, True, True) == _shown(attrs[name], True, True)
+        words += [f"{name}={text}{'+grad' * wants_gradient}"] * (not (value is None or is_default))
     return shortened_label(call.op, " ".join([*words, *seen.checks]))
 
 

@@ -35,6 +35,9 @@ class Tensor:
     shape: tuple[int, ...]
     dtype: DType
 
+    def __str__(self) -> str:
+        return f"{self.dtype.name}({'x'.join(map(str, self.shape))})"
+
 
 @dataclass(frozen=True)
 class Line:

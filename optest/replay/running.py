@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from math import prod
 from typing import Any
 
@@ -20,7 +20,7 @@ from optest.runtime import replaying
 from optest.runtime.messages import problem_of
 from optest.runtime.recorder import Recorder, Sighting
 from optest.runtime.state import die_plainly, preserved
-from optest.sandbox import be_silent
+from optest.sandbox import Move, be_silent
 
 LARGE = 2**20  # elements of a line. Beyond them, it is run at smaller sizes if any fit together
 MAX_TRIES = 12
@@ -31,21 +31,29 @@ PERIOD = 1031  # of the values. They only bring the function to its operators
 class Ran:
     sightings: list[Sighting] = field(default_factory=list)
     error: str = ""  # what the function has raised
-    is_an_operators_error: bool = False  # then the judging of that operator speaks for it
     smaller: str = ""  # the shapes at which it ran, if they are not the line's
     problems: tuple[Problem, ...] | None = None  # of a function that needs no operator
 
 
-def run(line: Line) -> Ran:
+@dataclass(frozen=True)
+class Task:
+    line: Line
+    # The position at which an earlier process died. That operator is recorded, and not run.
+    fatal: bytes = b""
+
+
+def run(task: Task, move: Move) -> Ran:
     """Raises `CaseError` if the line cannot be run."""
     be_silent()
-    recording = _recording()
+    line, recording = task.line, _recording()
+    recording.start(task.fatal, move)
     function, first = replaying.public_function(line.function), None
     for each in _sizes_to_try(line):
-        for integer in (0, 1) if _has_integers(each) else (0,):  # an index, or else a size
-            ran = recording.run(function, each, integer)
+        for is_second_try in (False, True):
+            ran = recording.run(function, each, is_second_try)
             ran.smaller = "" if each is line else _shapes_of(each)
-            if not ran.error or "not registered" in ran.error:
+            # Other sizes or values would be of no use without a kernel, or after a death.
+            if not ran.error or "not registered" in ran.error or recording.has_stopped:
                 return ran
             first = ran if first is None or (each is line and first.smaller) else first
     if first is None or first.smaller:  # the error may be the fault of the smaller sizes
@@ -60,9 +68,12 @@ class _Recording:
         self._recorder = Recorder(lambda each: self._ran.sightings.append(each), self._around)
         self._recorder.__enter__().is_on = False
 
-    def run(self, function: Callable[..., Any], line: Line, integer: int) -> Ran:
+    def start(self, fatal: bytes, move: Move) -> None:
+        self._fatal, self._move, self._operators, self.has_stopped = fatal, move, 0, False
+
+    def run(self, function: Callable[..., Any], line: Line, is_second_try: bool) -> Ran:
         ran = self._ran = Ran()
-        plain = line.mapped(lambda each: _array(each, integer) if type(each) is Tensor else each)
+        plain = line.mapped(partial(_with_placeholders, is_second_try))
         with preserved():
             try:
                 given = plain.mapped(lambda each: _for_paddle(line.function, each))
@@ -78,9 +89,12 @@ class _Recording:
 
     @contextmanager
     def _around(self, *_: str) -> Iterator[None]:
-        self._ran.is_an_operators_error = True
+        self._operators += 1
+        self._move(position := str(self._operators).encode())
+        if position == self._fatal:
+            self.has_stopped = True
+            raise CaseError("it is not run")
         yield
-        self._ran.is_an_operators_error = False
 
 
 _recording = cache(_Recording)
@@ -123,13 +137,14 @@ def _shapes_of(line: Line) -> str:
     return " ".join("x".join(map(str, shape)) for shape in _shapes(line) if shape)
 
 
-def _has_integers(line: Line) -> bool:
-    return any(isinstance(each, Tensor) and each.dtype.kind in "iu" for each in line.leaves())
-
-
-def _array(tensor: Tensor, integer: int) -> Array:
+def _with_placeholders(is_second_try: bool, tensor: Any) -> Any:
+    """0 is valid for an index, and 1 for a size. A function may need a positive definite matrix."""
+    if not isinstance(tensor, Tensor):
+        return tensor
     if tensor.dtype.kind in "iu":
-        return np.full(tensor.shape, integer, tensor.dtype)
+        return np.full(tensor.shape, is_second_try, tensor.dtype)
+    if is_second_try and len(tensor.shape) > 1:
+        return np.broadcast_to(np.eye(*tensor.shape[-2:]), tensor.shape).astype(tensor.dtype, "C")
     values = np.random.default_rng(tensor.shape).uniform(0.1, 0.9, PERIOD)
     period = (values if is_inexact(tensor.dtype) else values < 0.5).astype(tensor.dtype)
     return np.resize(period, prod(tensor.shape)).reshape(tensor.shape)

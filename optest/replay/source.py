@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from optest.defects.details import without_numbers
 from optest.engine.sandboxed import MAX_SERVED
@@ -17,25 +17,35 @@ from optest.results.text import counted
 from optest.sandbox import Died, Sandbox
 
 
+@dataclass(frozen=True)
+class _Replayed:
+    tests: list[str]
+    # Why the line is not right although its calls may be, as where its function has raised.
+    doubt: Unjudged | None = None
+
+
 class Replay:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._sandbox: Sandbox[Line, running.Ran] = Sandbox(lambda line, _: running.run(line))
-        self._tests: list[list[str]] = []  # of each line
+        self._sandbox: Sandbox[running.Task, running.Ran] = Sandbox(running.run)
+        self._lines: list[_Replayed] = []
 
     def judge(self, file: str, lines: Sequence[tuple[int, str]]) -> None:
         with closing(self._sandbox):
             for count, (number, text) in enumerate(lines, start=1):
                 self._session.activity = f"line {count:,} of {len(lines):,}"
-                self._tests.append(list(self._tests_of(text, f"{file}:{number}")))
+                self._lines.append(self._replay(text, f"{file}:{number}"))
                 if count % MAX_SERVED == 0:
                     self._sandbox.close()
+        for line in self._lines:
+            if line.doubt and all(map(self._session.has_passed, line.tests)):
+                line.tests.append(self._session.see(line.doubt))
 
     def summary(self) -> str:
         """Call it once the session has ended."""
-        counts = Counter(map(self._outcome, self._tests))
+        counts = Counter(self._outcome(line.tests) for line in self._lines)
         return (
-            f"Of {counted(len(self._tests), 'line')}, {counts['judged']:,} were judged, "
+            f"Of {counted(len(self._lines), 'line')}, {counts['judged']:,} were judged, "
             f"{counts[UNSUPPORTED]:,} are unsupported on {self._session.settings.place}, and "
             f"{counts['not judged']:,} were not judged, or only in part."
         )
@@ -47,44 +57,38 @@ class Replay:
             return UNSUPPORTED
         return "not judged" if gaps else "judged"
 
-    def _tests_of(self, text: str, where: str) -> Iterator[str]:
+    def _replay(self, text: str, where: str) -> _Replayed:
         session, name = self._session, "a line"
         try:
             name = (line := parse(text)).function
             ran = self._run(line)
-        except (Unreadable, CaseError) as why:
-            yield session.see(Unjudged(name, str(why), where))
-        except Died as death:
-            # The integers are guesses, such as 0 for a divisor. So this is no verdict on Paddle.
-            yield session.see(Unjudged(name, f"as it ran on made-up values, {death}", where))
-        else:
-            yield from map(session.see, _seen(ran, name, where))
-            if ran.problems is not None:
-                label = shortened_label(name, " ".join(map(repr, line.leaves())))
-                record = session.record(
-                    label, f"api.{name.rpartition('.')[2]}", "eager", ran.problems
-                )
-                session.add([record], where, is_a_call=True)
-                yield record.test
+        except (Unreadable, CaseError, Died) as why:
+            return _Replayed([session.see(Unjudged(name, str(why), where))])
+        tests = list(map(session.see, _seen(ran, where)))
+        if ran.error:
+            return _Replayed(tests, Unjudged(name, without_numbers(ran.error), where))
+        if ran.problems is not None:
+            label = shortened_label(name, " ".join(map(str, line.leaves())))
+            record = session.record(label, f"api.{name.rpartition('.')[2]}", "eager", ran.problems)
+            session.add([record], where, is_a_call=True)
+            tests.append(record.test)
+        elif all(each.is_composed for each in ran.sightings):
+            return _Replayed(tests, Unjudged(name, "it calls no operator that optest sees", where))
+        return _Replayed(tests)
 
     def _run(self, line: Line) -> running.Ran:
-        """An earlier line may have corrupted the memory, so a death gets a second try."""
+        """After a death, it runs again up to that operator. The judge may then find its crash."""
+        seconds = self._session.settings.timeout
         try:
-            return self._sandbox.run(line, self._session.settings.timeout)
+            return self._sandbox.run(running.Task(line), seconds)
         except Died as death:
-            if death.was_late:
-                raise
-            return self._sandbox.run(line, self._session.settings.timeout)
+            ran = self._sandbox.run(running.Task(line, death.position), seconds)
+            return replace(ran, error=f"on made-up values, {death}") if ran.error else ran
 
 
-def _seen(ran: running.Ran, function: str, where: str) -> Iterator[Seen]:
+def _seen(ran: running.Ran, where: str) -> Iterator[Seen]:
     for each in (seen_in(replace(sighting, where=where)) for sighting in ran.sightings):
         if isinstance(each, Observed):
             yield replace(each, has_values=False, smaller=ran.smaller)
         elif each:
             yield each
-    has_operators = not all(each.is_composed for each in ran.sightings)
-    if ran.error and not (ran.is_an_operators_error and has_operators):
-        yield Unjudged(function, without_numbers(ran.error), where)
-    elif not has_operators and ran.problems is None:
-        yield Unjudged(function, "it calls no operator that optest can see", where)
