@@ -144,7 +144,9 @@ def _with_placeholders(is_second_try: bool, tensor: Any) -> Any:
     if tensor.dtype.kind in "iu":
         return np.full(tensor.shape, is_second_try, tensor.dtype)
     if is_second_try and len(tensor.shape) > 1:
-        return np.broadcast_to(np.eye(*tensor.shape[-2:]), tensor.shape).astype(tensor.dtype, "C")
+        return np.broadcast_to(np.eye(tensor.shape[-2], tensor.shape[-1]), tensor.shape).astype(
+            tensor.dtype, "C"
+        )
     values = np.random.default_rng(tensor.shape).uniform(0.1, 0.9, PERIOD)
     period = (values if is_inexact(tensor.dtype) else values < 0.5).astype(tensor.dtype)
     return np.resize(period, prod(tensor.shape)).reshape(tensor.shape)
