@@ -106,6 +106,7 @@ class TestFullBatchSizeLike(Constant):
             "input_dim_idx": 1,
             "output_dim_idx": 2,
         },
+        {"Input": (2, 3, 4), "shape": [-1, 3, 4], "value": 2.0},
     ]
 
     def reference(x, shape, value, dtype, input_dim_idx=0, output_dim_idx=0):

@@ -103,7 +103,7 @@ def spaces(**more):
 class TestLinspace(Spaced):
     op_type = "linspace"
     takes = {"Start": "", "Stop": "", "Num": Input("", "int32"), "dtype": np.dtype}
-    domain = {"Num": (0, 10)}
+    domain, valid = {"Num": (0, 10)}, {"Num": (1, np.inf)}
     samples = spaces()
 
     def reference(start, stop, count, dtype):
@@ -114,6 +114,7 @@ class TestLogspace(Spaced):
     op_type = "logspace"
     takes = TestLinspace.takes | {"Base": ""}
     domain = {"Num": (0, 10), "Base": (0, 5)}
+    valid = {"Num": (1, np.inf), "Base": (0, np.inf)}
     samples = spaces(Base=3)
 
     def reference(start, stop, count, base, dtype):

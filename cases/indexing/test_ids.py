@@ -10,18 +10,18 @@ from optest import OpSweep, Sample
 class TestOneHot(OpSweep):
     op_type = "one_hot_v2"
     takes = {"X": "*shape", "depth": range(5, 20)}
-    domain = (-1, 5)
+    domain, valid = (-1, 5), (0, np.inf)
     samples = [{"X": (2, 3), "depth": 5}, {"X": np.int32([[1], [0]]), "depth": 3}]
     refuses = [Sample({"X": np.array([0, 3]), "depth": 3}, name="id-beyond-the-depth")]
 
     def reference(x, depth):
-        return np.eye(depth)[x]
+        return (np.arange(depth)[x][..., None] == np.arange(depth)).astype(float)
 
 
 class TestShardIndex(OpSweep):
     op_type = "shard_index"
     takes = {"X": "rows *more 1", "nshards": range(2, 13), "shard_id": range(3)}
-    domain = (-1, 12)
+    domain, valid = (-1, 12), (0, np.inf)
     shards = {"index_num": 12, "nshards": 3, "shard_id": 1}
     samples = [
         {"X": np.arange(12.0)[:, None], **shards},
@@ -34,6 +34,8 @@ class TestShardIndex(OpSweep):
     refuses = [Sample({"X": np.array([[12]]), **shards}, name="id-too-large")]
 
     def reference(x, index_num, nshards, shard_id, ignore_value=-1):
+        if (x >= index_num).any():
+            raise ValueError("an id is beyond the last shard")
         shard, offset = np.divmod(x, -(-index_num // nshards))
         return np.where(shard == shard_id, offset, ignore_value)
 

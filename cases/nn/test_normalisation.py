@@ -121,6 +121,7 @@ class TestBatchNorm(OpSweep):
     ]
     # An infinite weight has its own sample: drawn at random, an infinite X could hide it.
     domain = {"Variance": (0.5, 2), "Mean": (-3, 3), "Scale": (-3, 3), "Bias": (-3, 3)}
+    valid = {"Variance": (0, np.inf)}
     updates_inputs = {"MeanOut": "Mean", "VarianceOut": "Variance"}
     no_gradient = ["Mean", "Variance", "MeanOut", "VarianceOut", "SavedMean"]
     not_compared = {
@@ -180,6 +181,7 @@ class TestFunctionalBatchNorm(OpSweep):
         ),
     ]
     domain = {"running_var": (0.5, 2), "running_mean": (-3, 3), "weight": (-3, 3), "bias": (-3, 3)}
+    valid = {"running_var": (0, np.inf)}
     no_gradient = ["running_mean", "running_var"]
 
     def reference(x, mean, variance, *weights, epsilon, data_format="NCHW", **modes):

@@ -70,20 +70,20 @@ def call_rnn(
     return paddle._C_ops.rnn(*tensors, dropout_prob, is_bidirec, *sizes, mode, 0, is_test)
 
 
-def network(mode, layers=1, directions=1, lengths=None, **attrs):
+def network(mode, layers=1, directions=1, lengths=None, features=FEATURES, hidden=HIDDEN, **attrs):
     """The weights go by layer and then by direction, and all the biases come after them."""
     _, gates, states = CELLS[mode]
-    widths = [FEATURES] * directions + [directions * HIDDEN] * directions * (layers - 1)
-    weights = [(gates * HIDDEN, size) for width in widths for size in (width, HIDDEN)]
+    widths = [features] * directions + [directions * hidden] * directions * (layers - 1)
+    weights = [(gates * hidden, size) for width in widths for size in (width, hidden)]
     return {
-        "Input": (STEPS, BATCH, FEATURES),
-        "PreState": [(layers * directions, BATCH, HIDDEN)] * states,
-        "WeightList": weights + [(gates * HIDDEN,)] * len(weights),
+        "Input": (STEPS, BATCH, features),
+        "PreState": [(layers * directions, BATCH, hidden)] * states,
+        "WeightList": weights + [(gates * hidden,)] * len(weights),
         "SequenceLength": lengths,
         "mode": mode,
         "is_bidirec": directions == 2,
-        "input_size": FEATURES,
-        "hidden_size": HIDDEN,
+        "input_size": features,
+        "hidden_size": hidden,
         "num_layers": layers,
         **attrs,
     }
@@ -113,15 +113,17 @@ class TestRnn(OpSweep):
             name="inference",
             no_gradient=["Out", "State"],
         ),
+        Sample(network("GRU", features=2, hidden=5), name="other-sizes"),
     ]
-    domain = {"WeightList": (-1, 1), "PreState": (-2, 2)}
+    domain, valid = {"WeightList": (-1, 1), "PreState": (-2, 2)}, {}
     not_compared = {"Reserve": "it is a workspace, whose layout the kernel chooses"}
     no_check_set = ["DropoutState"]
 
     def reference(x, states, parameters, lengths, mode, is_bidirec, num_layers, **attrs):
         if not len(x) or any(each.shape[1] != x.shape[1] for each in states):
             raise ValueError("it needs a step, and a state for each sequence")
-        if len(parameters[0]) != CELLS[mode][1] * HIDDEN or len(states) != CELLS[mode][2]:
+        _, gates, count = CELLS[mode]
+        if len(parameters[0]) != gates * attrs["hidden_size"] or len(states) != count:
             raise ValueError("the weights or the states are those of another cell")
         if 0 < attrs.get("dropout_prob", 0) < 1 and not attrs.get("is_test"):
             raise NotImplementedError("what is dropped is random")

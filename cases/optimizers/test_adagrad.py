@@ -96,6 +96,7 @@ class TestRmsProp(OpSweep):
     first |= {"decay": 0.75, "momentum": 0.5, "epsilon": EPSILON}
     samples = variants(first, centred={"centered": True})
     domain = {"MeanSquare": (0.25, np.inf), "MeanGrad": (-0.5, 0.5)}  # so the variance is positive
+    valid = {"MeanSquare": POSITIVE}
     updates_inputs = in_place("Param", "Moment", "MeanSquare", "MeanGrad")
     no_gradient = tuple(updates_inputs)
     not_compared = {"MeanGradOut": "there is no mean to update"}

@@ -3,9 +3,11 @@
 import ml_dtypes
 import numpy as np
 
-from optest import OpTest
+from optest import OpSweep, OpTest, Sample
 
 from .laws import Sampler, assert_counts
+
+MODES = ["downgrade_in_infer", "upscale_in_train"]
 
 
 class TestDropoutUpscaleInTrain(OpTest):
@@ -74,6 +76,51 @@ class TestDropoutDowngradeInInfer(TestDropoutUpscaleInTrain):
 
     def scale(self, p, training):
         return 1 if training else 1 - p
+
+
+def kept_share(dropout_prob=0.5, is_test=False, dropout_implementation="downgrade_in_infer", **_):
+    """What a kept element is multiplied by."""
+    if dropout_implementation == "upscale_in_train":
+        return 1 if is_test or dropout_prob == 1 else 1 / (1 - dropout_prob)
+    return 1 - dropout_prob if is_test else 1
+
+
+class TestDropoutInInference(OpSweep):
+    op_type = "dropout"
+    takes = {"X": "*shape", "dropout_implementation": MODES}
+    plain = {"X": (10, 12), "dropout_prob": 0.25, "is_test": True}
+    samples = [plain, {**plain, "dropout_implementation": MODES[1], "fix_seed": True, "seed": 7}]
+    not_compared = {"Mask": "nothing is dropped"}
+
+    def reference(x, **attrs):
+        if not attrs.get("is_test"):
+            raise NotImplementedError("what is dropped is random")
+        return x * kept_share(**attrs)
+
+
+class TestDropoutInTraining(OpSweep):
+    op_type = "dropout"
+    takes = {"X": "*shape", "dropout_implementation": MODES}
+    plain = {"X": (20, 30), "dropout_prob": 0.25, "dropout_implementation": MODES[1]}
+    samples = [
+        Sample(plain, "upscaled"),
+        Sample({"X": (20, 30), "dropout_prob": 0.25, "fix_seed": True, "seed": 7}, "own-seed"),
+    ]
+    edges = False
+
+    def reference(x, **attrs):
+        return x * kept_share(**attrs), np.ones(x.shape, np.uint8)
+
+    def judge_outputs(outputs, expected, x, dropout_prob=0.5, **_):
+        out, if_kept = outputs["Out"].astype(float), expected["Out"].astype(float)
+        limits, kept = ml_dtypes.finfo(outputs["Out"].dtype), out != 0
+        shows = np.isfinite(if_kept) & (abs(if_kept) > float(limits.tiny))  # whether it was dropped
+        rtol = max(4 * float(limits.eps), 1e-6 / max(1 - dropout_prob, 1e-6))  # p is a float32
+        np.testing.assert_allclose(out[shows & kept], if_kept[shows & kept], rtol)
+        assert not kept[x == 0].any(), "a zero has become another number"
+        assert_counts(kept[shows].sum(), shows.sum(), 1 - dropout_prob)
+        if "Mask" in outputs:  # Paddle 3's function does not return it
+            np.testing.assert_array_equal(outputs["Mask"][shows], kept[shows])
 
 
 class Drops(Sampler):

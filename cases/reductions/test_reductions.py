@@ -55,15 +55,17 @@ class TestSum(Reduction):
 
 class TestSumInAWiderDtype(OpSweep):
     op_type = "reduce_sum"
-    takes = {"X": "*shape"}
+    takes = {"X": "*shape", "in_dtype": np.dtype}
+    wider = {"in_dtype": np.dtype("float32"), "out_dtype": np.dtype("float64")}
     samples = [
-        {"X": (3, 4), "dim": [1], "in_dtype": np.dtype("float32"), "out_dtype": np.dtype("float64")}
+        {"X": (3, 4), "dim": [1], **wider},
+        {"X": (3, 4), "reduce_all": True, "keep_dim": True, **wider},
     ]
     dtypes = ["float32"]  # in_dtype names it
     returns = {"Out": "float64"}
 
-    def reference(x, dim, in_dtype, out_dtype):
-        return x.sum(tuple(dim))
+    def reference(x, in_dtype, out_dtype, **axes):
+        return over(np.sum)(x, **axes)
 
 
 class TestNansum(OpSweep):

@@ -74,10 +74,46 @@ class TestCastToComplex128(Cast):
     samples = to("complex128")
 
 
+class TestCastToComplex64(RoundingCast):
+    op_type = "cast"
+    returns = {"Out": "complex64"}
+    samples = to("complex64")
+    dtypes, edges = ["float32", "float64", "complex128"], False
+
+    def reference_gradient(cotangents, outputs, x, in_dtype, out_dtype):
+        return {"X": Cast.reference(cotangents["Out"], out_dtype, in_dtype)}
+
+
 class TestCastToInt64(Cast):
     op_type = "cast"
+    valid = (-(2**62), 2**62)
     undefined = dict.fromkeys(["nan", "inf", "limits"], "no integer stands for such a value")
     samples = to("int64", ("truncates", [-2.7, -0.5, 0.5, 1.5, 2.7, 2.0**40], "float64"))
+
+
+class NarrowingCast(Cast):
+    """The edges are those of int64."""
+
+    edges = False
+    undefined = {"nan": "no integer stands for NaN"}
+
+
+class TestCastToInt32(NarrowingCast):
+    op_type = "cast"
+    valid = (-(2**31), 2**31 - 1)
+    samples = to("int32", ("truncates", [-2.7, -0.5, 0.5, 1.5, 2.7, 2.0**30], "float64"))
+
+
+class TestCastToInt16(NarrowingCast):
+    op_type = "cast"
+    valid = (-(2**15), 2**15 - 1)
+    samples = to("int16")
+
+
+class TestCastToInt8(NarrowingCast):
+    op_type = "cast"
+    valid = (-128, 127)
+    samples = to("int8")
 
 
 class TestCastToUint8(Cast):

@@ -44,6 +44,7 @@ class TestExpand(OpSweep):
         {"X": (10, 1, 12), "shape": [2, -1, 3, -1]},
         {"X": (3, 1), "shape": [3, 4]},
         {"X": (), "shape": [2, 3]},
+        {"X": (), "shape": []},
     ]
     refuses = [{"X": (3, 2), "shape": [3, 4]}]
     reference = expand
@@ -62,13 +63,21 @@ class TestExpandAs(OpSweep):
         {"X": (10, 1, 12), "target_shape": [2, 10, 3, 12]},
         {"X": (3, 1), "Y": np.zeros((3, 4), np.int64), "target_shape": [3, 4]},
         {"X": (), "target_shape": [2, 3]},
+        Sample({"X": (3, 1), "Y": np.zeros((2, 3, 4)), "target_shape": []}, "shape-of-y"),
+        {"X": (3, 1), "Y": np.zeros((2, 3, 4)), "target_shape": [-1, 3, 4]},
     ]
     refuses = [{"X": (3, 2), "target_shape": [3, 4]}]
 
+    no_gradient = ["Y"]
+
     def reference(x, y=None, *, target_shape):
-        if y is not None and list(y.shape) != target_shape:
+        """A program has -1 for each size of `y` that it does not know."""
+        if y is None:
+            return np.broadcast_to(x, target_shape)
+        sizes = zip(target_shape, y.shape, strict=False)
+        if len(target_shape) not in (0, y.ndim) or any(a not in (-1, b) for a, b in sizes):
             raise NotImplementedError("it is not said which of the two wins")
-        return np.broadcast_to(x, target_shape)
+        return np.broadcast_to(x, y.shape)
 
 
 class TestBroadcastTensors(OpSweep):

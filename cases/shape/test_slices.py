@@ -21,9 +21,11 @@ class TestSlice(OpSweep):
         {"Input": (10, 12), "axes": [0, 1], "starts": [0, -5], "ends": [7, 100]},
         {"Input": (3, 4, 5), "axes": [2, 0], "starts": [-9, 1], "ends": [-1, 2]},
         {"Input": (3, 4), "axes": [1], "starts": [2], "ends": [3], "decrease_axis": [1]},
+        {"Input": (3, 4), "axes": [0, 1], "starts": [1, 0], "ends": [3, 2], "infer_flags": [1, -1]},
     ]
 
-    def reference(x, axes, starts, ends, decrease_axis=()):
+    def reference(x, axes, starts, ends, decrease_axis=(), infer_flags=()):
+        """`infer_flags` says only which sizes a program may work out before it runs."""
         return sliced(x, axes, starts, ends).squeeze(tuple(decrease_axis))
 
 
@@ -36,6 +38,7 @@ def strided(name, shape, axes, *slices):
 class TestStridedSlice(OpSweep):
     op_type = "strided_slice"
     python_api = paddle.strided_slice  # the modern function has no infer_flags
+    takes = {"infer_flags": lambda axes: [[1] * len(axes)]}
     samples = [
         strided("forwards", (4, 5, 6), [0, 2], (1, 100, 2), (-6, -1, 3)),
         strided("backwards", (10, 12), [0, 1], (8, 1, -3), (-1, -8, -2)),

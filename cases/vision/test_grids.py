@@ -30,6 +30,7 @@ class TestGridSample(OpSweep):
         Sample({**volumes, "mode": "nearest", "align_corners": False}, name="nearest-in-volumes"),
     ]
     domain = {"Grid": (-1.75, 1.75)}  # the image ends at -1 and 1
+    valid = {"Grid": (-100, 100)}
     undefined = {"long": "float32 cannot tell apart the points of so wide an image"}
 
     def reference(x, grid, mode="bilinear", padding_mode="zeros", align_corners=True):

@@ -9,6 +9,7 @@ from ..nn.windows import adaptive_spans, either_layout, reduce_spans
 CENTRES = {"align_corners": False, "align_mode": 0}
 ORIGINS = {"align_corners": False, "align_mode": 1}
 CORNERS = {"align_corners": True}
+RANKS = {"linear": [3], "bilinear": [4], "bicubic": [4], "trilinear": [5], "nearest": [3, 4, 5]}
 
 
 def cubic(distance, a=-0.75):
@@ -17,19 +18,19 @@ def cubic(distance, a=-0.75):
     return np.where(distance <= 1, near, a * (distance**3 - 5 * distance**2 + 8 * distance - 4))
 
 
-def ratio_of(size, count, align_corners):
+def ratio_of(size, count, align_corners, scale=None):
     """With aligned corners, a single element lies on the first corner."""
     if not align_corners:
-        return size / count
+        return 1 / scale if scale else size / count
     return (size - 1) / (count - 1) if count > 1 else 0.0
 
 
-def neighbours(method, size, count, align_corners, align_mode):
+def neighbours(method, size, count, align_corners, align_mode, scale=None):
     """For one axis: pairs of the source index and the weight of each output element."""
-    ratio = ratio_of(size, count, align_corners)
+    ratio = ratio_of(size, count, align_corners, scale)
     source = ratio * np.arange(count)
-    if method == "nearest":
-        return [(np.floor(source + 0.5 * align_corners), np.ones(count, int))]
+    if method == "nearest":  # a whole number must not be rounded down to the one below it
+        return [(np.floor(source + 0.5 * align_corners + 1e-9), np.ones(count, int))]
     if not align_corners and (align_mode == 0 or method == "bicubic"):
         source += (ratio - 1) / 2
     if method == "bicubic":
@@ -38,9 +39,9 @@ def neighbours(method, size, count, align_corners, align_mode):
     return [(i, 1 - abs(source - i)) for i in np.floor(source) + np.c_[0:2]]
 
 
-def smoothed(method, size, count, align_corners, align_mode):
+def smoothed(method, size, count, align_corners, align_mode, scale=None):
     """The same, with a filter that is as much wider as the axis shrinks."""
-    ratio = ratio_of(size, count, align_corners)
+    ratio = ratio_of(size, count, align_corners, scale)
     source, width = ratio * (np.arange(count) + 0.5), max(ratio, 1)
     reach = width * (1 if method == "bilinear" else 2)
     first, end = np.floor(source + np.c_[[-reach, reach]] + 0.5).clip(0, size)
@@ -51,23 +52,33 @@ def smoothed(method, size, count, align_corners, align_mode):
     return list(zip(indices, weights / weights.sum(0), strict=True))
 
 
-def scaled(x, scale, is_recomputed=False):
-    sizes = np.multiply(x.shape[2:], scale)
-    if (sizes % 1).any() and sizes.min() >= 1 and not is_recomputed:
-        raise NotImplementedError("the ratio may be that of the scale, or that of the sizes")
-    return sizes.astype(int)
+def scaled(x, scale):
+    """Paddle multiplies in float32, where 10 * 0.7 is 7."""
+    return (np.float32(x.shape[2:]) * np.float32(scale)).astype(int)
+
+
+def sizes_and_scales(x, given, align_corners, scale=None, **sizes):
+    """Sizes in tensors come first, then a scale in a tensor or an attribute, then `out_h` etc."""
+    rank, given = x.ndim - 2, np.hstack(given) if isinstance(given, list) else given
+    if given is not None and given.dtype.kind != "f":
+        if scale and not align_corners and (np.multiply(x.shape[2:], scale[:rank]) != given).any():
+            raise NotImplementedError("the ratio may be that of the scale, or that of the sizes")
+        return given, [None] * rank
+    if scale := scale if given is None else given.ravel().tolist():
+        return scaled(x, scale), np.broadcast_to(scale, rank)
+    return [sizes.get(name, 0) for name in ("out_d", "out_h", "out_w")[-rank:]], [None] * rank
 
 
 @either_layout
-def resize(x, out_size=None, *, interp_method, align_corners, align_mode=1, **attrs):
-    taps, scale = attrs.pop("taps", neighbours), attrs.pop("scale", None)
-    if out_size is None:
-        out_size = scaled(x, scale) if scale else list(attrs.values())
+def resize(x, given=None, *, interp_method, align_corners, align_mode=1, taps=neighbours, **attrs):
+    if x.ndim not in RANKS[interp_method]:
+        raise ValueError("the method is for another number of axes")
+    out_size, scales = sizes_and_scales(x, given, align_corners, **attrs)
     if min(*x.shape[2:], *out_size) < 1:
         raise ValueError("an image needs a pixel")
     y = x
     for axis, (size, count) in enumerate(zip(x.shape[2:], out_size, strict=True), start=2):
-        pairs = taps(interp_method, size, count, align_corners, align_mode)
+        pairs = taps(interp_method, size, count, align_corners, align_mode, scales[axis - 2])
         last = np.moveaxis(y, axis, -1)
         terms = [last.take(i.astype(int), -1, mode="clip") * weight for i, weight in pairs]
         y = np.moveaxis(sum(terms), -1, axis)
@@ -94,6 +105,18 @@ def samples_of(method, alignment):
     ]
 
 
+def as_programs_call_it(sample, *sizes):
+    """`interpolate` sets each size that it does not use to -1, and passes tensors as they come."""
+    unused = {**sample, "out_d": -1, "out_h": -1, "out_w": -1}
+    listed = [np.int32([size]) for size in sizes]
+    return [
+        Sample({**unused, "scale": [1.5] * len(sizes)}, "scale-that-gives-a-fraction"),
+        Sample({**unused, "OutSize": np.int32(sizes)}, "sizes-in-one-tensor"),
+        Sample({**unused, "SizeTensor": listed}, "sizes-in-a-list-of-tensors"),
+        Sample({**unused, "Scale": np.float32([2])}, "scale-in-a-tensor", no_gradient=["Scale"]),
+    ]
+
+
 class Images(OpSweep):
     takes = resizing("n c h w", "out_h", "out_w")
     reference = resize
@@ -101,7 +124,12 @@ class Images(OpSweep):
 
 class TestNearest(Images):
     op_type = "nearest_interp_v2"
-    samples = samples_of("nearest", ORIGINS)
+    image = {"X": (1, 2, 6, 5), "interp_method": "nearest", **ORIGINS}
+    samples = [
+        *samples_of("nearest", ORIGINS),
+        *as_programs_call_it(image, 8, 4),
+        {**image, "X": (1, 2, 3, 2, 3), "out_d": 6, "out_h": 4, "out_w": 2},
+    ]
 
 
 class TestBilinear(Images):
@@ -118,6 +146,7 @@ class TestBilinear(Images):
             },
             "scaled-to-one-row",
         ),
+        *as_programs_call_it({"X": (1, 2, 6, 5), "interp_method": "bilinear", **CENTRES}, 8, 4),
     ]
     refuses = [{"X": (2, 3, 4), "interp_method": "bilinear", "out_h": 2, "out_w": 2, **CENTRES}]
 
@@ -140,6 +169,7 @@ class TestBicubic(Images):
             },
             "scaled-to-one-row",
         ),
+        *as_programs_call_it({**image, **CENTRES}, 8, 4),
     ]
 
 
@@ -151,6 +181,7 @@ class TestLinear(OpSweep):
         {**line, "out_w": 16, **CENTRES},
         {**line, "X": (3, 10, 4), "out_w": 5, **CORNERS, "data_layout": "NHWC"},
         Sample({**line, "scale": [1.5], **ORIGINS}, dtype="float32"),
+        *as_programs_call_it({**line, "X": (2, 2, 5), **CENTRES}, 8),
     ]
     reference = resize
 
@@ -176,6 +207,7 @@ class TestTrilinear(OpSweep):
             "thirds-of-a-long-row",
             no_gradient=["X"],
         ),
+        *as_programs_call_it({**volume, **CENTRES}, 4, 8, 2),
     ]
     reference = resize
 
@@ -243,8 +275,8 @@ class TestAntialias(OpSweep):
 
 @either_layout
 def interpolated(x, size=None, scale_factor=None, mode="nearest", align_corners=False, **attrs):
-    if size is None:
-        size = scaled(x, scale_factor, attrs.get("recompute_scale_factor"))
+    if size is None and (mode == "area" or attrs.get("recompute_scale_factor")):
+        size = scaled(x, scale_factor)
     if mode == "area":
         if 0 in x.shape[2:]:
             raise ValueError("an image needs a pixel")
@@ -254,7 +286,7 @@ def interpolated(x, size=None, scale_factor=None, mode="nearest", align_corners=
         attrs.get("align_mode", 0),
     )
     alignment = {"align_corners": align_corners, "align_mode": align_mode}
-    return resize(x, size, interp_method=mode, taps=taps, **alignment)
+    return resize(x, size, interp_method=mode, taps=taps, scale=scale_factor, **alignment)
 
 
 class Function(OpSweep):

@@ -14,11 +14,13 @@ from optest.runtime.tensors import from_eager, is_absent, is_paddle_dtype, is_te
 
 Recorded = tuple[str, dict[str, Any], list[str]]  # the operator, its arguments, the frozen inputs
 _ALL_AXES = ("flatten", "reduce_all")
+_OVERWRITING = ("full_", "assign_value_")  # their first argument is only written to
 
 
 def eager_call(name: str, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> Recorded:
     entry = _entry(name)
-    names = [each.name for each in entry.parameters]
+    names = [each.name for each in entry.parameters if each.name != "output"]
+    arguments = arguments[name in _OVERWRITING :]
     # A public function has no such flag, and says "all axes" with `axis=None`.
     flags = [each for each in names if each in _ALL_AXES and capabilities.is_public_function(name)]
     given = dict(zip((n for n in names if n not in flags), arguments, strict=False))
@@ -34,6 +36,7 @@ def pir_call(operation: Any, array_of: Callable[[Any], Array]) -> Recorded:
     entry = _entry(operation.name().partition(".")[2])
     operands = map(members_of, operation.operands_source())
     given = dict(zip(operation.get_input_names(), operands, strict=True))
+    given.pop("output", None)
     frozen = [p.name for p in entry.parameters if p.is_input and _is_frozen(given.get(p.name))]
     given |= {key: operation.attrs()[key] for key in operation.get_attr_names()}
 

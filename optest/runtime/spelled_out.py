@@ -48,8 +48,6 @@ _ALIASES |= {"dim1": "axis1", "dim2": "axis2"}
 def of_c_ops(name: str, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> list[Recorded]:
     if name == "linear":
         return _of_linear(*arguments)
-    if name in ("full_", "assign_value_"):  # unlike other twins, they take one more argument
-        arguments = arguments[1:]
     entry = c_ops.prototype(name.removesuffix("_"))
     own = {each.name for each in entry.parameters} if entry else set()
     keywords = {key if key in own else _ALIASES.get(key, key): v for key, v in keywords.items()}

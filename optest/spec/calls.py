@@ -7,18 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from optest.dtypes import Array, DType, as_double, is_inexact
+from optest.dtypes import Array, DType, is_inexact
 from optest.errors import CaseError, hint
 from optest.records import DTYPES
 from optest.runtime import recorded
 from optest.runtime.binding.operator_call import Correspondence, correspondence
+from optest.runtime.kernels import registered_dtypes
 from optest.runtime.tensors import read_dtype
 from optest.spec.layout import Layout
 from optest.spec.patterns import Misfit
-from optest.spec.samples import Sample, dtypes_in, is_tensor, show, tensors_of
+from optest.spec.samples import Sample, attrs_of, dtypes_in, is_tensor, shape_of, show, tensors_of
 from optest.spec.specification import BrokenReference, Specification
 from optest.spec.specified_call import SpecifiedCall
-from optest.spec.traits import why_not_defined
+from optest.spec.traits import why_not_defined, why_not_valid
+
+CHANNELS_LAST = ("NLC", "NWC", "NHWC", "NDHWC")
+HALVES = ("float16", "bfloat16")
+ONE_NUMBER = {"": (), "1": (1,)}  # the shapes of these patterns
 
 
 class NotAccepted(Exception):
@@ -38,7 +43,7 @@ class Call:
             raise ValueError(f"frozen has {name!r}. {hint(name, self.arguments)}")
 
     @classmethod
-    def of_c_ops(cls, name: str, *arguments: Any, **keywords: Any) -> "Call":
+    def of_c_ops(cls, name: str, /, *arguments: Any, **keywords: Any) -> "Call":
         """The call `paddle._C_ops.NAME(*arguments, **keywords)`, with copies of its tensors."""
         return cls(*recorded.eager_call(name, arguments, keywords))
 
@@ -60,7 +65,9 @@ def accept(spec: Specification, call: Call, adapt: Adapt | None = None) -> Speci
     for names in _correspondences(spec):
         try:
             specified = _specified(spec, _in_its_names(spec, call, names), call, names)
-            return _answered(adapt(specified) if adapt else specified)
+            specified = _answered(adapt(specified) if adapt else specified)
+            _require_the_asked_dtype(specified, call, names)
+            return specified
         except BrokenReference:
             raise
         except (NotAccepted, CaseError) as refusal:
@@ -83,23 +90,36 @@ def _correspondences(spec: Specification) -> list[Correspondence]:
     return found
 
 
+@cache
+def _stated_by(spec: Specification) -> set[str]:
+    named = {name for sample in spec.samples for name in sample.arguments}
+    return named | {*spec.rules.takes.values, *spec.rules.takes.dtypes}
+
+
 def _in_its_names(spec: Specification, call: Call, names: Correspondence) -> dict[str, Any]:
     """What is left at its default is left out, unless the specification always states it."""
-    stated = {name for sample in spec.samples for name in sample.arguments}
-    stated |= {*spec.rules.takes.values, *spec.rules.takes.dtypes}
+    stated = _stated_by(spec)
     for modern in sorted(call.arguments.keys() - names.parameters.keys()):
         if names.parameters:
             raise NotAccepted(f"{call.op} has no argument {modern!r}")
-    arguments = {}
+    arguments, asked = {}, None
     for modern in names.parameters or call.arguments:
         value, own = names.value_of(modern, call.arguments), names.own.get(modern, modern)
         is_always_stated = all(each.arguments.get(own) is not None for each in spec.samples)
         is_always_stated |= own in spec.rules.takes.dtypes and isinstance(value, np.dtype)
         if names.is_default(modern, value) and not (is_always_stated and value is not None):
             continue
+        if own not in stated and isinstance(value, np.dtype):
+            asked = value  # `_require_the_asked_dtype` looks at it
+            continue
+        if own not in stated and isinstance(value, np.ndarray) and not value.size:
+            continue  # PIR has an empty tensor for a state that is yet to be made
         if own not in stated:
             raise NotAccepted(f"no sample sets {own!r}, and the call does")
         arguments[own] = _as_the_samples_have_it(spec, own, value)
+    inputs = spec.rules.takes.inputs
+    if asked and inputs and all(each.shape in ONE_NUMBER for each in inputs.values()):
+        arguments |= {name: arguments[name].astype(asked) for name in inputs}  # as for `arange`
     if arguments.get("dim") == [] and "reduce_all" in stated:  # the legacy word for all axes
         arguments = {n: each for n, each in arguments.items() if n != "dim"} | {"reduce_all": True}
     return arguments
@@ -109,14 +129,20 @@ def _as_the_samples_have_it(spec: Specification, name: str, value: Any) -> Any:
     """A number may come as a tensor, one axis as a list of one, and a dtype as an object."""
     seen = [s.arguments[name] for s in spec.samples if s.arguments.get(name) is not None]
     if any(map(is_tensor, seen)) or name in spec.rules.takes.inputs:
-        return value if isinstance(value, np.ndarray) or is_tensor(value) else np.asarray(value)
+        value = value if is_tensor(value) else np.asarray(value)
+        pattern = getattr(spec.rules.takes.inputs.get(name), "shape", "any")
+        is_one_number = pattern in ONE_NUMBER and shape_of(value) in ONE_NUMBER.values()
+        is_new = is_one_number and shape_of(value) not in map(shape_of, seen)
+        return value.reshape(ONE_NUMBER[pattern]) if is_new else value
     value = recorded.as_plain(value)
     if isinstance(value, np.dtype) and any(isinstance(each, str) for each in seen):
         return value.name
     is_list, are_lists = isinstance(value, list), {isinstance(each, list) for each in seen}
     if are_lists == {True} and not is_list:
         return [value]
-    return value[0] if are_lists == {False} and is_list and len(value) == 1 else value
+    value = value[0] if are_lists == {False} and is_list and len(value) == 1 else value
+    is_a_count = seen and all(type(each) is int for each in seen)  # PIR has floats for these
+    return int(value) if is_a_count and isinstance(value, float) and value.is_integer() else value
 
 
 def _specified(
@@ -126,7 +152,7 @@ def _specified(
     inputs = {name: sample.arguments[name] for name in _inputs_in_order(spec, arguments)}
     attrs = {name: each for name, each in arguments.items() if name not in inputs}
     dtype = _dtype_of(spec, sample)
-    attrs = dict.fromkeys(spec.rules.takes.dtypes, dtype) | attrs
+    attrs = dict.fromkeys(spec.rules.takes.dtypes, dtype) | _implied(spec, attrs) | attrs
     for why in (
         *_unknown_choices(spec, attrs),
         *_mixed_dtypes(spec, sample),
@@ -144,6 +170,25 @@ def _answered(specified: SpecifiedCall) -> SpecifiedCall:
     if not is_inexact(specified.dtype) and specified.divides_by_zero:
         raise NotAccepted("it divides an integer by zero")
     return specified
+
+
+def _implied(spec: Specification, attrs: Mapping[str, Any]) -> dict[str, Any]:
+    """The attributes that every sample sets, and that follow from the others."""
+    takes = spec.rules.takes
+    always = (n for n in takes.values if all(n in each.arguments for each in spec.samples))
+    values = {n: takes.values_of(n, attrs) for n in always if callable(takes.values[n])}
+    return {name: each[0] for name, each in values.items() if each and len(each) == 1}
+
+
+def _require_the_asked_dtype(specified: SpecifiedCall, call: Call, names: Correspondence) -> None:
+    """A dtype that no sample sets changes nothing if the data and a result have it anyway."""
+    results = {each.array.dtype for each in specified.case.outputs.values.values()}
+    for modern, value in call.arguments.items():
+        own = names.own.get(modern, modern)
+        is_unknown = isinstance(value, np.dtype) and own not in _stated_by(specified.spec)
+        is_idle = is_unknown and value == specified.dtype and value in results
+        if is_unknown and not is_idle and not names.is_default(modern, value):
+            raise NotAccepted(f"no sample sets {own!r}, and the call does")
 
 
 def _inputs_in_order(spec: Specification, arguments: Mapping[str, Any]) -> list[str]:
@@ -167,7 +212,10 @@ def _dtype_of(spec: Specification, sample: Sample) -> DType:
     dtypes = [np.dtype(sample.arguments[name]) for name in declared if name in sample.arguments]
     dtypes += (each.dtype for slot, each in tensors.items() if slot.name in drawn)
     dtype: DType = next(iter(dtypes), spec.main_dtype)
-    if dtype.name not in {*spec.dtypes, *(each.dtype for each in spec.samples)}:
+    taken = {*spec.dtypes, *(each.dtype for each in spec.samples)}
+    if spec.op_type and "float32" in taken:  # another build may have a kernel for these
+        taken |= {*HALVES} - registered_dtypes(spec.op_type)
+    if dtype.name not in taken:
         raise NotAccepted(f"it does not take {dtype.name}")
     named = (np.dtype(name) for name in dtypes_in(sample).values() if name in DTYPES)
     return dtype if is_inexact(dtype) else next(filter(is_inexact, named), dtype)
@@ -201,23 +249,12 @@ def _unknown_choices(spec: Specification, attrs: Mapping[str, Any]) -> Iterator[
 
 
 def _misfits(spec: Specification, sample: Sample) -> Iterator[str]:
-    # The patterns say nothing if one of the author's own samples has another form.
-    if spec.rules.takes.inputs and len(spec.layouts) == len(spec.samples):
+    # The patterns have the channels first. They say nothing if a sample has another form.
+    has_channels_last = any(each in CHANNELS_LAST for each in map(show, attrs_of(sample).values()))
+    if spec.rules.takes.inputs and len(spec.layouts) == len(spec.samples) and not has_channels_last:
         try:
             Layout.of(sample, spec.rules.takes)
         except Misfit as why:
             yield f"the shapes do not fit `takes`: {why}"
-    for slot, array in tensors_of(sample).items():
-        low, high = spec.rules.domain_of(slot.name)
-        own = (tensors_of(each).get(slot) for each in spec.samples)
-        # Otherwise the domain says only where values are drawn from.
-        is_a_limit = not spec.rules.is_prepared(slot.name) and not any(
-            _leaves(each, low, high) for each in own if isinstance(each, np.ndarray)
-        )
-        if is_a_limit and _leaves(array, low, high):
-            yield f"{slot} has values outside its domain, {low:g} to {high:g}"
-
-
-def _leaves(array: Array, low: float, high: float) -> bool:
-    values = as_double(array).real
-    return bool((values < low).any() or (values > high).any())
+    if outside := why_not_valid(spec, sample):
+        yield outside

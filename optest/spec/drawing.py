@@ -70,11 +70,13 @@ class Rules:
     takes: Takes
     domain: Domain | Mapping[str, Domain]
     prepare: Prepare
+    valid: Domain | Mapping[str, Domain] | None = None  # if `domain` is only where to draw from
 
     def domain_of(self, name: str) -> Domain:
-        return (
-            self.domain.get(name, EVERYWHERE) if isinstance(self.domain, Mapping) else self.domain
-        )
+        return _range_of(name, self.domain)
+
+    def valid_range_of(self, name: str) -> Domain:
+        return _range_of(name, self.domain if self.valid is None else self.valid)
 
     def is_prepared(self, name: str) -> bool:
         return callable(self.prepare) or name in self.prepare
@@ -147,6 +149,10 @@ class Rules:
             values = values + 1j * tensor.rng.normal(size=tensor.shape)
         prepare = np.asarray if callable(self.prepare) else self.prepare.get(slot.name, np.asarray)
         return np.asarray(prepare(values))
+
+
+def _range_of(name: str, ranges: Domain | Mapping[str, Domain]) -> Domain:
+    return ranges.get(name, EVERYWHERE) if isinstance(ranges, Mapping) else ranges
 
 
 def _indices(tensor: Placeholder, bounds: Shape, declared: Input) -> Array:

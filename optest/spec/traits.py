@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from optest.dtypes import DType, as_double, is_inexact
+from optest.dtypes import Array, DType, as_double, is_inexact
+from optest.spec.drawing import EVERYWHERE
 from optest.spec.reference import arrays_in
-from optest.spec.samples import show
+from optest.spec.samples import Sample, show, tensors_of
 from optest.spec.specification import Specification
 
 LARGE, EXTREME, LONG = 15, 1e4, 1_000  # beyond 15, a sigmoid is 1 in float32
@@ -23,10 +24,36 @@ def why_not_defined(
     words |= {dtype.name} - {spec.main_dtype.name}
     words |= {"size-1" for each in arrays_in(inputs) if 1 in each.shape}
     words |= {"negative-axes" for n in spec.rules.takes.axes_among(attrs) if "-" in show(attrs[n])}
+    if spec.rules.valid is not None:
+        if outside := why_not_valid(spec, Sample(inputs)):
+            return outside
+        words -= {"limits"}  # the specification has said how large a value may be
     for start, reason in spec.undefined.items():
+        edge, _, narrower = start.partition("-")
+        if edge == "limits" and narrower and narrower not in dtype.name:
+            continue  # it is about another dtype, or about the sign of a zero
         if any(f"{start}-".startswith(f"{word}-") for word in words):
             return reason
     return ""
+
+
+def why_not_valid(spec: Specification, call: Sample) -> str:
+    """A domain that `prepare` or a sample leaves says only where values are drawn from."""
+    for slot, array in tensors_of(call).items():
+        low, high = spec.rules.valid_range_of(slot.name)
+        own = (tensors_of(each).get(slot) for each in spec.samples)
+        is_a_limit = spec.rules.valid is not None or not (
+            spec.rules.is_prepared(slot.name)
+            or any(_leaves(each, low, high) for each in own if isinstance(each, np.ndarray))
+        )
+        if is_a_limit and (low, high) != EVERYWHERE and _leaves(array, low, high):
+            return f"{slot} has values outside its domain, {low:g} to {high:g}"
+    return ""
+
+
+def _leaves(array: Array, low: float, high: float) -> bool:
+    values = as_double(array).real
+    return bool((values < low).any() or (values > high).any())
 
 
 def edges_of(inputs: Mapping[str, Any]) -> frozenset[str]:

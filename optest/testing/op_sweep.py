@@ -62,6 +62,7 @@ class OpSweep(OpTest, metaclass=_WithTestsOnDemand):
     returns: Mapping[str, Any] = {}
     updates_inputs: Mapping[str, str] = {}
     domain: Domain | Mapping[str, Domain] = EVERYWHERE
+    valid: Domain | Mapping[str, Domain] | None = None
     prepare: Prepare = {}  # noqa: RUF012
     no_gradient: Collection[str] = ()
     dtypes: Sequence[str] = ()
@@ -191,7 +192,7 @@ def _read_specification(cls: type[OpSweep]) -> Specification:
             samples=list(map(_as_sample, cls.samples)),
             refuses=list(map(_as_sample, cls.refuses)),
             dtypes=dtypes or API_DTYPES,
-            rules=Rules(Takes.read(cls.takes), cls.domain, prepare or cls.prepare),
+            rules=Rules(Takes.read(cls.takes), cls.domain, prepare or cls.prepare, cls.valid),
             **_how_to_check(instance),
         )
         spec.require_well_formed()

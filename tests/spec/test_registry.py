@@ -203,3 +203,85 @@ def test_an_element_beside_a_pole_whose_output_is_not_finite_has_no_slope_to_jud
         "passed",
         "gradient of X could be judged at 3 of 4 elements",
     )
+
+
+F32 = X.astype("float32")
+IMAGE = normal(1, 2, 5, 7).astype("float32")
+ONE = np.float32([1])
+
+
+def resizing(**changes):
+    unused = {"out_d": -1, "out_h": -1, "out_w": -1, "align_corners": False, "align_mode": 0}
+    return Call("bilinear_interp", {"x": IMAGE, "interp_method": "bilinear"} | unused | changes)
+
+
+def dropping(x, **changes):
+    usual = {"p": 0.1, "is_test": False, "mode": "upscale_in_train", "seed": 0, "fix_seed": False}
+    return Call("dropout", {"x": x} | usual | changes)
+
+
+def drawing(op, **parameters):
+    return Call(op, {"shape": [40, 50], "dtype": F32.dtype, "seed": 0, **parameters})
+
+
+def normalising(variance):
+
+    tensors = map(paddle.to_tensor, [IMAGE, *np.float32([[9, -9], variance, [20, 1e-9], [5, 0]])])
+    return Call.of_c_ops("batch_norm", *tensors, True, 0.9, 1e-5, "NCHW", True, False)
+
+
+CALLS_OF_MODELS = {
+    "trained weights": normalising([1e-9, 3e4]),
+    "token ids": Call("cast", {"x": np.int32([0, 150_000]), "dtype": np.dtype("int64")}),
+    "narrower ids": Call("cast", {"x": np.int64([0, 150_000]), "dtype": np.dtype("int32")}),
+    "a tiny base": Call("pow", {"x": np.float32([1e-10, 2]), "y": 2.0}, ["x"]),
+    "a dtype that changes nothing": Call("sum", {"x": F32, "axis": [1], "dtype": F32.dtype}),
+    "ends of another dtype": Call(
+        "arange", {"start": np.zeros(1), "end": np.full(1, 5.0), "step": ONE, "dtype": F32.dtype}
+    ),
+    "counts as floats": Call("eye", {"num_rows": 3 * ONE, "num_columns": ONE, "dtype": F32.dtype}),
+    "no infer_flags": Call(
+        "strided_slice", {"x": F32, "axes": [1], "starts": [0], "ends": [9], "strides": [2]}
+    ),
+    "an overwritten tensor": Call.of_c_ops("full_", paddle.ones([1]), [2], 3.0, paddle.float32),
+    "a fractional scale": resizing(scale=[0.7, 1.5]),
+    "sizes as tensors": resizing(size_tensor=[np.int32([4]), np.int32([9])]),
+    "dropout in inference": dropping(F32, is_test=True),
+    "dropout after relu": dropping(np.maximum(normal(20, 30), 0)),
+    "an initialiser": drawing("uniform", min=-0.1, max=0.1),
+    "another initialiser": drawing("gaussian", mean=0.0, std=0.02),
+}
+
+
+@pytest.mark.parametrize("name", CALLS_OF_MODELS)
+def test_a_call_of_an_ordinary_model_passes_and_a_wrong_result_of_it_fails(name, monkeypatch):
+    def statuses():
+        records = REGISTRY.judge(CALLS_OF_MODELS[name], "eager")
+        return {r.status for r in records if (r.variant, r.path) == ("", "eager")}
+
+    assert "passed" in (found := statuses()) and not found & {"failed", "crashed"}
+    plant_in_output(monkeypatch, lambda out: out + out, ["eager"])
+    assert "failed" in statuses()
+
+
+@pytest.mark.parametrize(
+    ("call", "why"),
+    [
+        (normalising([-1, 1]), "Variance has values outside its domain"),
+        (Call("cast", {"x": np.float32([3e9]), "dtype": np.dtype("int32")}), "outside its domain"),
+        (Call("sum", {"x": np.int32([1]), "dtype": np.dtype("int32")}), "no sample sets"),
+        (Call("sum", {"x": X, "dtype": F32.dtype}), "no sample sets"),
+        (Call("square", {"x": np.int32([50_000])}), "does not fit the dtype"),
+        (resizing(scale=[2.0, 2.0], out_size=np.int32([3, 3])), "the ratio may be"),
+    ],
+)
+def test_a_call_just_beyond_those_is_not_accepted(call, why):
+    with pytest.raises(NotAccepted, match=why):
+        REGISTRY.match(call)
+
+
+def test_a_half_precision_that_the_cpu_lacks_has_a_reference_and_is_unsupported():
+    call = Call("erfinv", {"x": np.float16([0.5])}, ["x"])
+    assert result_of(call).tolist() == np.float16([0.476936]).tolist()
+    assert "passed" not in {each.status for each in REGISTRY.judge(call, "eager")}
+    assert not any(each.is_failure for each in REGISTRY.judge(call, "eager"))

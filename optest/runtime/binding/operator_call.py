@@ -91,7 +91,7 @@ class Correspondence:
         return value
 
     def is_default(self, modern: str, value: Any) -> bool:
-        if value is None or (isinstance(value, str) and value == "undefined"):
+        if value is None or (isinstance(value, str) and value in ("undefined", "AnyLayout")):
             return True
         default = self.defaults.get(modern)
         if default is None or (self.parameters and self.parameters[modern].is_input):
@@ -113,6 +113,7 @@ def correspondence(case: Case) -> Correspondence | None:
     if (entry := prototype_for(case, signature)) is None or (known and not signature):
         return None
     parameters = {each.name: each for each in entry.for_pir().parameters}
+    parameters.pop("output", None)  # `assign_value_` only overwrites it
     defaults = {name: p.default for name, p in parameters.items() if p.default is not REQUIRED}
     if not (known and signature):
         return Correspondence(parameters, {}, defaults)
