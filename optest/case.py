@@ -53,7 +53,7 @@ class Slots:
         return list(dict.fromkeys(tensors))
 
     def with_values(self, values: Values) -> "Slots":
-        return replace(self, values={**self.values, **values})
+        return Slots(self.members, {**self.values, **values})
 
     def merging(self, same: Mapping[str, str]) -> "Slots":
         """Each of these tensors gives way to the other, which then fills both places."""

@@ -5,14 +5,28 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 from optest.errors import MAX_MESSAGE, BadInput, shortened
 from optest.results.text import printable
 
+MODULES = (
+    "run",
+    "model",
+    "defects",
+    "results",
+    "repro",
+    "replay",
+    "fuzz",
+    "lists",
+    "ops",
+    "definitions",
+)
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
-        options = _parse(arguments)
+        options = _parse(list(sys.argv[1:] if arguments is None else arguments))
         status = int(options.run(options))
         sys.stdout.flush()
     except KeyboardInterrupt:
@@ -30,27 +44,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return status
 
 
-def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
-    # Here, because they take long enough to load for a Ctrl-C to come.
-    from optest.cli import (
-        defects,
-        definitions,
-        fuzz,
-        lists,
-        model,
-        ops,
-        replay,
-        repro,
-        results,
-        run,
-    )
-
+def _parse(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="optest", description=__doc__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (run, model, defects, results, repro, replay, fuzz, lists, ops, definitions):
-        module.add_commands(commands)
-    parser.set_defaults(words=sys.argv[1:] if arguments is None else list(arguments))
-    return parser.parse_args(arguments)
+    # They take long to load. So a command that is named as its module needs no other.
+    for name in [name for name in MODULES if name in words[:1]] or MODULES:
+        import_module(f"{__name__}.{name}").add_commands(commands)
+    parser.set_defaults(words=words)
+    return parser.parse_args(words)
 
 
 def _refuse(message: str) -> int:

@@ -29,10 +29,6 @@ def add_commands(commands: Any) -> None:
 
 
 def run(options: Namespace) -> int:
-    import pytest
-
-    from optest.plugin.shipped import pytest_arguments
-
     if {"-h", "--help"}.intersection(options.arguments):
         say([HELP])
         return 0
@@ -40,6 +36,10 @@ def run(options: Namespace) -> int:
     sys.dont_write_bytecode, os.environ["PYTHONDONTWRITEBYTECODE"] = True, "1"  # into the package
     gc.disable()  # all that is loaded lives to the end. The plugin enables it once it has collected
     try:
+        import pytest
+
+        from optest.plugin.shipped import pytest_arguments
+
         status = pytest.main(pytest_arguments(options.arguments))
     finally:
         gc.enable()

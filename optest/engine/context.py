@@ -108,7 +108,7 @@ class _CrashGuard:
         self.known = [(place, rule) for place, rule in about if rule.symptom.may_crash]
 
     def before_running(self, crash: Record) -> Outcome | None:
-        if rules := self._rules_for(crash):
+        if rules := self.known and self._rules_for(crash):
             crash = as_known(crash, rules[:1])
         for earlier in self.plan.crashes:
             if earlier.is_of_the_run(crash):

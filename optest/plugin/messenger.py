@@ -22,6 +22,8 @@ from optest.results.lines import Collected, Run
 from optest.settings import Settings
 
 WORKER_INPUT = "optest"
+# Its input ends when pytest is gone. Most runs end well, and it has then loaded nothing.
+_LISTEN = f"import sys; sys.stdin.buffer.read(); import {crash.__name__} as crash; crash.main()"
 
 
 class Messenger(ABC):
@@ -55,7 +57,7 @@ class LocalMessenger(Messenger):
         self.controller.begin(run, collected)
         positions = new_position_file(self.config)
         listener = subprocess.Popen(
-            [sys.executable, "-m", crash.__name__, positions.path, self.controller.path],
+            [sys.executable, "-c", _LISTEN, positions.path, self.controller.path],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             cwd=Path(optest.__file__).parents[1],

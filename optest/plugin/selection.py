@@ -16,7 +16,7 @@ from optest import __version__
 from optest.engine.paths import PATHS
 from optest.errors import CaseError, no_such_operator
 from optest.plugin.messenger import Messenger
-from optest.plugin.options import rerun_options
+from optest.plugin.options import is_asked_for, rerun_options
 from optest.plugin.worker import op_test_class, test_id
 from optest.records import file_of
 from optest.results.lines import Collected, Run
@@ -36,7 +36,7 @@ class Selection:
     @pytest.hookimpl(wrapper=True)
     def pytest_collection(self) -> Generator[None, Any, Any]:
         """What Paddle and the cases make as they load lives to the end, so no garbage is sought."""
-        if not (self.settings.compat or self.settings.shipped):  # the run may be none of ours
+        if not (self.settings.compat or is_asked_for(self.config)):  # the run may be none of ours
             return (yield)
         gc.disable()
         try:

@@ -20,7 +20,7 @@ OPERATORS_IN_A_FILE = 4  # on average
 # The folder may hold the user's own project, whose ini file and conftests are not for this suite.
 _APART = [f"--config-file={os.devnull}", "--rootdir=.", "--noconftest", "--no-header"]
 _APART += ["--import-mode=importlib", f"--override-ini=testpaths={CASES}"]
-_APART += ["-p", "no:logging", "-p", "no:hypothesispytest"]
+_APART += ["-p", "no:logging", "-p", "no:hypothesispytest", "-p", "no:anyio"]
 
 
 def pytest_arguments(given: Sequence[str]) -> list[str]:

@@ -83,14 +83,9 @@ def with_cause(announced: Record, cause: str) -> Record:
 
 def main() -> None:
     positions, results = map(Path, sys.argv[1:])
-    sys.stdin.buffer.read()  # until pytest is gone
     crash = PositionFile(positions).crash()
     positions.unlink()
     if crash:
         append_lines(results, crash.lines)
         advice = "With -n, a crash costs only its own test."
         print(printable(f"\noptest: CRASHED {crash.test}\n{crash}\n{advice}"), file=sys.stderr)
-
-
-if __name__ == "__main__":
-    main()

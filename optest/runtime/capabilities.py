@@ -53,6 +53,8 @@ def _renamed(*places: tuple[Any, str]) -> Any:
 
 
 DenseTensor = _renamed((core, "DenseTensor"), (core, "LoDTensor"))
+# Paddle 3.3 wraps it in Python, to take other forms of arguments. That doubles its time.
+init_tensor = _renamed((paddle, "original_init"), (core.eager.Tensor, "__init__"))
 OpResult = _renamed((core.pir, "OpResult"), (core.pir, "Value"))
 is_fake_value = _renamed((core.pir, "is_fake_value"), (core.pir, "is_fake_op_result"))
 run_custom_op = _renamed((paddle._C_ops, "_run_custom_op"), (core.eager, "_run_custom_op"))

@@ -11,7 +11,8 @@ def overwritten_slots(case: Case) -> dict[str, str]:
 
 
 def overwritten_inputs(case: Case) -> list[str]:
-    return list(case.inputs.only(overwritten_slots(case).values()).values)
+    slots = overwritten_slots(case).values()
+    return list(case.inputs.only(slots).values) if slots else []
 
 
 def outputs_in_place(case: Case) -> dict[str, str]:

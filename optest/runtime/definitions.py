@@ -83,7 +83,7 @@ def _definition(op_type: str) -> Definition:
         dtype_attrs=frozenset(name for name in integers if name.endswith("dtype")),
         defaults={**extras, **core.get_op_attrs_default_value(op_type.encode())},
         attr_order=tuple(a.name for a in proto.attrs if a.name not in _FRAMEWORK_ATTRS),
-        is_custom="Custom Operator" in proto.comment,
+        is_custom=is_custom(op_type),
         spellings={_plain(slot.name): slot.name for slot in (*proto.inputs, *proto.outputs)},
     )
 
@@ -97,7 +97,12 @@ def definition(op_type: str) -> Definition | None:
 
 
 def is_custom(op_type: str) -> bool:
-    return op_type in _protos() and _definition(op_type).is_custom
+    return op_type in _protos() and _says_it_is_custom(op_type)
+
+
+@cache
+def _says_it_is_custom(op_type: str) -> bool:
+    return "Custom Operator" in _protos()[op_type].comment
 
 
 @cache

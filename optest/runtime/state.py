@@ -26,7 +26,7 @@ _PROGRAM_NAMES = ("Program", "program_guard", "default_main_program", "default_s
 
 @dataclass(frozen=True)
 class State:
-    flags: Mapping[str, Any]
+    flags: list[Any]  # in the order of `_flag_names`
     pir: bool
     tracer: Any  # None in static mode
     dynamic: bool  # whether `disable_static` is in force; a `dygraph.guard` does not count
@@ -40,7 +40,7 @@ class State:
     @classmethod
     def capture(cls) -> "State":
         return cls(
-            flags={name: _FLAGS[name] for name in _flag_names()},
+            flags=_flag_values(),
             pir=framework.global_var._use_pir_api_,
             tracer=framework._dygraph_tracer(),
             dynamic=_is_dynamic(),
@@ -59,7 +59,8 @@ class State:
         if self.dynamic != _is_dynamic():
             (paddle.disable_static if self.dynamic else paddle.enable_static)()
         _use_pir(self.pir)
-        set_flags(self.flags)
+        if _flag_values() != self.flags:
+            set_flags(dict(zip(_flag_names(), self.flags, strict=True)))
         _use_tracer(self.tracer, self.place)
         for module, main, startup in self.programs:
             module.switch_main_program(main)
@@ -252,6 +253,10 @@ def set_flags(flags: Mapping[str, Any]) -> dict[str, Any]:
     for name in previous:
         _FLAGS[name] = flags[name]
     return previous
+
+
+def _flag_values() -> list[Any]:
+    return list(map(_FLAGS.__getitem__, _flag_names()))
 
 
 @cache

@@ -4,7 +4,9 @@ import inspect
 import math
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from itertools import compress
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -16,6 +18,8 @@ from optest.summaries import CallSummary, Number, TensorSummary, loose
 
 MAX_LISTED = 256  # members of an attribute, or sequences of a LoD
 MAX_COMPARED = 2**16  # elements of each input, in the search for a tie between two
+# The checks of one call share its tensors.
+_summaries: WeakKeyDictionary[Value, dict[tuple[str, str], TensorSummary]] = WeakKeyDictionary()
 
 
 def summarize(case: Case, frozen: Collection[str], has_outputs: bool) -> CallSummary:
@@ -26,7 +30,7 @@ def summarize(case: Case, frozen: Collection[str], has_outputs: bool) -> CallSum
         others = {name: each for name, each in others.items() if loose(name) not in given}
     defaults = {name: each for name, each in others.items() if each is not None}
     attrs = {name: _plain(value) for name, value in {**defaults, **case.attrs}.items()}
-    numbers = {0, 1, -1, *(each for each in attrs.values() if type(each) in (int, float))}
+    numbers = tuple(sorted({0, 1, -1, *(n for n in attrs.values() if type(n) in (int, float))}))
     data = case.inputs.inexact or list(case.inputs.values)
     return CallSummary(
         _slots(case.inputs, numbers),
@@ -72,45 +76,63 @@ def _number(value: float) -> Number:
     return float(value) if math.isfinite(value) else str(float(value))
 
 
-def _slots(slots: Slots, numbers: set[Any]) -> dict[str, TensorSummary | list[TensorSummary]]:
-    tensors = {name: _tensor(name, value, numbers) for name, value in slots.values.items()}
+def _slots(
+    slots: Slots, numbers: tuple[float, ...]
+) -> dict[str, TensorSummary | list[TensorSummary]]:
+    def tensor(name: str) -> TensorSummary:
+        value = slots.values[name]
+        known = _summaries.setdefault(value, {})
+        if (key := (name, repr(numbers))) not in known:  # 2 and 2.0 are written differently
+            known[key] = _tensor(name, value, numbers)
+        return known[key]
+
     return {
-        slot: tensors[names] if isinstance(names, str) else [tensors[name] for name in names]
+        slot: tensor(names) if isinstance(names, str) else list(map(tensor, names))
         for slot, names in slots.members.items()
     }
 
 
 @np.errstate(all="ignore")
-def _tensor(name: str, value: Value, numbers: set[Any]) -> TensorSummary:
+def _tensor(name: str, value: Value, numbers: tuple[float, ...]) -> TensorSummary:
     array = _comparable(value.array)
-    parts = np.concatenate([array.real, array.imag]) if array.dtype.kind == "c" else array
-    distinct = np.unique(array)
-    finite = distinct[np.isfinite(distinct)]
-    holds: list[Number] = [each for each in sorted(numbers) if _holds(finite, each)]
-    if finite.size < distinct.size:
+    finite = _finite_in_order(array)
+    holds: list[Number] = list(compress(numbers, _are_among(finite, numbers)))
+    if finite.size < array.size:
+        parts = np.concatenate([array.real, array.imag]) if array.dtype.kind == "c" else array
         holds += (str(each) for each in np.unique(parts[~np.isfinite(parts)]))
-    sizes = np.abs(finite[finite != 0].astype(float if finite.dtype.kind == "i" else finite.dtype))
+    sizes = finite[finite != 0]
+    sizes = _finite_in_order(np.abs(sizes.astype(float) if sizes.dtype.kind == "i" else sizes))
     return TensorSummary(
         name,
         list(value.array.shape),
         value.array.dtype.name,
-        *_range_of(finite.real),
-        *_range_of(sizes[np.isfinite(sizes)]),
+        *_ends_of(finite.real),
+        *_ends_of(sizes),
         holds=holds,
         negative_zero=0 in holds and bool(np.signbit(array.real[array == 0]).any()),
-        ties=finite.size < int(np.isfinite(array).sum()),
+        ties=_has_equal_neighbours(finite),
         lod=[list(level[:MAX_LISTED]) for level in value.lod],
     )
 
 
-def _holds(values: Array, number: float) -> bool:
+def _finite_in_order(array: Array) -> Array:
+    finite: Array = array[np.isfinite(array)]
+    finite.sort()
+    return finite
+
+
+def _are_among(ordered: Array, numbers: tuple[float, ...]) -> list[bool]:
     """An attribute meets a floating tensor in that tensor's precision."""
-    rounded = values.dtype.type(number) if values.dtype.kind in "fc" else float(number)
-    return bool((values == rounded).any())
+    rounded = np.array(numbers, ordered.dtype if ordered.dtype.kind in "fc" else float)
+    return list(ordered.searchsorted(rounded) < ordered.searchsorted(rounded, "right"))
 
 
-def _range_of(values: Array) -> tuple[Any, Any]:
-    return (values.min().item(), values.max().item()) if values.size else (None, None)
+def _ends_of(ordered: Array) -> tuple[Any, Any]:
+    return (ordered.item(0), ordered.item(-1)) if ordered.size else (None, None)
+
+
+def _has_equal_neighbours(ordered: Array) -> bool:
+    return bool((ordered[1:] == ordered[:-1]).any())
 
 
 def _comparable(array: Array) -> Array:
@@ -123,5 +145,4 @@ def _comparable(array: Array) -> Array:
 
 def _have_ties(arrays: Iterable[Array]) -> bool:
     values = np.concatenate([[], *(_comparable(each.flat[:MAX_COMPARED]) for each in arrays)])
-    finite = values[np.isfinite(values)]
-    return bool(np.unique(finite).size < finite.size)
+    return _has_equal_neighbours(_finite_in_order(values))

@@ -29,8 +29,10 @@ def to_dense(value: Value, place: str) -> Any:
 
 def to_eager(value: Value, place: str, *, differentiable: bool = False, copy: bool = True) -> Any:
     # Keywords are slow. The last four are `persistable`, `zero_copy`, `name` and `stop_gradient`.
-    array = to_bits(value.array)
-    tensor = core.eager.Tensor(array, to_place(place), False, not copy, None, not differentiable)
+    array, tensor = to_bits(value.array), core.eager.Tensor.__new__(core.eager.Tensor)
+    capabilities.init_tensor(
+        tensor, array, to_place(place), False, not copy, None, not differentiable
+    )
     if value.lod:
         _with_lod(tensor.get_tensor(), value)
     return tensor

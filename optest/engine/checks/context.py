@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from optest.case import Case
 from optest.devices import DeviceFault
@@ -64,9 +64,6 @@ class Outcome:
         return replace(self, status="failed", problems=self.problems + more) if more else self
 
 
-CRASHED = Outcome("crashed")
-
-
 @dataclass(frozen=True)
 class Failure:
     """A record that says something is wrong, with all that it leaves out."""
@@ -113,19 +110,21 @@ class Context:
         is_listed = path.deploys and self.is_listed(check, variant, path.built_on)
         return Outcome.wrong_on(path.built_on) if is_listed else None
 
-    def record(self, path: ExecutionPath, variant: str, outcome: Outcome, **fields: Any) -> Record:
+    def record(self, path: ExecutionPath, variant: str, outcome: Outcome) -> Record:
         record = self.subject.replace(
             path=path.name,
             variant=variant,
             status=outcome.status,
             gating=path.name not in self.not_gating,
-            reason="\n".join(filter(None, [*map(str, outcome.problems), outcome.cure]))
-            or outcome.note,
+            reason=outcome.note,
             passes=outcome.result.passes if outcome.result else (),
-            problems=tuple(problem.replace(evidence=None) for problem in outcome.problems),
             blocked=outcome.blocked,
-            **fields,
         )
+        if outcome.problems:
+            record = record.replace(
+                reason="\n".join(filter(None, [*map(str, outcome.problems), outcome.cure])),
+                problems=tuple(problem.replace(evidence=None) for problem in outcome.problems),
+            )
         if outcome.status in FAILURES and outcome.case:
             weights = (outcome.case.inputs.values[name] for name in outcome.case.constants)
             require_room(path.runner().folders(), sum(each.array.nbytes for each in weights))
@@ -135,9 +134,15 @@ class Context:
             self.observe(Failure(record, outcome.case, runner, outcome.result, outcome.problems))
         return record
 
+    def crash_of(self, path: ExecutionPath, variant: str, place: str) -> Record:
+        gating = path.name not in self.not_gating
+        return self.subject.replace(
+            path=path.name, variant=variant, place=place, status="crashed", gating=gating
+        )
+
     def foreseen_crash(self, case: Case, path: ExecutionPath) -> Outcome | None:
         """Call it right before a run. If there is none, the run is announced."""
-        record = self.record(path, case.variant, CRASHED, place=case.place)
+        record = self.crash_of(path, case.variant, case.place)
         if crash := self.before_running(record):
             return crash.about(case)
         if self.observe:

@@ -8,7 +8,7 @@ import numpy as np
 
 from optest.case import Case, Slots, Value, Values
 from optest.dtypes import FLOAT32, FLOAT64, Array, DType, as_double, coarsest, epsilon
-from optest.engine.checks.context import CRASHED, Context, Outcome
+from optest.engine.checks.context import Context, Outcome
 from optest.engine.checks.plain import Results, run
 from optest.engine.compare import outside, shared
 from optest.engine.machine import blame_a_system_call
@@ -26,6 +26,7 @@ class ForwardPass:
         self.case, self.path, self.function = case, path, function
         self._dtypes = {name: value.array.dtype for name, value in outputs.items()}
         self._outputs: Values | None = _shared(outputs)
+        self._as_a_variant = replace(case, variant=FINITE_DIFFERENCES)
 
     @property
     def outputs(self) -> Values:
@@ -52,12 +53,13 @@ class ForwardPass:
 
         It is no evidence either: what only they could have shown must stay unchecked.
         """
-        inputs = self.case.inputs.with_values(_with(self.case.inputs.values, arrays))
-        moved = replace(self.case, inputs=inputs, variant=FINITE_DIFFERENCES)
+        values, moved = _with(self.case.inputs.values, arrays), self._as_a_variant
+        if context.observe:  # nothing else reads the inputs of a run that may crash
+            moved = replace(moved, inputs=moved.inputs.with_values(values))
         if context.foreseen_crash(moved, self.path):
             return None
         try:
-            return self.function(inputs.values)
+            return self.function(values)
         except Exception as error:
             blame_a_system_call(error)
             context.operator.leave_if_the_device_has_died(moved.place, error)
@@ -89,7 +91,7 @@ def try_run(case: Case, path: ExecutionPath, context: Context) -> Result | None:
 
 def _with(values: Values, arrays: Mapping[str, Array], suffix: str = "") -> Values:
     return {
-        name: replace(value, array=arrays[name + suffix]) if name + suffix in arrays else value
+        name: Value(arrays[name + suffix], value.lod) if name + suffix in arrays else value
         for name, value in values.items()
     }
 
@@ -112,8 +114,7 @@ def choose_forward_pass(
         # A crash here is the forward pass's, and the lists know it under that name.
         as_forward = context if case.first_order else context.for_check("output")
         for path in cheapest_first(context):
-            crash = context.record(path, FINITE_DIFFERENCES, CRASHED, place=case.place)
-            if context.before_running(crash):
+            if context.before_running(context.crash_of(path, FINITE_DIFFERENCES, case.place)):
                 continue
             made = as_forward.attempt(case, path, _compile_and_run)
             if isinstance(made, Outcome) or not made[1].keys() >= stated.keys():
