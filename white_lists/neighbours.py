@@ -216,7 +216,9 @@ def has_passed(border: Border, records: Sequence[Record], platform: Platform) ->
 
 def _print_a_neighbour(search: Search, border: Border) -> list[Record]:
     for text, records in search.tries(border):
-        line = f"{border.rule.defect.name}: {text}"
+        has_a_twin = sum(each.name == search.entry.name for each in Registry().entries()) > 1
+        module = f"{search.entry.module.__name__.rpartition('.')[2]}." * has_a_twin
+        line = f"{border.rule.defect.name}: {module}{text}"
         if failure := next((each for each in records if each.is_failure), None):
             print(f"{line} FAILS {failure.check} on {failure.path}: {failure.reason!r:.200}")
         elif has_passed(border, records, search.platform):
