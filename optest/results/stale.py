@@ -61,7 +61,7 @@ def _idle_witnesses(rules: Sequence[Rule], results: Results) -> Iterator[Stale]:
             elif witness in defect.witnesses:
                 why = "which meets none of its rules" * _only_passes(records, its)
             else:
-                why = "which meets it" * _only_meets(records, defect)
+                why = "which meets it" * _only_meets(records, its)
             kind = "witness" if witness in defect.witnesses else "neighbour"
             if why:
                 yield Stale(defect.origin, f"has the {kind} {quoted(witness.text)}, {why}")
@@ -74,9 +74,12 @@ def _only_passes(records: Sequence[Record], rules: Sequence[Rule]) -> bool:
     )
 
 
-def _only_meets(records: Sequence[Record], defect: Defect) -> bool:
+def _only_meets(records: Sequence[Record], rules: Sequence[Rule]) -> bool:
+    """It may lie beside one rule, and meet another that is for another Paddle."""
+    met = [each for each in records if rules[0].defect.name in each.defects]
+    pairs = ((rule, record) for rule in rules for record in met if rule.is_about(record))
     has_passed = any(each.status == "passed" for each in records)
-    return not has_passed and any(defect.name in each.defects for each in records)
+    return bool(met) and not has_passed and all(holds(r.when or "True", each) for r, each in pairs)
 
 
 def passing(rules: Sequence[Rule], results: Results) -> Iterator[tuple[Defect, Stale]]:
