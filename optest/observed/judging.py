@@ -17,7 +17,6 @@ from optest.engine.plan import Plan, Switches, further_switches
 from optest.engine.sandboxed import SandboxedChecks
 from optest.errors import BadInput, BadUsage, CaseError, MachineFault
 from optest.observed import scripts
-from optest.observed.drawn import with_drawn_values
 from optest.observed.findings import UNSUPPORTED, is_compared
 from optest.observed.smaller import affordable
 from optest.observed.stream import Observed
@@ -28,7 +27,7 @@ from optest.runtime.kernels import dtypes_on, registered_name, spellings_of
 from optest.runtime.messages import problem_of
 from optest.runtime.state import seeded
 from optest.runtime.summarizing import summarize
-from optest.settings import Settings, seed_of
+from optest.settings import Settings
 from optest.spec.calls import Call, NotAccepted
 from optest.spec.reference import arrays_in
 from optest.spec.registry import Registry
@@ -77,8 +76,6 @@ class Judge:
 
         def adapt(call: SpecifiedCall) -> SpecifiedCall:
             nonlocal smaller
-            rng = np.random.default_rng(seed_of(self.settings.seed, test, "rng"))
-            call = call if seen.has_values else with_drawn_values(call, rng)
             chosen = affordable(call, self._conditions_met)
             smaller = seen.smaller if chosen is call else _shapes_of(chosen)
             return chosen

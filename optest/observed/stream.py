@@ -28,7 +28,6 @@ class Observed:
     checks: tuple[str, ...] = ()
     # A Python function whose operators are sent too. If no specification takes it, it is dropped.
     is_extra: bool = False
-    has_values: bool = True  # otherwise they are placeholders, and the specification draws others
     smaller: str = ""  # the shapes at which the source has made it, if the real ones are larger
 
 

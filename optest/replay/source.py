@@ -15,6 +15,7 @@ from optest.replay import running
 from optest.replay.lines import Line, Unreadable, parse
 from optest.results.text import counted
 from optest.sandbox import Died, Sandbox
+from optest.settings import seed_of
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class Replay:
             ran = self._run(line)
         except (Unreadable, CaseError, Died) as why:
             return _Replayed([session.see(Unjudged(name, str(why), where))])
-        tests = list(map(session.see, _seen(ran, where)))
+        tests = list(map(session.see, _seen(ran, where, seed_of(session.settings.seed, "", text))))
         if ran.error:
             return _Replayed(tests, Unjudged(name, without_numbers(ran.error), where))
         if ran.problems is not None:
@@ -86,9 +87,9 @@ class Replay:
             return replace(ran, error=f"on made-up values, {death}") if ran.error else ran
 
 
-def _seen(ran: running.Ran, where: str) -> Iterator[Seen]:
+def _seen(ran: running.Ran, where: str, seed: int) -> Iterator[Seen]:
     for each in (seen_in(replace(sighting, where=where)) for sighting in ran.sightings):
         if isinstance(each, Observed):
-            yield replace(each, has_values=False, smaller=ran.smaller)
+            yield replace(each, call=replace(each.call, seed=seed), smaller=ran.smaller)
         elif each:
             yield each

@@ -36,7 +36,7 @@ def public_function(name: str) -> Any:
         if (function := getattr(function, part, None)) is None:
             raise CaseError("this Paddle has no such function")
     if not found or found["name"] in _NOT_THESE or not _only_computes(name, function):
-        raise CaseError("replay calls only the functions that compute tensors")
+        raise CaseError("replay calls only public functions of dense tensors")
     return function
 
 

@@ -189,6 +189,8 @@ def _plain(value: Any) -> Any:
         return list(map(_plain, value))
     if is_tensor(value):
         return from_eager(value).array
+    if "Place" in type(value).__name__:  # the run chooses its own, and it cannot be pickled
+        return None
     return read_dtype(value) if is_paddle_dtype(value) else value
 
 

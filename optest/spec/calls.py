@@ -16,6 +16,7 @@ from optest.runtime.kernels import registered_dtypes
 from optest.runtime.tensors import read_dtype
 from optest.spec.layout import Layout
 from optest.spec.patterns import Misfit
+from optest.spec.placeholders import with_drawn_values
 from optest.spec.samples import Sample, attrs_of, dtypes_in, is_tensor, shape_of, show, tensors_of
 from optest.spec.specification import BrokenReference, Specification
 from optest.spec.specified_call import SpecifiedCall
@@ -37,6 +38,7 @@ class Call:
     op: str
     arguments: Mapping[str, Any]
     frozen: Collection[str] = ()  # the inputs whose gradient is not wanted
+    seed: int | None = None  # with one, only the arrays' shapes count, and valid values are drawn
 
     def __post_init__(self) -> None:
         for name in sorted({*self.frozen} - self.arguments.keys()):
@@ -149,9 +151,10 @@ def _specified(
     spec: Specification, arguments: Mapping[str, Any], call: Call, names: Correspondence
 ) -> SpecifiedCall:
     sample = Sample({**dict.fromkeys(_inputs_in_order(spec, arguments)), **arguments})
+    dtype = _dtype_of(spec, sample)
+    sample = sample if call.seed is None else with_drawn_values(spec, sample, dtype, call.seed)
     inputs = {name: sample.arguments[name] for name in _inputs_in_order(spec, arguments)}
     attrs = {name: each for name, each in arguments.items() if name not in inputs}
-    dtype = _dtype_of(spec, sample)
     attrs = dict.fromkeys(spec.rules.takes.dtypes, dtype) | _implied(spec, attrs) | attrs
     for why in (
         *_unknown_choices(spec, attrs),

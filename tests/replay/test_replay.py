@@ -104,7 +104,7 @@ def test_a_missing_or_empty_file_is_an_error(optest, replay):
 def test_lines_are_judged_with_valid_values_and_the_rest_is_counted(replay):
     status, text = replay(
         CUMSUM,
-        'paddle.log(Tensor([5],"float64"), )',
+        'paddle.acosh(Tensor([5],"float64"), )',
         'paddle.linalg.cholesky(Tensor([3, 3],"float64"), )',
         'paddle.nn.functional.embedding(Tensor([8, 1024],"int64"), Tensor([9000, 512],"float32"))',
         'paddle.Tensor.__mul__(Tensor([2, 3],"float32"), 0.125, )',
