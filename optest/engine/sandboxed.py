@@ -66,9 +66,9 @@ class SandboxedChecks(Generic[Task]):
     again in a new one. After a crash, the task starts again without the run that crashed.
     """
 
-    def __init__(self, work: Work[Task]) -> None:
+    def __init__(self, work: Work[Task], is_fresh: bool = False) -> None:
         _warm_up()
-        self._sandbox = Sandbox(partial(_announcing, work), tidy_up=remove_the_files_of)
+        self._sandbox = Sandbox(partial(_announcing, work), is_fresh, remove_the_files_of)
         self._served = 0  # tasks, since the process started
         self._is_suspect = False  # one of them has gone wrong
         self._harmless: deque[Attempt[Task]] = deque(maxlen=MAX_REPLAYED)  # the last that have not

@@ -1,14 +1,17 @@
 """Judge one call of a user, and say what the lists mean for it."""
 
+import re
 import signal
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from optest.defects.conditions import holds
+from optest.defects.entries import as_tuple
 from optest.defects.known import as_known, rules_for
 from optest.dtypes import is_inexact
 from optest.engine.context import Announce
@@ -18,7 +21,7 @@ from optest.engine.sandboxed import SandboxedChecks
 from optest.errors import BadInput, BadUsage, CaseError, MachineFault
 from optest.observed import scripts
 from optest.observed.findings import UNSUPPORTED, is_compared
-from optest.observed.smaller import affordable
+from optest.observed.smaller import HUGE, affordable
 from optest.observed.stream import Observed
 from optest.records import DOUBLE, WRONG, Record
 from optest.runtime.c_ops import prototype
@@ -35,6 +38,7 @@ from optest.spec.samples import Sample, show, tensors_of
 from optest.spec.specified_call import SpecifiedCall
 
 SINGLE_ATTRIBUTES = "Paddle holds a fractional attribute in float32, so it was checked with that"
+_SIZE_OF_A_RESULT = re.compile(r"\bout(puts)?\.size\b")
 PASSES_TODAY = "It has passed this time, but the defect shows only in some runs."
 
 
@@ -107,28 +111,9 @@ class Judge:
     def _records(self, call: SpecifiedCall, seen: Observed, test: str) -> list[Record]:
         bare = replace(call, spec=None)  # type: ignore[arg-type]
         task = _Task(seen.call.op, call.spec.id, bare, call.outputs, test, seen.checks)
-        if not self.can_fork:
-            return self._check(task, (), lambda record: None)
-        self._sandbox = self._sandbox or SandboxedChecks(self._check)
+        work = partial(_check, self.registry, self.settings)
+        self._sandbox = self._sandbox or SandboxedChecks(work, is_fresh=not self.can_fork)
         return self._sandbox.run(task, self.settings.timeout).records
-
-    def _check(self, task: _Task, crashes: Sequence[Record], announce: Announce) -> list[Record]:
-        spec = next(each for each in self.registry.find(task.op) if each.id == task.spec_id)
-        is_served = not {*self.settings.paths}.isdisjoint(paths_that_offer("saved model"))
-        if is_served and task.outputs.keys() - spec.updates_inputs.keys():
-            # A model that is served fetches no running statistics.
-            updated = [
-                target for name, target in spec.updates_inputs.items() if name in task.outputs
-            ]
-            spec = replace(spec, no_check_set=[*spec.no_check_set, *updated])
-        call = replace(task.call, spec=spec)
-        vars(call)["outputs"] = task.outputs  # the reference has run already
-        unwanted = {*further_switches()} - {*task.checks, "check_prim_pir"}  # that is a path's too
-        switches = Switches(spec.switches, dict.fromkeys(unwanted, ()))
-        left_out = {*path_names()} - {*self.settings.paths}
-        plan = Plan(switches, self.settings, task.test, crashes, left_out=left_out)
-        with seeded(plan.seed_for("test")):
-            return call.check_fairly(plan, announce)
 
     def _with_single_attributes(
         self, records: list[Record], call: SpecifiedCall, seen: Observed, test: str
@@ -167,13 +152,42 @@ class Judge:
 
     def _conditions_met(self, call: SpecifiedCall) -> frozenset[str]:
         rules = self.settings.lists.about(call.spec.names).rules
+        rules = [
+            each for each in rules if call.dtype.name in as_tuple(each.dtype or call.dtype.name)
+        ]
         conditions = {r.when for r in rules if r.when and r.is_for_platform(this_platform())}
         if not conditions:
             return frozenset()
-        case = call.case_stating()
-        text = summarize(case, call.frozen_in(case), has_outputs=False).as_text()
+        # Only then is the reference run on a large call. Smaller sizes keep a result's rank anyway.
+        has_outputs = any(map(_SIZE_OF_A_RESULT.search, conditions))
+        has_outputs &= sum(each.size for each in arrays_in(call.inputs)) <= HUGE
+        case = call.case if has_outputs else call.case_stating()
+        text = summarize(case, call.frozen_in(case), has_outputs).as_text()
         record = Record("", "", "", "", "", "", "", "", "off", False, "", call=text)
         return frozenset(each for each in conditions if holds(each, record))
+
+
+def _check(
+    registry: Registry,
+    settings: Settings,
+    task: _Task,
+    crashes: Sequence[Record],
+    announce: Announce,
+) -> list[Record]:
+    spec = next(each for each in registry.find(task.op) if each.id == task.spec_id)
+    is_served = not {*settings.paths}.isdisjoint(paths_that_offer("saved model"))
+    if is_served and task.outputs.keys() - spec.updates_inputs.keys():
+        # A model that is served fetches no running statistics.
+        updated = [target for name, target in spec.updates_inputs.items() if name in task.outputs]
+        spec = replace(spec, no_check_set=[*spec.no_check_set, *updated])
+    call = replace(task.call, spec=spec)
+    vars(call)["outputs"] = task.outputs  # the reference has run already
+    unwanted = {*further_switches()} - {*task.checks, "check_prim_pir"}  # that is a path's too
+    switches = Switches(spec.switches, dict.fromkeys(unwanted, ()))
+    left_out = {*path_names()} - {*settings.paths}
+    plan = Plan(switches, settings, task.test, crashes, left_out=left_out)
+    with seeded(plan.seed_for("test")):
+        return call.check_fairly(plan, announce)
 
 
 def _lacked_kernel(call: Call, place: str) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 
 from optest.defects import Lists
 from optest.dtypes import is_inexact
+from optest.engine.sandboxed import can_use_a_sandbox
 from optest.errors import CaseError
 from optest.generate import witness
 from optest.records import Record, file_of
@@ -71,6 +72,8 @@ def write_script(
     values: Sample | None = None,
 ) -> Written:
     """Shrink the call that `text` is the witness of, and write a script that shows the failure."""
+    if not can_use_a_sandbox(settings):
+        return Written(record, None, "the device does not survive the forks that shrink a call")
     if not (entry := _entry_of(registry, record, text)):
         return Written(record, None, "the results do not say how to make its call again")
     try:

@@ -79,9 +79,8 @@ class Session:
         self._counts: Counter[str] = Counter()
         self._collected = Collected([], [], [])
         self._writer = ResultsWriter(results, _run_of(command, settings), self._collected)
-        can_fork = can_use_a_sandbox(settings)
-        work = partial(_serve, Judge(registry, settings, can_fork, with_values))
-        self._workers: Workers[Callable[[Judge], Any], Any] = Workers(work, jobs, not can_fork)
+        work = partial(_serve, Judge(registry, settings, can_use_a_sandbox(settings), with_values))
+        self._workers: Workers[Callable[[Judge], Any], Any] = Workers(work, jobs)
 
     def __enter__(self) -> "Session":
         return self

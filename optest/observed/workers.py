@@ -18,8 +18,8 @@ Answer = TypeVar("Answer")
 class Workers(Generic[Task, Answer]):
     """Each holds one task at a time. So a source that is faster waits, and nothing piles up."""
 
-    def __init__(self, work: Callable[[Task, Move], Answer], most: int, are_fresh: bool) -> None:
-        self._new = partial(Sandbox[Task, Answer], work, are_fresh)
+    def __init__(self, work: Callable[[Task, Move], Answer], most: int) -> None:
+        self._new = partial(Sandbox[Task, Answer], work)
         self._most, self._waited = most, 0.0
         self._idle = [self._new()]
         self._used: set[Sandbox[Task, Answer]] = set()

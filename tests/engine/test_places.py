@@ -12,6 +12,7 @@ from optest.errors import NotSupported
 from optest.runtime import fallback
 from optest.runtime.state import static_mode
 from optest.runtime.tensors import legacy_dtype
+from tests.support.commands import optest_in
 from tests.support.harness import FOUR_PATHS
 from tests.support.runs import check
 
@@ -261,6 +262,17 @@ def test_a_dead_device_costs_one_test(breaks, device, project, monkeypatch):
     assert {(each["op"], each["reason"]) for each in wrong} == {
         ("log", "the device no longer answers")
     }
+
+
+@pytest.mark.parametrize("breaks", ["", "fork"])
+def test_replay_says_which_calls_a_device_lacks_or_dies_of(breaks, device, tmp_path, monkeypatch):
+    monkeypatch.setenv("TOY_NPU_BREAKS", breaks)
+    lines = (f'paddle.{name}(Tensor([3],"float32"), )' for name in ("log", "tanh", "erfinv"))
+    (tmp_path / "calls.txt").write_text("\n".join(lines))
+    ran = optest_in(tmp_path, "replay", "calls.txt", "--optest-place=toy_npu", "--no-scripts")
+    assert ran.returncode == 1
+    assert "the device no longer answers" in ran.stdout
+    assert "Of 3 lines, 2 were judged, 1 are unsupported on toy_npu:0" in ran.stdout
 
 
 def test_a_diff_of_two_places_leaves_out_what_is_wrong_on_both(optest):

@@ -247,3 +247,8 @@ def test_a_script_gets_the_values_only_if_the_user_asks(judge, monkeypatch):
     assert not Path("a").exists()
     judge([tanh(x)], "--scripts", "a", "--with-values")
     assert "0.5" in next(Path("a").glob("*.py")).read_text()
+
+
+def test_a_large_call_keeps_the_size_that_a_condition_on_its_result_needs(judge, optest):
+    listed(optest, 'kind = "stray memory", when = "out.size > 70_000"')
+    assert "Known defect: planted" in judge([tanh(normal(300, 300))]).text
