@@ -19,7 +19,7 @@ from optest.replay.lines import Line, Tensor
 from optest.runtime import replaying
 from optest.runtime.messages import problem_of
 from optest.runtime.recorder import Recorder, Sighting
-from optest.runtime.state import die_plainly, preserved
+from optest.runtime.state import die_plainly, eager_mode, preserved
 from optest.sandbox import Move, be_silent
 
 LARGE = 2**20  # elements of a line. Beyond them, it is run at smaller sizes if any fit together
@@ -38,6 +38,7 @@ class Ran:
 @dataclass(frozen=True)
 class Task:
     line: Line
+    place: str
     # The position at which an earlier process died. That operator is recorded, and not run.
     fatal: bytes = b""
 
@@ -46,7 +47,7 @@ def run(task: Task, move: Move) -> Ran:
     """Raises `CaseError` if the line cannot be run."""
     be_silent()
     line, recording = task.line, _recording()
-    recording.start(task.fatal, move)
+    recording.start(task, move)
     function, first = replaying.public_function(line.function), None
     for each in _sizes_to_try(line):
         for is_second_try in (False, True):
@@ -68,13 +69,13 @@ class _Recording:
         self._recorder = Recorder(lambda each: self._ran.sightings.append(each), self._around)
         self._recorder.__enter__().is_on = False
 
-    def start(self, fatal: bytes, move: Move) -> None:
-        self._fatal, self._move, self._operators, self.has_stopped = fatal, move, 0, False
+    def start(self, task: Task, move: Move) -> None:
+        self._task, self._move, self._operators, self.has_stopped = task, move, 0, False
 
     def run(self, function: Callable[..., Any], line: Line, is_second_try: bool) -> Ran:
         ran = self._ran = Ran()
         plain = line.mapped(partial(_with_placeholders, is_second_try))
-        with preserved():
+        with preserved(), eager_mode(self._task.place):
             try:
                 given = plain.mapped(lambda each: _for_paddle(line.function, each))
                 self._recorder.start_afresh()
@@ -91,7 +92,7 @@ class _Recording:
     def _around(self, *_: str) -> Iterator[None]:
         self._operators += 1
         self._move(position := str(self._operators).encode())
-        if position == self._fatal:
+        if position == self._task.fatal:
             self.has_stopped = True
             raise CaseError("it is not run")
         yield

@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 
 from optest.defects.details import without_numbers
-from optest.engine.sandboxed import MAX_SERVED
+from optest.engine.sandboxed import MAX_SERVED, can_use_a_sandbox
 from optest.errors import CaseError
 from optest.observed.findings import UNSUPPORTED
 from optest.observed.session import Session
@@ -29,6 +29,7 @@ class Replay:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._sandbox: Sandbox[running.Task, running.Ran] = Sandbox(running.run)
+        self._place = session.settings.place if can_use_a_sandbox(session.settings) else "cpu"
         self._lines: list[_Replayed] = []
 
     def judge(self, file: str, lines: Sequence[tuple[int, str]]) -> None:
@@ -36,7 +37,8 @@ class Replay:
             for count, (number, text) in enumerate(lines, start=1):
                 self._session.activity = f"line {count:,} of {len(lines):,}"
                 self._lines.append(self._replay(text, f"{file}:{number}"))
-                if count % MAX_SERVED == 0:
+                may_be_broken = self._lines[-1].doubt and self._place != "cpu"
+                if may_be_broken or count % MAX_SERVED == 0:
                     self._sandbox.close()
         for line in self._lines:
             if line.doubt and all(map(self._session.has_passed, line.tests)):
@@ -81,9 +83,9 @@ class Replay:
         """After a death, it runs again up to that operator. The judge may then find its crash."""
         seconds = self._session.settings.timeout
         try:
-            return self._sandbox.run(running.Task(line), seconds)
+            return self._sandbox.run(running.Task(line, self._place), seconds)
         except Died as death:
-            ran = self._sandbox.run(running.Task(line, death.position), seconds)
+            ran = self._sandbox.run(running.Task(line, self._place, death.position), seconds)
             return replace(ran, error=f"on made-up values, {death}") if ran.error else ran
 
 
