@@ -67,13 +67,13 @@ def as_a_call(case: Case) -> Call | None:
 
 
 def differences(ours: Case, theirs: Case) -> Iterator[str]:
-    """By slot, since the two name the tensors differently. Tests are loose about shapes."""
+    """By slot, since the two name the tensors differently. One number may have any shape."""
     precision = coarsest([each.array.dtype for each in theirs.inputs.values.values()]).name
     for slot in sorted(ours.outputs.members.keys() & theirs.outputs.members.keys()):
         names = zip(ours.outputs.names_in(slot), theirs.outputs.names_in(slot), strict=False)
         for own, name in (pair for pair in names if pair[1] not in theirs.unchecked):
             got, expected = ours.outputs.values[own].array, theirs.outputs.values[name].array
-            if got.size != expected.size:
+            if got.shape != expected.shape and (got.size, expected.size) != (1, 1):
                 yield f"{slot} has the shape {got.shape}, and not {expected.shape}"
                 continue
             tolerance = max(

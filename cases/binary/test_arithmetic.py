@@ -103,6 +103,7 @@ class TestPowFunction(OpSweep):
     python_api = "paddle.pow"
     samples = [{"x": (10, 12), "y": 2.5}, {"x": (3, 4), "y": -2}, {"x": (3, 4), "y": (4,)}]
     domain = {"x": (0, np.inf)}
+    valid = {}
 
     def reference(x, y):
         return x**y

@@ -127,6 +127,7 @@ class TestPublicFullOfTensors(Constant):
     takes = {"shape": Input("rank", "int64"), "fill_value": "", "rank": range(6), "dtype": np.dtype}
     samples = [{"shape": np.array([2, 3]), "fill_value": ()}]
     domain = {"shape": (0, 5)}
+    valid = {"shape": (0, np.inf)}
     switches = {"check_unknown_sizes": False}  # the length of `shape` is the rank of the result
     reference = np.full
 

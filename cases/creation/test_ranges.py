@@ -114,7 +114,7 @@ class TestLogspace(Spaced):
     op_type = "logspace"
     takes = TestLinspace.takes | {"Base": ""}
     domain = {"Num": (0, 10), "Base": (0, 5)}
-    valid = {"Num": (1, np.inf), "Base": (0, np.inf)}
+    valid = {"Num": (1, np.inf)}
     samples = spaces(Base=3)
 
     def reference(start, stop, count, base, dtype):

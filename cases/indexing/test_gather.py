@@ -5,6 +5,8 @@ import paddle
 
 from optest import Axis, Input, OpSweep, Sample
 
+NARROWER = np.array([[[3, 0], [1, 2], [3, 3]], [[0, 1], [2, 0], [1, 3]]])
+
 
 class Gather(OpSweep):
     takes = {"X": "*before:axis n *after", "Index": Input("*k:rank", below="n"), "rank": range(2)}
@@ -18,6 +20,18 @@ class Gather(OpSweep):
 class TestGather(Gather):
     op_type = "gather"
     reference = np.take
+
+
+class TestGatherWithAColumn(OpSweep):
+    """An index that is a column counts as a vector."""
+
+    op_type = "gather"
+    takes = {"X": "*before:axis n *after", "Index": Input("k 1", below="n")}
+    samples = [{"X": (5, 3), "Index": (4, 1), "axis": axis} for axis in (0, 1)]
+    edges = False
+
+    def reference(x, index, axis):
+        return x.take(index[:, 0], axis)
 
 
 class TestGatherFunction(Gather):
@@ -61,10 +75,13 @@ class TestTakeAlongAxis(OpSweep):
     samples = [
         {"Input": (4, 5, 6), "Index": (4, 7, 6), "Axis": 1},
         {"Input": (5, 3), "Index": np.int32([[4, 0, 2], [1, 0, 3]]), "Axis": 0},
+        Sample({"Input": (3, 4, 5), "Index": NARROWER, "Axis": 1}, "narrower-index"),
     ]
 
     def reference(x, index, Axis):
         """On the other axes, an index that is shorter than the input picks from its start."""
+        if any(one == 1 < other for one, other in np.delete(np.c_[x.shape, index.shape], Axis, 0)):
+            raise NotImplementedError("only the function broadcasts the input")
         seen = [slice(size) for size in index.shape]
         seen[Axis] = slice(None)
         return np.take_along_axis(x[tuple(seen)], index, Axis)
@@ -98,6 +115,7 @@ class TestMultiplex(OpSweep):
     op_type = "multiplex"
     takes = {"X": "rows columns", "Ids": Input("rows 1", dtype="int32")}
     domain = {"Ids": (-1, 3)}
+    valid = {"Ids": (0, np.inf)}
     samples = [
         {"X": [(4, 25)] * 3, "Ids": np.int32([[2], [0], [1], [2]])},
         Sample({"X": [(2, 3)] * 2, "Ids": np.int32([[1], [1]])}, name="one-is-never-chosen"),

@@ -42,6 +42,18 @@ class TestScatter(OpSweep):
     reference = scattered
 
 
+class TestScatterWithAColumn(OpSweep):
+    """An index that is a column counts as a vector."""
+
+    op_type = "scatter"
+    takes = {"X": "n *row", "Ids": Input("k 1", below="n", distinct=True), "Updates": "k *row"}
+    samples = [{"X": (5, 3), "Ids": (2, 1), "Updates": (2, 3), "overwrite": each} for each in FLAG]
+    edges = False
+
+    def reference(x, ids, updates, overwrite):
+        return scattered(x, ids[:, 0], updates, overwrite)
+
+
 class TestScatterFunction(OpSweep):
     python_api = "paddle.scatter"
     takes = {"x": "n *row", "index": Input("k", below="n"), "updates": "k *row"}
@@ -53,6 +65,8 @@ class TestScatterFunction(OpSweep):
 
 
 def added_at_points(x, index, updates):
+    if not index.shape[-1]:  # each point is the whole of x
+        return (x + updates.reshape(-1, *x.shape).sum(0)).astype(x.dtype)
     np.add.at(x, tuple(np.moveaxis(index, -1, 0)), updates)
     return x
 
@@ -136,6 +150,7 @@ class TestIndexPut(OpSweep):
         if accumulate:
             np.add.at(x, tuple(indices), value)
         else:
+            require_one_writer(np.arange(x.size).reshape(x.shape)[tuple(indices)])
             x[tuple(indices)] = value
         return x
 
@@ -152,6 +167,8 @@ RIVALS = {
 
 def put_along(x, index, values, axis, reduce, include_self=True):
     arrivals = {}
+    if not x.ndim == index.ndim == values.ndim:
+        raise NotImplementedError("only the function broadcasts")
     np.moveaxis(x, axis, 0)  # it refuses a wrong axis, even if there is no index
     for source in np.ndindex(index.shape):
         target = list(source)
@@ -199,10 +216,33 @@ class TestPutAlongAxis(OpSweep):
             "amax-of-nan",
             no_gradient=["Input", "Value"],
         ),
+        along("narrower-index", "add", x=(3, 5, 2), index=REPEATS[..., None], values=(2, 4, 1)),
     ]
 
     def reference(x, index, values, Axis, Reduce, Include_self):
         return put_along(x, index, values, Axis, Reduce, Include_self)
+
+
+class TestPutAlongAxisWithRivals(OpSweep):
+    """Any of the values for one place may win. The gradient must go to the one that did."""
+
+    op_type = "put_along_axis"
+    takes = TestPutAlongAxis.takes | {"Reduce": ["assign"]}
+    samples = [along("repeated-index", "assign"), along("narrower-index", "assign", x=(3, 5))]
+    dtypes, edges = ["float32", "float64", "int32", "int64"], False
+
+    def reference(x, index, values, Axis, **_):
+        return put_along(x, index, values, Axis, "amax", include_self=False)
+
+    def judge_outputs(outputs, expected, x, index, values, Axis, **_):
+        out = outputs["Result"]
+        sources = np.indices(index.shape)
+        places = tuple(index if at == Axis % x.ndim else each for at, each in enumerate(sources))
+        is_right = (out == x) | ((out != out) & (x != x))
+        is_right[places] = False
+        got, written = out[places], values[tuple(sources)]
+        np.logical_or.at(is_right, places, (got == written) | ((got != got) & (written != written)))
+        assert is_right.all(), "a place holds none of the values that it may hold"
 
 
 ALONG_DIM = {

@@ -24,6 +24,8 @@ class TestEinsum(Einsum):
             "one-complex-operand",
             dtype="complex64",
         ),
+        Sample({"Operands": [(2, 2), (1, 2)], "equation": "ij,ij->j"}, "summed-label-broadcasts"),
+        Sample({"Operands": [(3, 2), (1, 2)], "equation": "ij,ij->ij"}, "kept-label-broadcasts"),
     ]
 
 

@@ -22,9 +22,13 @@ class TestPNorm(OpSweep):
         {"X": (3, 4), "porder": 2.5, "asvector": True},
         *({"X": (30, 4), "porder": p} for p in (0.0, 0.5, -1.0, np.inf, -np.inf)),
         Sample({"X": (), "axis": -1}, "0-d-along-an-axis", no_gradient=["X"]),
+        {"X": (3, 4), "axis": 1, "epsilon": 2**-33},
     ]
 
-    def reference(x, porder=2.0, axis=-1, keepdim=False, asvector=False):
+    def reference(x, porder=2.0, axis=-1, keepdim=False, asvector=False, epsilon=0):
+        """`epsilon` only keeps the gradient from dividing by zero."""
+        if epsilon > 2**-26:
+            raise NotImplementedError("it is not said how it changes the gradient")
         return norm(x, porder, None if asvector else axis, keepdim)
 
 

@@ -27,12 +27,14 @@ class TestNorm(OpSweep):
     samples = [
         {"X": (4, 5, 6), "axis": 1, "epsilon": 2.0**-40},
         {"X": (3, 4), "axis": -1, "epsilon": 0.25},
+        Sample({"X": (3, 4), "axis": 1, "epsilon": 0.25, "is_test": True}, no_gradient=["X"]),
     ]
     no_gradient = ["Norm"]
+    not_compared = {"Norm": "inference does not keep it"}
 
-    def reference(x, axis, epsilon):
+    def reference(x, axis, epsilon, is_test=False):
         length = np.sqrt(np.sum(x**2, axis, keepdims=True) + epsilon)
-        return x / length, length
+        return x / length, None if is_test else length
 
 
 class TestRenorm(OpSweep):

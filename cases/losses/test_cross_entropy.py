@@ -70,12 +70,15 @@ class TestSoftmaxWithSoftLabels(OpSweep):
     samples = [
         {"Logits": (12, 10), "Label": (12, 10), "soft_label": True},
         {"Logits": (2, 4, 3), "Label": (2, 4, 3), "soft_label": True, "axis": 1},
+        {"Logits": (3, 4), "Label": (3, 4), "soft_label": True, "ignore_index": -1}
+        | {"numeric_stable_mode": False},
     ]
     prepare = with_distribution("Label")
     no_gradient = ["Label", "Softmax"]
     undefined = INFINITE_LOGITS
 
-    def reference(logits, label, soft_label, axis=-1):
+    def reference(logits, label, soft_label, axis=-1, ignore_index=-100, numeric_stable_mode=True):
+        """As documented, `ignore_index` is only for class numbers."""
         if logits.ndim == 0:
             raise ValueError("there is no axis of classes")
         logs = log_softmax(logits, axis)
@@ -92,13 +95,31 @@ class TestCrossEntropyWithoutSoftmax(OpSweep):
             "axis": 1,
             "use_softmax": False,
             "ignore_index": 7,
-        }
+        },
+        {"Logits": (3, 4), "Label": np.array([[0], [3], [1]]), "axis": -1, "use_softmax": False}
+        | {"ignore_index": -100, "numeric_stable_mode": False},
     ]
     domain = PROBABILITIES
+    valid = {"Logits": (1e-20, 1)}
     no_gradient = ["Softmax"]
 
-    def reference(x, label, axis, use_softmax, ignore_index):
+    def reference(x, label, axis, use_softmax, ignore_index, numeric_stable_mode=True):
         return x, hard_loss(np.log(x), label, axis, ignore_index)
+
+
+class TestSoftLabelsWithoutSoftmax(OpSweep):
+    op_type = "softmax_with_cross_entropy"
+    takes = {"Logits": "*shape", "Label": "*shape"}
+    modes = {"soft_label": True, "use_softmax": False, "ignore_index": -1}
+    samples = [
+        {"Logits": (12, 10), "Label": (12, 10), "axis": -1, **modes},
+        {"Logits": (2, 4, 3), "Label": (2, 4, 3), "axis": 1, **modes},
+    ]
+    domain, valid = PROBABILITIES, {"Logits": (1e-20, 1)}
+    no_gradient, edges = ["Label", "Softmax"], False
+
+    def reference(x, label, axis, **modes):
+        return x, soft_loss(np.log(x), label, axis)
 
 
 class TestSoftmaxWithCrossEntropyFunction(OpSweep):

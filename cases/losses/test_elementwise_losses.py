@@ -54,6 +54,7 @@ class TestSigmoidCrossEntropy(OpSweep):
         Sample({"X": (3, 4), "Label": (3, 4), "pos_weight": (3, 4)}, name="pos-weight"),
     ]
     domain = {"Label": (0, 1), "pos_weight": (0, 4)}
+    valid = {}
     no_gradient = ["Label", "pos_weight"]
 
     def reference(x, label, pos_weight=None, ignore_index=-100, normalize=False):
@@ -84,6 +85,7 @@ class TestBceWithLogits(OpSweep):
         ),
     ]
     domain = {"label": (0, 1), "weight": (0, 4), "pos_weight": (0, 4)}
+    valid = {"label": (0, 1)}
     no_gradient = ["label", "weight", "pos_weight"]
 
     def reference(x, label, weight=None, pos_weight=None, reduction="mean"):
@@ -107,6 +109,7 @@ class TestSigmoidFocalLoss(OpSweep):
         {"logit": (3, 4), "label": (3, 4), "normalizer": (1,), "reduction": "mean"},
     ]
     domain = {"label": (0, 1), "normalizer": (1, 9)}
+    valid = {"label": (0, 1)}
     no_gradient = ["label"]
 
     def reference(x, label, normalizer=None, alpha=0.25, gamma=2.0, reduction="sum"):
@@ -142,6 +145,7 @@ class TestBinaryCrossEntropy(OpSweep):
     }
     samples = [*each_reduction("input", "label"), {**PAIR, "weight": (3, 4)}]
     domain = (0, 1)
+    valid = dict.fromkeys(["input", "label"], (0, 1))
     prepare = {"input": clear_of_the_pole}
     no_gradient = ["label"]
 
@@ -189,10 +193,13 @@ class TestKlDivLoss(OpSweep):
         {"X": (3, 4), "Target": (3, 4), "reduction": "sum", "log_target": True},
     ]
     domain = {"X": (-np.inf, 0), "Target": (0, 1)}
+    valid = {}
     no_gradient = ["Target"]
 
     def reference(x, target, reduction, log_target=False):
         require_one_shape(x, target)
+        if not log_target and (target < 0).any():
+            raise NotImplementedError("a probability is not negative")
         target = np.exp(target) if log_target else target
         return reduced(xlogy(target, target) - target * x, reduction)
 
@@ -264,6 +271,7 @@ class TestPoissonNllLoss(Regression):
     ]
     refuses = [{**PAIR, "epsilon": 0.0}]
     domain = {"label": (0, 9)}
+    valid = {"label": (0, np.inf)}
     no_gradient = ["label"]
 
     def reference(x, label, log_input=True, full=False, epsilon=1e-8, reduction="mean"):
@@ -287,6 +295,7 @@ class TestGaussianNllLoss(OpSweep):
     ]
     refuses = [{**PAIR, "variance": np.array([1.0, -1, 1])}]
     domain = {"variance": (0.125, np.inf)}
+    valid = {"variance": (0, np.inf)}
 
     def reference(x, label, variance, full=False, epsilon=1e-6, reduction="mean"):
         variance = np.maximum(variance[..., None] if variance.ndim < x.ndim else variance, epsilon)

@@ -61,6 +61,7 @@ def histograms(scores, label, num_thresholds):
 
 class Auc(OpSweep):
     domain = {"Predict": (0, 1), "StatPos": (0, 9), "StatNeg": (0, 9)}
+    valid = dict.fromkeys(["StatPos", "StatNeg"], (0, np.inf))
     returns = {"AUC": "float64"}
     updates_inputs = {"StatPosOut": "StatPos", "StatNegOut": "StatNeg"}
     no_gradient = ["Predict"]
@@ -86,10 +87,19 @@ class TestAucOfAllBatches(Auc):
         }
     ]
     samples += [Sample({**samples[0], "curve": "PR"}, name="precision-and-recall")]
+    samples += [
+        Sample({**samples[0], "InsTagWeight": np.float32([[1]])}, name="real-data"),
+        Sample({**samples[0], "InsTagWeight": np.float32([[0]])}, name="fake-data"),
+    ]
+    no_gradient = ["Predict", "InsTagWeight"]
 
-    def reference(scores, label, positives, negatives, num_thresholds, slide_steps, curve="ROC"):
-        more_positives, more_negatives = histograms(scores, label, num_thresholds)
-        positives, negatives = positives + more_positives, negatives + more_negatives
+    def reference(scores, label, positives, negatives, tag=1, *, curve="ROC", **attrs):
+        """A tag of 0 marks a batch of fake data, which does not count."""
+        if np.ptp(tag):
+            raise NotImplementedError("it is not said what a batch of both kinds adds")
+        more_positives, more_negatives = histograms(scores, label, attrs["num_thresholds"])
+        if np.any(tag):
+            positives, negatives = positives + more_positives, negatives + more_negatives
         area = area_under_roc if curve == "ROC" else area_under_pr
         return area(positives[0], negatives[0]), positives, negatives
 
@@ -108,6 +118,11 @@ class TestAucOfTheLastBatches(Auc):
             "num_thresholds": 2,
             "slide_steps": 2,
         }
+    ]
+    samples += [
+        Sample(
+            {**samples[0], "Predict": (6, 1), "Label": np.arange(6)[:, None] % 2}, name="one-column"
+        )
     ]
 
     def reference(scores, label, *states, num_thresholds, slide_steps):

@@ -101,6 +101,7 @@ class TestGruUnit(OpSweep):
         Sample({**plain, "activation": 3, "gate_activation": 2}, name="other-activations"),
     ]
     domain = SMALL
+    valid = {}
     no_gradient = ["Gate", "ResetHiddenPrev"]  # saved for the backward pass
 
     def reference(x, hidden, weight, bias, activation=2, gate_activation=1, origin_mode=False):
@@ -115,6 +116,7 @@ def workspace(*names):
 
 class Gru(OpSweep):
     domain = SMALL
+    valid = {}
     shared = {
         "Bias": Input("1 3*d", optional=True),
         "H0": Input(STATE, optional=True),
@@ -161,6 +163,7 @@ class TestFusionGru(Gru):
 
 class Lstm(OpSweep):
     domain = SMALL
+    valid = {}
     # The first states come together or not at all, so neither is optional by itself.
     shared = {"Bias": "1 7*d", "H0": STATE, "C0": STATE, **SIZES, "is_reverse": BOTH}
     others = {

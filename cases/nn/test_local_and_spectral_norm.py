@@ -90,6 +90,7 @@ class TestSpectralNorm(OpSweep):
         ),
     ]
     domain = (0.5, 2)  # the largest singular value of a positive matrix is well clear of the next
+    valid = {}
     no_gradient = ["U", "V"]
 
     def reference(weight, u, v, dim, power_iters, eps=1e-12):

@@ -94,6 +94,7 @@ class TestMeanPool3d(Pool3d):
             },
             "same-padding-is-counted",
         ),
+        {**Pool3d.plain, **MEAN, "global_pooling": True},
     ]
 
 
@@ -123,6 +124,7 @@ class TestLpPool2d(OpSweep):
         Sample({**plain, "x": huge}, name="squares-beyond-float32"),
         Sample(cubes, name="cubes", dtype="float32"),
         Sample({**plain, "x": np.zeros((1, 1, 3, 2))}, "window-of-zeros"),
+        Sample({**plain, "global_pooling": True}, "global"),
     ]
 
     def reference_gradient(cotangents, outputs, x, **attrs):

@@ -43,7 +43,9 @@ class TestMaxPool3dWithIndex(OpSweep):
 
 
 class FractionalPooling(OpSweep):
-    def reference(x, output_size, random_u, kernel_size=None):
+    def reference(x, output_size, random_u, kernel_size=None, return_mask=True):
+        """The operator computes the mask in any case."""
+
         def cuts(ratio, count):
             return np.ceil(ratio * (np.arange(count) + random_u) - 1).astype(int)
 
@@ -51,7 +53,7 @@ class FractionalPooling(OpSweep):
             raise ValueError("some windows are empty")
         spans = []
         for axis, (size, count) in enumerate(zip(x.shape[2:], output_size, strict=True)):
-            if kernel_size:  # the windows overlap, and the last one ends with the axis
+            if np.any(kernel_size):  # the windows overlap, and the last one ends with the axis
                 starts = cuts((size - kernel_size[axis]) / (count - 1), count)
                 spans.append([(start, start + kernel_size[axis]) for start in starts])
             else:
@@ -67,6 +69,7 @@ class TestFractionalMaxPool2d(FractionalPooling):
         plain,
         Sample({"x": (2, 2, 7, 7), "output_size": [4, 4], "random_u": 0.5}, name="ratio-near-two"),
         {**plain, "x": (2, 2, 8, 6), "random_u": 0.625, "kernel_size": [3, 2]},
+        {**plain, "return_mask": False},
     ]
 
 
@@ -75,6 +78,7 @@ class TestFractionalMaxPool3d(FractionalPooling):
     takes = {"x": "n c d h w", "random_u": [0.125, 0.3125, 0.875]}
     plain = {"x": (1, 2, 4, 7, 5), "output_size": [3, 5, 4], "random_u": 0.3125}
     samples = [plain, {**plain, "x": (1, 2, 4, 8, 6), "random_u": 0.625, "kernel_size": [2, 3, 2]}]
+    samples += [{**plain, "return_mask": False}]
 
 
 def unpool(x, indices, output_size, **_):

@@ -11,6 +11,7 @@ EVERY_LEVEL = np.arange(-128, 128, dtype=np.int8).reshape(16, 16)
 
 class OneScale(OpSweep):
     domain = {"Scale": (0.5, 4)}
+    valid = {}
     no_gradient = ["X", "Scale"]
 
     def reference(x, scale, max_range):
@@ -58,6 +59,7 @@ class TestFakeChannelWiseDequantizeMaxAbs(OpSweep):
         {"X": (2, 3, 4), "Scales": [(4,), (1,)], **product, "x_num_col_dims": 2},
     ]
     domain = {"Scales": (0.5, 4)}
+    valid = {}
     prepare = {"X": lambda x: np.round(3 * x)}
     no_gradient = ["X", "Scales"]
 

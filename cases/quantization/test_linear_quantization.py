@@ -48,6 +48,7 @@ class Linear(OpSweep):
         "InState": Input("1", optional=True),
     }
     domain = {"Scale": (0.5, 4)}
+    valid = {"Scale": (0, np.inf)}
     no_gradient = NO_GRADIENT
 
 

@@ -24,15 +24,18 @@ class Draws(OpSweep):
 
 class TestUniform(Draws):
     op_type = "uniform_random"
+    dtypes = ["float32", "float64", "float16", "bfloat16"]
     samples = [{"shape": SHAPE, "min": -0.5, "max": 2.0, "seed": 7}]
 
     def judge_outputs(outputs, _, min=-1.0, max=1.0, **attrs):
-        low, high = np.float32([min, max]).astype(float)
-        assert_follows(outputs["Out"], stats.uniform(low, high - low))
+        out, ends = outputs["Out"], np.float32([min, max])
+        low, high = (ends.astype(out.dtype) if out.itemsize < 4 else ends).astype(float)
+        assert_follows(out, stats.uniform(low, high - low))
 
 
 class TestGaussian(Draws):
     op_type = "gaussian_random"
+    dtypes = TestUniform.dtypes
     samples = [{"shape": SHAPE, "mean": 1.5, "std": 2.0, "seed": 7}]
 
     def judge_outputs(outputs, _, mean=0.0, std=1.0, **attrs):

@@ -71,6 +71,7 @@ class TestBincount(OpSweep):
     dtypes = ["int64", "int32"]  # the floating kernels are for weights
     takes = {"X": "k", "minlength": range(20)}
     domain = (-1, 10)
+    valid = (0, np.inf)
     samples = [
         {"X": (20,), "minlength": 0},
         Sample({"X": np.int32([3, 0, 3, 1]), "minlength": 7}, name="int32-with-minlength"),
@@ -83,6 +84,7 @@ class TestWeightedBincount(OpSweep):
     op_type = "bincount"
     takes = {"X": Input("k", dtype="int64"), "Weights": "k", "minlength": range(20)}
     domain = {"X": (-1, 10)}
+    valid = {"X": (0, np.inf)}
     no_gradient = ["Weights"]
     returns = {"Out": lambda dtype: "float32" if dtype == np.float32 else "float64"}
     samples = [{"X": (20,), "Weights": (20,), "minlength": 2}]
@@ -115,6 +117,7 @@ class TestHistogram(OpSweep):
 class TestWeightedHistogram(TestHistogram):
     takes = {"X": "*shape", "Weight": "*shape", "bins": range(1, 20)}
     domain = {"Weight": (0, 4)}
+    valid = {}
     returns = {"Out": "float32"}
     samples = [
         {"X": (20,), "Weight": (20,), "bins": 4, "min": -1, "max": 2},
@@ -151,6 +154,7 @@ class TestHistogramdd(OpSweep):
     python_api = "paddle.histogramdd"
     takes = {"x": "points 2", "weights": Input("points", optional=True), "density": FLAG}
     domain = {"weights": (0, 4)}
+    valid = {}
     no_gradient = ["x", "weights"]
     output_names = ["Counts", "Edges"]
     ranges = [-1.5, 1.5, -2.5, 1.5]

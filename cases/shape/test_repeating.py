@@ -103,6 +103,7 @@ class TestRepeatInterleaveWithTensorIndex(OpSweep):
     op_type = "repeat_interleave_with_tensor_index"
     takes = {"x": "*before:axis n *after", "repeats": Input("n", "int64")}
     domain = {"repeats": (0, 4)}
+    valid = {"repeats": (0, np.inf)}
     samples = [
         {"x": (5, 4, 6), "repeats": np.array([2, 0, 1, 3]), "axis": 1},
         {"x": (2, 3), "repeats": np.int32([1, 3, 2]), "axis": -1},

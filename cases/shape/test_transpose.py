@@ -11,6 +11,7 @@ class TestTranspose(OpSweep):
     samples = [
         {"X": (4, 5, 6), "axis": [2, 0, 1]},
         {"X": (2, 3, 1, 2, 3, 2, 2), "axis": [6, 0, 4, 2, 1, 5, 3]},
+        {"X": (), "axis": []},
     ]
 
     def reference(x, axis):
@@ -62,6 +63,7 @@ class TestTransferLayout(OpSweep):
 class TestFlip(OpSweep):
     op_type = "flip"
     samples = [{"X": (4, 5, 6), "axis": [0, -1]}, {"X": (2, 3, 4), "axis": [1]}]
+    samples += [{"X": (2, 3), "axis": []}]
     reference = np.flip
 
 

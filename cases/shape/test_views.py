@@ -68,6 +68,7 @@ class TestViewShape(OpSweep):
     samples = [
         {"input": (10, 12), "dims": [2, 5, 12]},
         Sample({"input": (2, 6), "dims": [-1, 3]}, "one-size-is-inferred"),
+        {"input": (2, 3, 4), "dims": [6, 4]},
     ]
     refuses = [{"input": (2, 6), "dims": [5, 3]}]
 

@@ -20,6 +20,7 @@ VARIANCES = [0.125, 0.25, 0.5, 0.75]
 
 class BoxCoder(OpSweep):
     domain = {"PriorBox": UNIT, "PriorBoxVar": (0.5, 2)}
+    valid = {"PriorBoxVar": (0, np.inf)}
     prepare = {"PriorBox": as_boxes}
     no_gradient = ["OutputBox"]
 
@@ -88,6 +89,7 @@ class TestPriorBox(OpSweep):
             name="steps-and-caffe-order",
             dtype="float32",
         ),
+        Sample({**common, **two, "max_sizes": [], "flip": True, "clip": True}, "no-large-boxes"),
     ]
     refuses = [Sample({**common, **one, "max_sizes": [5.0, 6.0]}, name="unpaired-sizes")]
     no_gradient = ["Boxes", "Variances"]
@@ -95,9 +97,11 @@ class TestPriorBox(OpSweep):
     def reference(features, image, min_sizes, aspect_ratios, variances, flip, clip, **attrs):
         ratios = [r**power for r in aspect_ratios if r != 1 for power in (1, -1)[: 1 + flip]]
         sizes = []
-        for side, longest in zip(min_sizes, attrs["max_sizes"], strict=True):
+        for side, longest in zip(
+            min_sizes, attrs["max_sizes"] or [0] * len(min_sizes), strict=True
+        ):
             oblong = [(side * r**0.5, side / r**0.5) for r in ratios]
-            large = [((side * longest) ** 0.5,) * 2]
+            large = [((side * longest) ** 0.5,) * 2] if longest else []
             rest = large + oblong if attrs.get("min_max_aspect_ratios_order") else oblong + large
             sizes += [(side, side), *rest]
         extent = np.array(image.shape[:1:-1])

@@ -130,4 +130,6 @@ class TestDeformableConv(Deformable):
 class TestDeformableConvWithoutMask(Deformable):
     op_type = "deformable_conv_v1"
     samples = [Sample({**Deformable.tensors, **Deformable.geometry}, name="padding")]
+    grouped = TestDeformableConv.samples[2].arguments
+    samples += [Sample({n: v for n, v in grouped.items() if n != "Mask"}, name="dilated-groups")]
     reference = deformed

@@ -61,6 +61,7 @@ class Proposals(OpSweep):
         "post_nms_topN": range(1, 31),
     }
     domain = {"Scores": UNIT, "Anchors": UNIT, "Variances": (0.125, 0.5)}
+    valid = {"Scores": UNIT, "Variances": (0, np.inf)}
     prepare = {"Anchors": as_boxes}
     no_gradient = ["RpnRois", "RpnRoiProbs"]
     undefined = NO_ORDER

@@ -47,7 +47,7 @@ class TestYoloBox(OpSweep):
         overlap, x = np.split(x, [len(anchors) if attrs.get("iou_aware") else 0], axis=1)
         raw = by_anchor(x, len(anchors), class_num)
         confidence = expit(raw[..., 4:5])
-        if share := attrs.get("iou_aware_factor"):
+        if share := attrs.get("iou_aware", 0) * attrs.get("iou_aware_factor", 0.5):
             confidence = confidence ** (1 - share) * expit(overlap[..., None]) ** share
         extent = images.reshape(len(x), 1, 1, 1, 2)[..., ::-1]
         boxes = predicted(raw, anchors, downsample_ratio, attrs.get("scale_x_y", 1))
@@ -132,6 +132,7 @@ class TestYoloLoss(OpSweep):
     ]
     refuses = [Sample({**plain, "anchor_mask": [3, 1]}, name="no-such-anchor")]
     domain = {"GTBox": UNIT, "GTScore": (0.25, 1)}
+    valid = {"GTBox": UNIT, "GTScore": UNIT}
     prepare = {"GTBox": in_separate_cells}
     no_gradient = ["GTBox", "GTScore", "ObjectnessMask"]
     undefined = {"inf": "the cross entropy of an infinite logit is a difference of infinities"}

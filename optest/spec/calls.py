@@ -139,6 +139,10 @@ def _as_the_samples_have_it(spec: Specification, name: str, value: Any) -> Any:
     value = recorded.as_plain(value)
     if isinstance(value, np.dtype) and any(isinstance(each, str) for each in seen):
         return value.name
+    if isinstance(value, float) and seen and all(isinstance(each, str) for each in seen):
+        return repr(value)  # as the tolerances of `isclose` are
+    if not spec.op_type and name not in spec.rules.takes.axes_among({name: value}):
+        return value  # a Python function gets what its caller gave
     is_list, are_lists = isinstance(value, list), {isinstance(each, list) for each in seen}
     if are_lists == {True} and not is_list:
         return [value]
@@ -240,7 +244,7 @@ def _mixed_dtypes(spec: Specification, sample: Sample) -> Iterator[str]:
 def _unknown_choices(spec: Specification, attrs: Mapping[str, Any]) -> Iterator[str]:
     """A reference could take a word, a flag or a dtype that it does not know for another one."""
     takes = spec.rules.takes
-    for name in attrs.keys() - {*takes.dtypes}:
+    for name in attrs.keys() - {*takes.dtypes, *takes.numbers}:
         value, known = attrs[name], [s.arguments[name] for s in spec.samples if name in s.arguments]
         is_word = isinstance(value, str) and value.replace("_", "").isalnum()  # not an equation
         if is_word or isinstance(value, bool | np.dtype) or value == []:
@@ -256,8 +260,14 @@ def _misfits(spec: Specification, sample: Sample) -> Iterator[str]:
     has_channels_last = any(each in CHANNELS_LAST for each in map(show, attrs_of(sample).values()))
     if spec.rules.takes.inputs and len(spec.layouts) == len(spec.samples) and not has_channels_last:
         try:
-            Layout.of(sample, spec.rules.takes)
+            layout = Layout.of(sample, spec.rules.takes)
         except Misfit as why:
             yield f"the shapes do not fit `takes`: {why}"
+            return
+        # Other declared sizes say only what is worth a try. With another rank, the meaning changes.
+        for name in {term.length for term in layout.terms} - {"", *attrs_of(sample)}:
+            allowed = spec.rules.takes.values_of(name, layout.known())
+            if allowed is not None and layout.sizes[name] not in allowed:
+                yield f"the shapes do not fit `takes`: {name} cannot be {layout.sizes[name]}"
     if outside := why_not_valid(spec, sample):
         yield outside

@@ -1,5 +1,6 @@
 """What is unusual about an input, in the words that `undefined` uses for edges."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -24,6 +25,8 @@ def why_not_defined(
     words |= {dtype.name} - {spec.main_dtype.name}
     words |= {"size-1" for each in arrays_in(inputs) if 1 in each.shape}
     words |= {"negative-axes" for n in spec.rules.takes.axes_among(attrs) if "-" in show(attrs[n])}
+    if _lengths_along_the_axes(spec, inputs, attrs) <= LONG:
+        words -= {"long"}
     if spec.rules.valid is not None:
         if outside := why_not_valid(spec, Sample(inputs)):
             return outside
@@ -35,6 +38,21 @@ def why_not_defined(
         if any(f"{start}-".startswith(f"{word}-") for word in words):
             return reason
     return ""
+
+
+def _lengths_along_the_axes(
+    spec: Specification, inputs: Mapping[str, Any], attrs: Mapping[str, Any]
+) -> float:
+    """How many elements make one result. Without axes, any of them may."""
+    shape = getattr(next(iter(inputs.values()), None), "shape", ())
+    axes = [at for name in spec.rules.takes.axes_among(attrs) for at in np.ravel(attrs[name])]
+    if (
+        not axes
+        or attrs.get("reduce_all")
+        or not all(-len(shape) <= at < len(shape) for at in axes)
+    ):
+        return np.inf
+    return math.prod(shape[at] for at in axes)
 
 
 def why_not_valid(spec: Specification, call: Sample) -> str:

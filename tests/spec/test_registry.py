@@ -244,6 +244,11 @@ CALLS_OF_MODELS = {
         "strided_slice", {"x": F32, "axes": [1], "starts": [0], "ends": [9], "strides": [2]}
     ),
     "an overwritten tensor": Call.of_c_ops("full_", paddle.ones([1]), [2], 3.0, paddle.float32),
+    "tolerances as numbers": Call.of_c_ops("isclose", *[paddle.ones([2])] * 2, 1e-5, 1e-8, False),
+    "a stride as a number": Call("paddle.max_pool2d", {"x": IMAGE, "kernel_size": 2, "stride": 2}),
+    "rivals for a place": Call.of_c_ops(
+        "put_along_axis", *map(paddle.to_tensor, [X, [[1, 1]], X[1:2, :2]]), 1, "assign", True
+    ),
     "a fractional scale": resizing(scale=[0.7, 1.5]),
     "sizes as tensors": resizing(size_tensor=[np.int32([4]), np.int32([9])]),
     "dropout in inference": dropping(F32, is_test=True),
@@ -260,7 +265,7 @@ def test_a_call_of_an_ordinary_model_passes_and_a_wrong_result_of_it_fails(name,
         return {r.status for r in records if (r.variant, r.path) == ("", "eager")}
 
     assert "passed" in (found := statuses()) and not found & {"failed", "crashed"}
-    plant_in_output(monkeypatch, lambda out: out + out, ["eager"])
+    plant_in_output(monkeypatch, lambda out: ~out if out.dtype == bool else 2 * out, ["eager"])
     assert "failed" in statuses()
 
 
@@ -272,6 +277,7 @@ def test_a_call_of_an_ordinary_model_passes_and_a_wrong_result_of_it_fails(name,
         (Call("sum", {"x": np.int32([1]), "dtype": np.dtype("int32")}), "no sample sets"),
         (Call("sum", {"x": X, "dtype": F32.dtype}), "no sample sets"),
         (Call("square", {"x": np.int32([50_000])}), "does not fit the dtype"),
+        (Call("index_put", {"x": X, "indices": [np.array([1, 1])], "value": X[:2]}), "may win"),
         (resizing(scale=[2.0, 2.0], out_size=np.int32([3, 3])), "the ratio may be"),
     ],
 )
@@ -285,3 +291,17 @@ def test_a_half_precision_that_the_cpu_lacks_has_a_reference_and_is_unsupported(
     assert result_of(call).tolist() == np.float16([0.476936]).tolist()
     assert "passed" not in {each.status for each in REGISTRY.judge(call, "eager")}
     assert not any(each.is_failure for each in REGISTRY.judge(call, "eager"))
+
+
+def test_an_index_that_is_a_column_has_the_meaning_of_a_vector():
+    call = Call("gather", {"x": X, "index": np.array([[2], [0]]), "axis": 0})
+    np.testing.assert_array_equal(result_of(call), X[[2, 0]])
+    with pytest.raises(NotAccepted, match="rank cannot be 2"):
+        REGISTRY.match(Call("gather", {"x": X, "index": np.array([[2, 0]]), "axis": 0}))
+
+
+def test_only_a_product_of_many_factors_is_not_defined():
+    x = paddle.ones([2000, 2])
+    assert result_of(Call.of_c_ops("prod", x, [-1], False, False)).shape == (2000,)
+    with pytest.raises(NotAccepted, match="not defined"):
+        REGISTRY.match(Call.of_c_ops("prod", x, [0], False, False))
