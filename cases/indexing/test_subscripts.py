@@ -33,6 +33,36 @@ def parsed(key, i=None, j=None):
     return eval(f"np.s_[{key}]", {"np": np, "i": i, "j": j})
 
 
+def split(x, key):
+    """A view of x, and a key into it. Paddle applies integers before arrays, as NumPy does not."""
+    key, everything = np.index_exp[key], slice(None)
+    if not any(isinstance(each, np.ndarray) for each in key):
+        return x, key
+    basic, rest = [], []
+    for each in key:
+        if isinstance(each, np.ndarray):
+            basic += [everything] * (each.ndim if each.dtype == bool else 1)
+            rest.append(each)
+        else:
+            basic.append(each)
+            rest += [] if type(each) is int else [... if each is ... else everything]
+    return x[tuple(basic)], tuple(rest)
+
+
+def assigned(x, key, value):
+    places = np.arange(x.size).reshape(x.shape)
+    written = np.asarray(getitem(*split(places, key)))
+    if np.unique(written).size < written.size and np.size(value) > 1:
+        raise ValueError("an element is written twice")
+    view, rest = split(x, key)
+    view[rest] = value
+    return x
+
+
+def of_other_dtypes(sample, *dtypes):
+    return [Sample(sample, f"in-{dtype}", dtype) for dtype in dtypes]
+
+
 def samples_of(keys, with_value=False):
     for name, (key, *arrays) in keys.items():
         arrays = dict(zip("ij", map(np.array, arrays), strict=False))
@@ -57,12 +87,13 @@ def subscript(x, i=None, j=None, key=""):
 
 class TestRead(OpSweep):
     python_api = subscript
-    samples = [*samples_of(KEYS | KEYS_TO_READ)]
+    samples = [
+        *samples_of(KEYS | KEYS_TO_READ),
+        *of_other_dtypes({"x": SHAPE, "key": ":, -1"}, "int32", "int64", "bool"),
+    ]
 
     def reference(x, *arrays, key):
-        """Paddle applies integers before arrays, as NumPy does not."""
-        key = np.index_exp[parsed(key, *arrays)]
-        return x[key[0]][key[1:]] if isinstance(key[0], int) else x[key]
+        return getitem(*split(x, parsed(key, *arrays)))
 
 
 def written(x, key, value):
@@ -81,24 +112,28 @@ def setitem(x, value, i=None, j=None, key=""):
 class TestWriteTensor(OpSweep):
     python_api = setitem
     takes = {"x": "a b 6", "value": "max(a-1,0) max(b-1,0) 3"}
-    samples = [*samples_of(KEYS, with_value=True)]
+    samples = [
+        *samples_of(KEYS, with_value=True),
+        *of_other_dtypes({"x": SHAPE, "value": (4, 6), "key": ":, -1"}, "int64"),
+    ]
 
     def reference(x, value, *arrays, key):
-        x[parsed(key, *arrays)] = value
-        return x
+        return assigned(x, parsed(key, *arrays), value)
 
 
-def setitem_number(x, i=None, j=None, key=""):
-    return written(x, parsed(key, i, j), 1.5)
+def setitem_number(x, i=None, j=None, key="", value=1.5):
+    return written(x, parsed(key, i, j), value)
 
 
 class TestWriteNumber(OpSweep):
     python_api = setitem_number
-    samples = [*samples_of(KEYS)]
+    samples = [
+        *samples_of(KEYS),
+        *of_other_dtypes({"x": SHAPE, "key": ":, -1", "value": -100}, "int64"),
+    ]
 
-    def reference(x, *arrays, key):
-        x[parsed(key, *arrays)] = 1.5
-        return x
+    def reference(x, *arrays, key, value=1.5):
+        return assigned(x, parsed(key, *arrays), value)
 
 
 def static_setitem(x):

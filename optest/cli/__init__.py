@@ -13,6 +13,7 @@ from optest.results.text import printable
 MODULES = (
     "run",
     "model",
+    "trace",
     "defects",
     "results",
     "repro",

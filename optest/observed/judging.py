@@ -23,7 +23,7 @@ from optest.observed import scripts
 from optest.observed.findings import UNSUPPORTED, is_compared
 from optest.observed.smaller import HUGE, affordable
 from optest.observed.stream import Observed
-from optest.records import DOUBLE, WRONG, Record
+from optest.records import WRONG, Record
 from optest.runtime.c_ops import prototype
 from optest.runtime.inventory import this_platform
 from optest.runtime.kernels import dtypes_on, registered_name, spellings_of
@@ -118,8 +118,8 @@ class Judge:
     def _with_single_attributes(
         self, records: list[Record], call: SpecifiedCall, seen: Observed, test: str
     ) -> list[Record]:
-        """A float64 tensor that is scaled by 0.1 is in fact scaled by the float32 nearest to it."""
-        if call.dtype.name not in DOUBLE or not any(each.status == "failed" for each in records):
+        """Paddle scales by the float32 nearest to 0.1. Adam's `1 - 0.999` shows it in float32."""
+        if not any(each.status == "failed" for each in records):
             return records
         single = {name: _in_float32(value) for name, value in call.attrs.items()}
         if all(show(single[name]) == show(value) for name, value in call.attrs.items()):

@@ -68,6 +68,7 @@ class Session:
         self.settings, self.scripts, self.with_values = settings, scripts, with_values
         self.registry, self.progress = registry, progress
         self.activity = ""  # what the source is at, for the line of progress
+        self.on_wrong: Callable[[Record], None] = lambda record: None  # as soon as it is known
         self.findings: list[findings.Finding] = []
         self.tests: dict[str, Tested] = {}
         self._source = command[0]
@@ -212,6 +213,8 @@ class Session:
             judged = Judged()
         distinct.judged = judged
         self._writer.add(judged.records)
+        for record in (each for each in judged.records if each.status in WRONG):
+            self.on_wrong(record)
         self._counts.update(done=1, wrong=any(each.status in WRONG for each in judged.records))
         self._show_progress()
 

@@ -1,39 +1,40 @@
 """Watch the calls that Python makes in the dynamic graph, and hand on a copy of each new one."""
 
-import os
 import sys
-import sysconfig
 import threading
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
-from functools import cache, wraps
-from types import BuiltinFunctionType, FrameType
+from functools import wraps
+from types import BuiltinFunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 import paddle
-from paddle.base import core
+from paddle.base import core, framework
+from paddle.jit.dy2static.program_translator import StaticFunction
 
 from optest.runtime import spelled_out
+from optest.runtime.callers import users_line
 from optest.runtime.functions import composed_functions
 from optest.runtime.spelled_out import Reader
 from optest.runtime.state import grad_enabled
 
-MAX_FORMS = 100_000  # of calls that are remembered. A new one beyond them is only counted
+MAX_FORMS = 100_000  # of calls that are remembered
 MAX_NUMBERS = 16  # for calls that differ only in numbers, such as a decaying rate or `x[step]`
+HANDED_ON = {1, 2, 4, 16, 256, 65_536}  # the times that a call is made
 
+BACKWARD = "the backward pass"
+STATIC = {  # what runs a whole program, by a name for people
+    "to_static": [(each, "_perform_call") for each in StaticFunction.__subclasses__()],
+    "a loaded model": [(paddle.jit.TranslatedLayer, "__call__")],
+    "an executor": [(paddle.static.Executor, "run")],
+    "a predictor": [(paddle.inference.Predictor, "run")],
+}
+_IS_STATIC = "it runs a static program. Save that, and check it with `optest model`"
+_TOO_MANY = f"only {MAX_NUMBERS} calls of a line are judged if they differ only in their numbers"
 _Tensor = core.eager.Tensor
-_NO_OPERATORS = ("get_core_ops", "run_program", "pir_run_program")
-_LIBRARIES = tuple(
-    os.path.join(folder, "")
-    for folder in (
-        *map(sysconfig.get_path, ("stdlib", "purelib", "platlib")),
-        os.path.dirname(paddle.__file__),
-        os.path.dirname(os.path.dirname(__file__)),
-    )
-)
 
 
 @dataclass(frozen=True)
@@ -44,19 +45,27 @@ class Sighting:
     arguments: Mapping[str, Any] = field(default_factory=dict)
     frozen: Sequence[str] = ()
     where: str = ""  # the innermost line of the user's own code, as FILE:LINE
+    place: str = ""  # Paddle's current device
+    key: int = 0  # as in `Recorder.repeats`. The calls that one of Python's stands for share it
     in_place: bool = False
-    has_views: bool = False  # an input is not contiguous
+    has_views: bool = False  # its first input is not contiguous
     is_composed: bool = False  # it is a Python function, whose operators are handed on as well
-    is_repeat: bool = False  # the same call from the same line, with the values that it has now
+    is_repeat: bool = False  # it was handed on before, with the values that it had then
     unreadable: str = ""  # why it has no arguments
+
+
+@dataclass(slots=True)
+class _Known:
+    key: int
+    times: int = 0
 
 
 class Recorder:
     """Inside `with Recorder(callback)`, the callback gets each new call before Paddle does.
 
     A call is new if its line, shapes, dtypes, attributes or frozen inputs are. Values change as a
-    model trains, so it is handed on again the 2nd, 4th, 8th... time. Otherwise it is only counted.
-    `around(name, where)` is entered for every call of an operator, new or not.
+    model trains, so it is handed on again at growing intervals. Otherwise it is only counted.
+    `around(name, where)` is entered for all that launches kernels, whether it is new or not.
     """
 
     def __init__(
@@ -65,22 +74,26 @@ class Recorder:
         around: Callable[[str, str], AbstractContextManager[Any]] = lambda *_: nullcontext(),
     ) -> None:
         self.is_on = False
-        self.calls = 0  # of operators
-        self.left_out: Counter[str] = Counter()  # calls beyond the limits, by name
+        self.repeats: Counter[int] = Counter()  # of calls that were not handed on, by key
+        self.lock = threading.RLock()
         self._callback, self._around = callback, around
-        self._counts: dict[Hashable, dict[Hashable, int]] = {}  # by form, and then by numbers
+        self._programs = 0  # that are running. `to_static` would translate the recorder as well
+        self._known: dict[Hashable, dict[Hashable, _Known]] = {}  # by form, and then by numbers
         self._replaced: list[tuple[Any, str, Any]] = []
-        self._lock, self._inside = threading.RLock(), set[int]()
+        self._noticing = 0  # the thread. What the callback itself calls is not watched
 
     def __enter__(self) -> "Recorder":
         wrappers = {id(each[0]): self._watched(*each) for each in _targets()}
         # Paddle binds many of them to other names as it is imported, and so may the caller.
-        for owner in (_Tensor, *list(sys.modules.values())):
-            if not getattr(type(owner), "__module__", "").startswith("importlib"):  # a lazy one
-                for name, value in list(getattr(owner, "__dict__", {}).items()):
-                    if id(value) in wrappers:
-                        self._replaced.append((owner, name, value))
-                        setattr(owner, name, wrappers[id(value)])
+        modules = (each for each in list(sys.modules.values()) if type(each) is ModuleType)
+        for owner in (_Tensor, *modules):
+            for name, value in list(vars(owner).items()):
+                if id(value) in wrappers:
+                    self.replace(owner, name, wrappers[id(value)])
+        self.replace(core.eager, "run_backward", self._watched(core.eager.run_backward, BACKWARD))
+        for what, methods in STATIC.items():
+            for owner, name in methods:
+                self.replace(owner, name, self._watched(getattr(owner, name), what))
         self.is_on = True
         return self
 
@@ -89,76 +102,75 @@ class Recorder:
         while self._replaced:
             setattr(*self._replaced.pop())
 
+    def replace(self, owner: Any, name: str, value: Any) -> None:
+        """Set an attribute until the recorder is left."""
+        self._replaced.append((owner, name, getattr(owner, name)))
+        setattr(owner, name, value)
+
     def start_afresh(self) -> None:
         """From now on it records, and every call is new again."""
-        self._counts.clear()
+        self._known.clear()
+        self.repeats.clear()
         self.is_on = True
 
-    def _watched(self, function: Any, name: str, read: Reader) -> Any:
-        is_composed = "." in name
+    def _watched(self, function: Any, name: str, read: Reader | None = None) -> Any:
+        def make(arguments: Any, keywords: dict[str, Any], where: str) -> Any:
+            if name != BACKWARD:
+                with self.lock:
+                    self._noticing = threading.get_ident()
+                    try:
+                        self._notice(name, read, arguments if read else (), keywords, where)
+                    finally:
+                        self._noticing = 0
+            if "." in name:  # it is composed of others
+                return function(*arguments, **keywords)
+            self._programs += name in STATIC
+            try:
+                with self._around(name, where):
+                    return function(*arguments, **keywords)
+            finally:
+                self._programs -= name in STATIC
 
         @wraps(function)
         def watched(*arguments: Any, **keywords: Any) -> Any:
-            if not self.is_on:
+            if self._programs or not self.is_on:
                 return function(*arguments, **keywords)
-            if (thread := threading.get_ident()) in self._inside or not paddle.in_dynamic_mode():
+            if self._noticing == threading.get_ident() or (read and not paddle.in_dynamic_mode()):
                 return function(*arguments, **keywords)
-            where = users_line(sys._getframe(1))
-            with self._lock:
-                self._inside.add(thread)
-                try:
-                    self._notice(name, read, arguments, keywords, where)
-                finally:
-                    self._inside.remove(thread)
-            if is_composed:
-                return function(*arguments, **keywords)
-            self.calls += 1
-            with self._around(name, where):
-                return function(*arguments, **keywords)
+            return make(arguments, keywords, users_line(sys._getframe(1)))
 
         return watched
 
     def _notice(
-        self, name: str, read: Reader, arguments: Any, keywords: dict[str, Any], where: str
+        self, name: str, read: Reader | None, arguments: Any, keywords: dict[str, Any], where: str
     ) -> None:
         numbers: list[Any] = []
-        given = _form((*arguments, *(e for e in keywords.items() if e[0] != "name")), numbers)
-        form = name, where, grad_enabled(), given
-        counts = self._counts.setdefault(form, {}) if len(self._counts) < MAX_FORMS else None
-        counts, key = self._counts.get(form) if counts is None else counts, tuple(numbers)
-        if counts is None or (key not in counts and len(counts) >= MAX_NUMBERS):
-            self.left_out[name] += "." not in name
+        named = [each for each in keywords.items() if each[0] != "name"] if read else []
+        form = name, where, grad_enabled(), _form((*arguments, *named), numbers)
+        why_not, key = "" if read else _IS_STATIC, tuple(numbers)
+        if form not in self._known and len(self._known) >= MAX_FORMS:
+            form, key, why_not = (name, where, False, ()), (), f"there are over {MAX_FORMS:,} calls"
+        alike = self._known.setdefault(form, {})
+        if key not in alike and len(alike) >= MAX_NUMBERS:
+            key, why_not = ("others",), _TOO_MANY
+        known = alike.get(key) or alike.setdefault(key, _Known(hash(repr((form, key)))))
+        known.times += 1
+        if known.times not in HANDED_ON:
+            self.repeats[known.key] += 1
             return
-        count = counts[key] = counts.get(key, 0) + 1
-        if count & (count - 1) == 0:
-            for each in _sightings(name, read, arguments, keywords):
-                self._callback(replace(each, where=where, is_repeat=count > 1))
-
-
-def users_line(frame: FrameType | None) -> str:
-    """The innermost line that is not of an installed package, or else not of Paddle or Python."""
-    in_a_package = None
-    while frame:
-        if (rank := _foreignness(frame.f_code.co_filename)) == 0:
-            break
-        in_a_package = in_a_package or (frame if rank == 1 else None)
-        frame = frame.f_back
-    frame = frame or in_a_package
-    return f"{_short(frame.f_code.co_filename)}:{frame.f_lineno}" if frame else "inside Paddle"
-
-
-@cache
-def _foreignness(file: str) -> int:
-    if file.startswith(("<frozen", *_LIBRARIES[-2:])):
-        return 2
-    return 1 if file.startswith(_LIBRARIES[1:3]) else 2 * file.startswith(_LIBRARIES[0])
-
-
-_STARTED_IN = os.path.join(os.getcwd(), "")
-
-
-def _short(file: str) -> str:
-    return file.removeprefix(_STARTED_IN)
+        blank = Sighting(
+            name.strip("_"),
+            where=where,
+            place=paddle.get_device(),
+            key=known.key,
+            in_place=name.endswith("_") and not name.endswith("__"),
+            is_composed="." in name,
+            is_repeat=known.times > 1,
+            unreadable=why_not,
+        )
+        found = _read(blank, name, read, arguments, keywords) if read and not why_not else [blank]
+        for each in found:
+            self._callback(each)
 
 
 def _targets() -> Iterator[tuple[Any, str, Reader]]:
@@ -166,34 +178,55 @@ def _targets() -> Iterator[tuple[Any, str, Reader]]:
     modules = {paddle._C_ops: spelled_out.of_c_ops, paddle._legacy_C_ops: spelled_out.of_legacy_ops}
     for module, read in modules.items():
         for name, function in vars(module).items():
-            if isinstance(function, BuiltinFunctionType) and not name.startswith(_NO_OPERATORS):
+            if isinstance(function, BuiltinFunctionType) and not name.startswith("get_core_ops"):
                 yield function, name, read
+    yield core.eager._run_custom_op, "_run_custom_op", spelled_out.of_c_ops
     methods = vars(_Tensor)
     for name in (f"__{r}{word}__" for word in spelled_out.OPERATORS for r in ("", "r")):
         if hasattr(methods.get(name), "__objclass__"):  # one that is written in Python calls _C_ops
             yield methods[name], name, spelled_out.of_operator
-    for name in ("_getitem_dygraph", "_setitem_dygraph"):
-        yield methods[name], f"__{name[1:8]}__", spelled_out.of_subscript
+    yield methods["_getitem_dygraph"], "__getitem__", spelled_out.of_subscript
+    yield methods["_setitem_dygraph"], "__setitem__", spelled_out.of_subscript
     yield methods["clone"], "assign", spelled_out.of_c_ops
     for name, function in composed_functions().items():
         yield function, name, spelled_out.of_function(function)
 
 
-def _sightings(name: str, read: Reader, arguments: Any, keywords: Any) -> list[Sighting]:
-    tensors = list(_tensors_in([*arguments, *keywords.values()]))
-    is_twin = name.endswith("_") and not name.endswith("__")
-    blank = Sighting(name.strip("_"), in_place=is_twin, is_composed="." in name)
-    if not all(each.is_dense() for each in tensors if each._is_initialized()):
+def _read(
+    blank: Sighting, name: str, read: Reader, arguments: Any, keywords: Any
+) -> list[Sighting]:
+    tensors = [t for t in _tensors_in([*arguments, *keywords.values()]) if t._is_initialized()]
+    if not all(each.is_dense() for each in tensors):
         return [replace(blank, unreadable="an input is sparse or distributed")]
+    if framework._dygraph_tracer()._amp_level != core.AmpLevel.O0:  # never on the CPU
+        return [replace(blank, unreadable="auto_cast chooses its dtypes where Python cannot see")]
     try:
-        calls = read(name, arguments, keywords)
+        calls = [(op, _as_data(given), cold) for op, given, cold in read(name, arguments, keywords)]
     except Exception as error:  # the arguments may be anything, and it is for Paddle to refuse them
         return [replace(blank, unreadable=f"its arguments cannot be read: {error}")]
-    blank = replace(blank, has_views=not all(each.is_contiguous() for each in tensors))
+    blank = replace(blank, has_views=bool(tensors) and not tensors[0].is_contiguous())
     return [
         replace(blank, op=op, arguments=given, frozen=frozen if grad_enabled() else _inputs(given))
         for op, given, frozen in calls
     ]
+
+
+def _as_data(value: Any) -> Any:
+    """Another process must be able to read it, which has none of the caller's classes."""
+    if isinstance(value, dict):
+        return {name: _as_data(each) for name, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_as_data, value))
+    if value is None or "Place" in type(value).__name__:  # the run chooses its own place
+        return None
+    if isinstance(value, np.ndarray | np.generic) and not value.dtype.hasobject:
+        return np.asarray(value) if isinstance(value, np.ndarray) else value
+    if isinstance(value, str | np.dtype):
+        return "".join(value) if isinstance(value, str) else value
+    for kind in (bool, int, float, complex):
+        if isinstance(value, kind):
+            return kind(value)  # type: ignore[arg-type]
+    raise TypeError(f"one is a {type(value).__name__}")
 
 
 def _inputs(given: Mapping[str, Any]) -> list[str]:
@@ -212,11 +245,11 @@ def _form(value: Any, numbers: list[Any]) -> Any:
     """What tells calls apart without a look at a tensor's values. The numbers go into `numbers`."""
     if isinstance(value, _Tensor):
         return *value.shape, value.dtype, value.stop_gradient, value.is_contiguous()
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return tuple([_form(each, numbers) for each in value])
-    if value is None or isinstance(value, bool | str | core.DataType | core.VarDesc.VarType):
+    if value is None or isinstance(value, (bool, str, core.DataType, core.VarDesc.VarType)):
         return value
-    if isinstance(value, int | float | complex | np.generic):
+    if isinstance(value, (int, float, complex, np.number)):
         numbers.append(value if value == value else "nan")
     elif isinstance(value, slice):
         return slice, _form((value.start, value.stop, value.step), numbers)

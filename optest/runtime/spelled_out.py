@@ -46,12 +46,17 @@ _ALIASES |= {"dim1": "axis1", "dim2": "axis2"}
 
 
 def of_c_ops(name: str, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> list[Recorded]:
+    if name == "_run_custom_op":
+        raise CaseError(f"{arguments[0]} is a custom operator")
     if name == "linear":
         return _of_linear(*arguments)
     entry = c_ops.prototype(name.removesuffix("_"))
     own = {each.name for each in entry.parameters} if entry else set()
     keywords = {key if key in own else _ALIASES.get(key, key): v for key, v in keywords.items()}
     op, given, frozen = eager_call(name, arguments, keywords)
+    for each in entry.parameters if entry else ():
+        if each.kind == "scalar" and isinstance(text := given.get(each.name), str):
+            given[each.name] = int(text) if text.lstrip("-").isdecimal() else float(text)
     if isinstance(given.get("approximate"), str):
         given["approximate"] = given["approximate"] == "tanh"
     return [_promoted(op, given, frozen)]

@@ -148,19 +148,24 @@ class SpecifiedCall:
     def fairly(self, record: Record) -> Record:
         """Somebody else has chosen these values, and no right kernel may be able to take them."""
         wrong = [each.mismatch for each in record.problems if each.kind == "values"]
-        if not wrong or len(wrong) < len(record.problems) or not self._elements_beyond_the_dtype:
+        if not wrong or len(wrong) < len(record.problems):
             return record
+        beyond, are_far_beyond = self._elements_beyond_the_dtype
         count = sum(each.count for each in wrong if each)
-        if not record.check.startswith("grad") and count > self._elements_beyond_the_dtype:
+        # A result near zero often loses its digits, and that does no harm to a gradient.
+        if not (are_far_beyond if record.check.startswith("grad") else 0 < beyond >= count):
             return record
         why = f"{self.dtype.name} lacks the range or the digits for these values"
         return record.replace(status="unchecked", reason=why, problems=(), paths_agree=False)
 
     @cached_property
-    def _elements_beyond_the_dtype(self) -> int:
-        """Those of the results that the reference too gets wrong in float32."""
+    def _elements_beyond_the_dtype(self) -> tuple[int, bool]:
+        """Those of the results that the reference too gets wrong in float32.
+
+        Also whether it misses one by more than the largest of all the results is allowed.
+        """
         if self.dtype.name in DOUBLE or not is_inexact(self.dtype):
-            return 0
+            return 0, False
         single, double = (
             [rounded(each, self.dtype) for each in arrays_in(results)]
             for in_float32 in (True, False)
@@ -168,10 +173,15 @@ class SpecifiedCall:
                 evaluate(self.spec.reference, self.inputs, self.attrs, "ignore", in_float32)
             ]
         )
-        return sum(
-            int(outside(ours, exact, OutputTolerance().allowed(exact), equal_nan=True).sum())
+        pairs = [
+            (ours, exact, OutputTolerance().allowed(exact))
             for ours, exact in zip(single, double, strict=True)
             if is_inexact(exact.dtype) and ours.shape == exact.shape
+        ]
+        most = max((allowed.max(initial=0) for _, _, allowed in pairs), default=0)
+        return (
+            sum(int(outside(*each, equal_nan=True).sum()) for each in pairs),
+            any(outside(a, b, np.full_like(c, most), equal_nan=True).any() for a, b, c in pairs),
         )
 
     @property
