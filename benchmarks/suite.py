@@ -16,6 +16,7 @@ from pathlib import Path
 from tabulate import tabulate
 
 OPTIONS = ["-n0", "-q", "--optest-pir=all", "--optest-paths=all", "--optest-timeout=120"]
+OPTIONS += ["-k", "not witness-"]  # 0.2.0 has none, and a shard is to be the same items in both
 ENTERED = """
 import sys, numpy as np, optest
 

@@ -1,6 +1,7 @@
 """Reading TOML, within limits. The parsers have none, and a long dotted key takes them minutes."""
 
 import re
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,7 @@ def parse_toml(text: str, path: Path) -> dict[str, Any]:
     return document
 
 
+@lru_cache(maxsize=1)  # each file is asked for twice in a row
 def skeleton(text: str) -> str:
     """The same lines without blanks and comments, and with `_` for each string."""
 

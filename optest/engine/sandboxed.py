@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import count
 from typing import Generic, TypeVar
 
 import msgspec
@@ -18,13 +19,14 @@ from optest.errors import CaseError
 from optest.records import WRONG, Record
 from optest.results.crash import with_cause
 from optest.runtime.inventory import read_the_tables
-from optest.runtime.jit import remove_the_files_of
+from optest.runtime.jit import load_the_translator, remove_the_files_of
 from optest.runtime.places import place_name
 from optest.sandbox import CAN_FORK, Died, Move, NeedsItsParent, Sandbox
 from optest.settings import Settings
 
 MAX_SERVED = 500  # tasks of one process, so that what Paddle leaks is given back
 MAX_REPLAYED = 50
+FEW_PROCESSES = 2  # after so many, it pays to load here what only some of them need
 ONLY_LATER = (
     "It passes alone, and fails after earlier items. So the operator keeps something between "
     "calls, reads stray memory, or one of those items has corrupted the memory."
@@ -35,6 +37,7 @@ Task = TypeVar("Task")
 Work = Callable[[Task, Sequence[Record], Announce], list[Record]]
 Attempt = tuple[Task, Sequence[Record]]
 _encode = msgspec.json.Encoder().encode
+_processes = count()
 
 
 class HangsBeforeTheOperator(CaseError, NeedsItsParent):
@@ -86,6 +89,8 @@ class SandboxedChecks(Generic[Task]):
         checked = Checked([])
         while True:
             is_alone, is_suspect, harmless = not self._served, self._is_suspect, [*self._harmless]
+            if is_alone and next(_processes) == FEW_PROCESSES:
+                load_the_translator()
             self._served += 1
             before_an_attempt()
             try:

@@ -8,6 +8,7 @@ from typing import Any
 import pytest
 
 from optest.plugin import shipped
+from optest.plugin.compat_modules import CompatModules
 from optest.plugin.controller import Controller
 from optest.plugin.messenger import WORKER_INPUT, LocalMessenger, Messenger, RemoteMessenger
 from optest.plugin.options import add_options, is_asked_for, read_settings, results_path
@@ -83,6 +84,4 @@ def pytest_configure(config: pytest.Config) -> None:
     if settings.timeout and not config.getoption("usepdb", False):
         register(Timeout(config, settings.timeout), "optest-timeout")
     if settings.compat:
-        from optest.plugin.compat_modules import CompatModules
-
         register(CompatModules(config, settings), "optest-compat")

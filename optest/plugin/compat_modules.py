@@ -1,14 +1,12 @@
 """`--optest-compat`: make `op_test` ours, and keep the test files apart."""
 
 import sys
-import unittest
 from collections.abc import Generator
 from functools import cached_property, partial
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
-from unittest import mock
 
 import pytest
 
@@ -16,7 +14,6 @@ from optest.settings import Settings
 
 PACKAGES = ("tests", "legacy_test", "test", "test.legacy_test")
 ALIASES = {"op_test", "eager_op_test", *(f"{package}.op_test" for package in PACKAGES)}
-_NO_FIXTURES = ("builtins", "unittest.", "optest.")
 
 
 class AliasFinder:
@@ -60,11 +57,6 @@ class CompatModules:
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
         if isinstance(collector, pytest.Directory):
             return self.folders.setdefault(collector, (yield))
-        if isinstance(collector, pytest.Class):
-            with mock.patch.object(
-                unittest.TestCase, "__dir__", _names_beyond_unittest, create=True
-            ):
-                return (yield)
         if not isinstance(collector, pytest.Module):
             return (yield)
         static = self.settings.lists.static_mode.has(collector.path.name)
@@ -117,9 +109,3 @@ class CompatModules:
 
         with failing_on_a_use():
             return (yield)
-
-
-def _names_beyond_unittest(case: unittest.TestCase) -> list[str]:
-    """pytest probes every attribute of every class for a fixture, and the harness has none."""
-    own = (cls for cls in type(case).__mro__ if not cls.__module__.startswith(_NO_FIXTURES))
-    return [name for cls in own for name in vars(cls) if not name.startswith("__")]

@@ -9,6 +9,7 @@ from collections.abc import Generator
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
+from unittest import TestCase
 
 import pytest
 
@@ -81,6 +82,15 @@ class Selection:
 
             collector.collect = add_tests_and_collect  # type: ignore[method-assign]
         return (yield)
+
+    @pytest.hookimpl(specname="pytest_make_collect_report", wrapper=True)
+    def pytest_spare_the_harness(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
+        """pytest probes every attribute of every class for a fixture, and the harness has none."""
+        with pytest.MonkeyPatch.context() as patch:
+            is_class = isinstance(collector, pytest.Class)
+            if is_class and (self.settings.compat or op_test_class(collector)):
+                patch.setattr(TestCase, "__dir__", _names_beyond_the_harness)
+            return (yield)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         self.had_errors |= report.failed
@@ -186,11 +196,20 @@ def _passes_of(settings: Settings) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name for runner in runners for name in runner.passes()))
 
 
+def _classes_beyond_the_harness(cls: type) -> list[type]:
+    harness = ("builtins", "optest.", "unittest.")
+    return [each for each in cls.__mro__ if not each.__module__.startswith(harness)]
+
+
+def _names_beyond_the_harness(case: TestCase) -> list[str]:
+    names = (name for cls in _classes_beyond_the_harness(type(case)) for name in vars(cls))
+    return [name for name in dict.fromkeys(names) if not name.startswith(("__", "test["))]
+
+
 def _possible_names(cls: type) -> set[str]:
     from optest.runtime.kernels import operator_names
 
-    own = (each for each in cls.__mro__ if not each.__module__.startswith(("optest.", "unittest.")))
-    modules = filter(None, map(inspect.getmodule, own))
+    modules = filter(None, map(inspect.getmodule, _classes_beyond_the_harness(cls)))
     files = {file for module in modules if (file := getattr(module, "__file__", None))}
     stated = operator_names(getattr(cls, "op_type", ""), getattr(cls, "python_api", None))
     return stated.union(*map(_names_set_at_run_time, files))

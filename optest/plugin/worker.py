@@ -23,7 +23,7 @@ _PADDLE_LOG_LINE = re.compile(
 )
 
 
-def op_test_class(item: pytest.Item) -> Any:
+def op_test_class(item: pytest.Item | pytest.Collector) -> Any:
     """The item's class if it is an OpTest. `issubclass` would need Paddle to be imported."""
     cls = getattr(item, "cls", None)
     return cls if hasattr(cls, "_around_class_setup") else None

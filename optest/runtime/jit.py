@@ -8,13 +8,14 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Any
 
 import paddle
 from paddle.base import core
 
 from optest.errors import NotSupported
-from optest.runtime.capabilities import PARAMETER_RECORDER
+from optest.runtime.capabilities import PARAMETER_RECORDER, SAVES_PIR
 from optest.runtime.executor import watching_kernels
 from optest.runtime.state import without_stacks
 from optest.runtime.tensors import is_absent, is_tensor
@@ -29,6 +30,12 @@ def source_folder() -> str:
 
 def remove_the_files_of(pid: int) -> None:
     shutil.rmtree(os.path.join(source_folder(), str(pid)), ignore_errors=True)
+
+
+def load_the_translator() -> None:
+    """Paddle imports SOT at its first use, which takes as long as several items."""
+    if SAVES_PIR:
+        import_module("paddle.jit.sot")
 
 
 def as_full_graph(function: Function) -> Function:

@@ -101,13 +101,13 @@ def _tensor(name: str, value: Value, numbers: tuple[float, ...]) -> TensorSummar
         parts = np.concatenate([array.real, array.imag]) if array.dtype.kind == "c" else array
         holds += (str(each) for each in np.unique(parts[~np.isfinite(parts)]))
     sizes = finite[finite != 0]
-    sizes = _finite_in_order(np.abs(sizes.astype(float) if sizes.dtype.kind == "i" else sizes))
+    sizes = np.abs(sizes.astype(float) if sizes.dtype.kind == "i" else sizes)
     return TensorSummary(
         name,
         list(value.array.shape),
         value.array.dtype.name,
-        *_ends_of(finite.real),
-        *_ends_of(sizes),
+        *_range_of(finite.real),
+        *_range_of(sizes[np.isfinite(sizes)]),
         holds=holds,
         negative_zero=0 in holds and bool(np.signbit(array.real[array == 0]).any()),
         ties=_has_equal_neighbours(finite),
@@ -127,8 +127,8 @@ def _are_among(ordered: Array, numbers: tuple[float, ...]) -> list[bool]:
     return list(ordered.searchsorted(rounded) < ordered.searchsorted(rounded, "right"))
 
 
-def _ends_of(ordered: Array) -> tuple[Any, Any]:
-    return (ordered.item(0), ordered.item(-1)) if ordered.size else (None, None)
+def _range_of(values: Array) -> tuple[Any, Any]:
+    return (values.min().item(), values.max().item()) if values.size else (None, None)
 
 
 def _has_equal_neighbours(ordered: Array) -> bool:

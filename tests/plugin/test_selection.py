@@ -40,6 +40,30 @@ def cases(project):
     return project
 
 
+def test_fixtures_of_a_case_and_of_its_bases_are_found(project):
+    source = """
+import numpy as np, pytest
+from optest import OpSweep
+
+class Mixin:
+    @pytest.fixture(autouse=True)
+    def inherited(self):
+        self.used = ["inherited"]
+
+class TestTanh(OpSweep, Mixin):
+    op_type, reference, samples = "tanh", np.tanh, [{"X": (100,)}]
+
+    @pytest.fixture(autouse=True)
+    def own(self, inherited):
+        self.used.append("own")
+
+    def test_fixtures(self):
+        raise LookupError(*self.used)
+"""
+    project.write("test_cases.py", source)
+    project.pytest("-k", "fixtures").stdout.fnmatch_lines(["*LookupError: ('inherited', 'own')*"])
+
+
 @pytest.mark.parametrize(
     ("names", "ops"),
     [
