@@ -127,7 +127,9 @@ class _Reader:
             if op.name() in (*_FEEDS, "builtin.parameter"):
                 self._read_tensor(op)
         for number, op in enumerate(ops):
-            if op.name() not in (*_FEEDS, *_NO_CALLS, "builtin.parameter"):
+            if op.name().startswith("pd_op.assign_value"):
+                self._read_literal(op)
+            elif op.name() not in (*_FEEDS, *_NO_CALLS, "builtin.parameter"):
                 self._read_step(op, number)
         fetched = [self._ref(op.operand_source(0)).name for op in _fetches(program)]
         self._outputs = {f"output {column}": name for column, name in enumerate(fetched)}
@@ -157,6 +159,15 @@ class _Reader:
             shapes = f"{list(array.shape)}, and the model declares {list(value.shape)}"
             raise ValueError(f"the weight {name} has the shape {shapes}")
 
+    def _read_literal(self, op: Any) -> None:
+        """A tensor that is written out in the program is a weight in all but name."""
+        attrs = op.attrs()
+        values = list(map(recorded.plain_attribute, attrs["values"]))
+        name = self._new_name("constant", op.result(0))
+        self._weights[name] = np.array(values, read_dtype(attrs["dtype"])).reshape(attrs["shape"])
+        for target in op.operands_source():  # it writes in place
+            self._names[target.id] = name
+
     def _read_step(self, op: Any, number: int) -> None:
         if op.name() == "builtin.split" and all(each.id in self._names for each in _used(op)):
             return  # it only unpacks the list that another step has returned
@@ -171,8 +182,7 @@ class _Reader:
         if opaque:
             self.opaque |= dict(zip(results, found.values(), strict=True))
         elif name.endswith("_") and name != "batch_norm_" and (0,) in found:
-            target = op.operand_source(int(name == "assign_out_"))
-            self._names[target.id] = next(iter(results))  # later readers see what it wrote
+            self._names[op.operand_source(0).id] = next(iter(results))  # later readers see what it wrote
         where = self._place_of(op, number, arguments)
         self._steps.append(Step(function, arguments, results, where, opaque))
 

@@ -41,6 +41,7 @@ def as_function(program: Program) -> Callable[..., Any]:
         results = program.run(_call, dict(zip(program.tensors, tensors, strict=True)))
         return [results[name] for name in program.outputs.values()]
 
+    vars(model)["program"] = program  # for a runner that looks at the steps
     return unconverted(model)
 
 
