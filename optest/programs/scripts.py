@@ -19,7 +19,7 @@ from optest.repro.drafts import BEFORE_A_CRASH, ending_of
 from optest.repro.trial import DEATH, FAILED_COMPARISON, Draft, best_of
 from optest.runtime.capabilities import VERSION
 from optest.runtime.source import Source, dtype_source
-from optest.runtime.steps import parameters_of, returns_one_tensor
+from optest.runtime.steps import HERE, positional, returns_one_tensor
 from optest.script import NoScript, Script, indented, listed, wrapped
 
 FUNCTION = "part_of_the_model"
@@ -155,7 +155,7 @@ class _Writer:
         program, variable = self.program, self.script.variable
         lines = []
         for step in program.steps:
-            arguments = (self._literal(step.arguments[p.name], p.kind) for p in parameters_of(step))
+            arguments = map(self._literal, positional(step, step.arguments))
             call = f"paddle._C_ops.{step.op}("
             if returns_one_tensor(step):
                 lines.append(wrapped(f"{variable(*step.results)} = {call}", arguments, ")"))
@@ -170,13 +170,11 @@ class _Writer:
         head = f"def {FUNCTION}({', '.join(map(variable, program.tensors))}):"
         return FUNCTION, ["\n".join([head, *indented(lines)])]
 
-    def _literal(self, value: object, kind: str) -> str:
+    def _literal(self, value: object) -> str:
         if isinstance(value, Ref):
             return self.script.variable(value.name)
         if isinstance(value, list):
-            return listed(self._literal(each, kind) for each in value)
-        if kind == "place":
+            return listed(map(self._literal, value))
+        if value is HERE:
             return "paddle.framework._current_expected_place()"
-        if kind == "dtype" and value is None:
-            return "paddle.base.core.DataType.UNDEFINED"
         return Source(self.script, self.trial.case, "eager").literal(value)

@@ -1,6 +1,6 @@
 """Call the steps of a program: one alone on arrays, or all of them as one Python function."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,12 +10,13 @@ from optest.case import Value
 from optest.dtypes import Array
 from optest.program import Program, Step
 from optest.runtime import c_ops
+from optest.runtime.binding.operator_call import for_public_signature
 from optest.runtime.jit import unconverted
 from optest.runtime.recorded import as_plain
 from optest.runtime.state import eager_mode
 from optest.runtime.tensors import api_dtype, from_eager, to_eager
 
-HERE = paddle.framework._current_expected_place
+HERE = object()
 
 
 def call_alone(step: Step, arguments: Mapping[str, Any]) -> dict[str, Array]:
@@ -41,30 +42,38 @@ def as_function(program: Program) -> Callable[..., Any]:
         results = program.run(_call, dict(zip(program.tensors, tensors, strict=True)))
         return [results[name] for name in program.outputs.values()]
 
-    vars(model)["program"] = program  # for a runner that looks at the steps
     return unconverted(model)
 
 
 def parameters_of(step: Step) -> tuple[c_ops.Parameter, ...]:
-    entry = c_ops.prototype(step.op)
-    assert entry is not None, step.op
-    return entry.parameters
+    return _entry(step).parameters
 
 
 def returns_one_tensor(step: Step) -> bool:
     return c_ops.return_type(step.op) == "Tensor"
 
 
+def positional(step: Step, arguments: Mapping[str, Any]) -> list[Any]:
+    """The arguments as the function takes them. `HERE` stands for the place that is in use."""
+    special = {"place": HERE, "dtype": paddle.base.core.DataType.UNDEFINED}
+    values = [
+        special.get(each.kind) if arguments[each.name] is None else arguments[each.name]
+        for each in parameters_of(step)
+    ]
+    return for_public_signature(_entry(step), values)
+
+
+def _entry(step: Step) -> c_ops.Prototype:
+    entry = c_ops.prototype(step.op)
+    assert entry is not None, step.op
+    return entry
+
+
 def _call(step: Step, arguments: Mapping[str, Any]) -> dict[str, Any]:
-    return step.named(getattr(paddle._C_ops, step.op)(*_in_order(step, arguments)))
+    return step.named(_entry(step).function(*map(_for_this_mode, positional(step, arguments))))
 
 
-def _in_order(step: Step, arguments: Mapping[str, Any]) -> Iterator[Any]:
-    for parameter in parameters_of(step):
-        value = arguments[parameter.name]
-        if parameter.kind == "place":
-            yield HERE()
-        elif parameter.kind == "dtype":
-            yield paddle.base.core.DataType.UNDEFINED if value is None else api_dtype(value)
-        else:
-            yield value
+def _for_this_mode(value: Any) -> Any:
+    if isinstance(value, np.dtype):
+        return api_dtype(value)
+    return paddle.framework._current_expected_place() if value is HERE else value

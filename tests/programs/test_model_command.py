@@ -27,9 +27,9 @@ def save_sound_model(prefix, legacy=LEGACY_ONLY):
     with saving(prefix, legacy) as model:
         x = model.input("x", [-1, -1, 4])
         for seed in range(3):
-            x = F.relu(paddle.matmul(x, model.weight(f"w{seed}", drawn(4, 4, seed=seed))))
+            x = F.relu(F.linear(x, model.weight(f"w{seed}", drawn(4, 4, seed=seed))))
         left, right = paddle.split(x, 2, axis=2)
-        model.outputs = [paddle.concat([right, left], axis=1), F.sigmoid(left)]
+        model.outputs = [paddle.concat([right, left], axis=1), F.relu6(left)]
 
 
 @pytest.mark.parametrize("legacy", {True, LEGACY_ONLY})

@@ -1,5 +1,7 @@
 """Whole programs: the measured allowance, the reducer and the blame, with planted faults."""
 
+import ctypes
+import inspect
 from dataclasses import replace
 
 import numpy as np
@@ -35,7 +37,7 @@ class Planted(Runner):
         return dict.fromkeys(self.names, True)
 
     def forward(self, case):
-        program = case.api.function.program
+        program = inspect.getclosurevars(case.api.function).nonlocals["program"]
         made_by = {name: step.op for step in program.steps for name in step.results}
 
         def evaluate(step, arguments):
@@ -138,8 +140,6 @@ def raising(array):
 
 
 def crashing(array):
-    import ctypes
-
     ctypes.string_at(0)
 
 

@@ -72,7 +72,7 @@ def modern_call(case: Case, *, pir: bool) -> BoundCall | str:
     intermediate = (
         [name for name, slot in known.outputs.items() if slot.intermediate] if known else []
     )
-    arguments = _for_public_signature(entry, arguments)
+    arguments = for_public_signature(entry, arguments)
     return BoundCall(entry.function, arguments, returns, {}, entry.in_place, intermediate)
 
 
@@ -125,7 +125,7 @@ def correspondence(case: Case) -> Correspondence | None:
     return Correspondence(parameters, own, defaults)
 
 
-def _for_public_signature(entry: Prototype, arguments: list[Any]) -> list[Any]:
+def for_public_signature(entry: Prototype, arguments: list[Any]) -> list[Any]:
     """In a public function, `axis=None` says "all axes"."""
     named = dict(zip((each.name for each in entry.parameters), arguments, strict=True))
     flags = named.keys() & {"flatten", "reduce_all"}
