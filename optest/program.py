@@ -33,7 +33,7 @@ class Step:
 
     @cached_property
     def operands(self) -> list[str]:
-        return list(_names_in(list(self.arguments.values())))
+        return list(names_in(list(self.arguments.values())))
 
     def filled_in(self, tensors: Mapping[str, Any]) -> dict[str, Any]:
         """The arguments, with the tensor that each `Ref` names."""
@@ -137,11 +137,11 @@ class Program:
         return {name: step for step in self.steps for name in step.operands}
 
 
-def _names_in(argument: Any) -> Iterator[str]:
+def names_in(argument: Any) -> Iterator[str]:
     if isinstance(argument, Ref):
         yield argument.name
     for each in argument if isinstance(argument, list) else ():
-        yield from _names_in(each)
+        yield from names_in(each)
 
 
 def _filled_in(argument: Any, tensors: Mapping[str, Any]) -> Any:

@@ -186,7 +186,7 @@ def _describe(cause: blame.Cause, path: str, is_served: bool) -> Iterator[str]:
         where = some([f"{step.op} at {step.where}" for step in steps], 8)
         yield f"{lead} fails. Reduced to {counted(len(steps), 'operator')}: {where}"
     else:
-        yield f"{lead} fails. Not reduced: built anew from its calls, it does not fail in that way."
+        yield f"{lead} fails. It was not reduced, since only the file itself shows that."
     if cause.guilty_pass:
         yield f"Pass: {cause.guilty_pass}"
     if cause.is_last:

@@ -7,10 +7,11 @@ from itertools import islice
 from typing import Any
 
 from optest.observed.stream import Observed, Repeated, Seen, Unjudged, label_of
-from optest.program import Arrays, Program, Step
+from optest.program import Arrays, Program, Step, names_in
 from optest.programs.right_results import NoResult, call_of_step
 from optest.programs.running import Bench
 from optest.runtime.state import seed_paddle
+from optest.runtime.steps import parameters_of
 from optest.sandbox import Died, Move, Sandbox
 
 
@@ -66,7 +67,11 @@ def _seen(program: Program, bench: Bench, indices: range) -> Iterator[Seen]:
 
 
 def _observed(program: Program, step: Step, arguments: dict[str, Any]) -> Observed:
-    """A predictor treats a weight otherwise than an input, so such a call is served both ways."""
-    has_weights = not program.weights.isdisjoint(step.operands[1:])
-    checks = ("check_constant_weights",) * has_weights
+    """It also gets the further checks that make the call as the program does."""
+    attributes = (step.arguments[each.name] for each in parameters_of(step) if not each.is_input)
+    is_wanted = {
+        "check_constant_weights": not program.weights.isdisjoint(step.operands[1:]),
+        "check_tensor_attrs": any(names_in(list(attributes))),
+    }
+    checks = tuple(filter(is_wanted.get, is_wanted))
     return Observed(call_of_step(step, arguments), step.where, checks=checks)

@@ -24,6 +24,7 @@ LEGACY, PIR, WEIGHTS = ".pdmodel", ".json", ".pdiparams"
 _FEEDS = ("pd_op.data", "pd_op.feed")
 _CONSTANTS = ("pd_op.full", "pd_op.full_int_array")
 _WITH_A_BODY = ("if", "while", "pylayer")
+_UNPACKING = ("builtin.split", "builtin.slice")
 _NO_CALLS = ("builtin.combine", "builtin.shadow_output", "builtin.set_parameter", "pd_op.fetch")
 
 
@@ -119,6 +120,7 @@ class _Reader:
         self._weights: dict[str, Array] = {}
         self._declared: dict[str, list[int]] = {}
         self._names: dict[str, str] = {}  # by the id of a value
+        self._members: dict[str, list[tuple[int, Any]]] = {}  # of each list of tensors
         self._counts: Counter[str] = Counter()
         self._steps: list[Step] = []
         self._scope = scope
@@ -126,6 +128,9 @@ class _Reader:
         for op in ops:
             if op.name() in (*_FEEDS, "builtin.parameter"):
                 self._read_tensor(op)
+            elif op.name() in _UNPACKING:
+                members = enumerate(op.results(), op.attrs().get("index", 0))
+                self._members.setdefault(op.operand_source(0).id, []).extend(members)
         for number, op in enumerate(ops):
             if op.name().startswith("pd_op.assign_value"):
                 self._read_literal(op)
@@ -169,20 +174,22 @@ class _Reader:
             self._names[target.id] = name
 
     def _read_step(self, op: Any, number: int) -> None:
-        if op.name() == "builtin.split" and all(each.id in self._names for each in _used(op)):
+        if op.name() in _UNPACKING and all(each.id in self._names for each in _used(op)):
             return  # it only unpacks the list that another step has returned
         name = op.name().partition(".")[2]
         try:
             function, arguments = self._call_of(op)
-            found, opaque = dict(_results_of(op)), ""
+            found, opaque = list(self._results_of(op)), ""
         except _Opaque as why:
             function, arguments, opaque = name, self._known_operands(op), str(why)
-            found = {(at,): each for at, each in enumerate(_used(op)) if _is_dense(each)}
-        results = {self._new_name(function, value): indices for indices, value in found.items()}
+            found = [((at,), each) for at, each in enumerate(_used(op)) if _is_dense(each)]
+        results = {self._new_name(function, value): indices for indices, value in found}
         if opaque:
-            self.opaque |= dict(zip(results, found.values(), strict=True))
-        elif name.endswith("_") and name != "batch_norm_" and (0,) in found:
-            self._names[op.operand_source(0).id] = next(iter(results))  # later readers see what it wrote
+            self.opaque |= dict(zip(results, (value for _, value in found), strict=True))
+        elif name.endswith("_") and name != "batch_norm_" and (0,) in results.values():
+            self._names[op.operand_source(0).id] = next(
+                iter(results)
+            )  # later readers see what it wrote
         where = self._place_of(op, number, arguments)
         self._steps.append(Step(function, arguments, results, where, opaque))
 
@@ -201,6 +208,21 @@ class _Reader:
         if lacking := [each.name for each in entry.parameters if each.name not in given]:
             raise _Opaque(f"the saved {name} does not state its argument {lacking[0]!r}")
         return entry.name, {each.name: given[each.name] for each in entry.parameters}
+
+    def _results_of(self, op: Any) -> Iterator[tuple[tuple[int, ...], Any]]:
+        """Those that are used, each with its indices in what the function of `_C_ops` returns."""
+        is_hidden = op.get_output_intermediate_status()
+        for index, value in enumerate(op.results()):
+            if is_absent(value) or (index and value.use_empty()):
+                continue
+            if is_hidden[index]:
+                raise _Opaque("the model uses a result that paddle._C_ops does not return")
+            if _is_dense(value):
+                yield (index,), value
+            elif value.id not in self._members:
+                raise _Opaque("it returns a value that is no dense tensor")
+            for at, member in self._members.get(value.id, ()):
+                yield ((at,) if is_hidden.count(False) == 1 else (index, at)), member
 
     def _argument(self, operand: Any, is_input: bool) -> Any:
         if isinstance(operand, list):
@@ -236,24 +258,6 @@ class _Reader:
         weight = next((name for name in refs if name in self._weights), "")
         layer = op.attrs().get("struct_name", "").strip("/") if op.name() not in _CONSTANTS else ""
         return f"operator {number}" + f" in {layer}" * bool(layer) + f" ({weight})" * bool(weight)
-
-
-def _results_of(op: Any) -> Iterator[tuple[tuple[int, ...], Any]]:
-    """Those that are used, each with its indices in what the function of `_C_ops` returns."""
-    is_hidden = op.get_output_intermediate_status()
-    for index, value in enumerate(op.results()):
-        if is_absent(value) or (index and value.use_empty()):
-            continue
-        if is_hidden[index]:
-            raise _Opaque("the model uses a result that paddle._C_ops does not return")
-        if _is_dense(value):
-            yield (index,), value
-            continue
-        user = value.first_use().owner() if value.has_one_use() else None
-        if user is None or user.name() != "builtin.split":
-            raise _Opaque("it returns a list of tensors, or another value that is no dense tensor")
-        for at, member in enumerate(user.results()):
-            yield ((at,) if is_hidden.count(False) == 1 else (index, at)), member
 
 
 def _used(op: Any) -> list[Any]:
