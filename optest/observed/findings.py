@@ -50,7 +50,7 @@ def describe(finding: Finding, tests: Mapping[str, Tested], notes: Sequence[str]
     checks = " and ".join(sorted({each.check for each in records}))
     paths = ", ".join(in_table_order(each.path for each in records))
     yield f"{'Known defect' if example.status == 'known' else 'Failure'}: {finding.name}"
-    yield f"  In: {ops}, {checks} on {paths}, {_extent(its)}"
+    yield f"  In: {ops}, {checks} on {paths}{_extent(its)}"
     yield f"  At: {_places(its)}"
     yield from [f"  Reason: {defect.reason.strip()}"] if defect else []
     yield f"  For example: {example.test.partition('::')[2]}"
@@ -77,7 +77,7 @@ def describe_the_rest(
     yield from ["Not judged, and so not known to be right:"] * bool(gaps)
     for (op, reason), group in sorted(by_reason.items(), key=_most_first)[:REASONS_SHOWN]:
         its = [test for _, test in group]
-        yield f"  {op}, {_extent(its)}: {reason}"
+        yield f"  {op}{_extent(its)}: {reason}"
         yield f"    At: {_places(its)}"
     if more := max(0, len(by_reason) - REASONS_SHOWN):
         yield f"  And {counted(more, 'more reason')}. The results file has them all."
@@ -122,8 +122,11 @@ def _most_first(pair: tuple[tuple[str, str], Sequence[object]]) -> tuple[int, tu
 
 
 def _extent(tests: Sequence[Tested]) -> str:
-    times = sum(each.times for each in tests)
-    return counted(len(tests), "distinct call") + f", made {times:,} times" * (times > len(tests))
+    """A source's own check, such as that of a whole model, is no call and is made no times."""
+    calls, times = sum(each.times > 0 for each in tests), sum(each.times for each in tests)
+    return f", {counted(calls, 'distinct call')}" * bool(calls) + f", made {times:,} times" * (
+        times > calls
+    )
 
 
 def _places(tests: Sequence[Tested]) -> str:

@@ -149,7 +149,7 @@ class Session:
         distinct = _Distinct(records[0].op, is_a_call=is_a_call)
         if self._distinct.setdefault(records[0].test, distinct) is distinct:
             self._keep(distinct, Judged(records))
-        self._distinct[records[0].test].count(where, 1)
+        self._distinct[records[0].test].count(where, int(is_a_call))
 
     def note(self, test: str, line: str, path: str) -> None:
         """Print a line, such as a cure or a file, under each finding of this test on this path."""

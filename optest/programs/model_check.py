@@ -1,6 +1,6 @@
 """`optest model`: judge each call of a saved model, and then the whole model on each path."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -22,11 +22,14 @@ from optest.programs.right_results import NoResult, RightResults
 from optest.programs.running import Bench, Trial, isolated
 from optest.records import FAILURES, WRONG, Record
 from optest.results.text import counted, some
+from optest.runtime.inference import PLACEMENT
 from optest.runtime.messages import problem_of
 from optest.runtime.saved_models import SavedModel, opaque_results
 from optest.sandbox import Died
 
 WHOLE = "the whole model"
+ONLY_PLACES = ", which picks oneDNN's kernels. The fault is in one of them, or between two."
+STEPS_A_TIMEOUT = 100  # the user's limit is for one operator, and a whole model gets more
 SUSPECTS = 10  # steps before one that has no result. One of them may have given it a wrong input
 
 
@@ -44,7 +47,8 @@ class ModelCheck:
         """Returns the records of the whole model."""
         session, settings = self.session, self.session.settings
         evaluate = RightResults(session.registry, self._distrusted)
-        bench = Bench(evaluate, settings.place, settings.timeout, can_use_a_sandbox(settings))
+        seconds = settings.timeout * (1 + len(self.model.program.steps) / STEPS_A_TIMEOUT)
+        bench = Bench(evaluate, settings.place, seconds, can_use_a_sandbox(settings))
         program = self._program(bench)
         right = self._right_outputs(program, bench)
         if self._judge(program, bench, range(len(program.steps))):
@@ -117,7 +121,7 @@ class ModelCheck:
         return [r for r in self._records_of(step) if r.status in WRONG and r.path in paths]
 
     def _on_each_path(self, whole: Trial) -> Iterator[Record]:
-        steps, statuses = whole.program.steps, {}
+        steps = whole.program.steps
         unjudged = sum(not is_compared(self._records_of(step)) for step in steps)
         for path in (each for each in PATHS if each.name in self.session.settings.paths):
             self.session.progress(f"running {WHOLE} on {path.name}")
@@ -126,7 +130,6 @@ class ModelCheck:
                 outcome = Outcome.unsupported("the model cannot be built anew from its calls")
             else:
                 outcome = whole.outcome_on(runner := runner or path.runner())
-            statuses[path.name] = outcome.status
             if unjudged:
                 why = (
                     f"it agrees with its operators run one by one, but {unjudged:,} were not judged"
@@ -135,8 +138,6 @@ class ModelCheck:
             record = self._record(path, outcome)
             if runner and outcome.status in FAILURES:
                 record = self._explained(record, whole, path, runner)
-                if path.name == "onednn" and _works_without_onednn(whole, self.model, statuses):
-                    self.session.note(record.test, _cure("turn oneDNN off"), record.path)
             yield record
 
     def _record(self, path: ExecutionPath, outcome: Outcome) -> Record:
@@ -156,6 +157,7 @@ class ModelCheck:
         suspects = [*list(wrong.values())[:SUSPECTS], *self._reduced]
         defects: list[tuple[str, ...]] = []
         lines: list[str] = []
+        files = []
         for number, cause in enumerate(
             blame.causes(whole, record, runner, path.runner(), suspects)
         ):
@@ -166,8 +168,11 @@ class ModelCheck:
             lines += _describe(cause, path.name, runner.saves_a_model)
             if cause.reduced and not own and (folder := self.session.scripts):
                 file = folder / f"model-{path.name}{f'-{number + 1}' * bool(number)}.py"
-                lines.append(self._script(cause, whole.program, path, file))
-        for line in lines:
+                files.append(self._script(cause, whole.program, path, file))
+        without_onednn = path.name == "onednn" and runner_of_the_file(self.model, "predictor")
+        if without_onednn and whole.outcome_on(without_onednn).status == "passed":
+            lines.append(_cure("turn oneDNN off"))
+        for line in (*lines, *files):
             self.session.note(record.test, line, record.path)
         record = record.replace(reason="\n".join([record.reason, *lines]))
         if all(defects):
@@ -188,16 +193,10 @@ def _describe(cause: blame.Cause, path: str, is_served: bool) -> Iterator[str]:
     else:
         yield f"{lead} fails. It was not reduced, since only the file itself shows that."
     if cause.guilty_pass:
-        yield f"Pass: {cause.guilty_pass}"
+        yield f"Pass: {cause.guilty_pass}" + ONLY_PLACES * (cause.guilty_pass in PLACEMENT)
     if cause.is_last:
         settings = [f'config.delete_pass("{name}")' for name in (*cause.without, cause.guilty_pass)]
         yield _cure(" and ".join(settings) if is_served else "FLAGS_pir_apply_inplace_pass=0")
-
-
-def _works_without_onednn(whole: Trial, model: SavedModel, statuses: Mapping[str, str]) -> bool:
-    runner = runner_of_the_file(model, "predictor")
-    assert runner is not None
-    return (statuses.get("predictor") or whole.outcome_on(runner).status) == "passed"
 
 
 def _cure(setting: str) -> str:

@@ -16,6 +16,7 @@ from optest.runtime.messages import problem_of
 from optest.runtime.saved_models import LEGACY, PIR, WEIGHTS, SavedModel, read_model
 from optest.sandbox import Died
 
+MAX_BYTES = 3 << 29  # of a model's files. A sandbox has room for the few copies that a run makes
 MAX_ELEMENTS = 1 << 28  # of one input
 _SHAPE = re.compile(r"[(\[]?\s*(\d{1,18}\s*([x,]\s*\d{1,18}\s*)*,?)?\s*[)\]]?", re.ASCII)
 _PIR_MARK = re.compile(rb'"magic"\s*:\s*"pir"')
@@ -41,12 +42,14 @@ def load(file: Path, seconds: float) -> SavedModel:
     with file.open("rb"):  # the system says best why it cannot be read
         if file.suffix == PIR and not capabilities.SAVES_PIR:
             raise BadFile(f"{file} is in the PIR format, which only Paddle 3 loads")
+    weights = file.with_suffix(WEIGHTS)
+    if sum(each.stat().st_size for each in (file, weights) if each.exists()) > MAX_BYTES:
+        raise BadFile(f"{file} and its weights are over the limit of {MAX_BYTES / 2**30:g} GiB")
     try:
         model = isolated(partial(_read, file), seconds)
     except Died as death:
         model = str(death)
     if isinstance(model, str):
-        weights = file.with_suffix(WEIGHTS)
         doubt = f"It or {weights.name} may be damaged"
         doubt = doubt if weights.exists() else f"It may be damaged, and {weights.name} is missing"
         raise BadFile(f"Paddle cannot load {file}. {doubt}: {model}")

@@ -1,7 +1,7 @@
 """Save a program for inference, and serve it with `paddle.inference`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -28,24 +28,27 @@ _OUR_OWN = re.compile(r"save_infer_model/scale")  # Paddle 2 puts a `scale` behi
 _NEEDED = ("replace_fetch_with_shadow_output_pass", "remove_shadow_feed_pass")
 _CONSTANTS = ("full", "full_int_array")  # they stand for attributes, and are folded away
 _CONVERSION = "pd_op.onednn_to_paddle_layout"  # it follows an operator of oneDNN, and no other
-_PLACEMENT = ("onednn_placement_pass", "mkldnn_placement_pass")
+PLACEMENT = ("onednn_placement_pass", "mkldnn_placement_pass")
 
 Passes = dict[str, bool]  # whether each has matched, in the order of the pipeline
 
 
 def require_servable(graph: Graph) -> None:
     """This is the one place that knows what inference may change."""
-    case = graph.case
-    dtypes = {each.array.dtype.name for each in case.inputs.values.values()}
-    dtypes |= {case.outputs.values[name].array.dtype.name for name in graph.outputs}
-    if others := sorted(dtypes - HANDLE_DTYPES):
-        raise NotSupported(f"the predictor takes and gives no {others[0]}")
+    require_handles(graph.case, graph.outputs)
     if _returns_an_input(graph):
         raise NotSupported("an output is an input itself, which a saved model cannot say")
     if graph.is_legacy and not graph.inputs:
         raise NotSupported("a model in the legacy format needs an input")
     if training := next(_in_training(graph), None):
         raise NotSupported(f"{training} is in training mode, and saving puts it in inference mode")
+
+
+def require_handles(case: Case, outputs: Iterable[str]) -> None:
+    dtypes = {each.array.dtype.name for each in case.inputs.values.values()}
+    dtypes |= {case.outputs.values[name].array.dtype.name for name in outputs}
+    if others := sorted(dtypes - HANDLE_DTYPES):
+        raise NotSupported(f"the predictor takes and gives no {others[0]}")
 
 
 def require_onednn_operator(graph: Graph) -> None:
@@ -84,7 +87,7 @@ def suspects(passes: Passes) -> list[str]:
     Without the placement no oneDNN kernel runs, which cures the most and says the least.
     """
     names = dict.fromkeys([*filter(passes.get, passes), *list(passes)[-1:], "inplace_pass"])
-    return sorted((name for name in names if name not in _NEEDED), key=_PLACEMENT.__contains__)
+    return sorted((name for name in names if name not in _NEEDED), key=PLACEMENT.__contains__)
 
 
 class Predictor:

@@ -42,7 +42,7 @@ class SavedModel:
 def read_model(file: Path) -> SavedModel:
     """A damaged file may crash Paddle."""
     with _loaded(file, "cpu") as (program, scope):
-        reader = _Reader(_as_pir(program), scope)
+        reader = _Reader(program, scope)
     return SavedModel(file, reader.program(), reader.inputs)
 
 
@@ -64,12 +64,12 @@ def opaque_results(model: SavedModel, tensors: Arrays) -> Arrays:
     """What the opaque steps give, as PIR's executor runs the file with these inputs and weights."""
     case = Case("", parse_slots(tensors, "inputs"), parse_slots({}, "outputs"))
     with _loaded(model.file, "cpu") as (program, scope):
-        reader = _Reader(program := _as_pir(program), scope)
+        reader = _Reader(program, scope)
         for name in model.program.weights:
             filled = to_dense(case.inputs.values[name], "cpu")
             scope.var(name).get_tensor()._share_data_with(filled)
         with using_pir(True):
-            graph = Graph(case, program, dict(model.inputs), reader.opaque)
+            graph = Graph(case, reader.pir, dict(model.inputs), reader.opaque)
             values = _run(graph, scope, executor_flags("cpu", pir=True, reuse_buffers=False))
     return {name: each.array for name, each in values.items()}
 
@@ -83,9 +83,12 @@ def _loaded(file: Path, place: str) -> Iterator[tuple[Any, Any]]:
         yield paddle.static.load_inference_model(str(file.with_suffix("")), executor)[0], scope
 
 
-def _as_pir(program: Any) -> Any:
-    is_legacy = isinstance(program, framework.Program)
-    return paddle.pir.translate_to_pir(program.desc) if is_legacy else program
+def _as_pir(program: Any) -> tuple[Any, dict[str, str]]:
+    """Also the names that a legacy program has for its tensors, by the id of each value."""
+    if not isinstance(program, framework.Program):
+        return program, {}
+    translated, values = paddle.pir.translate_to_pir_with_param_map(program.desc)
+    return translated, {each.id: name for name, its in values.items() for each in its}
 
 
 def _fetches(program: Any) -> list[Any]:
@@ -112,7 +115,7 @@ class _Opaque(Exception):
 
 
 class _Reader:
-    """Turns the operators of a PIR program into steps."""
+    """Turns the operators of a program into steps."""
 
     def __init__(self, program: Any, scope: Any) -> None:
         self.inputs: dict[str, DType] = {}
@@ -124,7 +127,8 @@ class _Reader:
         self._counts: Counter[str] = Counter()
         self._steps: list[Step] = []
         self._scope = scope
-        ops = program.global_block().ops
+        self.pir, self._legacy_names = _as_pir(program)
+        ops = self.pir.global_block().ops
         for op in ops:
             if op.name() in (*_FEEDS, "builtin.parameter"):
                 self._read_tensor(op)
@@ -136,7 +140,7 @@ class _Reader:
                 self._read_literal(op)
             elif op.name() not in (*_FEEDS, *_NO_CALLS, "builtin.parameter"):
                 self._read_step(op, number)
-        fetched = [self._ref(op.operand_source(0)).name for op in _fetches(program)]
+        fetched = [self._ref(op.operand_source(0)).name for op in _fetches(self.pir)]
         self._outputs = {f"output {column}": name for column, name in enumerate(fetched)}
 
     def program(self) -> Program:
@@ -253,10 +257,12 @@ class _Reader:
         return name
 
     def _place_of(self, op: Any, number: int, arguments: Mapping[str, Any]) -> str:
-        """People know a layer by its name, which only a PIR file has, or by that of its weight."""
+        """A legacy file names each result. A PIR file may name the layer, and names the weights."""
+        if result := op.num_results() and self._legacy_names.get(op.result(0).id):
+            return result
         refs = (each.name for each in arguments.values() if isinstance(each, Ref))
         weight = next((name for name in refs if name in self._weights), "")
-        layer = op.attrs().get("struct_name", "").strip("/") if op.name() not in _CONSTANTS else ""
+        layer = op.attrs().get("struct_name", "").strip("/")
         return f"operator {number}" + f" in {layer}" * bool(layer) + f" ({weight})" * bool(weight)
 
 

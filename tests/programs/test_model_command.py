@@ -1,6 +1,7 @@
 """`optest model`, on small models of our own and the real Paddle."""
 
 import json
+import os
 from pathlib import Path
 
 import numpy as np
@@ -35,7 +36,7 @@ def save_sound_model(prefix, legacy=LEGACY_ONLY):
 @pytest.mark.parametrize("legacy", {True, LEGACY_ONLY})
 def test_sound_model_passes_and_each_distinct_call_is_judged_once(tmp_path, legacy):
     save_sound_model(tmp_path / "saved" / "net.v2", legacy)
-    ran = optest_in(tmp_path, "model", "saved", "--input", "x=2x3x4")
+    ran = optest_in(tmp_path, "model", "saved", "--input", "x=2x3x4", "--paths", "all")
     assert ran.returncode == 0, ran.stdout + ran.stderr
     statuses = whole_model(tmp_path)
     assert set(statuses.values()) == {"passed"} or (LEGACY_ONLY and "failed" not in statuses)
@@ -66,7 +67,7 @@ def test_fault_between_right_operators_gets_its_pass_and_a_script_without_the_we
         model.outputs = [paddle.sin(paddle.matmul(x, model.weight("m", drawn(6, 2)))).cos()]
     ran = optest_in(tmp_path, "model", "net.json", "--paths", "onednn")
     assert ran.returncode == 1
-    assert "4 right, 0 wrong" in ran.stdout or "5 right, 0 wrong" in ran.stdout
+    assert " right, 0 wrong. 1 finding." in ran.stdout
     assert "Reduced to 2 operators: conv2d at operator" in ran.stdout
     assert 'Cure, tried on the whole model: config.delete_pass("' in ran.stdout
     assert "Cure, tried on the whole model: turn oneDNN off" in ran.stdout
@@ -133,6 +134,7 @@ def test_folder_prefix_and_either_file_name_the_same_model(saved):
         (lambda model, weights: model.write_bytes(model.read_bytes()[:300]), "damaged"),
         (lambda model, weights: weights.write_bytes(weights.read_bytes()[:100]), "damaged"),
         (lambda model, weights: weights.write_bytes(b"\xff" * 500), "damaged"),
+        (lambda model, weights: os.truncate(weights, 2 << 30), "over the limit"),
         (lambda model, weights: model.with_name("b.pdmodel").touch(), "several models"),
     ],
 )

@@ -1,5 +1,7 @@
 """The paths on which a model's own file runs, just as its user would run it."""
 
+from dataclasses import replace
+
 from optest.case import Case
 from optest.engine.paths.predictor import PredictorRunner
 from optest.engine.paths.runner import Result, Runner
@@ -36,4 +38,8 @@ class _Served(PredictorRunner):
         return "" if case.place == "cpu" else super().missing(case)
 
     def _serve(self, case: Case, passes: inference.Passes) -> Result:
-        return self._serve_file(self.model.file, case, list(self.model.program.outputs), passes)
+        outputs = list(self.model.program.outputs)
+        inference.require_handles(
+            replace(case, inputs=case.inputs.only(self.model.inputs)), outputs
+        )
+        return self._serve_file(self.model.file, case, outputs, passes)
