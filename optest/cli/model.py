@@ -6,6 +6,7 @@ from typing import Any
 
 from optest.cli import observed
 from optest.cli.common import add_command, require_paddle, say
+from optest.errors import BadUsage, MachineFault
 from optest.grouping import grouped
 
 PATHS = ["pir", "eager", "predictor", "onednn"]
@@ -39,7 +40,10 @@ def check_model(options: Namespace) -> int:
         origin = "with made-up values" if name in made_up else "from your file"
         say([f"Input: {name}, {array.dtype} of {model_files.shown(array.shape)}, {origin}"])
     with observed.open_session(options, PATHS + LEGACY_PATHS * model.is_legacy) as session:
-        whole = ModelCheck(session, model, inputs, made_up).run()
+        try:
+            whole = ModelCheck(session, model, inputs, made_up).run()
+        except MachineFault as fault:
+            raise BadUsage(f"the machine has kept the model from running: {fault}") from None
     by_status = grouped(whole, lambda each: "failed" if each.status == "known" else each.status)
     parts = (f"{status} on {', '.join(r.path for r in its)}" for status, its in by_status.items())
     return observed.conclude(session, [f"The whole model: {'; '.join(parts)}."])

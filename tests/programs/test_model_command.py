@@ -16,11 +16,21 @@ from tests.support.commands import optest_in, run_in
 from tests.support.models import LEGACY_ONLY, drawn, saving
 
 on_3_3 = pytest.mark.skipif(not VERSION.startswith("3.3"), reason="the defect is of Paddle 3.3")
+OTHER_SINE = """import numpy as np
+from optest import OpSweep
+
+class TestSin(OpSweep):
+    op_type, reference, samples, dtypes = "sin", np.cos, [{"X": (2, 3)}], ["float32"]
+"""
 SECRET = np.float32(0.123456)
 
 
+def results_in(folder):
+    return (folder / ".optest/results.jsonl").read_text()
+
+
 def whole_model(folder):
-    lines = map(json.loads, (folder / ".optest/results.jsonl").read_text().splitlines())
+    lines = map(json.loads, results_in(folder).splitlines())
     return {e["path"]: e["status"] for e in lines if e["type"] == "check" and e["op"] == "model"}
 
 
@@ -36,13 +46,14 @@ def save_sound_model(prefix, legacy=LEGACY_ONLY):
 @pytest.mark.parametrize("legacy", {True, LEGACY_ONLY})
 def test_sound_model_passes_and_each_distinct_call_is_judged_once(tmp_path, legacy):
     save_sound_model(tmp_path / "saved" / "net.v2", legacy)
-    ran = optest_in(tmp_path, "model", "saved", "--input", "x=2x3x4", "--paths", "all")
+    ran = optest_in(tmp_path, "model", "saved", "--input", "x=2x3x4")
     assert ran.returncode == 0, ran.stdout + ran.stderr
     statuses = whole_model(tmp_path)
-    assert set(statuses.values()) == {"passed"} or (LEGACY_ONLY and "failed" not in statuses)
-    assert ("legacy" in statuses, statuses["predictor"]) == (legacy, "passed")
+    assert {statuses[path] for path in ("pir", "eager", "predictor", "onednn")} == {"passed"}
+    assert statuses.get("legacy") == statuses.get("translated") == ("passed" if legacy else None)
     assert "Not judged" not in ran.stdout
-    assert f"{5 + legacy * 2} of {5 + legacy * 2} distinct calls judged" in ran.stdout
+    assert "matmul[x=float32(2x3x4) y=float32(4x4)" in results_in(tmp_path)
+    assert results_in(tmp_path).count('"times":3') == 2  # and `relu`
 
 
 @on_3_3
@@ -78,6 +89,17 @@ def test_fault_between_right_operators_gets_its_pass_and_a_script_without_the_we
     assert run_in(tmp_path, script).returncode == 0
 
 
+def test_wrong_kernel_does_not_become_the_standard_of_the_whole_model(tmp_path):
+    """By this reference, `sin` is wrong in the same way on every path."""
+    (tmp_path / "test_sin.py").write_text(OTHER_SINE)
+    with saving(tmp_path / "net") as model:
+        model.outputs = [paddle.exp(paddle.sin(model.input("x", [2, 3])))]
+    options = "--paths=eager", "--cases=test_sin.py", "--no-scripts"
+    ran = optest_in(tmp_path, "model", "net", *options)
+    assert (ran.returncode, whole_model(tmp_path)) == (1, {"eager": "failed"})
+    assert "Reduced to 1 operator: sin at" in ran.stdout
+
+
 def test_loop_is_not_judged_and_the_calls_after_it_are(tmp_path):
     with saving(tmp_path / "net") as model:
         start, end = (paddle.full([1], each, "int64") for each in (0, 3))
@@ -91,7 +113,7 @@ def test_loop_is_not_judged_and_the_calls_after_it_are(tmp_path):
     assert "does not look into the body of a loop" in ran.stdout
     assert whole_model(tmp_path)["predictor"] == "unchecked"
     assert "passed" not in whole_model(tmp_path).values()
-    assert "model::cos[" in (tmp_path / ".optest/results.jsonl").read_text()
+    assert "model::cos[" in results_in(tmp_path)
 
 
 def test_inputs_that_the_model_refuses_are_no_finding(tmp_path):

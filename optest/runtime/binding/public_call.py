@@ -47,6 +47,8 @@ def public_call(case: Case) -> BoundCall | None:
     entry, call = prototype_for(case, kernel_signature(case)), modern_call(case, pir=False)
     if function is None or entry is None or isinstance(call, str):
         return None
+    if case.attrs.get("decrease_axis"):  # `paddle.slice` keeps the axis, and so has another shape
+        return None
     if function is call.function or len(call.arguments) != len(entry.parameters):
         return replace(call, function=function)
     given = dict(zip((each.name for each in entry.parameters), call.arguments, strict=True))
