@@ -25,11 +25,20 @@ class Finding:
     defect: Defect | None = None
 
 
-def findings_among(records: Sequence[Record], lists: Lists) -> list[Finding]:
-    """The failures that no list knows come first."""
-    causes = by_cause((each for each in records if each.is_failure), records)
+def findings_among(
+    records: Sequence[Record], lists: Lists, follows: Mapping[tuple[str, ...], Record]
+) -> list[Finding]:
+    """The failures that no list knows come first. `follows` has the cause of some, by their id."""
+    own = (each for each in records if each.is_failure and each.check_id not in follows)
+    later = [each for each in records if each.check_id in follows]
+    new = [
+        Finding(
+            each.name, [*each.records, *(r for r in later if follows[r.check_id] in each.records)]
+        )
+        for each in by_cause(own, records)
+    ]
     known = [each for each in records if each.status == "known"]
-    return [Finding(each.name, each.records) for each in causes] + _by_defect(known, lists)
+    return new + _by_defect(known, lists)
 
 
 def _by_defect(records: Sequence[Record], lists: Lists) -> list[Finding]:

@@ -77,6 +77,7 @@ class Session:
         self._alike: dict[str, list[str]] = defaultdict(list)
         self._notes: dict[tuple[str, str], list[str]] = defaultdict(list)  # by test and path
         self._written: dict[str, str] = {}  # a line on each finding's script, by its name
+        self._causes: dict[tuple[str, ...], Record] = {}
         self._counts: Counter[str] = Counter()
         self._collected = Collected([], [], [])
         self._writer = ResultsWriter(results, _run_of(command, settings), self._collected)
@@ -90,7 +91,9 @@ class Session:
         try:
             if kind is None:
                 self._workers.wait()
-                self.findings = findings.findings_among(self.records, self.settings.lists)
+                self.findings = findings.findings_among(
+                    self.records, self.settings.lists, self._causes
+                )
                 self._workers.run_on_each(Judge.close)  # which removes the files of its sandbox
                 self._write_scripts()
         finally:
@@ -141,7 +144,9 @@ class Session:
         """
         test, place = f"{self._source}::{name}", self.settings.place
         record = Record(test, op, "", "output", path, place, "", "", "passed", True, "")
-        record = record.with_problems(tuple(problems)).replace(**fields)
+        return self.as_listed(record.with_problems(tuple(problems)).replace(**fields))
+
+    def as_listed(self, record: Record) -> Record:
         return as_listed(record, self.settings.lists.rules_about(record, this_platform()))
 
     def add(self, records: Sequence[Record], where: str, is_a_call: bool = False) -> None:
@@ -150,6 +155,10 @@ class Session:
         if self._distinct.setdefault(records[0].test, distinct) is distinct:
             self._keep(distinct, Judged(records))
         self._distinct[records[0].test].count(where, int(is_a_call))
+
+    def follows(self, record: Record, cause: Record) -> None:
+        """The first failure comes from the second, and so is a part of its finding."""
+        self._causes[record.check_id] = cause
 
     def note(self, test: str, line: str, path: str) -> None:
         """Print a line, such as a cure or a file, under each finding of this test on this path."""

@@ -22,7 +22,7 @@ class Cause:
     reduced: Trial | None  # None if it does not fail once it is built from its calls
     guilty_pass: str  # the failure goes away without it. Empty if there is no such pass
     without: Sequence[str]  # the passes of earlier causes, which were left out to find this one
-    symptom: Symptom
+    failure: Record  # of the whole program
     is_last: bool  # without its pass too, the whole program no longer fails
 
 
@@ -50,10 +50,10 @@ def causes(
         guilty = _guilty_pass(reduced or whole, of_parts if reduced else of_whole, without)
         after = whole.outcome_on(of_whole, [*without, guilty]) if guilty else None
         is_last = after is not None and _is_cured(after)
-        yield Cause(reduced, guilty, without, symptom, is_last)
+        yield Cause(reduced, guilty, without, failure, is_last)
         if after is None or after.status not in FAILURES:
             return
-        without, failure = [*without, guilty], failure.with_problems(after.problems)
+        without, failure = [*without, guilty], failure.replace(problems=after.problems)
 
 
 def _fails_as(symptom: Symptom, runner: Runner, without: Collection[str], trial: Trial) -> bool:

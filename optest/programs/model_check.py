@@ -122,7 +122,7 @@ class ModelCheck:
 
     def _on_each_path(self, whole: Trial) -> Iterator[Record]:
         steps = whole.program.steps
-        unjudged = sum(not is_compared(self._records_of(step)) for step in steps)
+        unjudged = any(not is_compared(self._records_of(step)) for step in steps)
         for path in (each for each in PATHS if each.name in self.session.settings.paths):
             self.session.progress(f"running {WHOLE} on {path.name}")
             runner = runner_of_the_file(self.model, path.name)
@@ -132,7 +132,7 @@ class ModelCheck:
                 outcome = whole.outcome_on(runner := runner or path.runner())
             if unjudged:
                 why = (
-                    f"it agrees with its operators run one by one, but {unjudged:,} were not judged"
+                    "it agrees with its operators run one by one, but not all of those were judged"
                 )
                 outcome = outcome.in_doubt(why)
             record = self._record(path, outcome)
@@ -150,42 +150,60 @@ class ModelCheck:
     def _explained(
         self, record: Record, whole: Trial, path: ExecutionPath, runner: Runner
     ) -> Record:
-        """If a known defect of one call is all that is wrong, this is a case of that defect."""
+        """If the faults of single calls are all that is wrong, it joins their findings."""
         self.session.progress(f"reducing {WHOLE}, which is wrong on {path.name}")
-        beneath = [path.name, path.built_on, "eager"]
-        wrong = {self._keys[s]: [s] for s in self._keys if self._wrong_records(s, beneath)}
+        wrong = {self._keys[s]: [s] for s in self._keys if self._wrong_records(s, _beneath(path))}
         suspects = [*list(wrong.values())[:SUSPECTS], *self._reduced]
-        defects: list[tuple[str, ...]] = []
-        lines: list[str] = []
-        files = []
-        for number, cause in enumerate(
-            blame.causes(whole, record, runner, path.runner(), suspects)
-        ):
-            steps = cause.reduced.program.steps if cause.reduced else ()
-            own = self._wrong_records(steps[0], beneath) if len(steps) == 1 else []
-            defects.append(own[0].defects if own else ())
-            self._reduced += [steps] * (len(steps) > 1)
-            lines += _describe(cause, path.name, runner.saves_a_model)
-            if cause.reduced and not own and (folder := self.session.scripts):
-                file = folder / f"model-{path.name}{f'-{number + 1}' * bool(number)}.py"
-                files.append(self._script(cause, whole.program, path, file))
+        causes = list(blame.causes(whole, record, runner, path.runner(), suspects))
+        calls = [self._call_behind(each, whole.program, path) for each in causes]
+        lines = [line for each in causes for line in _describe(each, path, runner.saves_a_model)]
         without_onednn = path.name == "onednn" and runner_of_the_file(self.model, "predictor")
         if without_onednn and whole.outcome_on(without_onednn).status == "passed":
             lines.append(_cure("turn oneDNN off"))
-        for line in (*lines, *files):
-            self.session.note(record.test, line, record.path)
         record = record.replace(reason="\n".join([record.reason, *lines]))
-        if all(defects):
-            return record.replace(status="known", defects=tuple(dict.fromkeys(sum(defects, ()))))
+        for number, (cause, call) in enumerate(zip(causes, calls, strict=True)):
+            self._reduced += [cause.reduced.program.steps] if cause.reduced else []
+            if cause.reduced and not call and (folder := self.session.scripts):
+                file = folder / f"model-{path.name}{f'-{number + 1}' * bool(number)}.py"
+                lines.append(self._script(cause, whole.program, path, file))
+        for line in lines:
+            self.session.note(record.test, line, record.path)
+        if all(each and each.defects for each in calls):
+            defects = dict.fromkeys(name for each in calls if each for name in each.defects)
+            return record.replace(status="known", defects=tuple(defects))
+        if len(calls) == 1 and calls[0] and calls[0].is_failure:
+            self.session.follows(record, calls[0])
         return record
+
+    def _call_behind(
+        self, cause: blame.Cause, whole: Program, path: ExecutionPath
+    ) -> Record | None:
+        """A call that the failure needs and that is wrong alone, or whose listed error this is."""
+        steps, problems = (
+            (cause.reduced.program if cause.reduced else whole).steps,
+            cause.failure.problems,
+        )
+        found = [r for s in steps if cause.reduced for r in self._wrong_records(s, _beneath(path))]
+        if not found and problems and problems[0].kind == "raised":
+            alone = {r.test: r for s in steps for r in self._records_of(s) if r.path == path.name}
+            listed = (self.session.as_listed(r.with_problems(problems)) for r in alone.values())
+            found = [each for each in listed if each.defects]
+        return found[0] if found else None
 
     def _script(self, cause: blame.Cause, whole: Program, path: ExecutionPath, file: Path) -> str:
         private, with_values = scripts.private_tensors(whole), self.session.with_values
         return scripts.write_script(cause, path.runner(), path.name, private, with_values, file)
 
 
-def _describe(cause: blame.Cause, path: str, is_served: bool) -> Iterator[str]:
-    lead = f"On {path}{' without ' * bool(cause.without)}{' and '.join(cause.without)}, {WHOLE}"
+def _beneath(path: ExecutionPath) -> list[str]:
+    """A call that is wrong on one of these is taken to be wrong on the path."""
+    return [path.name, path.built_on, "eager"]
+
+
+def _describe(cause: blame.Cause, path: ExecutionPath, is_served: bool) -> Iterator[str]:
+    lead = (
+        f"On {path.name}{' without ' * bool(cause.without)}{' and '.join(cause.without)}, {WHOLE}"
+    )
     if cause.reduced:
         steps = cause.reduced.program.steps
         where = some([f"{step.op} at {step.where}" for step in steps], 8)

@@ -11,7 +11,7 @@ from optest.program import Arrays, Program, Step, names_in
 from optest.programs.right_results import NoResult, call_of_step
 from optest.programs.running import Bench
 from optest.runtime.state import seed_paddle
-from optest.runtime.steps import parameters_of
+from optest.runtime.steps import attributes_of
 from optest.sandbox import Died, Move, Sandbox
 
 
@@ -68,10 +68,9 @@ def _seen(program: Program, bench: Bench, indices: range) -> Iterator[Seen]:
 
 def _observed(program: Program, step: Step, arguments: dict[str, Any]) -> Observed:
     """It also gets the further checks that make the call as the program does."""
-    attributes = (step.arguments[each.name] for each in parameters_of(step) if not each.is_input)
     is_wanted = {
         "check_constant_weights": not program.weights.isdisjoint(step.operands[1:]),
-        "check_tensor_attrs": any(names_in(list(attributes))),
+        "check_tensor_attrs": any(names_in([step.arguments[n] for n in attributes_of(step)])),
     }
     checks = tuple(filter(is_wanted.get, is_wanted))
     return Observed(call_of_step(step, arguments), step.where, checks=checks)

@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from optest import __version__
+from optest.defects.symptom import Symptom
 from optest.dtypes import Array, as_double, is_inexact
 from optest.engine.checks.context import Outcome
 from optest.engine.paths.runner import Runner
 from optest.errors import BadFile
-from optest.program import Program, Ref
+from optest.program import Program, Ref, Step, names_in
 from optest.programs.blame import Cause, shows
 from optest.programs.running import Trial
 from optest.records import Problem
@@ -19,12 +20,18 @@ from optest.repro.drafts import BEFORE_A_CRASH, ending_of
 from optest.repro.trial import DEATH, FAILED_COMPARISON, Draft, best_of
 from optest.runtime.capabilities import VERSION
 from optest.runtime.source import Source, dtype_source
-from optest.runtime.steps import HERE, positional, returns_one_tensor
+from optest.runtime.steps import HERE, attributes_of, positional, returns_one_tensor
 from optest.script import NoScript, Script, indented, listed, wrapped
 
 FUNCTION = "part_of_the_model"
 SIZES = ("shape", "shape64", "numel")  # their results tell nothing of the values
 NEEDS_VALUES = "made-up values do not show it. --with-values lets the script have yours"
+ATTRIBUTE = '''def attribute(tensors, is_list):
+    """The dynamic graph takes it as numbers."""
+    if not paddle.in_dynamic_mode():
+        return tensors
+    numbers = [n for each in paddle.utils.flatten(tensors) for n in np.ravel(each).tolist()]
+    return numbers if is_list else numbers[0]'''
 HEADER = """# These calls go wrong on the path {path}{cure}.
 # It fails with Paddle {version}, NumPy {numpy} and optest {optest}."""
 
@@ -41,7 +48,7 @@ def write_script(
     assert cause.reduced is not None
     for trial, expressions in _candidates(cause.reduced, private, with_values):
         outcome = trial.outcome_on(runner, cause.without)
-        if not shows(cause.symptom, outcome):
+        if not shows(Symptom.broad(cause.failure), outcome):
             continue
         try:
             draft = _Writer(trial, expressions).draft(cause, outcome, runner, name)
@@ -84,12 +91,16 @@ def _made_up(array: Array, seed: int) -> tuple[Array, str]:
     return values.astype(array.dtype), text * (array.dtype.kind != "V")
 
 
+class _Code(str):
+    """An argument that is written out already."""
+
+
 class _Writer:
     def __init__(self, trial: Trial, expressions: dict[str, str]) -> None:
         self.trial, self.program = trial, trial.program
         self.has_one_output = len(self.program.outputs) == 1
         self.script = script = Script(self._function, is_plain=self.has_one_output, is_seeded=False)
-        script.variable(FUNCTION)
+        script.variable(FUNCTION), script.variable("attribute")  # no tensor may have these names
         arrays = []
         for name, array in self.program.tensors.items():
             script.named[name] = script.variable(f"{name}.values")
@@ -155,7 +166,7 @@ class _Writer:
         program, variable = self.program, self.script.variable
         lines = []
         for step in program.steps:
-            arguments = map(self._literal, positional(step, step.arguments))
+            arguments = map(self._literal, positional(step, self._arguments(step)))
             call = f"paddle._C_ops.{step.op}("
             if returns_one_tensor(step):
                 lines.append(wrapped(f"{variable(*step.results)} = {call}", arguments, ")"))
@@ -170,7 +181,18 @@ class _Writer:
         head = f"def {FUNCTION}({', '.join(map(variable, program.tensors))}):"
         return FUNCTION, ["\n".join([head, *indented(lines)])]
 
+    def _arguments(self, step: Step) -> dict[str, object]:
+        arguments = dict(step.arguments)
+        for name, kind in attributes_of(step).items():
+            if any(names_in(arguments[name])):
+                self.script.needs(ATTRIBUTE)
+                is_list = kind in ("integers", "list")
+                arguments[name] = _Code(f"attribute({self._literal(arguments[name])}, {is_list})")
+        return arguments
+
     def _literal(self, value: object) -> str:
+        if isinstance(value, _Code):
+            return value
         if isinstance(value, Ref):
             return self.script.variable(value.name)
         if isinstance(value, list):

@@ -22,6 +22,7 @@ IS_NEWEST = is_in_range(VERSION, ">=3.3")
 CUSTOM_OPERATORS_IN_PIR = _IS_PADDLE_3
 PIR_LISTS_THE_KERNELS_IT_RUNS = _IS_PADDLE_3
 SAVES_PIR = _IS_PADDLE_3  # and `to_static` builds it
+TRANSLATES_WITH_NAMES = _IS_PADDLE_3  # Paddle 2 has the function, and it raises on a list
 LOD_IN_EAGER = _IS_PADDLE_3
 EMPTY_TENSORS = _IS_PADDLE_3  # Paddle 2 takes one for a tensor that was never given a value
 HARNESS_CONVERTS_DTYPES = _IS_PADDLE_3  # Paddle's own, in the arguments of a test's `python_api`

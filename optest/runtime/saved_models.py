@@ -14,7 +14,7 @@ from paddle.base import core, framework
 from optest.case import Case, Values, parse_slots
 from optest.dtypes import Array, DType
 from optest.program import Arrays, Program, Ref, Step
-from optest.runtime import c_ops, recorded
+from optest.runtime import c_ops, capabilities, recorded
 from optest.runtime.executor import Executable, executor_flags
 from optest.runtime.programs import Graph
 from optest.runtime.state import static_mode, using_flags, using_pir
@@ -87,6 +87,8 @@ def _as_pir(program: Any) -> tuple[Any, dict[str, str]]:
     """Also the names that a legacy program has for its tensors, by the id of each value."""
     if not isinstance(program, framework.Program):
         return program, {}
+    if not capabilities.TRANSLATES_WITH_NAMES:
+        return paddle.pir.translate_to_pir(program.desc), {}
     translated, values = paddle.pir.translate_to_pir_with_param_map(program.desc)
     return translated, {each.id: name for name, its in values.items() for each in its}
 

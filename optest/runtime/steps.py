@@ -12,9 +12,8 @@ from optest.program import Program, Step
 from optest.runtime import c_ops
 from optest.runtime.binding.operator_call import for_public_signature
 from optest.runtime.jit import unconverted
-from optest.runtime.recorded import as_plain
 from optest.runtime.state import eager_mode
-from optest.runtime.tensors import api_dtype, from_eager, to_eager
+from optest.runtime.tensors import api_dtype, from_eager, is_tensor, to_eager
 
 HERE = object()
 
@@ -28,10 +27,7 @@ def call_alone(step: Step, arguments: Mapping[str, Any]) -> dict[str, Array]:
         return to_eager(Value(value), "cpu") if isinstance(value, np.ndarray) else value
 
     with eager_mode("cpu"):
-        given = {
-            each.name: (tensor if each.is_input else as_plain)(arguments[each.name])
-            for each in parameters_of(step)
-        }
+        given = {name: tensor(each) for name, each in arguments.items()}
         return {name: from_eager(each).array for name, each in _call(step, given).items()}
 
 
@@ -47,6 +43,11 @@ def as_function(program: Program) -> Callable[..., Any]:
 
 def parameters_of(step: Step) -> tuple[c_ops.Parameter, ...]:
     return _entry(step).parameters
+
+
+def attributes_of(step: Step) -> dict[str, c_ops.Kind]:
+    """With the kind of each. In a program, such an argument may yet be a tensor."""
+    return {each.name: each.kind for each in parameters_of(step) if not each.is_input}
 
 
 def returns_one_tensor(step: Step) -> bool:
@@ -70,7 +71,20 @@ def _entry(step: Step) -> c_ops.Prototype:
 
 
 def _call(step: Step, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    if paddle.in_dynamic_mode():  # there Paddle's own functions give an attribute as numbers
+        arguments = {
+            **arguments,
+            **{name: _numbers(arguments[name], kind) for name, kind in attributes_of(step).items()},
+        }
     return step.named(_entry(step).function(*map(_for_this_mode, positional(step, arguments))))
+
+
+def _numbers(value: Any, kind: c_ops.Kind) -> Any:
+    if isinstance(value, list):
+        return [each.item() if is_tensor(each) else each for each in value]
+    if not is_tensor(value):
+        return value
+    return value.numpy().ravel().tolist() if kind in ("integers", "list") else value.item()
 
 
 def _for_this_mode(value: Any) -> Any:

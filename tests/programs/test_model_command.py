@@ -89,6 +89,14 @@ def test_fault_between_right_operators_gets_its_pass_and_a_script_without_the_we
     assert run_in(tmp_path, script).returncode == 0
 
 
+@on_3_3
+def test_error_that_only_the_whole_model_meets_gets_its_listed_name(tmp_path):
+    with saving(tmp_path / "net") as model:
+        model.outputs = [model.input("x", [2, 3]) + 1.0]
+    ran = optest_in(tmp_path, "model", "net", "--paths=predictor")
+    assert "Known defect: saving-takes-final-addition-for-its-own" in ran.stdout
+
+
 def test_wrong_kernel_does_not_become_the_standard_of_the_whole_model(tmp_path):
     """By this reference, `sin` is wrong in the same way on every path."""
     (tmp_path / "test_sin.py").write_text(OTHER_SINE)
@@ -98,6 +106,7 @@ def test_wrong_kernel_does_not_become_the_standard_of_the_whole_model(tmp_path):
     ran = optest_in(tmp_path, "model", "net", *options)
     assert (ran.returncode, whole_model(tmp_path)) == (1, {"eager": "failed"})
     assert "Reduced to 1 operator: sin at" in ran.stdout
+    assert " right, 1 wrong. 1 finding." in ran.stdout
 
 
 def test_loop_is_not_judged_and_the_calls_after_it_are(tmp_path):

@@ -8,16 +8,20 @@ import numpy as np
 import pytest
 
 from optest.case import Value
+from optest.engine.paths.eager import EagerRunner
 from optest.engine.paths.runner import Result, Runner
+from optest.engine.paths.static import PirRunner
 from optest.programs import blame
 from optest.programs.right_results import RightResults, by_reference
 from optest.programs.running import Bench, Trial
+from optest.programs.scripts import private_tensors, write_script
 from optest.records import Record
 from optest.runtime import steps
 from optest.spec.registry import Registry
 from tests.support.models import Builder, drawn
 
 BENCH = Bench(RightResults(Registry()))
+RECORD = Record("", "", "", "", "", "", "", "", "failed", True, "")
 INT64 = np.dtype("int64")
 
 
@@ -127,8 +131,7 @@ def long_program():
 def causes_on(runner):
     whole = trial_of(long_program())
     outcome = whole.outcome_on(runner)
-    record = Record("", "", "", "", "", "", "", "", outcome.status, True, "")
-    return list(blame.causes(whole, record.replace(problems=outcome.problems), runner, runner))
+    return list(blame.causes(whole, RECORD.replace(problems=outcome.problems), runner, runner))
 
 
 def wrong_values(array):
@@ -196,3 +199,21 @@ def test_reference_gives_the_results_in_the_places_of_the_kernel():
         arguments = step.filled_in(b.tensors)
         kernel = BENCH.isolated(lambda: steps.call_alone(step, arguments))  # noqa: B023
         np.testing.assert_equal(by_reference(Registry(), step, arguments), kernel)
+
+
+def test_attribute_that_is_a_tensor_serves_every_mode_and_its_script(tmp_path):
+    b = Builder()
+    x = b.input(drawn(2, 3))
+    reshaped = b.reshape(b.sin(x), b.shape(b.input(drawn(6))))
+    trial = trial_of(b.program(b.scale(reshaped, b.input(drawn(1)), 0.5, True)))
+    assert trial.outcome_on(PirRunner()).status == "passed"
+
+    class Wrong(EagerRunner):
+        def forward(self, case):
+            return Result({n: Value(-v.array) for n, v in super().forward(case).outputs.items()})
+
+    failure = RECORD.replace(problems=trial.outcome_on(Wrong()).problems)
+    cause, file = blame.Cause(trial, "", [], failure, False), tmp_path / "script.py"
+    line = write_script(cause, Wrong(), "eager", private_tensors(trial.program), False, file)
+    assert line.endswith("(it does not show it: exit status 0)")  # it runs, and Paddle is right
+    assert str(b.tensors["t0"].flat[0]) not in file.read_text()
