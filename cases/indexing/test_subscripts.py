@@ -55,11 +55,12 @@ def assigned(x, key, value):
     if np.unique(written).size < written.size and np.size(value) > 1:
         raise ValueError("an element is written twice")
     view, rest = split(x, key)
-    view[rest] = value
+    view[rest] = np.reshape(value, ()) if np.size(value) == 1 and not written.ndim else value
     return x
 
 
-def of_other_dtypes(sample, *dtypes):
+def of_other_dtypes(sample):
+    dtypes = ("int32", "int64", "bool", "float16", "bfloat16")
     return [Sample(sample, f"in-{dtype}", dtype) for dtype in dtypes]
 
 
@@ -89,7 +90,7 @@ class TestRead(OpSweep):
     python_api = subscript
     samples = [
         *samples_of(KEYS | KEYS_TO_READ),
-        *of_other_dtypes({"x": SHAPE, "key": ":, -1"}, "int32", "int64", "bool"),
+        *of_other_dtypes({"x": SHAPE, "key": ":, -1"}),
     ]
 
     def reference(x, *arrays, key):
@@ -114,7 +115,7 @@ class TestWriteTensor(OpSweep):
     takes = {"x": "a b 6", "value": "max(a-1,0) max(b-1,0) 3"}
     samples = [
         *samples_of(KEYS, with_value=True),
-        *of_other_dtypes({"x": SHAPE, "value": (4, 6), "key": ":, -1"}, "int64"),
+        *of_other_dtypes({"x": SHAPE, "value": (4, 6), "key": ":, -1"}),
     ]
 
     def reference(x, value, *arrays, key):
@@ -129,7 +130,7 @@ class TestWriteNumber(OpSweep):
     python_api = setitem_number
     samples = [
         *samples_of(KEYS),
-        *of_other_dtypes({"x": SHAPE, "key": ":, -1", "value": -100}, "int64"),
+        *of_other_dtypes({"x": SHAPE, "key": ":, -1", "value": -100}),
     ]
 
     def reference(x, *arrays, key, value=1.5):
