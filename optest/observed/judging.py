@@ -21,7 +21,7 @@ from optest.engine.sandboxed import SandboxedChecks
 from optest.errors import BadInput, BadUsage, CaseError, MachineFault
 from optest.observed import scripts
 from optest.observed.findings import UNSUPPORTED, is_compared
-from optest.observed.smaller import HUGE, affordable
+from optest.observed.smaller import AFFORDABLE, HUGE, affordable, elements_of
 from optest.observed.stream import Observed
 from optest.records import WRONG, Record
 from optest.runtime.c_ops import prototype
@@ -76,19 +76,8 @@ class Judge:
     _sandbox: SandboxedChecks[_Task] | None = field(default=None, init=False)
 
     def judge(self, seen: Observed, test: str) -> Judged:
-        smaller = seen.smaller
-
-        def adapt(call: SpecifiedCall) -> SpecifiedCall:
-            nonlocal smaller
-            chosen = affordable(call, self._conditions_met)
-            smaller = seen.smaller if chosen is call else _shapes_of(chosen)
-            return chosen
-
         try:
-            with _time_limit(self.settings.timeout):
-                call = self.registry.match(seen.call, adapt)
-            records = self._records(call, seen, test)
-            records = self._with_single_attributes(records, call, seen, test)
+            call, is_smaller, records = self._at_some_size(seen, test)
         except (NotAccepted, CaseError) as why:
             return Judged(refusal=_lacked_kernel(seen.call, self.settings.place) or str(why))
         except MachineFault as fault:
@@ -98,6 +87,7 @@ class Judge:
         except Exception as error:  # a user's call can be anything, and must not end the run
             return Judged(refusal=problem_of(error, lead="optest has ").detail)
         records = [self._for_a_user(each) for each in records]
+        smaller = _shapes_of(call) if is_smaller else seen.smaller
         judged = Judged(records, smaller=smaller * is_compared(records))
         if not any(each.status in WRONG for each in records):
             return judged
@@ -108,6 +98,30 @@ class Judge:
         if self._sandbox:
             self._sandbox.close()
 
+    def _at_some_size(self, seen: Observed, test: str) -> tuple[SpecifiedCall, bool, list[Record]]:
+        """The call that was checked, whether it is a smaller one, and its records.
+
+        A failure that no list knows may be the fault of the smaller sizes. So the real ones decide.
+        """
+        asked: list[SpecifiedCall] = []
+
+        def adapt(call: SpecifiedCall) -> SpecifiedCall:
+            asked[:] = [call]
+            return affordable(call, self._conditions_met)
+
+        with _time_limit(self.settings.timeout):
+            call = self.registry.match(seen.call, adapt)
+        (real,), records = asked, self._fair_records(call, seen, test)
+        if call is real or not any(each.is_failure for each in records):
+            return call, call is not real, records
+        if elements_of(real) > AFFORDABLE:
+            return call, True, list(map(_unless_it_refuses, records))
+        with _time_limit(self.settings.timeout):
+            _ = real.outputs
+        real_records = self._fair_records(real, seen, test)
+        is_confirmed = any(each.is_failure for each in real_records)
+        return (call, True, records) if is_confirmed else (real, False, real_records)
+
     def _records(self, call: SpecifiedCall, seen: Observed, test: str) -> list[Record]:
         bare = replace(call, spec=None)  # type: ignore[arg-type]
         task = _Task(seen.call.op, call.spec.id, bare, call.outputs, test, seen.checks)
@@ -115,10 +129,9 @@ class Judge:
         self._sandbox = self._sandbox or SandboxedChecks(work, is_fresh=not self.can_fork)
         return self._sandbox.run(task, self.settings.timeout).records
 
-    def _with_single_attributes(
-        self, records: list[Record], call: SpecifiedCall, seen: Observed, test: str
-    ) -> list[Record]:
+    def _fair_records(self, call: SpecifiedCall, seen: Observed, test: str) -> list[Record]:
         """Paddle scales by the float32 nearest to 0.1. Adam's `1 - 0.999` shows it in float32."""
+        records = self._records(call, seen, test)
         if not any(each.status == "failed" for each in records):
             return records
         single = {name: _in_float32(value) for name, value in call.attrs.items()}
@@ -160,7 +173,7 @@ class Judge:
             return frozenset()
         # Only then is the reference run on a large call. Smaller sizes keep a result's rank anyway.
         has_outputs = any(map(_SIZE_OF_A_RESULT.search, conditions))
-        has_outputs &= sum(each.size for each in arrays_in(call.inputs)) <= HUGE
+        has_outputs &= elements_of(call) <= HUGE
         case = call.case if has_outputs else call.case_stating()
         text = summarize(case, call.frozen_in(case), has_outputs).as_text()
         record = Record("", "", "", "", "", "", "", "", "off", False, "", call=text)
@@ -188,6 +201,17 @@ def _check(
     plan = Plan(switches, settings, task.test, crashes, left_out=left_out)
     with seeded(plan.seed_for("test")):
         return call.check_fairly(plan, announce)
+
+
+def _unless_it_refuses(record: Record) -> Record:
+    """Paddle may have a rule for sizes that the specification does not state."""
+    if not (
+        record.is_failure
+        and any(each.exception.endswith(":ValueError") for each in record.problems)
+    ):
+        return record
+    why = f"its own sizes are too large, and at smaller ones it {record.problems[0]}"
+    return record.replace(status="unchecked", reason=why, problems=())
 
 
 def _lacked_kernel(call: Call, place: str) -> str:

@@ -19,7 +19,15 @@ from optest.spec.calls import NotAccepted
 from optest.spec.declarations import is_integers
 from optest.spec.layout import Layout
 from optest.spec.patterns import Misfit, Shape
-from optest.spec.samples import Sample, Slot, attrs_of, slots_with_lod, tensors_of, with_tensors
+from optest.spec.samples import (
+    Sample,
+    Slot,
+    attrs_of,
+    slots_with_lod,
+    tensors_of,
+    with_arguments,
+    with_tensors,
+)
 from optest.spec.specified_call import SpecifiedCall
 
 # Elements of all the inputs together.
@@ -35,8 +43,7 @@ Conditions = Callable[[SpecifiedCall], frozenset[str]]  # those of the lists tha
 
 def affordable(call: SpecifiedCall, conditions: Conditions) -> SpecifiedCall:
     """The call itself, or a smaller one like it. Raises `NotAccepted` if both are too large."""
-    own = {slot: each.shape for slot, each in tensors_of(Sample(call.inputs)).items()}
-    case, elements = call.case_stating(), _elements(own, call.attrs)
+    own, case, elements = _shapes(call), call.case_stating(), elements_of(call)
     has_gradient = {*call.differentiable(case.inputs)} - {*call.frozen_in(case)}
     if elements <= (most := LARGE_WITH_GRADIENT if has_gradient else LARGE):
         # Small inputs may have a large result, as in an outer product.
@@ -54,6 +61,10 @@ def affordable(call: SpecifiedCall, conditions: Conditions) -> SpecifiedCall:
     if elements > HUGE:
         raise NotAccepted("it is too large for its reference, and no smaller sizes fit together")
     return call
+
+
+def elements_of(call: SpecifiedCall) -> int:
+    return _elements(_shapes(call), call.attrs)
 
 
 def smaller_sizes(sizes: set[int], cap: int) -> dict[int, int]:
@@ -102,7 +113,11 @@ def _resized(
         {n for shape in (*own.values(), _result_shape(call.attrs)) for n in shape}
     ):
         shapes = {slot: tuple(new.get(n, n) for n in shape) for slot, shape in own.items()}
-        yield shapes, {name: _following(value, new) for name, value in call.attrs.items()}
+        attrs = {name: _following(value, new) for name, value in call.attrs.items()}
+        with suppress(Misfit):
+            if layout and layout.takes.inputs:  # a pattern may say that a size is a multiple of 16
+                Layout.of(with_arguments(with_tensors(sample, shapes), attrs), layout.takes)
+            yield shapes, attrs
 
 
 def size_choices(sizes: set[int]) -> Iterator[dict[int, int]]:
@@ -150,6 +165,10 @@ def _inside(indices: Array, bounds: Shape, attrs: Mapping[str, Any]) -> Array:
     named = [each for each in attrs.values() if type(each) is int]
     inside = np.fmod(indices, np.array(bounds if len(bounds) > 1 else bounds[0]))
     return np.where(np.isin(indices, named), indices, inside).astype(indices.dtype)
+
+
+def _shapes(call: SpecifiedCall) -> dict[Slot, Shape]:
+    return {slot: each.shape for slot, each in tensors_of(Sample(call.inputs)).items()}
 
 
 def _elements(shapes: Mapping[Slot, Shape], attrs: Mapping[str, Any]) -> int:

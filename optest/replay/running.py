@@ -74,7 +74,7 @@ class _Recording:
 
     def run(self, function: Callable[..., Any], line: Line, is_second_try: bool) -> Ran:
         ran = self._ran = Ran()
-        plain = line.mapped(partial(_with_placeholders, is_second_try))
+        plain = line.mapped(partial(_with_placeholders, _index_bound(line), is_second_try))
         with preserved(), eager_mode(self._task.place):
             try:
                 given = plain.mapped(lambda each: _for_paddle(line.function, each))
@@ -138,12 +138,21 @@ def _shapes_of(line: Line) -> str:
     return " ".join("x".join(map(str, shape)) for shape in _shapes(line) if shape)
 
 
-def _with_placeholders(is_second_try: bool, tensor: Any) -> Any:
+def _index_bound(line: Line) -> int:
+    """No specification draws the arrays in the key of `x[key]`. Any integer below this fits."""
+    x, key, *_ = *line.arguments, None, None
+    if not (line.function.endswith(".__getitem__") and isinstance(x, Tensor) and x.shape):
+        return 1
+    return max(1, x.shape[0] if isinstance(key, Tensor) else min(x.shape))
+
+
+def _with_placeholders(bound: int, is_second_try: bool, tensor: Any) -> Any:
     """0 is valid for an index, and 1 for a size. A function may need a positive definite matrix."""
     if not isinstance(tensor, Tensor):
         return tensor
     if tensor.dtype.kind in "iu":
-        return np.full(tensor.shape, is_second_try, tensor.dtype)
+        indices = np.resize(np.arange(min(bound, PERIOD))[::-1], prod(tensor.shape))
+        return (indices + is_second_try).astype(tensor.dtype).reshape(tensor.shape)
     if is_second_try and len(tensor.shape) > 1:
         return np.broadcast_to(np.eye(tensor.shape[-2], tensor.shape[-1]), tensor.shape).astype(
             tensor.dtype, "C"

@@ -12,7 +12,7 @@ import pytest
 from optest import Call
 from optest.cli import observed
 from optest.errors import BadUsage
-from optest.observed import workers
+from optest.observed import judging, workers
 from optest.observed.stream import Observed, Repeated, Unjudged, label_of
 from optest.records import Problem
 from optest.results.reading import read_results
@@ -252,3 +252,19 @@ def test_a_script_gets_the_values_only_if_the_user_asks(judge, monkeypatch):
 def test_a_large_call_keeps_the_size_that_a_condition_on_its_result_needs(judge, optest):
     listed(optest, 'kind = "stray memory", when = "out.size > 70_000"')
     assert "Known defect: planted" in judge([tanh(normal(300, 300))]).text
+
+
+@pytest.mark.parametrize(("is_wrong", "status"), [(lambda n: n < 90_000, 0), (lambda n: True, 1)])
+def test_a_failure_at_smaller_sizes_must_show_at_the_real_ones(
+    is_wrong, status, judge, monkeypatch
+):
+    plant_in_output(monkeypatch, lambda out: out + is_wrong(out.size), ["eager"])
+    ran = judge([tanh(normal(300, 300))])
+    assert (ran.status, bool(ran.tests[0].smaller)) == (status, status)
+
+
+def test_a_refusal_of_smaller_sizes_that_cannot_be_confirmed_is_not_judged(judge, monkeypatch):
+    monkeypatch.setattr(judging, "AFFORDABLE", 1_000)
+    plant_in_output(monkeypatch, lambda out: out.reshape(4), ["eager"])
+    ran = judge([tanh(normal(300, 300)), tanh(normal(4))])
+    assert (ran.status, "at smaller ones it raised ValueError" in ran.text) == (0, True)

@@ -64,3 +64,11 @@ def test_a_huge_call_with_no_smaller_one_is_refused(monkeypatch):
     monkeypatch.setattr(smaller, "HUGE", 2**14)
     with pytest.raises(NotAccepted, match="too large"):
         cut("reshape", x=normal(300, 301), shape=[300 * 301])
+
+
+def test_a_size_that_must_be_a_multiple_stays_one():
+    call = cut(
+        "weight_quantize", x=normal(128, 2080).astype("float16"), algo="weight_only_int8", arch=80
+    )
+    assert call.inputs["x"].size < 128 * 2080
+    assert call.inputs["x"].shape[1] % 32 == 0

@@ -12,7 +12,7 @@ from optest.errors import CaseError
 from optest.replay.lines import Line, Tensor, Unreadable, numbered_lines, parse
 from optest.results.reading import read_results
 from optest.runtime.replaying import public_function
-from tests.support.harness import plant_in_gradient
+from tests.support.harness import plant_in_gradient, plant_in_output
 
 CUMSUM = 'paddle.cumsum(Tensor([2, 57],"float32"), axis=-1, )'
 F32 = np.dtype("float32")
@@ -127,6 +127,11 @@ def test_a_wrong_gradient_is_found_with_its_line(replay, monkeypatch):
     plant_in_gradient(monkeypatch, lambda gradient, _: gradient[::-1], ["eager"])
     status, text = replay("", 'paddle.gather(Tensor([9],"float32"), Tensor([4],"int64"), )')
     assert (status, "At: calls.txt:2" in text) == (1, True)
+
+
+def test_the_indices_of_a_subscript_differ(replay, monkeypatch):
+    plant_in_output(monkeypatch, np.sort, ["eager"])
+    assert replay('paddle.Tensor.__getitem__(Tensor([9],"float32"), Tensor([9],"int64"), )')[0] == 1
 
 
 def test_a_function_without_an_operator_can_fail(replay, monkeypatch):
