@@ -49,8 +49,13 @@ def calls_of(program: Program, bench: Bench, indices: range) -> Iterator[tuple[S
     """
     stream = _seen(program, bench, indices)  # only the sandbox's copy of it ever starts
     with closing(Sandbox[None, Seen](lambda *_: next(stream))) as sandbox:
-        for index in indices:
-            yield program.steps[index], sandbox.run(None, bench.seconds)
+        failure = ""
+        for step in map(program.steps.__getitem__, indices):
+            try:
+                seen = None if failure else sandbox.run(None, bench.seconds)
+            except (Died, NoResult) as why:  # a kernel that reads stray memory may fail only now
+                seen, failure = None, f"an earlier operator has failed in this run: {why}"
+            yield step, seen or Unjudged(step.op, failure, step.where)
 
 
 def _seen(program: Program, bench: Bench, indices: range) -> Iterator[Seen]:

@@ -206,7 +206,7 @@ def _why_no_proof(results: Results) -> Iterator[str]:
 def _unlisted(results: Results, lists: Lists) -> Iterator[str]:
     """The failures that the run excused and these lists do not, as it may have had others."""
     missed = {}
-    for shard in results.shards:
+    for shard in (each for each in results.shards if not each.run.command):  # those excuse none
         for record in (each for each in shard.records if each.fails_as_listed):
             if not (selecting := lists.rules_selecting(record, shard.run.platform)):
                 missed[record] = ""

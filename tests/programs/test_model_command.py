@@ -67,6 +67,7 @@ def test_known_defect_is_a_finding_with_its_place_and_cure(tmp_path):
     assert "Reduced to 1 operator: nearest_interp at operator 2" in ran.stdout
     assert "Cure, tried on the whole model: turn oneDNN off" in ran.stdout
     assert whole_model(tmp_path)["onednn"] == "known"
+    assert "cpu: 1 reason." in optest_in(tmp_path, "gate", ".optest").stdout
 
 
 @on_3_3

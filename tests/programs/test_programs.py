@@ -11,7 +11,9 @@ from optest.case import Value
 from optest.engine.paths.eager import EagerRunner
 from optest.engine.paths.runner import Result, Runner
 from optest.engine.paths.static import PirRunner
+from optest.observed.stream import Observed, Unjudged
 from optest.programs import blame
+from optest.programs.recording import calls_of, right_outputs
 from optest.programs.right_results import RightResults, by_reference
 from optest.programs.running import Bench, Trial
 from optest.programs.scripts import private_tensors, write_script
@@ -217,3 +219,17 @@ def test_attribute_that_is_a_tensor_serves_every_mode_and_its_script(tmp_path):
     line = write_script(cause, Wrong(), "eager", private_tensors(trial.program), False, file)
     assert line.endswith("(it does not show it: exit status 0)")  # it runs, and Paddle is right
     assert str(b.tensors["t0"].flat[0]) not in file.read_text()
+
+
+class Crashing(RightResults):
+    def __call__(self, step, arguments):
+        return crashing(None) if step.op == "cos" else super().__call__(step, arguments)
+
+
+def test_kernel_that_crashes_is_named_and_no_later_call_counts_as_judged():
+    b = Builder()
+    program, bench = b.program(b.exp(b.cos(b.sin(b.input(drawn(3)))))), Bench(Crashing(Registry()))
+    stuck = right_outputs(program, bench)
+    assert (stuck.index, stuck.has_crashed) == (1, True)
+    kinds = [type(seen) for _, seen in calls_of(program, bench, range(3))]
+    assert kinds == [Observed, Observed, Unjudged]
