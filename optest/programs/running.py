@@ -23,7 +23,7 @@ from optest.runtime.messages import problem_of
 from optest.runtime.native_output import STANDARD_ERROR, reading
 from optest.runtime.state import preserved, seed_paddle
 from optest.runtime.steps import as_function
-from optest.sandbox import CAN_FORK, Died, Sandbox
+from optest.sandbox import Died, Sandbox
 
 IN_PLACE_PASS = "inplace_pass"
 ROUNDS = (2, 6, 16)  # of disturbed runs. More are made only while a result is still in doubt
@@ -31,16 +31,16 @@ ROUNDS = (2, 6, 16)  # of disturbed runs. More are made only while a result is s
 Made = TypeVar("Made")
 
 
-def isolated(work: Callable[[], Made], seconds: float, can_fork: bool = CAN_FORK) -> Made:
+def isolated(work: Callable[[], Made], seconds: float, can_fork: bool = True) -> Made:
     """In a new process, so that no run can harm another. Raises `Died` if that one does."""
 
     def quietly(*_: object) -> Made:
         with preserved(), reading(STANDARD_ERROR, lambda log: None):
             return work()
 
-    if not can_fork:
-        return quietly()
-    with closing(Sandbox[None, Made](quietly, tidy_up=remove_the_files_of)) as sandbox:
+    with closing(
+        Sandbox[None, Made](quietly, not can_fork, tidy_up=remove_the_files_of)
+    ) as sandbox:
         return sandbox.run(None, seconds)
 
 
@@ -51,7 +51,7 @@ class Bench:
     evaluate: RightResults
     place: str = "cpu"
     seconds: float = 600  # for one run
-    can_fork: bool = CAN_FORK  # a device may not survive that
+    can_fork: bool = True  # if the device does not survive a fork, each run starts a new Python
 
     def isolated(self, work: Callable[[], Made]) -> Made:
         return isolated(work, self.seconds, self.can_fork)

@@ -233,3 +233,10 @@ def test_kernel_that_crashes_is_named_and_no_later_call_counts_as_judged():
     assert (stuck.index, stuck.has_crashed) == (1, True)
     kinds = [type(seen) for _, seen in calls_of(program, bench, range(3))]
     assert kinds == [Observed, Observed, Unjudged]
+
+
+def test_program_runs_in_a_new_python_where_a_fork_will_not_do():
+    b = Builder()
+    trial = trial_of(b.program(b.exp(b.input(drawn(3)))))
+    trial = replace(trial, bench=replace(BENCH, can_fork=False))
+    assert trial.outcome_on(EagerRunner()).status == "passed"
