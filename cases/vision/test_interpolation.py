@@ -61,7 +61,11 @@ def sizes_and_scales(x, given, align_corners, scale=None, **sizes):
     """Sizes in tensors come first, then a scale in a tensor or an attribute, then `out_h` etc."""
     rank, given = x.ndim - 2, np.hstack(given) if isinstance(given, list) else given
     if given is not None and given.dtype.kind != "f":
-        if scale and not align_corners and (np.multiply(x.shape[2:], np.ravel(scale)[:rank]) != given).any():
+        if (
+            scale
+            and not align_corners
+            and (np.multiply(x.shape[2:], np.ravel(scale)[:rank]) != given).any()
+        ):
             raise NotImplementedError("the ratio may be that of the scale, or that of the sizes")
         return given, [None] * rank
     if scale := scale if given is None else given.ravel().tolist():

@@ -28,11 +28,17 @@ HANDED_ON = {1, 2, 4, 16, 256, 65_536}  # the times that a call is made
 BACKWARD = "the backward pass"
 STATIC = {  # what runs a whole program, by a name for people
     "to_static": [(each, "_perform_call") for each in StaticFunction.__subclasses__()],
-    "a loaded model": [(paddle.jit.TranslatedLayer, "__call__")],
+    "a loaded model": [
+        (module, name)
+        for module in (paddle._C_ops, paddle._legacy_C_ops)
+        for name in vars(module)
+        if name.endswith("run_program")
+    ],
     "an executor": [(paddle.static.Executor, "run")],
     "a predictor": [(paddle.inference.Predictor, "run")],
 }
-_IS_STATIC = "it runs a static program. Save that, and check it with `optest model`"
+_BACKWARD_PASSES = [(core.eager, "run_backward"), (core.eager, "run_partial_grad")]
+_IS_STATIC = "it runs a static program, which `optest model` can check once it is saved"
 _TOO_MANY = f"only {MAX_NUMBERS} calls of a line are judged if they differ only in their numbers"
 _Tensor = core.eager.Tensor
 
@@ -90,8 +96,7 @@ class Recorder:
             for name, value in list(vars(owner).items()):
                 if id(value) in wrappers:
                     self.replace(owner, name, wrappers[id(value)])
-        self.replace(core.eager, "run_backward", self._watched(core.eager.run_backward, BACKWARD))
-        for what, methods in STATIC.items():
+        for what, methods in (STATIC | {BACKWARD: _BACKWARD_PASSES}).items():
             for owner, name in methods:
                 self.replace(owner, name, self._watched(getattr(owner, name), what))
         self.is_on = True
@@ -104,7 +109,7 @@ class Recorder:
 
     def replace(self, owner: Any, name: str, value: Any) -> None:
         """Set an attribute until the recorder is left."""
-        self._replaced.append((owner, name, getattr(owner, name)))
+        self._replaced.append((owner, name, vars(owner)[name]))
         setattr(owner, name, value)
 
     def start_afresh(self) -> None:
@@ -175,10 +180,13 @@ class Recorder:
 
 def _targets() -> Iterator[tuple[Any, str, Reader]]:
     """Each function to watch, with its name and what reads its arguments."""
-    modules = {paddle._C_ops: spelled_out.of_c_ops, paddle._legacy_C_ops: spelled_out.of_legacy_ops}
-    for module, read in modules.items():
-        for name, function in vars(module).items():
-            if isinstance(function, BuiltinFunctionType) and not name.startswith("get_core_ops"):
+    for module, eager, read in (
+        (paddle._C_ops, core.eager.ops, spelled_out.of_c_ops),
+        (paddle._legacy_C_ops, core.eager.ops.legacy, spelled_out.of_legacy_ops),
+    ):
+        for name in dir(eager):
+            is_an_operator = not name.startswith("get_core_ops") and "run_program" not in name
+            if is_an_operator and isinstance(function := vars(module)[name], BuiltinFunctionType):
                 yield function, name, read
     yield core.eager._run_custom_op, "_run_custom_op", spelled_out.of_c_ops
     methods = vars(_Tensor)

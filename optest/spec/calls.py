@@ -105,7 +105,7 @@ def _in_its_names(spec: Specification, call: Call, names: Correspondence) -> dic
         if names.parameters:
             raise NotAccepted(f"{call.op} has no argument {modern!r}")
     arguments, asked = {}, None
-    for modern in names.parameters or call.arguments:
+    for modern in names.parameters or {**call.arguments, **names.defaults}:
         value, own = names.value_of(modern, call.arguments), names.own.get(modern, modern)
         is_always_stated = all(each.arguments.get(own) is not None for each in spec.samples)
         is_always_stated |= own in spec.rules.takes.dtypes and isinstance(value, np.dtype)
@@ -130,7 +130,11 @@ def _in_its_names(spec: Specification, call: Call, names: Correspondence) -> dic
 def _as_the_samples_have_it(spec: Specification, name: str, value: Any) -> Any:
     """A number may come as a tensor, one axis as a list of one, and a dtype as an object."""
     seen = [s.arguments[name] for s in spec.samples if s.arguments.get(name) is not None]
-    if any(map(is_tensor, seen)) or name in spec.rules.takes.inputs:
+    is_an_input = any(map(is_tensor, seen)) or name in spec.rules.takes.inputs
+    if is_an_input and not spec.op_type and not is_tensor(value):  # it would take another route
+        if all(map(is_tensor, seen)):
+            raise NotAccepted(f"every sample has a tensor for {name!r}, and the call has not")
+    elif is_an_input:
         value = value if is_tensor(value) else np.asarray(value)
         pattern = getattr(spec.rules.takes.inputs.get(name), "shape", "any")
         is_one_number = pattern in ONE_NUMBER and shape_of(value) in ONE_NUMBER.values()

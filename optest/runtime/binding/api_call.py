@@ -10,7 +10,13 @@ import paddle
 from optest.case import Api, Case
 from optest.errors import CaseError, hint
 from optest.runtime import c_ops
-from optest.runtime.binding.call import BoundCall, InputArgument, given_arguments, snake_case
+from optest.runtime.binding.call import (
+    BoundCall,
+    InputArgument,
+    given_arguments,
+    signature_of,
+    snake_case,
+)
 from optest.runtime.binding.operator_call import modern_names
 from optest.runtime.capabilities import HARNESS_CONVERTS_DTYPES
 from optest.runtime.definitions import Signature, definition, kernel_signature
@@ -23,7 +29,7 @@ _NOT_FROM_THE_KERNEL = ("name", "dtype", "out", "output")
 
 def api_call(case: Case, api: Api) -> BoundCall:
     signature = kernel_signature(case)
-    parameters = _signature(api.function).parameters
+    parameters = signature_of(api.function).parameters
     returns = api.returns or (signature.outputs if signature else list(case.outputs.members))
     in_place = getattr(api.function, "__name__", "").endswith("_")
     if signature is None:
@@ -32,13 +38,6 @@ def api_call(case: Case, api: Api) -> BoundCall:
     keywords = None if api.in_tree else _by_name(case, parameters, signature)
     arguments = [] if keywords is not None else _by_position(case, parameters, signature, api)
     return BoundCall(api.function, arguments, returns, keywords or {}, in_place)
-
-
-def _signature(function: Any) -> inspect.Signature:
-    """A function written in C++, such as `PyLayer.apply`, may not say what it takes."""
-    if inspect.isbuiltin(function) and not getattr(function, "__text_signature__", None):
-        return inspect.signature(lambda *arguments, **keywords: None)
-    return inspect.signature(function)
 
 
 def api_twin(api: Api) -> Api | None:
@@ -55,7 +54,7 @@ def api_twin(api: Api) -> Api | None:
 
 def _without_signature(case: Case, api: Api) -> tuple[list[Any], dict[str, Any]]:
     """Inputs by name if all of them match a parameter, else in order; attributes by name."""
-    signature = _signature(api.function)
+    signature = signature_of(api.function)
     names = signature.parameters
     given = {
         snake_case(name) if name not in names and snake_case(name) in names else name: value

@@ -1,5 +1,6 @@
 """A call as data. It is worked out once for a case, and made with each path's own tensors."""
 
+import inspect
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -90,6 +91,13 @@ def given_arguments(case: Case) -> dict[str, Any]:
             is_dtype |= known is not None and name in known.dtype_attrs
             given[name] = read_dtype(value) if is_dtype else value
     return given
+
+
+def signature_of(function: Any) -> inspect.Signature:
+    """A function written in C++, such as `PyLayer.apply`, may not say what it takes."""
+    if inspect.isbuiltin(function) and not getattr(function, "__text_signature__", None):
+        return inspect.signature(lambda *arguments, **keywords: None)
+    return inspect.signature(function)
 
 
 def snake_case(name: str) -> str:

@@ -16,6 +16,7 @@ from optest.runtime.binding.call import (
     BoundCall,
     InputArgument,
     given_arguments,
+    signature_of,
     snake_case,
 )
 from optest.runtime.c_ops import REQUIRED, Parameter, Prototype
@@ -85,7 +86,7 @@ class Correspondence:
     defaults: Mapping[str, Any]  # what a case gets that leaves it out, by modern name
 
     def value_of(self, modern: str, given: Mapping[str, Any]) -> Any:
-        default = self.parameters[modern].default if self.parameters else None
+        default = self.parameters[modern].default if self.parameters else self.defaults.get(modern)
         if (value := given.get(modern, default)) is REQUIRED:
             raise CaseError(f"the call has no {modern!r}")
         return value
@@ -108,7 +109,7 @@ class Correspondence:
 def correspondence(case: Case) -> Correspondence | None:
     """None if the operator has no modern function."""
     if not case.op_type:
-        return Correspondence({}, {}, {})
+        return _of_a_function(case)
     signature, known = kernel_signature(case), definition(case.op_type)
     if (entry := prototype_for(case, signature)) is None or (known and not signature):
         return None
@@ -123,6 +124,15 @@ def correspondence(case: Case) -> Correspondence | None:
         if (default := known.defaults.get(own.get(name, name))) is not None:
             defaults[name] = default.value() if isinstance(default, core.Scalar) else default
     return Correspondence(parameters, own, defaults)
+
+
+def _of_a_function(case: Case) -> Correspondence:
+    """A case may spell a parameter as a slot, and may state what the caller leaves out."""
+    parameters = signature_of(case.api.function).parameters if case.api else {}
+    slots = (slot for slot in case.inputs.members if slot not in parameters)
+    own = {snake_case(slot): slot for slot in slots if snake_case(slot) in parameters}
+    plain = (each for each in parameters.values() if isinstance(each.default, int | float | str))
+    return Correspondence({}, own, {each.name: each.default for each in plain})
 
 
 def for_public_signature(entry: Prototype, arguments: list[Any]) -> list[Any]:
