@@ -305,3 +305,11 @@ def test_only_a_product_of_many_factors_is_not_defined():
     assert result_of(Call.of_c_ops("prod", x, [-1], False, False)).shape == (2000,)
     with pytest.raises(NotAccepted, match="not defined"):
         REGISTRY.match(Call.of_c_ops("prod", x, [0], False, False))
+
+
+def test_a_function_is_matched_with_its_defaults_but_takes_no_number_for_a_tensor():
+    x = np.arange(6.0).reshape(2, 3)
+    assert Registry().match(Call("paddle.log_softmax", {"x": x})).attrs == {"axis": -1}
+    assert Registry().match(Call("paddle.pow", {"x": x, "y": 2})).attrs == {"y": 2}
+    with pytest.raises(NotAccepted, match="every sample has a tensor for"):
+        Registry().match(Call("paddle.hypot", {"x": x, "y": 2}))
