@@ -37,6 +37,7 @@ class CallSummary(msgspec.Struct, tag="call", frozen=True, omit_defaults=True):
     absent: list[str] = []  # the other arguments that the operator can take
     frozen: list[str] = []  # the floating inputs whose gradient is not wanted
     ties: bool = False  # two elements are equal, of one input or of two
+    unstated: list[str] = []  # the other outputs that the operator defines for its callers
 
     def as_text(self) -> str:
         """A record holds this form, which is quick to hash and to send."""

@@ -41,7 +41,7 @@ class TestFrobeniusNorm(OpSweep):
         {"X": (3, 4), "dim": [0, 1], "reduce_all": True},
     ]
 
-    def reference(x, dim, keep_dim=False, reduce_all=False):
+    def reference(x, dim=None, keep_dim=False, reduce_all=False):
         return norm(x, 2, None if reduce_all else dim, keep_dim).astype(x.dtype)
 
 

@@ -290,6 +290,7 @@ class TestRprop(OpSweep):
         with_master(first, "param", "master_param", "bfloat16"),
     ]
     domain = {"learning_rate": (0.25, 1)}
+    valid = {"learning_rate": (0, np.inf)}
     updates_inputs = in_place("param", "prev", "learning_rate", "master_param", suffix="_out")
     no_gradient = tuple(updates_inputs)
     returns = {"master_param_out": "float32"}

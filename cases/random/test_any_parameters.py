@@ -64,7 +64,7 @@ class TestRandint(Draws):
 
 class TestRandperm(Draws):
     op_type = "randperm"
-    dtypes = ["int32", "int64"]
+    dtypes = ["int32", "int64", "float32", "float64"]
     samples = [{"n": 100}]
 
     def reference(n, dtype):

@@ -12,7 +12,8 @@ def over(function, dtype_of=lambda x: x.dtype):
     """A reference with the attributes that the legacy reductions share."""
 
     def reference(x, dim=(0,), keep_dim=False, reduce_all=False):
-        axes = None if reduce_all else tuple(dim) or None
+        is_all = reduce_all or (not x.ndim and list(dim) in ([0], [-1]))  # as Paddle allows
+        axes = None if is_all else tuple(dim) or None
         return np.asarray(function(x, axes, keepdims=keep_dim)).astype(dtype_of(x))
 
     return reference
@@ -263,10 +264,11 @@ class TestLogSumExp(OpSweep):
         {"X": (2, 3, 4), "axis": [0, 2], "keepdim": True},
         {"X": (3, 4), "axis": [0], "reduce_all": True},
         {"X": (2, 2, 3, 2, 2), "axis": [1, 3]},
+        {"X": (), "axis": [], "reduce_all": True},
     ]
 
     def reference(x, axis, keepdim=False, reduce_all=False):
-        axes = None if reduce_all else tuple(axis)
+        axes = None if reduce_all else tuple(axis) or None
         if not x.ndim and keepdim:  # SciPy gives it an axis
             return x
         if not x.size:  # versions of SciPy differ on that

@@ -11,6 +11,7 @@ class TestTile(OpSweep):
         {"X": (10, 12), "repeat_times": [2, 3]},
         {"X": (2, 3, 4), "repeat_times": [2]},
         {"X": (3,), "repeat_times": [2, 1, 2]},
+        {"X": (), "repeat_times": []},
     ]
     refuses = [{"X": (2, 3), "repeat_times": [2, -2]}]
 

@@ -22,6 +22,13 @@ def regions(x, boxes, counts):
     return zip(np.repeat(x, counts, axis=0), boxes[:, [1, 0]], boxes[:, [3, 2]], strict=True)
 
 
+def require_inside(x, corners):
+    """The corners are pixels."""
+    is_outside = (corners < 0) | (corners >= np.tile(x.shape[:1:-1], 2))
+    if is_outside.any() or (corners[:, 2:] < corners[:, :2]).any():
+        raise NotImplementedError("it is not said what a bin without a pixel holds")
+
+
 def pooling(name, dtype="", channels=2, boxes=INSIDE, spatial_scale=1.0, **attrs):
     tensors = {"X": (2, channels, 8, 7), "ROIs": boxes / spatial_scale, "RoisNum": COUNTS}
     bins = {"pooled_height": 2, "pooled_width": 4}
@@ -29,8 +36,9 @@ def pooling(name, dtype="", channels=2, boxes=INSIDE, spatial_scale=1.0, **attrs
 
 
 class RegionPooling(OpSweep):
-    # The boxes are made for these images.
-    takes = {"X": "2 c 8 7", "pooled_height": range(1, 5), "pooled_width": range(1, 5)}
+    bins = {"pooled_height": range(1, 5), "pooled_width": range(1, 5)}
+    # The samples' boxes are made for these images.
+    takes = {"X": "n c h w", "n": [2], "h": [8], "w": [7], **bins}
     no_gradient = ["ROIs"]
 
 
@@ -51,8 +59,10 @@ class TestRoiAlign(RegionPooling):
         bins, sizes, out = np.array([pooled_height, pooled_width]), np.array(x.shape[2:]), []
         for image, first, last in regions(x, boxes * spatial_scale - 0.5 * aligned, counts):
             extent = last - first if aligned else np.maximum(last - first, 1)
+            if (extent <= 0).any():
+                raise NotImplementedError("it is not said what a box without an area holds")
             each = (
-                np.ceil(extent / bins).astype(int) if sampling_ratio < 0 else [sampling_ratio] * 2
+                np.ceil(extent / bins).astype(int) if sampling_ratio <= 0 else [sampling_ratio] * 2
             )
             shares = (np.moveaxis(np.indices(bins * each), 0, -1) + 0.5) / (bins * each)
             points = first + extent * shares
@@ -69,6 +79,7 @@ class TestRoiPool(RegionPooling):
 
     def reference(x, boxes, counts, pooled_height, pooled_width, spatial_scale):
         """`Argmax` numbers the pixels of an image row by row."""
+        require_inside(x, nearest(boxes * spatial_scale))
 
         def maxima(images):
             out = []
@@ -91,7 +102,7 @@ class TestRoiPool(RegionPooling):
 class TestPsroiPool(RegionPooling):
     op_type = "psroi_pool"
     takes = {
-        **RegionPooling.takes,
+        **RegionPooling.bins,
         "X": "2 output_channels*pooled_height*pooled_width 8 7",
         "output_channels": range(1, 4),
     }
@@ -99,10 +110,12 @@ class TestPsroiPool(RegionPooling):
         pooling("overlapping", channels=16, output_channels=2),
         pooling("one-output-channel", channels=8, output_channels=1),
         pooling("scaled", "float32", 16, spatial_scale=0.5, output_channels=2),
+        pooling("other-images", output_channels=1, X=(2, 8, 9, 10)),
     ]
     refuses = [pooling("too-few-channels", channels=15, output_channels=2)]
 
     def reference(x, boxes, counts, pooled_height, pooled_width, spatial_scale, output_channels):
+        require_inside(x, np.floor(nearest(boxes) * spatial_scale))
         bins, out = (pooled_height, pooled_width), []
         whole = nearest(boxes) + np.array([0, 0, 1, 1])  # a box includes its last pixel
         for image, first, last in regions(x, whole * spatial_scale, counts):

@@ -106,7 +106,7 @@ def in_separate_cells(drawn):
 class TestYoloLoss(OpSweep):
     op_type = "yolov3_loss"
     takes = {
-        "X": "n 2*(5+class_num) side side",
+        "X": "n len(anchor_mask)*(5+class_num) side side",
         "GTBox": "n boxes 4",
         "GTLabel": Input("n boxes", dtype="int32", below="class_num"),
         "GTScore": Input("n boxes", optional=True),

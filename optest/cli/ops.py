@@ -11,6 +11,7 @@ from tabulate import tabulate
 from optest.cli.common import add_command, emit, require_paddle, say, warn
 from optest.errors import BadFile, BadUsage, CaseError
 from optest.inventory import Inventory, Operator
+from optest.results.arguments import UNVARIED_HEADER
 from optest.results.coverage import Coverage
 from optest.results.formats.data import csv_text
 from optest.results.gaps import WHY_NO_CASE
@@ -35,6 +36,13 @@ def add_commands(commands: Any) -> None:
         metavar="RESULTS",
         help="only those that have no case in these results; this needs no Paddle",
     )
+    source.add_argument(
+        "--unvaried",
+        nargs="+",
+        type=Path,
+        metavar="RESULTS",
+        help="list the arguments that these results have never varied; this needs no Paddle",
+    )
     parser.add_argument(
         "--cases", type=Path, metavar="PATH", help="default: cases/, or else the package's"
     )
@@ -43,6 +51,8 @@ def add_commands(commands: Any) -> None:
 
 
 def list_operators(options: Namespace) -> int:
+    if options.unvaried:
+        return _list_unvaried(options.unvaried, options.format)
     inventory = _without_a_case(options.missing) if options.missing else _installed(options.place)
     shown = {
         name: op for name, op in sorted(inventory.items()) if options.all or op.group == "dense"
@@ -59,6 +69,20 @@ def list_operators(options: Namespace) -> int:
         emit(csv_text(HEADER, lines))
     else:
         say([tabulate(lines, HEADER), f"\n{len(shown)} operators"])
+    return 0
+
+
+def _list_unvaried(files: list[Path], form: str) -> int:
+    results = read_results(files)
+    warn(results.why_incomplete())
+    unvaried = Coverage(results).unvaried
+    lines = [[*each, each.reason] for each in unvaried]
+    if form == "json":
+        emit(msgspec.json.encode([each.as_a_dict() for each in unvaried]).decode() + "\n")
+    elif form == "csv":
+        emit(csv_text(UNVARIED_HEADER, lines))
+    else:
+        say([tabulate(lines, UNVARIED_HEADER), f"\n{len(lines)} arguments"])
     return 0
 
 

@@ -31,7 +31,7 @@ from optest.runtime.messages import problem_of
 from optest.runtime.state import seeded
 from optest.runtime.summarizing import summarize
 from optest.settings import Settings
-from optest.spec.calls import Call, NotAccepted
+from optest.spec.calls import Call, NotAccepted, in_float32
 from optest.spec.reference import arrays_in
 from optest.spec.registry import Registry
 from optest.spec.samples import Sample, show, tensors_of
@@ -134,7 +134,7 @@ class Judge:
         records = self._records(call, seen, test)
         if not any(each.status == "failed" for each in records):
             return records
-        single = {name: _in_float32(value) for name, value in call.attrs.items()}
+        single = {name: in_float32(value) for name, value in call.attrs.items()}
         if all(show(single[name]) == show(value) for name, value in call.attrs.items()):
             return records
         again = {r.where: r for r in self._records(replace(call, attrs=single), seen, test)}
@@ -242,12 +242,6 @@ def _time_limit(seconds: float) -> Iterator[None]:
 
 
 @np.errstate(all="ignore")
-def _in_float32(value: Any) -> Any:
-    if isinstance(value, list):
-        return list(map(_in_float32, value))
-    return float(np.float32(value)) if isinstance(value, float) else value
-
-
 def _shapes_of(call: SpecifiedCall) -> str:
     sizes = [*tensors_of(Sample(call.inputs)).items(), ("shape", call.attrs.get("shape"))]
     return " ".join(f"{name}={show(each)}" for name, each in sizes if each is not None)

@@ -12,6 +12,7 @@ from optest.engine.paths import PATHS, in_table_order, translating_paths
 from optest.grouping import grouped
 from optest.inventory import Operator, counted_under
 from optest.records import WORST_FIRST, Record, Status
+from optest.results.arguments import Argument, arguments_among
 from optest.results.gaps import WHY_NO_CASE
 from optest.results.results import Results
 from optest.results.rules import INEXACT
@@ -211,6 +212,14 @@ class Coverage:
         return compared, sum(len(dtypes) for _, dtypes in rows)
 
     @cached_property
+    def arguments(self) -> list[Argument]:
+        return arguments_among(self.results.records)
+
+    @property
+    def unvaried(self) -> list[Argument]:
+        return [each for each in self.arguments if each.gap]
+
+    @cached_property
     def functions(self) -> dict[str, dict[str, bool]]:
         """Whether each public function is covered. One that calls one operator is, if that is."""
         passed = {row.name for row in self.rows if "output" in row.passed_checks}
@@ -243,6 +252,9 @@ class Coverage:
         lines.append("PIR: " + ", ".join(f"{n} {stage}" for stage, n in self.pir_progress.items()))
         compared, registered = self.dtype_pairs
         lines.append(f"Dtypes: {compared:,} of the {registered:,} that their kernels register")
+        if total := len(self.arguments):
+            varied, idle = total - len(self.unvaried), sum(bool(a.reason) for a in self.unvaried)
+            lines.append(f"Arguments: {varied:,} of {total:,} are varied, and {idle} need not be")
         if self.only_selected:
             return [*lines, self.results.partial_note]
         if self.results.run.functions:

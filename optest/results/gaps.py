@@ -1,4 +1,4 @@
-"""Why a kernel can have no case. A kernel that has none and is not here is a gap in the suite."""
+"""Why a kernel has no case, or an argument is never varied. Any other is a gap in the suite."""
 
 _KERNELS = {
     "it exchanges data with other processes": """
@@ -26,3 +26,15 @@ _KERNELS = {
         beam_search_decode faster_tokenizer""",
 }
 WHY_NO_CASE = {kernel: reason for reason, kernels in _KERNELS.items() for kernel in kernels.split()}
+
+_ARGUMENTS = {
+    "it only names something": "fn_name name",
+    "it chooses a place, which the run does": "device force_cpu pin_memory place place_type",
+    "it chooses a library of a GPU": "use_cudnn",
+    "it is for training in several processes": """
+        entry entry_config epmap height_sections is_distributed nranks remote_prefetch ring_id
+        table_class table_names trainer_id""",
+    "it is for sparse gradients, which a case cannot state": """
+        is_sparse lazy_mode min_row_size_to_use_multithread sparse""",
+}
+WHY_NOT_VARIED = {name: reason for reason, names in _ARGUMENTS.items() for name in names.split()}

@@ -39,7 +39,14 @@ def summarize(case: Case, frozen: Collection[str], has_outputs: bool) -> CallSum
         [name for name in others if name not in defaults and loose(name) not in given],
         list(frozen),
         _have_ties(case.inputs.values[name].array for name in data),
+        _unstated(case),
     )
+
+
+def _unstated(case: Case) -> list[str]:
+    slots = known.outputs.items() if (known := definition(case.op_type)) else ()
+    public = (name for name, slot in slots if not (slot.scratch or slot.intermediate))
+    return [name for name in public if name not in case.outputs.members]
 
 
 def _defaults(case: Case) -> Mapping[str, Any]:

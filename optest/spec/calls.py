@@ -9,7 +9,7 @@ import numpy as np
 
 from optest.dtypes import Array, DType, is_inexact
 from optest.errors import CaseError, hint
-from optest.records import DTYPES
+from optest.records import DOUBLE, DTYPES
 from optest.runtime import recorded
 from optest.runtime.binding.operator_call import Correspondence, correspondence
 from optest.runtime.kernels import registered_dtypes
@@ -164,6 +164,8 @@ def _specified(
     inputs = {name: sample.arguments[name] for name in _inputs_in_order(spec, arguments)}
     attrs = {name: each for name, each in arguments.items() if name not in inputs}
     attrs = dict.fromkeys(spec.rules.takes.dtypes, dtype) | _implied(spec, attrs) | attrs
+    if spec.op_type and is_inexact(dtype) and dtype.name not in DOUBLE:
+        attrs = {name: in_float32(each) for name, each in attrs.items()}
     for why in (
         *_unknown_choices(spec, attrs),
         *_mixed_dtypes(spec, sample),
@@ -181,6 +183,14 @@ def _answered(specified: SpecifiedCall) -> SpecifiedCall:
     if not is_inexact(specified.dtype) and specified.divides_by_zero:
         raise NotAccepted("it divides an integer by zero")
     return specified
+
+
+def in_float32(value: Any) -> Any:
+    """As the kernel has it. Adam's 1 - 0.999 then differs in the fifth digit."""
+    if isinstance(value, list):
+        return list(map(in_float32, value))
+    fits = isinstance(value, float) and abs(value) <= np.finfo(np.float32).max
+    return float(np.float32(value)) if fits else value
 
 
 def _implied(spec: Specification, attrs: Mapping[str, Any]) -> dict[str, Any]:

@@ -10,6 +10,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from optest.inventory import Operator, folded_name, group_of, is_gradient
+from optest.summaries import CallSummary, TensorSummary
 from tests.support.runs import INVENTORY, check, sound
 
 MARKUP = "`` <img src=x onerror=alert(1)> [a](b) | **c** @team\x1b[2J </details>"
@@ -46,6 +47,34 @@ def test_dtypes_and_functions_are_counted(optest):
         "composed": {"take": True, "cov": False},
         "direct": {"relu": True, "tanh": False},
     }
+
+
+def test_arguments_that_no_compared_call_has_varied_are_listed(optest):
+    def call(status="passed", inputs=(), outputs=("Out",), **attrs):
+        tensors = {name: TensorSummary(name, [2], "float64") for name in ("X", *inputs, *outputs)}
+        summary = CallSummary(
+            {name: tensors[name] for name in ("X", *inputs)},
+            {"use_cudnn": False, "alpha": 1.0, **attrs},
+            {name: tensors[name] for name in outputs},
+            absent=sorted({"Scale", "Bias", "axis"} - {*inputs, *attrs}),
+            unstated=sorted({"Mask", "Norm"} - {*outputs}),
+        )
+        return check(status=status, call=summary.as_text())
+
+    records = [call(), call("known", ["Scale"], ["Out", "Norm"], axis=1)]
+    records += [call("unchecked", ["Bias"], ["Out", "Mask"], alpha=2.0)]
+    found = report(optest, records, "json")["unvaried"]
+    assert {each["name"]: (each["gap"], bool(each["reason"])) for each in found} == {
+        "Bias": ("never given", False),
+        "Mask": ("never compared", False),
+        "alpha": ("always 1.0", False),
+        "use_cudnn": ("always False", True),
+    }
+    text = report(optest, records, "markdown")
+    assert "Arguments: 5 of 9 are varied, and 1 need not be" in text and "relu: Bias" in text
+    results = optest.results(records)
+    assert json.loads(optest("ops", "--format=json", "--unvaried", results)[1]) == found
+    assert "4 arguments" in optest("ops", "--unvaried", results)[1]
 
 
 def test_kernel_that_cannot_have_a_case_is_no_gap_and_no_coverage(optest):

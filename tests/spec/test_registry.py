@@ -249,6 +249,11 @@ CALLS_OF_MODELS = {
     "rivals for a place": Call.of_c_ops(
         "put_along_axis", *map(paddle.to_tensor, [X, [[1, 1]], X[1:2, :2]]), 1, "assign", True
     ),
+    "a decay near 1": Call(
+        "adam",
+        {"param": F32, "grad": F32, "learning_rate": ONE, "moment1": 0 * F32, "moment2": 0 * F32}
+        | {"beta1_pow": 0.9 * ONE, "beta2_pow": 0.999 * ONE, "beta1": 0.9, "beta2": 0.999},
+    ),
     "a fractional scale": resizing(scale=[0.7, 1.5]),
     "sizes as tensors": resizing(size_tensor=[np.int32([4]), np.int32([9])]),
     "dropout in inference": dropping(F32, is_test=True),

@@ -27,6 +27,7 @@ def as_json(report: Report) -> str:
         "pir": coverage.pir_progress,
         "not_counted": coverage.set_apart,
         "dtypes": dict(zip(("covered", "of"), coverage.dtype_pairs, strict=True)),
+        "unvaried": [each.as_a_dict() for each in coverage.unvaried],
         "functions": coverage.functions,
         "fusion_passes": coverage.fusion_passes,
         "cannot_have_a_case": coverage.cannot_have_a_case,

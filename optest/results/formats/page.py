@@ -15,6 +15,7 @@ from optest.engine.paths import PATHS, in_table_order
 from optest.errors import shortened
 from optest.grouping import grouped
 from optest.records import WRONG, Record, in_dtype_order
+from optest.results.arguments import UNVARIED_HEADER
 from optest.results.coverage import Coverage, Row
 from optest.results.formats.defects import GRADES, Finding, defects, grade_of, worst_first
 from optest.results.formats.report import Report
@@ -224,7 +225,11 @@ def _disagreements(row: Row) -> set[tuple[str, ...]]:
 
 def _extras(coverage: Coverage) -> dict[str, dict[str, Any]]:
     """Small tables, by the name that follows their count."""
-    tables = {"fusion passes": (["pass", "worst result"], list(coverage.fusion_passes.items()))}
+    tables: dict[str, tuple[list[str], list[Any]]] = {
+        "fusion passes": (["pass", "worst result"], list(coverage.fusion_passes.items()))
+    }
+    unvaried = [(*each, each.reason) for each in coverage.unvaried]
+    tables["arguments that were never varied"] = list(UNVARIED_HEADER), unvaried
     by_kind = {} if coverage.only_selected else coverage.functions
     for kind, functions in by_kind.items():
         for is_covered, label in ((True, "covered"), (False, "not covered")):

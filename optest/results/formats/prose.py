@@ -54,6 +54,7 @@ def as_markdown(report: Report) -> str:
             _folded_names(f"operators that cannot have a case: {reason}", names)
             for reason, names in coverage.cannot_have_a_case.items()
         ),
+        _folded_names("arguments that were never varied", _unvaried(coverage)),
         _folded_names("composed functions without a case", _uncovered_functions(coverage)),
         _folded_names("operators that only the CPU has", list(results.run.cpu_only)),
     ]
@@ -73,6 +74,10 @@ def _changes(report: Report) -> Iterator[str]:
         for each in report.changes:
             lines = _fitted(f"- {_code(line)}" for line in each.lines)
             yield f"**{each.heading}:** {each.extent}\n\n{lines}".strip()
+
+
+def _unvaried(coverage: Coverage) -> list[str]:
+    return [f"{each.op}: {each.name}" for each in coverage.unvaried if not each.reason]
 
 
 def _uncovered_functions(coverage: Coverage) -> list[str]:
