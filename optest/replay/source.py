@@ -48,9 +48,9 @@ class Replay:
         """Call it once the session has ended."""
         counts = Counter(self._outcome(line.tests) for line in self._lines)
         return (
-            f"Of {counted(len(self._lines), 'line')}, {counts['judged']:,} were judged, "
-            f"{counts[UNSUPPORTED]:,} are unsupported on {self._session.settings.place}, and "
-            f"{counts['not judged']:,} were not judged, or only in part."
+            f"{counted(len(self._lines), 'line')}: {counts['judged']:,} judged, "
+            f"{counts[UNSUPPORTED]:,} unsupported on {self._session.settings.place}, "
+            f"{counts['not judged']:,} not judged or only in part."
         )
 
     def _outcome(self, tests: Sequence[str]) -> str:

@@ -76,18 +76,20 @@ def changes(old: Results, new: Results) -> list[Change]:
     before, after = _worst(old.records), _worst(new.records)
     is_new = _test_for_a_new_defect(old, new)
     sides = ((before.get(key), after.get(key)) for key in {**before, **after})
-    pairs = (Change(then, now, bool(then and now and is_new(then, now))) for then, now in sides)
+    pairs = (Change(then, now, bool(now and is_new(then, now))) for then, now in sides)
     return _not_by_chance([c for c in pairs if c.meets_a_new_defect or len({*c.statuses}) > 1])
 
 
-def _test_for_a_new_defect(old: Results, new: Results) -> Callable[[Record, Record], bool]:
+def _test_for_a_new_defect(old: Results, new: Results) -> Callable[[Record | None, Record], bool]:
     """A check that was blocked or turned off does not say what the old build had."""
     met = {(each.op, name) for each in old.records for name in each.defects}
     is_another_build = old.shards[0].build != new.shards[0].build
 
-    def is_new(then: Record, now: Record) -> bool:
-        has_run = then.status in ("unsupported", "unchecked") or then.limitation or then.defects
+    def is_new(then: Record | None, now: Record) -> bool:
         is_unmet = now.status == "known" and any((now.op, n) not in met for n in now.defects)
+        if then is None:  # under another build, a user's code may make other calls
+            return is_unmet and bool(new.run.command)
+        has_run = then.status in ("unsupported", "unchecked") or then.limitation or then.defects
         return bool(is_another_build and has_run and is_unmet)
 
     return is_new

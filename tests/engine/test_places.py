@@ -272,7 +272,7 @@ def test_replay_says_which_calls_a_device_lacks_or_dies_of(breaks, device, tmp_p
     ran = optest_in(tmp_path, "replay", "calls.txt", "--optest-place=toy_npu", "--no-scripts")
     assert ran.returncode == 1
     assert "the device no longer answers" in ran.stdout
-    assert "Of 3 lines, 2 were judged, 1 are unsupported on toy_npu:0" in ran.stdout
+    assert "3 lines: 2 judged, 1 unsupported on toy_npu:0" in ran.stdout
 
 
 def test_a_diff_of_two_places_leaves_out_what_is_wrong_on_both(optest):

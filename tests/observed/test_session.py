@@ -268,3 +268,10 @@ def test_a_refusal_of_smaller_sizes_that_cannot_be_confirmed_is_not_judged(judge
     plant_in_output(monkeypatch, lambda out: out.reshape(4), ["eager"])
     ran = judge([tanh(normal(300, 300)), tanh(normal(4))])
     assert (ran.status, "at smaller ones it raised ValueError" in ran.text) == (0, True)
+
+
+def test_a_defect_in_a_call_that_only_the_new_build_makes_is_a_regression(judge, optest):
+    listed(optest, 'kind = "stray memory", when = "x.ndim == 2"')
+    judge([tanh(normal(3))], "--results", "old.jsonl")
+    judge([tanh(normal(3)), tanh(normal(3, 3))])
+    assert optest("diff", "old.jsonl", RESULTS)[0] == 1

@@ -115,7 +115,7 @@ def test_lines_are_judged_with_valid_values_and_the_rest_is_counted(replay):
         'paddle.save(Tensor([2],"float32"), "stolen", )',
         "cuda error",
     )
-    assert "Of 11 lines, 6 were judged, 1 are unsupported on cpu, and 4 were not" in text
+    assert "11 lines: 6 judged, 1 unsupported on cpu, 4 not" in text
     assert status == 0
     assert not Path("stolen").exists()
     tests = {each.places[0]: each for each in read_results([Path(".optest")]).tests}
@@ -147,4 +147,4 @@ def test_a_function_that_fails_after_a_right_operator_is_no_pass(fault, replay, 
     faulty.__module__ = "paddle.tensor.math"
     monkeypatch.setattr(paddle, "faulty", faulty, raising=False)
     _, text = replay('paddle.faulty(Tensor([3],"float32"), )', CUMSUM)
-    assert "Of 2 lines, 1 were judged, 0 are unsupported on cpu, and 1 were not" in text
+    assert "2 lines: 1 judged, 0 unsupported on cpu, 1 not" in text
