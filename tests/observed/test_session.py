@@ -159,8 +159,9 @@ def test_a_defect_that_comes_and_goes_is_a_finding_in_a_good_run(more, status, j
 @pytest.mark.parametrize(("error", "status"), [(0, 0), (1e-6, 1)])
 def test_a_fraction_that_paddle_holds_in_float32_is_no_finding(error, status, judge, monkeypatch):
     plant_in_output(monkeypatch, lambda out: out * (1 + error), ["eager"])
-    x = -abs(normal(2, 3, dtype="float64"))
-    assert judge([Observed(Call("elu", {"x": x, "alpha": 0.1}, ["x"]), "")]).status == status
+    call = Call("softshrink", {"x": np.array([0.1001, 0.1002]), "threshold": 0.1}, ["x"])
+    assert judge([Observed(call, "")]).status == status
+    assert (judging.SINGLE_ATTRIBUTES in RESULTS.read_text()) == (status == 0)
 
 
 @pytest.mark.parametrize(("frozen", "status"), [(["x", "y"], 0), (["y"], 1)])
