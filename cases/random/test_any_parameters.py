@@ -42,6 +42,37 @@ class TestGaussian(Draws):
         assert_follows(outputs["Out"], stats.norm(mean, std))
 
 
+class Overwrites(Draws):
+    takes, no_gradient = {}, ["Out", "out"]
+
+    def reference(x, **_):
+        return x
+
+
+class TestUniformInPlace(Overwrites):
+    op_type = "uniform_random_inplace"
+    samples = [{"X": tuple(SHAPE), "min": -0.5, "max": 2.0, "seed": 7}]
+
+    def judge_outputs(outputs, expected, x, **attrs):
+        TestUniform.judge_outputs(outputs, expected, **attrs)
+
+
+class TestGaussianInPlace(Overwrites):
+    op_type = "gaussian_inplace"
+    samples = [{"x": tuple(SHAPE), "mean": 1.5, "std": 2.0, "seed": 7}]
+
+    def judge_outputs(outputs, _, x, mean=0.0, std=1.0, **attrs):
+        assert_follows(outputs["out"], stats.norm(mean, std))
+
+
+class TestExponential(Overwrites):
+    op_type = "exponential"
+    samples = [{"X": tuple(SHAPE), "lambda": 0.25}]
+
+    def judge_outputs(outputs, _, x, **attrs):
+        assert_follows(outputs["Out"], stats.expon(scale=1 / attrs.get("lambda", 1)))
+
+
 class TestTruncatedGaussian(Draws):
     op_type = "truncated_gaussian_random"
     since = "3.0"

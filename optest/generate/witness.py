@@ -252,7 +252,8 @@ class _Reader:
         except msgspec.ValidationError as error:
             raise ValueError(str(error)) from None
         known = [*(n for s in self.samples for n in s.arguments), *self.spec.rules.takes.values]
-        names = {_identifier(name): name for name in [*known, *self.spec.rules.takes.inputs]}
+        known += [*self.spec.rules.takes.inputs, *self.spec.rules.takes.dtypes]
+        names = {_identifier(name): name for name in known}
         for name in given.keys() - names.keys() if not options.prepared else ():
             raise ValueError(f"the sweep has no argument {name}. {hint(name, names)}")
         arguments = {names.get(n, n): self._argument(names.get(n, n), v) for n, v in given.items()}

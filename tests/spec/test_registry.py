@@ -208,6 +208,7 @@ def test_an_element_beside_a_pole_whose_output_is_not_finite_has_no_slope_to_jud
 F32 = X.astype("float32")
 IMAGE = normal(1, 2, 5, 7).astype("float32")
 ONE = np.float32([1])
+SQUARE = paddle.to_tensor(np.full((40, 40), 0.5, "float32"))
 
 
 def resizing(**changes):
@@ -260,6 +261,16 @@ CALLS_OF_MODELS = {
     "dropout after relu": dropping(np.maximum(normal(20, 30), 0)),
     "an initialiser": drawing("uniform", min=-0.1, max=0.1),
     "another initialiser": drawing("gaussian", mean=0.0, std=0.02),
+    "a truncated one": drawing(
+        "truncated_gaussian_random", mean=0.0, std=0.02, **{"a": -2.0, "b": 2.0} if PADDLE_3 else {}
+    ),
+    "uniform in place": Call.of_c_ops("uniform_inplace_", SQUARE, -0.1, 0.1, 0, 0, 0, 1.0),
+    "gaussian in place": Call.of_c_ops("gaussian_inplace_", SQUARE, 0.0, 0.02, 0),
+    "exponential in place": Call.of_c_ops("exponential_", SQUARE, 2.0),
+    "labels": Call.of_c_ops("randint", 0, 10, [400], paddle.int64),
+    "an order": Call.of_c_ops("randperm", 10, paddle.int64),
+    "a mask": Call.of_c_ops("bernoulli", SQUARE),
+    "tokens": Call.of_c_ops("multinomial", SQUARE, 2, False),
 }
 
 
