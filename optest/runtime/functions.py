@@ -31,14 +31,13 @@ def tensor_functions() -> dict[str, str]:
     }
 
 
-def composed_functions() -> dict[str, Callable[..., Any]]:
-    """By a full name, those that call several operators, or other functions."""
-    named = {f"paddle.{function_name(each)}": each for each in _public_functions()}
-    return {
-        name: function
-        for name, function in named.items()
-        if function_name(function) not in _OTHERS and not _operator_of(function)
-    }
+def composed_functions() -> Iterator[tuple[str, Callable[..., Any]]]:
+    """Those that call several operators or other functions, and their twins, by a full name."""
+    for function in _public_functions():
+        if (name := function_name(function)) not in _OTHERS and not _operator_of(function):
+            yield f"paddle.{name}", function
+            if getattr(paddle, name, None) is function and hasattr(paddle, f"{name}_"):
+                yield f"paddle.{name}_", getattr(paddle, f"{name}_")
 
 
 def _public_functions() -> Iterator[Callable[..., Any]]:

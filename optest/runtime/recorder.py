@@ -196,7 +196,7 @@ def _targets() -> Iterator[tuple[Any, str, Reader]]:
     yield methods["_getitem_dygraph"], "__getitem__", spelled_out.of_subscript
     yield methods["_setitem_dygraph"], "__setitem__", spelled_out.of_subscript
     yield methods["clone"], "assign", spelled_out.of_c_ops
-    for name, function in composed_functions().items():
+    for name, function in composed_functions():
         yield function, name, spelled_out.of_function(function)
 
 

@@ -127,7 +127,7 @@ def of_function(function: Callable[..., Any]) -> Reader:
             if key != "name" and not _is_default(value, signature.parameters[key].default)
         }
         frozen = [key for key, each in given.items() if is_tensor(each) and each.stop_gradient]
-        return [(name, {key: _plain(value) for key, value in given.items()}, frozen)]
+        return [(name.rstrip("_"), {key: _plain(each) for key, each in given.items()}, frozen)]
 
     return read
 

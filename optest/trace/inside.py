@@ -44,7 +44,7 @@ class _Trace:
         recorder.replace(profiler, "__init__", self._giving_way(profiler.__init__))
         recorder.replace(sys, "excepthook", self._quiet_if_cut_short(sys.excepthook))
         die_plainly()
-        atexit.register(self._tally, goes_on=False)
+        atexit.register(self._end)
         os.register_at_fork(after_in_child=self._start_in_a_fork)
 
     @contextmanager
@@ -97,6 +97,12 @@ class _Trace:
             self._note(GAVE_UP, str(error))
             self._recorder.is_on, self._position = False, mmap.mmap(-1, POSITION_SIZE)
             self._launches.take(goes_on=False)
+
+    def _end(self) -> None:
+        self._tally(goes_on=False)
+        if self._running:  # in a daemon thread, which is not to blame for the end
+            self._note("", "")
+        self._position = mmap.mmap(-1, POSITION_SIZE)
 
     def _start_in_a_fork(self) -> None:
         """A fork, such as a DataLoader's worker, has its parent's counts but not its threads."""

@@ -59,6 +59,12 @@ class Script:
             self._process.returncode == 0 or self._was_cut_short
         )
 
+    @property
+    def _has_ended_in_a_call(self) -> bool:
+        """A kernel may also exit, as LAPACK does with status 0. Other signals come from outside."""
+        status = self._process.returncode
+        return self._last_call not in ("", GAVE_UP) and (status >= 0 or -status in _CRASHES)
+
     def summary(self) -> Iterator[str]:
         yield self._ending()
         missed = Counter({name: n for (name, is_seen), n in self._launched.items() if not is_seen})
@@ -127,8 +133,8 @@ class Script:
 
     def _blame_a_crash(self, session: Session) -> None:
         """A new call is sent before it is made, so its judging may have shown the crash already."""
-        has_crashed = -self._process.returncode in _CRASHES and self._last_call
-        if has_crashed and not any(r.status in WRONG and not r.problems for r in session.records):
+        is_shown = any(each.status in WRONG and not each.problems for each in session.records)
+        if self._has_ended_in_a_call and not is_shown:
             op, cause = self._last_call.strip("_"), cause_of_death(self._process.returncode)
             fields = {"status": "crashed", "reason": cause}
             record = session.record(f"{op}[in the script]", op, "eager", (), **fields)
@@ -138,10 +144,10 @@ class Script:
         status = self._process.returncode
         if self._last_call == GAVE_UP:
             return f"The trace has ended before the script: {self._last_line}"
-        if self._was_cut_short and -status not in _CRASHES:
+        if self._was_cut_short and not (self._has_ended_in_a_call or -status in _CRASHES):
             return "The script was cut short. This is the verdict on its calls until then."
         ending = cause_of_death(status).replace("the process", "The script")
-        if status and self._last_call:
+        if self._last_call:
             return f"{ending}, in {self._last_call.strip('_')} at {self._last_line}."
         if status and self._last_line:
             return f"{ending}, after its call at {self._last_line}."

@@ -92,6 +92,13 @@ def test_a_step_of_an_optimizer_is_copied_before_it_writes(seen):
     np.testing.assert_array_equal(step.arguments["param"], before)
 
 
+def test_a_composed_function_and_its_twin_are_handed_on_beside_their_operators(seen):
+    x = tensor(2, 3, trained=False)
+    x.index_fill(paddle.to_tensor([0]), 0, 1.0).index_fill_(paddle.to_tensor([0]), 0, 2.0)
+    assert [each.in_place for each in seen if each.op == "paddle.index_fill"] == [False, True]
+    assert "index_put" in {each.op for each in operators(seen)}
+
+
 def test_repeats_and_changing_numbers_are_mostly_only_counted(seen, entered):
     x = tensor(2)
     for _ in range(100):

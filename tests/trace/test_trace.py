@@ -122,19 +122,24 @@ def test_workers_and_threads_are_traced_and_static_code_is_not_judged(tmp_path):
     assert '"train.py:10"' in results and '"train.py:18"' in results
 
 
-def test_a_crash_that_only_the_script_meets_is_blamed(tmp_path):
-    source = """
+@pytest.mark.parametrize(
+    ("deed", "ending"),
+    [
+        ("ctypes.string_at(0)", "died of signal 11 (Segmentation fault)"),
+        ("ctypes.CDLL(None)._exit(0)", "exited with status 0"),
+    ],
+)
+def test_a_death_that_only_the_script_meets_is_blamed(tmp_path, deed, ending):
+    source = f"""
         import ctypes
         import paddle
 
         x = paddle.to_tensor([1.0], stop_gradient=False)
-        x.register_hook(lambda gradient: ctypes.string_at(0))
+        x.register_hook(lambda gradient: {deed})
         (x * 2).backward()
     """
     done = traced(tmp_path, source)
-    assert (
-        "died of signal 11 (Segmentation fault), in the backward pass at train.py:7" in done.stdout
-    )
+    assert f"The script {ending}, in the backward pass at train.py:7." in done.stdout
     assert done.returncode == 1
 
 
