@@ -122,14 +122,17 @@ class ModelCheck:
 
     def _on_each_path(self, whole: Trial) -> Iterator[Record]:
         steps = whole.program.steps
+        # Where it is built anew, nobody has asked Paddle to infer shapes from open sizes.
+        anew = replace(whole, program=replace(whole.program, declared={}))
         unjudged = any(not is_compared(self._records_of(step)) for step in steps)
         for path in (each for each in PATHS if each.name in self.session.settings.paths):
             self.session.progress(f"running {WHOLE} on {path.name}")
             runner = runner_of_the_file(self.model, path.name)
+            trial = whole if runner else anew
             if runner is None and any(step.opaque for step in steps):
                 outcome = Outcome.unsupported("the model cannot be built anew from its calls")
             else:
-                outcome = whole.outcome_on(runner := runner or path.runner())
+                outcome = trial.outcome_on(runner := runner or path.runner())
             if unjudged:
                 why = (
                     "it agrees with its operators run one by one, but not all of those were judged"
@@ -137,7 +140,7 @@ class ModelCheck:
                 outcome = outcome.in_doubt(why)
             record = self._record(path, outcome)
             if runner and outcome.status in FAILURES:
-                record = self._explained(record, whole, path, runner)
+                record = self._explained(record, trial, path, runner)
             yield record
 
     def _record(self, path: ExecutionPath, outcome: Outcome) -> Record:
