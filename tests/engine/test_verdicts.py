@@ -379,3 +379,14 @@ def is_right(ran, name):
     """Behind a mask or padding, too few elements of a gradient may be left to judge."""
     may_skip = "mask" in name or "padding" in name
     return ran.outcome == "passed" or (may_skip and "the rest is right" in ran.message)
+
+
+def test_product_of_many_zeros_passes():
+    """Moved together, they change it by 1e-230, whose square is zero."""
+    ran = grad_of(
+        Settings(paths=("prim",)),
+        python_api=lambda x: paddle.prod(x),
+        inputs={"x": np.append(np.zeros(39), [1.5, -2.0])},
+        outputs={"Out": np.array(0.0)},
+    )
+    assert ran.outcome != "failed", ran.message

@@ -12,7 +12,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from optest.dtypes import FLOAT32, Array, DType, as_double, coarsest, epsilon, precision
-from optest.engine.tolerance import typical
+from optest.engine.tolerance import rms, typical
 
 Function = Callable[[Sequence[Array]], Sequence[Array] | None]  # None: it refuses those inputs
 HUGE = 2_000_000  # elements. To compute such an array again is better than to keep it
@@ -63,7 +63,9 @@ def is_huge(array: Array) -> bool:
 
 
 def norm(vector: Array) -> float:
-    return float(np.sqrt(np.einsum("i,i", vector, vector)))
+    """The squares of tiny changes would be zero, and any such function would look linear."""
+    size = float(np.sqrt(np.einsum("i,i", vector, vector)))
+    return rms(vector) * vector.size**0.5 if size < 1e-150 else size
 
 
 class Loss:
