@@ -22,6 +22,7 @@ from optest.programs.right_results import NoResult, RightResults
 from optest.programs.running import Bench, Trial, isolated
 from optest.records import FAILURES, WRONG, Record
 from optest.results.text import counted, some
+from optest.runtime.capabilities import SAVES_PIR
 from optest.runtime.inference import PLACEMENT
 from optest.runtime.messages import problem_of
 from optest.runtime.saved_models import SavedModel, opaque_results
@@ -131,6 +132,8 @@ class ModelCheck:
             trial = whole if runner else anew
             if runner is None and any(step.opaque for step in steps):
                 outcome = Outcome.unsupported("the model cannot be built anew from its calls")
+            elif runner is None and not (SAVES_PIR or path.name == "eager"):
+                outcome = Outcome.unsupported("Paddle 2 cannot build a whole model from `_C_ops`")
             else:
                 outcome = trial.outcome_on(runner := runner or path.runner())
             if unjudged:

@@ -49,7 +49,8 @@ def test_sound_model_passes_and_each_distinct_call_is_judged_once(tmp_path, lega
     ran = optest_in(tmp_path, "model", "saved", "--input", "x=2x3x4")
     assert ran.returncode == 0, ran.stdout + ran.stderr
     statuses = whole_model(tmp_path)
-    assert {statuses[path] for path in ("pir", "eager", "predictor", "onednn")} == {"passed"}
+    assert {statuses[path] for path in ("eager", "predictor", "onednn")} == {"passed"}
+    assert statuses["pir"] == ("unsupported" if LEGACY_ONLY else "passed")
     assert statuses.get("legacy") == statuses.get("translated") == ("passed" if legacy else None)
     assert "Not judged" not in ran.stdout
     assert "matmul[x=float32(2x3x4) y=float32(4x4)" in results_in(tmp_path)
