@@ -83,6 +83,8 @@ class TestSampleNeighbors(OpSweep):
     ]
 
     def reference(row, starts, nodes, ids, sample_size, return_eids, flag_perm_buffer):
+        if return_eids and ids is None:
+            raise ValueError("it needs the ids that it is to return")
         edges, counts = first_edges(nodes, starts, sample_size)
         return row[edges], counts, ids[edges] if return_eids else None
 

@@ -158,6 +158,8 @@ class MaxPoolFunction(OpSweep):
             attrs["padding_algorithm"] = padding
         else:
             attrs["paddings"] = np.broadcast_to(padding, x.ndim - 2)
+        if return_mask and attrs.pop("data_format", "NC").endswith("HWC"):
+            raise ValueError("there is no mask if the channels come last")
         if return_mask:
             return maxima_and_places(x, pooling_spans(x.shape[2:], **attrs))
         return pool(x, **MAX, **attrs)

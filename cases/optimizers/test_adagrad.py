@@ -113,6 +113,8 @@ class TestRmsProp(OpSweep):
         epsilon,
         centered=False,
     ):
+        if centered and mean is None:
+            raise ValueError("centring needs the mean of the gradient")
         square = average(square, grad**2, decay)
         mean = average(mean, grad, decay) if centered else mean
         variance = square - mean**2 if centered else square

@@ -32,6 +32,7 @@ class TestSgd(OpSweep):
     updates_inputs = in_place("Param", "MasterParam")
     no_gradient = tuple(updates_inputs)
     returns = {"MasterParamOut": "float32"}
+    not_compared = {"MasterParamOut": "it is used only with multi_precision"}
     refuses = [Sample(STEP | {"LearningRate": np.ones(2)}, name="two-rates")]
 
     def reference(param, grad, rate, master=None, multi_precision=False):

@@ -34,7 +34,7 @@ class TestUnique(Distinct):
 
     def reference(x, is_sorted, dtype="int64", axis=(), **wanted):
         """Slices are ordered as if their axis had changed places with the first."""
-        swapped = (lambda array: array.swapaxes(0, *axis)) if axis else np.asarray
+        swapped = (lambda array: array.swapaxes(0, np.asarray(axis).item())) if axis else np.asarray
         out, *positions = np.unique(swapped(x), True, True, True, 0 if axis else None)
         asked = (wanted.get(f"return_{name}") for name in ("index", "inverse", "counts"))
         pairs = zip(positions, asked, strict=True)
@@ -57,7 +57,7 @@ class TestUniqueConsecutive(Distinct):
     ]
 
     def reference(x, dtype, axis=(), return_inverse=False, return_counts=False):
-        items = np.moveaxis(x, *axis, 0) if axis else x.ravel()
+        items = np.moveaxis(x, np.asarray(axis).item(), 0) if axis else x.ravel()
         starts = np.ones(len(items), bool)
         starts[1:] = (items[1:] != items[:-1]).any(tuple(range(1, items.ndim)))
         run = np.cumsum(starts) - 1
