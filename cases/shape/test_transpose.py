@@ -13,7 +13,6 @@ class TestTranspose(OpSweep):
         {"X": (2, 3, 1, 2, 3, 2, 2), "axis": [6, 0, 4, 2, 1, 5, 3]},
         {"X": (), "axis": []},
     ]
-    switches = {"check_inplace_view": False}  # the twin changes only its own view's strides
 
     def reference(x, axis):
         return x.transpose(axis)

@@ -67,7 +67,7 @@ def _how(case: Case) -> Iterator[str]:
         "The program declares some sizes as -1.": case.declared_shapes,
         f"The attribute {case.tensor_attr} is passed as a tensor.": case.tensor_attr,
         "The call is in place.": case.in_place,
-        f"The result is read through another view of {case.read_through}.": case.read_through,
+        f"What it writes is read through another view of {case.read_through}.": case.read_through,
         "The result is read after a second call.": case.second_call,
         "The in-place pass is on.": case.reuse_buffers,
         "The gradient goes through the decomposed forward pass.": case.forward_rule,

@@ -37,8 +37,9 @@ class EagerRunner(Runner):
             tensors = {name: _tensor(case, value) for name, value in case.inputs.values.items()}
             other_view = case.read_through and another_view(tensors[case.read_through])
             outputs = self._seeded_call(case, tensors)
-            if case.read_through:
-                outputs[next(iter(outputs))] = other_view
+            first = next(iter(outputs), "")
+            if case.read_through and not _has_only_new_strides(case, outputs[first], other_view):
+                outputs[first] = other_view
             refused = _call_on_other_values(case) if case.second_call else ""
             return Result(
                 _values(outputs),
@@ -158,3 +159,10 @@ def _detached(tensors: Mapping[str, Any]) -> dict[str, Any]:
 
 def _values(tensors: Mapping[str, Any]) -> Values:
     return {name: from_eager(tensor) for name, tensor in tensors.items() if not is_absent(tensor)}
+
+
+def _has_only_new_strides(case: Case, result: Any, other_view: Any) -> bool:
+    """A twin such as `transpose_` writes nothing, so no other view of the memory shows its work."""
+    before = case.inputs.values[case.read_through].array
+    is_untouched = from_eager(other_view).array.tobytes() == before.tobytes()
+    return is_untouched and bool(result._is_shared_buffer_with(other_view))

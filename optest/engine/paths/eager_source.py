@@ -41,9 +41,13 @@ def eager_source(case: Case, script: Script, mode: Mode = "eager") -> Iterator[s
     if case.read_through:
         target = source.leaf(case.read_through)
         yield f"another_view = paddle.transpose({target}, list(range({target}.ndim)))"
+        yield "memory = another_view.numpy().tobytes()"
     yield from source.call_for_outputs()
     if case.read_through:
-        yield f"{source.output(next(iter(case.outputs.values)))} = another_view"
+        out = source.output(next(iter(case.outputs.values)))
+        yield "is_written = another_view.numpy().tobytes() != memory"
+        yield f"if is_written or not {out}._is_shared_buffer_with(another_view):"
+        yield f"    {out} = another_view"
     if case.second_call:
         yield from _second_call(source)
     if case.first_order:
