@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from decimal import ROUND_DOWN, Context
 from pathlib import Path
 
 import numpy as np
@@ -37,7 +38,7 @@ def witness_of(call: SpecifiedCall) -> str:
         for slot, array in tensors_of(sample).items()
         if is_inexact(array.dtype)
         or slot.name in indices
-        or array.ndim > 1
+        or array.ndim > (array.dtype != call.dtype)  # a list in the call's own dtype is its data
         or array.size > MAX_SIZES
     }
     sample = with_tensors(sample, shapes)
@@ -109,13 +110,13 @@ def _frozen_slots(record: Record) -> tuple[str, ...]:
 
 
 def _with_values_like(item: Item, record: Record) -> Item:
-    """Values of the same range and with the same special ones, which is all the record says."""
+    """Values of about the same range and with the same special ones, as the record has them."""
     rng, summaries, arrays = np.random.default_rng(0), _tensors_in(record), {}
     for slot, shape in tensors_of(item.sample).items():
         members = summaries.get(slot.name, [])[slot.member or 0 :]
         if isinstance(shape, tuple) and members:
             like = members[0]
-            low, high = like.min or 0, like.max or 0
+            low, high = _roughly(like.min or 0), _roughly(like.max or 0)
             shares = rng.random(shape)
             array = np.array(low * shares + high * (1 - shares))
             special = np.array([*map(float, like.holds), low, high])[: array.size]
@@ -123,3 +124,8 @@ def _with_values_like(item: Item, record: Record) -> Item:
             array.flat[array.size - like.ties :] = array.flat[:1]
             arrays[slot] = array.astype(like.dtype)
     return replace(item, sample=replace(with_tensors(item.sample, arrays), _is_prepared=True))
+
+
+def _roughly(bound: float) -> float:
+    """A bound is one of the user's values. It is cut towards zero, so that an index stays valid."""
+    return float(Context(prec=2, rounding=ROUND_DOWN).create_decimal(str(bound)))
