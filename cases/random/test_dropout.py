@@ -123,6 +123,28 @@ class TestDropoutInTraining(OpSweep):
             np.testing.assert_array_equal(outputs["Mask"][shows], kept[shows])
 
 
+class TestDropout1dMasks(OpSweep):
+    python_api = "paddle.nn.functional.dropout1d"
+    samples = [{"input": (8, 12, 3), "p": 0.5}]
+    edges = False
+
+    def reference(input, p=0.5, training=True):
+        return input / (1 - p) if training and p < 1 else input
+
+    def judge_outputs(outputs, expected, input, p=0.5, training=True):
+        out, if_kept = outputs["Out"], expected["Out"]
+        out, if_kept = (a.astype(float).reshape(-1, *input.shape[-2:]) for a in (out, if_kept))
+        limits, p = ml_dtypes.finfo(input.dtype), p * training
+        shows = (np.isfinite(if_kept) & (abs(if_kept) > float(limits.tiny))).any(2)
+        kept = (out != 0).any(2)
+        rtol = max(4 * float(limits.eps), 1e-6 / max(1 - p, 1e-6))
+        np.testing.assert_allclose(out[kept], if_kept[kept], rtol, float(limits.tiny))
+        assert_counts(kept[shows].sum(), shows.sum(), 1 - p)
+        if len(out) > 1:  # each sample has its own mask, so all of them seldom agree on a channel
+            agree = (kept == kept[0]).all(0)[shows.all(0)]
+            assert_counts(agree.sum(), agree.size, p ** len(out) + (1 - p) ** len(out))
+
+
 class Drops(Sampler):
     """One draw decides for each slice along the axes in `shared`."""
 

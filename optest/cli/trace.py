@@ -49,7 +49,7 @@ def trace(options: Namespace) -> int:
 
 def _announce(session: "Session", announced: set[str], record: Record) -> None:
     """A training run may take days, and its first finding should not wait for that."""
-    for name in sorted({*(record.defects or [f"a wrong {record.op}"])} - announced):
+    for name in sorted({*(record.defects or [f"a failure in {record.op}"])} - announced):
         announced.add(name)
         Progress.clear()
         where = "".join(f" at {each}" for each in session.places_of(record.test)[:1])

@@ -39,6 +39,9 @@ from optest.spec.specified_call import SpecifiedCall
 
 SINGLE_ATTRIBUTES = "Paddle holds a fractional attribute in float32, so it was checked with that"
 _SIZE_OF_A_RESULT = re.compile(r"\bout(puts)?\.size\b")
+# They run on another operator's kernel, so the registry does not have their names.
+_BORROW_A_KERNEL = {"copy_to", "embedding_grad_dense", "embedding_with_scaled_gradient"}
+_BORROW_A_KERNEL |= {"assign_out", "ones_like", "trans_layout", "zeros_like"}
 PASSES_TODAY = "It has passed this time, but the defect shows only in some runs."
 
 
@@ -219,7 +222,7 @@ def _lacked_kernel(call: Call, place: str) -> str:
     arrays = arrays_in({name: each for name, each in call.arguments.items() if _is_input(each)})
     # Integers and booleans are mostly indices and masks, which do not choose the kernel.
     dtypes = sorted((each.dtype for each in arrays), key=lambda each: not is_inexact(each))
-    if not (dtypes and prototype(call.op)):
+    if not (dtypes and prototype(call.op)) or call.op in _BORROW_A_KERNEL:
         return ""
     names = {call.op, *map(registered_name, spellings_of({call.op}))}
     if any(dtypes[0].name in dtypes_on(place, name, views=True) for name in names):

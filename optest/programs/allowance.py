@@ -88,6 +88,7 @@ class Spread:
         floor = min(typical(change), typical(self.expected)) + np.finfo(np.float32).tiny
         return np.asarray(OutputTolerance().allowed(self.expected) + MARGIN * change + floor)
 
+    @np.errstate(over="ignore")
     def says_little(self) -> bool:
         """Whether most elements could be far off and pass."""
         is_loose = self.is_free

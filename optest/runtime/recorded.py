@@ -18,6 +18,8 @@ _OVERWRITING = ("full_", "assign_value_")  # their first argument is only writte
 
 
 def eager_call(name: str, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> Recorded:
+    if name == "assign_out_":  # its second argument is only written to
+        name, arguments = "assign", arguments[:1]
     entry = _entry(name)
     names = [each.name for each in entry.parameters if each.name != "output"]
     arguments = arguments[name in _OVERWRITING :]

@@ -12,13 +12,15 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from optest.defects.entries import as_tuple
 from optest.observed.session import Session
 from optest.observed.stream import Observed, Repeated, Seen, Unjudged, seen_in
 from optest.records import WRONG
 from optest.results.text import counted, some
 from optest.runtime.launches import Launched
-from optest.runtime.recorder import Sighting
+from optest.runtime.recorder import BACKWARD, Sighting
 from optest.sandbox import cause_of_death
+from optest.settings import Settings
 from optest.trace.mailbox import FOLDER, GAVE_UP, PAUSE, STEPS, Mailbox, Tally
 
 SECONDS_TO_END = 30  # for a script that is interrupted. It may be saving a checkpoint
@@ -35,6 +37,7 @@ class Script:
         self._has_own_profiler = self._was_interrupted = self._was_cut_short = False
         self._repeats: dict[int, dict[str, Repeated | Unjudged]] = defaultdict(dict)
         self._last_call = self._last_line = ""
+        self._suspects: dict[str, Observed] = {}  # for a crash in a backward pass, one an operator
 
     def judge_in(self, session: Session) -> None:
         with ExitStack() as stack:
@@ -45,7 +48,7 @@ class Script:
             while is_running:
                 time.sleep(PAUSE)
                 is_running = self._process.poll() is None
-                session.judge(self._stream(session.settings.place))
+                session.judge(self._stream(session.settings))
             self._was_cut_short = self._mailbox.stop_file.exists()
             position = self._mailbox.position_of(self._process.pid).readline().strip(b"\0\n")
             self._last_call, _, line = position.decode(errors="replace").partition("\t")
@@ -110,7 +113,7 @@ class Script:
                 self._process.send_signal(signal.SIGINT)
         self._was_interrupted = True
 
-    def _stream(self, place: str) -> Iterator[Seen]:
+    def _stream(self, settings: Settings) -> Iterator[Seen]:
         for message in self._mailbox.receive():
             if isinstance(message, Tally):
                 self._launched += message.launched
@@ -118,14 +121,16 @@ class Script:
                 for key, times in message.repeats.items():
                     yield from (replace(e, times=times) for e in self._repeats[key].values())
             else:
-                yield from self._seen_in(message, place)
+                yield from self._seen_in(message, settings)
 
-    def _seen_in(self, each: Sighting, place: str) -> Iterator[Seen]:
+    def _seen_in(self, each: Sighting, settings: Settings) -> Iterator[Seen]:
         each = replace(each, where=_short(each.where))
-        if each.place not in (place, "cpu") and not each.unreadable:
+        if each.place not in (settings.place, "cpu") and not each.unreadable:
             each = replace(each, unreadable=f"it ran elsewhere. Give --place {each.place}")
         if isinstance(seen := seen_in(each), Observed):
             self._repeats[each.key][each.op] = Repeated((each.key, each.op), each.where)
+            if _may_miss_a_cotangent(seen, settings):
+                self._suspects[each.op] = replace(seen, checks=("check_each_input",))
             yield replace(seen, key=(each.key, each.op))
         elif seen:
             self._repeats[each.key][each.op] = seen
@@ -133,6 +138,8 @@ class Script:
 
     def _blame_a_crash(self, session: Session) -> None:
         """A new call is sent before it is made, so its judging may have shown the crash already."""
+        if self._has_ended_in_a_call and self._last_call == BACKWARD:
+            session.judge(self._suspects.values())  # now with some of their results unused
         is_shown = any(each.status in WRONG and not each.problems for each in session.records)
         if self._has_ended_in_a_call and not is_shown:
             op, cause = self._last_call.strip("_"), cause_of_death(self._process.returncode)
@@ -152,6 +159,13 @@ class Script:
         if status and self._last_line:
             return f"{ending}, after its call at {self._last_line}."
         return f"{ending}."
+
+
+def _may_miss_a_cotangent(seen: Observed, settings: Settings) -> bool:
+    """Whether it has a listed crash for unused results. Python cannot see which ones are used."""
+    rules = settings.lists.about({seen.call.op}).rules
+    variants = (each for rule in rules for each in as_tuple(rule.variant or ()))
+    return any(each.startswith("without ") for each in variants)
 
 
 def _short(where: str) -> str:

@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
 import textwrap
 
+import paddle
 import pytest
 
 from tests.support.commands import optest_in, run_in
@@ -141,6 +143,55 @@ def test_a_death_that_only_the_script_meets_is_blamed(tmp_path, deed, ending):
     done = traced(tmp_path, source)
     assert f"The script {ending}, in the backward pass at train.py:7." in done.stdout
     assert done.returncode == 1
+
+
+def test_a_crash_for_an_unused_result_is_named_with_the_line_of_its_call(tmp_path):
+    source = """
+        import paddle
+
+        x = paddle.to_tensor([[1.0, 2.0], [3.0, 5.0]], stop_gradient=False)
+        first, second = paddle.unstack(x)
+        first.sum().backward()
+    """
+    done = traced(tmp_path, source)
+    assert "found backward-reads-unused-output at train.py:5" in done.stderr
+    assert "in the backward pass at train.py:6." in done.stdout and "1 finding." in done.stdout
+
+
+def test_writes_to_a_given_tensor_and_to_the_strides_of_a_view_are_right(tmp_path):
+    source = """
+        import paddle
+
+        paddle.assign(paddle.rand([3]), paddle.rand([3]))
+        paddle.rand([4, 6])[:, :4].transpose_([1, 0])
+        paddle.rand([3, 6])[:, :3].t_()
+    """
+    done = traced(tmp_path, source)
+    assert done.returncode == 0 and "Not judged" not in done.stdout, done.stdout
+    lines = map(json.loads, (tmp_path / ".optest/results.jsonl").read_text().splitlines())
+    passed = {(each["op"], each["variant"]) for each in lines if each.get("status") == "passed"}
+    assert {("assign", ""), ("transpose2", "on a view")} <= passed
+
+
+@pytest.mark.skipif(not hasattr(paddle.nn.functional, "dropout1d"), reason="it is too new")
+def test_a_mask_that_a_batch_shares_is_found(tmp_path):
+    source = "import paddle\npaddle.nn.functional.dropout1d(paddle.rand([8, 11, 5]), 0.4)"
+    assert "dropout1d-shares-mask-in-batch at train.py:2" in traced(tmp_path, source).stderr
+
+
+def test_a_script_for_a_report_has_none_of_the_users_numbers(tmp_path):
+    source = """
+        import paddle
+
+        paddle.mean(paddle.to_tensor([918273645, 827364551, 736455463]))
+        x = paddle.to_tensor([[0.4242421, 7.7171717, 3.1313131]], stop_gradient=False)
+        paddle.nn.functional.layer_norm(x, 3, paddle.rand([3]) + 2).sum().backward()
+    """
+    (tmp_path / "train.py").write_text(textwrap.dedent(source))
+    assert optest_in(tmp_path, "trace", "train.py").returncode == 1
+    scripts = "".join(each.read_text() for each in (tmp_path / ".optest/repro").iterdir())
+    assert "import paddle" in scripts and not re.search("91827|82736|73645|42424|71717", scripts)
+    assert "827364551" not in (tmp_path / ".optest/results.jsonl").read_text()
 
 
 def test_a_script_without_a_call_is_stopped_and_is_no_pass(tmp_path):
