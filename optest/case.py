@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from optest.dtypes import BFLOAT16, Array, from_bits, is_inexact
+from optest.dtypes import BFLOAT16, Array, DType, from_bits, is_inexact
 from optest.errors import CaseError, hint
 
 Lod = tuple[tuple[int, ...], ...]
@@ -118,6 +118,17 @@ class FirstOrder:
 
 
 @dataclass(frozen=True, eq=False)
+class LegacyOperator:
+    """One of several in a legacy program. Its slots have the names of that program's tensors."""
+
+    op_type: str
+    inputs: Mapping[str, Sequence[str]]
+    outputs: Mapping[str, Sequence[str]]
+    attrs: Mapping[str, Any]
+    dtypes: Mapping[str, DType]  # of those outputs that the program uses
+
+
+@dataclass(frozen=True, eq=False)
 class Case:
     """All that a path needs to run an operator. It can be pickled if its function can."""
 
@@ -127,6 +138,7 @@ class Case:
     attrs: Mapping[str, Any] = field(default_factory=dict)
     api: Api | None = None
     prim_api: Api | None = None  # for the `prim` path, if that calls another function
+    operators: Sequence[LegacyOperator] = ()  # with no `op_type`: they compute what `api` does
     place: str = "cpu"
     seed: int = 0  # Paddle's generator gets it before every run
     unchecked: frozenset[str] = frozenset()  # outputs that are neither fetched nor compared

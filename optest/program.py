@@ -1,6 +1,6 @@
 """A program as a plain value: a list of calls, in which later ones use the results of earlier ones.
 
-A saved model is read into one, and so is any part that is cut out of it.
+A saved model is read into one, the fuzzer draws them, and any part that is cut out is one too.
 """
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -8,9 +8,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from optest.dtypes import Array
+from optest.dtypes import Array, is_inexact
 
 Arrays = Mapping[str, Array]
+
+SETITEM = "setitem"  # the step `x[key] = value`. A key has an integer or [start, stop] for an axis
+RESHAPING = ("reshape", "flatten", "squeeze", "unsqueeze")  # they copy what is not contiguous
+VIEWS = (*RESHAPING, "transpose", "slice")  # in the dynamic graph, they share their input's memory
 
 
 @dataclass(frozen=True)
@@ -22,7 +26,7 @@ class Ref:
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """A call of a function of `paddle._C_ops`."""
+    """A call of a function of `paddle._C_ops`, or a write to a tensor."""
 
     op: str
     arguments: Mapping[str, Any]  # by their modern names: plain values, a `Ref`, or lists of them
@@ -30,10 +34,33 @@ class Step:
     where: str = ""  # its place in a saved model
     # Why it cannot be called alone, as a loop cannot. Its results are then among the `tensors`.
     opaque: str = ""
+    # A branch and a loop. The call's one result takes the place of its first operand.
+    only_if: str = ""  # it is made only if this tensor is true
+    times: str = ""  # it is made as often as this tensor says
 
     @cached_property
     def operands(self) -> list[str]:
-        return list(names_in(list(self.arguments.values())))
+        return [*names_in(list(self.arguments.values())), *filter(None, [self.only_if, self.times])]
+
+    @property
+    def writes(self) -> bool:
+        """To its first operand, as `x[0] = 1` and `x.tanh_()` do. It then has no results."""
+        return not self.opaque and (self.op == SETITEM or self.op.endswith("_"))
+
+    @property
+    def is_a_view(self) -> bool:
+        return self.op in VIEWS and not (self.only_if or self.times)
+
+    def renamed(self, names: Mapping[str, str]) -> "Step":
+        """With other names for some of its operands and results."""
+        new = {name: names.get(name, name) for name in (*self.operands, *self.results, "")}
+        return replace(
+            self,
+            arguments=self.filled_in({old: Ref(name) for old, name in new.items()}),
+            results={new[name]: indices for name, indices in self.results.items()},
+            only_if=new[self.only_if],
+            times=new[self.times],
+        )
 
     def filled_in(self, tensors: Mapping[str, Any]) -> dict[str, Any]:
         """The arguments, with the tensor that each `Ref` names."""
@@ -59,6 +86,27 @@ class Program:
     outputs: Mapping[str, str]  # the name of each tensor, by the label that a failure gives it
     weights: frozenset[str] = frozenset()  # these are saved with the model, and not fed
     declared: Mapping[str, Sequence[int]] = field(default_factory=dict)  # shapes; -1 is unknown
+    wrt: frozenset[str] = frozenset()  # the tensors whose gradients it computes too
+
+    @property
+    def writes(self) -> bool:
+        return any(step.writes for step in self.steps)
+
+    @property
+    def is_straight(self) -> bool:
+        """Whether it has no write, branch or loop. Only then do `run` and `walk` serve."""
+        return not any(step.writes or step.only_if or step.times for step in self.steps)
+
+    @property
+    def writes_to_an_input(self) -> bool:
+        """No path has to allow that."""
+        return any(self.base_of(s.operands[0]) in self.tensors for s in self.steps if s.writes)
+
+    def base_of(self, name: str) -> str:
+        """The tensor that it is a view of, or else itself."""
+        for step in reversed(self.steps):
+            name = step.operands[0] if step.is_a_view and name in step.results else name
+        return name
 
     def run(
         self,
@@ -103,13 +151,14 @@ class Program:
         It returns just what the others used. So no pass is kept from matching by a new output,
         and none matches only because a use is gone.
         """
-        taken, given = self.boundary(steps)
+        (taken, given), varying = self.boundary(steps), self.depending_on(self.wrt)
         return replace(
             self,
             steps=steps,
             tensors={name: values[name] for name in taken},
             outputs={f"{name}.out": name for name in given},
             weights=frozenset(taken) - self.depending_on(self.tensors.keys() - self.weights),
+            wrt=frozenset(n for n in taken if n in varying and is_inexact(values[n].dtype)),
         )
 
     def returning(self, labels: Collection[str]) -> "Program":
@@ -117,19 +166,20 @@ class Program:
         outputs = {label: name for label, name in self.outputs.items() if label in labels}
         needed, steps = {*outputs.values()}, []
         for step in reversed(self.steps):
-            if not needed.isdisjoint(step.results):
+            is_seen = step.writes and self.base_of(step.operands[0]) in map(self.base_of, needed)
+            if is_seen or not needed.isdisjoint(step.results):
                 needed.update(step.operands)
                 steps.append(step)
         tensors = {name: each for name, each in self.tensors.items() if name in needed}
-        weights = self.weights & needed
-        return replace(self, steps=steps[::-1], tensors=tensors, outputs=outputs, weights=weights)
+        kept = replace(self, weights=self.weights & needed, wrt=self.wrt & needed)
+        return replace(kept, steps=steps[::-1], tensors=tensors, outputs=outputs)
 
     def depending_on(self, names: Collection[str], unless: Collection[str] = ()) -> set[str]:
         """These tensors, and all that any operator but `unless` computes from them."""
         found = set(names)
         for step in self.steps:
             if step.op not in unless and not found.isdisjoint(step.operands):
-                found.update(step.results)
+                found.update(step.operands[:1] if step.writes else step.results)
         return found
 
     @cached_property
@@ -142,6 +192,11 @@ def names_in(argument: Any) -> Iterator[str]:
         yield argument.name
     for each in argument if isinstance(argument, list) else ():
         yield from names_in(each)
+
+
+def subscript(key: Sequence[int | Sequence[int]]) -> tuple[int | slice, ...]:
+    """The key of a `SETITEM`, as Python takes it."""
+    return tuple(each if isinstance(each, int) else slice(*each) for each in key)
 
 
 def _filled_in(argument: Any, tensors: Mapping[str, Any]) -> Any:

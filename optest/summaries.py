@@ -28,6 +28,16 @@ class TensorSummary(msgspec.Struct, frozen=True, omit_defaults=True):
     lod: list[list[int]] = []
 
 
+class StepSummary(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One call of a program. Its tensors go by their names."""
+
+    op: str
+    operands: list[str] = []
+    results: list[str] = []
+    attrs: dict[str, Any] = {}
+    kind: str = ""  # "view" or "twin"
+
+
 class CallSummary(msgspec.Struct, tag="call", frozen=True, omit_defaults=True):
     """A line of the results file. It holds for the checks that follow it."""
 
@@ -38,6 +48,9 @@ class CallSummary(msgspec.Struct, tag="call", frozen=True, omit_defaults=True):
     frozen: list[str] = []  # the floating inputs whose gradient is not wanted
     ties: bool = False  # two elements are equal, of one input or of two
     unstated: list[str] = []  # the other outputs that the operator defines for its callers
+    # Of a program, whose `inputs` are all its tensors.
+    steps: list[StepSummary] = []
+    cured_by: list[str] = []  # passes. Without any one of them, its check has not failed
 
     def as_text(self) -> str:
         """A record holds this form, which is quick to hash and to send."""

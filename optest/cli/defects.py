@@ -121,11 +121,13 @@ def _in_words(rule: Rule) -> str:
         f"{word} {_joined(keys[key])}" for key, word in _SCOPE.items() if any(keys.get(key, ()))
     ]
     scope += [f"Paddle {rule.paddle}"] * bool(rule.paddle)
-    calls = ("some calls" if rule.sometimes else "every call") + f" where {rule.when}" * bool(
-        rule.when
-    )
+    scope += [f"right without {_joined(rule.cured_by)}"] * bool(rule.cured_by)
+    noun, pattern = ("program", f" with `{rule.calls}`") if rule.calls else ("call", "")
+    calls = f"some {noun}s" if rule.sometimes else f"every {noun}"
+    calls += pattern + f" where {rule.when}" * bool(rule.when)
     how = "; ".join(f"{key} {_joined(value)}" for key, value in rule.symptom.keys.items())
-    what = f"{', '.join(dict.fromkeys(map(modern_name, rule.ops)))}: {calls}"
+    ops = ", ".join(dict.fromkeys(map(modern_name, rule.ops)))
+    what = calls if rule.calls else f"{ops}: {calls}"
     where = f" ({'; '.join(scope)})" * bool(scope)
     chance = ", in some runs" * rule.varies
     return (

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from optest.defects import Lists
+from optest.defects.combinations import pattern
 from optest.defects.entries import as_tuple
 from optest.defects.files import read_text
 from optest.defects.known import REACHES, Defect, Rule
@@ -41,7 +42,7 @@ class Listed:
     @property
     def operators(self) -> list[str]:
         """By their modern names."""
-        return sorted({modern_name(op) for rule in self.rules for op in rule.ops})
+        return sorted({modern_name(op) for rule in self.rules for op in _operators(rule)})
 
     @property
     def versions(self) -> list[str]:
@@ -69,10 +70,10 @@ class Listed:
         wanted = set(map(loose, operators))
 
         def named(rule: Rule) -> tuple[str, ...]:
-            return tuple(op for op in rule.ops if not wanted.isdisjoint(_spellings(op)))
+            return tuple(op for op in _operators(rule) if not wanted.isdisjoint(_spellings(op)))
 
         kept = (rule for rule in self.rules if named(rule))
-        return self._with(msgspec.structs.replace(rule, op=named(rule)) for rule in kept)
+        return self._with(r if r.calls else msgspec.structs.replace(r, op=named(r)) for r in kept)
 
     def script(self, folders: Sequence[Path]) -> str:
         """From the first of the lists folders that has one."""
@@ -84,6 +85,10 @@ class Listed:
 
     def _with(self, rules: Iterable[Rule]) -> "Listed":
         return replace(self, rules=list(rules))
+
+
+def _operators(rule: Rule) -> list[str]:
+    return (pattern(rule.calls).operators if rule.calls else []) or rule.ops
 
 
 def _is_rare(rule: Rule) -> bool:

@@ -10,6 +10,7 @@ from optest.records import ONLY, Record
 from optest.summaries import CallSummary, TensorSummary, loose, summary_in
 
 _NOT_FINITE = {"nan": math.nan, "inf": math.inf, "-inf": -math.inf}
+OF_ANY_CALL = ("inputs", "outputs", "out", "nan", "inf")  # these names
 _BOUNDS = ("min", "max", "smallest", "largest")
 
 

@@ -8,6 +8,7 @@ import msgspec
 from packaging.specifiers import SpecifierSet
 
 from optest.defects import conditions
+from optest.defects.combinations import PROGRAM, pattern, statements
 from optest.defects.entries import (
     ListEntry,
     Origin,
@@ -20,9 +21,10 @@ from optest.defects.entries import (
 )
 from optest.defects.symptom import CRASHED, KINDS, Symptom
 from optest.engine.paths import path_names
-from optest.errors import quoted
+from optest.errors import hint, quoted
 from optest.inventory import ABILITIES, Platform
-from optest.records import DTYPES, UNKNOWN_BATCH, UNKNOWN_SIZES, Edge, Problem, Record
+from optest.records import DTYPES, UNKNOWN_BATCH, UNKNOWN_SIZES, WRONG, Edge, Problem, Record
+from optest.summaries import summary_in
 from optest.versions import is_in_range, require_short
 
 REACHES = ("public", "internal", "convention")
@@ -35,8 +37,8 @@ class Witness(NamedTuple):
 
     @property
     def sweep(self) -> str:
-        """As `Class` or `module.Class`."""
-        return self.text.partition("(")[0].strip()
+        """As `Class` or `module.Class`. A program has none."""
+        return PROGRAM if _is_a_program(self.text) else self.text.partition("(")[0].strip()
 
 
 class Defect(msgspec.Struct, frozen=True, kw_only=True):
@@ -60,7 +62,7 @@ class Defect(msgspec.Struct, frozen=True, kw_only=True):
         if self.issue and not self.issue.startswith(("https://", "http://")):
             raise ValueError("issue must be a URL, which starts with https://")
         calls = *as_tuple(self.witness), *as_tuple(self.neighbour)
-        for text in (each for each in calls if not _WITNESS.fullmatch(each)):
+        for text in (t for t in calls if not (_is_a_program(t) or _WITNESS.fullmatch(t))):
             raise ValueError(f"the witness {quoted(text)} must look like TestRelu(X=(2, 3))")
         if calls and not self.name:
             raise ValueError("a witness needs a name, which its test gets")
@@ -79,6 +81,10 @@ class Defect(msgspec.Struct, frozen=True, kw_only=True):
         return _labelled(f"{self.name}-neighbour", self.neighbour)
 
 
+def _is_a_program(witness: str) -> bool:
+    return bool(re.match(r"\s*\w+\s*=", witness) and statements(witness))
+
+
 def _labelled(name: str, texts: str | tuple[str, ...]) -> list[Witness]:
     numbered = enumerate(as_tuple(texts), start=1)
     return [Witness(name if number == 1 else f"{name}-{number}", text) for number, text in numbered]
@@ -88,6 +94,8 @@ class Rule(ListEntry, frozen=True, kw_only=True):
     """Which checks meet a defect, and how they then fail. docs/lists.md explains the keys."""
 
     check: str | tuple[str, ...]
+    calls: Text | None = None  # it is about the programs that hold this pattern
+    cured_by: str | tuple[str, ...] = ()  # and that are right without one of these passes
     when: Text | None = None
     sometimes: bool = False  # it is only a necessary condition: some such calls are right
     varies: bool = False  # the very same call passes in some runs, so a pass proves nothing
@@ -122,10 +130,21 @@ class Rule(ListEntry, frozen=True, kw_only=True):
             raise ValueError("check must name a check")
         if self.when:
             conditions.LANGUAGE.parse(self.when)
+        self._require_a_sound_pattern()
         if self.defect.reach == "convention" and self.symptom.is_stray_memory:
             raise ValueError("a use of stray memory is never a convention")
         if self.defect.is_limitation and self.symptom.may_crash:
             raise ValueError("a crash is a defect: it belongs in known_failures.toml")
+
+    def _require_a_sound_pattern(self) -> None:
+        if self.cured_by and not self.calls:
+            raise ValueError("cured_by is about a program, so it needs calls")
+        if self.calls and self.ops != [PROGRAM]:
+            raise ValueError("calls names the operators, so leave op out")
+        known = {*pattern(self.calls).variables, *conditions.OF_ANY_CALL} if self.calls else set()
+        for name in conditions.LANGUAGE.names_in(self.when) if self.when and known else ():
+            if name not in known:
+                raise ValueError(f"when has {name!r}, and calls has not. {hint(name, known)}")
 
     @property
     def abilities(self) -> set[str]:
@@ -150,10 +169,20 @@ class Rule(ListEntry, frozen=True, kw_only=True):
 
     def is_for(self, record: Record) -> bool:
         """Whether it selects this check of a case that it is about."""
-        if not (is_named := self.names_the_check(record)) or not self.when:
+        if not (is_named := self.names_the_check(record)) or not (self.when or self.calls):
             return is_named
         # Older results do not describe their calls. What their run has excused may have met it.
-        return conditions.holds(self.when, record) if record.call else record.fails_as_listed
+        return self.is_met_by(record) if record.call else record.fails_as_listed
+
+    def is_met_by(self, record: Record) -> bool:
+        """Whether the record's call meets the condition, or its program holds the pattern."""
+        if not (self.calls and record.call):
+            return conditions.holds(self.when or "True", record)
+        program, passes = summary_in(record.call), {*as_tuple(self.cured_by)}
+        if passes and record.status in WRONG and passes.isdisjoint(program.cured_by):
+            return False
+        found = (record.replace(call=m.as_text()) for m in pattern(self.calls).matches(program))
+        return any(conditions.holds(self.when or "True", each) for each in found)
 
     def names_the_check(self, record: Record) -> bool:
         variants = {record.variant, *[UNKNOWN_SIZES] * (record.variant == UNKNOWN_BATCH)}
@@ -182,6 +211,7 @@ def rules_of(table: Table) -> list[Rule]:
     for part in table.parts("rules"):
         part.require_keys(part.keys, RULE_KEYS)
         written = {key: keys[key] for key in keys.keys() & RULE_KEYS} | part.keys
+        written = {"op": PROGRAM} | written if "calls" in written else written
         symptom = convert({k: written.pop(k) for k in SYMPTOM_KEYS & {*written}}, Symptom, part)
         written |= {"varies": True} if symptom.is_stray_memory else {}
         made = {"symptom": symptom, "defect": defect, "origin": part.origin}
@@ -256,7 +286,12 @@ def _explained(record: Record, rules: Sequence[Rule]) -> Record:
 def _with_the_nearest(record: Record, about_its_case: Sequence[Rule]) -> Record:
     """Say so if a failure looks like a listed one, and only the condition is against that."""
     for rule in about_its_case:
-        if rule.when and rule.names_the_check(record) and not unexcused(record, [rule]):
+        if (
+            rule.when
+            and not rule.calls
+            and rule.names_the_check(record)
+            and not unexcused(record, [rule])
+        ):
             needs = conditions.why_it_does_not_hold(rule.when, record)
             note = f"{rule.origin} ({rule.defect.label}) expects this only of {needs}"
             return record.replace(reason=f"{record.reason}\n{note}")

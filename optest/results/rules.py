@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from optest.defects.combinations import PROGRAM
 from optest.grouping import grouped
 from optest.inventory import Operator, counted_under
 from optest.records import DOUBLE, Record
@@ -36,6 +37,7 @@ def gradient_gaps(results: Results, as_written: bool = False) -> Iterator[tuple[
     names = counted_under(inventory)
     here = (record for record in results.records if record.place == results.run.place)
     plain = (record for record in here if record.check in ("output", "grad"))
+    plain = (record for record in plain if record.op != PROGRAM)
     by_operator = grouped(plain, lambda record: names.get(record.kernel, record.op))
     for name, records in by_operator.items():
         if rule := _broken_rule(inventory.get(name), records, as_written):

@@ -41,7 +41,7 @@ def passing_failures(lists: Lists, results: Results) -> list[Stale]:
 def _misspelt_names(rules: Sequence[Rule], results: Results) -> Iterator[Stale]:
     """An unknown name is None, so a condition with one may hold for every call."""
     for rule in (
-        each for each in rules if each.when and all(op in results.by_op for op in each.ops)
+        r for r in rules if r.when and not r.calls and all(op in results.by_op for op in r.ops)
     ):
         records = [record for op in rule.ops for record in results.by_op[op] if record.call]
         names = unknown_names(rule.when or "", records) if records else []
@@ -70,7 +70,7 @@ def _idle_witnesses(rules: Sequence[Rule], results: Results) -> Iterator[Stale]:
 def _only_passes(records: Sequence[Record], rules: Sequence[Rule]) -> bool:
     pairs = ((rule, record) for rule in rules for record in records)
     return {each.status for each in records} & {"passed", *WRONG} == {"passed"} and not any(
-        rule.is_about(record) and holds(rule.when or "True", record) for rule, record in pairs
+        rule.is_about(record) and rule.is_met_by(record) for rule, record in pairs
     )
 
 
@@ -79,7 +79,7 @@ def _only_meets(records: Sequence[Record], rules: Sequence[Rule]) -> bool:
     met = [each for each in records if rules[0].defect.name in each.defects]
     pairs = ((rule, record) for rule in rules for record in met if rule.is_about(record))
     has_passed = any(each.status == "passed" for each in records)
-    return bool(met) and not has_passed and all(holds(r.when or "True", each) for r, each in pairs)
+    return bool(met) and not has_passed and all(r.is_met_by(each) for r, each in pairs)
 
 
 def passing(rules: Sequence[Rule], results: Results) -> Iterator[tuple[Defect, Stale]]:

@@ -40,7 +40,7 @@ def executor_flags(place: str, *, pir: bool, reuse_buffers: bool) -> dict[str, b
 def missing_legacy_program(case: Case, *, translates: bool) -> str:
     """Why this Paddle cannot run the case as a legacy program, or ""."""
     if not case.op_type:
-        return "the case names only a Python API"
+        return "" if case.operators else "the case names only a Python API"
     if definition(case.op_type) is None:
         return f"{case.op_type} has no legacy definition"
     if translates and is_custom(case.op_type) and not capabilities.CUSTOM_OPERATORS_IN_PIR:

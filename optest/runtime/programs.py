@@ -9,7 +9,7 @@ import paddle
 from paddle.autograd import ir_backward
 from paddle.base import core, framework
 
-from optest.case import Backward, Case, FirstOrder, Value
+from optest.case import Backward, Case, FirstOrder, LegacyOperator, Value
 from optest.dtypes import DType
 from optest.errors import NotSupported
 from optest.runtime import custom
@@ -95,16 +95,16 @@ def _legacy_operator_graph(case: Case, differentiable: Sequence[str]) -> Graph:
         for name in case.outputs.values
         if name not in inputs  # an output under an input's name is written in place
     } | operands
-    input_slots, output_slots = legacy_slots(case)
-    for name in (name for names in output_slots.values() for name in names):
-        if name not in variables:
-            variables[name] = block.create_var(name=name)
-    block.append_op(
-        type=case.op_type,
-        inputs={slot: [variables[n] for n in names] for slot, names in input_slots.items()},
-        outputs={slot: [variables[n] for n in names] for slot, names in output_slots.items()},
-        attrs=legacy_attrs(case),
-    )
+    for operator in legacy_operators(case):
+        for name in (n for names in operator.outputs.values() for n in names if n not in variables):
+            stated = legacy_dtype(operator.dtypes[name]) if name in operator.dtypes else None
+            variables[name] = block.create_var(name=name, dtype=stated)
+        block.append_op(
+            type=operator.op_type,
+            inputs={slot: [variables[n] for n in its] for slot, its in operator.inputs.items()},
+            outputs={slot: [variables[n] for n in its] for slot, its in operator.outputs.items()},
+            attrs=operator.attrs,
+        )
     outputs = {name: variables[name] for name in case.outputs.values}
     # Behind a copy, the gradient operator works in place too. Only then can it be translated.
     for name, overwritten in custom.outputs_in_place(case).items():
@@ -203,7 +203,14 @@ def _legacy_gradient_graph(case: Case, first: FirstOrder) -> Graph:
     return Graph(case, graph.program, graph.inputs | seeds, outputs)
 
 
-def legacy_slots(case: Case) -> tuple[Names, Names]:
+def legacy_operators(case: Case) -> Sequence[LegacyOperator]:
+    if case.operators:
+        return case.operators
+    dtypes = {name: each.array.dtype for name, each in case.outputs.values.items()}
+    return [LegacyOperator(case.op_type, *_legacy_slots(case), legacy_attrs(case), dtypes)]
+
+
+def _legacy_slots(case: Case) -> tuple[Names, Names]:
     """The operator's inputs and outputs, with the outputs that it needs and the case leaves out."""
     known = definition(case.op_type)
     assert known is not None

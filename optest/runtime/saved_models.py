@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +44,16 @@ def read_model(file: Path) -> SavedModel:
     with _loaded(file, "cpu") as (program, scope):
         reader = _Reader(program, scope)
     return SavedModel(file, reader.program(), reader.inputs)
+
+
+def read_graph(graph: Graph) -> Program:
+    """The steps of a PIR program that has just been built. Its inputs are the case's."""
+    with paddle.pir.core.program_guard(graph.program):
+        for column, each in enumerate(graph.outputs.values()):
+            paddle._pir_ops.fetch(each, f"fetch{column}", column)
+    program = _Reader(graph.program, None).program()
+    inputs = {name: each.array for name, each in graph.case.inputs.values.items()}
+    return replace(program, tensors={**inputs, **program.tensors}, declared={})
 
 
 def execute(model: SavedModel, case: Case, *, pir: bool) -> Values:
@@ -162,7 +172,7 @@ class _Reader:
         if (dtype := read_dtype(value.dtype)) is None:
             raise ValueError(f"{name} has the dtype {value.dtype}, which optest does not know")
         self._names[value.id], self._declared[name] = name, list(value.shape)
-        if op.name() in _FEEDS and not self._scope.find_var(name):
+        if op.name() in _FEEDS and not (self._scope and self._scope.find_var(name)):
             self.inputs[name] = dtype
             return
         array = self._weights[name] = from_dense(self._scope.find_var(name).get_tensor()).array

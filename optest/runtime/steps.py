@@ -1,6 +1,6 @@
 """Call the steps of a program: one alone on arrays, or all of them as one Python function."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -8,31 +8,54 @@ import paddle
 
 from optest.case import Value
 from optest.dtypes import Array
-from optest.program import Program, Step
+from optest.program import Arrays, Program, Step
 from optest.runtime import c_ops
 from optest.runtime.binding.operator_call import for_public_signature
 from optest.runtime.jit import unconverted
 from optest.runtime.state import eager_mode
-from optest.runtime.tensors import api_dtype, from_eager, is_tensor, to_eager
+from optest.runtime.tensors import api_dtype, from_eager, is_absent, is_tensor, to_eager
 
 HERE = object()
+_SAME_FORM = ("scale", "clip", "pow", "tril", "triu")
 
 
 def call_alone(step: Step, arguments: Mapping[str, Any]) -> dict[str, Array]:
     """On the CPU. It gets arrays of its own, so no other call can have a part in its results."""
-
-    def tensor(value: Any) -> Any:
-        if isinstance(value, list):
-            return list(map(tensor, value))
-        return to_eager(Value(value), "cpu") if isinstance(value, np.ndarray) else value
-
     with eager_mode("cpu"):
-        given = {name: tensor(each) for name, each in arguments.items()}
+        given = {name: _as_tensors(each) for name, each in arguments.items()}
         return {name: from_eager(each).array for name, each in _call(step, given).items()}
 
 
+def gradients_alone(
+    step: Step, operands: Arrays, wrt: Collection[str], cotangents: Arrays
+) -> dict[str, Array]:
+    """The backward pass of this one call. An operand that gets no gradient is left out."""
+    with eager_mode("cpu"):
+        given = {n: to_eager(Value(a), "cpu", differentiable=n in wrt) for n, a in operands.items()}
+        results = _call(step, step.filled_in(given))
+        if names := [name for name in cotangents if not results[name].stop_gradient]:
+            seeds = [_as_tensors(cotangents[name]) for name in names]
+            paddle.autograd.backward([results[name] for name in names], seeds)
+        found = {name: given[name].grad for name in wrt}
+        return {n: from_eager(each).array for n, each in found.items() if not is_absent(each)}
+
+
+def shares_memory(step: Step, operands: Arrays) -> bool:
+    """Whether a result of the dynamic graph is an operand, or a view of one."""
+    with eager_mode("cpu"):
+        given = {name: _as_tensors(operands[name]) for name in step.operands}
+        results = _call(step, step.filled_in(given)).values()
+        return any(a._is_shared_buffer_with(b) for a in results for b in given.values())
+
+
+def has_a_public_twin(step: Step) -> bool:
+    """Whether `x.op_(...)` takes the other arguments of `_C_ops.op(x, ...)` as they are."""
+    is_plain = all(each.kind == "tensor" for each in parameters_of(step)) or step.op in _SAME_FORM
+    return is_plain and hasattr(paddle.Tensor, f"{step.op}_")
+
+
 def as_function(program: Program) -> Callable[..., Any]:
-    """From the program's tensors to its outputs, both in order. It serves every mode but legacy."""
+    """From the program's tensors to its outputs, both in order. The program is straight."""
 
     def model(*tensors: Any) -> list[Any]:
         results = program.run(_call, dict(zip(program.tensors, tensors, strict=True)))
@@ -77,6 +100,12 @@ def _call(step: Step, arguments: Mapping[str, Any]) -> dict[str, Any]:
             **{name: _numbers(arguments[name], kind) for name, kind in attributes_of(step).items()},
         }
     return step.named(_entry(step).function(*map(_for_this_mode, positional(step, arguments))))
+
+
+def _as_tensors(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_as_tensors, value))
+    return to_eager(Value(value), "cpu") if isinstance(value, np.ndarray) else value
 
 
 def _numbers(value: Any, kind: c_ops.Kind) -> Any:

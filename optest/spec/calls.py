@@ -58,15 +58,20 @@ class Call:
 Adapt = Callable[[SpecifiedCall], SpecifiedCall]
 
 
-def accept(spec: Specification, call: Call, adapt: Adapt | None = None) -> SpecifiedCall:
+def accept(
+    spec: Specification, call: Call, adapt: Adapt | None = None, answered: bool = True
+) -> SpecifiedCall:
     """The call in the specification's own terms. Raises `NotAccepted`.
 
     `adapt` may put another call in its place, such as a smaller one, before the reference runs.
+    If it need not be `answered`, the reference does not run.
     """
     refusals = []
     for names in _correspondences(spec):
         try:
             specified = _specified(spec, _in_its_names(spec, call, names), call, names)
+            if not answered:
+                return specified
             specified = _answered(adapt(specified) if adapt else specified)
             _require_the_asked_dtype(specified, call, names)
             return specified

@@ -69,12 +69,12 @@ class Registry:
         """By a kernel's name, a legacy name, or the name of a Python function."""
         return [each.spec for each in self.entries(name)]
 
-    def match(self, call: Call, adapt: Adapt | None = None) -> SpecifiedCall:
+    def match(self, call: Call, adapt: Adapt | None = None, answered: bool = True) -> SpecifiedCall:
         """With the first specification that accepts it. `NotAccepted` has the reason of each."""
         refusals = []
         for entry in (each for each in self.entries(call.op) if each.spec.is_about(call.op)):
             try:
-                return accept(entry.spec, call, adapt)
+                return accept(entry.spec, call, adapt, answered)
             except (NotAccepted, BrokenReference) as why:
                 if isinstance(why, BrokenReference) and not entry.is_shipped:
                     raise  # or another specification would silently stand in for the user's

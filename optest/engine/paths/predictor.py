@@ -23,7 +23,7 @@ from optest.script import Script
 
 
 class PredictorRunner(Runner):
-    saves_a_model = True
+    saves_a_model, builds_legacy = True, not capabilities.SAVES_PIR
 
     def __init__(self, onednn: bool) -> None:
         self.onednn = onednn
@@ -72,7 +72,7 @@ class PredictorRunner(Runner):
                 if not graph.outputs:
                     return Result({})
                 inference.require_servable(graph)
-                if self.onednn and not case.op_type:
+                if self.onednn and not graph.is_legacy and not case.op_type:
                     inference.require_onednn_operator(graph)
                 model = inference.save(graph, Path(folder))
             return self._serve_file(model, case, list(graph.outputs), passes)

@@ -48,6 +48,7 @@ def smaller_inputs(case: Case) -> Values:
 
 class Runner(ABC):
     reuses_buffers = False  # the in-place pass is on, unless the case says otherwise
+    builds_legacy = False  # it takes a program as the case's `operators`, and not as its function
     saves_a_model = False  # with the case's `constants` as its weights
 
     @abstractmethod

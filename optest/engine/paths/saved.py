@@ -30,6 +30,8 @@ class _Executed(Runner):
 
 
 class _Served(PredictorRunner):
+    builds_legacy = False
+
     def __init__(self, model: SavedModel, onednn: bool) -> None:
         super().__init__(onednn)
         self.model = model

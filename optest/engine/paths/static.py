@@ -111,7 +111,7 @@ class LegacyRunner(StaticRunner):
     The legacy executor reuses no buffers, so neither may the one that is compared with it.
     """
 
-    builds_pir = False
+    builds_pir, builds_legacy = False, True
 
     def __init__(self, translates: bool) -> None:
         self.runs_pir = translates

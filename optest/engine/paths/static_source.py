@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from optest.case import Backward, Case, Value
 from optest.records import gradient_label
 from optest.runtime import capabilities, custom
-from optest.runtime.definitions import legacy_attrs
-from optest.runtime.programs import declared_shapes, legacy_slots
+from optest.runtime.programs import declared_shapes, legacy_operators
 from optest.runtime.source import CORE, Source, dtype_source, place_source
 from optest.script import NoScript, Script, indented, listed, mapping, quoted, wrapped
 
@@ -112,19 +111,20 @@ def _append_op(source: Source) -> Iterator[str]:
     if source.not_returned:
         raise NoScript("a legacy operator returns nothing that could be counted")
     case, script = source.operator, source.script
-    inputs, outputs = legacy_slots(case)
     yield "block = program.global_block()"
-    for name in (n for names in outputs.values() for n in names if n not in case.inputs.values):
-        stated = case.outputs.values.get(name)
-        dtype = f", dtype={dtype_source(stated.array.dtype)}" if stated else ""
-        yield f"{script.variable(name)} = block.create_var(name={quoted(name)}{dtype})"
-    arguments = {
-        "type": quoted(case.op_type),
-        "inputs": mapping({slot: script.variables(names) for slot, names in inputs.items()}),
-        "outputs": mapping({slot: script.variables(names) for slot, names in outputs.items()}),
-        "attrs": source.literal(legacy_attrs(case)),
-    }
-    yield wrapped("block.append_op(", (f"{k}={v}" for k, v in arguments.items()), ")")
+    for operator in legacy_operators(case):
+        inputs, outputs = operator.inputs, operator.outputs
+        for name in (n for names in outputs.values() for n in names if n not in case.inputs.values):
+            stated = operator.dtypes.get(name)
+            dtype = "" if stated is None else f", dtype={dtype_source(stated)}"
+            yield f"{script.variable(name)} = block.create_var(name={quoted(name)}{dtype})"
+        arguments = {
+            "type": quoted(operator.op_type),
+            "inputs": mapping({slot: script.variables(names) for slot, names in inputs.items()}),
+            "outputs": mapping({slot: script.variables(names) for slot, names in outputs.items()}),
+            "attrs": source.literal(operator.attrs),
+        }
+        yield wrapped("block.append_op(", (f"{k}={v}" for k, v in arguments.items()), ")")
     overwritten, source.outputs = custom.outputs_in_place(case), source.wanted_outputs
     for name in source.outputs:
         if name in overwritten:
