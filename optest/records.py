@@ -19,7 +19,7 @@ ValueEdge = Literal["zeros", "ties", "large", "inf", "nan", "limits"]
 FullEdge = Literal["axis", "attribute", "twice", "rank", "equal-sizes", "width", "long"]
 RefusedEdge = Literal["refused", "refused-axis", "refused-shapes", "refused-index", "refused-empty"]
 OtherEdge = Literal["sample", "dtype", "without", "in-place-view", "integer-gradient", "witness"]
-Edge = Literal[ShapeEdge, ValueEdge, FullEdge, RefusedEdge, OtherEdge]
+Edge = Literal[ShapeEdge, ValueEdge, FullEdge, RefusedEdge, OtherEdge, "crossed"]
 
 STATUSES: tuple[Status, ...] = get_args(Status)
 WORST_FIRST: tuple[Status, ...] = (
@@ -118,6 +118,7 @@ class Record(msgspec.Struct, tag="check", frozen=True, gc=False):
     limitation: bool = False  # it is `off` because it failed as `limitations.toml` says
     varies: bool = False  # a known failure says that it may come out otherwise the next time
     blocked: bool = False  # it did not run, because an earlier check failed
+    near_miss: bool = False  # it missed by little, and not with other values
     dropped_edge: bool = False  # of a sweep, named by `variant`: the reference refuses it
     passes: tuple[str, ...] = ()  # those of the predictor that have matched
     abilities: tuple[str, ...] = ()  # of the processor: it is known or blocked only for their sake

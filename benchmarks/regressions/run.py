@@ -44,7 +44,9 @@ def main(module: str, arguments: list[str]) -> None:
         assert bug.shows(), f"the example of {bug.op} does not go wrong"
         tests = failing_tests(module, number, arguments)
         stopped += bool(tests)
-        verdict = f"{len(tests)} tests fail, as {min(tests).split('::', 1)[1]}" if tests else "MISSED"
+        verdict = (
+            f"{len(tests)} tests fail, as {min(tests).split('::', 1)[1]}" if tests else "MISSED"
+        )
         print(f"{bug.op}: {bug.what}: {verdict}", flush=True)
     print(f"{stopped} of {len(BUGS)} are stopped")
 

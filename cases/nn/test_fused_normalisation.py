@@ -47,10 +47,13 @@ def add_and_normalise(x, bias, residual, weight, shift, centred, epsilon, begin_
     total = x if residual is None else x + attrs.get("residual_alpha", 1) * residual
     total = total if bias is None else total + bias.reshape(columns)
     rows = total.reshape(*x.shape[:begin_norm_axis], math.prod(columns))
-    rows = rows - rows.mean(-1, keepdims=True) if centred else rows
-    y = rows / np.sqrt(np.mean(rows**2, -1, keepdims=True) + epsilon) * weight
+    mean = rows.mean(-1, keepdims=True) if centred else 0
+    factor = 1 / np.sqrt(np.mean((rows - mean) ** 2, -1, keepdims=True) + epsilon)
+    y = (rows - mean) * factor * weight
     y = y if shift is None else y + shift
-    return {"out": y.reshape(x.shape), "residual_out": None if residual is None else total}
+    outputs = {"out": y.reshape(x.shape), "residual_out": None if residual is None else total}
+    # In spite of its name, `variance` is the factor by which a row is scaled.
+    return outputs | ({"mean": mean.ravel(), "variance": factor.ravel()} if centred else {})
 
 
 @needs_avx512
@@ -70,6 +73,7 @@ class TestFusedBiasResidualLayernorm(FusedNorm):
 @needs_avx512
 class TestFusedRmsNormQuant(FusedNorm):
     op_type = "fused_rms_norm_quant"
+    not_compared = {"inv_var": "only the GPU's backward pass reads it, and the CPU never writes it"}
     samples = [
         Sample(PLAIN, name="plain"),
         Sample({**PLAIN, **THREE_AXES}, name="three-axes"),

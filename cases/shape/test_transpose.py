@@ -69,6 +69,7 @@ class TestFlip(OpSweep):
 
 class TestReverse(TestFlip):
     op_type = "reverse"
+    samples, refuses = TestFlip.samples[:2], TestFlip.samples[2:]  # it demands an axis
 
 
 class TestRoll(OpSweep):

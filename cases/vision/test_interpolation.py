@@ -280,7 +280,7 @@ class TestAntialias(OpSweep):
 @either_layout
 def interpolated(x, size=None, scale_factor=None, mode="nearest", align_corners=False, **attrs):
     if size is None and (mode == "area" or attrs.get("recompute_scale_factor")):
-        size = scaled(x, scale_factor)
+        size, scale_factor = scaled(x, scale_factor), None
     if mode == "area":
         if 0 in x.shape[2:]:
             raise ValueError("an image needs a pixel")

@@ -1,22 +1,20 @@
 """Run a candidate in a sandbox, and say what came of it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 from typing import Literal
 
-from optest.dtypes import FLOAT32, FLOAT64, epsilon
 from optest.engine.checks.refusal import is_clean
 from optest.engine.context import Announce
 from optest.engine.plan import Plan
 from optest.engine.sandboxed import SandboxedChecks
-from optest.engine.tolerance import ROUNDINGS
 from optest.errors import CaseError
 from optest.fuzz.candidates import Candidate, test_id
 from optest.generate.running import check_item
-from optest.records import DOUBLE, Problem, Record
+from optest.records import Record
 from optest.results.causes import WrongOutputs
 from optest.settings import Settings
 from optest.spec.registry import Entry
@@ -26,11 +24,6 @@ Classification = Literal[
 ]
 
 MAX_RUNS = 1_500  # of the operator, for one input. Many kinks may take far more
-# Among many thousands of inputs, rounding alone takes a few beyond their allowance.
-NEAR_MISS = 10  # allowances
-NEGLIGIBLE = ROUNDINGS * epsilon(FLOAT32)  # as of `exp(x) - 1`, however small its result is
-NEGLIGIBLE_SLOPE = epsilon(FLOAT32) ** 0.5  # below float64, where a gradient's large terms cancel
-GROSS = 0.03  # a relative error. It is 4 roundings of bfloat16
 
 
 class TooCostly(BaseException):
@@ -50,7 +43,6 @@ class CandidateResult:
     mistake: str = ""  # why the case cannot take the input
     unconfirmed: Sequence[Record] = ()  # these failed, but not again in a new process
     was_late: bool = False  # a run has timed out
-    lasting: Sequence[Record] = ()  # these gross misses have come with other values too
 
     @property
     def failures(self) -> list[Record]:
@@ -60,22 +52,15 @@ class CandidateResult:
 
     @property
     def refusals(self) -> list[Record]:
-        return [each for each in self.failures if _has_only(is_clean, each)]
+        return [each for each in self.failures if _is_a_refusal(each)]
 
     @property
     def near_misses(self) -> list[Record]:
-        near = (each for each in self.failures if _has_only(partial(_is_near, each), each))
-        return [each for each in near if each not in self.lasting]
-
-    @property
-    def gross_misses(self) -> list[Record]:
-        """They may be near only because the allowance is wide, or because the values are small."""
-        return [r for r in self.near_misses if any(_is_gross(r, each) for each in r.problems)]
+        return [each for each in self.records if each.near_miss]
 
     @property
     def news(self) -> list[Record]:
-        harmless = [*self.refusals, *self.near_misses]
-        return [each for each in self.failures if each not in harmless]
+        return [each for each in self.failures if each not in self.refusals]
 
     @property
     def outcome(self) -> Classification:
@@ -93,30 +78,8 @@ class CandidateResult:
         return "passed" if any(each.status == "passed" for each in self.records) else "invalid"
 
 
-def _has_only(test: Callable[[Problem], bool], record: Record) -> bool:
-    return bool(record.problems) and all(map(test, record.problems))
-
-
-def _is_near(record: Record, problem: Problem) -> bool:
-    wrong = problem.mismatch
-    if wrong is None or wrong.not_finite or problem.kind != "values":
-        return False
-    is_a_rough_slope = record.check == "grad" and record.dtype not in DOUBLE
-    negligible = NEGLIGIBLE_SLOPE if is_a_rough_slope else NEGLIGIBLE
-    if {*wrong.got_classes, *wrong.expected_classes} == {"zero"}:
-        return True  # two paths that are compared bit for bit differ in its sign
-    allowed = float(wrong.allowed)  # 0 for integers and truth values
-    if allowed and abs(complex(wrong.got) - complex(wrong.expected)) <= NEAR_MISS * allowed:
-        return wrong.error > 0
-    return 0 < wrong.error <= negligible
-
-
-def _is_gross(record: Record, problem: Problem) -> bool:
-    wrong = problem.mismatch
-    assert wrong is not None
-    noise = ROUNDINGS * epsilon(FLOAT64 if record.dtype in DOUBLE else FLOAT32)
-    is_widespread = wrong.at_least or 2 * wrong.count >= wrong.size
-    return is_widespread and wrong.relative_error > GROSS and wrong.error > noise
+def _is_a_refusal(record: Record) -> bool:
+    return bool(record.problems) and all(map(is_clean, record.problems))
 
 
 class CandidateRunner:
@@ -143,14 +106,12 @@ def _run(target: Entry, task: Task, crashes: Sequence[Record], announce: Announc
         return []
     settings, runs = replace(task.settings, seed=task.candidate.seed), count()
     plan = Plan(settings=settings, test=test_id(target), crashes=crashes)
-    records: list[Record] = []
 
     def before_a_run(record: Record) -> None:
         if next(runs) > MAX_RUNS:
             raise TooCostly
         announce(record)
 
-    with suppress(TooCostly):  # the records say how far it came
-        for record in check_item(target.spec, task.candidate.item, plan, before_a_run):
-            records.append(record)
-    return records
+    with suppress(TooCostly):
+        return list(check_item(target.spec, task.candidate.item, plan, before_a_run))
+    return []

@@ -12,10 +12,11 @@ import hypothesis
 
 from optest.defects.known import Rule
 from optest.defects.symptom import Symptom
-from optest.fuzz.candidates import Candidate, ValueRecipe, candidates
+from optest.fuzz.candidates import Candidate, candidates
 from optest.fuzz.findings import Finding
 from optest.fuzz.repeats import rule_for
 from optest.fuzz.running import CandidateResult, CandidateRunner, Classification, Task
+from optest.generate.random_items import ValueRecipe
 from optest.generate.witness import as_a_sample
 from optest.records import Record
 from optest.results.causes import by_cause
@@ -120,16 +121,6 @@ class Round:
         return [each for each in verdict.news if _fails_as(self.failure, each)]
 
     def verdict(self, candidate: Candidate, settings: Settings) -> CandidateResult:
-        verdict = self.run_once(candidate, settings)
-        lasting = [] if verdict.news else verdict.gross_misses
-        for seed in OTHER_SEEDS if lasting else ():
-            again = self.run_once(Candidate.of(self.target, candidate.item, seed), settings)
-            later = [*again.gross_misses, *again.news]
-            if not (lasting := [one for one in lasting if any(_fails_as(one, r) for r in later)]):
-                break
-        return replace(verdict, lasting=lasting)
-
-    def run_once(self, candidate: Candidate, settings: Settings) -> CandidateResult:
         if isinstance(self.target.spec.try_reference(candidate.item), Refused):
             return CandidateResult()
         verdict = self.runner.verdict(Task(candidate, settings))

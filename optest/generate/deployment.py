@@ -23,7 +23,7 @@ def paths_of(item: Item, settings: Settings) -> tuple[set[str], set[str]]:
     """The deploying paths that take the item as it is, and those that take it `as_served`."""
     every = {*settings.paths} - {*default_paths()}
     is_empty = any(0 in shape for shape in drawn_shapes(item.sample).values())
-    if settings.place != "cpu":  # none of these paths runs there
+    if settings.place != "cpu" or item.on_one_path:  # none of these paths runs on a device
         return set(), set()
     if item.is_drawn:
         return every, set()

@@ -7,6 +7,7 @@ import numpy as np
 
 from optest.dtypes import is_inexact
 from optest.generate import argument_edges, further_checks, refusals, shape_edges, value_edges
+from optest.generate.crossing import Crossing
 from optest.records import Depth, Record
 from optest.spec.samples import label
 from optest.spec.specification import BrokenReference, Item, Refused, Specification
@@ -48,9 +49,19 @@ class Expansion:
     """The items of one specification, as far as they have been asked for."""
 
     spec: Specification
-    items: dict[str, Item] = field(default_factory=dict)  # by the name in their tests' ids
+    # By the name in their tests' ids. The crossed ones are drawn on demand, and are not here.
+    items: dict[str, Item] = field(default_factory=dict)
     dropped: dict[str, str] = field(default_factory=dict)  # how the reference refuses these edges
     _depths: set[Depth] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        self._crossing = Crossing(self.spec)
+
+    def names(self, depth: Depth) -> list[str]:
+        return [*self.to(depth), *self._crossing.names(depth)]
+
+    def item(self, name: str) -> Item:
+        return self.items.get(name) or self._crossing.item(name)
 
     def to(self, depth: Depth) -> dict[str, Item]:
         if "standard" not in self._depths:

@@ -1,16 +1,15 @@
 """Draw a sample: start from one of the author's, and change all that the sweep lets change.
 
 A change is kept only if the reference accepts it, so nearly every draw is valid. The first choice
-of each draw is the simplest one, and that is where hypothesis shrinks to.
+of each draw is the simplest one, and that is where the fuzzer shrinks to.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from hypothesis import strategies as st
 
 from optest.generate.axes import Axes
 from optest.spec.drawing import EVERYWHERE
@@ -29,14 +28,18 @@ from optest.spec.samples import (
 )
 from optest.spec.specification import Refused, Specification
 
-MAX_ELEMENTS = 4_096  # of all the inputs together
+MAX_ELEMENTS = 8_192  # of all the inputs together
 MAX_RESULT = 65_536  # elements of all the outputs together
 MAX_MEMBERS = 4  # of a variadic input
 # A value that stands several times is drawn more often.
 RANKS = (0, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6)
-SIZES = (*[1] * 6, *[2] * 7, *[3] * 6, 4, 4, 4, 5, 5, 6, 7, 8, 9, 12, 16, 17, 32, 33, 64, 65)
-ANY_SIZE = range(1, 66)
-ABSENT = object()
+SIZES = {"one": [1], "few": [2, 3, 2, 3, 4, 5], "many": [6, 7, 8, 9, 12, 16, 17, 32, 33, 64, 65]}
+KINDS_OF_SIZE = ("one", "few", "few", "few", "many")
+LONG_SIZES = (129, 256, 257, 1_024, 1_031)  # around those at which a kernel may change its method
+RELATIONS = (*["unrelated"] * 9, "equal", "equal", "long", "long", "empty")  # of the sizes
+ABSENT = "<absent>"
+# It gets the options and the feature that they are for, if that has a name, and returns an index.
+Chooser = Callable[[Sequence[Any], str], int]
 
 
 def _holds_integers(tensor: object) -> bool:
@@ -45,28 +48,31 @@ def _holds_integers(tensor: object) -> bool:
 
 @dataclass
 class Drawing:
-    draw: st.DrawFn
+    choose: Chooser
     spec: Specification
-    keeps_attributes: bool = False
+    guesses_a_batch: bool = False  # where no pattern is declared. Paddle may rightly refuse one
 
     def sample(self) -> Sample:
-        layout = self.choice(self.spec.layouts)
+        layout = self.spec.layouts[self.choice(range(len(self.spec.layouts)), "sample")]
         layout = self.with_other_inputs(layout).with_undeclared_twins()
-        layout = self.choice([layout.with_any_rank(), layout.with_a_batch()])
+        has_a_batch = self.guesses_a_batch and self.rarely(2)
+        layout = layout.with_a_batch() if has_a_batch else layout.with_any_rank()
         layout = self.with_other_attributes(layout, follow_sizes=False)
         layout = self.with_other_axes(self.with_other_ranks(layout))
-        layout = self.with_other_attributes(self.with_other_sizes(layout), follow_sizes=True)
-        layout = self.emptied(layout) if self.rarely(16) else layout
+        relation = self.choice(RELATIONS, "sizes")
+        layout = self.with_other_sizes(layout, relation)
+        layout = self.with_other_attributes(layout, follow_sizes=True)
+        layout = self.emptied(layout) if relation == "empty" else layout
         broadcast = self.broadcast(layout)
-        sample = broadcast if self.accepts(broadcast) else self.sample_of(layout)
+        sample = broadcast if broadcast and self.accepts(broadcast) else self.sample_of(layout)
         frozen = {*sample.no_gradient, *self.spec.frozen_with(attrs_of(sample))}
         return replace(sample, no_gradient=sorted(frozen))
 
-    def choice(self, options: Sequence[Any]) -> Any:
-        return options[self.draw(st.sampled_from(range(len(options))))]
+    def choice(self, options: Sequence[Any], feature: str = "") -> Any:
+        return options[self.choose(options, feature)]
 
-    def rarely(self, one_in: int) -> bool:
-        return bool(self.choice([False] * (one_in - 1) + [True]))
+    def rarely(self, one_in: int, feature: str = "") -> bool:
+        return bool(self.choice([False] * (one_in - 1) + [True], feature))
 
     def accepts(self, sample: Sample) -> bool:
         if sum(math.prod(shape_of(each)) for each in tensors_of(sample).values()) > MAX_ELEMENTS:
@@ -109,11 +115,14 @@ class Drawing:
         """With other optional ones, and with more or fewer members of the variadic ones."""
         arguments, takes = layout.start.arguments, layout.takes
         optional = (name for name in arguments if getattr(takes.inputs.get(name), "optional", 0))
-        tries: list[dict[str, Any]] = [{name: None} for name in optional if self.rarely(3)]
-        tries += (each for each in self.inputs_that_no_sample_gives(layout) if self.rarely(2))
+        tries: list[dict[str, Any]] = [
+            {name: None} for name in optional if self.rarely(3, f"without {name}")
+        ]
+        new = self.inputs_that_no_sample_gives(layout)
+        tries += (each for each in new if self.rarely(2, f"with {min(each)}"))
         lists = {n: v for n, v in arguments.items() if isinstance(v, list) and is_tensor(v)}
         if lists and not isinstance(next(iter(lists.values()))[0], np.ndarray):
-            count = self.choice(range(1, MAX_MEMBERS + 1))
+            count = self.choice(range(1, MAX_MEMBERS + 1), "members")
             tries.append({name: (each * count)[:count] for name, each in lists.items()})
         for change in tries:
             if self.accepts(sample := with_arguments(layout.start, change)):
@@ -129,19 +138,28 @@ class Drawing:
 
     def with_other_attributes(self, layout: Layout, follow_sizes: bool) -> Layout:
         for name, values in self.attribute_values(layout, follow_sizes):
-            if values and self.choice([False, True, True]):
-                value = self.choice(values)
-                if value is not ABSENT:
-                    layout = self.first_valid([layout.with_attrs({name: value})], layout)
-                elif name in layout.start.arguments and name not in layout.sizes:
-                    layout = self.first_valid([layout.without(name)], layout)
+            own = layout.start.arguments.get(name, ABSENT)
+            if repr(value := self.value_of(name, values, own)) == repr(own):
+                continue
+            if value is not ABSENT:
+                layout = self.first_valid([layout.with_attrs({name: value})], layout)
+            elif name not in layout.sizes:
+                layout = self.first_valid([layout.without(name)], layout)
         return layout
+
+    def value_of(self, name: str, values: Sequence[Any], own: Any) -> Any:
+        """Of a range, it matters most whether the value is at an end."""
+        if isinstance(values, range) and len(values) > 3:
+            place = self.choice(["own", "first", "last", "inner", "inner"], name)
+            part = {"own": [own], "first": values[:1], "last": values[-1:], "inner": values[1:-1]}
+            return self.choice(part[place])
+        return self.choice([own, *values], name)
 
     def attribute_values(
         self, layout: Layout, follow_sizes: bool
     ) -> Iterator[tuple[str, Sequence[Any]]]:
         """Those that are declared, or else those that any sample has."""
-        if self.keeps_attributes:
+        if "attribute" in self.spec.undefined:
             return
         takes, given = layout.takes, [attrs_of(each) for each in self.spec.samples]
         tied = {term.length for term in layout.terms} | {*takes.inputs, *takes.dtypes}
@@ -159,7 +177,7 @@ class Drawing:
 
     def with_other_ranks(self, layout: Layout) -> Layout:
         for group in [] if slots_with_lod(layout.start) else layout.groups:
-            shape = self.with_rank(layout.sizes[group], self.choice(RANKS))
+            shape = self.with_rank(layout.sizes[group], self.choice(RANKS, f"rank of {group}"))
             layout = self.first_valid([layout.with_sizes({group: shape})], layout)
         return layout
 
@@ -174,17 +192,33 @@ class Drawing:
             return layout
         shape, counts = layout.shapes()[axes.slot], [len(axes.numbers)]
         if layout.has_any_rank(axes.slot):
-            shape = self.with_rank(shape, self.choice(RANKS))
+            shape = self.with_rank(shape, self.choice(RANKS, "rank"))
         if axes.is_one_list:
-            drawn = self.choice(range(1, max(len(shape), 1) + 1))
+            drawn = self.choice(range(1, max(len(shape), 1) + 1), "number of axes")
             counts = [len(shape), drawn] if axes.is_an_order else [drawn, *counts]
-        order = self.draw(st.permutations(range(axes.room(len(shape), counts[0]) or 1)))
-        numbers = [each - len(order) * self.rarely(3) for each in order]
+        room = axes.room(len(shape), counts[0]) or 1
+        numbers = [each - room * self.rarely(3, "from the end") for each in self.order_of(room)]
         tries = (axes.attrs(numbers[:n]) for n in counts if axes.is_one_list or n <= len(numbers))
         return self.first_valid([layout.with_shape(axes.slot, shape, a) for a in tries], layout)
 
-    def with_other_sizes(self, layout: Layout) -> Layout:
-        sizes = {each: self.choice(self.sizes_for(layout, each)) for each in layout.dimensions}
+    def order_of(self, room: int) -> Iterator[int]:
+        """All axes in some order. Kernels often have other code for the first and for the last."""
+        left = list(range(room))
+        ends = {"first": left[:1], "last": left[-1:], "inner": left[1:-1]}
+        options = ends[self.choice([name for name in ends if ends[name]], "place of the axis")]
+        while left:
+            left.remove(axis := self.choice(options))
+            yield axis
+            options = left
+
+    def with_other_sizes(self, layout: Layout, relation: str) -> Layout:
+        if relation == "equal":
+            sizes = dict.fromkeys(layout.dimensions, self.choice(SIZES["few"]))
+        elif relation == "long" and layout.dimensions:
+            sizes = {each: self.choice([2, 1, 3]) for each in layout.dimensions}
+            sizes[self.choice(layout.dimensions)] = self.choice(LONG_SIZES)
+        else:
+            sizes = {each: self.size_for(layout, each) for each in layout.dimensions}
         if self.is_valid(together := layout.resized(sizes)):
             return together
         for dimension, size in sorted(sizes.items(), key=lambda pair: pair[1]):
@@ -192,23 +226,26 @@ class Drawing:
             layout = self.first_valid(tries, layout)
         return layout
 
-    def sizes_for(self, layout: Layout, dimension: Dimension) -> Sequence[int]:
-        """The sample's own size is among them, since an attribute may be made for it."""
-        declared = layout.takes.values_of(dimension.name, layout.known())
-        sizes = ANY_SIZE if self.rarely(16) else SIZES
-        usual = [size for size in sizes if declared is None or size in declared]
-        return [*(usual or declared or ()), *[layout.size(dimension)] * 3]
+    def size_for(self, layout: Layout, dimension: Dimension) -> int:
+        """It may stay the sample's own, since an attribute may be made for that."""
+        name, at = dimension
+        place = "" if at is None else at - len(layout.sizes[name])
+        kind = self.choice([*KINDS_OF_SIZE, "own"], f"size {name}{place}")
+        declared = layout.takes.values_of(name, layout.known())
+        usual = [size for size in SIZES.get(kind, ()) if declared is None or size in declared]
+        return int(self.choice(usual or declared or [layout.size(dimension)]))
 
     def emptied(self, layout: Layout) -> Layout:
         dimension = self.choice(layout.dimensions or [None])
         return self.first_valid([dimension and layout.resized({dimension: 0})], layout)
 
-    def broadcast(self, layout: Layout) -> Sample:
+    def broadcast(self, layout: Layout) -> Sample | None:
         """Each input that may broadcast gets 1 on some axes, and loses some leading ones."""
         slots = layout.broadcasting_slots()
         shapes = {}
-        for slot in (each for each in slots if len(slots) > 1 and self.rarely(3)):
-            group = layout.sizes[layout.broadcast_group(slot)]
-            kept = group[self.choice([0, *range(len(group) + 1)]) :]
-            shapes[slot] = tuple(1 if self.rarely(3) else size for size in kept)
-        return layout.sample_with_groups(shapes) if shapes else self.sample_of(layout)
+        for slot in slots if len(slots) > 1 else ():
+            if self.rarely(3, f"broadcast {slot}"):
+                group = layout.sizes[layout.broadcast_group(slot)]
+                kept = group[self.choice([0, *range(len(group) + 1)]) :]
+                shapes[slot] = tuple(1 if self.rarely(2) else size for size in kept)
+        return layout.sample_with_groups(shapes) if shapes else None

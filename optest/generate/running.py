@@ -14,7 +14,7 @@ from optest.engine.context import Announce
 from optest.engine.paths import default_paths, path_names, paths_that_offer
 from optest.engine.plan import Plan, Switches
 from optest.errors import CaseError
-from optest.generate import deployment, further_checks
+from optest.generate import deployment, further_checks, near_misses
 from optest.records import INTEGERS, Record
 from optest.runtime import capabilities
 from optest.runtime.kernels import dtypes_on, registered_name
@@ -27,6 +27,7 @@ from optest.spec.specification import Item, Specification
 from optest.spec.specified_call import NoAnswer, SpecifiedCall
 from optest.spec.traits import why_not_defined
 
+CHEAPEST_FIRST = ("eager", "pir", "legacy")
 NOT_FINITE = ("nan", "inf")
 AT_NAN_OR_INFINITY = "not finite"  # the variant
 
@@ -36,18 +37,49 @@ def check_item(spec: Specification, item: Item, plan: Plan, announce: Announce) 
     if spec.is_nan_throughout:
         raise CaseError("the reference gives only NaN for the samples. Is `domain` right?")
     plan = replace(plan, edge=item.edge, depth=item.depth)
-    if item.edge == "witness":  # it is the very same call with every seed
-        paths = tuple(name for name in plan.settings.paths if name in (item.paths or [name]))
-        plan = replace(plan, settings=replace(plan.settings, seed=0, paths=paths))
+    paths = tuple(name for name in plan.settings.paths if name in (item.paths or [name]))
+    seed = 0 if item.ignores_the_seed else plan.settings.seed
+    plan = replace(plan, settings=replace(plan.settings, seed=seed, paths=paths))
+    records = _on_its_paths(spec, item, plan, announce)
+    if not item.is_random:
+        return records
+
+    def redrawn(number: int) -> Iterator[Record]:
+        other = replace(item, seed=item.seed + number)
+        settings = replace(plan.settings, seed=seed + number)
+        return _on_its_paths(spec, other, replace(plan, settings=settings, observe=None), announce)
+
+    return iter(near_misses.judged_again(list(records), redrawn))
+
+
+def _on_its_paths(
+    spec: Specification, item: Item, plan: Plan, announce: Announce
+) -> Iterator[Record]:
     unchanged, served = deployment.paths_of(item, plan.settings)
     with seeded(plan.seed_for("test")):
         item = _in_a_dtype_of(plan.settings.place, spec, item)
+        if item.on_one_path:
+            yield from _on_the_cheapest_path(spec, item, plan, announce)
+            return
         records = _ItemRun(spec, item, plan, announce, {*default_paths(), *unchanged}).records()
         wanted = item.paths and plan.settings.paths  # if there is none, the records say why
         yield from (each for each in records if not wanted or each.path in wanted)
         if served:
             item = deployment.as_served(spec, item)
             yield from _ItemRun(spec, item, plan, announce, served).records()
+
+
+def _on_the_cheapest_path(
+    spec: Specification, item: Item, plan: Plan, announce: Announce
+) -> list[Record]:
+    """If none can run it, the records of each say why."""
+    idle: list[Record] = []
+    for path in CHEAPEST_FIRST:
+        records = list(_ItemRun(spec, item, plan, announce, [path]).records())
+        if any(each.status not in ("off", "unsupported") or each.limitation for each in records):
+            return records
+        idle += records
+    return idle
 
 
 def why_undefined(spec: Specification, item: Item) -> str:
@@ -94,7 +126,7 @@ class _ItemRun:
     ) -> None:
         self.spec, self.item, self.announce = spec, item, announce
         self.is_served = not {*paths}.isdisjoint(paths_that_offer("saved model"))
-        self.rng = np.random.default_rng(plan.seed_for("rng"))
+        self.rng = np.random.default_rng(item.seed if item.is_random else plan.seed_for("rng"))
         costly = deployment.checks_left_out(spec, item, plan.settings.depth)
         defaults: dict[str, Collection[str]] = dict.fromkeys(costly, default_paths())
         defaults |= {name: () for name in further_checks.ALL if name not in item.further_checks}

@@ -55,6 +55,7 @@ class Options(msgspec.Struct, forbid_unknown_fields=True):
     no_gradient: tuple[str, ...] = ()
     since: str = ""
     prepared: bool = False  # the arrays are what the sweep's function `prepare` has returned
+    frozen: tuple[str, ...] = ()  # Paddle is told to give these inputs no gradient
 
 
 def written(spec: Specification, item: Item) -> str:
@@ -68,6 +69,7 @@ def written(spec: Specification, item: Item) -> str:
         tuple(sorted(sample.no_gradient)),
         sample.since,
         sample._is_prepared and callable(spec.rules.prepare),
+        item.frozen,
     )
     writer = _Writer(spec, item, _in_single_quotes)
     arguments = {_identifier(name): text for name, text in writer.arguments().items()}
@@ -268,8 +270,10 @@ class _Reader:
             raise ValueError(f"`twice` has {name!r}, which is no input. {hint(name, slots)}")
         twice = options.twice and (slots[options.twice[0]], slots[options.twice[1]])
         dtype = _dtype(options.dtype or self.spec.main_dtype.name)
-        checks = further_checks.ALL
-        return Item("sample", "", sample, dtype, checks, options.aim, twice=twice, is_drawn=True)
+        for name in {*options.frozen} - arguments.keys():
+            raise ValueError(f"`frozen` has {name!r}, which is no input. {hint(name, arguments)}")
+        item = Item("sample", "", sample, dtype, further_checks.ALL, options.aim, is_drawn=True)
+        return replace(item, twice=twice, frozen=options.frozen)
 
     def _require_in_order(self, sample: Sample) -> None:
         """The reference takes the inputs by their position."""

@@ -7,10 +7,10 @@ from optest.defects import Lists, rules_naming
 from optest.defects.entries import as_tuple
 from optest.defects.known import Rule
 from optest.errors import CaseError
+from optest.generate.running import CHEAPEST_FIRST
 from optest.generate.witness import read
 from optest.spec.specification import Item, Specification
 
-CHEAPEST_FIRST = ("eager", "pir", "legacy")
 FORWARD = {"output", "meta"}
 PLAIN_CHECKS = {"output", "grad", "refusal"}
 

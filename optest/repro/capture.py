@@ -56,10 +56,10 @@ def _draft_the_smallest(test: Any, record: Record, file: Path) -> None:
     case, name = test.instance, test.name.removeprefix("test[").removesuffix("]")
     if not isinstance(case, OpSweep) or case._is_set_up_alone or not case._can_use_a_sandbox:
         return
-    if not case._expansion or name not in case._expansion.items or file.exists():
+    if not case._expansion or name not in case._expansion.names(record.depth) or file.exists():
         return
     entry = Entry(replace(case._expansion.spec, id=test.parent.name), test.module, type(case))
-    item, running = case._expansion.items[name], case._running
+    item, running = case._expansion.item(name), case._running
     with suppress(CaseError, NeedsItsParent):  # the script is then of the failure as it came
         found = smallest(entry, item, record, running.settings, None, running.restart_the_clock)
         if found:

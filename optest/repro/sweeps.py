@@ -137,8 +137,10 @@ def _as_run(spec: Specification, item: Item, wanted: Record, settings: Settings)
     is_plain = not wanted.variant and wanted.check in ("output", "grad")
     checks = [each for each in CHECKS if each.name == wanted.check and not is_plain]
     switches = tuple(name for each in checks for name in (each.switch, each.part_of) if name)
-    seed = seed_of(0 if item.edge == "witness" else settings.seed, wanted.test, "rng")
-    return replace(item, further_checks=switches, is_drawn=True, seed=seed, paths=())
+    if not item.is_random:
+        run_seed = 0 if item.ignores_the_seed else settings.seed
+        item = replace(item, seed=seed_of(run_seed, wanted.test, "rng"))
+    return replace(item, further_checks=switches, is_drawn=True, paths=(), on_one_path=False)
 
 
 def _settings_for(wanted: Record, settings: Settings) -> list[Settings]:

@@ -42,10 +42,17 @@ class Item:
     fill: Fill = ordinary
     twice: tuple[Slot, Slot] | None = None  # these two are one tensor
     frozen: tuple[str, ...] = ()  # see `SpecifiedCall`
-    is_drawn: bool = False  # by the fuzzer, or for a witness
-    paths: tuple[str, ...] = ()  # a witness runs only on these
+    is_drawn: bool = False  # it is random or a witness, so its name does not say what it is like
+    is_random: bool = False  # its values come from `seed`, and a near miss is tried with others
+    paths: tuple[str, ...] = ()  # it runs only on these
+    on_one_path: bool = False  # it runs only on the cheapest path that can run it
     depth: Depth = "standard"  # the least that has it
     seed: int = 0  # of the data on which the reference tries it, before any run
+
+    @property
+    def ignores_the_seed(self) -> bool:
+        """Whether it is the very same call in every run."""
+        return self.edge in ("witness", "crossed")
 
     @property
     def name(self) -> str:

@@ -28,7 +28,8 @@ SECONDS_FOR_A_WITNESS = 10  # it is tiny, and may be the witness of a hang
 _expansions: "WeakValueDictionary[int, Expansion]" = WeakValueDictionary()
 # A fork misses what its parent changes later. The suite's sweeps change nothing, so they can share.
 _shipped: set[Expansion] = set()
-ItemName = tuple[int, Depth, str, str]  # its expansion, its depth, its name and its test's id
+# Its expansion, its depth, its name or else the item itself, and its test's id.
+ItemName = tuple[int, Depth, str | Item, str]
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,10 @@ def register(expansion: Expansion, module: ModuleType | None) -> None:
         _shipped.add(expansion)
 
 
-def check_in_the_shared_one(expansion: Expansion, name: str, running: RunningTest) -> list[Record]:
-    settings, item = running.settings, expansion.items[name]
+def check_in_the_shared_one(
+    expansion: Expansion, name: str, item: Item, running: RunningTest
+) -> list[Record]:
+    settings = running.settings
     if not any(s.settings is settings and expansion in s.expansions for s in _shared):
         close_the_shared_one()
         # Extreme inputs and a new device's kernels often corrupt memory. That stays in its class.
@@ -57,7 +60,7 @@ def check_in_the_shared_one(expansion: Expansion, name: str, running: RunningTes
         _shared.append(
             _Shared(SandboxedChecks(partial(_check_by_name, settings)), settings, served)
         )
-    task = id(expansion), item.depth, name, running.id
+    task = id(expansion), item.depth, name if name in expansion.items else item, running.id
     return _run(_shared[0].sandbox, task, expansion.spec, item, running)
 
 
@@ -107,7 +110,8 @@ def _check_by_name(
 ) -> list[Record]:
     number, depth, name, test = task
     expansion, plan = _expansions[number], Plan(settings=settings, test=test, crashes=crashes)
-    return _in_the_sandbox(expansion.spec, expansion.to(depth)[name], plan, announce)
+    item = name if isinstance(name, Item) else expansion.to(depth)[name]
+    return _in_the_sandbox(expansion.spec, item, plan, announce)
 
 
 def _in_the_sandbox(

@@ -116,14 +116,14 @@ class OpSweep(OpTest, metaclass=_WithTestsOnDemand):
     @classmethod
     def _add_tests(cls, depth: Depth, lists: Lists | None = None) -> None:
         """The plugin calls this with its depth and lists. The tests of a base class are hidden."""
-        items = cls._expansion.to(depth) if cls._expansion else {}
-        if cls._expansion and lists:
-            items |= {
-                each.name: each
-                for each in witness_items(cls._expansion.spec, cls.__module__, lists)
-            }
+        names = []
+        if expansion := cls._expansion:
+            expansion.to(depth)
+            witnesses = witness_items(expansion.spec, cls.__module__, lists) if lists else ()
+            expansion.items |= {each.name: each for each in witnesses}
+            names = expansion.names(depth)
         inherited = (n for base in cls.__mro__[1:] for n in vars(base) if n.startswith("test["))
-        tests = dict.fromkeys(inherited) | {f"test[{name}]": _test_of(name) for name in items}
+        tests = dict.fromkeys(inherited) | {f"test[{name}]": _test_of(name) for name in names}
         for name in tests.keys() - {name for name, test in vars(cls).items() if test is not None}:
             setattr(cls, name, tests[name])
 
@@ -156,7 +156,7 @@ class OpSweep(OpTest, metaclass=_WithTestsOnDemand):
                 running.add(of_a_dtype)
 
     def _records_of(self, expansion: Expansion, name: str) -> list[Record]:
-        running, item = self._running, expansion.items[name]
+        running, item = self._running, expansion.item(name)
         plan = Plan(settings=running.settings, test=running.id, observe=running.observe)
         spec, settings = (
             replace(expansion.spec, **_how_to_check(self))
@@ -167,7 +167,7 @@ class OpSweep(OpTest, metaclass=_WithTestsOnDemand):
         try:
             if self._can_use_a_sandbox and not self._hangs_in_a_fork:
                 if not self._is_set_up_alone:
-                    return item_sandbox.check_in_the_shared_one(expansion, name, running)
+                    return item_sandbox.check_in_the_shared_one(expansion, name, item, running)
                 if item_sandbox.is_risky(spec, item, settings):
                     return item_sandbox.check_in_a_new_one(spec, item, plan, running)
         except NeedsItsParent as error:

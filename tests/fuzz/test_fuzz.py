@@ -100,12 +100,20 @@ def test_input_whose_backward_raises_has_not_passed():
     assert tally.outcomes["refused"] > tally.outcomes["passed"]
 
 
-def test_error_just_beyond_the_allowance_is_a_near_miss():
+def test_error_just_beyond_the_allowance_is_found_if_it_comes_with_any_values():
     slightly_wrong = staticmethod(lambda x: paddle.exp(x) * (1 + 5e-7))
-    (tally,) = tallies(type("Case", (fuzzed.AtRank4,), {"python_api": slightly_wrong}), 1)
-    assert tally.finding is None, tally.finding.headline
-    assert tally.outcomes["near miss"]
-    assert notes("near miss", tally)
+    assert first_finding(type("Case", (fuzzed.AtRank4,), {"python_api": slightly_wrong}))
+
+
+def test_error_just_beyond_the_allowance_is_a_near_miss_if_few_values_give_it():
+    def function(x):
+        is_rare = x.size and int(abs(x.numpy().flat[0]) * 1e6) % 10 == 3
+        return paddle.exp(x) * (1 + 5e-7 * is_rare)
+
+    case = type("Case", (fuzzed.AtRank4,), {"python_api": function, "no_gradient": ["x"]})
+    found = list(tallies(case, 2))
+    assert not any(each.finding for each in found)
+    assert notes("near miss", *found)
 
 
 def test_slow_input_is_no_hang():

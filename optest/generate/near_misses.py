@@ -1,0 +1,47 @@
+"""Among many thousands of random inputs, rounding alone takes a few beyond their allowance.
+
+A fault of a kernel comes again with other values, and such an accident does not.
+"""
+
+from collections.abc import Callable, Iterable
+
+from optest.dtypes import FLOAT32, epsilon
+from optest.engine.tolerance import ROUNDINGS
+from optest.records import DOUBLE, Problem, Record
+
+NEAR = 10  # allowances
+NEGLIGIBLE = ROUNDINGS * epsilon(FLOAT32)  # as of `exp(x) - 1`, however small its result is
+NEGLIGIBLE_SLOPE = epsilon(FLOAT32) ** 0.5  # below float64, where a gradient's large terms cancel
+OTHER_DRAWS = range(1, 4)
+
+
+def judged_again(records: list[Record], redrawn: Callable[[int], Iterable[Record]]) -> list[Record]:
+    """A near miss stays a failure only if that check fails with all the other values too."""
+    near = lasting = {each.where for each in records if _is_a_near_miss(each)}
+    for draw in OTHER_DRAWS:
+        lasting = lasting and lasting & {each.where for each in redrawn(draw) if each.is_failure}
+    return [_in_doubt(each) if each.where in near - lasting else each for each in records]
+
+
+def _in_doubt(record: Record) -> Record:
+    why = f"it misses by little, and not with other values: {record.reason}"
+    fields = {"problems": (), "paths_agree": False}
+    return record.replace(status="unchecked", reason=why, near_miss=True, **fields)
+
+
+def _is_a_near_miss(record: Record) -> bool:
+    return record.status == "failed" and all(_is_near(record, each) for each in record.problems)
+
+
+def _is_near(record: Record, problem: Problem) -> bool:
+    wrong = problem.mismatch
+    if wrong is None or wrong.not_finite or problem.kind != "values":
+        return False
+    is_a_rough_slope = record.check.startswith("grad") and record.dtype not in DOUBLE
+    negligible = NEGLIGIBLE_SLOPE if is_a_rough_slope else NEGLIGIBLE
+    if {*wrong.got_classes, *wrong.expected_classes} == {"zero"}:
+        return True  # two paths that are compared bit for bit differ in its sign
+    allowed = float(wrong.allowed)  # 0 for integers and truth values
+    if allowed and abs(complex(wrong.got) - complex(wrong.expected)) <= NEAR * allowed:
+        return wrong.error > 0
+    return 0 < wrong.error <= negligible
