@@ -7,6 +7,7 @@ of each draw is the simplest one, and that is where the fuzzer shrinks to.
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -33,13 +34,21 @@ MAX_RESULT = 65_536  # elements of all the outputs together
 MAX_MEMBERS = 4  # of a variadic input
 # A value that stands several times is drawn more often.
 RANKS = (0, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6)
-SIZES = {"one": [1], "few": [2, 3, 2, 3, 4, 5], "many": [6, 7, 8, 9, 12, 16, 17, 32, 33, 64, 65]}
-KINDS_OF_SIZE = ("one", "few", "few", "few", "many")
+SIZES = (*[1] * 6, *[2] * 7, *[3] * 6, 4, 4, 4, 5, 5, 6, 7, 8, 9, 12, 16, 17, 32, 33, 64, 65)
 LONG_SIZES = (129, 256, 257, 1_024, 1_031)  # around those at which a kernel may change its method
 RELATIONS = (*["unrelated"] * 9, "equal", "equal", "long", "long", "empty")  # of the sizes
 ABSENT = "<absent>"
-# It gets the options and the feature that they are for, if that has a name, and returns an index.
+# It gets the kind of each option, and the name of their feature if it has one. It returns an index.
 Chooser = Callable[[Sequence[Any], str], int]
+
+
+def _kind_of_size(size: int) -> str:
+    return "one" if size == 1 else "few" if size < 8 else "many"
+
+
+def _place_in(values: Sequence[Any], value: Any) -> str:
+    """Kernels often have other code for the first or the last axis, and at the end of a range."""
+    return "last" if value == values[-1] else "first" if value == values[0] else "inner"
 
 
 def _holds_integers(tensor: object) -> bool:
@@ -68,8 +77,10 @@ class Drawing:
         frozen = {*sample.no_gradient, *self.spec.frozen_with(attrs_of(sample))}
         return replace(sample, no_gradient=sorted(frozen))
 
-    def choice(self, options: Sequence[Any], feature: str = "") -> Any:
-        return options[self.choose(options, feature)]
+    def choice(
+        self, options: Sequence[Any], feature: str = "", kind: Callable[[Any], str] | None = None
+    ) -> Any:
+        return options[self.choose(list(map(kind, options)) if kind else options, feature)]
 
     def rarely(self, one_in: int, feature: str = "") -> bool:
         return bool(self.choice([False] * (one_in - 1) + [True], feature))
@@ -148,12 +159,8 @@ class Drawing:
         return layout
 
     def value_of(self, name: str, values: Sequence[Any], own: Any) -> Any:
-        """Of a range, it matters most whether the value is at an end."""
-        if isinstance(values, range) and len(values) > 3:
-            place = self.choice(["own", "first", "last", "inner", "inner"], name)
-            part = {"own": [own], "first": values[:1], "last": values[-1:], "inner": values[1:-1]}
-            return self.choice(part[place])
-        return self.choice([own, *values], name)
+        is_long = isinstance(values, range) and len(values) > 3
+        return self.choice([own, *values], name, partial(_place_in, values) if is_long else None)
 
     def attribute_values(
         self, layout: Layout, follow_sizes: bool
@@ -202,18 +209,14 @@ class Drawing:
         return self.first_valid([layout.with_shape(axes.slot, shape, a) for a in tries], layout)
 
     def order_of(self, room: int) -> Iterator[int]:
-        """All axes in some order. Kernels often have other code for the first and for the last."""
-        left = list(range(room))
-        ends = {"first": left[:1], "last": left[-1:], "inner": left[1:-1]}
-        options = ends[self.choice([name for name in ends if ends[name]], "place of the axis")]
+        left, place = list(range(room)), partial(_place_in, range(room))
         while left:
-            left.remove(axis := self.choice(options))
+            left.remove(axis := self.choice(left, "axis" * (len(left) == room), place))
             yield axis
-            options = left
 
     def with_other_sizes(self, layout: Layout, relation: str) -> Layout:
         if relation == "equal":
-            sizes = dict.fromkeys(layout.dimensions, self.choice(SIZES["few"]))
+            sizes = dict.fromkeys(layout.dimensions, self.choice([2, 3, 4, 5]))
         elif relation == "long" and layout.dimensions:
             sizes = {each: self.choice([2, 1, 3]) for each in layout.dimensions}
             sizes[self.choice(layout.dimensions)] = self.choice(LONG_SIZES)
@@ -229,11 +232,11 @@ class Drawing:
     def size_for(self, layout: Layout, dimension: Dimension) -> int:
         """It may stay the sample's own, since an attribute may be made for that."""
         name, at = dimension
-        place = "" if at is None else at - len(layout.sizes[name])
-        kind = self.choice([*KINDS_OF_SIZE, "own"], f"size {name}{place}")
         declared = layout.takes.values_of(name, layout.known())
-        usual = [size for size in SIZES.get(kind, ()) if declared is None or size in declared]
-        return int(self.choice(usual or declared or [layout.size(dimension)]))
+        usual = [size for size in SIZES if declared is None or size in declared]
+        sizes = [*(usual or declared or ()), *[layout.size(dimension)] * 3]
+        place = "" if at is None else at - len(layout.sizes[name])
+        return int(self.choice(sizes, f"size {name}{place}", _kind_of_size))
 
     def emptied(self, layout: Layout) -> Layout:
         dimension = self.choice(layout.dimensions or [None])
