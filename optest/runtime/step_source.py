@@ -28,7 +28,7 @@ def compiled(program: Program) -> Callable[..., Any]:
     file = f"<program {abs(hash(text))}>"
     linecache.cache[file] = len(text), None, text.splitlines(keepends=True), file
     exec(compile(text, file, "exec"), names)
-    return names[FUNCTION]  # type: ignore[return-value]
+    return names[FUNCTION]  # type: ignore[no-any-return]
 
 
 class _Code(str):
