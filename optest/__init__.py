@@ -1,9 +1,10 @@
-"""A pytest harness for PaddlePaddle operators. These classes are the whole Python API."""
+"""A pytest harness for PaddlePaddle operators. These names are the whole Python API."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from optest.sparse import coo, csr, selected_rows
     from optest.spec.calls import Call, NotAccepted
     from optest.spec.declarations import Axis, Input
     from optest.spec.registry import Registry
@@ -13,8 +14,9 @@ if TYPE_CHECKING:
 
 __version__ = "0.3.0"
 __all__ = ["Axis", "Call", "Input", "NotAccepted", "OpSweep", "OpTest", "Registry", "Sample"]
+__all__ += ["coo", "csr", "selected_rows"]
 
-_HOMES = ["testing.op_test", "testing.op_sweep", "spec.declarations", "spec.samples"]
+_HOMES = ["sparse", "testing.op_test", "testing.op_sweep", "spec.declarations", "spec.samples"]
 _HOMES += ["spec.calls", "spec.registry"]
 
 

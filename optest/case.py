@@ -9,8 +9,10 @@ import numpy as np
 
 from optest.dtypes import BFLOAT16, Array, DType, from_bits, is_inexact
 from optest.errors import CaseError, hint
+from optest.sparse import Sparsity, Storage
 
 Lod = tuple[tuple[int, ...], ...]
+NOT_AN_ARRAY = "is a sparse tensor. State it as a dense array, with optest.coo or optest.csr"
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +21,22 @@ class Value:
 
     array: Array
     lod: Lod = ()
+    sparsity: Sparsity | None = None  # the array is dense all the same
+
+    @property
+    def format(self) -> str:
+        return self.sparsity.format if self.sparsity else "dense"
+
+    @property
+    def stored(self) -> Array:
+        """The elements that Paddle holds."""
+        return self.array[tuple(self.sparsity.indices)] if self.sparsity else self.array
+
+    def with_array(self, array: Array) -> "Value":
+        """Other values in the same structure. An element that is not stored stays zero."""
+        if self.sparsity and array.shape == self.array.shape:
+            array = np.where(self.sparsity.mask(array.shape), array, np.zeros((), array.dtype))
+        return Value(array, self.lod, self.sparsity)
 
 
 Values = Mapping[str, Value]
@@ -168,6 +186,16 @@ class Case:
     def name(self) -> str:
         return operator_name(self.op_type, self.api)
 
+    @cached_property
+    def formats(self) -> set[str]:
+        """Those of its sparse tensors."""
+        values = *self.inputs.values.values(), *self.outputs.values.values()
+        return {each.format for each in values if each.sparsity}
+
+    @property
+    def repeating_inputs(self) -> list[str]:
+        return [n for n, v in self.inputs.values.items() if v.sparsity and v.sparsity.repeats]
+
     @property
     def checked_outputs(self) -> list[str]:
         return [name for name in self.outputs.values if name not in self.unchecked]
@@ -240,10 +268,16 @@ def parse_slots(written: object, what: str) -> Slots:
 
 
 def parse_value(item: object, where: str) -> Value:
-    """Read an array, a number, or an `(array, lod)` pair."""
+    """Read an array, a number, or an array with its LoD or its `Storage`."""
     data, lod = item if isinstance(item, tuple) and len(item) == 2 else (item, ())
     if is_sparse(data):  # NumPy would have Paddle read it as dense, and crash
-        raise CaseError(f"{where} is a sparse tensor, and optest checks only dense ones")
+        raise CaseError(f"{where} {NOT_AN_ARRAY}")
+    if isinstance(storage := lod, Storage):
+        array = parse_value(data, where).array
+        try:
+            return Value(array, sparsity=storage.of(array))
+        except ValueError as error:
+            raise CaseError(f"{where}: {error}") from None
     try:
         array = from_bits(np.asarray(data, order="C")).view()
         lengths = tuple(tuple(int(length) for length in level) for level in lod)

@@ -9,7 +9,7 @@ import msgspec
 Group = Literal["dense", "sparse", "tensor array", "strings", "custom"]
 ABILITIES = ("avx2", "avx512", "bfloat16")  # of a processor
 
-_GRADIENT = re.compile(r"_grad\d*(_|$)")
+_GRADIENT = re.compile(r"(?<!_param_sparse)_grad\d*(_|$)")  # that is an optimiser's step
 _TWIN = re.compile(r"(_raw|_with_xshape|_infer|_strided|_)$")
 _SET_APART: list[tuple[Group, re.Pattern[str]]] = [
     ("sparse", re.compile(r"(^|_)(coo|csr|sr|sparse|selected_rows)(_|$)")),

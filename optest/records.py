@@ -19,7 +19,7 @@ ValueEdge = Literal["zeros", "ties", "large", "inf", "nan", "limits"]
 FullEdge = Literal["axis", "attribute", "twice", "rank", "equal-sizes", "width", "long"]
 RefusedEdge = Literal["refused", "refused-axis", "refused-shapes", "refused-index", "refused-empty"]
 OtherEdge = Literal["sample", "dtype", "without", "in-place-view", "integer-gradient", "witness"]
-Edge = Literal[ShapeEdge, ValueEdge, FullEdge, RefusedEdge, OtherEdge, "crossed"]
+Edge = Literal[ShapeEdge, ValueEdge, FullEdge, RefusedEdge, OtherEdge, "crossed", "sparse"]
 
 STATUSES: tuple[Status, ...] = get_args(Status)
 WORST_FIRST: tuple[Status, ...] = (

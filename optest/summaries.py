@@ -13,6 +13,21 @@ MAX_BYTES = 2**18  # a call with thousands of tensors has no summary, and meets 
 Number = int | float | str  # JSON has no NaN and no infinity, so those are text
 
 
+class SparseSummary(msgspec.Struct, frozen=True, omit_defaults=True):
+    format: str = "dense"
+    nnz: int = 0
+    pattern: int = 0  # a checksum of the indices
+    dense_axes: int = 0
+    index_dtype: str = ""
+    unsorted: bool = False
+    repeats: bool = False
+    empty_row: bool = False
+    empty_batch: bool = False
+
+
+DENSE = SparseSummary()
+
+
 class TensorSummary(msgspec.Struct, frozen=True, omit_defaults=True):
     name: str
     shape: list[int]
@@ -26,6 +41,7 @@ class TensorSummary(msgspec.Struct, frozen=True, omit_defaults=True):
     negative_zero: bool = False
     ties: bool = False  # two elements are equal
     lod: list[list[int]] = []
+    sparse: SparseSummary = DENSE  # the fields above are then of its stored values
 
 
 class StepSummary(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -7,11 +7,13 @@ from typing import Any
 
 from optest.expressions import NO_VALUE, Language
 from optest.records import ONLY, Record
-from optest.summaries import CallSummary, TensorSummary, loose, summary_in
+from optest.summaries import CallSummary, SparseSummary, TensorSummary, loose, summary_in
 
 _NOT_FINITE = {"nan": math.nan, "inf": math.inf, "-inf": -math.inf}
 OF_ANY_CALL = ("inputs", "outputs", "out", "nan", "inf")  # these names
 _BOUNDS = ("min", "max", "smallest", "largest")
+_OF_SPARSE = SparseSummary.__struct_fields__
+SPARSE_TRAITS = ("repeats", "unsorted", "dense_axes", "empty_batch", "empty_row")
 
 
 class Tensor:
@@ -35,6 +37,8 @@ class Tensor:
         self.finite = all(map(math.isfinite, self.holds))
         for name in _BOUNDS:
             setattr(self, name, math.nan if (bound := getattr(summary, name)) is None else bound)
+        for name in _OF_SPARSE:
+            setattr(self, name, getattr(summary.sparse, name))
 
     def __contains__(self, number: float) -> bool:
         if (
@@ -60,7 +64,7 @@ class Tensors(Sequence[Tensor]):
         self.size = sum(each.size for each in members)
         self.finite = all(each.finite for each in members)
         self.ties = ties or any(each.ties for each in members)
-        for name in ("empty", "frozen", "negative_zero"):
+        for name in ("empty", "frozen", "negative_zero", *SPARSE_TRAITS):
             setattr(self, name, any(getattr(each, name) for each in members))
         for name, pick in zip(_BOUNDS, (min, max, min, max), strict=True):
             bounds = (getattr(each, name) for each in members)
@@ -100,8 +104,19 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "axes": _axes,
     "sizes": lambda tensor, axis: [tensor.shape[each] for each in _axes(tensor, axis)],
 }
-ATTRIBUTES = ("shape", "ndim", "size", "dtype", "lod", "empty", "frozen", "finite", "ties")
-LANGUAGE = Language(FUNCTIONS, (*ATTRIBUTES, "negative_zero", *_BOUNDS), tuples_are_lists=True)
+ATTRIBUTES: tuple[str, ...] = (
+    "shape",
+    "ndim",
+    "size",
+    "dtype",
+    "lod",
+    "empty",
+    "frozen",
+    "finite",
+    "ties",
+)
+ATTRIBUTES += ("negative_zero", *_BOUNDS, *_OF_SPARSE)
+LANGUAGE = Language(FUNCTIONS, ATTRIBUTES, tuples_are_lists=True)
 
 
 class Names(dict[str, Any]):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 from typing import Any
 
-from optest.defects.conditions import Names, Tensor, Tensors, holds, names_of
+from optest.defects.conditions import SPARSE_TRAITS, Names, Tensor, Tensors, holds, names_of
 from optest.records import Record
 from optest.summaries import loose
 
@@ -40,7 +40,12 @@ def necessary_terms(failing: Sequence[Record]) -> Iterator[str]:
     arguments.pop("", None)
     tensors = {n: each for n, each in arguments.items() if isinstance(each, Tensor | Tensors)}
     attrs = {name: each for name, each in arguments.items() if name not in tensors}
-    terms = (*_unusual(tensors), *_of_attributes(attrs), *_of_shapes(tensors, attrs))
+    terms = (
+        *_of_storage(tensors),
+        *_unusual(tensors),
+        *_of_attributes(attrs),
+        *_of_shapes(tensors, attrs),
+    )
     yield from (term for term in terms if all(holds(term, each) for each in failing))
 
 
@@ -51,6 +56,15 @@ def _spelling(name: str, names: Names) -> str:
     is_free = snake == name or snake not in names
     written = snake if is_clear and is_free else name
     return written + "_" * keyword.iskeyword(written) if written.isidentifier() else ""
+
+
+def _of_storage(tensors: dict[str, Any]) -> Iterator[str]:
+    sparse = {n: each for n, each in tensors.items() if getattr(each, "format", "dense") != "dense"}
+    for name, tensor in sparse.items():
+        yield from (f"{name}.nnz == 0", f"{name}.index_dtype == 'int32'")
+        yield from (f"{name}.{word}" for word in SPARSE_TRAITS)
+        yield f"{name}.format == {tensor.format!r}"
+    yield from (f"{one}.pattern != {other}.pattern" for one, other in _pairs(sparse))
 
 
 def _unusual(tensors: dict[str, Any]) -> Iterator[str]:

@@ -82,6 +82,8 @@ def is_identical(first: Value, second: Value) -> bool:
     one, other = first.array, second.array
     if (one.shape, one.dtype, first.lod) != (other.shape, other.dtype, second.lod):
         return False
+    if _structure(first) != _structure(second):
+        return False
     if one.size < BLOCK:  # a copy then costs less than NumPy's calls
         return one.tobytes() == other.tobytes()
     return one is other or np.array_equal(_bits(one), _bits(other))
@@ -101,6 +103,7 @@ def compare_form(name: str, got: Value, expected: Value) -> list[Problem]:
         "shape": (got.array.shape, expected.array.shape),
         "dtype": (got.array.dtype, expected.array.dtype),
         "LoD": (got.lod, expected.lod),
+        "format": (got.format, expected.format),
     }
     return [
         Problem(
@@ -111,7 +114,27 @@ def compare_form(name: str, got: Value, expected: Value) -> list[Problem]:
         )
         for kind, (actual, wanted) in forms.items()
         if actual != wanted
-    ]
+    ] + _compare_patterns(name, got, expected)
+
+
+def _compare_patterns(name: str, got: Value, expected: Value) -> list[Problem]:
+    """A stored zero is not an absent element: the next operator may make something of it."""
+    mine, theirs, shape = got.sparsity, expected.sparsity, expected.array.shape
+    if not (mine and theirs) or theirs.promises == "format" or got.array.shape != shape:
+        return []
+    stored, wanted = mine.mask(shape), theirs.mask(shape)
+    if (stored != wanted).any():
+        more, fewer = np.sum(stored > wanted), np.sum(stored < wanted)
+        detail = f"it stores {more} elements that it should not, and lacks {fewer}"
+    elif theirs.promises == "order" and mine.places != sorted(set(mine.places)):
+        detail = "its indices are not sorted, or they repeat"
+    else:
+        return []
+    return [Problem("pattern", name, detail, evidence=Expected(expected))]
+
+
+def _structure(value: Value) -> object:
+    return value.sparsity and (value.format, value.sparsity.places)
 
 
 def outside(got: Array, expected: Array, allowed: Array, equal_nan: bool = False) -> Array:

@@ -71,6 +71,8 @@ def _further_checks(plain: PlainCheck, plan: Plan) -> Iterator[Record]:
     for check in CHECKS:
         if check.follows != plain.name or check.run is None:
             continue
+        if plain.case.formats and not check.takes_sparse:
+            continue
         paths = [path for path in plan.switches.paths_of(check) if path.name in names]
         if not paths and check.switch not in plan.switches.given:
             continue

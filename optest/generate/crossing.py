@@ -61,7 +61,7 @@ class Crossing:
         self._items: dict[str, Item] = {}
 
     def names(self, depth: Depth) -> list[str]:
-        return [f"crossed-{at + 1}" for at in range(COUNTS[depth] * self._spec.edges)]
+        return [f"crossed-{at + 1}" for at in range(COUNTS[depth] * self._spec.has_edges_at(depth))]
 
     def item(self, name: str) -> Item:
         """Each depends on those before it, which are drawn first."""
@@ -80,6 +80,6 @@ class Crossing:
         item = replace(
             item, edge="crossed", label=str(number), further_checks=further_checks.OF_A_CROSSING
         )
-        if number <= COUNTS["standard"]:
+        if number <= len(self.names("standard")):
             return replace(item, on_one_path=True)
         return replace(item, depth="full", paths=default_paths())

@@ -6,7 +6,14 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from optest.dtypes import is_inexact
-from optest.generate import argument_edges, further_checks, refusals, shape_edges, value_edges
+from optest.generate import (
+    argument_edges,
+    further_checks,
+    refusals,
+    shape_edges,
+    sparse_edges,
+    value_edges,
+)
 from optest.generate.crossing import Crossing
 from optest.records import Depth, Record
 from optest.spec.samples import label
@@ -21,6 +28,7 @@ EDGES: dict[Depth, list[Edges]] = {
         argument_edges.negative_axes,
         argument_edges.without_optional_inputs,
         value_edges.special_values,
+        sparse_edges.usual_storages,
     ],
     "full": [
         argument_edges.every_axis,
@@ -39,6 +47,7 @@ EDGES: dict[Depth, list[Edges]] = {
         refusals.derived_refusals,
         argument_edges.in_place_on_a_view,
         value_edges.integer_gradients,
+        sparse_edges.every_storage,
     ],
 }
 ONLY_OTHER_ARGUMENTS = ("axis", "rank", "broadcast", "equal-sizes", "0-size")  # as a sample has
@@ -117,7 +126,8 @@ def _stated_items(spec: Specification) -> Iterator[Item]:
 
 
 def _edges(spec: Specification, depth: Depth) -> Iterator[Item]:
-    for edges in EDGES[depth] if spec.edges else ():
+    put_off = EDGES["standard"] if spec.edges == "full" else []
+    for edges in [*put_off, *EDGES[depth]] if spec.has_edges_at(depth) else ():
         try:
             yield from edges(spec)
         except BrokenReference as error:

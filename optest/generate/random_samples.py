@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from optest.generate import sparse_edges
 from optest.generate.axes import Axes
 from optest.spec.drawing import EVERYWHERE
 from optest.spec.layout import Dimension, Layout
@@ -24,6 +25,7 @@ from optest.spec.samples import (
     is_tensor,
     shape_of,
     slots_with_lod,
+    storages_of,
     tensors_of,
     with_arguments,
 )
@@ -74,6 +76,7 @@ class Drawing:
         layout = self.emptied(layout) if relation == "empty" else layout
         broadcast = self.broadcast(layout)
         sample = broadcast if broadcast and self.accepts(broadcast) else self.sample_of(layout)
+        sample = self.with_other_storage(sample) if storages_of(sample) else sample
         frozen = {*sample.no_gradient, *self.spec.frozen_with(attrs_of(sample))}
         return replace(sample, no_gradient=sorted(frozen))
 
@@ -121,6 +124,12 @@ class Drawing:
     def sample_of(self, layout: Layout) -> Sample:
         """The author's own sample may broadcast, which its patterns do not say."""
         return layout.sample() if self.is_valid(layout) else layout.start
+
+    def with_other_storage(self, sample: Sample) -> Sample:
+        for feature in ("storage", "more of the storage"):
+            name = self.choice(["", "", "", *sparse_edges.CHANGES], feature)
+            sample = (name and sparse_edges.changed(self.spec, sample, name)) or sample
+        return sample
 
     def with_other_inputs(self, layout: Layout) -> Layout:
         """With other optional ones, and with more or fewer members of the variadic ones."""

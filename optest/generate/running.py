@@ -22,7 +22,15 @@ from optest.runtime.places import place_name
 from optest.runtime.state import seeded
 from optest.spec.drawing import CannotDraw, ordinary
 from optest.spec.patterns import Misfit
-from optest.spec.samples import Sample, attrs_of, drawn_shapes, shape_of, tensors_of, with_tensors
+from optest.spec.samples import (
+    Sample,
+    attrs_of,
+    drawn_shapes,
+    shape_of,
+    storages_of,
+    tensors_of,
+    with_tensors,
+)
 from optest.spec.specification import Item, Specification
 from optest.spec.specified_call import NoAnswer, SpecifiedCall
 from optest.spec.traits import why_not_defined
@@ -113,6 +121,11 @@ def _in_a_dtype_of(place: str, spec: Specification, item: Item) -> Item:
     return replace(item, dtype=np.dtype(next(found, item.dtype)))
 
 
+def _stores_nothing(call: SpecifiedCall) -> bool:
+    arrays, storages = tensors_of(Sample(call.inputs)), storages_of(Sample(call.inputs))
+    return any(not each.of(arrays[slot]).indices.size for slot, each in storages.items())
+
+
 class _ItemRun:
     """An item on some of the paths."""
 
@@ -136,7 +149,8 @@ class _ItemRun:
     def records(self) -> Iterable[Record]:
         item, call = self.item, self.drawn(self.item)
         tensors = (tensors_of if item.edge == "witness" else drawn_shapes)(item.sample).values()
-        if any(0 in shape_of(each) for each in tensors) and not capabilities.EMPTY_TENSORS:
+        is_empty = any(0 in shape_of(each) for each in tensors) or _stores_nothing(call)
+        if is_empty and not capabilities.EMPTY_TENSORS:
             why = "this Paddle takes an empty tensor for an uninitialised one"
             return self.not_run(call, Outcome.unsupported(why))
         if why := why_undefined(self.spec, item):

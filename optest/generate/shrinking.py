@@ -12,7 +12,7 @@ from itertools import count, islice
 import numpy as np
 
 from optest.dtypes import Array, as_double, is_inexact
-from optest.generate import value_edges
+from optest.generate import sparse_edges, value_edges
 from optest.generate.axes import Axes
 from optest.generate.running import made_finite, why_undefined
 from optest.generate.witness import with_values
@@ -28,6 +28,7 @@ from optest.spec.samples import (
     shape_of,
     show,
     slots_with_lod,
+    storages_of,
     tensors_of,
     with_arguments,
     with_tensors,
@@ -101,6 +102,7 @@ class _Search:
                 yield from self._samples(filter(None, both))
             else:
                 yield replace(sample, arguments=kept | changed, name="")
+        yield from sparse_edges.plainer(sample)
         slots = tensors_of(sample)
         for name, declared in self.spec.rules.takes.inputs.items():
             if declared.optional and Slot(name) in slots:
@@ -235,7 +237,9 @@ def _cut(array: Array, size: int, part: slice) -> Array:
 def _key(spec: Specification, item: Item) -> str:
     """What tells a candidate from those that have been tried."""
     arrays = [(a.shape, a.tobytes()) for a in arrays_in(spec.inputs_of(item))]
-    return repr([arrays, attrs_of(item.sample), list(drawn_shapes(item.sample))])
+    return repr(
+        [arrays, attrs_of(item.sample), list(drawn_shapes(item.sample)), storages_of(item.sample)]
+    )
 
 
 def _answer(spec: Specification, item: Item) -> tuple[str, str]:

@@ -21,13 +21,14 @@ import msgspec
 import numpy as np
 
 from optest.dtypes import FLOAT64, Array, DType, as_double, is_inexact
-from optest.errors import hint, quoted
+from optest.errors import CaseError, hint, quoted
 from optest.expressions import MAX_LENGTH, NO_VALUE, Language
 from optest.generate import further_checks
 from optest.generate.running import NOT_FINITE, why_undefined
 from optest.records import DTYPES
 from optest.script import INFERRED_DTYPES, MAX_PERIOD, listed, number, period_of
 from optest.script import quoted as in_double_quotes
+from optest.sparse import coo, csr, selected_rows
 from optest.spec.drawing import ordinary
 from optest.spec.samples import (
     Sample,
@@ -36,6 +37,8 @@ from optest.spec.samples import (
     has_lod,
     is_shape,
     is_tensor,
+    options_of,
+    storage_of,
     tensors_of,
     with_tensors,
 )
@@ -43,6 +46,7 @@ from optest.spec.specification import Aim, Item, Specification
 
 MAX_ELEMENTS = 1_000_000  # of all the tensors together
 MAX_SPELT_OUT = 8  # elements of an array whose values repeat
+_NOT_VALID: tuple[type[Exception], ...] = (*NO_VALUE, CaseError)
 _NAMES = {"nan": math.nan, "inf": math.inf, "Ellipsis": ...}
 
 
@@ -100,7 +104,7 @@ def read(spec: Specification, text: str) -> Item:
         raise ValueError(f"the witness {quoted(text)} does not start with `{name}(`")
     try:
         return _Reader(spec).item(f"dict({text.partition('(')[2]}")
-    except NO_VALUE as error:
+    except _NOT_VALID as error:
         why = getattr(error, "message", error)
         raise ValueError(f"the witness {quoted(text)} is not valid: {why}") from None
 
@@ -173,6 +177,9 @@ class _Writer:
         raise TypeError(f"a {type(value).__name__} is no data")
 
     def tensor(self, slot: Slot, tensor: Any) -> str:
+        if storage := storage_of(tensor):
+            options = (f", {name}={self.value(each)}" for name, each in options_of(tensor).items())
+            return f"{storage.format}({self.tensor(slot, tensor[0])}{''.join(options)})"
         if has_lod(tensor):
             return f"({self.tensor(slot, tensor[0])}, {tensor[1]})"
         if is_shape(tensor):
@@ -291,6 +298,7 @@ class _Reader:
             "sample": lambda at: _OfASample(self.samples[at].arguments),
         }
         functions |= {"dict": dict, "complex": complex, "slice": slice, "dtype": _dtype}
+        functions |= {each.__name__: each for each in (coo, csr, selected_rows)}
         language = Language(functions)
         tree = language.parse(text)
         unnamed = map(ast.unparse, tree.args) if isinstance(tree, ast.Call) else [""]

@@ -54,6 +54,13 @@ class Comparison:
             case "LoD":
                 stated = str([list(level) for level in problem.evidence.value.lod])
                 return read(label), read(label, True) if problem.against else stated, ""
+            case "format":
+                return read(label), quoted(problem.evidence.value.format), ""
+            case "pattern":
+                sparsity = problem.evidence.value.sparsity
+                places = f"list(zip(*{read(label)}.tolist()))"
+                got = places if sparsity.promises == "order" else f"sorted(set({places}))"
+                return got, str(sorted(set(sparsity.places))), ""
             case "shape" | "dtype":
                 array = problem.evidence.value.array
                 stated = str(array.shape) if kind == "shape" else quoted(paddle_name(array.dtype))

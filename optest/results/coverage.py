@@ -174,6 +174,21 @@ class Coverage:
         }
 
     @cached_property
+    def sparse_totals(self) -> dict[str, tuple[int, int]]:
+        """The same for the sparse kernels. Only those with a gradient kernel count backward."""
+        passed = {row.name: row.passed_checks for row in self.rows}
+        kernels = {
+            name: each
+            for name, each in self.results.inventory.items()
+            if each.group == "sparse" and (name in passed or not self.only_selected)
+        }
+        backward = [name for name, each in kernels.items() if each.gradient == "kernel"]
+        return {
+            "forward": (sum("output" in passed.get(n, ()) for n in kernels), len(kernels)),
+            "backward": (sum("grad" in passed.get(n, ()) for n in backward), len(backward)),
+        }
+
+    @cached_property
     def states(self) -> dict[Column, Counter[str]]:
         """The number of operators in each state, by column. Each counts under its worst."""
         return {
@@ -191,7 +206,8 @@ class Coverage:
     def set_apart(self) -> dict[str, int]:
         groups = Counter[str](each.group for each in self.results.inventory.values())
         groups.update(row.group for row in self.rows if row.operator is None)
-        return {group: count for group, count in sorted(groups.items()) if group != "dense"}
+        counted = {"dense", *(row.group for row in self.rows if row.group == "sparse")}
+        return {group: count for group, count in sorted(groups.items()) if group not in counted}
 
     @property
     def without_a_case(self) -> list[str]:
@@ -249,6 +265,9 @@ class Coverage:
             f"{label.capitalize()}: {done} of {total} {what} ({done / max(total, 1):.0%})"
             for label, (done, total) in self.totals.items()
         ]
+        if any(row.group == "sparse" for row in self.rows):
+            sparse = (f"{done} of {of} {way}" for way, (done, of) in self.sparse_totals.items())
+            lines.append(f"Sparse kernels: {', '.join(sparse)}")
         lines.append("PIR: " + ", ".join(f"{n} {stage}" for stage, n in self.pir_progress.items()))
         compared, registered = self.dtype_pairs
         lines.append(f"Dtypes: {compared:,} of the {registered:,} that their kernels register")

@@ -88,9 +88,18 @@ def prototype(kernel: str) -> Prototype | None:
             out = r"(, )?paddle::optional<[^=&]*> (predefined|input)_out = .*"
             return _parse(name, re.sub(out, "", _eager_functions()[name][1]))
     for name in (kernel, f"{kernel}_"):
+        if name in _sparse_functions():
+            return _parse(name, _sparse_functions()[name])
         if hasattr(core.pir.ops, name) and name in _pir_builders():
             return _parse(name, _pir_builders()[name])
     return None
+
+
+def is_sparse(op_type: str) -> bool:
+    """Whether it is an operator of `paddle.sparse`. `sparse_momentum` is none."""
+    return op_type.startswith("sparse_") and not {op_type, f"{op_type}_"}.isdisjoint(
+        _sparse_functions()
+    )
 
 
 def missing_function(kernel: str, *, pir: bool) -> str:
@@ -135,6 +144,13 @@ def _eager_functions() -> dict[str, tuple[str, str]]:
     """The return type and the parameters, by name."""
     header = capabilities.EAGER_HEADER.read_text(encoding="utf-8")
     return {name: (returns, rest) for returns, name, rest in _EAGER_FUNCTION.findall(header)}
+
+
+@cache
+def _sparse_functions() -> dict[str, str]:
+    """The parameters, by name."""
+    header = capabilities.SPARSE_HEADER.read_text(encoding="utf-8")
+    return {f"sparse_{name}": rest for _, name, rest in _EAGER_FUNCTION.findall(header)}
 
 
 @cache

@@ -45,6 +45,8 @@ PARAMETER_RECORDER = f"paddle.jit.{_TO_STATIC}.parameter_recorder"
 
 _INCLUDE = Path(paddle.__file__).parent / "include" / "paddle"
 EAGER_HEADER = _INCLUDE / "phi/api/include/api.h"
+SPARSE_HEADER = _INCLUDE / "phi/api/include/sparse_api.h"
+SPARSE_IN_PIR = hasattr(core.pir.ops, "sparse_values")
 PIR_HEADER = _INCLUDE / "fluid/pir/dialect/operator/ir/pd_op.h"  # Paddle 2 does not ship it
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from paddle.base import core, framework
 
 from optest.case import Case, Slots, Value
-from optest.runtime import memo
+from optest.runtime import c_ops, memo
 from optest.runtime.state import eager_mode, tracer
 from optest.runtime.tensors import legacy_dtype, read_dtype, to_eager
 
@@ -140,6 +140,9 @@ def kernel_signature(case: Case) -> Signature | None:
     """It depends on which inputs are present, and on the attributes' values."""
     if definition(case.op_type) is None or is_custom(case.op_type):
         return None
+    if c_ops.is_sparse(case.op_type):  # its legacy names are the modern ones
+        known = _definition(case.op_type)
+        return Signature(list(known.inputs), list(known.attr_order), list(known.outputs))
     attrs = framework.canonicalize_attrs(legacy_attrs(case), _protos()[case.op_type])
     attrs = {name: attrs[name] for name in attrs.keys() & _definition(case.op_type).accepted_attrs}
     try:

@@ -9,19 +9,21 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
+import numpy as np
 import paddle
 from paddle.base import core, executor, framework
 
 from optest.case import Case, Value, Values
-from optest.dtypes import Array
+from optest.dtypes import Array, to_bits
 from optest.runtime import capabilities
 from optest.runtime.capabilities import pir_op_has
 from optest.runtime.definitions import definition, is_custom
 from optest.runtime.fallback import lowering_to_device, require_on_device
 from optest.runtime.places import to_place
 from optest.runtime.programs import Graph
+from optest.runtime.sparse_parts import fill_rows, parts_in_program, parts_of_rows
 from optest.runtime.state import seed_paddle, using_flags
-from optest.runtime.tensors import from_dense, to_dense
+from optest.runtime.tensors import fed_parts, from_dense, from_parts, stored_arrays, to_dense
 
 _USE_PIR = "FLAGS_enable_pir_in_executor"
 
@@ -43,6 +45,8 @@ def missing_legacy_program(case: Case, *, translates: bool) -> str:
         return "" if case.operators else "the case names only a Python API"
     if definition(case.op_type) is None:
         return f"{case.op_type} has no legacy definition"
+    if case.formats and case.backward:
+        return "a legacy program has no gradient of a sparse tensor"
     if translates and is_custom(case.op_type) and not capabilities.CUSTOM_OPERATORS_IN_PIR:
         return "PIR of Paddle 2 has no custom operators"
     if translates or not case.reuse_buffers:
@@ -60,15 +64,19 @@ class Executable:
         case = graph.case
         self._graph = graph
         self._is_pir = core.globals()[_USE_PIR]
-        self._feed_names = [*graph.inputs, *graph.feeds]
-        # An API may return one value twice, and each is fetched once.
-        targets = list({id(target): target for target in graph.wanted.values()}.values())
-        columns = {id(target): column for column, target in enumerate(targets)}
-        self._columns = {name: columns[id(target)] for name, target in graph.wanted.items()}
-        if not graph.has_fetches:
+        self._feed_names = list(self._feeds(case.inputs.values))
+        is_new = graph.fetches is None
+        if graph.fetches is None:
             require_on_device(graph.program, case.place)
-            add_fetches = _with_legacy_io if graph.is_legacy else _with_pir_fetches
-            graph.program, graph.has_fetches = add_fetches(graph, targets), True
+            graph.fetches = {name: _fetched(graph, each) for name, each in graph.wanted.items()}
+        # An API may return one value twice, and each is fetched once.
+        targets = list({id(t): t for each in graph.fetches.values() for t in each}.values())
+        columns = {id(target): column for column, target in enumerate(targets)}
+        self._columns = {n: [columns[id(t)] for t in each] for n, each in graph.fetches.items()}
+        if is_new and graph.is_legacy:
+            graph.program = _with_legacy_io(graph.program, self._feed_names, targets)
+        elif is_new:
+            _add_pir_fetches(graph.program, targets)
         program = graph.program
         if graph.is_legacy and self._is_pir:
             program = paddle.pir.translate_to_pir(program.desc)
@@ -97,13 +105,35 @@ class Executable:
 
     def run(self, inputs: Values) -> tuple[dict[str, Value], dict[str, Any]]:
         """The fetched values, and the tensors that were fed, which the program shared."""
-        values = {**inputs, **self._graph.feeds}
-        fed = {name: to_dense(values[name], self._graph.case.place) for name in self._feed_names}
+        place = self._graph.case.place
+        fed = {name: to_dense(value, place) for name, value in self._feeds(inputs).items()}
+        for name, value in inputs.items():
+            if value.format == "selected_rows":
+                (rows, values), selected = stored_arrays(value), self._rows_in_scope(name)
+                fill_rows(
+                    selected, rows.tolist(), to_bits(values), len(value.array), to_place(place)
+                )
         for column, (name, tensor) in enumerate(fed.items()):
             core.set_feed_variable(self._scope, tensor, name if self._is_pir else "feed", column)
         seed_paddle(self._graph.case.seed)
         fetched = self._executor.run(self._feed_names, False)._move_to_list()
-        return {name: from_dense(fetched[column]) for name, column in self._columns.items()}, fed
+        columns = self._columns.items()
+        return {name: self._result(name, [fetched[c] for c in each]) for name, each in columns}, fed
+
+    def _feeds(self, inputs: Values) -> dict[str, Value]:
+        values = {name: inputs[name] for name in self._graph.inputs} | self._graph.feeds
+        return {n: v for name, each in values.items() for n, v in fed_parts(name, each).items()}
+
+    def _result(self, name: str, fetched: list[Any]) -> Value:
+        if len(fetched) == 1:
+            return from_dense(fetched[0])
+        if fetched:
+            indices, values, dense = fetched
+            return from_parts("coo", np.array(indices), np.array(values), dense.shape())
+        return from_parts(*parts_of_rows(self._rows_in_scope(name)))
+
+    def _rows_in_scope(self, name: str) -> Any:
+        return self._scope.var(name).get_selected_rows()
 
 
 def run_bare(
@@ -137,8 +167,19 @@ def _has_twin(pir_name: str) -> bool:
     return not is_built_in or (name != "full" and pir_op_has(f"{name}_"))
 
 
-def _with_legacy_io(graph: Graph, targets: list[Any]) -> Any:
-    program = graph.program
+def _fetched(graph: Graph, result: Any) -> list[Any]:
+    """The dense tensors that hold a result."""
+    if not graph.case.formats:
+        return [result]
+    if not graph.is_legacy:
+        with paddle.pir.core.program_guard(graph.program):
+            return parts_in_program(result) if result.is_sparse_coo_tensor_type() else [result]
+    if result.type == core.VarDesc.VarType.SELECTED_ROWS:
+        return []
+    return parts_in_program(result) if result.type == core.VarDesc.VarType.SPARSE_COO else [result]
+
+
+def _with_legacy_io(program: Any, feed_names: list[str], targets: list[Any]) -> Any:
     if capabilities.LEGACY_TYPE_PROMOTION:
         program = framework.process_type_promotion(program)
     block = program.global_block().desc
@@ -146,7 +187,7 @@ def _with_legacy_io(graph: Graph, targets: list[Any]) -> Any:
         holder = block.var(name.encode())
         holder.set_type(getattr(core.VarDesc.VarType, kind))
         holder.set_persistable(True)
-    for column, name in enumerate([*graph.inputs, *graph.feeds]):
+    for column, name in enumerate(feed_names):
         _describe(block._prepend_op(), "feed", "feed", name, column)
     for column, target in enumerate(targets):
         _describe(block.append_op(), "fetch_v2", target.name, "fetch", column)
@@ -161,8 +202,7 @@ def _describe(op: Any, op_type: str, source: str, destination: str, column: int)
     op.check_attrs()
 
 
-def _with_pir_fetches(graph: Graph, targets: list[Any]) -> Any:
-    with paddle.pir.core.program_guard(graph.program):
+def _add_pir_fetches(program: Any, targets: list[Any]) -> None:
+    with paddle.pir.core.program_guard(program):
         for column, target in enumerate(targets):
             paddle._pir_ops.fetch(target, f"fetch{column}", column).persistable = True
-    return graph.program

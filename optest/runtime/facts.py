@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cached_property
 
-from optest.case import Case, Value, Values
+from optest.case import Case, Values
 from optest.dtypes import DType, widened
 from optest.runtime import c_ops, kernels, tensor_attrs
 from optest.runtime.definitions import definition, kernel_signature, updated_inputs
@@ -19,7 +19,7 @@ class OperatorFacts:
 
     def __init__(self, case: Case) -> None:
         self._case = case
-        self.kernel = kernels.registered_name(case.op_type) if case.op_type else ""
+        self.kernel = kernels.registered_name(kernels.operator_of(case)) if case.op_type else ""
         self.dtype = kernels.principal_dtype(case)
         self.absent = unknown_operator(case)  # why this Paddle cannot run it at all, or ""
         self.is_legacy = definition(case.op_type) is not None
@@ -45,7 +45,7 @@ class OperatorFacts:
 
         def wider(values: Values) -> Values:
             return {
-                name: Value(value.array.astype(widened(value.array.dtype, target)), value.lod)
+                name: value.with_array(value.array.astype(widened(value.array.dtype, target)))
                 for name, value in values.items()
             }
 

@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cache
+from itertools import dropwhile
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,9 @@ from paddle.base import core
 
 from optest.case import Case, function_name
 from optest.dtypes import DType, is_inexact
+from optest.inventory import group_of
 from optest.records import DOUBLE, DTYPES, place_kind
-from optest.runtime import memo
+from optest.runtime import c_ops, memo
 from optest.runtime.definitions import definition, is_custom, legacy_attrs, legacy_names
 from optest.runtime.exclusions import really_on, why_excluded
 from optest.runtime.tensors import read_dtype
@@ -46,6 +48,29 @@ def registered_name(op_type: str) -> str:
     """The name in the registry. A few kernels, such as `determinant`, kept their legacy one."""
     name = kernel_name(op_type)
     return op_type if name not in _modern_registry() and op_type in _modern_registry() else name
+
+
+def operator_of(case: Case) -> str:
+    """The name under which the case's kernel is found."""
+    if not case.formats:
+        return case.op_type
+    return for_formats(case.op_type, [each.format for each in case.inputs.values.values()])
+
+
+def for_formats(op_type: str, formats: Sequence[str]) -> str:
+    """An operator has a kernel for each format, such as `sin_coo` for `sparse_sin`."""
+    given, stem = list(dropwhile("dense".__eq__, formats)), kernel_name(op_type)
+    if c_ops.is_sparse(op_type):
+        stem = op_type.removeprefix("sparse_")
+        if stem.startswith("to_"):
+            return f"{formats[0]}_to_{stem.rpartition('_')[2]}"
+        names = ["_".join([stem, *given[:count]]) for count in (2, 1)]
+    elif given and op_type and group_of(stem) == "dense":
+        param = "dense" if formats[0] == "dense" else "sparse"
+        names = [f"{stem}_sr", f"{stem}_{param}_param_sparse_grad", f"sparse_weight_{stem}"]
+    else:
+        return op_type
+    return next((name for name in names if name in _modern_registry()), names[0])
 
 
 def operator_names(op_type: object, api: Any = None) -> set[str]:
@@ -85,7 +110,7 @@ def principal_dtype(case: Case) -> DType:
             return asked
     carriers = case.inputs.only(slots).values or case.outputs.values
     dtypes = [value.array.dtype for value in carriers.values()]
-    registered = registered_dtypes(case.op_type)
+    registered = registered_dtypes(operator_of(case))
     if len(registered) == 1 and registered <= set(DTYPES) and not any(map(is_inexact, dtypes)):
         return np.dtype(min(registered))  # one kernel serves, as for the int64 of `edit_distance`
     if not registered or any("float" in name or "complex" in name for name in registered):
@@ -104,9 +129,13 @@ def missing_kernel(case: Case, *, eager: bool) -> str:
     if is_custom(case.op_type):  # one function serves every place and dtype, or raises
         has_gradient = core.has_non_empty_grad_op_maker(case.op_type)
         return f"{case.op_type} has no gradient" if backward and not has_gradient else ""
-    missing = _missing_dtype(case, case.op_type, eager)
+    missing = _missing_dtype(case, operator_of(case), eager)
     if missing or not backward:
         return missing
+    if case.formats:
+        gradient = f"{operator_of(case)}_grad"
+        is_composed = c_ops.is_sparse(case.op_type) and not _kernels(gradient)
+        return "" if is_composed else _missing_dtype(case, gradient, eager)
     if case.first_order is not None:
         return _missing_dtype(case, f"{kernel_name(case.op_type)}_double_grad", eager)
     gradient = f"{case.op_type}_grad"
@@ -120,6 +149,16 @@ def missing_kernel(case: Case, *, eager: bool) -> str:
     if definition(case.op_type) and not core.has_non_empty_grad_op_maker(case.op_type):
         return f"{case.op_type} has no gradient"
     return ""  # its gradient is made of other operators
+
+
+def missing_coo_helper(case: Case) -> str:
+    """A program makes a COO tensor, and takes it apart, with kernels that lack some dtypes."""
+    helpers = {"sparse_coo_tensor": case.inputs, "indices_coo": case.outputs}
+    for kernel, slots in helpers.items() if "coo" in case.formats else ():
+        dtypes = {each.array.dtype.name for each in slots.values.values() if each.format == "coo"}
+        for dtype in sorted(dtypes - dtypes_on(case.place, kernel)):
+            return f"a program needs {kernel} for this, which has no {dtype} kernel"
+    return ""
 
 
 def asks_for_onednn(case: Case) -> bool:

@@ -12,11 +12,18 @@ from paddle.base import core, framework
 from optest.case import Backward, Case, FirstOrder, LegacyOperator, Value
 from optest.dtypes import DType
 from optest.errors import NotSupported
-from optest.runtime import custom
+from optest.runtime import custom, sparse_parts
 from optest.runtime.binding import call_function
 from optest.runtime.definitions import definition, is_custom, legacy_attrs
 from optest.runtime.kernels import kernel_name
-from optest.runtime.tensors import cotangent_for, legacy_dtype, pir_input, pir_weight, read_dtype
+from optest.runtime.tensors import (
+    cotangent_for,
+    fed_parts,
+    legacy_dtype,
+    pir_input,
+    pir_weight,
+    read_dtype,
+)
 
 _UNDECLARED = core.VarDesc.VarType.INT16  # few operators return it, and those then go unchecked
 _SAME_VARIABLE = {"MeanOut": "Mean", "VarianceOut": "Variance"}  # `batch_norm` insists on it
@@ -35,7 +42,7 @@ class Graph:
     feeds: dict[str, Value] = field(default_factory=dict)  # beside the inputs: the cotangents
     gradients: dict[str, Any] = field(default_factory=dict)  # by input
     undeclared: Sequence[str] = ()  # the outputs whose dtype optest has set
-    has_fetches: bool = False  # an executor has added them to the program
+    fetches: dict[str, list[Any]] | None = None  # by result, once they are in the program
 
     @property
     def is_legacy(self) -> bool:
@@ -91,8 +98,8 @@ def _legacy_operator_graph(case: Case, differentiable: Sequence[str]) -> Graph:
     for name in custom.overwritten_inputs(case) if differentiable else ():
         operands[name].stop_gradient = False  # it is an output too, even if the input is frozen
     variables = {
-        name: block.create_var(name=name, dtype=_UNDECLARED)
-        for name in case.outputs.values
+        name: block.create_var(name=name, dtype=_UNDECLARED, **legacy_kind(value))
+        for name, value in case.outputs.values.items()
         if name not in inputs  # an output under an input's name is written in place
     } | operands
     for operator in legacy_operators(case):
@@ -240,10 +247,22 @@ def _legacy_copy(block: Any, variable: Any) -> Any:
 def _legacy_input(
     block: Any, name: str, value: Value, shape: Sequence[int], differentiable: bool
 ) -> Any:
+    if value.format == "coo":
+        fed = fed_parts(name, value).items()
+        indices, values = (_legacy_input(block, n, v, v.array.shape, False) for n, v in fed)
+        return sparse_parts.coo_in_program(indices, values, list(shape))
     return block.create_var(
         name=name,
         shape=shape,
         dtype=legacy_dtype(value.array.dtype),
         lod_level=len(value.lod),
         stop_gradient=not differentiable,
+        **legacy_kind(value),
     )
+
+
+def legacy_kind(value: Value) -> dict[str, Any]:
+    """Selected rows can be neither fed nor fetched, so they stay in the scope."""
+    if value.format == "selected_rows":
+        return {"type": core.VarDesc.VarType.SELECTED_ROWS, "persistable": True}
+    return {"type": core.VarDesc.VarType.SPARSE_COO} if value.sparsity else {}

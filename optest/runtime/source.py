@@ -1,5 +1,6 @@
 """The source of a case's call, for a script that has Paddle and no optest."""
 
+import ast
 import functools
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -10,15 +11,17 @@ import numpy as np
 import paddle
 from paddle.base import core
 
-from optest.case import Case
+from optest.case import Case, Value
 from optest.dtypes import DType, as_dtype, paddle_name
 from optest.errors import BadResult, class_name
+from optest.runtime import sparse_parts
 from optest.runtime.binding import call_of
 from optest.runtime.binding.call import AsTensor, BoundCall, InputArgument
 from optest.runtime.binding.public_call import PUBLIC_MODULES, public_call
 from optest.runtime.custom import overwritten_inputs, returned_names
 from optest.runtime.definitions import updated_inputs
 from optest.runtime.places import to_place
+from optest.runtime.tensors import stored_arrays
 from optest.script import NoScript, Script, label_of, listed, mapping, number, quoted
 
 Mode = Literal["eager", "jit", "pir", "legacy"]
@@ -113,13 +116,44 @@ class Source:
 
     def array(self, name: str) -> str:
         """An expression for the values of an input."""
-        return self.script.values(name, self.case.inputs.values[name].array)
+        return self._stored(name, self.case.inputs.values[name])
 
     def cotangent(self, name: str) -> str:
         """An expression for the cotangent of an output."""
         assert self.case.backward is not None
-        array, output = self.case.backward.cotangents[name].array, self.case.outputs.values[name]
-        return self.script.values(f"{name}.cotangent", as_dtype(array, output.array.dtype))
+        value, output = self.case.backward.cotangents[name], self.case.outputs.values[name]
+        narrow = value.with_array(as_dtype(value.array, output.array.dtype))
+        return self._stored(f"{name}.cotangent", narrow)
+
+    def _stored(self, name: str, value: Value) -> str:
+        if value.sparsity is None:
+            return self.script.values(name, value.array)
+        if dense := self.script.named.get(name):
+            return f"{dense}[{', '.join(map(str, value.sparsity.indices.tolist()))}]"
+        return self.script.array(stored_arrays(value)[-1])
+
+    def indices(self, value: Value) -> list[str]:
+        """Expressions for those of a sparse tensor."""
+        return [self.script.array(each) for each in stored_arrays(value)[:-1]]
+
+    def helper(self, function: Callable[..., Any]) -> str:
+        """The name of a function of `sparse_parts.py`, which is copied into the script."""
+        (tree,) = ast.parse(inspect.getsource(function)).body
+        for node in ast.walk(tree):
+            for annotation in {"annotation", "returns"}.intersection(node._fields):
+                setattr(node, annotation, None)
+            used = getattr(sparse_parts, node.id, None) if isinstance(node, ast.Name) else None
+            if inspect.isfunction(used):
+                self.helper(used)
+        self.script.needs(ast.unparse(tree))
+        return function.__name__
+
+    def of_parts(self, label: str, parts: str) -> dict[str, str]:
+        """By label, expressions for the values and the structure of a tensor that may be sparse."""
+        structure = {f"format of {label}": f"{parts}[0]", f"pattern of {label}": f"{parts}[1]"}
+        wanted = structure.keys() & set(map(label_of, self.script.problems))
+        dense = f"{self.helper(sparse_parts.dense)}(*{parts})"
+        return {label: dense, **{each: structure[each] for each in wanted}}
 
     def zeros_like(self, name: str) -> str:
         array = self.case.inputs.values[name].array

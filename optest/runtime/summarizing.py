@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import zlib
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from itertools import compress
@@ -14,7 +15,8 @@ from optest.case import Case, Slots, Value, function_name
 from optest.dtypes import Array, is_inexact
 from optest.runtime.definitions import definition
 from optest.runtime.tensors import is_paddle_dtype, read_dtype
-from optest.summaries import CallSummary, Number, TensorSummary, loose
+from optest.sparse import Sparsity
+from optest.summaries import DENSE, CallSummary, Number, SparseSummary, TensorSummary, loose
 
 MAX_LISTED = 256  # members of an attribute, or sequences of a LoD
 MAX_COMPARED = 2**16  # elements of each input, in the search for a tie between two
@@ -38,7 +40,7 @@ def summarize(case: Case, frozen: Collection[str], has_outputs: bool) -> CallSum
         _slots(case.outputs, numbers) if has_outputs else {},
         [name for name in others if name not in defaults and loose(name) not in given],
         list(frozen),
-        _have_ties(case.inputs.values[name].array for name in data),
+        _have_ties(case.inputs.values[name].stored for name in data),
         _unstated(case),
     )
 
@@ -101,7 +103,7 @@ def _slots(
 
 @np.errstate(all="ignore")
 def _tensor(name: str, value: Value, numbers: tuple[float, ...]) -> TensorSummary:
-    array = _comparable(value.array)
+    array = _comparable(value.stored)
     finite = _finite_in_order(array)
     holds: list[Number] = list(compress(numbers, _are_among(finite, numbers)))
     if finite.size < array.size:
@@ -119,6 +121,22 @@ def _tensor(name: str, value: Value, numbers: tuple[float, ...]) -> TensorSummar
         negative_zero=0 in holds and bool(np.signbit(array.real[array == 0]).any()),
         ties=_has_equal_neighbours(finite),
         lod=[list(level[:MAX_LISTED]) for level in value.lod],
+        sparse=_sparse(value.sparsity, value.array.shape) if value.sparsity else DENSE,
+    )
+
+
+def _sparse(sparsity: Sparsity, shape: tuple[int, ...]) -> SparseSummary:
+    places, (rank, count) = sparsity.places, sparsity.indices.shape
+    return SparseSummary(
+        sparsity.format,
+        count,
+        zlib.crc32(repr(places).encode()),
+        len(shape) - rank,
+        sparsity.indices.dtype.name,
+        unsorted=places != sorted(places),
+        repeats=sparsity.repeats,
+        empty_row=len({each[:-1] for each in places}) < math.prod(shape[: rank - 1]),
+        empty_batch=rank > 2 and len({each[0] for each in places}) < shape[0],
     )
 
 

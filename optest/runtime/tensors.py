@@ -9,11 +9,12 @@ import paddle
 from paddle.base import core, framework
 
 from optest.case import Value
-from optest.dtypes import DType, as_dtype, from_bits, paddle_name, to_bits
+from optest.dtypes import Array, DType, as_dtype, from_bits, paddle_name, to_bits
 from optest.errors import NotSupported
 from optest.records import DTYPES
-from optest.runtime import capabilities
+from optest.runtime import capabilities, sparse_parts
 from optest.runtime.places import to_place
+from optest.sparse import Sparsity
 
 MAX_SLICED_RANK = 6
 _TENSOR_TYPES = (core.eager.Tensor, core.pir.Value, capabilities.OpResult)
@@ -28,6 +29,8 @@ def to_dense(value: Value, place: str) -> Any:
 
 
 def to_eager(value: Value, place: str, *, differentiable: bool = False, copy: bool = True) -> Any:
+    if value.sparsity:
+        return _to_sparse(value, place, not differentiable)
     # Keywords are slow. The last four are `persistable`, `zero_copy`, `name` and `stop_gradient`.
     array, tensor = to_bits(value.array), core.eager.Tensor.__new__(core.eager.Tensor)
     capabilities.init_tensor(
@@ -36,6 +39,27 @@ def to_eager(value: Value, place: str, *, differentiable: bool = False, copy: bo
     if value.lod:
         _with_lod(tensor.get_tensor(), value)
     return tensor
+
+
+def _to_sparse(value: Value, place: str, stop_gradient: bool) -> Any:
+    """No kernel runs, so none can be blamed on the operator."""
+    arrays, shape = stored_arrays(value), list(value.array.shape)
+    if value.format == "selected_rows":
+        rows, values = arrays[0].tolist(), to_bits(arrays[1])
+        return sparse_parts.rows_tensor(rows, values, shape[0], to_place(place), stop_gradient)
+    tensors = [to_eager(Value(each), place) for each in arrays]
+    return getattr(core.eager, f"sparse_{value.format}_tensor")(*tensors, shape, stop_gradient)
+
+
+def stored_arrays(value: Value) -> list[Array]:
+    """The indices in the form that Paddle takes, and then the values."""
+    assert value.sparsity is not None
+    indices, values = value.sparsity.indices, value.sparsity.values_of(value.array)
+    if value.format != "csr":
+        return [indices if value.format == "coo" else indices[0], values]
+    counts = value.sparsity.mask(value.array.shape).sum(-1)
+    crows = np.insert(counts.cumsum(-1), 0, 0, axis=-1)
+    return [crows.ravel().astype(indices.dtype), indices[-1], values]
 
 
 def to_eager_view(value: Value, place: str, *, differentiable: bool = False) -> Any:
@@ -80,8 +104,21 @@ def from_dense(tensor: Any) -> Value:
     return Value(from_bits(np.asarray(tensor)), lengths_of(tensor))
 
 
+def from_parts(form: Any, indices: Array, values: Array, shape: Sequence[int]) -> Value:
+    array = sparse_parts.dense(form, indices, from_bits(values), list(shape))
+    return Value(array, sparsity=Sparsity(form, indices))
+
+
 def from_eager(tensor: Any) -> Value:
+    if _is_sparse(tensor):
+        return from_parts(*sparse_parts.parts(tensor))
     return Value(from_bits(tensor.numpy(False)), lengths_of(tensor.get_tensor()))
+
+
+def _is_sparse(tensor: Any) -> bool:
+    return isinstance(tensor, core.eager.Tensor) and bool(
+        tensor.is_sparse() or tensor.is_selected_rows()
+    )
 
 
 def is_tensor(candidate: object) -> bool:
@@ -94,17 +131,28 @@ def is_absent(tensor: Any) -> bool:
     if tensor is None:
         return True
     if isinstance(tensor, core.eager.Tensor):
-        return not tensor._is_initialized() and 0 not in tensor.shape
+        return not (tensor._is_initialized() or 0 in tensor.shape or tensor.is_sparse())
     return bool(capabilities.is_fake_value(tensor)) or not tensor.initialized()
 
 
 def cotangent_for(output: Any, value: Value) -> Value:
-    """The cotangent in the dtype that this path gives the output."""
-    return Value(as_dtype(value.array, read_dtype(output.dtype) or value.array.dtype), value.lod)
+    """The cotangent in the dtype, and at the stored elements, that this path gives the output."""
+    like = from_eager(output) if _is_sparse(output) else value
+    return like.with_array(as_dtype(value.array, read_dtype(output.dtype) or value.array.dtype))
+
+
+def fed_parts(name: str, value: Value) -> dict[str, Value]:
+    """The dense tensors that a program is fed for one input. Selected rows go in its scope."""
+    if value.format != "coo":
+        return {} if value.sparsity else {name: value}
+    return dict(zip([f"{name}.indices", name], map(Value, stored_arrays(value)), strict=True))
 
 
 def pir_input(name: str, value: Value, shape: Sequence[int], place: str = "") -> Any:
     """What `paddle.static.data` does, without its search of the program. That names no place."""
+    if value.sparsity:
+        parts = (pir_input(n, v, v.array.shape) for n, v in fed_parts(name, value).items())
+        return sparse_parts.coo_in_program(next(parts), next(parts), list(value.array.shape))
     where = to_place(place) if place else core.Place()
     return paddle._pir_ops.data(name, list(shape), _pir_dtype(value.array.dtype), where)
 

@@ -9,7 +9,7 @@ from optest.runtime import c_ops
 from optest.runtime.binding import bind
 from optest.runtime.capabilities import IS_NEWEST, VERSION
 from optest.runtime.custom import overwritten_slots
-from optest.runtime.definitions import SlotDefinition, definition, legacy_names
+from optest.runtime.definitions import SlotDefinition, definition, is_custom, legacy_names
 from optest.runtime.kernels import kernel_name, kernel_names
 from optest.versions import is_in_range
 
@@ -82,6 +82,8 @@ def validated(case: Case, since: str) -> Case:
 
 
 def _require_well_formed(case: Case) -> None:
+    if case.op_type and not (unknown_operator(case) or is_custom(case.op_type)):
+        _require_fitting_formats(case)
     if known := definition(case.op_type):
         required = [name for name, slot in known.inputs.items() if not slot.optional]
         _require_single(case, "input", case.inputs, known.inputs)
@@ -93,6 +95,14 @@ def _require_well_formed(case: Case) -> None:
         return
     if missing := [name for name in required if name not in {*case.inputs.members, *case.attrs}]:
         raise CaseError(f"{case.op_type} needs {', '.join(map(repr, missing))}")
+
+
+def _require_fitting_formats(case: Case) -> None:
+    """Paddle would read one kind of tensor as the other."""
+    if c_ops.is_sparse(case.op_type) and not case.formats & {"coo", "csr"}:
+        raise CaseError(f"{case.op_type} needs a tensor from optest.coo or optest.csr")
+    if not c_ops.is_sparse(case.op_type) and case.formats & {"coo", "csr"}:
+        raise CaseError(f"{case.op_type} takes no COO or CSR tensor. Those that do are sparse_*")
 
 
 def _require_one_output_for_each_overwritten_input(case: Case) -> None:

@@ -1,12 +1,14 @@
 """From a sample to arrays."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from optest.dtypes import Array, DType, is_inexact
+from optest.sparse import Storage
 from optest.spec import patterns
 from optest.spec.declarations import Input, Takes
 from optest.spec.layout import Layout
@@ -17,6 +19,7 @@ from optest.spec.samples import (
     attrs_of,
     drawn_shapes,
     is_tensor,
+    storages_of,
     tensors_of,
     with_tensors,
 )
@@ -106,11 +109,14 @@ class Rules:
     ) -> dict[str, Any]:
         """The inputs, as `OpTest` takes them."""
         data = self.data_slots(sample)
-        drawn = {}
+        drawn, storages = {}, storages_of(sample)
         for slot, shape in drawn_shapes(sample).items():
             own = self.fixed_dtype(sample, slot) or dtype
             tensor = Placeholder(rng, shape, self.domain_of(slot.name), own, [slot] == data[:1])
-            drawn[slot] = self._values(sample, slot, tensor, fill if slot in data else ordinary)
+            values = partial(self._values, sample, slot, fill=fill if slot in data else ordinary)
+            drawn[slot] = (
+                _sparse(tensor, storages[slot], values) if slot in storages else values(tensor)
+            )
         filled = with_tensors(sample, drawn)
         if callable(self.prepare) and not sample._is_prepared:
             changes = self.prepare(self.inputs_among(filled), **self.attrs(sample, dtype))
@@ -149,6 +155,18 @@ class Rules:
             values = values + 1j * tensor.rng.normal(size=tensor.shape)
         prepare = np.asarray if callable(self.prepare) else self.prepare.get(slot.name, np.asarray)
         return np.asarray(prepare(values))
+
+
+def _sparse(tensor: Placeholder, storage: Storage, fill: Fill) -> Array:
+    """Only the stored values are drawn, so each special value is among them."""
+    try:
+        mask = replace(storage, stored=storage.stored or "some").pattern(tensor.shape)
+    except ValueError as why:
+        raise CannotDraw(why) from None
+    values = fill(replace(tensor, shape=(int(mask.sum()), *tensor.shape[mask.ndim :])))
+    array = np.zeros(tensor.shape, values.dtype)
+    array[mask] = values
+    return array
 
 
 def _range_of(name: str, ranges: Domain | Mapping[str, Domain]) -> Domain:

@@ -7,7 +7,8 @@ from typing import Any, Literal
 import numpy as np
 
 from optest.dtypes import FLOAT32, Array, DType, as_double, is_inexact, precision
-from optest.spec.samples import has_lod
+from optest.sparse import SparseArray
+from optest.spec.samples import is_pair, storage_of
 
 # How NumPy and SciPy refuse a shape or an axis.
 REFUSALS = (ValueError, IndexError, ZeroDivisionError)
@@ -22,12 +23,12 @@ def evaluate(
     overflow: Literal["ignore", "raise"] = "ignore",
     in_float32: bool = False,
 ) -> Outputs:
-    """Each output is an array, a pair with its LoD, a list of those, or None."""
+    """Each output is an array, a pair with its LoD or storage, a list of those, or None."""
     with warnings.catch_warnings(), np.errstate(all="ignore", over=overflow, invalid=overflow):
         warnings.simplefilter("ignore")
         result = reference(*widened(inputs, in_float32), **attrs)
     if not isinstance(result, Mapping):
-        is_several = isinstance(result, tuple) and not has_lod(result)
+        is_several = isinstance(result, tuple) and not is_pair(result)
         result = dict(enumerate(result if is_several else [result]))
     return {key: each_array(np.asarray, output) for key, output in result.items()}
 
@@ -61,7 +62,13 @@ def widened(inputs: Mapping[str, Any], to_float32: bool = False) -> list[Any]:
         single = np.complex64 if array.dtype.kind == "c" else FLOAT32
         return array.astype(single) if to_float32 else np.array(as_double(array))
 
-    return [each_array(wide, value) for value in inputs.values()]
+    return [_as_dense(each_array(wide, value)) for value in inputs.values()]
+
+
+def _as_dense(tensor: Any) -> Any:
+    if isinstance(tensor, list):
+        return list(map(_as_dense, tensor))
+    return SparseArray.of(*tensor) if storage_of(tensor) else tensor
 
 
 def rounded(output: Any, dtype: DType, fixed: DType | None = None) -> Any:
@@ -80,7 +87,7 @@ def rounded(output: Any, dtype: DType, fixed: DType | None = None) -> Any:
 def each_array(function: Callable[[Array], Array], tensor: Any) -> Any:
     if isinstance(tensor, list):
         return [each_array(function, member) for member in tensor]
-    if has_lod(tensor):
+    if is_pair(tensor):
         return function(tensor[0]), tensor[1]
     return None if tensor is None else function(np.asarray(tensor))
 
@@ -88,4 +95,4 @@ def each_array(function: Callable[[Array], Array], tensor: Any) -> Any:
 def arrays_in(tensors: Mapping[Any, Any]) -> Iterator[Array]:
     for tensor in tensors.values():
         members = tensor if isinstance(tensor, list) else [tensor]
-        yield from (each[0] if has_lod(each) else each for each in members if each is not None)
+        yield from (each[0] if is_pair(each) else each for each in members if each is not None)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from optest.records import DTYPES
+from optest.sparse import Storage
 from optest.spec.patterns import Shape
 
 
@@ -36,8 +37,18 @@ def has_lod(argument: object) -> bool:
     )
 
 
+def storage_of(argument: object) -> Storage | None:
+    """If it is a sparse tensor, which is a pair of a dense one and this."""
+    is_two = isinstance(argument, tuple) and len(argument) == 2
+    return second if is_two and isinstance(second := argument[1], Storage) else None  # type: ignore[index]
+
+
+def is_pair(argument: object) -> bool:
+    return has_lod(argument) or bool(storage_of(argument))
+
+
 def is_tensor(argument: object) -> bool:
-    """A shape or an array, with or without LoD, or a list of those."""
+    """A shape or an array, with or without its LoD or storage, or a list of those."""
     if isinstance(argument, list):
         return bool(argument) and all(map(_is_one_tensor, argument))
     return _is_one_tensor(argument)
@@ -45,7 +56,7 @@ def is_tensor(argument: object) -> bool:
 
 def _is_one_tensor(argument: object) -> bool:
     if isinstance(argument, tuple):
-        return is_shape(argument) or has_lod(argument)
+        return is_shape(argument) or is_pair(argument)
     return isinstance(argument, np.ndarray)
 
 
@@ -81,8 +92,8 @@ def dtypes_in(sample: Sample) -> dict[str, str]:
 
 
 def tensors_of(sample: Sample) -> dict[Slot, Any]:
-    """Each is a shape or an array, without its LoD."""
-    return {slot: each[0] if has_lod(each) else each for slot, each in _members(sample)}
+    """Each is a shape or an array, without its LoD or storage."""
+    return {slot: each[0] if is_pair(each) else each for slot, each in _members(sample)}
 
 
 def drawn_shapes(sample: Sample) -> dict[Slot, Shape]:
@@ -93,18 +104,31 @@ def slots_with_lod(sample: Sample) -> list[Slot]:
     return [slot for slot, each in _members(sample) if has_lod(each)]
 
 
+def storages_of(sample: Sample) -> dict[Slot, Storage]:
+    return {slot: storage for slot, each in _members(sample) if (storage := storage_of(each))}
+
+
+def formats_of(sample: Sample) -> list[str]:
+    return [getattr(storage_of(each), "format", "dense") for _, each in _members(sample)]
+
+
+def with_storages(sample: Sample, storages: Mapping[Slot, Storage]) -> Sample:
+    tensors = tensors_of(sample)
+    return with_tensors(sample, {slot: (tensors[slot], each) for slot, each in storages.items()})
+
+
 def with_arguments(sample: Sample, changes: Mapping[str, Any]) -> Sample:
     return replace(sample, arguments={**sample.arguments, **changes}, name="")
 
 
 def with_tensors(sample: Sample, tensors: Mapping[Slot, Any]) -> Sample:
-    """Each keeps its LoD. An array that becomes a shape keeps its dtype."""
+    """Each keeps its LoD or storage. An array that becomes a shape keeps its dtype."""
     arguments, dtypes, before = dict(sample.arguments), dict(sample._dtypes), dict(_members(sample))
     for slot, tensor in tensors.items():
-        old, *lod = before[slot] if has_lod(before[slot]) else [before[slot]]
+        old, *kept = before[slot] if is_pair(before[slot]) else [before[slot]]
         if isinstance(old, np.ndarray) and old.dtype != np.float64:
             dtypes[slot] = old.dtype
-        new = (tensor, *lod) if lod else tensor
+        new = (tensor, *kept) if kept and not is_pair(tensor) else tensor
         if slot.member is None:
             arguments[slot.name] = new
         else:
@@ -124,9 +148,22 @@ def show(value: Any) -> str:
         return ",".join(map(show, value)) or "none"
     if has_lod(value):
         return f"{show(value[0])}-lod={show(value[1])}"
+    if storage := storage_of(value):
+        words = (
+            each if isinstance(each, str) else f"{n}={each}"
+            for n, each in options_of(value).items()
+        )
+        return "-".join([storage.format, show(value[0]), *words])
     if is_tensor(value):
         return "x".join(map(str, shape_of(value))) or "scalar"
     return value.__name__ if isinstance(value, FunctionType) else str(value)  # with no address
+
+
+def options_of(sparse: tuple[Any, Storage]) -> dict[str, Any]:
+    """The keywords of the call of `coo` or the like that makes it."""
+    data, storage = sparse
+    usual = Storage(storage.format, "some" if isinstance(data, tuple) else "")
+    return {n: each for n, each in vars(storage).items() if str(each) != str(getattr(usual, n))}
 
 
 def _members(sample: Sample) -> Iterator[tuple[Slot, Any]]:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from optest.case import Api, is_sparse, operator_name
+from optest.case import NOT_AN_ARRAY, Api, is_sparse, operator_name
 from optest.dtypes import Array, DType, is_inexact
 from optest.errors import CaseError, hint
 from optest.records import DOUBLE, DTYPES, Depth, Edge
@@ -20,7 +20,7 @@ from optest.spec.drawing import CannotDraw, Fill, Rules, ordinary
 from optest.spec.layout import Layout
 from optest.spec.patterns import Misfit, parse
 from optest.spec.reference import REFUSALS, Outputs, arrays_in, evaluate, rounded
-from optest.spec.samples import Sample, Slot, drawn_shapes, label, show, tensors_of
+from optest.spec.samples import Sample, Slot, drawn_shapes, label, show, storages_of, tensors_of
 
 BEST_FIRST = ("float64", "float32", "complex128", "int64", "int32")
 # These leave an edge out, but do not say that an operator must refuse it.
@@ -88,7 +88,7 @@ class Specification:
     rules: Rules
     id: str = ""  # the file and the class, as in pytest's node id
     refuses: Sequence[Sample] = ()
-    edges: bool = True
+    edges: bool | Literal["full"] = True
     undefined: Mapping[str, str] = field(default_factory=dict)
     since: str = ""
     no_gradient: Collection[str] = ()
@@ -117,8 +117,13 @@ class Specification:
         """Every name by which the operator is found."""
         return operator_names(self.op_type, self.api and self.api.function)
 
+    def has_edges_at(self, depth: Depth) -> bool:
+        return depth == "full" if self.edges == "full" else bool(self.edges)
+
     def is_about(self, modern_name: str) -> bool:
         """`sum` is also the legacy name of `add_n`, and a function may share a kernel's name."""
+        if storages_of(self.first):  # other people's calls are dense
+            return False
         if "." in modern_name:
             return not self.op_type
         return bool(self.op_type) and modern_name in modern_names_of(self.op_type)
@@ -171,7 +176,10 @@ class Specification:
         given = {name for sample in self.samples for name in sample.arguments}
         for name, value in (each for sample in self.samples for each in sample.arguments.items()):
             if is_sparse(value):
-                raise CaseError(f"{name} is a sparse tensor, and optest checks only dense ones")
+                raise CaseError(f"{name} {NOT_AN_ARRAY}")
+        for slot, storage in (each for s in self.samples for each in storages_of(s).items()):
+            if not isinstance(storage.stored, str):
+                raise CaseError(f"{slot} has a mask, which fits only one shape. Name a pattern")
         for name in [*takes.inputs, *takes.axes, *takes.numbers]:
             if name not in given:
                 raise CaseError(f"takes has {name!r}, and no sample has. {hint(name, given)}")

@@ -9,7 +9,7 @@ import numpy as np
 from optest.dtypes import Array, DType, as_double, is_inexact
 from optest.spec.drawing import EVERYWHERE
 from optest.spec.reference import arrays_in
-from optest.spec.samples import Sample, show, tensors_of
+from optest.spec.samples import Sample, show, storages_of, tensors_of
 from optest.spec.specification import Specification
 
 LARGE, EXTREME, LONG = 15, 1e4, 1_000  # beyond 15, a sigmoid is 1 in float32
@@ -22,6 +22,7 @@ def why_not_defined(
     if not spec.undefined:
         return ""
     words = {*edges_of(inputs), *(f"attribute-{name}={show(each)}" for name, each in attrs.items())}
+    words |= {f"sparse-{each.order}" for each in storages_of(Sample(inputs)).values()}
     words |= {dtype.name} - {spec.main_dtype.name}
     words |= {"size-1" for each in arrays_in(inputs) if 1 in each.shape}
     words |= {"negative-axes" for n in spec.rules.takes.axes_among(attrs) if "-" in show(attrs[n])}
@@ -76,7 +77,11 @@ def _leaves(array: Array, low: float, high: float) -> bool:
 
 def edges_of(inputs: Mapping[str, Any]) -> frozenset[str]:
     arrays = list(arrays_in(inputs))
-    data = [each for each in arrays if is_inexact(each.dtype)] or arrays
+    call = Sample(inputs)
+    tensors = tensors_of(call)
+    sparse = {s: each.of(tensors[s]).values_of(tensors[s]) for s, each in storages_of(call).items()}
+    stored = list((tensors | sparse).values()) if sparse else arrays
+    data = [each for each in stored if is_inexact(each.dtype)] or stored
     values = np.concatenate([[], *(as_double(each).ravel() for each in data)])
     sizes = np.abs(values[np.isfinite(values) & (values != 0)])
     found = {

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from optest.case import Api
 from optest.defects import Lists
@@ -20,12 +20,12 @@ from optest.generate.running import check_item
 from optest.generate.witness_items import witness_items
 from optest.grouping import grouped
 from optest.records import DTYPES, Depth, Record
-from optest.runtime.kernels import registered_dtypes
+from optest.runtime.kernels import for_formats, registered_dtypes
 from optest.sandbox import NeedsItsParent
 from optest.spec.declarations import Takes
 from optest.spec.drawing import EVERYWHERE, Domain, Prepare, Rules
 from optest.spec.patterns import Misfit
-from optest.spec.samples import Sample
+from optest.spec.samples import Sample, formats_of
 from optest.spec.specification import Specification
 from optest.testing import item_sandbox
 from optest.testing.op_test import OpTest
@@ -66,7 +66,7 @@ class OpSweep(OpTest, metaclass=_WithTestsOnDemand):
     prepare: Prepare = {}  # noqa: RUF012
     no_gradient: Collection[str] = ()
     dtypes: Sequence[str] = ()
-    edges: bool = True
+    edges: bool | Literal["full"] = True
     output_names: Sequence[str] = ()
     undefined: Mapping[str, str] = {}
     switches: Mapping[str, bool] = {}
@@ -184,7 +184,9 @@ def _test_of(name: str) -> Callable[[OpSweep], None]:
 
 def _read_specification(cls: type[OpSweep]) -> Specification:
     instance, op_type = cls(), getattr(cls, "op_type", "")
-    dtypes = cls.dtypes or [name for name in DTYPES if name in registered_dtypes(op_type)]
+    formats = formats_of(_as_sample(cls.samples[0]))
+    registered = registered_dtypes(for_formats(op_type, formats) if formats else op_type)
+    dtypes = cls.dtypes or [name for name in DTYPES if name in registered]
     prepare = arguments.plain_function(instance, "prepare") if callable(cls.prepare) else None
     try:
         spec = Specification(

@@ -30,7 +30,11 @@ def test_only_a_passed_comparison_is_coverage(optest):
     found = report(optest, records, "json")
     assert found["forward"] == {"covered": 2, "of": 4}
     assert found["backward"] == {"covered": 1, "of": 3}
-    assert found["not_counted"] == {"Python API": 1, "sparse": 1}
+    assert found["not_counted"] == {"Python API": 1}
+    assert found["sparse"]["forward"] == {"covered": 1, "of": 1}
+    assert "Sparse kernels: 1 of 1 forward" in report(optest, records, "table")
+    records[-1] = check("relu_coo", status="known")
+    assert report(optest, records, "json")["sparse"]["forward"] == {"covered": 0, "of": 1}
 
 
 def test_dtypes_and_functions_are_counted(optest):

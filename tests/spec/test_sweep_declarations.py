@@ -265,7 +265,7 @@ def test_sparse_input_gets_a_message():
     sparse = paddle.to_tensor(np.eye(2)).to_sparse_coo(2)
     for x in (sparse, [sparse]):
         found = output_of(op_type="relu", inputs={"X": x}, outputs={"Out": np.eye(2)})
-        assert "is a sparse tensor, and optest checks only dense ones" in found.message
+        assert "is a sparse tensor" in found.message
     with pytest.raises(CaseError, match="X is a sparse tensor"):
         sweep(op_type="relu", reference=np.abs, samples=[{"X": sparse}])
 

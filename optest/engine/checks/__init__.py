@@ -22,6 +22,7 @@ class Check:
     run: Callable[[PlainCheck, Sequence[ExecutionPath]], Iterable[Record]] | None = None
     applies_if: str = ""  # for reports: a field of `inventory.Operator` that must be set
     part_of: str = ""  # the switch of another check, which turns this one off too
+    takes_sparse: bool = False  # otherwise a case with a sparse tensor does not get it
 
     def paths(self) -> list[ExecutionPath]:
         return [path for path in PATHS if self.needs in path.offers]
@@ -31,7 +32,7 @@ CHECKS = [
     Check("output", "forward"),
     Check("grad", "backward", applies_if="gradient"),
     Check("grad2", "second order", "grad", "check_grad2", second_order.check, "double_gradient"),
-    Check("meta", "declared shapes", "output", "check_meta", meta.declarations),
+    Check("meta", "declared shapes", "output", "check_meta", meta.declarations, takes_sparse=True),
     Check("meta", "declared shapes", "output", "check_unknown_sizes", meta.unknown_sizes),
     Check("inplace", "in-place twin", "output", "check_inplace", inplace.twin, "in_place"),
     Check(
@@ -52,7 +53,9 @@ CHECKS = [
     Check("output", "saved model", "output", "check_legacy_format", deployed.legacy_format),
     Check("grad", "bytecode", "grad", "check_sot", deployed.bytecode),
     Check("grad", "decomposed forward", "grad", "check_prim_pir", variants.decomposed_forward),
-    Check("grad", "backward", "grad", "check_each_input", variants.each_input_alone),
+    Check(
+        "grad", "backward", "grad", "check_each_input", variants.each_input_alone, takes_sparse=True
+    ),
     Check("grad", "backward", "grad", "check_each_input", gradient.without_each_cotangent),
     Check("inplace", "in-place twin", "grad", "check_inplace", inplace.twin, "in_place"),
     Check("inplace", "in-place pass", "grad", "check_inplace_pass", inplace.reused_buffers),

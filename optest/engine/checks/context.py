@@ -159,7 +159,8 @@ class Context:
             return crash
         runner = path.runner()
         try:
-            if missing := self.operator.absent or runner.missing(case):
+            missing = self.operator.absent or runner.missing_format(case) or runner.missing(case)
+            if missing:
                 return Outcome.unsupported(missing)
             return self._broken_helper(case, path, runner) or work(runner, case)
         except NotSupported as answer:

@@ -91,7 +91,7 @@ def try_run(case: Case, path: ExecutionPath, context: Context) -> Result | None:
 
 def _with(values: Values, arrays: Mapping[str, Array], suffix: str = "") -> Values:
     return {
-        name: Value(arrays[name + suffix], value.lod) if name + suffix in arrays else value
+        name: value.with_array(arrays[name + suffix]) if name + suffix in arrays else value
         for name, value in values.items()
     }
 

@@ -46,6 +46,8 @@ def check_gradient(case: Case, request: GradientRequest, context: Context) -> Pl
             f"--optest-grad exhaustive takes at most {MAX_EXHAUSTIVE_ELEMENTS:,} elements, "
             f"and this check has {sum(sizes):,}. Use a smaller input, or the fast check."
         )
+    if repeating := case.repeating_inputs:
+        raise CaseError(f"{repeating[0]} repeats an index, so it has no one gradient to check")
     if request.is_repeatable:  # otherwise the test's function gets every output
         case = replace(case, unchecked=frozenset(case.outputs.values.keys() - {*request.outputs}))
     rng = np.random.default_rng(case.seed)
@@ -163,7 +165,7 @@ def draw_cotangents(
         values = [*case.inputs.values.values(), *case.outputs.values.values()]
         rounding = coarsest(value.array.dtype for value in values)
         arrays = [random_cotangent(rng, each, rounding) for each in outputs.values()]
-    return {n: Value(np.asarray(a), likes[n].lod) for n, a in zip(outputs, arrays, strict=True)}
+    return {n: likes[n].with_array(np.asarray(a)) for n, a in zip(outputs, arrays, strict=True)}
 
 
 def _round_cotangent(output: Array, start: int) -> Array:

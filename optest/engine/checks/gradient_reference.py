@@ -133,7 +133,7 @@ class Reference:
     def _double_cotangents(self) -> Values:
         assert self.case.backward is not None
         cotangents = self.case.backward.cotangents.items()
-        return {name: Value(as_double(each.array), each.lod) for name, each in cotangents}
+        return {name: each.with_array(as_double(each.array)) for name, each in cotangents}
 
     def _input(self, name: str) -> Array:
         return self.case.inputs.values[name].array
@@ -185,6 +185,7 @@ class Stated(Reference):
             shapes = f"{list(got.shape)}, user_defined_grads has {list(expected.shape)}"
             evidence = Expected(Value(expected))
             return [Problem("shape", gradient_label(name), f"shape is {shapes}", evidence=evidence)]
+        expected = self.case.inputs.values[name].with_array(expected).array
         wrong, allowed = self.wrong_elements(name, got, expected, self.dtype_of(name))
         return describe_mismatch(gradient_label(name), got, expected, allowed, wrong)
 

@@ -72,9 +72,10 @@ class Measured(Reference):
             found, verdict = self._judge_one(name, got)
             problems, kinks[name] = problems + found, verdict.at_kinks
             if unjudged := int(_elements(verdict.unjudged, got).sum()):
-                judged = f"{got.size - unjudged:,} of {got.size:,} elements"
+                size = self.case.inputs.values[name].stored.size
+                judged = f"{max(size - unjudged, 0):,} of {size:,} elements"
                 notes.append(f"{gradient_label(name)} could be judged at {judged}")
-                is_enough &= got.size - unjudged >= LEAST_JUDGED * got.size
+                is_enough &= size - unjudged >= LEAST_JUDGED * size
             if self.is_lost_in_saturation(name, self._verified.get(name, [got])[0]):
                 notes.append(f"{gradient_label(name)} is smaller than its own rounding")
                 is_enough = False

@@ -124,11 +124,14 @@ class PlainCheck:
 
 
 def run(runner: Runner, case: Case) -> Result:
-    """With `backward`, every wanted input has a gradient: zeros, if Paddle gives it none."""
+    """With `backward`, every wanted input has a gradient: zeros, if Paddle gives it none.
+
+    Only the stored elements of a sparse input are variables, so only theirs count.
+    """
     result = runner.backward(case) if case.backward else runner.forward(case)
     inputs = _shared_with(case.inputs.values, result.inputs)
     gradients = {
-        name: Value(result.gradients[name].array)
+        name: Value(case.inputs.values[name].with_array(result.gradients[name].array).array)
         if name in result.gradients
         else Value(np.zeros_like(case.inputs.values[name].array))
         for name in (case.backward.wrt if case.backward else ())

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from optest.case import Backward, Case, Value
+from optest.case import Backward, Case
 from optest.engine.checks.context import Context, Outcome
 from optest.engine.checks.plain import run
 from optest.engine.checks.requests import SurvivalRequest
@@ -18,7 +18,7 @@ def check_survival(case: Case, request: SurvivalRequest, context: Context) -> It
     if request.wrt:
         names = request.outputs or [next(iter(case.outputs.inexact or case.outputs.values))]
         outputs = {name: case.outputs.values[name] for name in names}
-        cotangents = {n: Value(np.ones_like(each.array), each.lod) for n, each in outputs.items()}
+        cotangents = {n: each.with_array(np.ones_like(each.array)) for n, each in outputs.items()}
         case = replace(case, backward=Backward(request.wrt, request.wrt, cotangents))
     outcomes: dict[str, Outcome] = {}
     for path in context.paths:

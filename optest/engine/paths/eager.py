@@ -1,6 +1,6 @@
 """The path that runs an operator at once, in the dynamic graph."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,8 @@ from optest.script import Script
 
 
 class EagerRunner(Runner):
+    formats: Collection[str] = ("coo", "csr", "selected_rows")
+
     def missing(self, case: Case) -> str:
         missing = missing_kernel(case, eager=True) or missing_function(case, pir=False)
         return missing or may_fall_back_unseen(case, call_of(case, pir=False).is_legacy)

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from optest.case import Case, Value
 from optest.engine.paths.runner import smaller_inputs
 from optest.records import gradient_label
+from optest.runtime import sparse_parts
 from optest.runtime.places import available_places
-from optest.runtime.source import Mode, Source
-from optest.script import Script, indented, listed, quoted
+from optest.runtime.source import CORE, Mode, Source, place_source
+from optest.script import Script, indented, listed, quoted, wrapped
 
 VIEW = '''def view(array, stop_gradient=True):
     """A tensor of these values that is not contiguous."""
@@ -54,9 +55,12 @@ def eager_source(case: Case, script: Script, mode: Mode = "eager") -> Iterator[s
         yield source.first_order("paddle.grad({}, create_graph=True)")
     if case.backward:
         yield from _backward(source)
+    after = "{input}.numpy()"
+    if case.formats and script.tensors_with("mutated input"):
+        after = source.of_parts("", source.helper(sparse_parts.parts) + "({input})")[""]
     script.found = _results(source) | source.observations(
         {
-            "mutated input": "{input}.numpy()",
+            "mutated input": after,
             "LoD": "{output}.get_tensor()",
             "storage": "results[0]._is_shared_buffer_with({input})",
             "version": "{input}.inplace_version > 0",
@@ -68,21 +72,45 @@ def _results(source: Source) -> dict[str, str]:
     backward, script = source.case.backward, source.script
     reading = ".numpy()" * (source.compares or not script.is_plain)
     named = {problem.tensor for problem in script.problems}
-    found = {n: source.output(n) + reading for n in source.outputs if n in named or not backward}
+
+    def read(label: str, tensor: str) -> dict[str, str]:
+        if reading and (source.case.formats or script.tensors_with("format")):
+            return source.of_parts(label, f"{source.helper(sparse_parts.parts)}({tensor})")
+        return {label: tensor + reading}
+
+    found: dict[str, str] = {}
+    for name in (n for n in source.outputs if n in named or not backward):
+        found |= read(name, source.output(name))
     for name in backward.wrt if backward else ():
         label, gradient = gradient_label(name), f"{source.leaf(name)}.grad"
-        found[label] = gradient + reading
+        found |= read(label, gradient)
         if not script.is_plain:  # a gradient that Paddle leaves out is zero
             found[label] = f"({source.zeros_like(name)} if {gradient} is None else {found[label]})"
     return found
 
 
 def _tensor(source: Source, name: str, array: str, value: Value) -> str:
+    if value.sparsity:
+        return _sparse_tensor(source, array, value, name not in source.differentiable)
     make = "paddle.to_tensor"
     if source.case.views and value.array.size > 1 and not value.lod:
         source.script.needs(VIEW)
         make = "view"
     return f"{make}({array}{', stop_gradient=False' * (name in source.differentiable)})"
+
+
+def _sparse_tensor(source: Source, values: str, value: Value, is_frozen: bool) -> str:
+    arrays, shape = [*source.indices(value), values], list(value.array.shape)
+    if value.format == "selected_rows":
+        rest = f"{shape[0]}, {place_source(source.case.place)}, {is_frozen}"
+        return f"{source.helper(sparse_parts.rows_tensor)}({arrays[0]}.tolist(), {values}, {rest})"
+    if source.script.is_plain and (is_frozen or value.format == "csr"):  # or it is no leaf
+        rest = f"{shape}{', stop_gradient=False' * (not is_frozen)}"
+        return f"paddle.sparse.sparse_{value.format}_tensor({', '.join(arrays)}, {rest})"
+    source.script.needs(CORE)
+    tensors = [f"paddle.to_tensor({each})" for each in arrays]
+    make = f"core.eager.sparse_{value.format}_tensor("
+    return wrapped(make, [*tensors, str(shape), str(is_frozen)], ")")
 
 
 def _variable(source: Source, name: str, array: str, value: Value) -> str:

@@ -15,6 +15,8 @@ from optest.script import Script
 
 
 class JitRunner(EagerRunner):
+    formats = ()  # `to_static` declares every input as dense
+
     def missing(self, case: Case) -> str:
         if case.place != "cpu":
             return "optest cannot tell on which place a compiled function runs its kernels"

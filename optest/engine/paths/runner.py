@@ -1,7 +1,7 @@
 """The interface that every path has. A runner runs a case, and compares nothing."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -50,6 +50,11 @@ class Runner(ABC):
     reuses_buffers = False  # the in-place pass is on, unless the case says otherwise
     builds_legacy = False  # it takes a program as the case's `operators`, and not as its function
     saves_a_model = False  # with the case's `constants` as its weights
+    formats: Collection[str] = ()  # of the sparse tensors that it can take and return
+
+    def missing_format(self, case: Case) -> str:
+        lacking = sorted(case.formats.difference(self.formats))
+        return f"this path can carry no {lacking[0]} tensor" if lacking else ""
 
     @abstractmethod
     def missing(self, case: Case) -> str:

@@ -12,14 +12,14 @@ from optest.engine.paths.static_source import static_source
 from optest.errors import NotSupported
 from optest.runtime import decomposition, memo, tensor_attrs
 from optest.runtime.binding import call_of, missing_function
-from optest.runtime.capabilities import PIR_LISTS_THE_KERNELS_IT_RUNS
+from optest.runtime.capabilities import PIR_LISTS_THE_KERNELS_IT_RUNS, SPARSE_IN_PIR
 from optest.runtime.executor import (
     Executable,
     executor_flags,
     missing_legacy_program,
     watching_kernels,
 )
-from optest.runtime.kernels import dtypes_on, missing_kernel, principal_dtype
+from optest.runtime.kernels import dtypes_on, missing_coo_helper, missing_kernel, principal_dtype
 from optest.runtime.programs import (
     Graph,
     echo_graph,
@@ -37,6 +37,9 @@ from optest.script import Script
 class StaticRunner(Runner):
     builds_pir: bool
     runs_pir: bool
+
+    def missing_format(self, case: Case) -> str:
+        return super().missing_format(case) or missing_coo_helper(case)
 
     @abstractmethod
     def build(self, case: Case) -> Graph:
@@ -60,7 +63,7 @@ class StaticRunner(Runner):
                 found, fed = executable.run(graph.case.inputs.values)
         gradients = {name: found.pop(f"{name}@GRAD") for name in graph.gradients}
         kept = () if self.may_write_to_inputs(case) else case.inputs.values
-        inputs = {name: from_dense(fed[name]) for name in kept}
+        inputs = {n: from_dense(fed[n]) for n in kept if not case.inputs.values[n].sparsity}
         if (replaceable := executable.operators_with_a_twin()) is None:
             return Result(found, gradients, inputs, declared)
         if case.reuse_buffers and case.op_type != "assign":
@@ -115,6 +118,7 @@ class LegacyRunner(StaticRunner):
 
     def __init__(self, translates: bool) -> None:
         self.runs_pir = translates
+        self.formats = ["selected_rows", *["coo"] * (SPARSE_IN_PIR or not translates)]
 
     def missing(self, case: Case) -> str:
         no_program = missing_legacy_program(case, translates=self.runs_pir)
@@ -138,6 +142,7 @@ class PirRunner(StaticRunner):
     """A program that is built natively in PIR."""
 
     builds_pir = runs_pir = reuses_buffers = True
+    formats = ("coo",) * SPARSE_IN_PIR
 
     def missing(self, case: Case) -> str:
         return missing_kernel(case, eager=False) or missing_function(case, pir=True)
@@ -153,6 +158,8 @@ class PirRunner(StaticRunner):
 
 class PrimRunner(PirRunner):
     """PIR, with the operator or its backward decomposed into primitives."""
+
+    formats = ()  # no sparse operator has a rule
 
     def build(self, case: Case) -> Graph:
         case = replace(case, api=case.prim_api) if case.prim_api else case

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from optest.case import Backward, Case, Value
 from optest.records import gradient_label
-from optest.runtime import capabilities, custom
-from optest.runtime.programs import declared_shapes, legacy_operators
+from optest.runtime import capabilities, custom, sparse_parts
+from optest.runtime.programs import declared_shapes, legacy_kind, legacy_operators
 from optest.runtime.source import CORE, Source, dtype_source, place_source
+from optest.runtime.tensors import fed_parts
 from optest.script import NoScript, Script, indented, listed, mapping, quoted, wrapped
 
 _NEW_PROGRAM = "program_guard(program := paddle.static.Program(), paddle.static.Program())"
@@ -20,6 +21,8 @@ _GRAD = {
 }
 _EXECUTE = """executor = paddle.static.Executor({place})
 results = dict(zip(fetch, executor.run(program, feed, [*fetch.values()], return_numpy=False)))"""
+_COO_PARTS = (".indices", ".values", "")
+_IN_SCOPE = "paddle.static.global_scope().var({}).get_selected_rows()"
 _OBSERVATIONS = {
     "mutated input": "np.array(feed[{name}])",
     "LoD": "results[{name}]",
@@ -78,6 +81,25 @@ def _program(source: Source, decomposes: bool) -> Iterator[str]:
         yield from _gradients(source, case.backward)
     else:
         yield f"fetch = {mapping({name: source.output(name) for name in source.outputs})}"
+    yield from _sparse_fetches(source)
+
+
+def _sparse_results(source: Source) -> dict[str, str]:
+    """The format of each, by label."""
+    case, backward = source.case, source.case.backward
+    keeps_outputs = case.formats and (not backward or backward.keep_outputs)
+    values = {name: case.outputs.values[name] for name in source.outputs if keeps_outputs}
+    values |= {gradient_label(n): case.inputs.values[n] for n in (backward.wrt if backward else ())}
+    return {label: each.format for label, each in values.items() if each.sparsity}
+
+
+def _sparse_fetches(source: Source) -> Iterator[str]:
+    for label, form in _sparse_results(source).items():
+        if form == "coo":
+            keys = ", ".join(f"fetch[{quoted(label + end)}]" for end in _COO_PARTS)
+            yield f"{keys} = {source.helper(sparse_parts.parts_in_program)}(fetch[{quoted(label)}])"
+        else:
+            yield f"del fetch[{quoted(label)}]  # it stays in the scope"
 
 
 def _gradients(source: Source, backward: Backward) -> Iterator[str]:
@@ -100,11 +122,31 @@ def _gradients(source: Source, backward: Backward) -> Iterator[str]:
 def _data(source: Source, name: str, shape_and_dtype: str, value: Value) -> str:
     """The line that declares an input, a weight or a cotangent."""
     variable = source.script.variable(name)
+    if value.format == "selected_rows":
+        arguments = f"name={quoted(name)}, shape={list(value.array.shape)}{_kind(source, value)}"
+        dtype = dtype_source(value.array.dtype)
+        return f"{variable} = program.global_block().create_var({arguments}, dtype={dtype})"
+    if value.sparsity:
+        indices, values = (
+            f"paddle.static.data({quoted(n)}, {list(v.array.shape)}, {dtype_source(v.array.dtype)})"
+            for n, v in fed_parts(name, value).items()
+        )
+        make = f"{variable} = {source.helper(sparse_parts.coo_in_program)}("
+        return wrapped(make, [indices, values, str(list(value.array.shape))], ")")
     if name in source.case.constants:
         rest = f"{quoted(name)}, default_initializer=paddle.nn.initializer.Constant()"
         return f"{variable} = paddle.static.create_parameter({shape_and_dtype}, {rest})"
     lod = f", lod_level={len(value.lod)}" * bool(value.lod and source.mode == "legacy")
     return f"{variable} = paddle.static.data({quoted(name)}, {shape_and_dtype}{lod})"
+
+
+def _kind(source: Source, value: Value | None) -> str:
+    """More arguments for `create_var`."""
+    if not (kind := legacy_kind(value) if value else {}):
+        return ""
+    source.script.needs(CORE)
+    persistable = ", persistable=True" * ("persistable" in kind)
+    return f", type=core.VarDesc.VarType.{kind['type'].name}{persistable}"
 
 
 def _append_op(source: Source) -> Iterator[str]:
@@ -117,6 +159,7 @@ def _append_op(source: Source) -> Iterator[str]:
         for name in (n for names in outputs.values() for n in names if n not in case.inputs.values):
             stated = operator.dtypes.get(name)
             dtype = "" if stated is None else f", dtype={dtype_source(stated)}"
+            dtype += _kind(source, case.outputs.values.get(name))
             yield f"{script.variable(name)} = block.create_var(name={quoted(name)}{dtype})"
         arguments = {
             "type": quoted(operator.op_type),
@@ -161,6 +204,14 @@ def _run(source: Source, flags: dict[str, bool]) -> Iterator[str]:
             array += f".astype(convert_dtype({script.variable(f'{name}.cotangent')}.dtype))"
         feed[f"{name}.cotangent"] = array, value
     place = place_source(case.place)
+    for name, (array, value) in list(feed.items()):
+        if value.format == "coo":
+            feed[f"{name}.indices"] = source.indices(value)[0], value
+        elif value.sparsity:
+            del feed[name]
+            rows = f"{_IN_SCOPE.format(quoted(name))}, {source.indices(value)[0]}.tolist()"
+            fill = source.helper(sparse_parts.fill_rows)
+            yield f"{fill}({rows}, {array}, {len(value.array)}, {place})"
     arrays = {
         name: f"paddle.base.create_lod_tensor({array}, {list(map(list, value.lod))}, {place})"
         if value.lod or name in script.tensors_with("mutated input")
@@ -180,4 +231,12 @@ def _results(source: Source) -> dict[str, str]:
         found[label] = f"np.array(results[{quoted(label)}])"
         if not (source.script.is_plain and source.compares):  # Paddle may leave it out
             found[label] = f"np.array(results.get({quoted(label)}, {source.zeros_like(name)}))"
+    for label, form in _sparse_results(source).items():
+        if form == "coo":
+            indices, values, dense = (f"results[{quoted(label + end)}]" for end in _COO_PARTS)
+            parts = f'("coo", np.array({indices}), np.array({values}), {dense}.shape())'
+        else:
+            read = source.helper(sparse_parts.parts_of_rows)
+            parts = f"{read}({_IN_SCOPE.format(quoted(label))})"
+        found |= source.of_parts(label, parts)
     return found

@@ -24,6 +24,7 @@ def as_json(report: Report) -> str:
         "complete": not results.why_incomplete(),
         "partial": results.is_partial,
         **{key: {"covered": done, "of": total} for key, (done, total) in coverage.totals.items()},
+        "sparse": {k: {"covered": n, "of": of} for k, (n, of) in coverage.sparse_totals.items()},
         "pir": coverage.pir_progress,
         "not_counted": coverage.set_apart,
         "dtypes": dict(zip(("covered", "of"), coverage.dtype_pairs, strict=True)),

@@ -10,10 +10,12 @@ import paddle
 from optest.case import Case
 from optest.runtime.binding.call import BoundCall, InputArgument
 from optest.runtime.binding.operator_call import modern_call, prototype_for
+from optest.runtime.c_ops import is_sparse
 from optest.runtime.definitions import kernel_signature
 from optest.runtime.kernels import kernel_name
 
-_MODULES = ("nn.functional", "linalg", "fft", "signal", "geometric", "vision.ops")
+_MODULES: tuple[str, ...] = ("nn.functional", "linalg", "fft", "signal", "geometric", "vision.ops")
+_MODULES += ("sparse", "sparse.nn.functional")
 PUBLIC_MODULES = {f"paddle.{name}": attrgetter(name)(paddle) for name in _MODULES} | {
     "paddle": paddle
 }
@@ -70,8 +72,12 @@ def public_call(case: Case) -> BoundCall | None:
 
 def _public_function(case: Case) -> Any:
     suffix = "_" * case.in_place
-    homes = [*PUBLIC_MODULES.values(), *[paddle.Tensor] * case.in_place]
+    homes = [each for name, each in PUBLIC_MODULES.items() if "sparse" not in name]
+    homes += [paddle.Tensor] * case.in_place
     kernel = kernel_name(case.op_type)
+    if is_sparse(kernel):
+        homes = [paddle.sparse, paddle.sparse.nn.functional]
+        kernel = kernel.removeprefix("sparse_")
     stems = kernel, case.op_type, kernel.removeprefix("elementwise_").removeprefix("graph_")
     names = (f"{name}{suffix}" for name in stems)
     found = (getattr(home, name, None) for name in names for home in homes)
