@@ -28,6 +28,10 @@ class Value:
         return self.sparsity.format if self.sparsity else "dense"
 
     @property
+    def repeats(self) -> bool:
+        return bool(self.sparsity and self.sparsity.repeats)
+
+    @property
     def stored(self) -> Array:
         """The elements that Paddle holds."""
         return self.array[tuple(self.sparsity.indices)] if self.sparsity else self.array
@@ -191,10 +195,6 @@ class Case:
         """Those of its sparse tensors."""
         values = *self.inputs.values.values(), *self.outputs.values.values()
         return {each.format for each in values if each.sparsity}
-
-    @property
-    def repeating_inputs(self) -> list[str]:
-        return [n for n, v in self.inputs.values.items() if v.sparsity and v.sparsity.repeats]
 
     @property
     def checked_outputs(self) -> list[str]:

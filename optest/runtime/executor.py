@@ -89,6 +89,7 @@ class Executable:
         native_place = core.Place()
         native_place.set_place(to_place(case.place))
         self._scope = scope or core.Scope()
+        self._put_rows_in_scope(case.inputs.values)  # PIR's executor looks for them at once
         self._plan = core.Plan([core.Job("default")], {"default": program})
         with lowering_to_device(case.place, self._is_pir):
             self._executor = core.StandaloneExecutor(native_place, self._plan, self._scope)
@@ -107,18 +108,20 @@ class Executable:
         """The fetched values, and the tensors that were fed, which the program shared."""
         place = self._graph.case.place
         fed = {name: to_dense(value, place) for name, value in self._feeds(inputs).items()}
-        for name, value in inputs.items():
-            if value.format == "selected_rows":
-                (rows, values), selected = stored_arrays(value), self._rows_in_scope(name)
-                fill_rows(
-                    selected, rows.tolist(), to_bits(values), len(value.array), to_place(place)
-                )
+        self._put_rows_in_scope(inputs)
         for column, (name, tensor) in enumerate(fed.items()):
             core.set_feed_variable(self._scope, tensor, name if self._is_pir else "feed", column)
         seed_paddle(self._graph.case.seed)
         fetched = self._executor.run(self._feed_names, False)._move_to_list()
         columns = self._columns.items()
         return {name: self._result(name, [fetched[c] for c in each]) for name, each in columns}, fed
+
+    def input_afterwards(self, name: str, fed: dict[str, Any]) -> Value:
+        value = self._graph.case.inputs.values[name]
+        if value.format != "coo":
+            return self._result(name, [] if value.sparsity else [fed[name]])
+        indices, values = (np.array(fed[each]) for each in fed_parts(name, value))
+        return from_parts("coo", indices, values, value.array.shape)
 
     def _feeds(self, inputs: Values) -> dict[str, Value]:
         values = {name: inputs[name] for name in self._graph.inputs} | self._graph.feeds
@@ -131,6 +134,13 @@ class Executable:
             indices, values, dense = fetched
             return from_parts("coo", np.array(indices), np.array(values), dense.shape())
         return from_parts(*parts_of_rows(self._rows_in_scope(name)))
+
+    def _put_rows_in_scope(self, inputs: Values) -> None:
+        for name, value in inputs.items():
+            if value.format == "selected_rows":
+                (rows, values), place = stored_arrays(value), to_place(self._graph.case.place)
+                selected = self._rows_in_scope(name)
+                fill_rows(selected, rows.tolist(), to_bits(values), len(value.array), place)
 
     def _rows_in_scope(self, name: str) -> Any:
         return self._scope.var(name).get_selected_rows()

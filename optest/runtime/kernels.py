@@ -130,12 +130,10 @@ def missing_kernel(case: Case, *, eager: bool) -> str:
         has_gradient = core.has_non_empty_grad_op_maker(case.op_type)
         return f"{case.op_type} has no gradient" if backward and not has_gradient else ""
     missing = _missing_dtype(case, operator_of(case), eager)
+    if case.formats:
+        return missing or _missing_for_sparse(case, eager)
     if missing or not backward:
         return missing
-    if case.formats:
-        gradient = f"{operator_of(case)}_grad"
-        is_composed = c_ops.is_sparse(case.op_type) and not _kernels(gradient)
-        return "" if is_composed else _missing_dtype(case, gradient, eager)
     if case.first_order is not None:
         return _missing_dtype(case, f"{kernel_name(case.op_type)}_double_grad", eager)
     gradient = f"{case.op_type}_grad"
@@ -151,14 +149,19 @@ def missing_kernel(case: Case, *, eager: bool) -> str:
     return ""  # its gradient is made of other operators
 
 
-def missing_coo_helper(case: Case) -> str:
-    """A program makes a COO tensor, and takes it apart, with kernels that lack some dtypes."""
-    helpers = {"sparse_coo_tensor": case.inputs, "indices_coo": case.outputs}
-    for kernel, slots in helpers.items() if "coo" in case.formats else ():
-        dtypes = {each.array.dtype.name for each in slots.values.values() if each.format == "coo"}
-        for dtype in sorted(dtypes - dtypes_on(case.place, kernel)):
-            return f"a program needs {kernel} for this, which has no {dtype} kernel"
-    return ""
+def _missing_for_sparse(case: Case, eager: bool) -> str:
+    """The kernels that make and read a sparse tensor lack some dtypes. Then its gradient's."""
+    inputs, outputs = case.inputs.values.values(), case.outputs.values.values()
+    helpers = [(f"values_{each.format}", each) for each in (*inputs, *outputs)]
+    if not eager:
+        helpers += (("sparse_coo_tensor", each) for each in inputs if each.format == "coo")
+        helpers += (("indices_coo", each) for each in outputs if each.format == "coo")
+    for kernel, value in (each for each in helpers if _kernels(each[0])):
+        if (dtype := value.array.dtype.name) not in dtypes_on(case.place, kernel):
+            return f"it takes {kernel} to make or read the tensors, and that has no {dtype} kernel"
+    gradient = f"{operator_of(case)}_grad"
+    is_composed = c_ops.is_sparse(case.op_type) and not _kernels(gradient.replace("csr", "coo"))
+    return "" if is_composed or not case.backward else _missing_dtype(case, gradient, eager)
 
 
 def asks_for_onednn(case: Case) -> bool:

@@ -255,7 +255,7 @@ def _legacy_input(
         name=name,
         shape=shape,
         dtype=legacy_dtype(value.array.dtype),
-        lod_level=len(value.lod),
+        lod_level=None if value.sparsity else len(value.lod),
         stop_gradient=not differentiable,
         **legacy_kind(value),
     )

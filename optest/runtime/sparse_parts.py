@@ -43,6 +43,7 @@ def dense(form: str, indices: Any, values: Any, shape: Any) -> Any:
     """The array that these parts stand for. The values of a repeated index add up."""
     if form == "dense":
         return values
+    require(indices.ndim == 2, "indices is no matrix")
     rank, count = indices.shape
     wanted = [count, *shape[rank:]]
     require(list(values.shape) == wanted, f"values has the shape {values.shape}, not {wanted}")

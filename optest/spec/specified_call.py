@@ -111,7 +111,8 @@ class SpecifiedCall:
         frozen = self.frozen_in(case)
         wrt = [name for name in self.differentiable(case.inputs) if name not in frozen]
         outputs = self.differentiable(case.outputs)
-        if not (wrt and outputs) or case.repeating_inputs or (stated and self.same_tensors):
+        repeats = any(each.repeats for each in case.inputs.values.values())
+        if not (wrt and outputs) or repeats or (stated and self.same_tensors):
             return []
         gradients = stated and (lambda *two: _in_order(wrt, stated(*two)))
         request = GradientRequest(

@@ -7,7 +7,7 @@ import numpy as np
 
 from optest.case import Backward, Case, Value, Values
 from optest.dtypes import Array, as_double, as_dtype, coarsest
-from optest.engine.checks.context import Context
+from optest.engine.checks.context import Context, Outcome
 from optest.engine.checks.differences import (
     ForwardPass,
     cheapest_first,
@@ -36,6 +36,7 @@ from optest.errors import CaseError
 from optest.records import FINITE_DIFFERENCES, Problem, Record
 
 MAX_OUTPUTS_LEFT_OUT = 3
+REPEATS = Outcome("unchecked", note="where an index repeats, no gradient is agreed")
 ROUND = (1.0, 3.0, -2.0, 0.5, 2.0, -1.5, 4.0)
 
 
@@ -46,8 +47,6 @@ def check_gradient(case: Case, request: GradientRequest, context: Context) -> Pl
             f"--optest-grad exhaustive takes at most {MAX_EXHAUSTIVE_ELEMENTS:,} elements, "
             f"and this check has {sum(sizes):,}. Use a smaller input, or the fast check."
         )
-    if repeating := case.repeating_inputs:
-        raise CaseError(f"{repeating[0]} repeats an index, so it has no one gradient to check")
     if request.is_repeatable:  # otherwise the test's function gets every output
         case = replace(case, unchecked=frozenset(case.outputs.values.keys() - {*request.outputs}))
     rng = np.random.default_rng(case.seed)
@@ -58,6 +57,9 @@ def check_gradient(case: Case, request: GradientRequest, context: Context) -> Pl
     candidates = wider if request.stated is None else [alone]
     is_needed = _has_a_gradient_to_judge(case, request, context)
     forward = choose_forward_pass(candidates, stated, context) if is_needed else None
+    tensors = [*case.inputs.values.values(), *(forward.outputs.values() if forward else ())]
+    if any(each.repeats for each in tensors):
+        context = context.turning_off({path.name: REPEATS for path in context.paths})
     # If no forward pass runs, each path is left to fail on its own, with its own error.
     cotangents = draw_cotangents(case, request, forward.outputs if forward else stated, rng)
     case = replace(case, backward=backward_for(case, request, cotangents))

@@ -19,7 +19,7 @@ from optest.runtime.executor import (
     missing_legacy_program,
     watching_kernels,
 )
-from optest.runtime.kernels import dtypes_on, missing_coo_helper, missing_kernel, principal_dtype
+from optest.runtime.kernels import dtypes_on, missing_kernel, principal_dtype
 from optest.runtime.programs import (
     Graph,
     echo_graph,
@@ -29,7 +29,6 @@ from optest.runtime.programs import (
     pir_graph,
 )
 from optest.runtime.state import executing, static_mode
-from optest.runtime.tensors import from_dense
 from optest.runtime.translation import missing_piece, require_custom_operators_in_pir
 from optest.script import Script
 
@@ -37,9 +36,6 @@ from optest.script import Script
 class StaticRunner(Runner):
     builds_pir: bool
     runs_pir: bool
-
-    def missing_format(self, case: Case) -> str:
-        return super().missing_format(case) or missing_coo_helper(case)
 
     @abstractmethod
     def build(self, case: Case) -> Graph:
@@ -63,7 +59,7 @@ class StaticRunner(Runner):
                 found, fed = executable.run(graph.case.inputs.values)
         gradients = {name: found.pop(f"{name}@GRAD") for name in graph.gradients}
         kept = () if self.may_write_to_inputs(case) else case.inputs.values
-        inputs = {n: from_dense(fed[n]) for n in kept if not case.inputs.values[n].sparsity}
+        inputs = {name: executable.input_afterwards(name, fed) for name in kept}
         if (replaceable := executable.operators_with_a_twin()) is None:
             return Result(found, gradients, inputs, declared)
         if case.reuse_buffers and case.op_type != "assign":

@@ -205,6 +205,8 @@ def _run(source: Source, flags: dict[str, bool]) -> Iterator[str]:
         feed[f"{name}.cotangent"] = array, value
     place = place_source(case.place)
     for name, (array, value) in list(feed.items()):
+        if value.sparsity and name in script.tensors_with("mutated input"):
+            raise NoScript("the script of a program cannot read a sparse input back")
         if value.format == "coo":
             feed[f"{name}.indices"] = source.indices(value)[0], value
         elif value.sparsity:
