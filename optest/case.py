@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -44,6 +44,16 @@ class Value:
 
 
 Values = Mapping[str, Value]
+
+
+SYMBOLIC_SHAPE, SYMBOLIC_DATA = "symbolic shape", "symbolic data"  # also kinds of problem
+
+
+class Inferred(NamedTuple):
+    """What Paddle infers of a tensor's sizes, or of the elements of an integer tensor."""
+
+    formulas: str  # such as "[Add(S0, S2), 3]"
+    values: list[float]  # for the inputs' real sizes. NaN depends on more than those
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,6 +184,7 @@ class Case:
     variant: str = ""
     views: bool = False  # inputs and cotangents are not contiguous
     declared_shapes: Mapping[str, Sequence[int]] = field(default_factory=dict)  # -1 is unknown
+    symbolic: bool = False  # nothing runs, and Paddle only infers the symbolic shapes
     tensor_attr: str = ""  # this attribute is passed as a tensor
     in_place: bool = False  # the in-place twin is called
     read_through: str = ""  # the first output is read through another view of this input

@@ -29,6 +29,7 @@ class Operator(msgspec.Struct, frozen=True, omit_defaults=True):
     gradient_dtypes: tuple[str, ...] = ()
     double_gradient: bool = False
     decomposition: bool = False
+    symbolic_rule: bool | None = None  # None if the results do not say
     onednn: bool = False
     in_place: str = ""
 

@@ -36,6 +36,7 @@ _TAKEN |= {
 _TAKEN |= {"call_again", "forward", "other", "for_comparison", "got", "expected", "wrong", "steps"}
 _TAKEN |= {"print", "len", "all", "any", "sum", "test", "range", "inputs", "rejected", "h", "i"}
 _TAKEN |= {"parts", "dense", "require", "append", "scope"}
+_TAKEN |= {"formulas", "evaluated", "sizes", "re", "analysis", "twin"}
 _LABELS = {
     "mutated input": "{} after the run",
     "storage": "the result shares the storage",

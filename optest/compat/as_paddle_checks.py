@@ -33,6 +33,7 @@ DEFAULT_OUTPUT_FLOOR = (0.0, 1e-5)
 # It looks at declared shapes and reused buffers after an output check, on this path alone.
 ITS_STATIC_PATH = "legacy"
 AFTER_OUTPUT = dict.fromkeys(("check_meta", "check_inplace_pass"), (ITS_STATIC_PATH,))
+AFTER_OUTPUT["check_symbol_infer"] = ("pir",)
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ IGNORED_KINDS = (
     "unstated LoD",
     "declared dtype",
     "missing output",
+    "symbolic data",
 )
 
 

@@ -15,7 +15,8 @@ from optest.records import DTYPES, UNSTATED, Mismatch, Problem, Record, ValueCla
 CRASHED = "crashed"  # the process dies
 STRAY_MEMORY = "stray memory"  # it may show as anything: a wrong value, an exception or a crash
 KINDS_WITH_VALUES = ("values", "mutated input")
-KINDS_WITH_SIZES = ("shape", "declared shape", "LoD", "unstated LoD")
+KINDS_WITH_SIZES: tuple[str, ...] = ("shape", "declared shape", "symbolic shape", "symbolic data")
+KINDS_WITH_SIZES += ("LoD", "unstated LoD")
 KINDS: tuple[str, ...] = (*KINDS_WITH_VALUES, *KINDS_WITH_SIZES, "dtype", "declared dtype")
 KINDS += ("raised", "no outputs", "missing output", "tie", "storage", "version", "checker")
 KINDS += ("random", "unknown input", "unknown output", "unknown attribute", "accepted", CRASHED)

@@ -21,7 +21,6 @@ NOT_ACTED_ON = {
     "check_cinn": ("legacy", "compile with CINN"),
     "check_auto_parallel": ("eager", "launch auto-parallel jobs"),
     "check_pir_onednn": ("translated", "run the onednn path unless --optest-paths names it"),
-    "check_symbol_infer": ("pir", "check symbolic shapes"),
     "inplace_atol": ("legacy", "loosen the in-place comparison"),
     "in_place": ("legacy", "take differences in place"),
 }

@@ -2,8 +2,8 @@
 
 from optest.engine.plan import further_switches
 
-# `check_meta` needs no run of its own, and `check_prim_pir` is a path's switch too.
-ALL = tuple(sorted({*further_switches()} - {"check_meta", "check_prim_pir"}))
+# Every item gets the two that need no run of their own. `check_prim_pir` is a path's switch too.
+ALL = tuple(sorted({*further_switches()} - {"check_meta", "check_symbol_infer", "check_prim_pir"}))
 
 
 def _without(checks: tuple[str, ...], *needless: str) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from optest.generate.running import CHEAPEST_FIRST
 from optest.generate.witness import read
 from optest.spec.specification import Item, Specification
 
-FORWARD = {"output", "meta"}
+FORWARD = {"output", "meta", "symbolic"}
 PLAIN_CHECKS = {"output", "grad", "refusal"}
 
 

@@ -16,6 +16,7 @@ from optest.script import NoScript, Script, label_of, mapping, quoted
 SHORT_DIGITS, SHORT_RTOL = 6, 1e-5  # the reference's values are cut to these, if that hides nothing
 NONE_IS_WRONG = 'assert not wrong.any(), f"got {got[wrong]}, expected {expected[wrong]}"'
 _BY_SIZE = "len(got) == len(expected) and all(a in (-1, b) for a, b in zip(got, expected))"
+_BY_KNOWN_VALUES = "len(got) == len(expected) and all(np.isnan(got) | (got == expected))"
 _BY_BITS = "(got.shape, got.tobytes()) == (expected.shape, expected.tobytes())"
 _NOT_AS_REJECTED = "not all(np.array_equal(got[n], rejected[n], equal_nan=True) for n in got)"
 
@@ -68,6 +69,8 @@ class Comparison:
                 return f"{read(name)}.{kind}", expected, ""
             case "declared shape":
                 return f"list({read(label)})", f"list({read(name)}.shape)", _BY_SIZE
+            case "symbolic shape" | "symbolic data":
+                return read(label), str(problem.evidence), _BY_KNOWN_VALUES
             case "declared dtype":
                 declared = f"paddle.base.data_feeder.convert_dtype({read(label)})"
                 return declared, f"{read(name)}.dtype.name", ""

@@ -65,6 +65,7 @@ def _how(case: Case) -> Iterator[str]:
         "It is the gradient of the gradient.": case.first_order,
         "The tensors are not contiguous.": case.views,
         "The program declares some sizes as -1.": case.declared_shapes,
+        "Paddle infers its symbolic shapes.": case.symbolic,
         f"The attribute {case.tensor_attr} is passed as a tensor.": case.tensor_attr,
         "The call is in place.": case.in_place,
         f"What it writes is read through another view of {case.read_through}.": case.read_through,

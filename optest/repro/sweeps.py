@@ -132,7 +132,7 @@ def _as_run(spec: Specification, item: Item, wanted: Record, settings: Settings)
     """The item as the wanted path got it, with no more checks than that failure needs."""
     if wanted.path in deployment.paths_of(item, replace(settings, paths=(wanted.path,)))[1]:
         item = deployment.as_served(spec, item)
-    if wanted.check in ("output", "meta") and item.aim == "output and gradient":
+    if wanted.check in ("output", "meta", "symbolic") and item.aim == "output and gradient":
         item = replace(item, aim="output")
     is_plain = not wanted.variant and wanted.check in ("output", "grad")
     checks = [each for each in CHECKS if each.name == wanted.check and not is_plain]
@@ -146,7 +146,7 @@ def _as_run(spec: Specification, item: Item, wanted: Record, settings: Settings)
 def _settings_for(wanted: Record, settings: Settings) -> list[Settings]:
     """With the fewest paths, and then with those of the run, which a comparison may need."""
     path = next(each for each in PATHS if each.name == wanted.path)
-    takes_differences = wanted.check not in ("output", "meta", "refusal")
+    takes_differences = wanted.check not in ("output", "meta", "symbolic", "refusal")
     needed = {path.name, path.built_on, *["eager"] * takes_differences}
     usual = needed.union(
         each.name for each in PATHS if each.by_default and each.name in settings.paths

@@ -28,6 +28,7 @@ _LACKS = {  # by the field of an `Operator`
     "gradient": "it has no gradient",
     "double_gradient": "it has no double gradient",
     "decomposition": "it has no decomposition rule",
+    "symbolic_rule": "it has no symbolic shape rule",
     "onednn": "it has no oneDNN kernel",
     "in_place": "it has no in-place twin",
 }
@@ -106,7 +107,7 @@ class Row:
             return "only the CPU has a kernel"
         for trait in _needed_for(column) if self.operator else ():
             has = self.is_differentiable if trait == "gradient" else getattr(self.operator, trait)
-            if not has:
+            if not has and has is not None:
                 return _LACKS[trait]
         return ""
 
@@ -214,6 +215,12 @@ class Coverage:
         """The operators that have no case, and could have one."""
         return [row.name for row in self.counted if not row.records and row.name not in WHY_NO_CASE]
 
+    @property
+    def without_a_symbolic_rule(self) -> list[str]:
+        """PIR may know an operator by another name, so a check that has passed overrules."""
+        rows = (row for row in self.counted if "symbolic" not in row.passed_checks)
+        return [row.name for row in rows if row.operator and row.operator.symbolic_rule is False]
+
     @cached_property
     def cannot_have_a_case(self) -> dict[str, list[str]]:
         """The operators that cannot have a case, by reason. They count all the same."""
@@ -274,6 +281,9 @@ class Coverage:
         if total := len(self.arguments):
             varied, idle = total - len(self.unvaried), sum(bool(a.reason) for a in self.unvaried)
             lines.append(f"Arguments: {varied:,} of {total:,} are varied, and {idle} need not be")
+        if compared := len(self.covered("symbolic")):
+            lacking = len(self.without_a_symbolic_rule)
+            lines.append(f"Symbolic shapes: {compared} {what}, and {lacking} that have no rule")
         if self.only_selected:
             return [*lines, self.results.partial_note]
         if self.results.run.functions:

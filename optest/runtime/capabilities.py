@@ -37,6 +37,7 @@ GLOBAL_GRAD_SWITCH = hasattr(core, "_has_grad")  # otherwise it is reached throu
 ALL_FORWARD_RULES_IN_CPP = hasattr(core, "has_decomp_rule")
 SKIPS_SOME_FORWARD_RULES = "FLAGS_comp_skip_default_ops" in core.globals()
 SKIPS_SOME_BACKWARD_RULES = hasattr(core, "_clear_prim_vjp_skip_default_ops")
+SYMBOLIC_SHAPES = hasattr(core.pir, "get_shape_constraint_ir_analysis")
 DIVIDES_BY_A_NUMBER = hasattr(core.eager.ops, "div_scale")  # otherwise `x / 2` is `x * 0.5`
 ONEDNN = "onednn" if hasattr(core.AnalysisConfig, "disable_onednn") else "mkldnn"  # in names
 

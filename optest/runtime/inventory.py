@@ -17,7 +17,7 @@ from optest.inventory import (
     group_of,
     is_gradient,
 )
-from optest.runtime import c_ops
+from optest.runtime import c_ops, symbolic
 from optest.runtime.capabilities import COMMIT, VERSION
 from optest.runtime.decomposition import has_forward_rule
 from optest.runtime.definitions import is_custom, legacy_names
@@ -113,6 +113,7 @@ def _operator(
         gradient_dtypes=tuple(sorted(gradient_dtypes)),
         double_gradient=f"{name}_double_grad" in dtypes,
         decomposition=has_forward_rule(function),
+        symbolic_rule=any(map(symbolic.has_rule, (name, function))),
         onednn=any(map(onednn_dtypes, kernels)),
         in_place=twin.name if twin and twin.is_defined(pir=False) else "",
     )

@@ -52,7 +52,7 @@ def test_paddles_defaults_decide_which_paths_run():
 
 @pytest.mark.parametrize(
     "keyword",
-    ["check_cinn", "check_auto_parallel", "check_pir_onednn", "check_symbol_infer", "check_prim"],
+    ["check_cinn", "check_auto_parallel", "check_pir_onednn", "check_prim"],
 )
 def test_keyword_that_is_not_acted_on_is_recorded(keyword):
     (record,) = in_tree(output(**{keyword: True}), **tanh_case()).select("output", keyword).values()

@@ -46,6 +46,7 @@ NEVER_RUNS = (
     {("reused_buffers", "legacy")}
     if PADDLE_3
     else {("bytecode", "jit"), ("legacy_format", "predictor"), ("legacy_format", "onednn")}
+    | {("known_sizes", "pir"), ("unknown_sizes", "pir")}
 )
 
 
@@ -199,6 +200,8 @@ def all_that_it_shows(result):
     for name, (shape, dtype) in result.declared.items():
         yield Problem("declared shape", name), shape
         yield from [(Problem("declared dtype", name), dtype)] * (dtype is not None)
+    for (kind, name), inferred in result.inferred.items():
+        yield Problem(kind, name), np.array(inferred.values)
     for name, overwrite in list(result.overwritten.items())[:1]:
         yield Problem("storage", evidence=name), overwrite.shares_storage
         yield Problem("version", evidence=name), overwrite.version_raised

@@ -7,7 +7,7 @@ from a plain check that has been made, and runs on the paths that offer what it 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from optest.engine.checks import deployed, gradient, inplace, meta, second_order, variants
+from optest.engine.checks import deployed, gradient, inplace, meta, second_order, symbolic, variants
 from optest.engine.checks.plain import PlainCheck
 from optest.engine.paths import PATHS, Ability, ExecutionPath
 from optest.records import Record
@@ -34,6 +34,22 @@ CHECKS = [
     Check("grad2", "second order", "grad", "check_grad2", second_order.check, "double_gradient"),
     Check("meta", "declared shapes", "output", "check_meta", meta.declarations, takes_sparse=True),
     Check("meta", "declared shapes", "output", "check_unknown_sizes", meta.unknown_sizes),
+    Check(
+        "symbolic",
+        "symbolic shapes",
+        "output",
+        "check_symbol_infer",
+        symbolic.known_sizes,
+        "symbolic_rule",
+    ),
+    Check(
+        "symbolic",
+        "symbolic shapes",
+        "output",
+        "check_unknown_sizes",
+        symbolic.unknown_sizes,
+        part_of="check_symbol_infer",
+    ),
     Check("inplace", "in-place twin", "output", "check_inplace", inplace.twin, "in_place"),
     Check(
         "inplace",
@@ -68,6 +84,7 @@ MEANINGS = {
     "grad": "The gradients are compared with finite differences, or with stated ones.",
     "grad2": "The same for the gradient of the gradient.",
     "meta": "The shapes and dtypes that a program declares are those that it returns.",
+    "symbolic": "The sizes that Paddle infers for its compiler are those that come back.",
     "inplace": "The result is the same when the operator overwrites an input.",
     "refusal": "An invalid input gets an error, and no result or crash.",
 }

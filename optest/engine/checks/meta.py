@@ -26,21 +26,21 @@ def unknown_sizes(plain: PlainCheck, paths: Sequence[ExecutionPath]) -> Iterator
     for path in paths:
         is_untrue = _as_declared(plain, path).problems
         outcome = Outcome.blocked_by("meta") if is_untrue else plain.obstacle(path)
-        outcome = outcome or built(_with_unknown_sizes(plain.case), path)
+        outcome = outcome or built(with_unknown_sizes(plain.case), path)
         if not any(problem.exception for problem in outcome.problems):
             yield _record(plain, path, UNKNOWN_SIZES, outcome)
             continue
         # An operator may need some sizes, such as a filter's, but never that of the batch.
         yield _record(plain, path, UNKNOWN_SIZES, replace(outcome, status="unchecked"))
-        yield _record(plain, path, UNKNOWN_BATCH, built(_with_unknown_batch(plain.case), path))
+        yield _record(plain, path, UNKNOWN_BATCH, built(with_unknown_batch(plain.case), path))
 
 
-def _with_unknown_sizes(case: Case) -> Case:
+def with_unknown_sizes(case: Case) -> Case:
     shapes = {name: [-1] * value.array.ndim for name, value in case.inputs.values.items()}
     return replace(case, variant=UNKNOWN_SIZES, declared_shapes=shapes)
 
 
-def _with_unknown_batch(case: Case) -> Case:
+def with_unknown_batch(case: Case) -> Case:
     """The batch is the first axis of the first input, and of the others that are like it."""
     shapes = {name: value.array.shape for name, value in case.inputs.values.items()}
     first = next(iter(shapes.values()), ())

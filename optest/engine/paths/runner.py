@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from optest.case import Case, Value, Values
+from optest.case import Case, Inferred, Value, Values
 from optest.devices import Helper
 from optest.dtypes import DType
 from optest.script import NoScript, Script
@@ -33,6 +33,8 @@ class Result:
     passes: tuple[str, ...] = ()  # those of a predictor that have matched
     other_way: str = ""  # how it has not run as its path says. It can then fail, but not pass
     refused: str = ""  # the error of a second call on other values, which then shows nothing
+    # The symbolic shapes, by the kind of problem and the tensor.
+    inferred: Mapping[tuple[str, str], Inferred] = field(default_factory=dict)
     origin: "tuple[Case, Runner] | None" = None  # what was run, and by whom
 
 

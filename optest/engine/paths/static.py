@@ -10,9 +10,13 @@ from optest.case import Case, Values
 from optest.engine.paths.runner import Forward, Result, Runner
 from optest.engine.paths.static_source import static_source
 from optest.errors import NotSupported
-from optest.runtime import decomposition, memo, tensor_attrs
+from optest.runtime import decomposition, memo, symbolic, tensor_attrs
 from optest.runtime.binding import call_of, missing_function
-from optest.runtime.capabilities import PIR_LISTS_THE_KERNELS_IT_RUNS, SPARSE_IN_PIR
+from optest.runtime.capabilities import (
+    PIR_LISTS_THE_KERNELS_IT_RUNS,
+    SPARSE_IN_PIR,
+    SYMBOLIC_SHAPES,
+)
 from optest.runtime.executor import (
     Executable,
     executor_flags,
@@ -141,7 +145,17 @@ class PirRunner(StaticRunner):
     formats = ("coo",) * SPARSE_IN_PIR
 
     def missing(self, case: Case) -> str:
+        if case.symbolic and not SYMBOLIC_SHAPES:
+            return "this Paddle does not tell its symbolic shapes"
+        if case.symbolic and case.formats:
+            return "a sparse tensor has no symbolic shape"
         return missing_kernel(case, eager=False) or missing_function(case, pir=True)
+
+    def forward(self, case: Case) -> Result:
+        if not case.symbolic:
+            return self._run(case)
+        with self._mode(case):
+            return Result({}, inferred=symbolic.infer(pir_graph(case)))
 
     def may_write_to_inputs(self, case: Case) -> bool:
         return call_of(case, pir=True).in_place

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from optest.case import Backward, Case, Value
 from optest.records import gradient_label
-from optest.runtime import capabilities, custom, sparse_parts
+from optest.runtime import capabilities, custom, sparse_parts, symbolic
 from optest.runtime.programs import declared_shapes, legacy_kind, legacy_operators
 from optest.runtime.source import CORE, Source, dtype_source, place_source
 from optest.runtime.tensors import fed_parts
-from optest.script import NoScript, Script, indented, listed, mapping, quoted, wrapped
+from optest.script import NoScript, Script, indented, label_of, listed, mapping, quoted, wrapped
 
 _NEW_PROGRAM = "program_guard(program := paddle.static.Program(), paddle.static.Program())"
 _GUARDS = {
@@ -35,6 +35,8 @@ def static_source(
     case: Case, script: Script, builds_pir: bool, runs_pir: bool, decomposes: bool = False
 ) -> Iterator[str]:
     source = Source(script, case, "pir" if builds_pir else "legacy")
+    if case.symbolic:
+        return in_static_mode(source, _infer(source), [])
     flags = {} if builds_pir else {"FLAGS_enable_pir_in_executor": runs_pir}
     if case.reuse_buffers is not None or runs_pir != builds_pir:
         in_place = "FLAGS_pir_apply_inplace_pass" if runs_pir else "FLAGS_new_executor_use_inplace"
@@ -222,6 +224,30 @@ def _run(source: Source, flags: dict[str, bool]) -> Iterator[str]:
     }
     yield from (f"feed = {mapping(arrays)}", _EXECUTE.format(place=place))
     script.found = _results(source) | source.observations(_OBSERVATIONS)
+
+
+def _infer(source: Source) -> Iterator[str]:
+    script, inputs = source.script, source.case.inputs.values
+    is_vague = any(-1 in shape for shape in declared_shapes(source.case).values())
+    script.modules |= {"os", "re", "tempfile"}
+    script.needs(symbolic.SOURCE)
+    yield "analysis = paddle.base.libpaddle.pir.get_shape_constraint_ir_analysis(program)"
+    for name in symbolic.hidden_elements(source.case):
+        variable = script.variable(name)
+        yield "with paddle.static.program_guard(program):  # `data` raises for few integers"
+        yield f"    twin = paddle.static.data({quoted(f'{name}.twin')}, {variable}.shape)"
+        yield "twin = analysis.get_shape_or_data_for_var(twin)"
+        yield f"analysis.set_shape_or_data_for_var({variable}, twin)"
+    yield "sizes = {}  # the real size that each symbol stands for"
+    for name, value in inputs.items() if is_vague else ():
+        symbols = f're.findall(r"\\w+", formulas({script.variable(name)}))'
+        yield f"sizes.update(zip({symbols}, {list(value.array.shape)}))"
+    yield "print([formulas(each) for each in fetch.values()])"
+    script.found = {}
+    for problem in (each for each in script.problems if each.kind.startswith("symbolic")):
+        name, part = problem.tensor, problem.kind.split()[1]
+        variable = source.output(name) if name in source.outputs else script.variable(name)
+        script.found[label_of(problem)] = f"evaluated(formulas({variable}, {quoted(part)}))"
 
 
 def _results(source: Source) -> dict[str, str]:

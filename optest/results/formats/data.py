@@ -32,6 +32,7 @@ def as_json(report: Report) -> str:
         "functions": coverage.functions,
         "fusion_passes": coverage.fusion_passes,
         "cannot_have_a_case": coverage.cannot_have_a_case,
+        "no_symbolic_rule": coverage.without_a_symbolic_rule,
         "operators": [
             {
                 "name": row.name,

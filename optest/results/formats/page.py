@@ -228,6 +228,8 @@ def _extras(coverage: Coverage) -> dict[str, dict[str, Any]]:
     tables: dict[str, tuple[list[str], list[Any]]] = {
         "fusion passes": (["pass", "worst result"], list(coverage.fusion_passes.items()))
     }
+    no_rule = [(name,) for name in coverage.without_a_symbolic_rule]
+    tables["operators without a symbolic shape rule"] = ["operator"], no_rule
     unvaried = [(*each, each.reason) for each in coverage.unvaried]
     tables["arguments that were never varied"] = list(UNVARIED_HEADER), unvaried
     by_kind = {} if coverage.only_selected else coverage.functions

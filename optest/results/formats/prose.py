@@ -19,7 +19,7 @@ BY_WORST = "Operators by their worst result:"
 def as_table(report: Report) -> str:
     coverage, results = report.coverage, report.results
     tested = [row for row in coverage.rows if row.records and row.group != CPU_ONLY]
-    lacking = results.run.cpu_only
+    lacking, no_rule = results.run.cpu_only, coverage.without_a_symbolic_rule
     checks = list(dict.fromkeys(check for check, _ in coverage.columns))
     lines = [_operator_line(row, checks, coverage.columns) for row in tested]
     parts = [
@@ -27,6 +27,7 @@ def as_table(report: Report) -> str:
         f"{BY_WORST}\n{_states_table(coverage, 'simple')}",
         _passes_table(coverage, "simple"),
         textwrap.fill(f"Only the CPU has: {', '.join(lacking)}", 100) if lacking else "",
+        textwrap.fill(f"No symbolic shape rule: {', '.join(no_rule)}", 100) if no_rule else "",
         "\n".join(f"{test}: {what}" for test, what in _failures(results)),
         "\n".join([results.title, *coverage.headlines(), *results.why_incomplete()]),
     ]
@@ -54,6 +55,7 @@ def as_markdown(report: Report) -> str:
             _folded_names(f"operators that cannot have a case: {reason}", names)
             for reason, names in coverage.cannot_have_a_case.items()
         ),
+        _folded_names("operators without a symbolic shape rule", coverage.without_a_symbolic_rule),
         _folded_names("arguments that were never varied", _unvaried(coverage)),
         _folded_names("composed functions without a case", _uncovered_functions(coverage)),
         _folded_names("operators that only the CPU has", list(results.run.cpu_only)),

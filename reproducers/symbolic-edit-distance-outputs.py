@@ -1,0 +1,60 @@
+# The symbolic shapes of the two outputs are exchanged, and the distances get the shape of Refs.
+# edit_distance, symbolic check, pir path, float32, cpu: SequenceNum: inferred [1, 1], but it is
+# [1]. Paddle infers its symbolic shapes.
+# It fails with Paddle 3.3.1 (7688495538), NumPy 2.4.6, Python 3.11.7 and optest 0.3.0.
+# Test: cases/losses/test_metrics.py::TestEditDistance::test[witness-symbolic-edit-distance-outputs]
+
+import os
+import re
+import tempfile
+import numpy as np
+import paddle
+
+def formulas(value, part="shape"):
+    """What Paddle infers. Python can read that only in the log of a comparison that has failed."""
+    inferred, stderr = analysis.get_shape_or_data_for_var(value), os.dup(2)
+    with tempfile.TemporaryFile("w+") as log:
+        os.dup2(log.fileno(), 2)
+        inferred.is_equal([0] * 99, [])
+        os.dup2(stderr, 2)
+        log.seek(0)
+        return re.search(part + " actual:(.*)", log.read())[1]
+
+
+def evaluated(text):
+    """A symbol that is no size of an input gives NaN."""
+    functions = {
+        "Add": lambda *terms: sum(terms),
+        "Mul": lambda *terms: np.prod(terms),
+        "Div": lambda top, bottom: np.trunc(np.divide(top, bottom)),
+        "Max": lambda *terms: np.max(terms),
+        "Min": lambda *terms: np.min(terms),
+        "Broadcast": lambda *terms: np.max(terms) if all(terms) else 0,
+    }
+    symbols = dict.fromkeys(re.findall(r"S\d+", text), np.nan) | sizes
+    return np.array(eval(text, symbols | functions))
+
+paddle.enable_static()
+with paddle.static.program_guard(program := paddle.static.Program(), paddle.static.Program()):
+    hyps = paddle.static.data("Hyps", [1, 1], "int64")
+    refs = paddle.static.data("Refs", [1, 1], "int64")
+    hyps_length = paddle.static.data("HypsLength", [1], "int64")
+    refs_length = paddle.static.data("RefsLength", [1], "int64")
+    results = paddle.utils.flatten(paddle._C_ops.edit_distance(hyps, refs, hyps_length, refs_length, False))
+    sequence_num, out = results[0], results[1]
+    fetch = {"SequenceNum": sequence_num, "Out": out}
+analysis = paddle.base.libpaddle.pir.get_shape_constraint_ir_analysis(program)
+with paddle.static.program_guard(program):  # `data` raises for few integers
+    twin = paddle.static.data("Hyps.twin", hyps.shape)
+twin = analysis.get_shape_or_data_for_var(twin)
+analysis.set_shape_or_data_for_var(hyps, twin)
+with paddle.static.program_guard(program):  # `data` raises for few integers
+    twin = paddle.static.data("Refs.twin", refs.shape)
+twin = analysis.get_shape_or_data_for_var(twin)
+analysis.set_shape_or_data_for_var(refs, twin)
+sizes = {}  # the real size that each symbol stands for
+print([formulas(each) for each in fetch.values()])
+got, expected = evaluated(formulas(sequence_num, "shape")), [1]
+assert len(got) == len(expected) and all(np.isnan(got) | (got == expected)), f"got {got}, expected {expected}"
+got, expected = evaluated(formulas(out, "shape")), [1, 1]
+assert len(got) == len(expected) and all(np.isnan(got) | (got == expected)), f"got {got}, expected {expected}"

@@ -1,0 +1,48 @@
+# The symbolic shape of the residuals has one axis, even for a batch. Where the sizes are unknown,
+# it is [0].
+# lstsq, symbolic check, pir path, float64, cpu: Residuals: inferred [?], but it is [2, 1]; the
+# formula is [S0]. Paddle infers its symbolic shapes.
+# It fails with Paddle 3.3.1 (7688495538), NumPy 2.4.6, Python 3.11.7 and optest 0.3.0.
+# Test: cases/linalg/test_solvers.py::TestLstsq::test[witness-symbolic-lstsq-residuals]
+
+import os
+import re
+import tempfile
+import numpy as np
+import paddle
+
+def formulas(value, part="shape"):
+    """What Paddle infers. Python can read that only in the log of a comparison that has failed."""
+    inferred, stderr = analysis.get_shape_or_data_for_var(value), os.dup(2)
+    with tempfile.TemporaryFile("w+") as log:
+        os.dup2(log.fileno(), 2)
+        inferred.is_equal([0] * 99, [])
+        os.dup2(stderr, 2)
+        log.seek(0)
+        return re.search(part + " actual:(.*)", log.read())[1]
+
+
+def evaluated(text):
+    """A symbol that is no size of an input gives NaN."""
+    functions = {
+        "Add": lambda *terms: sum(terms),
+        "Mul": lambda *terms: np.prod(terms),
+        "Div": lambda top, bottom: np.trunc(np.divide(top, bottom)),
+        "Max": lambda *terms: np.max(terms),
+        "Min": lambda *terms: np.min(terms),
+        "Broadcast": lambda *terms: np.max(terms) if all(terms) else 0,
+    }
+    symbols = dict.fromkeys(re.findall(r"S\d+", text), np.nan) | sizes
+    return np.array(eval(text, symbols | functions))
+
+paddle.enable_static()
+with paddle.static.program_guard(program := paddle.static.Program(), paddle.static.Program()):
+    x = paddle.static.data("X", [2, 2, 1], "float64")
+    y = paddle.static.data("Y", [2, 2, 1], "float64")
+    residuals = paddle.utils.flatten(paddle.linalg.lstsq(x, y, rcond=0.0009765625, driver="gelsd"))[1]
+    fetch = {"Residuals": residuals}
+analysis = paddle.base.libpaddle.pir.get_shape_constraint_ir_analysis(program)
+sizes = {}  # the real size that each symbol stands for
+print([formulas(each) for each in fetch.values()])
+got, expected = evaluated(formulas(residuals, "shape")), [2, 1]
+assert len(got) == len(expected) and all(np.isnan(got) | (got == expected)), f"got {got}, expected {expected}"
