@@ -32,6 +32,8 @@ class TestCombinations(OpSweep):
     ]
 
     def reference(x, r, with_replacement=False):
+        if r == 0:
+            raise NotImplementedError("it is not said what shape the empty combination has")
         repeating, distinct = itertools.combinations_with_replacement, itertools.combinations
         return np.reshape(list((repeating if with_replacement else distinct)(x, r)), (-1, r))
 

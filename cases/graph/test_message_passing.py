@@ -30,6 +30,11 @@ def pooled_and_counted(rows, groups, count, reduction):
     return pooled(rows, groups, count, reduction), sizes
 
 
+def count_of(x, out_size):
+    """A size that is not positive stands for none."""
+    return out_size[0] if out_size and out_size[0] > 0 else len(x)
+
+
 def combined(first, second, message_op):
     """One row for each edge. The rows broadcast."""
     rank = max(first.ndim, second.ndim)
@@ -78,7 +83,7 @@ class TestSendURecv(OpSweep):
     not_compared = {"Dst_count": "only a mean counts its rows"}
 
     def reference(x, sources, targets, reduce_op, out_size=None):
-        count = out_size[0] if out_size else len(x)
+        count = count_of(x, out_size)
         return pooled_and_counted(x[sources], targets, count, reduce_op)
 
 
@@ -111,7 +116,7 @@ class TestSendUERecv(OpSweep):
 
     def reference(x, y, sources, targets, message_op, reduce_op, out_size=None):
         messages = combined(x[sources], y, message_op)
-        return pooled_and_counted(messages, targets, out_size[0] if out_size else len(x), reduce_op)
+        return pooled_and_counted(messages, targets, count_of(x, out_size), reduce_op)
 
 
 class TestSendUV(OpSweep):

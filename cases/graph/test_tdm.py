@@ -41,6 +41,8 @@ class TestTdmChild(OpSweep):
     refuses = [Sample({"X": np.float32([[1]]), "TreeInfo": TREE, "child_nums": 2}, name="float")]
 
     def reference(x, tree, child_nums, dtype="int32"):
+        if 3 + child_nums > tree.shape[1]:
+            raise ValueError("the tree lists fewer children")
         children = tree[x, 3 : 3 + child_nums] * (x != 0)[..., None]  # 0 stands for no node
         return children.astype(dtype), (tree[children, 0] != 0).astype(dtype)
 

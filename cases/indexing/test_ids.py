@@ -87,5 +87,7 @@ class TestHash(OpSweep):
     ]
 
     def reference(x, num_hash, mod_by):
+        if mod_by < 1:
+            raise ValueError("a modulus is positive")
         hashes = [xxh64(row.tobytes(), seed) % mod_by for row in x for seed in range(num_hash)]
         return np.array(hashes, x.dtype).reshape(len(x), num_hash, 1)

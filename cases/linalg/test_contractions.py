@@ -49,6 +49,15 @@ class TestEinsumApi(Einsum):
     refuses = [{"operands": [(3, 4)], "equation": "ij->k"}]
 
 
+def tensordot(x, y, axes):
+    if isinstance(axes, int) and axes < 0:
+        raise ValueError("a count of axes is not negative")
+    pairs = zip(*((range(-axes, 0), range(axes)) if isinstance(axes, int) else axes), strict=True)
+    if any(len(sizes := {x.shape[i], y.shape[j]}) > 1 and 1 in sizes for i, j in pairs):
+        raise NotImplementedError("the reference does not broadcast along the summed axes")
+    return np.tensordot(x, y, axes)
+
+
 class TestTensordot(OpSweep):
     python_api = "paddle.tensordot"
     takes = {"x": "*rows *inner:axes", "y": "*inner:axes *columns", "axes": range(4)}
@@ -57,15 +66,11 @@ class TestTensordot(OpSweep):
         {"x": (2, 3), "y": (4,), "axes": 0},
         Sample({"x": (2, 3), "y": (2, 3), "axes": 2}, "all-axes"),
     ]
-
-    def reference(x, y, axes):
-        if isinstance(axes, int) and axes < 0:
-            raise ValueError("a count of axes is not negative")
-        return np.tensordot(x, y, axes)
+    reference = tensordot
 
 
 class TestTensordotOfPairs(OpSweep):
     python_api = "paddle.tensordot"
     takes = {"x": "i m j", "y": "j n i", "axes": [[[2, 0], [0, 2]]]}
     samples = [{"x": (2, 3, 4), "y": (4, 5, 2), "axes": [[2, 0], [0, 2]]}]
-    reference = np.tensordot
+    reference = tensordot

@@ -57,6 +57,8 @@ class TestPinv(OpSweep):
     undefined = matrices.NOT_FINITE
 
     def reference(x, rcond=1e-15, hermitian=False):
+        if rcond <= 0 and np.any(np.linalg.matrix_rank(x) < min(x.shape[-2:])):
+            raise NotImplementedError("rounding decides whether a singular value is cut off")
         if hermitian and x.shape[-1] != x.shape[-2]:
             raise NotImplementedError("a Hermitian matrix is square")
         return np.linalg.pinv(x, rcond, hermitian)

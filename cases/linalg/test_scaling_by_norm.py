@@ -51,6 +51,8 @@ class TestRenorm(OpSweep):
         return {"X": np.moveaxis(x * np.geomspace(2, 0.05, x.shape[-1]), -1, axis)}
 
     def reference(x, p, axis, max_norm):
+        if p == 0:
+            raise NotImplementedError("that is no norm")
         x = np.moveaxis(x, axis, -1)
         lengths = norm(x, p, tuple(range(x.ndim - 1)))
         return np.moveaxis(x * np.where(lengths > max_norm, max_norm / lengths, 1), -1, axis)

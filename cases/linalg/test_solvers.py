@@ -135,6 +135,8 @@ class TestLstsq(OpSweep):
 
     def reference(a, b, driver, rcond):
         """Only the outputs that the documentation promises for the driver and the shape."""
+        if driver not in ("gels", "gelsd", "gelss", "gelsy"):
+            raise ValueError("there is no such driver")
         solution, values = np.linalg.pinv(a, rcond) @ b, np.linalg.svd(a, compute_uv=False)
         has_residuals = driver != "gelsy" and a.shape[-2] > a.shape[-1]
         return (

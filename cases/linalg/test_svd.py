@@ -100,6 +100,10 @@ class TestSvdLowrank(LowRank):
         return {"x": x + mean, "M": mean}
 
     def reference(x, mean, q, niter=2):
+        if q == 0:
+            raise NotImplementedError("it is not said what the factors of rank 0 are")
+        if mean is not None and mean.shape != x.shape:
+            raise NotImplementedError("the difference then has no low rank")
         return leading(matrices.finite(x if mean is None else x - mean), q)
 
     def judge_outputs(outputs, expected, x, mean, **_):
@@ -122,6 +126,8 @@ class TestPcaLowrank(LowRank):
         return {"x": of_rank(centred(x, center), min(q, *x.shape[-2:])) + center * x[..., :1, :]}
 
     def reference(x, q, center=True, niter=2):
+        if q == 0:
+            raise NotImplementedError("it is not said what the factors of rank 0 are")
         return leading(centred(x, center), q)
 
     def judge_outputs(outputs, expected, x, center=True, **_):

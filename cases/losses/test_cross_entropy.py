@@ -185,6 +185,8 @@ class TestCrossEntropyApi(OpSweep):
         label_smoothing=0,
         use_softmax=True,
     ):
+        if label_smoothing < 0:
+            raise NotImplementedError("it is not said what a negative smoothing does")
         if label_smoothing and weight is not None:
             raise NotImplementedError("it is not said how a smoothed label is weighted")
         logs = log_softmax(logits, axis) if use_softmax else np.log(logits)
@@ -207,6 +209,8 @@ class TestCrossEntropyApiWithSoftLabels(OpSweep):
     undefined = INFINITE_LOGITS
 
     def reference(logits, label, soft_label, label_smoothing=0):
+        if label_smoothing < 0:
+            raise NotImplementedError("it is not said what a negative smoothing does")
         label = (1 - label_smoothing) * label + label_smoothing / label.shape[-1]
         return soft_loss(log_softmax(logits, -1), label, -1).mean()
 
@@ -316,5 +320,5 @@ class TestLabelSmooth(OpSweep):
 
     def reference(x, prior=None, *, epsilon):
         return (1 - epsilon) * x + epsilon * (
-            1 / max(x.shape[-1], 1) if prior is None else prior[0]
+            1 / max(x.shape[-1], 1) if prior is None else prior.reshape(x.shape[-1])
         )

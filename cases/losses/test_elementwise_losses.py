@@ -211,6 +211,8 @@ class TestHuberLoss(OpSweep):
     no_gradient = ["Residual"]
 
     def reference(x, label, delta):
+        if delta < 0:
+            raise NotImplementedError("it is not said what a negative threshold does")
         require_one_shape(x, label)
         return huber(delta, label - x), label - x
 
@@ -252,6 +254,8 @@ class TestSmoothL1Loss(Regression):
     ]
 
     def reference(x, label, delta, reduction="mean", is_huber=True):
+        if delta < 0:
+            raise NotImplementedError("it is not said what a negative threshold does")
         require_one_shape(x, label)
         return reduced(huber(delta, x - label) / (1 if is_huber else delta), reduction)
 

@@ -202,6 +202,8 @@ class TestMultiMarginLoss(OpSweep):
     no_gradient = ["weight"]
 
     def reference(x, label, weight=None, p=1, margin=1.0, reduction="mean"):
+        if margin < 0:
+            raise NotImplementedError("it is not said what a negative margin does")
         is_other = np.arange(x.shape[1]) != label[:, None]
         losses = np.where(is_other, hinge(margin - picked(x, label, 1) + x) ** p, 0).mean(1)
         return reduced(losses * (1 if weight is None else weight[label]), reduction)

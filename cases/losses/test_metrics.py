@@ -51,6 +51,8 @@ def area_under_pr(positives, negatives):
 
 
 def histograms(scores, label, num_thresholds):
+    if ((label != 0) & (label != 1)).any():
+        raise NotImplementedError("it is not said how other labels than 0 and 1 count")
     if not np.all((scores >= 0) & (scores <= 1)):
         raise ValueError("a score is no probability")
     buckets = (scores[:, -1] * num_thresholds).astype(int)
@@ -95,6 +97,8 @@ class TestAucOfAllBatches(Auc):
 
     def reference(scores, label, positives, negatives, tag=1, *, curve="ROC", **attrs):
         """A tag of 0 marks a batch of fake data, which does not count."""
+        if curve not in ("ROC", "PR"):
+            raise ValueError("there is no such curve")
         if np.ptp(tag):
             raise NotImplementedError("it is not said what a batch of both kinds adds")
         more_positives, more_negatives = histograms(scores, label, attrs["num_thresholds"])

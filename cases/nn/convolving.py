@@ -53,6 +53,8 @@ def convolve_transposed(
     if algorithm == "SAME" and (np.any(output_padding) or "output_size" in attrs):
         raise NotImplementedError("SAME says the output's size already")
     pads = margins(counts * strides, reach, strides, paddings, algorithm)
+    if (pads < 0).any():
+        raise NotImplementedError("it is not said what a negative padding does")
     least = (counts - 1) * strides + reach - pads.sum(1)
     sizes = attrs.get("output_size", least + output_padding)
     if "output_size" in attrs and ((sizes < least) | (sizes >= least + strides)).any():
@@ -75,6 +77,8 @@ def as_function(operator):
         else:
             attrs["paddings"] = [padding] * (x.ndim - 2) if np.isscalar(padding) else padding
         y = operator(x, weight, strides=stride, dilations=dilation, **attrs)
+        if bias is not None and bias.size == 1 < y.shape[1]:
+            raise NotImplementedError("it is not said whether a bias broadcasts")
         return y if bias is None else y + bias.reshape(y.shape[1], *[1] * (x.ndim - 2))
 
     return reference

@@ -25,6 +25,8 @@ def pooling_spans(
     strides = np.broadcast_to(strides, len(ksize))
     pads = margins(sizes, ksize, strides, paddings, padding_algorithm)
     counts = window_counts(sizes, ksize, strides, pads, ceil_mode)
+    if (pads.max(1) > ksize).any() or ((counts - 1) * strides >= sizes + pads.sum(1)).any():
+        raise NotImplementedError("it is not said what a window far from every element gives")
     axes = zip(sizes, ksize, strides, pads, counts, strict=True)
     return [
         [(start, min(start + width, size + after)) for start in np.arange(count) * step - before]

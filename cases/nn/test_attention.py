@@ -37,5 +37,7 @@ class TestSelfDpAttention(OpSweep):
     no_gradient = ["X"]
 
     def reference(x, head_number, alpha):
+        if head_number != x.shape[3]:
+            raise ValueError("the input has another number of heads")
         query, key, value = x.transpose(2, 0, 3, 1, 4)
         return (softmax(alpha * query @ key.swapaxes(2, 3)) @ value).swapaxes(1, 2)

@@ -11,6 +11,8 @@ NUMPY_MODES = {"reflect": "reflect", "replicate": "edge", "circular": "wrap"}
 
 @either_layout
 def pad_images(x, pad, mode="constant", value=0.0):
+    if min(pad) < 0 or (len(pad) % 2 == 0 and len(pad) != 2 * (x.ndim - 2)):
+        raise NotImplementedError("the reference neither crops, nor pads other axes")
     widths = [(0, 0), (0, 0), *np.reshape(pad, (-1, 2))[::-1]]  # the last axis comes first
     if mode == "constant":
         return np.pad(x, widths, constant_values=value)
@@ -40,7 +42,7 @@ class TestFunctionalPad(OpSweep):
     refuses = [{"x": (2, 3, 4, 5), "pad": [5, 2, 0, 3], "mode": "reflect"}]
 
     def reference(x, pad, pad_from_left_axis=True, **attrs):
-        if len(pad) != 2 * x.ndim:
+        if len(pad) != 2 * x.ndim or min(pad, default=0) < 0:
             return pad_images(x, pad, **attrs)
         widths = np.reshape(pad, (-1, 2))[:: 1 if pad_from_left_axis else -1]
         return np.pad(x, widths, constant_values=attrs.get("value", 0))

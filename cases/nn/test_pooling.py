@@ -16,6 +16,8 @@ MODES = {"ceil_mode": [False, True], "padding_algorithm": ["EXPLICIT", "SAME", "
 
 @either_layout
 def pool(x, pooling_type, exclusive=True, **geometry):
+    if pooling_type not in ("max", "avg"):
+        raise ValueError("there is no such pooling")
     spans = pooling_spans(x.shape[2:], **geometry)
     if pooling_type == "max" or exclusive:
         return reduce_spans(np.max if pooling_type == "max" else np.mean, x, spans)

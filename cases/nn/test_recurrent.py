@@ -120,6 +120,8 @@ class TestRnn(OpSweep):
     no_check_set = ["DropoutState"]
 
     def reference(x, states, parameters, lengths, mode, is_bidirec, num_layers, **attrs):
+        if attrs.get("dropout_prob", 0) < 0 or (lengths is not None and (lengths < 0).any()):
+            raise ValueError("a probability and a length are not negative")
         if not len(x) or any(each.shape[1] != x.shape[1] for each in states):
             raise ValueError("it needs a step, and a state for each sequence")
         _, gates, count = CELLS[mode]

@@ -31,6 +31,10 @@ def margins(sizes, reach, strides, paddings=None, algorithm="EXPLICIT"):
 
 
 def window_counts(sizes, reach, strides, pads, ceil_mode=False):
+    if (pads < 0).any():
+        raise NotImplementedError("it is not said what a negative padding does")
+    if np.min(strides) < 1:
+        raise ValueError("a window must move forwards")
     room = np.array(sizes) + pads.sum(1) - reach
     if (room < 0).any() or min(reach) < 1 or min(sizes) < 1:
         raise ValueError("no window fits")
@@ -60,6 +64,8 @@ def overlap_add(pieces, sizes, kernel, strides, pads, dilations):
 
 
 def reach_of(kernel, dilations):
+    if np.min(dilations) < 1:
+        raise ValueError("the places of a kernel must lie apart")
     return (np.array(kernel) - 1) * dilations + 1
 
 

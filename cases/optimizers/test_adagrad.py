@@ -74,6 +74,8 @@ class TestAdadelta(OpSweep):
     no_gradient = tuple(updates_inputs)
 
     def reference(param, grad, rate, squares, updates, rho, epsilon):
+        if epsilon < 0:
+            raise NotImplementedError("it is not said what a negative epsilon does")
         squares = average(squares, grad**2, rho)
         update = grad * np.sqrt((updates + epsilon) / (squares + epsilon))
         return param - rate.item() * update, squares, average(updates, update**2, rho)

@@ -162,6 +162,9 @@ class TestLamb(Adam):
     ]
 
     def reference(*inputs, **attrs):
+        if attrs["weight_decay"] < 0:
+            raise NotImplementedError("it is not said what a negative decay does")
+
         def move(param, rate, direction, weight_decay, always_adapt=False):
             direction = direction + weight_decay * param
             adapts = (weight_decay or always_adapt) and norm(param) > 0 and norm(direction) > 0

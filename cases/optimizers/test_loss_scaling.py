@@ -80,6 +80,8 @@ class TestUpdateLossScaling(OpSweep):
         decr_ratio,
         stop_update=False,
     ):
+        if min(incr_every_n_steps, decr_every_n_nan_or_inf) < 1:
+            raise NotImplementedError("it is not said what a period of no steps does")
         gradients = [np.zeros_like(x) if overflowed else x for x in gradients]
         if stop_update:
             return gradients, scale, good, bad

@@ -201,6 +201,8 @@ class TestDgcMomentum(WithVelocity):
     no_gradient = tuple(updates_inputs)
 
     def reference(param, grad, rate, velocity, step, ranks, master, rampup_begin_step, **attrs):
+        if rampup_begin_step < 0:
+            raise NotImplementedError("a negative step turns the operator off")
         grad = grad / ranks.item()
         if step.item() < rampup_begin_step:
             used = [master] * attrs.get("multi_precision", False)
@@ -225,6 +227,8 @@ class TestDgcClipByNorm(OpSweep):
     no_gradient = ["Out"]
 
     def reference(x, step, max_norm, rampup_begin_step):
+        if rampup_begin_step < 0:
+            raise NotImplementedError("a negative step turns the operator off")
         return clipped(x, max_norm)
 
 
@@ -235,6 +239,8 @@ class TestDpsgd(OpSweep):
     no_gradient = ["ParamOut"]
 
     def reference(param, grad, rate, clip, sigma):
+        if sigma:
+            raise NotImplementedError("the noise is random")
         return param - rate.item() * clipped(grad, clip)
 
 

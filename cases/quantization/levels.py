@@ -31,6 +31,8 @@ def moving_average(x, accumulated, count, rate):
 
 def levels_of(x, scale, top, round_type):
     """Type 0 rounds a half to even, and has one more level at the bottom. Type 1 is symmetric."""
+    if round_type not in (0, 1) or top < 0:
+        raise NotImplementedError("there are two ways to round, to levels that are not negative")
     exact = np.where(x == 0, x, x / scale * top)
     if round_type == 0:
         return exact.round().clip(-top - 1, top)

@@ -108,6 +108,8 @@ class TestHistogram(OpSweep):
     refuses = [{"X": (4,), "bins": 3, "min": 2, "max": 1}]
 
     def reference(x, weight=None, *, bins, min=0, max=0, density=False):
+        if min == max != 0:
+            raise NotImplementedError("the bins around one value are a choice")
         if (density or bins % 2 == 0) and not limits(min, max) and np.unique(x).size == 1:
             raise NotImplementedError("the bins around one value are a choice")
         counts, _ = np.histogram(x, bins, limits(min, max), density, weight)

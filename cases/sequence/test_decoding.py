@@ -62,6 +62,8 @@ class TestViterbiDecode(OpSweep):
     undefined = NO_ONE_BEST
 
     def reference(emissions, transitions, lengths, include_bos_eos_tag):
+        if (lengths < 0).any():
+            raise ValueError("a length is not negative")
         ends = (transitions[-1], transitions[:, -2]) if include_bos_eos_tag else ()
         pairs = zip(emissions, lengths, strict=True)
         best = [best_path(rows[:n], transitions, *ends) for rows, n in pairs]

@@ -129,6 +129,9 @@ class TestIm2Sequence(OpSweep):
     ]
 
     def reference(x, sizes=None, *, kernels, strides=(1, 1), paddings=(0, 0, 0, 0), out_stride=()):
+        if min(paddings) < 0:
+            raise NotImplementedError("it is not said what a negative padding does")
+
         def patches(image):
             padded = np.pad(image, [(0, 0), paddings[::2], paddings[1::2]])
             windows = sliding_window_view(padded, kernels, (1, 2))[:, :: strides[0], :: strides[1]]

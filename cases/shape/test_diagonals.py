@@ -24,6 +24,8 @@ class TestDiagOfAVector(OpSweep):
     samples = [{"X": (4,), "offset": 1}, {"X": (4,), "offset": -2, "padding_value": 1.5}]
 
     def reference(x, offset, padding_value=0.0):
+        if x.ndim == 2:
+            raise NotImplementedError("the diagonal of a matrix has a sweep of its own")
         is_diagonal = np.diag(np.ones(x.size, bool), offset)
         return np.where(is_diagonal, np.diag(x, offset), np.array(padding_value).astype(x.dtype))
 

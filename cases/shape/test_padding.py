@@ -36,6 +36,8 @@ class TestPad3d(OpSweep):
 
     def reference(x, paddings, mode, data_format, value):
         """The paddings start with the last spatial axis."""
+        if min(paddings) < 0:
+            raise NotImplementedError("it is not said what a negative padding does")
         widths = dict(zip("WHD", np.reshape(paddings, (3, 2)), strict=True))
         widths = [widths.get(axis, (0, 0)) for axis in data_format]
         if mode == "constant":

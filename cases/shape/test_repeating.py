@@ -35,6 +35,8 @@ class TestLegacyExpand(OpSweep):
 
 def expand(x, shape):
     """A -1 keeps the input's size."""
+    if min(shape, default=0) < -1:
+        raise NotImplementedError("in a program, -2 stands for a size that comes in a tensor")
     sizes = enumerate(shape, -len(shape))
     return np.broadcast_to(x, [x.shape[axis] if size < 0 else size for axis, size in sizes])
 

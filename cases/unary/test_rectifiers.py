@@ -89,6 +89,8 @@ class TestCelu(OpSweep):
     samples = [{"X": (120,), "alpha": 0.75}, {"X": (30,), "alpha": -2.0}]
 
     def reference(x, alpha):
+        if alpha == 0:
+            raise NotImplementedError("the formula divides by alpha")
         return np.maximum(x, 0) + np.minimum(alpha * np.expm1(x / alpha), 0)
 
 
@@ -153,4 +155,6 @@ class TestSoftShrink(OpSweep):
     ]
 
     def reference(x, **attrs):
+        if attrs["lambda"] < 0:
+            raise NotImplementedError("it is not said what a negative threshold does")
         return x - np.clip(x, -attrs["lambda"], attrs["lambda"])

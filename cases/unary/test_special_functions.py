@@ -70,6 +70,8 @@ class TestPolygamma(Gamma):
     samples = [*gamma_samples("x", n=1), {"x": (30,), "n": 4}]
 
     def reference(x, n):
+        if n == 0:
+            raise NotImplementedError("the function calls digamma for this order")
         return special.polygamma(n, x)
 
 

@@ -117,6 +117,8 @@ class TestMulticlassNms3WithBoxesByClass(OpSweep):
                     index = i * scores.shape[1] + label
                     rows.append((label, scores[i, label], *boxes[i, label], index))
                     found[image] += 1
+        if 0 <= keep_top_k < found.max(initial=0):
+            raise NotImplementedError("the reference keeps all that it has found")
         rows = np.reshape(rows, (-1, 7))
         return rows[:, :6], np.int32(rows[:, 6:]), found
 
@@ -133,6 +135,9 @@ class TestMatrixNms(ByClass):
     undefined = {edge: NO_ORDER[edge] for edge in ("nan", "ties")}
 
     def reference(boxes, scores, score_threshold, nms_top_k, keep_top_k, **attrs):
+        if attrs.get("gaussian_sigma", 0) < 0:
+            raise NotImplementedError("an overlap would raise the score")
+
         def spared(overlap):
             sigma = attrs.get("gaussian_sigma", 2)
             return np.exp(-sigma * overlap**2) if attrs.get("use_gaussian") else 1 - overlap

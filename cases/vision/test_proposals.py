@@ -21,6 +21,8 @@ LARGEST_GROWTH = np.log(1000 / 16)
 
 def proposals(scores, deltas, images, anchors, variances, pixel_offset=True, **attrs):
     """An image is its height and width, and in the first version also its scale."""
+    if min(attrs["pre_nms_topN"], attrs["post_nms_topN"], attrs["nms_thresh"]) <= 0:
+        raise NotImplementedError("it is not said what a limit that is not positive does")
     rows, pixel, anchors = [], int(pixel_offset), anchors.reshape(-1, 4)
     for score, delta, (height, width, *scale) in zip(scores, deltas, images, strict=True):
         score = np.moveaxis(score, 0, -1).reshape(len(anchors))
@@ -104,6 +106,8 @@ class TestDistributeFpnProposals(OpSweep):
     undefined = {"nan": "a box with a NaN has no level"}
 
     def reference(boxes, counts, min_level, max_level, refer_level, refer_scale, pixel_offset=True):
+        if refer_scale < 1:
+            raise NotImplementedError("no box has a level then")
         images = image_numbers(counts, boxes)
         sides = np.sqrt(centres_and_sizes(boxes, pixel_offset)[1].prod(-1))
         levels = np.floor(refer_level + np.log2(sides / refer_scale)).clip(min_level, max_level)
