@@ -18,8 +18,18 @@ ShapeEdge = Literal["0-D", "0-size", "size-1", "negative-axes", "broadcast", "br
 ValueEdge = Literal["zeros", "ties", "large", "inf", "nan", "limits"]
 FullEdge = Literal["axis", "attribute", "twice", "rank", "equal-sizes", "width", "long"]
 RefusedEdge = Literal["refused", "refused-axis", "refused-shapes", "refused-index", "refused-empty"]
+BorderEdge = Literal[
+    "border-attribute",
+    "border-window",
+    "border-index",
+    "border-dtype",
+    "border-size",
+    "border-rank",
+]
 OtherEdge = Literal["sample", "dtype", "without", "in-place-view", "integer-gradient", "witness"]
-Edge = Literal[ShapeEdge, ValueEdge, FullEdge, RefusedEdge, OtherEdge, "crossed", "sparse"]
+Edge = Literal[
+    ShapeEdge, ValueEdge, FullEdge, RefusedEdge, BorderEdge, OtherEdge, "crossed", "sparse"
+]
 
 STATUSES: tuple[Status, ...] = get_args(Status)
 WORST_FIRST: tuple[Status, ...] = (

@@ -143,7 +143,7 @@ def _around(entry: Entry, start: Item | str) -> Iterator[Item]:
             return
         spec = replace(spec, samples=[drawn, *spec.samples])
     for item in Expansion(spec).to("full").values():
-        if item.edge not in ("long", "limits") and item.aim != "integer gradient":
+        if item.edge not in ("long", "limits") and item.aim not in ("integer gradient", "probe"):
             yield item
     yield from _random_items(replace(entry, spec=spec))
 

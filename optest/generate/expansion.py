@@ -108,7 +108,7 @@ class Expansion:
 
     def _refusal(self, item: Item) -> str:
         try:
-            results = {} if item.aim == "refusal" else self.spec.try_reference(item)
+            results = {} if item.aim in ("refusal", "probe") else self.spec.try_reference(item)
         except BrokenReference:
             return ""  # its test will fail, and say why
         return results.reason if isinstance(results, Refused) else ""

@@ -9,6 +9,7 @@ import numpy as np
 
 from optest.case import Case, Values, parse_slots
 from optest.engine.checks.context import Outcome
+from optest.engine.checks.refusal import is_clean
 from optest.engine.checks.requests import RefusalRequest, SurvivalRequest
 from optest.engine.context import Announce
 from optest.engine.paths import default_paths, path_names, paths_that_offer
@@ -31,7 +32,7 @@ from optest.spec.samples import (
     tensors_of,
     with_tensors,
 )
-from optest.spec.specification import Item, Specification
+from optest.spec.specification import BrokenReference, Item, Refused, Specification
 from optest.spec.specified_call import NoAnswer, SpecifiedCall
 from optest.spec.traits import why_not_defined
 
@@ -126,6 +127,19 @@ def _stores_nothing(call: SpecifiedCall) -> bool:
     return any(not each.of(arrays[slot]).indices.size for slot, each in storages.items())
 
 
+def _unless_it_need_not_take_it(record: Record, probe: Item) -> Record:
+    """The reference may take more than the operator does, and does not know how dtypes mix."""
+    if record.status != "failed":
+        return record
+    if all(map(is_clean, record.problems)):
+        why = f"it refuses this call, as it may: {record.reason}"
+    elif probe.edge == "border-dtype" and any("dtype" in each.kind for each in record.problems):
+        why = "not defined: the dtype of a result, where those of the inputs differ"
+    else:
+        return record
+    return record.replace(status="unchecked", reason=why, problems=(), paths_agree=False)
+
+
 class _ItemRun:
     """An item on some of the paths."""
 
@@ -157,6 +171,8 @@ class _ItemRun:
             return self.survival(call, f"not defined: {why}")
         if item.aim == "refusal":
             return self.refusal(call)
+        if item.aim == "probe":
+            return self.probe(call)
         try:
             case = call.case
         except NoAnswer as refusal:  # it has taken the edge with other values
@@ -208,12 +224,32 @@ class _ItemRun:
         other = deployment.with_another_batch(self.spec, self.item) if is_needed else None
         return parse_slots(self.spec.inputs_of(other), "inputs").values if other else {}
 
+    def control(self) -> SpecifiedCall:
+        """A valid call that is like an invalid one. Where it fails too, an error shows nothing."""
+        if self.item.control is None:
+            return self.drawn(self.spec.item("sample", self.spec.first))
+        return self.drawn(replace(self.item, sample=self.item.control))
+
     def refusal(self, call: SpecifiedCall) -> list[Record]:
-        """The first sample is the control: where that fails too, an error shows nothing."""
-        valid = self.drawn(self.spec.item("sample", self.spec.first))
+        valid = self.control()
         place, seed = place_name(self.plan.settings.place), self.plan.seed_for("check 1")
         request = RefusalRequest(control=replace(valid.case, place=place, seed=seed))
         return call.check(call.case_stating(valid.outputs), request, self.plan, self.announce)
+
+    def probe(self, call: SpecifiedCall) -> list[Record]:
+        """A call that the sweep says nothing of, so the reference decides what is right."""
+        try:
+            results = self.spec.try_reference(self.item)
+        except BrokenReference:  # nobody has written it for such a call
+            results = Refused("the reference cannot take this call", is_invalid=False)
+        if not isinstance(results, Refused):
+            records = call.check_output(self.plan, self.announce, {})
+            return [_unless_it_need_not_take_it(each, self.item) for each in records]
+        if results.is_invalid:
+            return self.refusal(call)
+        case = call.case_stating(self.control().outputs)
+        request = SurvivalRequest(f"not defined: {results.reason}")
+        return call.check(case, request, self.plan, self.announce)
 
     def survival(self, call: SpecifiedCall, why: str) -> list[Record]:
         """No answer is right, but the operator must not end the process."""

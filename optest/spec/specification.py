@@ -26,7 +26,9 @@ BEST_FIRST = ("float64", "float32", "complex128", "int64", "int32")
 # These leave an edge out, but do not say that an operator must refuse it.
 NO_ANSWERS = (CannotDraw, Misfit, NotImplementedError, ArithmeticError, MemoryError)
 OUTPUT_TOLERANCES, GRADIENT_TOLERANCES = ("atol", "rtol"), ("max_relative_error",)
-Aim = Literal["output and gradient", "output", "sign of zero", "refusal", "integer gradient"]
+Aim = Literal[
+    "output and gradient", "output", "sign of zero", "refusal", "probe", "integer gradient"
+]
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Item:
     aim: Aim = "output and gradient"
     fill: Fill = ordinary
     twice: tuple[Slot, Slot] | None = None  # these two are one tensor
+    control: Sample | None = None  # the valid call that a probe was made of
     frozen: tuple[str, ...] = ()  # see `SpecifiedCall`
     is_drawn: bool = False  # it is random or a witness, so its name does not say what it is like
     is_random: bool = False  # its values come from `seed`, and a near miss is tried with others
