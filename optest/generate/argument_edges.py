@@ -19,6 +19,7 @@ from optest.spec.samples import (
     slots_with_lod,
     with_arguments,
 )
+from optest.spec.samples import storages_of
 from optest.spec.specification import Item, Refused, Specification
 
 RANKS = {1: 6, 2: 6, 3: 6, 5: 3}  # with the most choices of axes that are tried at each
@@ -124,13 +125,13 @@ def one_tensor_twice(spec: Specification) -> Iterator[Item]:
     """Its two gradients must be added up, and a kernel must not write to what it still reads."""
     rules, equal = spec.rules, with_equal_sizes(spec.layout)
     for sample in [spec.first, *([equal.sample()] if equal else [])]:
-        shapes = drawn_shapes(sample)
+        shapes, storages = drawn_shapes(sample), storages_of(sample)
         free = [slot for slot in rules.data_slots(sample) if not rules.is_prepared(slot.name)]
         free = [slot for slot in free if slot.name not in spec.overwritten]
         frozen = {*spec.no_gradient, *sample.no_gradient}
         for one, other in combinations([] if slots_with_lod(sample) else free, 2):
             kinds = [(shapes[s], rules.domain_of(s.name), s.name in frozen) for s in (one, other)]
-            if kinds[0] == kinds[1]:
+            if kinds[0] == kinds[1] and repr(storages.get(one)) == repr(storages.get(other)):
                 yield spec.item("twice", sample, f"{one}-{other}", twice=(one, other))
                 return
 

@@ -27,7 +27,7 @@ def parts(tensor: Any) -> Any:
     require(len(shape) in (2, 3), "it has neither two nor three axes")
     require(crows.size == np.prod(shape[:-2]) * (shape[-2] + 1), "crows has a wrong length")
     crows = crows.reshape(-1, shape[-2] + 1)
-    counts = np.diff(crows).ravel()
+    counts = np.diff(crows).ravel().astype("int64")
     require(not crows[:, 0].any() and (counts >= 0).all(), "crows does not rise from zero")
     require(counts.sum() == cols.size, "crows does not count the cols")
     rows = np.unravel_index(np.repeat(np.arange(counts.size), counts), shape[:-1])
