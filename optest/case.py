@@ -39,7 +39,7 @@ class Value:
     def with_array(self, array: Array) -> "Value":
         """Other values in the same structure. An element that is not stored stays zero."""
         if self.sparsity and array.shape == self.array.shape:
-            array = np.where(self.sparsity.mask(array.shape), array, np.zeros((), array.dtype))
+            array = self.sparsity.as_stored(array)
         return Value(array, self.lod, self.sparsity)
 
 
@@ -286,7 +286,7 @@ def parse_value(item: object, where: str) -> Value:
     if isinstance(storage := lod, Storage):
         array = parse_value(data, where).array
         try:
-            return Value(array, sparsity=storage.of(array))
+            return Value(array, sparsity=storage.of(array)).with_array(array)
         except ValueError as error:
             raise CaseError(f"{where}: {error}") from None
     try:

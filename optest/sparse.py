@@ -39,6 +39,11 @@ class Sparsity:
         mask[tuple(self.indices)] = True
         return mask
 
+    def as_stored(self, array: Array) -> Array:
+        """With 0 where nothing is stored. The sum of an index's values cannot be -0.0 either."""
+        zero = np.zeros((), array.dtype)
+        return np.where(self.mask(array.shape), array + zero if self.repeats else array, zero)
+
     def values_of(self, array: Array) -> Array:
         """The stored values. Those of an index that comes twice add up to the element, exactly."""
         values: Array = array[tuple(self.indices)]
@@ -121,8 +126,9 @@ class SparseArray(np.ndarray[Any, Any]):
 
     @classmethod
     def of(cls, array: Array, storage: Storage) -> "SparseArray":
-        made = array.view(cls)
-        made.storage, made.stored = storage, storage.of(array).mask(array.shape)
+        sparsity = storage.of(array)
+        made = sparsity.as_stored(array).view(cls)
+        made.storage, made.stored = storage, sparsity.mask(array.shape)
         return made
 
     def like(self, array: Any, stored: Any = None, **more: Any) -> tuple[Array, Storage]:

@@ -14,7 +14,7 @@ Number = int | float | str  # JSON has no NaN and no infinity, so those are text
 
 
 class SparseSummary(msgspec.Struct, frozen=True, omit_defaults=True):
-    format: str = "dense"
+    storage: str = "dense"  # the format. The evaluator of conditions forbids that word
     nnz: int = 0
     pattern: int = 0  # a checksum of the indices
     dense_axes: int = 0

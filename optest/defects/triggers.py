@@ -59,11 +59,11 @@ def _spelling(name: str, names: Names) -> str:
 
 
 def _of_storage(tensors: dict[str, Any]) -> Iterator[str]:
-    sparse = {n: each for n, each in tensors.items() if getattr(each, "format", "dense") != "dense"}
+    sparse = {n: each for n, each in tensors.items() if getattr(each, "index_dtype", "")}
     for name, tensor in sparse.items():
         yield from (f"{name}.nnz == 0", f"{name}.index_dtype == 'int32'")
         yield from (f"{name}.{word}" for word in SPARSE_TRAITS)
-        yield f"{name}.format == {tensor.format!r}"
+        yield f"{name}.storage == {tensor.storage!r}"
     yield from (f"{one}.pattern != {other}.pattern" for one, other in _pairs(sparse))
 
 

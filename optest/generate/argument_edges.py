@@ -17,9 +17,9 @@ from optest.spec.samples import (
     drawn_shapes,
     show,
     slots_with_lod,
+    storages_of,
     with_arguments,
 )
-from optest.spec.samples import storages_of
 from optest.spec.specification import Item, Refused, Specification
 
 RANKS = {1: 6, 2: 6, 3: 6, 5: 3}  # with the most choices of axes that are tried at each

@@ -31,7 +31,7 @@ def parts(tensor: Any) -> Any:
     require(not crows[:, 0].any() and (counts >= 0).all(), "crows does not rise from zero")
     require(counts.sum() == cols.size, "crows does not count the cols")
     rows = np.unravel_index(np.repeat(np.arange(counts.size), counts), shape[:-1])
-    return "csr", np.array([*rows, cols], cols.dtype), values, shape
+    return "csr", np.array([*rows, cols], cols.dtype if cols.size else "int64"), values, shape
 
 
 def parts_of_rows(selected: Any) -> Any:
@@ -50,7 +50,7 @@ def dense(form: str, indices: Any, values: Any, shape: Any) -> Any:
     is_inside = rank <= len(shape) and ((indices.T >= 0) & (shape[:rank] > indices.T)).all()
     require(is_inside, "an index is outside the shape")
     array = np.zeros(shape, values.dtype)
-    array[tuple(indices)] = -np.zeros((), values.dtype) if values.dtype.kind == "f" else 0
+    array[tuple(indices)] = 0 if values.dtype.kind in "biu" else -np.zeros((), values.dtype)
     np.add.at(array, tuple(indices), values)
     return array
 

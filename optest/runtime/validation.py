@@ -99,10 +99,11 @@ def _require_well_formed(case: Case) -> None:
 
 def _require_fitting_formats(case: Case) -> None:
     """Paddle would read one kind of tensor as the other."""
-    if c_ops.is_sparse(case.op_type) and not case.formats & {"coo", "csr"}:
-        raise CaseError(f"{case.op_type} needs a tensor from optest.coo or optest.csr")
-    if not c_ops.is_sparse(case.op_type) and case.formats & {"coo", "csr"}:
-        raise CaseError(f"{case.op_type} takes no COO or CSR tensor. Those that do are sparse_*")
+    name, is_given = case.op_type, bool(case.formats & {"coo", "csr"})
+    if is_given and not name.startswith("sparse_"):
+        raise CaseError(f"{name} takes no COO or CSR tensor. Those that do are sparse_*")
+    if not is_given and c_ops.is_sparse(name) and "_sparse_c" not in name:  # those make one
+        raise CaseError(f"{name} needs a tensor from optest.coo or optest.csr")
 
 
 def _require_one_output_for_each_overwritten_input(case: Case) -> None:

@@ -41,7 +41,7 @@ ROUND = (1.0, 3.0, -2.0, 0.5, 2.0, -1.5, 4.0)
 
 
 def check_gradient(case: Case, request: GradientRequest, context: Context) -> PlainCheck:
-    sizes = [case.inputs.values[name].array.size for name in request.wrt]
+    sizes = [case.inputs.values[name].stored.size for name in request.wrt]
     if request.exhaustive and request.stated is None and sum(sizes) > MAX_EXHAUSTIVE_ELEMENTS:
         raise CaseError(
             f"--optest-grad exhaustive takes at most {MAX_EXHAUSTIVE_ELEMENTS:,} elements, "

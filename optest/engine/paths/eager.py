@@ -81,7 +81,10 @@ class EagerRunner(Runner):
                 for name, value in case.inputs.values.items()
             }
             # Paddle refuses to write to a leaf.
-            tensors = {n: leaf.clone() for n, leaf in leaves.items()} if in_place else leaves
+            written = (
+                n for n, each in case.inputs.values.items() if in_place and not each.sparsity
+            )
+            tensors = leaves | {name: leaves[name].clone() for name in written}
             outputs = self._seeded_call(case, tensors)
             backward.require_outputs(outputs)
             targets, seeds = [], []

@@ -33,7 +33,8 @@ def eager_source(case: Case, script: Script, mode: Mode = "eager") -> Iterator[s
     for name, value in inputs.items():
         yield _variable(source, name, source.array(name), value)
     if case.backward and source.bound.in_place:  # Paddle refuses to write to a leaf
-        yield from (source.copy(name, "{}.clone()") for name in source.differentiable)
+        dense = (name for name in source.differentiable if not inputs[name].sparsity)
+        yield from (source.copy(name, "{}.clone()") for name in dense)
     goes_on = case.backward or case.first_order or case.read_through or case.second_call
     if script.is_plain and not (source.compares or goes_on):
         yield source.call("print({})")
