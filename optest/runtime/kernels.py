@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import cache
-from itertools import dropwhile
+from itertools import dropwhile, product
 from typing import Any
 
 import numpy as np
@@ -73,6 +73,12 @@ def for_formats(op_type: str, formats: Sequence[str]) -> str:
     return next((name for name in names if name in _modern_registry()), names[0])
 
 
+@cache
+def _sparse_kernels_of(op_type: str) -> set[str]:
+    pairs = product(("dense", "coo", "csr"), repeat=2)
+    return {for_formats(op_type, each) for each in pairs} & _modern_registry().keys()
+
+
 def operator_names(op_type: object, api: Any = None) -> set[str]:
     """Every name by which `--optest-op` finds a case. `api` is a function, or its dotted name."""
     names = (
@@ -80,6 +86,7 @@ def operator_names(op_type: object, api: Any = None) -> set[str]:
     )
     if op_type and isinstance(op_type, str):
         names |= {op_type, registered_name(op_type), *modern_names_of(op_type)}
+        names |= _sparse_kernels_of(op_type)
     return names
 
 

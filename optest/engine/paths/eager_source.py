@@ -70,21 +70,24 @@ def eager_source(case: Case, script: Script, mode: Mode = "eager") -> Iterator[s
 
 
 def _results(source: Source) -> dict[str, str]:
-    backward, script = source.case.backward, source.script
+    case, backward, script = source.case, source.case.backward, source.script
     reading = ".numpy()" * (source.compares or not script.is_plain)
     named = {problem.tensor for problem in script.problems}
 
-    def read(label: str, tensor: str) -> dict[str, str]:
-        if reading and (source.case.formats or script.tensors_with("format")):
-            return source.of_parts(label, f"{source.helper(sparse_parts.parts)}({tensor})")
-        return {label: tensor + reading}
+    def read(label: str, tensor: str, like: Value) -> dict[str, str]:
+        if not (reading and (case.formats or script.tensors_with("format"))):
+            return {label: tensor + reading}
+        is_of_values = all(each.kind in ("values", "tie", "dtype") for each in script.problems)
+        if script.is_plain and is_of_values and like.format != "selected_rows":
+            return {label: tensor + ".to_dense()" * bool(like.sparsity) + reading}
+        return source.of_parts(label, f"{source.helper(sparse_parts.parts)}({tensor})")
 
     found: dict[str, str] = {}
     for name in (n for n in source.outputs if n in named or not backward):
-        found |= read(name, source.output(name))
+        found |= read(name, source.output(name), case.outputs.values[name])
     for name in backward.wrt if backward else ():
         label, gradient = gradient_label(name), f"{source.leaf(name)}.grad"
-        found |= read(label, gradient)
+        found |= read(label, gradient, case.inputs.values[name])
         if not script.is_plain:  # a gradient that Paddle leaves out is zero
             found[label] = f"({source.zeros_like(name)} if {gradient} is None else {found[label]})"
     return found
