@@ -76,7 +76,7 @@ def for_formats(op_type: str, formats: Sequence[str]) -> str:
 @cache
 def _sparse_kernels_of(op_type: str) -> set[str]:
     pairs = product(("dense", "coo", "csr"), repeat=2)
-    return {for_formats(op_type, each) for each in pairs} & _modern_registry().keys()
+    return {for_formats(op_type, each) for each in pairs}.intersection(_modern_registry())
 
 
 def operator_names(op_type: object, api: Any = None) -> set[str]:
