@@ -34,7 +34,6 @@ _ARGUMENTS = {
     "it is for training in several processes": """
         entry entry_config epmap height_sections is_distributed nranks remote_prefetch ring_id
         table_class table_names trainer_id""",
-    "it is for sparse gradients, which a case cannot state": """
-        is_sparse lazy_mode min_row_size_to_use_multithread sparse""",
+    "it makes a gradient of selected rows, which no program can fetch": "is_sparse sparse",
 }
 WHY_NOT_VARIED = {name: reason for reason, names in _ARGUMENTS.items() for name in names.split()}
