@@ -44,8 +44,8 @@ class TestSparseDivide(Binary):
     domain = {"y": (0, np.inf)}
 
     def reference(x, y):
-        if x.dtype.kind == "i" and not y.all():
-            raise NotImplementedError("an integer cannot be divided by zero")
+        if x.dtype.kind != "f" and not y.all():
+            raise NotImplementedError("only a real number can be divided by zero")
         return x.like(x / y)
 
 

@@ -71,7 +71,7 @@ class TestShareRows(Rows):
     reference = on_stored(np.asarray)
 
 
-class TestMultiplyRows(Rows):
+class TestMultiplyRows(OfEachRow):
     op_type = "elementwise_mul"
     samples, no_gradient = [{"X": ROWS, "Y": (1,)}], ["X", "Y"]
 

@@ -132,7 +132,8 @@ def missing_kernel(case: Case, *, eager: bool) -> str:
     """Why this Paddle cannot run the case on its place, or "" if it can."""
     backward = case.backward is not None
     if not case.op_type:
-        return ""  # a Python API: there is no one kernel to ask about
+        # A Python API: there is no one kernel to ask about.
+        return _missing_for_sparse(case, eager) if case.formats else ""
     if is_custom(case.op_type):  # one function serves every place and dtype, or raises
         has_gradient = core.has_non_empty_grad_op_maker(case.op_type)
         return f"{case.op_type} has no gradient" if backward and not has_gradient else ""
@@ -168,7 +169,8 @@ def _missing_for_sparse(case: Case, eager: bool) -> str:
             return f"it takes {kernel} to make or read the tensors, and that has no {dtype} kernel"
     gradient = f"{operator_of(case)}_grad"
     is_composed = c_ops.is_sparse(case.op_type) and not _kernels(gradient.replace("csr", "coo"))
-    return "" if is_composed or not case.backward else _missing_dtype(case, gradient, eager)
+    is_needed = case.backward and case.op_type and not is_composed
+    return _missing_dtype(case, gradient, eager) if is_needed else ""
 
 
 def asks_for_onednn(case: Case) -> bool:

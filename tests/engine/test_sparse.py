@@ -154,7 +154,8 @@ def test_gradient_is_unchecked_where_an_index_repeats():
 def test_negative_zero_is_no_change_of_an_input(options, dtype):
     x = coo(-X.astype(dtype), **options)
     ran = output_of(EAGER, python_api=lambda x: x, inputs={"x": x}, outputs={"out": x})
-    assert ran.outcome == "passed", ran.message
+    can_be_read = PADDLE_3 or dtype == "float32"
+    assert ran.outcome == ("passed" if can_be_read else "skipped"), ran.message
 
 
 def test_change_of_a_sparse_input_is_found():

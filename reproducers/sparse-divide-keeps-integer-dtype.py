@@ -1,0 +1,71 @@
+# In a program, the quotient of sparse integers keeps their dtype. The dynamic graph of Paddle 3
+# gives float32.
+# sparse_divide, output check, pir path, int64, cpu: out: dtype is int64, expected float32.
+# It fails with Paddle 3.3.1 (7688495538), NumPy 2.4.6, Python 3.11.7 and optest 0.3.0.
+# Test: cases/sparse/test_arithmetic.py::TestSparseDivide::test[witness-sparse-divide-keeps-integer-dtype]
+
+import numpy as np
+import paddle
+
+def append(block, op_type, inputs, dtype, **attrs):
+    """Add an operator that makes or reads a COO tensor to a legacy program."""
+    kind = {'type': paddle.base.core.VarDesc.VarType.SPARSE_COO} if attrs else {}
+    out = block.create_var(dtype=dtype, **kind)
+    block.append_op(type=op_type, inputs=inputs, outputs={'out': out}, attrs=attrs)
+    return out
+
+def coo_in_program(indices, values, shape):
+    if not isinstance(values, paddle.base.framework.Variable):
+        return paddle._C_ops.sparse_sparse_coo_tensor(values, indices, shape)
+    inputs = {'values': values, 'indices': indices}
+    return append(values.block, 'sparse_sparse_coo_tensor', inputs, values.dtype, shape=shape)
+
+def parts_in_program(coo):
+    """The indices, the values, and a dense tensor for the shape. Only those can be fetched."""
+    names = ['sparse_indices', 'sparse_values', 'sparse_to_dense']
+    if not isinstance(coo, paddle.base.framework.Variable):
+        return [getattr(paddle._C_ops, name)(coo) for name in names]
+    return [append(coo.block, name, {'x': coo}, coo.dtype) for name in names]
+
+def require(condition, fault):
+    if not condition:
+        raise ValueError(f'the sparse result is not valid: {fault}')
+
+def dense(form, indices, values, shape):
+    """The array that these parts stand for. The values of a repeated index add up."""
+    if form == 'dense':
+        return values
+    require(indices.ndim == 2, 'indices is no matrix')
+    rank, count = indices.shape
+    wanted = [count, *shape[rank:]]
+    require(list(values.shape) == wanted, f'values has the shape {values.shape}, not {wanted}')
+    is_inside = rank <= len(shape) and ((indices.T >= 0) & (shape[:rank] > indices.T)).all()
+    require(is_inside, 'an index is outside the shape')
+    array = np.zeros(shape, values.dtype)
+    array[tuple(indices)] = 0 if values.dtype.kind in 'biu' else -np.zeros((), values.dtype)
+    np.add.at(array, tuple(indices), values)
+    return array
+
+paddle.enable_static()
+with paddle.static.program_guard(program := paddle.static.Program(), paddle.static.Program()):
+    x = coo_in_program(
+        paddle.static.data("x.indices", [1, 1], "int64"),
+        paddle.static.data("x", [1], "int64"), [1],
+    )
+    y = coo_in_program(
+        paddle.static.data("y.indices", [1, 1], "int64"),
+        paddle.static.data("y", [1], "int64"), [1],
+    )
+    out = paddle.sparse.divide(x, y)
+    fetch = {"out": out}
+    fetch["out.indices"], fetch["out.values"], fetch["out"] = parts_in_program(fetch["out"])
+feed = {
+    "x": np.array([1]), "y": np.array([2]), "x.indices": np.array([[0]]),
+    "y.indices": np.array([[0]]),
+}
+executor = paddle.static.Executor(paddle.CPUPlace())
+results = dict(zip(fetch, executor.run(program, feed, [*fetch.values()], return_numpy=False)))
+got, expected = dense(*("coo", np.array(results["out.indices"]), np.array(results["out.values"]), results["out"].shape())).dtype, "float32"
+assert got == expected, f"got {got}, expected {expected}"
+expected = np.array([0.5], "float32")
+np.testing.assert_allclose(dense(*("coo", np.array(results["out.indices"]), np.array(results["out.values"]), results["out"].shape())), expected, rtol=1.3e-05, atol=0)
