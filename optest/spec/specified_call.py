@@ -124,7 +124,11 @@ class SpecifiedCall:
             exhaustive=plan.settings.exhaustive,
             is_round=is_round,
         )
-        return self.check(case, request, plan, announce, number=2)
+        # The call says what is frozen. The author of the case has stepped around no rule.
+        return [
+            each.replace(exemptions=tuple(e for e in each.exemptions if e != "no_grad_set"))
+            for each in self.check(case, request, plan, announce, number=2)
+        ]
 
     def check(
         self,
