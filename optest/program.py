@@ -51,6 +51,11 @@ class Step:
     def is_a_view(self) -> bool:
         return self.op in VIEWS and not (self.only_if or self.times)
 
+    def as_a_call(self) -> "Step":
+        """Once, and out of place. The result of a twin has the name of what it writes to."""
+        results = {self.operands[0]: (0,)} if self.writes else self.results
+        return replace(self, op=self.op.removesuffix("_"), results=results, only_if="", times="")
+
     def renamed(self, names: Mapping[str, str]) -> "Step":
         """With other names for some of its operands and results."""
         new = {name: names.get(name, name) for name in (*self.operands, *self.results, "")}

@@ -25,7 +25,7 @@ from optest.cli.common import (
     warn,
 )
 from optest.defects.files import write_files
-from optest.engine.paths import default_paths
+from optest.engine.paths import default_paths, path_names
 from optest.errors import BadFile, BadUsage
 from optest.plugin.options import parse_paths
 from optest.results.text import counted, first_line, printable
@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 
 DEFAULT_FOLDER = Path(".optest", "fuzz")
 DEFAULT_TIMEOUT = 3.0
-EFFORT = "effort.json"
+EFFORT, PASSES = "effort.json", "passes.txt"
 NOTES: "dict[Topic, str]" = {"refusal": "refusals.txt", "near miss": "near-misses.txt"}
 WARNINGS_SHOWN = 10
 LOW_SHARE_COMPARED = 0.25  # of a sweep's inputs. If no more are compared, the summary names it
@@ -49,6 +49,7 @@ def add_commands(commands: Any) -> None:
     parser = add_command(commands, "fuzz", fuzz, "search for failing inputs, and shrink them")
     add, default = parser.add_argument, "default: %(default)s"
     add("operators", nargs="*", metavar="OP", help="by kernel, legacy or API name (default: all)")
+    add("--programs", action="store_true", help="search among short programs of several calls")
     add("--cases", action="append", metavar="PATH", help="default: cases/, or else the package's")
     add("--time", type=parse_seconds, default=60.0, metavar="SECONDS", help=default)
     add("-o", "--output", type=Path, default=DEFAULT_FOLDER, metavar="DIR", help=default)
@@ -74,16 +75,17 @@ def fuzz(options: Namespace) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda number, _: setattr(campaign.stop_signal, "value", number))
     start, progress = time.monotonic(), Progress()
+    noun = "program" if options.programs else "input"
     for finding in _search(campaign, options):
         if finding:
             progress.clear()
             say(_written(finding, options))
         else:
-            progress.show(_progress(campaign))
+            progress.show(_progress(campaign, noun))
     progress.clear()
     _save(campaign, options.output)
     warn(_warnings(campaign))
-    say(_summary(campaign, options.output, time.monotonic() - start))
+    say(_summary(campaign, options.output, time.monotonic() - start, noun))
     if campaign.findings:
         return 1
     if campaign.stop_signal.value:
@@ -97,20 +99,25 @@ def fuzz(options: Namespace) -> int:
 
 def _campaign(options: Namespace) -> "Campaign":
     from optest.fuzz.campaign import Campaign
-    from optest.fuzz.targets import collect
+    from optest.fuzz.targets import collect, collect_for_programs
     from optest.sandbox import CAN_FORK
 
     if not CAN_FORK:
         raise BadUsage("the fuzzer needs a system that can fork, such as Linux or macOS")
     if options.lists and not options.lists.is_dir():
         raise BadUsage(f"--lists: {options.lists} is not a folder")
-    paths = options.paths or default_paths()
+    paths = options.paths or (tuple(path_names()) if options.programs else default_paths())
     settings = Settings(paths=paths, place=options.place, timeout=options.timeout)
-    operators = [name for each in options.operators for name in each.replace(",", " ").split()]
-    suite = collect(options.cases or [], operators, options.lists or DEFAULT_LISTS, settings)
+    collecting = collect_for_programs if options.programs else collect
+    lists = options.lists or DEFAULT_LISTS
+    suite = collecting(options.cases or [], _operators(options), lists, settings)
     options.output.mkdir(parents=True, exist_ok=True)
     seeds = (options.replay, options.seed, secrets.randbits(32))
     return Campaign(suite, next(s for s in seeds if s is not None), _read_effort(options.output))
+
+
+def _operators(options: Namespace) -> list[str]:
+    return [name for each in options.operators for name in each.replace(",", " ").split()]
 
 
 def _search(campaign: "Campaign", options: Namespace) -> "Iterator[Finding | None]":
@@ -118,7 +125,8 @@ def _search(campaign: "Campaign", options: Namespace) -> "Iterator[Finding | Non
     if options.replay is None:
         plain = campaign.suite.others
         others = f" {counted(plain, 'other sweep')} without edges cannot be fuzzed." * bool(plain)
-        say([f"Fuzzing {counted(len(cases), 'sweep')} with the seed {campaign.seed}.{others}"])
+        what = "programs" if options.programs else counted(len(cases), "sweep")
+        say([f"Fuzzing {what} with the seed {campaign.seed}.{others}"])
         return campaign.run(options.time, options.jobs)
     if len(cases) > 1:
         raise BadUsage("--replay needs one case, as in --cases test_add.py::TestAdd")
@@ -132,13 +140,18 @@ def _shared_options(options: Namespace) -> dict[str, str]:
 
 def _written(finding: "Finding", options: Namespace) -> list[str]:
     shared = (f"--{name}={value}" for name, value in _shared_options(options).items())
-    replay = ["optest", "fuzz", "--cases", finding.location, f"--replay={finding.seed}", *shared]
+    what = ["--cases", finding.location]
+    if options.programs:
+        what = ["--programs", *_operators(options), *(f"--cases={c}" for c in options.cases or ())]
+    replay = ["optest", "fuzz", *what, f"--replay={finding.seed}", *shared]
     replay += [f"--timeout={options.timeout:g}"] * (options.timeout != DEFAULT_TIMEOUT)
     replay += [f"--output={options.output / 'replay'}"]  # or it would replace this run's files
-    notes = [f"Case: {finding.location}", f"Sample: {finding.sample},"]
+    notes = [f"Case: {finding.location}", f"Sample: {finding.sample},"] * (not options.programs)
     notes.append(f"Witness: {finding.witness}")
-    if finding.rule.when:
-        notes.append(f"Likely trigger: {finding.rule.when}")
+    if finding.guilty_pass:
+        notes.append(f"Pass: {finding.guilty_pass}")
+    if finding.rule.when or finding.rule.calls:
+        notes.append(f"Likely trigger: {finding.rule.when or finding.rule.calls}")
     notes.append(f"Replay: {shlex.join(replay)}")
     if finding.trouble:
         notes.append(f"No script shows it: {first_line(finding.trouble)}")
@@ -150,30 +163,32 @@ def _compared(outcomes: "Counter[Classification]") -> int:
     return sum(outcomes[each] for each in ("passed", "known", "new", "near miss"))
 
 
-def _progress(campaign: "Campaign") -> str:
+def _progress(campaign: "Campaign", noun: str) -> str:
     cases = f"{len(campaign.by_case):,} of {counted(len(campaign.suite.targets), 'sweep')}"
-    inputs = counted(campaign.outcomes.total(), "input")
-    return f"{inputs}, {cases}, {counted(len(campaign.findings), 'new finding')}"
+    counts = [counted(campaign.outcomes.total(), noun), *[cases] * (noun == "input")]
+    return ", ".join([*counts, counted(len(campaign.findings), "new finding")])
 
 
-def _summary(campaign: "Campaign", folder: Path, seconds: float) -> Iterator[str]:
+def _summary(campaign: "Campaign", folder: Path, seconds: float, noun: str) -> Iterator[str]:
     outcomes, total = campaign.outcomes, campaign.outcomes.total()
     lead = "Interrupted after" if campaign.stop_signal.value else "In"
-    yield f"{lead} {seconds:.0f} s: {_progress(campaign)}."
+    yield f"{lead} {seconds:.0f} s: {_progress(campaign, noun)}."
     yield (
-        f"{total / seconds:.1f} inputs a second, {_compared(outcomes) / max(total, 1):.0%} valid: "
+        f"{total / seconds:.1f} {noun}s a second, {_compared(outcomes) / max(total, 1):.0%} valid: "
         f"{outcomes['passed']:,} passed, {outcomes['known']:,} failed in a known way, "
         f"{outcomes['new']:,} in a new way, {outcomes['near miss']:,} were near misses, "
         f"{outcomes['refused']:,} were refused by Paddle, "
         f"{outcomes['not run']:,} were not run for a known crash and "
         f"{outcomes['invalid'] + outcomes['broken']:,} could not be compared."
     )
+    if campaign.passes:
+        yield f"Passes that have matched: {len(campaign.passes)}, in {folder / PASSES}"
     for topic, file in NOTES.items():
         if notes := campaign.notes_on(topic):
             yield f"A {topic} is no finding. {counted(len(notes), 'kind')} of them: {folder / file}"
     for case, its in sorted(campaign.by_case.items()):
         if its.total() and _compared(its) <= LOW_SHARE_COMPARED * its.total():
-            yield f"Only {_compared(its)} of {counted(its.total(), 'input')} were compared: {case}"
+            yield f"Only {_compared(its)} of {counted(its.total(), noun)} were compared: {case}"
 
 
 def _warnings(campaign: "Campaign") -> Iterator[str]:
@@ -198,4 +213,8 @@ def _save(campaign: "Campaign", folder: Path) -> None:
         pairs = sorted(campaign.notes_on(topic).items())
         lines = (f"{printable(text)}\n    {printable(sample)}\n" for text, sample in pairs)
         texts[folder / file] = "".join(lines)
+    if campaign.passes:
+        texts[folder / PASSES] = "".join(
+            f"{n} {name}\n" for name, n in campaign.passes.most_common()
+        )
     write_files(texts)

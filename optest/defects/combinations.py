@@ -5,7 +5,7 @@ y = _(); v = view(y); setitem(y); return v
 """
 
 import ast
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import combinations, count, product
@@ -30,12 +30,15 @@ class _Call:
     ops: frozenset[str]
     result: str
     operands: Sequence[str]  # some of the step's, in their order
+    sources: Sequence[str]  # it is computed from these, by any number of other steps
     stated: Mapping[str, Any]  # attributes that must have these values
     named: Mapping[str, str]  # and the variables that others get
 
-    def bindings(self, step: StepSummary, bound: Bound) -> Iterator[Bound]:
+    def bindings(self, step: StepSummary, before: Set[str], bound: Bound) -> Iterator[Bound]:
         is_a_call = step.op not in (INPUT, WEIGHT)
         if self.ops.isdisjoint([step.op, step.kind, ANY * is_a_call]):
+            return
+        if not all(bound[name] in before for name in self.sources):
             return
         if any(step.attrs.get(name) != value for name, value in self.stated.items()):
             return
@@ -67,15 +70,15 @@ class Pattern:
 
     def matches(self, program: CallSummary) -> Iterator[CallSummary]:
         """Each as if it were one call, whose inputs and attributes are the variables."""
-        tries = count()
+        tries, before = count(), _tensors_before(program.steps)
 
         def extended(bound: Bound, taken: list[StepSummary]) -> Iterator[Bound]:
             if len(taken) == len(self.calls):
                 yield from [bound] * all(bound[name] in program.outputs for name in self.returned)
                 return
-            for step in program.steps:
+            for step, its in zip(program.steps, before, strict=True):
                 if next(tries) < MAX_TRIES and not any(step is each for each in taken):
-                    for more in self.calls[len(taken)].bindings(step, bound):
+                    for more in self.calls[len(taken)].bindings(step, its, bound):
                         yield from extended(more, [*taken, step])
 
         for bound in extended({}, []):
@@ -89,12 +92,16 @@ class Pattern:
             return node.id
         if not isinstance(node, ast.Call) or not all(each.arg for each in node.keywords):
             raise ValueError(f"{quoted(ast.unparse(node))} is no call, such as relu(x)")
-        operands = list(map(self._add, node.args))
+        operands = [self._add(each) for each in node.args if not isinstance(each, ast.Starred)]
+        sources = [self._add(each.value) for each in node.args if isinstance(each, ast.Starred)]
+        for name in {*sources} - (self.variables - self.attributes - {ANY}):
+            raise ValueError(f"*{name} must be a tensor of an earlier call")
         given = {str(each.arg): each.value for each in node.keywords}
         named = {name: each.id for name, each in given.items() if isinstance(each, ast.Name)}
         stated = {name: literal(each) for name, each in given.items() if name not in named}
         result = result or f"{len(self.calls)}"
-        self.calls.append(_Call(frozenset(_names(node.func)), result, operands, stated, named))
+        ops = frozenset(_names(node.func))
+        self.calls.append(_Call(ops, result, operands, sources, stated, named))
         return result
 
 
@@ -136,6 +143,15 @@ def literal(node: ast.expr) -> Any:
         return ast.literal_eval(node)
     except (TypeError, ValueError):
         raise ValueError(f"{quoted(ast.unparse(node))} is no number, text or list") from None
+
+
+def _tensors_before(steps: Sequence[StepSummary]) -> list[set[str]]:
+    """For each step, all that its operands are computed from, and those themselves."""
+    found, by_result = [], dict[str, set[str]]()
+    for step in steps:
+        found.append({*step.operands}.union(*(by_result.get(n, ()) for n in step.operands)))
+        by_result |= dict.fromkeys(step.results, found[-1])
+    return found
 
 
 def _names(node: ast.expr) -> list[str]:

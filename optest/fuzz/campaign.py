@@ -19,7 +19,7 @@ from hypothesis.configuration import set_hypothesis_home_dir
 from optest.defects.known import Rule, rules_for
 from optest.fuzz.findings import Finding
 from optest.fuzz.running import Classification
-from optest.fuzz.search import Round, Tally, Topic
+from optest.fuzz.search import Tally, Topic
 from optest.fuzz.targets import Suite
 from optest.sandbox import limit_memory
 
@@ -35,6 +35,7 @@ class Campaign:
     by_case: dict[str, Counter[Classification]] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     notes: dict[tuple[Topic, str], str] = field(default_factory=dict)
+    passes: Counter[str] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
         # The signal that has ended it, or 0. A lock, as in an Event, could block the handler.
@@ -92,6 +93,7 @@ class Campaign:
         tally, seconds = future.result()
         self.effort[case] = self.effort.get(case, USUAL_ROUND) + seconds - USUAL_ROUND
         self.by_case.setdefault(case, Counter()).update(tally.outcomes)
+        self.passes.update(tally.passes)
         for note, sample in tally.notes.items() if len(self.notes) < MAX_NOTES else ():
             self.notes.setdefault(note, f"{case}: {sample}")
         if (finding := tally.finding) is None:
@@ -133,7 +135,7 @@ def _play(case: str, seed: int, found: Sequence[Rule], end: float) -> tuple[Tall
         return bool(stop_signal.value) or (time.monotonic() > end and not is_shrinking)
 
     try:
-        tally = Round(suite.targets[case], suite.settings, found, seed).run(is_over)
+        tally = suite.round_of(case, found, seed).run(is_over)
     except Exception as error:  # as from a reference. The other sweeps are still worth their time
         text = f"a round has ended early: {type(error).__name__}: {error}"
         tally = Tally(Counter(["broken"]), {("warning", text): f"--replay={seed}"})

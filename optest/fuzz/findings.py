@@ -21,7 +21,7 @@ from optest.spec.samples import shape_of, tensors_of
 
 @dataclass(frozen=True)
 class Finding:
-    location: str  # of the case, as pytest takes it
+    location: str  # of the case, as pytest takes it. A program has none, and no sample
     records: Sequence[Record]  # of one check, on each path that fails
     sample: str  # Python, to paste among the case's samples
     elements: int
@@ -30,6 +30,7 @@ class Finding:
     witness: str  # for a list
     script: Draft | None
     trouble: str  # why the script does not show it
+    guilty_pass: str = ""
 
     @classmethod
     def of(
@@ -64,7 +65,8 @@ class Finding:
     def file_name(self) -> str:
         first = self.records[0]
         stem = re.sub(r"\W+", "_", f"{first.op[:40]}_{first.check}", flags=re.ASCII)
-        return f"{stem}-{hashlib.sha256(f'{first.test}{self.sample}'.encode()).hexdigest()[:6]}.py"
+        call = f"{first.test}{self.sample or self.witness}"
+        return f"{stem}-{hashlib.sha256(call.encode()).hexdigest()[:6]}.py"
 
     def write(self, folder: Path, notes: Sequence[str]) -> Path:
         """The notes join the comment at the script's top. With no script, they stand alone."""

@@ -47,6 +47,7 @@ class Tally:
     outcomes: Counter[Classification] = field(default_factory=Counter)
     notes: dict[tuple[Topic, str], str] = field(default_factory=dict)  # with the first such input
     finding: Finding | None = None
+    passes: Counter[str] = field(default_factory=Counter)  # how often each has matched
 
 
 class Round:

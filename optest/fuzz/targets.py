@@ -6,7 +6,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from optest.defects import read_lists
+from optest.defects.known import Rule
 from optest.errors import BadUsage, CaseError, no_such_operator
+from optest.fuzz.programs.search import TEST, ProgramRound
+from optest.fuzz.programs.vocabulary import Vocabulary
+from optest.fuzz.search import Round
 from optest.runtime.places import place_name
 from optest.settings import Settings
 from optest.spec.registry import Entry, Registry
@@ -17,9 +21,14 @@ OWN_CASES = "cases"
 
 @dataclass(frozen=True)
 class Suite:
-    targets: Mapping[str, Entry]  # by id
+    targets: Mapping[str, Entry | Vocabulary]  # by id. A vocabulary is that of random programs
     others: int  # how many sweeps have no edges, and so are not fuzzed
     settings: Settings
+
+    def round_of(self, case: str, found: Sequence[Rule], seed: int) -> Round | ProgramRound:
+        if isinstance(target := self.targets[case], Vocabulary):
+            return ProgramRound(target, self.settings, found, seed)
+        return Round(target, self.settings, found, seed)
 
 
 def collect(
@@ -36,13 +45,28 @@ def collect(
     if not (targets := {each.spec.id: each for each in entries if each.spec.edges}):
         raise BadUsage("there is nothing to fuzz: it takes an OpSweep that has edges")
     beneath = shipped_lists() if any(each.is_shipped for each in entries) else None
+    others = sum(not each.spec.edges for each in entries)
+    return Suite(targets, others, _completed(settings, lists, beneath))
+
+
+def collect_for_programs(
+    cases: Sequence[str], operators: Sequence[str], lists: Path, settings: Settings
+) -> Suite:
+    """The user's own cases add to the package's. The `operators` are drawn more often."""
+    places = cases or [OWN_CASES] * os.path.isdir(OWN_CASES)
+    asked = tuple(name.rpartition(".")[2].strip("_") for name in operators)
+    vocabulary = Vocabulary(tuple(str(_file_of(each)) for each in places), asked)
+    known = {name for each in vocabulary.specifications for name in each.names}
+    for name in (each for each in asked if each not in known):
+        raise BadUsage(f"among the steps of programs, {no_such_operator(name, known)}")
+    return Suite({TEST: vocabulary}, 0, _completed(settings, lists, shipped_lists()))
+
+
+def _completed(settings: Settings, lists: Path, beneath: Path | None) -> Settings:
     try:
-        settings = replace(
-            settings, lists=read_lists(lists, beneath), place=place_name(settings.place)
-        )
+        return replace(settings, lists=read_lists(lists, beneath), place=place_name(settings.place))
     except CaseError as error:
         raise BadUsage(f"--place: {error}") from None
-    return Suite(targets, sum(not each.spec.edges for each in entries), settings)
 
 
 def _entries(places: Sequence[str], names: Sequence[str], or_shipped: bool) -> list[Entry]:

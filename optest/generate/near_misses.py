@@ -17,7 +17,7 @@ OTHER_DRAWS = range(1, 4)
 
 def judged_again(records: list[Record], redrawn: Callable[[int], Iterable[Record]]) -> list[Record]:
     """A near miss stays a failure only if that check fails with all the other values too."""
-    near = lasting = {each.where for each in records if _is_a_near_miss(each)}
+    near = lasting = {each.where for each in records if is_a_near_miss(each)}
     for draw in OTHER_DRAWS:
         lasting = lasting and lasting & {each.where for each in redrawn(draw) if each.is_failure}
     return [_in_doubt(each) if each.where in near - lasting else each for each in records]
@@ -29,7 +29,7 @@ def _in_doubt(record: Record) -> Record:
     return record.replace(status="unchecked", reason=why, near_miss=True, **fields)
 
 
-def _is_a_near_miss(record: Record) -> bool:
+def is_a_near_miss(record: Record) -> bool:
     return record.status == "failed" and all(_is_near(record, each) for each in record.problems)
 
 

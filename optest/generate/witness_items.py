@@ -31,7 +31,7 @@ def witness_items(spec: Specification, module: str, lists: Lists) -> Iterator[It
 def as_a_witness(item: Item, label: str, rules: Sequence[Rule]) -> Item:
     """It runs on one path of each rule, and makes only the kinds of check that they are about."""
     checks = () if all(map(_is_about_a_plain_check, rules)) else item.further_checks
-    paths = tuple(dict.fromkeys(path for rule in rules for path in _paths_for(rule)))
+    paths = tuple(dict.fromkeys(path for rule in rules for path in paths_for(rule)))
     if item.aim == "output and gradient" and all({*as_tuple(r.check)} <= FORWARD for r in rules):
         item = replace(item, aim="output")
     return replace(item, edge="witness", label=label, paths=paths, further_checks=checks)
@@ -42,7 +42,7 @@ def _is_about_a_plain_check(rule: Rule) -> bool:
     return {*as_tuple(rule.check)} <= PLAIN_CHECKS and not is_of_a_variant
 
 
-def _paths_for(rule: Rule) -> Sequence[str]:
+def paths_for(rule: Rule) -> Sequence[str]:
     """A rule that names no path may be about any."""
     paths = as_tuple(rule.paths)
     return [*(each for each in CHEAPEST_FIRST if each in paths), *paths][:1] or CHEAPEST_FIRST

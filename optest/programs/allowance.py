@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from optest.dtypes import Array, as_double, is_inexact, precision
-from optest.engine.tolerance import OUTPUT_RTOL, OutputTolerance, typical
+from optest.engine.tolerance import GRADIENT_RTOL, OUTPUT_RTOL, OutputTolerance, typical
 from optest.program import Arrays, Evaluate, Step
+from optest.programs.chain import Differentiate
 
 MARGIN = 4  # times the largest change that was seen
 EXACT_STEP = 16  # a tensor that holds only sixteenths, such as a size or a mask, is not rounded
@@ -33,11 +34,14 @@ class Noise:
 
         return disturbed
 
-    def on(self, arrays: Arrays) -> dict[str, Array]:
-        return {name: self._moved(array) for name, array in arrays.items()}
+    def after_gradients(self, differentiate: Differentiate) -> Differentiate:
+        return lambda *arguments: self.on(differentiate(*arguments), GRADIENT_RTOL)
+
+    def on(self, arrays: Arrays, rtol: Mapping[str, float] = OUTPUT_RTOL) -> dict[str, Array]:
+        return {name: self._moved(array, rtol) for name, array in arrays.items()}
 
     @np.errstate(all="ignore")
-    def _moved(self, array: Array) -> Array:
+    def _moved(self, array: Array, rtol: Mapping[str, float]) -> Array:
         if not is_inexact(array.dtype):
             return array
         # It is drawn in any case, so that both runs of a pair go on with the same numbers.
@@ -45,7 +49,7 @@ class Noise:
         shared = self._random.random(dtype=np.float32)  # a mean would hide noise without a bias
         if _is_exact(array.ravel()[:64]) and _is_exact(array):
             return array
-        size = np.float32(self._sign * OUTPUT_RTOL[precision(array.dtype)])
+        size = np.float32(self._sign * rtol[precision(array.dtype)])
         return np.asarray(array + array * ((own + shared - np.float32(1)) * size), array.dtype)
 
 

@@ -1,9 +1,10 @@
 """Say why a program fails on a path: which of its steps, which pass, and what cures it."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from optest.case import Case
 from optest.defects.symptom import CRASHED, Symptom
 from optest.engine.checks.context import Outcome
 from optest.engine.paths.runner import Runner
@@ -46,8 +47,8 @@ def causes(
     without: list[str] = []
     for _ in range(MAX_CAUSES):
         symptom = Symptom.broad(failure)
-        reduced = Reducer(whole, partial(_fails_as, symptom, of_parts, without)).reduce(suspects)
-        guilty = _guilty_pass(reduced or whole, of_parts if reduced else of_whole, without)
+        reduced = Reducer(whole, partial(fails_as, symptom, of_parts, without)).reduce(suspects)
+        guilty = guilty_pass(reduced or whole, of_parts if reduced else of_whole, without)
         after = whole.outcome_on(of_whole, [*without, guilty]) if guilty else None
         is_last = after is not None and _is_cured(after)
         yield Cause(reduced, guilty, without, failure, is_last)
@@ -56,11 +57,11 @@ def causes(
         without, failure = [*without, guilty], failure.replace(problems=after.problems)
 
 
-def _fails_as(symptom: Symptom, runner: Runner, without: Collection[str], trial: Trial) -> bool:
+def fails_as(symptom: Symptom, runner: Runner, without: Collection[str], trial: Trial) -> bool:
     return shows(symptom, trial.outcome_on(runner, without))
 
 
-def _guilty_pass(trial: Trial, runner: Runner, without: Sequence[str]) -> str:
+def guilty_pass(trial: Trial, runner: Runner, without: Sequence[str] = ()) -> str:
     for name in _suspected_passes(trial, runner, without):
         if name not in without and _is_cured(trial.outcome_on(runner, [*without, name])):
             return name
@@ -71,11 +72,13 @@ def _suspected_passes(trial: Trial, runner: Runner, without: Sequence[str]) -> l
     if runner.reuses_buffers:
         return [IN_PLACE_PASS]
     try:
-        return trial.bench.isolated(
-            partial(runner.suspected_passes, trial.case_for(runner, without))
-        )
+        return trial.bench.isolated(partial(_suspects_in, runner, trial.case_for(runner, without)))
     except Died:  # and took the log with it, so any pass may have matched
         return inference.suspects(dict.fromkeys(trial.bench.isolated(runner.passes), True))
+
+
+def _suspects_in(runner: Runner, make_case: Callable[[], Case]) -> list[str]:
+    return runner.suspected_passes(make_case())
 
 
 def _is_cured(outcome: Outcome) -> bool:

@@ -6,13 +6,14 @@ to the views of the same memory, and how gradients add up.
 
 import zlib
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 
 from optest.dtypes import Array, is_inexact
 from optest.program import SETITEM, Arrays, Evaluate, Program, Step, subscript
+from optest.programs.right_results import NoResult
 from optest.records import gradient_label
 
 # From a step, its operands, those that need a gradient and its cotangents, to those gradients.
@@ -80,10 +81,13 @@ class _Chain:
 
     def add(self, step: Step) -> None:
         if step.writes:
-            self._write(step)
+            try:
+                self._write(step)
+            except (IndexError, ValueError) as error:
+                raise NoResult(f"{step.op} does not fit its tensor: {error}") from None
         elif step.only_if or step.times:
             (result,), first = step.results, step.operands[0]
-            node, plain = self.nodes[first], replace(step, only_if="", times="")
+            node, plain = self.nodes[first], step.as_a_call()
             for _ in range(int(self.nodes[step.only_if or step.times].array.item())):
                 node = self._call(plain, self.nodes | {first: node})[result]
             self.nodes[result] = node
@@ -115,8 +119,7 @@ class _Chain:
         base = self.program.base_of(target := step.operands[0])
         views = dict(self._positions_in(base))
         if step.op != SETITEM:
-            twin = replace(step, op=step.op.removesuffix("_"), results={target: (0,)})
-            written, new = views[target], self._call(twin, self.nodes)[target]
+            written, new = views[target], self._call(step.as_a_call(), self.nodes)[target]
         else:
             written, value = views[target][subscript(step.arguments["key"])], step.operands[1:]
             number = _Node(np.asarray(step.arguments["value"]), False)

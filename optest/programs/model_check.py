@@ -15,7 +15,7 @@ from optest.observed.findings import is_compared
 from optest.observed.session import Session
 from optest.observed.stream import Seen, Unjudged
 from optest.program import Arrays, Program, Step
-from optest.programs import blame, scripts
+from optest.programs import blame, listing, scripts
 from optest.programs.allowance import Noise
 from optest.programs.recording import Stuck, calls_of, right_outputs
 from optest.programs.right_results import NoResult, RightResults
@@ -113,6 +113,7 @@ class ModelCheck:
         wrong = {step for step in self._keys if self._wrong_records(step, ["eager"])}
         is_new = bench.place == "cpu" and not wrong <= self._distrusted
         self._distrusted |= wrong if is_new else set()
+        bench.evaluate.load_the_references(self._distrusted)
         return is_new
 
     def _records_of(self, step: Step) -> Sequence[Record]:
@@ -174,8 +175,9 @@ class ModelCheck:
                 lines.append(self._script(cause, whole.program, path, file))
         for line in lines:
             self.session.note(record.test, line, record.path)
-        if all(each and each.defects for each in calls):
-            defects = dict.fromkeys(name for each in calls if each for name in each.defects)
+        met = [call or self._as_listed(c, path) for c, call in zip(causes, calls, strict=True)]
+        if all(each and each.defects for each in met):
+            defects = dict.fromkeys(name for each in met if each for name in each.defects)
             return record.replace(status="known", defects=tuple(defects))
         if len(calls) == 1 and calls[0] and calls[0].is_failure:
             self.session.follows(record, calls[0])
@@ -195,6 +197,14 @@ class ModelCheck:
             listed = (self.session.as_listed(r.with_problems(problems)) for r in alone.values())
             found = [each for each in listed if each.defects]
         return found[0] if found else None
+
+    def _as_listed(self, cause: blame.Cause, path: ExecutionPath) -> Record | None:
+        """The reduced program's record, which names any defect of a combination that it meets."""
+        if not (trial := cause.reduced and cause.reduced.bench.trial(cause.reduced.program)):
+            return None
+        subject, runner = listing.subject_of(trial, "").replace(path=path.name), path.runner()
+        record = listing.record_of(subject, trial.outcome_on(runner, cause.without))
+        return listing.with_lists(record, trial, runner, self.session.settings.lists, cause.without)
 
     def _script(self, cause: blame.Cause, whole: Program, path: ExecutionPath, file: Path) -> str:
         private, with_values = scripts.private_tensors(whole), self.session.with_values

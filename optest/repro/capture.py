@@ -43,6 +43,10 @@ class Capture:
     def pytest_runtest_call(self, item: Any) -> None:
         if op_test_class(item) is None:
             return
+        if drafts_of := getattr(item.instance, "_drafts_of", None):  # the witness of a program
+            for (_, file), record in self.wanted[test_id(item)]:
+                file.write_bytes(pickle.dumps(drafts_of(record)))
+            return
         own = OwnCode(item.module, item.parent.name, item.name, item.instance)
         running, wanted = item.instance._running, self.wanted[test_id(item)]
         for (file, _), record in wanted if self.shrinks else ():

@@ -100,7 +100,8 @@ def _legacy_operator_graph(case: Case, differentiable: Sequence[str]) -> Graph:
     variables = {
         name: block.create_var(name=name, dtype=_UNDECLARED, **legacy_kind(value))
         for name, value in case.outputs.values.items()
-        if name not in inputs  # an output under an input's name is written in place
+        # An output under an input's name is written in place. In a program, another may use it.
+        if name not in inputs and not case.operators
     } | operands
     for operator in legacy_operators(case):
         for name in (n for names in operator.outputs.values() for n in names if n not in variables):

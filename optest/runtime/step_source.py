@@ -18,6 +18,14 @@ ATTRIBUTE = '''def attribute(tensors, is_list):
         return tensors
     numbers = [n for each in paddle.utils.flatten(tensors) for n in np.ravel(each).tolist()]
     return numbers if is_list else numbers[0]'''
+REPEAT = """def repeat(times, function, x):
+    if paddle.in_dynamic_mode():
+        for _ in range(times.item()):
+            x = function(x)
+        return x
+    start = [paddle.zeros([1], "int64"), paddle.assign(x)]
+    loop = lambda i, x: i < times, lambda i, x: (i + 1, function(x))
+    return paddle.static.nn.while_loop(*loop, start)[1]"""
 
 
 def compiled(program: Program) -> Callable[..., Any]:
@@ -38,7 +46,7 @@ class _Code(str):
 class FunctionWriter:
     def __init__(self, program: Program, script: Script) -> None:
         self.program, self.script, self.variable = program, script, script.variable
-        for taken in (FUNCTION, "attribute"):  # no tensor may have these names
+        for taken in (FUNCTION, "attribute", "repeat"):  # no tensor may have these names
             script.variable(taken)
 
     def function(self) -> str:
@@ -68,16 +76,14 @@ class FunctionWriter:
         return f"{target}[{', '.join(parts)}] = {others[-1]}"
 
     def _control(self, step: Step) -> Iterator[str]:
-        """These two functions serve the dynamic graph as well."""
         first, result = self.variable(step.operands[0]), self.variable(*step.results)
         call, tensor = self._first_result(step, ""), self.variable(step.only_if or step.times)
         if step.only_if:
             branches = tensor, f"lambda: {call}", f"lambda: paddle.assign({first})"
             yield wrapped(f"{result} = paddle.static.nn.cond(", branches, ")")
             return
-        parts = f"lambda i, {first}: i < {tensor}", f"lambda i, {first}: (i + 1, {call})"
-        start = f'[paddle.zeros([1], "int64"), paddle.assign({first})]'
-        yield wrapped(f"_, {result} = paddle.static.nn.while_loop(", [*parts, start], ")")
+        self.script.needs(REPEAT)
+        yield wrapped(f"{result} = repeat(", [tensor, f"lambda {first}: {call}", first], ")")
 
     def _first_result(self, step: Step, before: str) -> str:
         if returns_one_tensor(step):

@@ -71,9 +71,11 @@ def accept(
         try:
             specified = _specified(spec, _in_its_names(spec, call, names), call, names)
             if not answered:
+                _require_the_asked_dtype(specified, call, names, {specified.dtype})
                 return specified
             specified = _answered(adapt(specified) if adapt else specified)
-            _require_the_asked_dtype(specified, call, names)
+            results = {each.array.dtype for each in specified.case.outputs.values.values()}
+            _require_the_asked_dtype(specified, call, names, results)
             return specified
         except BrokenReference:
             raise
@@ -206,9 +208,10 @@ def _implied(spec: Specification, attrs: Mapping[str, Any]) -> dict[str, Any]:
     return {name: each[0] for name, each in values.items() if each and len(each) == 1}
 
 
-def _require_the_asked_dtype(specified: SpecifiedCall, call: Call, names: Correspondence) -> None:
+def _require_the_asked_dtype(
+    specified: SpecifiedCall, call: Call, names: Correspondence, results: set[DType]
+) -> None:
     """A dtype that no sample sets changes nothing if the data and a result have it anyway."""
-    results = {each.array.dtype for each in specified.case.outputs.values.values()}
     for modern, value in call.arguments.items():
         own = names.own.get(modern, modern)
         is_unknown = isinstance(value, np.dtype) and own not in _stated_by(specified.spec)

@@ -54,6 +54,8 @@ def test_no_rule_relies_on_the_words_of_every_mismatch():
 def test_every_witness_has_one_sweep():
     items = (witness_items(e.spec, e.module.__name__, LISTS) for e in Registry().entries())
     found = Counter(item.label for its in items for item in its)
+    programs = LISTS.witnesses["program"]  # they need a rule that is about programs
+    found.update(w.label for d, w in programs if any(r.calls for r in LISTS.rules_of(d)))
     assert found == Counter(
         w.label for each in LISTS.defects for w in each.witnesses + each.neighbours
     )

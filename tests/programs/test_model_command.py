@@ -81,6 +81,7 @@ def test_fault_between_right_operators_gets_its_pass_and_a_script_without_the_we
     ran = optest_in(tmp_path, "model", "net.json", "--paths", "onednn")
     assert ran.returncode == 1
     assert " right, 0 wrong. 1 finding." in ran.stdout
+    assert "Known defect: onednn-matmul-ignores-layout" in ran.stdout
     assert "Reduced to 2 operators: conv2d at operator" in ran.stdout
     assert 'Cure, tried on the whole model: config.delete_pass("' in ran.stdout
     assert "Cure, tried on the whole model: turn oneDNN off" in ran.stdout
@@ -89,6 +90,20 @@ def test_fault_between_right_operators_gets_its_pass_and_a_script_without_the_we
     assert "Not equal to tolerance" in run_in(tmp_path, script).stderr
     script.write_text(script.read_text().replace("enable_onednn", "disable_onednn"))
     assert run_in(tmp_path, script).returncode == 0
+
+
+def test_failure_of_a_legacy_model_is_reduced(tmp_path):
+    """By this reference, `sin` is wrong in the same way on every path."""
+    (tmp_path / "test_sin.py").write_text(OTHER_SINE)
+    with saving(tmp_path / "net", legacy=True) as model:
+        x = F.linear(model.input("x", [2, 3]), model.weight("w", drawn(3, 3)))
+        sine = x.block.create_var(dtype=x.dtype)  # Paddle 3 has no function for it
+        x.block.append_op(type="sin", inputs={"X": x}, outputs={"Out": sine})
+        model.outputs = [F.relu6(sine)]
+    options = "--paths=eager,legacy,translated,predictor", "--cases=test_sin.py", "--no-scripts"
+    said = optest_in(tmp_path, "model", "net", *options).stdout
+    for path in ("legacy", "translated", "predictor"):
+        assert f"On {path}, the whole model fails. Reduced to 1 operator: sin at" in said
 
 
 @on_3_3

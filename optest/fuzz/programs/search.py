@@ -1,0 +1,193 @@
+"""A round: run some random programs on each path, and reduce the first that fails in a new way."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from optest.defects.known import Rule
+from optest.defects.symptom import Symptom
+from optest.engine.checks.refusal import is_clean
+from optest.engine.paths import PATHS, ExecutionPath
+from optest.fuzz.findings import Finding
+from optest.fuzz.programs.avoidance import Calls
+from optest.fuzz.programs.drawing import draw_program
+from optest.fuzz.programs.repeats import rule_for
+from optest.fuzz.programs.vocabulary import Vocabulary
+from optest.fuzz.running import Classification
+from optest.fuzz.search import PATIENCE, Tally, Topic
+from optest.generate.near_misses import is_a_near_miss
+from optest.programs import blame, listing, text
+from optest.programs.reduction import Reducer
+from optest.programs.right_results import RightResults
+from optest.programs.running import ROUNDS, Bench, Trial
+from optest.programs.scripts import script_of
+from optest.records import Record
+from optest.results.text import first_line
+from optest.sandbox import Died
+from optest.settings import Settings
+
+PROGRAMS = 100  # in a round. Its sandbox is then closed, and with it all that Paddle has kept
+TEST = "programs"
+QUICK = ROUNDS[:1]  # of disturbed runs. Only a failure that no list knows gets them all
+WORST_FIRST: tuple[Classification, ...] = ("new", "known", "near miss", "passed", "refused")
+CHEAPEST_FIRST = ("eager", "pir", "legacy")  # and then the paths that are built on these
+
+
+class ProgramRound:
+    def __init__(
+        self, vocabulary: Vocabulary, settings: Settings, found: Sequence[Rule], seed: int
+    ) -> None:
+        self.vocabulary, self.seed, self.tally = vocabulary, seed, Tally()
+        self.lists = replace(settings.lists, rules=[*settings.lists.rules, *found])
+        by_name = {each.name: each for each in PATHS if each.name in settings.paths}
+        self.paths = [
+            by_name[n] for n in dict.fromkeys([*CHEAPEST_FIRST, *by_name]) if n in by_name
+        ]
+        right = RightResults(vocabulary.registry, trusts_kernels=False)
+        self.alone = self.bench = Bench(right, settings.place, PATIENCE * settings.timeout)
+
+    def run(self, is_over: Callable[[bool], bool]) -> Tally:
+        with self.alone.sharing() as self.bench:
+            for number in range(PROGRAMS):
+                if self.tally.finding or is_over(False):
+                    break
+                trial = self.draw(f"{self.seed} {number}")
+                self.tally.outcomes[self.classify(trial) if trial else "invalid"] += 1
+        return self.tally
+
+    def draw(self, seed: str) -> Trial | None:
+        """It has no gradients yet, since a backward kernel may be known to crash."""
+        has_views = self.bench.place == "cpu"  # a device may make copies in their place
+        try:
+            program = self.bench.isolated(partial(draw_program, self.vocabulary, seed, has_views))
+        except Died:
+            return None
+        trial = (
+            self.bench.trial(replace(program, wrt=frozenset()), QUICK) if program.steps else None
+        )
+        return trial and replace(trial, program=program)
+
+    def classify(self, drawn: Trial) -> Classification:
+        calls = Calls.of(drawn, self.lists)
+        forward = replace(drawn, program=replace(drawn.program, wrt=frozenset()))
+        has_gradients = drawn.program.wrt and not calls.rule_out(_path("eager"), backward=True)
+        backward = self.bench.trial(drawn.program, QUICK) if has_gradients else None
+        subjects = {
+            id(each): listing.subject_of(each, TEST) for each in (forward, backward) if each
+        }
+        found: dict[str, Classification] = {}
+        for path in self.paths_for(forward):
+            if self.tally.finding or found.get(path.built_on) in ("known", "new", "refused"):
+                continue
+            trial = forward
+            if backward and "backward" in path.offers and not calls.rule_out(path, backward=True):
+                trial = backward
+            subject = subjects[id(trial)].replace(path=path.name)
+            may_crash = any(r.symptom.may_crash for r in listing.rules_met(subject, self.lists))
+            if may_crash or calls.rule_out(path, backward=False):
+                found[path.name] = "not run"
+                continue
+            record = self.record_of(trial, path, subject)
+            if record.is_failure and trial is backward:  # a wrong output explains it all
+                plain = self.record_of(forward, path, subjects[id(forward)].replace(path=path.name))
+                trial, record = (forward, plain) if plain.is_failure else (trial, record)
+            found[path.name] = self.sort(record, trial, path, calls)
+        return next(
+            (each for each in (*WORST_FIRST, "not run") if each in found.values()), "invalid"
+        )
+
+    def paths_for(self, trial: Trial) -> Iterator[ExecutionPath]:
+        return (path for path in self.paths if trial.can_run_on(path))
+
+    def record_of(self, trial: Trial, path: ExecutionPath, subject: Record | None = None) -> Record:
+        subject = subject or listing.subject_of(trial, TEST).replace(path=path.name)
+        record = listing.record_of(subject, trial.outcome_on(path.runner()))
+        self.tally.passes.update(record.passes)
+        return record
+
+    def sort(
+        self, record: Record, trial: Trial, path: ExecutionPath, calls: Calls
+    ) -> Classification:
+        """Each test costs more than the one before it."""
+        if not record.is_failure:
+            return "passed" if record.status == "passed" else "invalid"
+        if calls.explain(record, path, is_reduced=False) or self.is_listed(record, trial, path):
+            return "known"
+        if not (record := self.record_of(replace(trial, rounds=ROUNDS), path)).is_failure:
+            return "passed" if record.status == "passed" else "invalid"
+        if is_a_near_miss(record):
+            self.note("near miss", f"{record.check} on {path.name}", trial)
+            return "near miss"
+        if (reduced := self.reduced(record, trial, path)) is None:
+            self.note("warning", f"a failure on {path.name} has not come again", trial)
+            return "invalid"
+        record, calls = self.record_of(reduced, path), Calls.of(reduced, self.lists)
+        if calls.explain(record, path, is_reduced=True) or self.is_listed(record, reduced, path):
+            return "known"
+        [step, *others] = reduced.program.steps
+        if not (others or step.only_if or step.times) and any(map(is_clean, record.problems)):
+            self.note("refusal", f"{step.op} on {path.name}: {first_line(record.reason)}", reduced)
+            return "refused"
+        self.tally.finding = self.finding(reduced, path)
+        return "new" if self.tally.finding else "invalid"
+
+    def is_listed(self, record: Record, trial: Trial, path: ExecutionPath) -> bool:
+        return not listing.with_lists(record, trial, path.runner(), self.lists).is_failure
+
+    def reduced(self, record: Record, trial: Trial, path: ExecutionPath) -> Trial | None:
+        """It fails in a process of its own too, so no earlier run has a part in that."""
+        fails = _failing_as(record, path)
+        for bench in (self.bench, self.alone):
+            reducer = Reducer(replace(trial, bench=bench), fails, QUICK)
+            alone = [[step] for step in trial.program.steps if record.status == "failed"]
+            if not reducer.reduce(alone):
+                return None
+            small = self.bench.trial(text.with_short_names(reducer.simplify().program))
+            self.start_afresh()
+            if small and fails(small):
+                return small
+            if not fails(trial):
+                return None
+        return None
+
+    def finding(self, reduced: Trial, path: ExecutionPath) -> Finding | None:
+        record = self.record_of(reduced, path)
+        if not record.is_failure:
+            return None
+        fails, runner = _failing_as(record, path), path.runner()
+        tries = text.with_shorter_values(reduced.program)
+        reduced = next((t for t in map(self.bench.trial, tries) if t and fails(t)), reduced)
+        others = (self.record_of(reduced, each) for each in self.paths_for(reduced) if each != path)
+        symptom, guilty = Symptom.broad(record), blame.guilty_pass(reduced, runner)
+        records = [record, *(r for r in others if r.is_failure and symptom.shows_in(r))]
+        rule, program = rule_for(records, reduced, guilty, fails), reduced.program
+        script = script_of(reduced, path, guilty)
+        elements = sum(each.size for each in program.tensors.values())
+        records[0] = record.replace(op=", ".join(step.op for step in program.steps))
+        witness = text.written(program)
+        return Finding("", records, "", elements, self.seed, rule, witness, *script, guilty)
+
+    def start_afresh(self) -> None:
+        if self.bench.shared:
+            self.bench.shared.close()
+
+    def note(self, topic: Topic, words: str, trial: Trial) -> None:
+        self.tally.notes.setdefault(
+            (topic, words), text.written(next(text.with_shorter_values(trial.program)))
+        )
+
+
+def _failing_as(record: Record, path: ExecutionPath) -> Callable[[Trial], bool]:
+    """A reduction must not drift to a failure that is mere rounding."""
+    symptom = Symptom.broad(record)
+
+    def fails(trial: Trial) -> bool:
+        outcome = trial.outcome_on(path.runner())
+        is_near = is_a_near_miss(listing.record_of(record, outcome))
+        return blame.shows(symptom, outcome) and not is_near
+
+    return fails
+
+
+def _path(name: str) -> ExecutionPath:
+    return next(each for each in PATHS if each.name == name)
