@@ -26,9 +26,9 @@ def parts(tensor):
     shape, values = (list(tensor.shape), tensor.values().numpy())
     if tensor.is_sparse_coo():
         indices = tensor.indices().numpy()
-        places = indices.T.tolist()
+        places = list(map(tuple, indices.T.tolist()))
         is_marked = hasattr(tensor, 'is_coalesced') and tensor.is_coalesced()
-        is_in_order = all((a < b for a, b in zip(places, places[1:])))
+        is_in_order = places == sorted(set(places))
         require(is_in_order or not is_marked, 'it is marked as coalesced, and is not')
         return ('coo', indices, values, shape)
     crows, cols = (tensor.crows().numpy(), tensor.cols().numpy())
