@@ -147,6 +147,7 @@ class FirstOrder:
     wrt: Mapping[str, str]  # the operator's inputs, by the name of their gradient
     cotangents: Mapping[str, str]  # the operator's outputs, by the name of their cotangent
     outputs: Slots  # the operator's
+    inner: "FirstOrder | None" = None  # for a third order: that "operator" is a gradient too
 
 
 @dataclass(frozen=True, eq=False)
@@ -220,6 +221,11 @@ class Case:
                 f'output, or say why not: not_compared = {{"{name}": "the reason"}}'
             )
 
+    @property
+    def is_composed(self) -> bool:
+        """Whether a `first_order` case is the gradient of several operators, and not of one."""
+        return not self.op_type or bool(self.first_order and self.first_order.inner)
+
     @cached_property
     def operator_alone(self) -> "Case":
         """The case that a `first_order` one is the gradient of."""
@@ -231,7 +237,7 @@ class Case:
             outputs=outputs,
             unchecked=frozenset(outputs.values.keys() - cotangents.values()),
             backward=None,
-            first_order=None,
+            first_order=self.first_order.inner,
         )
 
 

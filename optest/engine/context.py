@@ -46,6 +46,9 @@ def context_for(
     names = plan.test, (subject.op, subject.kernel)
     is_white = not settings.compat if lists.white is None else lists.white.has(*names)
     off = dict(plan.switches.paths_off())
+    for path in (each for each in PATHS if each.name in settings.paths):
+        if plan.switches.forbids_pir_on(path) and path.runner().saves_pir(case):
+            off.setdefault(path.name, f"{path.pir_switch}=False")
     if settings.pir == "off" or (settings.pir == "listed" and not is_white):
         why = "--optest-pir off" if settings.pir == "off" else "not on pir_op_test_white_list"
         off |= dict.fromkeys(translating_paths(), why)

@@ -50,8 +50,14 @@ class Switches:
         return name not in self.defaults or path.name in self.defaults[name]
 
     def paths_of(self, check: Check) -> list[ExecutionPath]:
-        is_on = self.given.get(check.part_of, True)
+        is_on = self.given.get(check.part_of, True) and self.given.get(
+            check.switch, check.by_default
+        )
         return [path for path in check.paths() if is_on and self.is_on(check.switch, path)]
+
+    def forbids_pir_on(self, path: ExecutionPath) -> bool:
+        is_asked_for = self.given.get(path.on_switch) or self.given.get(path.asked_by)
+        return not (is_asked_for or self.is_on(path.pir_switch, path))
 
     def paths_off(self) -> Iterator[tuple[str, str]]:
         """Each path's name, with the reason."""

@@ -137,10 +137,12 @@ class GradientTolerance:
     rtol: float | None = None
     atol: float = 0.0
     judges_kinks: bool = True
+    has_long_sums: bool = False  # as a function's higher orders have, of terms that cancel
 
     def relative(self, dtype: DType, differences: DType | None = None) -> float:
         if self.rtol is not None:
             return self.rtol
+        differences = dtype if self.has_long_sums else differences
         resolution = 0.0 if differences is None else DIFFERENCES_RTOL[precision(differences)]
         return max(GRADIENT_RTOL[precision(dtype)], resolution)
 

@@ -157,6 +157,8 @@ class _ItemRun:
         costly = deployment.checks_left_out(spec, item, plan.settings.depth)
         defaults: dict[str, Collection[str]] = dict.fromkeys(costly, default_paths())
         defaults |= {name: () for name in further_checks.ALL if name not in item.further_checks}
+        if not (spec.op_type or item.edge == "sample" or item.is_drawn):
+            defaults["check_grad2"] = ()  # the operators of a function have their own edges
         switches = Switches(spec.switches, defaults)
         self.plan = replace(plan, switches=switches, left_out={*path_names()} - {*paths})
 

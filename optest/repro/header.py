@@ -62,7 +62,8 @@ def _how(case: Case) -> Iterator[str]:
     if case.variant.startswith("without "):
         yield f"The loss does not use {case.variant.removeprefix('without ')}."
     ways = {
-        "It is the gradient of the gradient.": case.first_order,
+        "It is the gradient of the gradient.": case.first_order and not case.first_order.inner,
+        "It is the third order.": case.first_order and case.first_order.inner,
         "The tensors are not contiguous.": case.views,
         "The program declares some sizes as -1.": case.declared_shapes,
         "Paddle infers its symbolic shapes.": case.symbolic,

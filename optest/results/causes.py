@@ -64,7 +64,7 @@ class WrongOutputs:
         }
 
     def behind(self, record: Record) -> Record | None:
-        return self._by_case.get(_case(record)) if record.check in ("grad", "grad2") else None
+        return self._by_case.get(_case(record)) if record.check.startswith("grad") else None
 
 
 def _case(record: Record) -> tuple[str, ...]:

@@ -86,7 +86,7 @@ class Row:
     def registered_dtypes(self, check: str) -> set[str]:
         if self.operator is None:
             return set()
-        if check in ("grad", "grad2"):
+        if check in ("grad", "grad2", "grad3"):
             return INEXACT.intersection(self.operator.gradient_dtypes or self.operator.dtypes)
         return set(self.operator.dtypes)
 
@@ -155,7 +155,8 @@ class Coverage:
     @cached_property
     def columns(self) -> list[Column]:
         """The checks and paths to show: the usual ones, and any other that has a record."""
-        found = {(check.name, p.name) for check in CHECKS for p in check.paths() if p.by_default}
+        usual = (check for check in CHECKS if check.by_default)
+        found = {(check.name, p.name) for check in usual for p in check.paths() if p.by_default}
         found |= {column for row in self.rows for column in row.by_column}
         paths = in_table_order(sorted(path for _, path in found))
         checks = dict.fromkeys([*check_names(), *sorted(check for check, _ in found)])

@@ -23,6 +23,7 @@ CUSTOM_OPERATORS_IN_PIR = _IS_PADDLE_3
 PIR_LISTS_THE_KERNELS_IT_RUNS = _IS_PADDLE_3
 SAVES_PIR = _IS_PADDLE_3  # and `to_static` builds it
 TRANSLATES_WITH_NAMES = _IS_PADDLE_3  # Paddle 2 has the function, and it raises on a list
+COMPOSED_ORDERS_IN_PIR = _IS_PADDLE_3  # Paddle 2 crashes if any operand is a constant
 LOD_IN_EAGER = _IS_PADDLE_3
 EMPTY_TENSORS = _IS_PADDLE_3  # Paddle 2 takes one for a tensor that was never given a value
 HARNESS_CONVERTS_DTYPES = _IS_PADDLE_3  # Paddle's own, in the arguments of a test's `python_api`
@@ -81,6 +82,12 @@ def pir_op_has(name: str, method: str = "9VerifySigEv") -> bool:
     words = "".join(word.capitalize() for word in name.split("_"))
     cls = f"{words}{'_' * name.endswith('_')}Op"
     return hasattr(library(), f"_ZN6paddle7dialect{len(cls)}{cls}{method}")
+
+
+def has_eager_node(stem: str) -> bool:
+    """Ask the library for a node of the eager backward pass, such as that of `TanhDouble`."""
+    classes = f"{stem}GradNode", f"{stem}GradNodeFinal"
+    return any(hasattr(library(), f"_ZTV{len(each)}{each}") for each in classes)
 
 
 @cache

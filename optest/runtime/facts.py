@@ -23,7 +23,8 @@ class OperatorFacts:
         self.dtype = kernels.principal_dtype(case)
         self.absent = unknown_operator(case)  # why this Paddle cannot run it at all, or ""
         self.is_legacy = definition(case.op_type) is not None
-        self.has_double_gradient = kernels.has_double_gradient(case.op_type)
+        is_composed = not (case.op_type or case.formats)  # then the runners ask of each operator
+        self.has_double_gradient = is_composed or kernels.has_double_gradient(case.op_type)
 
     @cached_property
     def tensor_attrs(self) -> list[str]:

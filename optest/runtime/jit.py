@@ -15,6 +15,7 @@ import paddle
 from paddle.base import core
 
 from optest.errors import NotSupported
+from optest.runtime.autograd import pylayer_of
 from optest.runtime.capabilities import PARAMETER_RECORDER, SAVES_PIR
 from optest.runtime.executor import watching_kernels
 from optest.runtime.state import without_stacks
@@ -41,7 +42,7 @@ def load_the_translator() -> None:
 def as_full_graph(function: Function) -> Function:
     def call(*arguments: Any, **keywords: Any) -> Any:
         compiled = paddle.jit.to_static(_call, full_graph=True)
-        results = compiled(_traceable(function), arguments, keywords)
+        results = compiled(*_traceable(function, arguments), keywords)
         if not len(compiled.program_cache):
             raise NotSupported("to_static is switched off, and has run the function eagerly")
         return results
@@ -55,9 +56,9 @@ def by_bytecode(function: Function) -> Function:
 
     def call(*arguments: Any, **keywords: Any) -> Any:
         compiled = paddle.jit.to_static(_call, full_graph=False)
-        traceable = _traceable(function)
+        traceable = _traceable(function, arguments)
         with min_graph_size_guard(0), watching_kernels() as ran:  # or it skips small graphs
-            results = compiled(traceable, arguments, keywords)
+            results = compiled(*traceable, keywords)
         if eager := sorted(name for name in ran if "." not in name):
             raise NotSupported(f"SOT has fallen back to eager for {', '.join(eager)}")
         if not ran:
@@ -107,13 +108,20 @@ def _without_collections() -> Iterator[None]:
         gc.collect = collect
 
 
-def _traceable(function: Function) -> Function:
+def _traceable(function: Function, given: tuple[Any, ...]) -> tuple[Function, tuple[Any, ...]]:
     """An entry of `_C_ops` has neither source nor bytecode, and serves both modes as it is."""
 
     def entry(*arguments: Any, **keywords: Any) -> Any:
         return paddle.utils.map_structure(_unless_absent, function(*arguments, **keywords))
 
-    return unconverted(entry) if inspect.isbuiltin(function) else function
+    if layer := pylayer_of(function):
+        return apply_pylayer, (layer, *given)
+    return unconverted(entry) if inspect.isbuiltin(function) else function, given
+
+
+def apply_pylayer(layer, *arguments, **keywords):  # type: ignore
+    """`to_static` converts a PyLayer where the source names its class."""
+    return layer.apply(*arguments, **keywords)
 
 
 def unconverted(function: Function) -> Function:

@@ -143,7 +143,9 @@ def missing_kernel(case: Case, *, eager: bool) -> str:
     if missing or not backward:
         return missing
     if case.first_order is not None:
-        return _missing_dtype(case, f"{kernel_name(case.op_type)}_double_grad", eager)
+        triple, double = (f"{kernel_name(case.op_type)}_{n}_grad" for n in ("triple", "double"))
+        is_triple = case.first_order.inner and _kernels(triple)  # or it is composed, or lacking
+        return _missing_dtype(case, triple if is_triple else double, eager)
     gradient = f"{case.op_type}_grad"
     if _kernels(gradient):  # that of a real FFT goes by the cotangent's dtype
         is_complex = principal_dtype(case).kind == "c"

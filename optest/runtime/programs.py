@@ -15,7 +15,6 @@ from optest.errors import NotSupported
 from optest.runtime import custom, sparse_parts
 from optest.runtime.binding import call_function
 from optest.runtime.definitions import definition, is_custom, legacy_attrs
-from optest.runtime.kernels import kernel_name
 from optest.runtime.tensors import (
     cotangent_for,
     fed_parts,
@@ -156,9 +155,6 @@ def pir_graph(case: Case) -> Graph:
 
 
 def pir_gradients(graph: Graph, backward: Backward) -> Graph:
-    for op in graph.program.global_block().ops if graph.case.first_order else ():
-        if op.name() == f"pd_op.{kernel_name(graph.case.op_type)}_grad" and not core.has_vjp(op):
-            raise NotSupported(f"{graph.case.name} has no double gradient in PIR")
     is_custom_gradient = graph.case.first_order and is_custom(graph.case.op_type)
     if is_custom_gradient and all(each.stop_gradient for each in graph.outputs.values()):
         raise NotSupported("PIR does not differentiate the gradient of a custom operator")

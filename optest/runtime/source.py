@@ -15,11 +15,13 @@ from optest.case import Case, Value
 from optest.dtypes import DType, as_dtype, paddle_name
 from optest.errors import BadResult, class_name
 from optest.runtime import sparse_parts
+from optest.runtime.autograd import pylayer_of
 from optest.runtime.binding import call_of
 from optest.runtime.binding.call import AsTensor, BoundCall, InputArgument
 from optest.runtime.binding.public_call import PUBLIC_MODULES, public_call
 from optest.runtime.custom import overwritten_inputs, returned_names
 from optest.runtime.definitions import updated_inputs
+from optest.runtime.jit import apply_pylayer
 from optest.runtime.places import to_place
 from optest.runtime.tensors import stored_arrays
 from optest.script import NoScript, Script, label_of, listed, mapping, number, quoted
@@ -27,7 +29,12 @@ from optest.script import NoScript, Script, label_of, listed, mapping, number, q
 Mode = Literal["eager", "jit", "pir", "legacy"]
 
 CORE = "from paddle.base import core"
-_HOMES = {**PUBLIC_MODULES, "paddle._C_ops": paddle._C_ops, "paddle.Tensor": paddle.Tensor}
+_HOMES = {
+    **PUBLIC_MODULES,
+    "paddle.nn": paddle.nn,
+    "paddle._C_ops": paddle._C_ops,
+    "paddle.Tensor": paddle.Tensor,
+}
 
 COMPILED = """def compiled(function):
     def traced(function, arguments, keywords):
@@ -65,7 +72,14 @@ class Source:
 
     @property
     def operator(self) -> Case:
-        return self.case.operator_alone if self.case.first_order else self.case
+        return self._orders[0].operator_alone if self.case.first_order else self.case
+
+    @property
+    def _orders(self) -> list[Case]:
+        """The cases whose outputs are gradients, from the first order up."""
+        case = self.case
+        is_third = case.first_order and case.first_order.inner
+        return [case.operator_alone, case] if is_third else [case]
 
     @property
     def differentiable(self) -> list[str]:
@@ -78,7 +92,7 @@ class Source:
     def wanted_outputs(self) -> list[str]:
         """Those of the operator that the script goes on with."""
         case, problems = self.case, self.script.problems
-        if first := case.first_order:
+        if first := self._orders[0].first_order:
             return list(first.cotangents.values())
         named = [name for name in case.outputs.values if any(p.tensor == name for p in problems)]
         if case.backward:
@@ -210,13 +224,20 @@ class Source:
             yield f"{', '.join(map(self.output, self.outputs))} = {values}"
 
     def first_order(self, grad: str) -> str:
-        """The line that takes the operator's gradients. They then stand for its outputs."""
-        first, variables = self.case.first_order, self.script.variables
+        """The lines that take the operator's gradients. They then stand for its outputs."""
+        return "\n".join(self._gradients(case, grad) for case in self._orders)
+
+    def _gradients(self, case: Case, grad: str) -> str:
+        first, variables = case.first_order, self.script.variables
         assert first is not None
         targets = listed(map(self.output, first.cotangents.values()))
         inputs, self.outputs = listed(map(self.leaf, first.wrt.values())), list(first.wrt)
         arguments = f"{targets}, {inputs}, {variables(first.cotangents)}"
-        return f"{variables(first.wrt)} = {grad.format(arguments)}"
+        if self.script.is_plain or not case.is_composed:
+            return f"{variables(first.wrt)} = {grad.format(arguments)}"
+        found = grad.format(arguments + ", allow_unused=True" * ("allow_unused" not in grad))
+        pairs = f"zip({inputs}, {found})"
+        return f"{variables(first.wrt)} = [h * 0 if i is None else i for h, i in {pairs}]"
 
     def observations(self, templates: Mapping[str, str]) -> dict[str, str]:
         """By label, an expression for each thing that is wrong and is not a result's values.
@@ -283,15 +304,26 @@ class Source:
 
     def _function_call(self, call: BoundCall) -> str:
         """The call of a function. On the jit path it is compiled, as in `runtime/jit.py`."""
-        function, is_compiled = self.function(call.function), self.mode == "jit"
-        if is_compiled and inspect.isbuiltin(call.function):
+        is_compiled, arguments = self.mode == "jit", call.arguments
+        if maker := call.maker:
+            function = f"{self._copy_of(maker.function)}({self._arguments(maker.arguments, {})})"
+        elif layer := pylayer_of(call.function):
+            function, arguments = self._copy_of(apply_pylayer), [layer, *arguments]
+        else:
+            function = self.function(call.function)
+        if is_compiled and inspect.isbuiltin(call.function) and not pylayer_of(call.function):
             marker = "marker.unified" if hasattr(paddle.jit, "marker") else "not_to_static"
             self.script.needs(ENTRY.format(marker=marker))
             function = f"entry({function})"
         if is_compiled:
             self.script.needs(COMPILED.format(full_graph=not self.case.bytecode))
             function = f"compiled({function})"
-        return f"{function}({self._arguments(call.arguments, call.keywords)})"
+        return f"{function}({self._arguments(arguments, call.keywords)})"
+
+    def _copy_of(self, function: Callable[..., Any]) -> str:
+        """One of optest's that needs only Paddle."""
+        self.script.needs(inspect.getsource(function).replace("  # type: ignore", "").strip())
+        return function.__name__
 
     def _arguments(self, arguments: Iterable[Any], keywords: Any) -> str:
         named = (f"{name}={self.literal(value)}" for name, value in keywords.items())

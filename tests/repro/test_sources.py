@@ -26,7 +26,7 @@ from optest.engine.checks.requests import GradientRequest, OutputRequest
 from optest.engine.paths import path_names
 from optest.engine.paths.eager import EagerRunner
 from optest.engine.paths.runner import Runner
-from optest.engine.plan import Plan
+from optest.engine.plan import Plan, Switches
 from optest.errors import NotSupported
 from optest.records import FINITE_DIFFERENCES, Problem
 from optest.repro.drafts import Style, Writer
@@ -46,7 +46,7 @@ NEVER_RUNS = (
     {("reused_buffers", "legacy")}
     if PADDLE_3
     else {("bytecode", "jit"), ("legacy_format", "predictor"), ("legacy_format", "onednn")}
-    | {("known_sizes", "pir"), ("unknown_sizes", "pir")}
+    | {("known_sizes", "pir"), ("unknown_sizes", "pir"), ("third", "pir"), ("third", "eager")}
 )
 
 
@@ -83,6 +83,11 @@ def cases(dtype):
         yield case_of("split", {"X": x}, {"Out": [x[:2], x[2:]]}, {"num": 2, "axis": 0})
         yield case_of("tanh", {"X": (x, [[1, 3]])}, {"Out": (np.tanh(x), [[1, 3]])})
         yield case_of("", {"x": x, "y": y}, {"a": x * y, "b": x + y}, api=Api(product_and_sum))
+        inputs, sizes = (
+            {"input": x, "weight": y, "bias": y[0]},
+            {"in_features": 4, "out_features": 4},
+        )
+        yield case_of("", inputs, {"Out": x @ y + y[0]}, sizes, api=Api(paddle.nn.Linear))
 
 
 def runs_of(case, monkeypatch):
@@ -112,7 +117,8 @@ def runs_of(case, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(engine, "CHECKS", list(map(noting, CHECKS)))
         for name, request in requests.items():
-            plan = Plan(settings=Settings(paths=tuple(path_names())), observe=observe)
+            switches = Switches({"check_grad3": True} if case.op_type == "tanh" else {})
+            plan = Plan(switches, Settings(paths=tuple(path_names())), observe=observe)
             plain = next(check for check in CHECKS if check.name == name)
             for each in engine.run_checks(case, replace(plan, request=request)):
                 if (each.check, each.variant, each.status) == (name, "", "passed"):
@@ -186,7 +192,10 @@ def what_paddle_is_asked(monkeypatch, about_to_run):
         flags = {"FLAGS_low_precision_op_list": 1, "FLAGS_new_executor_serial_run": True}
         with using_flags(flags), paddle.static.scope_guard(core.Scope()):
             yield asked
-        asked.append(("kernels", core.get_low_precision_op_list()))
+        kernels = core.get_low_precision_op_list()
+        for initialiser in ("full_", "uniform_random"):  # the runner also makes a layer to look at
+            kernels.pop(initialiser, None)
+        asked.append(("kernels", kernels))
 
 
 def all_that_it_shows(result):
@@ -226,7 +235,7 @@ def differences(about_to_run, monkeypatch, file):
     try:
         with what_paddle_is_asked(monkeypatch, about_to_run) as by_the_runner:
             result = run(about_to_run.runner, about_to_run.case)
-    except (RuntimeError, ValueError) as error:  # Paddle's, as for a kernel that a dtype lacks
+    except (RuntimeError, SystemError, ValueError) as error:  # Paddle's, as for a lacking kernel
         file.write_text(script_of(about_to_run))
         with pytest.raises(type(error)), what_paddle_is_asked(monkeypatch, about_to_run):
             runpy.run_path(str(file))

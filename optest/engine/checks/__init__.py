@@ -22,6 +22,7 @@ class Check:
     run: Callable[[PlainCheck, Sequence[ExecutionPath]], Iterable[Record]] | None = None
     applies_if: str = ""  # for reports: a field of `inventory.Operator` that must be set
     part_of: str = ""  # the switch of another check, which turns this one off too
+    by_default: bool = True  # otherwise it runs only if its switch is given
     takes_sparse: bool = False  # otherwise a case with a sparse tensor does not get it
 
     def paths(self) -> list[ExecutionPath]:
@@ -32,6 +33,7 @@ CHECKS = [
     Check("output", "forward"),
     Check("grad", "backward", applies_if="gradient"),
     Check("grad2", "second order", "grad", "check_grad2", second_order.check, "double_gradient"),
+    Check("grad3", "third order", "grad", "check_grad3", second_order.third, by_default=False),
     Check("meta", "declared shapes", "output", "check_meta", meta.declarations, takes_sparse=True),
     Check("meta", "declared shapes", "output", "check_unknown_sizes", meta.unknown_sizes),
     Check(
@@ -83,6 +85,7 @@ MEANINGS = {
     "output": "The outputs are compared with the reference.",
     "grad": "The gradients are compared with finite differences, or with stated ones.",
     "grad2": "The same for the gradient of the gradient.",
+    "grad3": "The same for the third order, where a case asks for it.",
     "meta": "The shapes and dtypes that a program declares are those that it returns.",
     "symbolic": "The sizes that Paddle infers for its compiler are those that come back.",
     "inplace": "The result is the same when the operator overwrites an input.",

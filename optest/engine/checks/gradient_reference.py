@@ -93,8 +93,8 @@ class Reference:
         if first:
             outputs += (first.outputs.values[name].array for name in first.cotangents.values())
         cotangent = max(rms(each.array) for each in cotangents.values())
-        dtype = self.context.operator.dtype
-        return GradientScales(dtype, cotangent, largest(*outputs), order=2 if first else 1)
+        dtype, order = self.context.operator.dtype, 1 + bool(first) + bool(first and first.inner)
+        return GradientScales(dtype, cotangent, largest(*outputs), order=order)
 
     def allowed(self, name: str, expected: Array, dtype: DType, relaxed: bool) -> Array:
         measured = self._measure(name, dtype) if relaxed else UNMEASURED

@@ -1,4 +1,4 @@
-"""The `grad2` check: the gradient check again, with the gradient in the operator's place."""
+"""`grad2` and `grad3`: the gradient check again, with the gradient in the operator's place."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,31 +17,54 @@ from optest.records import Record, gradient_label
 
 
 def check(plain: PlainCheck, paths: Sequence[ExecutionPath]) -> list[Record]:
+    return _records(plain, paths, _next_order(plain, paths))
+
+
+def third(plain: PlainCheck, paths: Sequence[ExecutionPath]) -> list[Record]:
+    made = _next_order(replace(plain, context=plain.context.for_check("grad2")), paths)
+    if isinstance(made, PlainCheck):
+        context = made.context.for_check("grad3")
+        others = {name: each for name, each in made.outcomes.items() if each.status != "passed"}
+        blocked = dict.fromkeys(filter(made.has_failed, others), Outcome.blocked_by("grad2"))
+        unproven = {name: replace(each, case=None) for name, each in others.items()} | blocked
+        plain = replace(made, context=context.turning_off(unproven))
+        made = _next_order(plain, paths)
+    return _records(plain, paths, made)
+
+
+def _records(
+    plain: PlainCheck, paths: Sequence[ExecutionPath], made: PlainCheck | Outcome
+) -> list[Record]:
+    if isinstance(made, Outcome):
+        return plain.record_each(paths, "", made)
+    return replace(made, exemptions={}, elements=0).records(paths)
+
+
+def _next_order(plain: PlainCheck, paths: Sequence[ExecutionPath]) -> PlainCheck | Outcome:
+    """The check of the gradients that `plain` has verified, or why there is none."""
     first = plain.request
     assert isinstance(first, GradientRequest)
     others = {path.name: Outcome.off("no second order") for path in PATHS if path not in paths}
     context = plain.where_it_did_not_fail().turning_off(others)
     if not (results := [plain.results[path.name] for path in context.paths_on()]):
-        unverified = Outcome("unsupported", note="no gradient was verified", blocked=True)
-        return plain.record_each(paths, "", unverified)
+        return Outcome("unsupported", note="no gradient was verified", blocked=True)
     right = next((each for each in results if isinstance(each, Result)), None)
     if right is None or not context.operator.has_double_gradient:
-        why = f"{plain.case.name} has no double gradient"
-        return plain.record_each(paths, "", Outcome.unsupported(why))
+        return Outcome.unsupported(f"{plain.case.name} has no double gradient")
     case = _with_gradients_as_outputs(plain.case, compared_values(right))
     # Where the first order is infinite, there is no second one to be wrong about.
     is_finite = all(np.isfinite(each.array).all() for each in right.gradients.values())
+    tolerance = replace(first.tolerance, has_long_sums=case.is_composed)
     request = GradientRequest(
         wrt=[*first.wrt, *map(_cotangent_label, first.outputs)],
         outputs=list(case.outputs.values),
         frozen=[name for name in plain.case.inputs.values if name not in first.wrt],
-        tolerance=first.tolerance if is_finite else replace(first.tolerance, judges_kinks=False),
+        tolerance=tolerance if is_finite else replace(tolerance, judges_kinks=False),
         numeric_place=first.numeric_place,
         exhaustive=first.exhaustive,
         is_round=first.is_round,
     )
-    made = check_gradient(case, request, context)
-    return replace(made, exemptions={}, elements=0).records(paths)
+    return check_gradient(case, request, context)
 
 
 def _with_gradients_as_outputs(case: Case, gradients: Values) -> Case:
@@ -61,7 +84,7 @@ def _with_gradients_as_outputs(case: Case, gradients: Values) -> Case:
         inputs=Slots(members, {**case.inputs.values, **cotangents}),
         outputs=Slots({name: name for name in wrt}, gradients),
         unchecked=frozenset(),
-        first_order=FirstOrder(wrt, outputs, case.outputs),
+        first_order=FirstOrder(wrt, outputs, case.outputs, case.first_order),
     )
 
 

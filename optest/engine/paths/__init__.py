@@ -17,6 +17,7 @@ Ability = Literal[
     "forward",
     "backward",
     "second order",
+    "third order",
     "declared shapes",
     "symbolic shapes",
     "tensor attributes",
@@ -55,6 +56,7 @@ class ExecutionPath:
     # Keywords of `check_output` and `check_grad`.
     switches: tuple[str, ...] = ()  # each turns it off when it is False
     on_switch: str = ""  # turns it on when it is True, whatever the other switches say
+    pir_switch: str = ""  # turns it off for a case that it would build in PIR, when it is False
     asked_by: str = ""  # is recorded as `off` when it is True, if the run does not have the path
     alone_switch: str = ""  # turns every other path off when it is True
 
@@ -97,6 +99,8 @@ def _predictor(onednn: bool = False) -> "Runner":
 
 _BASIC: set[Ability] = {"forward", "backward"}
 _GRAPH: set[Ability] = {"second order", "tensor attributes", "declared shapes", "in-place pass"}
+_EAGER: set[Ability] = {"second order", "third order", "tensor attributes", "views", "second call"}
+_EAGER |= {"in-place twin"}
 
 PATHS = [
     ExecutionPath(
@@ -120,7 +124,7 @@ PATHS = [
         "pir",
         "A program that is built in PIR.",
         _pir,
-        {*_BASIC, *_GRAPH, "symbolic shapes"},
+        {*_BASIC, *_GRAPH, "third order", "symbolic shapes"},
         cost=3,
         switches=("check_pir",),
     ),
@@ -128,7 +132,7 @@ PATHS = [
         "eager",
         "The dynamic graph.",
         _eager,
-        {*_BASIC, "second order", "tensor attributes", "views", "second call", "in-place twin"},
+        _BASIC | _EAGER,
         cost=1,
         switches=("check_dygraph", "check_eager"),
     ),
@@ -152,6 +156,7 @@ PATHS = [
         built_on="pir",
         deploys=True,
         switches=("check_pir", "check_jit"),
+        on_switch="check_jit",
     ),
     ExecutionPath(
         "predictor",
@@ -162,6 +167,7 @@ PATHS = [
         built_on="pir",
         deploys=True,
         switches=("check_pir", "check_predictor"),
+        on_switch="check_predictor",
     ),
     ExecutionPath(
         "onednn",
@@ -172,7 +178,9 @@ PATHS = [
         by_default=False,
         built_on="pir",
         deploys=True,
-        switches=("check_onednn",),  # it can run a case that has only a legacy program
+        switches=("check_onednn",),
+        on_switch="check_onednn",
+        pir_switch="check_pir",
         asked_by="check_pir_onednn",
     ),
 ]

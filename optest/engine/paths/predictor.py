@@ -35,9 +35,9 @@ class PredictorRunner(Runner):
             return missing
         if case.legacy_format and not capabilities.SAVES_PIR:
             return "this Paddle saves every model in the legacy format"
-        if self._saves_pir(case) and not (case.constants or capabilities.SERVES_WITHOUT_WEIGHTS):
+        if self.saves_pir(case) and not (case.constants or capabilities.SERVES_WITHOUT_WEIGHTS):
             return "the predictor of Paddle 3.0 loads no PIR model that has no weights"
-        if self._saves_pir(case):
+        if self.saves_pir(case):
             return missing_kernel(case, eager=False) or missing_function(case, pir=True)
         return missing_kernel(case, eager=False) or missing_legacy_program(case, translates=False)
 
@@ -58,16 +58,16 @@ class PredictorRunner(Runner):
         return inference.suspects(self.passes(case))
 
     def program(self, case: Case) -> Any:
-        with suppress(Exception), _mode(pir=self._saves_pir(case)):  # that may be the failure
+        with suppress(Exception), _mode(pir=self.saves_pir(case)):  # that may be the failure
             return self._graph(case).program
         return None
 
     def source(self, case: Case, script: Script) -> Iterable[str]:
-        return predictor_source(case, script, self._saves_pir(case), self.onednn)
+        return predictor_source(case, script, self.saves_pir(case), self.onednn)
 
     def _serve(self, case: Case, passes: inference.Passes) -> Result:
         with tempfile.TemporaryDirectory() as folder:
-            with _mode(pir=self._saves_pir(case)):
+            with _mode(pir=self.saves_pir(case)):
                 graph = self._graph(case)
                 if not graph.outputs:
                     return Result({})
@@ -93,7 +93,7 @@ class PredictorRunner(Runner):
         outputs = dict(zip(names, values, strict=True))
         return Result(outputs, passes=matched, other_way=self._other_way(case, predictor))
 
-    def _saves_pir(self, case: Case) -> bool:
+    def saves_pir(self, case: Case) -> bool:
         """Some of oneDNN's operators and attributes exist only in a legacy program."""
         is_old = self.onednn and case.op_type and missing_function(case, pir=True)
         return capabilities.SAVES_PIR and not (
@@ -101,7 +101,7 @@ class PredictorRunner(Runner):
         )
 
     def _graph(self, case: Case) -> Graph:
-        return pir_graph(case) if self._saves_pir(case) else legacy_graph(case)
+        return pir_graph(case) if self.saves_pir(case) else legacy_graph(case)
 
     def _other_way(self, case: Case, predictor: inference.Predictor) -> str:
         if case.without_pass or self.onednn == bool(predictor.onednn_operators):

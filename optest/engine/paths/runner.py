@@ -90,6 +90,10 @@ class Runner(ABC):
         """The forward pass alone, as a cheap function to call many times. A `cost` needs it."""
         raise NotImplementedError
 
+    def saves_pir(self, case: Case) -> bool:
+        """Whether it builds the case in PIR, and saves that."""
+        return False
+
     def folders(self) -> list[str]:
         """Where a run writes files."""
         return []

@@ -1,17 +1,20 @@
 """From a case's legacy names to a call of a modern function, and from its result back."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import paddle
 from paddle.autograd import ir_backward
 
 from optest.case import Api, Case, FirstOrder, as_list
-from optest.errors import BadResult
-from optest.runtime import c_ops, capabilities, memo
+from optest.errors import BadResult, NotSupported
+from optest.runtime import autograd, c_ops, capabilities, memo
 from optest.runtime.binding.api_call import api_call, api_twin
 from optest.runtime.binding.call import BoundCall, Tensors
+from optest.runtime.binding.layer_call import is_layer, layer_call
 from optest.runtime.binding.operator_call import custom_call, legacy_call, modern_call
 from optest.runtime.definitions import definition, updated_inputs
 from optest.runtime.kernels import kernel_name
@@ -22,6 +25,8 @@ from optest.runtime.tensors import is_absent, is_tensor
 def bind(case: Case, *, pir: bool) -> BoundCall | str:
     """The call for a PIR program or for the dynamic graph, or why this Paddle has none."""
     if case.first_order is not None:
+        if pir and case.is_composed and not capabilities.COMPOSED_ORDERS_IN_PIR:
+            return "PIR of Paddle 2 differentiates a gradient only if it is one operator"
         call = bind(case.operator_alone, pir=pir)
         is_legacy = isinstance(call, BoundCall) and call.is_legacy
         return "a legacy eager function records no second order" if is_legacy else call
@@ -32,6 +37,8 @@ def bind(case: Case, *, pir: bool) -> BoundCall | str:
             return f"{case.op_type} has no in-place twin"
         if custom := custom_call(case, known, pir=pir):
             return custom
+    if case.api and is_layer(case.api.function) and not case.tensor_attr:
+        return f"{case.name} has no in-place twin" if case.in_place else layer_call(case, case.api)
     if case.api is not None and not case.tensor_attr:
         if api := api_twin(case.api) if case.in_place else case.api:
             call = api_call(case, api)
@@ -81,8 +88,10 @@ def call_function(
     if case.first_order is not None:
         return _call_gradient(case, case.first_order, tensors, pir=pir)
     call = call_of(case, pir=pir)
-    call = replace(call, function=through(call.function)) if through else call
-    result = call.make(case, tensors)
+    function = call.maker.make(case, tensors) if call.maker else call.function
+    call = replace(call, function=through(function) if through else function)
+    with autograd.without_pylayers(function) if pir and not through else nullcontext():
+        result = call.make(case, tensors)
     returned = _by_slot(case, call, result) if result is not None else _updated(case, tensors)
     if call.in_place:  # PIR hands back True for an optional input that it has written to
         returned |= {s: v for s, v in _updated(case, tensors).items() if returned.get(s) is True}
@@ -115,8 +124,36 @@ def _call_gradient(case: Case, first: FirstOrder, tensors: Tensors, *, pir: bool
     outputs = call_function(case.operator_alone, tensors, pir=pir)
     targets = [outputs[name] for name in first.cotangents.values()]
     seeds = [tensors[name] for name in first.cotangents]
-    grad = ir_backward.grad if pir else paddle.grad
-    return dict(zip(first.wrt, grad(targets, inputs, seeds, create_graph=True), strict=True))
+    grad = partial(ir_backward.grad if pir else paddle.grad, create_graph=True)
+    if case.is_composed:
+        nodes = [] if pir else autograd.nodes_behind(targets)
+        autograd.require_gradients_of(nodes, case.place)
+        gradients = _composed_gradients(grad, targets, inputs, seeds, nodes)
+    else:
+        gradients = grad(targets, inputs, seeds)
+    if pir:
+        autograd.require_gradients_in_pir(case.place)
+    return dict(zip(first.wrt, gradients, strict=True))
+
+
+def _composed_gradients(
+    grad: Callable[..., Any],
+    targets: list[Any],
+    inputs: list[Any],
+    seeds: list[Any],
+    nodes: list[str],
+) -> list[Any]:
+    """Of several operators. That of an input which they do not use is zero."""
+    used = [at for at, each in enumerate(targets) if not each.stop_gradient]
+    found = [None] * len(inputs)
+    if used:
+        targets, seeds = ([each[at] for at in used] for each in (targets, seeds))
+        found = grad(targets, inputs, seeds, allow_unused=True)
+    if any("PyLayer" in each for each in nodes):
+        recorded = autograd.nodes_behind(each for each in found if each is not None)
+        if all("Accumulation" in each for each in recorded):  # as where it calls NumPy
+            raise NotSupported("the backward pass of its PyLayer records no graph")
+    return [x * 0 if each is None else each for x, each in zip(inputs, found, strict=True)]
 
 
 def _by_slot(case: Case, call: BoundCall, result: Any) -> dict[str, Any]:

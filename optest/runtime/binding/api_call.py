@@ -33,7 +33,7 @@ def api_call(case: Case, api: Api) -> BoundCall:
     returns = api.returns or (signature.outputs if signature else list(case.outputs.members))
     in_place = getattr(api.function, "__name__", "").endswith("_")
     if signature is None:
-        arguments, named = _without_signature(case, api)
+        arguments, named = arguments_by_name(api.function, given_arguments(case))
         return BoundCall(api.function, arguments, returns, named, in_place)
     keywords = None if api.in_tree else _by_name(case, parameters, signature)
     arguments = [] if keywords is not None else _by_position(case, parameters, signature, api)
@@ -52,13 +52,15 @@ def api_twin(api: Api) -> Api | None:
     return None
 
 
-def _without_signature(case: Case, api: Api) -> tuple[list[Any], dict[str, Any]]:
+def arguments_by_name(
+    function: Any, written: Mapping[str, Any]
+) -> tuple[list[Any], dict[str, Any]]:
     """Inputs by name if all of them match a parameter, else in order; attributes by name."""
-    signature = signature_of(api.function)
+    signature = signature_of(function)
     names = signature.parameters
     given = {
         snake_case(name) if name not in names and snake_case(name) in names else name: value
-        for name, value in given_arguments(case).items()
+        for name, value in written.items()
     }
     inputs = [name for name, value in given.items() if isinstance(value, InputArgument)]
     arguments = [] if set(inputs) <= names.keys() else [given.pop(name) for name in inputs]

@@ -34,6 +34,7 @@ class BoundCall:
     in_place: bool = False
     intermediate: Collection[str] = ()  # the slots among `returns` that may be left out
     is_legacy: bool = False
+    maker: "BoundCall | None" = None  # `function` is a class, and this makes the layer to call
 
     def make(self, case: Case, tensors: Tensors) -> Any:
         return self.function(
@@ -66,6 +67,8 @@ def _filled_in(argument: Any, case: Case, tensors: Tensors) -> Any:
         return legacy_dtype(argument) if in_tree_eager else api_dtype(argument)
     if isinstance(argument, AsTensor):
         return attribute_tensor(argument.value, case.place)
+    if isinstance(argument, dict):
+        return {name: _filled_in(item, case, tensors) for name, item in argument.items()}
     if isinstance(argument, list):
         return [_filled_in(item, case, tensors) for item in argument]
     return argument
