@@ -75,6 +75,8 @@ class TestTdmSampler(OpSweep):
 
     def reference(x, ways, layers, neg_samples_num_list, output_positive, dtype, **_):
         """It gives the node on the way in the place of each negative sample."""
+        if not np.isin(ways[ways != 0], layers).all():
+            raise NotImplementedError("a node on a way is in no layer")
         widths = np.add(neg_samples_num_list, output_positive)
         nodes = ways[x[:, 0]].repeat(widths, 1)
         is_first = np.concatenate([np.arange(width) == 0 for width in widths])

@@ -102,6 +102,7 @@ class TestLuSolve(OpSweep):
     def reference(b, lu, pivots, trans):
         matrices.require_square(lu)
         matrices.require(b.shape[:-1] == lu.shape[:-1] == pivots.shape, "the sizes differ")
+        matrices.require(((pivots >= 1) & (pivots <= lu.shape[-1])).all(), "a pivot is no row")
         out = np.empty_like(b)
         for at in np.ndindex(b.shape[:-2]) if b.size else ():
             factors = lu[at], pivots[at] - 1

@@ -97,6 +97,8 @@ class TestAucOfAllBatches(Auc):
 
     def reference(scores, label, positives, negatives, tag=1, *, curve="ROC", **attrs):
         """A tag of 0 marks a batch of fake data, which does not count."""
+        if min(positives.min(initial=0), negatives.min(initial=0)) < 0:
+            raise NotImplementedError("no batches give a negative count")
         if curve not in ("ROC", "PR"):
             raise ValueError("there is no such curve")
         if np.ptp(tag):
@@ -130,6 +132,8 @@ class TestAucOfTheLastBatches(Auc):
     ]
 
     def reference(scores, label, *states, num_thresholds, slide_steps):
+        if not np.array_equal(states[0][-1], states[1][-1]):
+            raise NotImplementedError("the two states have seen different numbers of batches")
         totals = []
         for state, new in zip(states, histograms(scores, label, num_thresholds), strict=True):
             rows = state[:-1].reshape(slide_steps + 1, -1)

@@ -54,6 +54,8 @@ class TestWeightQuantize(OpSweep):
         return {"x": (levels * steps).reshape(inputs["x"].shape)}
 
     def reference(x, algo, arch, group_size=-1):
+        if algo not in ("weight_only_int8", "weight_only_int4", "llm.int8"):
+            raise ValueError("there is no such algorithm")
         groups, bits = row_groups(x, group_size), bits_of(algo)
         steps = abs(groups).max(1) / top_level(bits)
         levels = (groups / steps[:, None]).round().reshape(x.shape).astype(int)

@@ -99,6 +99,8 @@ class TestBucketize(OpSweep):
     refuses = [{"x": (2, 3), "sorted_sequence": (2, 3)}]
 
     def reference(x, sequence, **attrs):
+        if (sequence[..., 1:] < sequence[..., :-1]).any():
+            raise NotImplementedError("the bounds are not in order")
         return places(sequence, x, **attrs)
 
 

@@ -69,6 +69,8 @@ class TestDenseToCoo(OpSweep):
     prepare = {"x": lambda x: np.where(np.resize([0, 1, 1, 0, 1, 0, 1], x.shape), x, 0)}
 
     def reference(x, sparse_dim):
+        if not 0 < sparse_dim <= x.ndim:
+            raise ValueError("the sparse axes are some of the axes")
         return coo(x, stored=x != 0, dense_axes=x.ndim - sparse_dim, order="sorted")
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from optest.dtypes import is_inexact
 from optest.generate import (
     argument_edges,
+    borders,
     further_checks,
     refusals,
     shape_edges,
@@ -28,6 +29,7 @@ EDGES: dict[Depth, list[Edges]] = {
         argument_edges.negative_axes,
         argument_edges.without_optional_inputs,
         value_edges.special_values,
+        borders.other_indices,
         sparse_edges.usual_storages,
     ],
     "full": [
@@ -48,6 +50,7 @@ EDGES: dict[Depth, list[Edges]] = {
         argument_edges.in_place_on_a_view,
         value_edges.integer_gradients,
         sparse_edges.every_storage,
+        borders.probes,
     ],
 }
 ONLY_OTHER_ARGUMENTS = ("axis", "rank", "broadcast", "equal-sizes", "0-size")  # as a sample has

@@ -16,7 +16,7 @@ from optest.engine.paths import default_paths, path_names, paths_that_offer
 from optest.engine.plan import Plan, Switches
 from optest.errors import CaseError
 from optest.generate import deployment, further_checks, near_misses
-from optest.records import INTEGERS, Record
+from optest.records import INTEGERS, Edge, Record
 from optest.runtime import capabilities
 from optest.runtime.kernels import dtypes_on, registered_name
 from optest.runtime.places import place_name
@@ -37,6 +37,7 @@ from optest.spec.specified_call import NoAnswer, SpecifiedCall
 from optest.spec.traits import why_not_defined
 
 CHEAPEST_FIRST = ("eager", "pir", "legacy")
+ON_INTEGERS: tuple[Edge, ...] = ("border-index", "border-dtype")  # probes that may change indices
 NOT_FINITE = ("nan", "inf")
 AT_NAN_OR_INFINITY = "not finite"  # the variant
 
@@ -125,6 +126,13 @@ def _in_a_dtype_of(place: str, spec: Specification, item: Item) -> Item:
 def _stores_nothing(call: SpecifiedCall) -> bool:
     arrays, storages = tensors_of(Sample(call.inputs)), storages_of(Sample(call.inputs))
     return any(not each.of(arrays[slot]).indices.size for slot, each in storages.items())
+
+
+def _changes_only_integers(probe: Item) -> bool:
+    """A backward kernel has code of its own for an index, so that must be right too."""
+    ours, valid = tensors_of(probe.sample), tensors_of(probe.control or probe.sample)
+    changed = (each for slot, each in ours.items() if each is not valid[slot])
+    return probe.edge in ON_INTEGERS and all(each.dtype.kind == "i" for each in changed)
 
 
 def _unless_it_need_not_take_it(record: Record, probe: Item) -> Record:
@@ -246,7 +254,11 @@ class _ItemRun:
             results = Refused("the reference cannot take this call", is_invalid=False)
         if not isinstance(results, Refused):
             records = call.check_output(self.plan, self.announce, {})
-            return [_unless_it_need_not_take_it(each, self.item) for each in records]
+            records = [_unless_it_need_not_take_it(each, self.item) for each in records]
+            is_right = any(r.check == "output" and r.status == "passed" for r in records)
+            if is_right and _changes_only_integers(self.item):
+                records += call.check_gradient(self.plan, self.announce)
+            return records
         if results.is_invalid:
             return self.refusal(call)
         case = call.case_stating(self.control().outputs)

@@ -32,14 +32,16 @@ _NOT_CLEAN = {
 def check_refusal(case: Case, request: RefusalRequest, context: Context) -> Iterator[Record]:
     # Every control comes first, since the invalid call may corrupt the memory.
     if request.control:
-        context = context.turning_off(dict(_failed_controls(request.control, context)))
+        context = context.turning_off(dict(_failed_controls(case, request.control, context)))
     for path in context.paths:
         outcome = context.off.get(path.name) or _refusal(case, path, request, context)
         yield context.record(path, case.variant, outcome)
 
 
-def _failed_controls(control: Case, context: Context) -> Iterator[tuple[str, Outcome]]:
+def _failed_controls(case: Case, control: Case, context: Context) -> Iterator[tuple[str, Outcome]]:
     for path in context.paths_on():
+        if context.before_running(context.crash_of(path, case.variant, case.place)):
+            continue  # the invalid call is known to crash, and will not run
         found = context.for_check("output").attempt(control, path, run)
         if isinstance(found, Outcome):
             is_absent = found.status == "unsupported"
