@@ -20,7 +20,7 @@ from optest.settings import seed_of
 from optest.spec.samples import show
 from optest.spec.specification import BrokenReference, Item, Specification
 
-COUNTS: dict[Depth, int] = {"standard": 0, "full": 0}
+COUNTS: dict[Depth, int] = {"standard": 16, "full": 48}
 Choice = tuple[str, str]  # a feature, and its option
 
 

@@ -57,7 +57,7 @@ def draw_item(drawing: Drawing) -> Item:
     seed, frozen = drawing.choice(range(SEEDS)), _frozen(drawing, sample)
     item = Item("sample", "", sample, dtype, frozen=frozen, seed=seed)
     item = replace(item, fill=ValueRecipe(), is_drawn=True, is_random=True)
-    if not sample.dtype and value_edges.cancels(spec, item):
+    if not (sample.dtype or _is_fair(spec, item)):
         item = replace(item, dtype=spec.main_dtype)
     if unround := drawing.rarely(2, "unround attributes") and _unround_attributes(spec, item):
         other = replace(item, sample=with_arguments(sample, unround))
