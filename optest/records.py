@@ -159,6 +159,16 @@ class Record(msgspec.Struct, tag="check", frozen=True, gc=False):
         return {self.op, self.kernel, RENAMED.get(self.op, "")} - {""}
 
     @property
+    def modern_op(self) -> str:
+        """The operator as Paddle names it today. Only a record with a kernel has a legacy name."""
+        return RENAMED.get(self.op, self.op) if self.kernel else self.op
+
+    @property
+    def op_label(self) -> str:
+        """For a message, such as `matmul (matmul_v2)`."""
+        return self.op if self.modern_op == self.op else f"{self.modern_op} ({self.op})"
+
+    @property
     def where(self) -> tuple[str, ...]:
         """What tells it from the other records of its test."""
         return self.op, self.check, self.variant, self.path, self.dtype

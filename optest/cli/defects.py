@@ -11,9 +11,16 @@ from packaging.version import Version
 
 from optest.cli.common import DEFAULT_LISTS, add_command, add_lists, emit, lists_folder, say, warn
 from optest.defects import Lists, read_lists
-from optest.defects.catalogue import Listed, keys_of, modern_name, only_in, search, worst_first
+from optest.defects.catalogue import (
+    Listed,
+    in_words,
+    keys_of,
+    modern_name,
+    only_in,
+    search,
+    worst_first,
+)
 from optest.defects.entries import as_tuple
-from optest.defects.known import Rule
 from optest.defects.layers import layers_of
 from optest.errors import BadUsage, nearest_few, quoted
 from optest.grouping import grouped
@@ -22,8 +29,6 @@ from optest.suite import shipped_lists
 from optest.versions import require_short
 
 WIDTH = 100
-_SCOPE = {"variant": "variant", "paths": "on", "dtype": "in", "edge": "items", "test": "in"}
-_SCOPE |= {"place": "place", "cpu_has": "processor with", "cpu_lacks": "processor without"}
 
 
 def add_commands(commands: Any) -> None:
@@ -103,7 +108,7 @@ def _in_full(listed: Listed, folders: Sequence[Path]) -> Iterator[str]:
     defect = listed.defect
     yield from _in_short(listed)
     yield "\nTrigger:"
-    yield from (_wrapped(_in_words(rule), hanging=2) for rule in listed.rules)
+    yield from (_wrapped(in_words(rule), hanging=2) for rule in listed.rules)
     yield f"\nWorkaround:\n{_wrapped(defect.workaround or 'None is known.')}"
     if defect.issue:
         yield f"\nUpstream: {defect.issue}"
@@ -113,26 +118,6 @@ def _in_full(listed: Listed, folders: Sequence[Path]) -> Iterator[str]:
         yield "\n  ".join(["\nCalls that only just miss it:", *as_tuple(defect.neighbour)])
     if script := listed.script(folders):
         yield f"\nScript:\n\n{script.rstrip()}"
-
-
-def _in_words(rule: Rule) -> str:
-    keys = keys_of(rule)
-    scope = [
-        f"{word} {_joined(keys[key])}" for key, word in _SCOPE.items() if any(keys.get(key, ()))
-    ]
-    scope += [f"Paddle {rule.paddle}"] * bool(rule.paddle)
-    scope += [f"right without {_joined(rule.cured_by)}"] * bool(rule.cured_by)
-    noun, pattern = ("program", f" with `{rule.calls}`") if rule.calls else ("call", "")
-    calls = f"some {noun}s" if rule.sometimes else f"every {noun}"
-    calls += pattern + f" where {rule.when}" * bool(rule.when)
-    how = "; ".join(f"{key} {_joined(value)}" for key, value in rule.symptom.keys.items())
-    ops = ", ".join(dict.fromkeys(map(modern_name, rule.ops)))
-    what = calls if rule.calls else f"{ops}: {calls}"
-    where = f" ({'; '.join(scope)})" * bool(scope)
-    chance = ", in some runs" * rule.varies
-    return (
-        f"{what}. The {_joined(rule.check)} check fails{where}{chance}: {how.removeprefix('kind ')}"
-    )
 
 
 def _as_data(listed: Listed, folders: Sequence[Path]) -> dict[str, Any]:
@@ -145,10 +130,6 @@ def _as_data(listed: Listed, folders: Sequence[Path]) -> dict[str, Any]:
         "neighbours": as_tuple(defect.neighbour),
         "script": listed.script(folders),
     }
-
-
-def _joined(value: Any) -> str:
-    return ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
 
 
 def _wrapped(text: str, hanging: int = 0) -> str:

@@ -3,7 +3,6 @@
 import json
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -77,7 +76,8 @@ def gate(options: Namespace) -> int:
     news, statuses = good_news(results, lists), Counter(r.status for r in results.records)
     if options.format == "json":
         run = {key: getattr(results.run, key) for key in ("paddle", "paddle_commit", "place")}
-        found = {"passes": not verdict.reasons, **asdict(verdict), "good_news": news}
+        lines = {key: getattr(verdict, key) for key in ("reasons", "warnings", "as_before")}
+        found = {"passes": not verdict.reasons, **lines, "good_news": news}
         emit(json.dumps(found | run | {"checks": statuses}) + "\n")
         return int(bool(verdict.reasons))
     say(f"good news: {line}" for line in news)

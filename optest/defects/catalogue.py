@@ -29,6 +29,8 @@ EFFECTS = {
 }
 _UNUSUAL = re.compile(r"\b(?:empty|nan|inf|finite|negative_zero|largest|smallest|ndim == 0)\b")
 _NOT_EMPTY = re.compile(r"not \S+\.empty")
+_SCOPE = {"variant": "variant", "paths": "on", "dtype": "in", "edge": "items", "test": "in"}
+_SCOPE |= {"place": "place", "cpu_has": "processor with", "cpu_lacks": "processor without"}
 RELEASES = ("2.6.2", "3.0.0", "3.1.1", "3.2.2", "3.3.1")  # on which the rules have been checked
 
 
@@ -128,6 +130,31 @@ def keys_of(rule: Rule) -> dict[str, Any]:
     )
     given = {f.name: getattr(rule, f.name) for f in fields if getattr(rule, f.name) != f.default}
     return given | rule.symptom.keys
+
+
+def in_words(rule: Rule) -> str:
+    """The trigger: which calls meet the rule, and how they fail."""
+    keys = keys_of(rule)
+    scope = [
+        f"{word} {_joined(keys[key])}" for key, word in _SCOPE.items() if any(keys.get(key, ()))
+    ]
+    scope += [f"Paddle {rule.paddle}"] * bool(rule.paddle)
+    scope += [f"right without {_joined(rule.cured_by)}"] * bool(rule.cured_by)
+    noun, pattern = ("program", f" with `{rule.calls}`") if rule.calls else ("call", "")
+    calls = f"some {noun}s" if rule.sometimes else f"every {noun}"
+    calls += pattern + f" where {rule.when}" * bool(rule.when)
+    how = "; ".join(f"{key} {_joined(value)}" for key, value in rule.symptom.keys.items())
+    ops = ", ".join(dict.fromkeys(map(modern_name, rule.ops)))
+    what = calls if rule.calls else f"{ops}: {calls}"
+    where = f" ({'; '.join(scope)})" * bool(scope)
+    chance = ", in some runs" * rule.varies
+    return (
+        f"{what}. The {_joined(rule.check)} check fails{where}{chance}: {how.removeprefix('kind ')}"
+    )
+
+
+def _joined(value: Any) -> str:
+    return ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
 
 
 def modern_name(op: str) -> str:

@@ -156,13 +156,13 @@ class Symptom(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 def in_a_few_words(record: Record) -> str:
     """How a check has failed. Failures with the same words likely have one cause."""
     if not record.problems:
-        return f"{record.op}: crash"
+        return f"{record.modern_op}: crash"
     problem = record.problems[0]
     if problem.kind == "raised":
         return _exception(problem, record)
     against = f" against {problem.against}" if problem.against else ""
     what = _look_of(problem.mismatch) if problem.mismatch and problem.kind == "values" else ""
-    return f"{record.op} {record.check}: {what or problem.kind}{against}"
+    return f"{record.modern_op} {record.check}: {what or problem.kind}{against}"
 
 
 def _look_of(wrong: Mismatch) -> str:

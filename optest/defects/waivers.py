@@ -39,7 +39,7 @@ def unwaived(waivers: Sequence[Waiver], needs: Sequence[tuple[str, Record]]) -> 
     first_test: dict[tuple[str, str], str] = {}
     for rule, record in needs:
         if not any(waiver.covers(rule, record) for waiver in waivers):
-            first_test.setdefault((record.op, rule), record.test)
+            first_test.setdefault((record.op_label, rule), record.test)
     return [
         f"waivers.toml: no {rule} waiver for {op}, which {test} needs"
         for (op, rule), test in sorted(first_test.items())

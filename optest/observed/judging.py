@@ -20,10 +20,10 @@ from optest.engine.plan import Plan, Switches, further_switches
 from optest.engine.sandboxed import SandboxedChecks
 from optest.errors import BadInput, BadUsage, CaseError, MachineFault
 from optest.observed import scripts
-from optest.observed.findings import UNSUPPORTED, is_compared
 from optest.observed.smaller import AFFORDABLE, HUGE, affordable, elements_of
 from optest.observed.stream import Observed
 from optest.records import WRONG, Record
+from optest.results.findings import PASSES_TODAY, UNSUPPORTED, is_compared
 from optest.runtime.c_ops import prototype
 from optest.runtime.inventory import this_platform
 from optest.runtime.kernels import dtypes_on, registered_name, spellings_of
@@ -42,7 +42,6 @@ _SIZE_OF_A_RESULT = re.compile(r"\bout(puts)?\.size\b")
 # They run on another operator's kernel, so the registry does not have their names.
 _BORROW_A_KERNEL = {"copy_to", "embedding_grad_dense", "embedding_with_scaled_gradient"}
 _BORROW_A_KERNEL |= {"assign_out", "ones_like", "trans_layout", "zeros_like"}
-PASSES_TODAY = "It has passed this time, but the defect shows only in some runs."
 
 
 @dataclass(frozen=True)

@@ -9,16 +9,19 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from optest import __version__
 from optest.defects.known import as_listed
 from optest.engine.device import device_at
 from optest.engine.sandboxed import can_use_a_sandbox
-from optest.observed import findings, scripts
+from optest.observed import scripts
 from optest.observed.judging import Judge, Judged
 from optest.observed.stream import Observed, Repeated, Seen, Unjudged, label_of
 from optest.observed.workers import Workers
 from optest.records import WRONG, Problem, Record
 from optest.repro.rerun import Written, script_paths
+from optest.results import findings
 from optest.results.lines import Collected, Run, Tested, TestOutcome
 from optest.results.summary import status_table
 from optest.results.text import counted, first_line
@@ -42,7 +45,6 @@ class _Distinct:
     places: dict[str, None] = field(default_factory=dict)
     times: int = 0
     judged: Judged | None = None
-    is_a_call: bool = True  # otherwise it is a source's own check
     is_extra: bool = False
 
     def count(self, where: str, times: int) -> None:
@@ -75,9 +77,8 @@ class Session:
         self._distinct: dict[str, _Distinct] = {}
         self._by_key: dict[Hashable, str] = {}
         self._alike: dict[str, list[str]] = defaultdict(list)
-        self._notes: dict[tuple[str, str], list[str]] = defaultdict(list)  # by test and path
-        self._written: dict[str, str] = {}  # a line on each finding's script, by its name
-        self._causes: dict[tuple[str, ...], Record] = {}
+        self._notes: dict[str, list[tuple[str, str]]] = defaultdict(list)  # as in `Tested`
+        self._follows: dict[str, list[tuple[str, tuple[str, ...]]]] = defaultdict(list)
         self._counts: Counter[str] = Counter()
         self._collected = Collected([], [], [])
         self._writer = ResultsWriter(results, _run_of(command, settings), self._collected)
@@ -92,7 +93,7 @@ class Session:
             if kind is None:
                 self._workers.wait()
                 self.findings = findings.findings_among(
-                    self.records, self.settings.lists, self._causes
+                    self.records, self._tests(), self.settings.lists, this_platform().paddle
                 )
                 self._workers.run_on_each(Judge.close)  # which removes the files of its sandbox
                 self._write_scripts()
@@ -151,18 +152,18 @@ class Session:
 
     def add(self, records: Sequence[Record], where: str, is_a_call: bool = False) -> None:
         """Add the records of one of the source's own checks. Those that are wrong are findings."""
-        distinct = _Distinct(records[0].op, is_a_call=is_a_call)
+        distinct = _Distinct(records[0].op)
         if self._distinct.setdefault(records[0].test, distinct) is distinct:
             self._keep(distinct, Judged(records))
         self._distinct[records[0].test].count(where, int(is_a_call))
 
     def follows(self, record: Record, cause: Record) -> None:
         """The first failure comes from the second, and so is a part of its finding."""
-        self._causes[record.check_id] = cause
+        self._follows[record.test].append((record.path, cause.check_id))
 
     def note(self, test: str, line: str, path: str) -> None:
         """Print a line, such as a cure or a file, under each finding of this test on this path."""
-        self._notes[test, path].append(line)
+        self._notes[test].append((path, line))
 
     @property
     def has_judged_anything(self) -> bool:
@@ -171,15 +172,13 @@ class Session:
     def summary(self, more: Sequence[str] = ()) -> Iterator[str]:
         records = self.records
         yield from [status_table(records), ""] if records else []
-        if rest := list(findings.describe_the_rest(records, self.tests, self.settings.lists)):
+        lists, paddle = self.settings.lists, this_platform().paddle
+        if rest := list(findings.describe_the_rest(records, self.tests, lists, paddle)):
             yield from [*rest, ""]
         for finding in self.findings:
-            notes = [line for each in finding.records for line in self._notes[each.test, each.path]]
-            notes += filter(None, [self._written.get(finding.name)])
-            yield from [*findings.describe(finding, self.tests, list(dict.fromkeys(notes))), ""]
-        calls = [each for test, each in self.tests.items() if self._distinct[test].is_a_call]
+            yield from [*findings.describe(finding, self.tests), ""]
         yield from more
-        yield findings.totals(calls, len(self.findings))
+        yield findings.totals(self.tests.values(), len(self.findings))
         yield f"Results: {self._writer.path}"
 
     def _test_of(self, seen: Seen) -> str:
@@ -240,23 +239,31 @@ class Session:
                 name = {record: finding.name} if finding.defect else {}
                 (path,) = script_paths([record], self.scripts, name)
                 task = partial(_write_script, record, judged, path)
-                self._workers.submit(task, partial(self._keep_script, finding.name))
+                self._workers.submit(task, partial(self._keep_script, record))
         self._workers.wait()
 
-    def _keep_script(self, name: str, written: Written | Died) -> None:
+    def _keep_script(self, record: Record, written: Written | Died) -> None:
         if isinstance(written, Died):
-            self._written[name] = f"No script: {written}"
+            line = f"No script: {written}"
         elif written.script:
-            self._written[name] = f"Script: {written.script}" + f" ({written.trouble})" * bool(
-                written.trouble
-            )
+            line = f"Script: {written.script}" + f" ({written.trouble})" * bool(written.trouble)
         else:
-            self._written[name] = f"No script: {first_line(written.trouble)}"
+            line = f"No script: {first_line(written.trouble)}"
+        self.note(record.test, line, record.path)
+
+    def _tests(self) -> dict[str, Tested]:
+        return {
+            test: msgspec.structs.replace(
+                _tested(test, each, each.judged),
+                notes=tuple(self._notes.get(test, ())),
+                follows=tuple(self._follows.get(test, ())),
+            )
+            for test, each in self._distinct.items()
+            if each.judged and (each.judged.records or not each.is_extra)
+        }
 
     def _finish(self, complete: bool) -> None:
-        for test, each in self._distinct.items():
-            if each.judged and (each.judged.records or not each.is_extra):
-                self.tests[test] = _tested(test, each, each.judged)
+        self.tests = self._tests()
         self._collected.tests.extend(sorted(self.tests))
         self._writer.add(list(self.tests.values()))
         self._writer.finish(complete, {})

@@ -11,7 +11,6 @@ from optest.engine.paths.runner import Runner
 from optest.engine.paths.saved import runner_of_the_file
 from optest.engine.sandboxed import can_use_a_sandbox
 from optest.errors import BadUsage
-from optest.observed.findings import is_compared
 from optest.observed.session import Session
 from optest.observed.stream import Seen, Unjudged
 from optest.program import Arrays, Program, Step
@@ -21,6 +20,7 @@ from optest.programs.recording import Stuck, calls_of, right_outputs
 from optest.programs.right_results import NoResult, RightResults
 from optest.programs.running import Bench, Trial, isolated
 from optest.records import FAILURES, WRONG, Record
+from optest.results.findings import is_compared
 from optest.results.text import counted, some
 from optest.runtime.capabilities import SAVES_PIR
 from optest.runtime.inference import PLACEMENT

@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 from optest.defects.details import without_numbers
 from optest.engine.sandboxed import MAX_SERVED, can_use_a_sandbox
 from optest.errors import CaseError
-from optest.observed.findings import UNSUPPORTED
 from optest.observed.session import Session
 from optest.observed.stream import Observed, Seen, Unjudged, seen_in, shortened_label
 from optest.replay import running
 from optest.replay.lines import Line, Unreadable, parse
+from optest.results.findings import UNSUPPORTED
 from optest.results.text import counted
 from optest.sandbox import Died, Sandbox
 from optest.settings import seed_of

@@ -23,7 +23,8 @@ class Cause:
 
     @property
     def ops(self) -> list[str]:
-        return sorted({record.op for record in self.records})
+        """For a message, with their modern names first."""
+        return sorted({record.op_label for record in self.records})
 
     @property
     def paths(self) -> list[str]:

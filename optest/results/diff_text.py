@@ -19,32 +19,32 @@ class Section:
 
     heading: str
     extent: str
-    lines: list[str]
+    lines: dict[str, list[Record]]  # each with the checks that it is about
     is_bad: bool = False
 
 
-def describe_changes(found: Iterable[Change]) -> list[str]:
+def describe_changes(found: Iterable[Change]) -> dict[str, list[Record]]:
     """A line for each operator and kind of change."""
-    groups = grouped(found, lambda change: (change.record.op, change.statuses))
-    lines = []
+    groups = grouped(found, lambda change: (change.record.op_label, change.statuses))
+    lines = {}
     for (_, (old, new)), group in sorted(groups.items()):
         records = [change.record for change in group]
         reason = first_line(records[0].explanation) if records[0].status != "passed" else ""
         names = list(dict.fromkeys(name for each in records for name in each.defects))
         line = f"{_which(records)}: {old} -> {new}, in {_tests(records)}"
         line += f" ({some(names)})" * bool(names)
-        lines.append(f"{line}: {reason}" if reason else line)
+        lines[f"{line}: {reason}" if reason else line] = records
     return lines
 
 
-def describe_changed_failures(found: Iterable[ChangedFailure]) -> list[str]:
+def describe_changed_failures(found: Iterable[ChangedFailure]) -> dict[str, list[Record]]:
     """Three lines for each operator, with its first check as the example."""
-    groups = grouped(found, lambda changed: changed.record.op)
-    return [
-        f"{_which([each.record for each in group])}, in {_tests([each.record for each in group])}"
-        f"\n    was: {first_line(group[0].was)}\n    now: {first_line(group[0].now)}"
-        for _, group in sorted(groups.items())
-    ]
+    texts = {}
+    for _, group in sorted(grouped(found, lambda changed: changed.record.op_label).items()):
+        records = [each.record for each in group]
+        change = f"\n    was: {first_line(group[0].was)}\n    now: {first_line(group[0].now)}"
+        texts[f"{_which(records)}, in {_tests(records)}{change}"] = records
+    return texts
 
 
 def sections(old: Results, new: Results) -> list[Section]:
@@ -68,7 +68,7 @@ def sections(old: Results, new: Results) -> list[Section]:
             lines = describe_changed_failures(group)
             parts.append(Section(heading, _counted(group), lines, is_worse))
     gained = [each for each in found if each.statuses[1] == "passed" and not each.is_fix]
-    return [*parts, Section("Newly compared", _counted(gained), [])]
+    return [*parts, Section("Newly compared", _counted(gained), {})]
 
 
 def describe_diff(old: Results, new: Results, parts: Sequence[Section]) -> Iterator[str]:
@@ -85,7 +85,7 @@ def describe_diff(old: Results, new: Results, parts: Sequence[Section]) -> Itera
 
 def _which(records: Sequence[Record]) -> str:
     checks = ", ".join(dict.fromkeys(record.check for record in records))
-    return f"{records[0].op} {checks} on {', '.join(in_table_order(r.path for r in records))}"
+    return f"{records[0].op_label} {checks} on {', '.join(in_table_order(r.path for r in records))}"
 
 
 def _tests(records: Sequence[Record]) -> str:

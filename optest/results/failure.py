@@ -35,7 +35,9 @@ def _check_name(record: Record) -> str:
 
 def _describe_check(records: Sequence[Record]) -> str:
     first = records[0]
-    name = first.op if first.kernel in ("", first.op) else f"{first.op} (kernel {first.kernel})"
+    name = first.op_label
+    if first.kernel not in ("", first.op, first.modern_op):
+        name += f", kernel {first.kernel}"
     worst = "crashed" if any(record.status == "crashed" for record in records) else "failed"
     lines = [f"{name}: {_check_name(first)} {worst}, {first.dtype} on {first.place}"]
     paths_by_status = {

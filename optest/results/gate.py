@@ -1,7 +1,7 @@
 """Whether a run may ship."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from optest.defects import WAIVERS, Lists
@@ -31,9 +31,15 @@ class Verdict:
     reasons: list[str] = field(default_factory=list)  # the gate passes if there is none
     warnings: list[str] = field(default_factory=list)
     as_before: list[str] = field(default_factory=list)  # no reasons, as the baseline has them too
+    checks: dict[str, Sequence[Record]] = field(default_factory=dict)  # that some lines are about
 
     def add(self, lines: Iterable[str], fails: bool) -> None:
         (self.reasons if fails else self.warnings).extend(lines)
+
+    def about(self, lines: Mapping[str, Sequence[Record]], lead: str = "") -> list[str]:
+        """Note the checks behind these lines, for the links of a report, and return the lines."""
+        self.checks |= {lead + line: records for line, records in lines.items()}
+        return [lead + line for line in lines]
 
 
 def judge(
@@ -69,7 +75,9 @@ def judge(
         for why in _why_no_proof(baseline.results):
             verdict.reasons.append(f"the baseline is no measure: {why}")
         _judge_losses(verdict, old, results)
-        verdict.add(_changed_under_their_entries(old, results), fails=baseline.only_new)
+        changed = _changed_under_their_entries(old, results)
+        lines = verdict.about(changed, "fails in another way than in the baseline: ")
+        verdict.add(lines, fails=baseline.only_new)
     return verdict
 
 
@@ -98,7 +106,7 @@ def _judge_failures(verdict: Verdict, results: Results, tolerated: Results) -> N
     for lines, is_old in ((verdict.reasons, False), (verdict.as_before, True)):
         checks = (each for each in results.findings if (each in old_checks) == is_old)
         tests = (t for t in results.failures_outside_checks() if (manner(t) in old_tests) == is_old)
-        lines += [*_failed_checks(checks, results), *failed_tests(tests)]
+        lines += [*verdict.about(dict(_failed_checks(checks, results))), *failed_tests(tests)]
 
 
 def _judge_device(verdict: Verdict, results: Results, lists: Lists) -> None:
@@ -118,10 +126,10 @@ def _judge_device(verdict: Verdict, results: Results, lists: Lists) -> None:
 
 def _judge_losses(verdict: Verdict, old: Results, results: Results) -> None:
     lost, not_paddles = split_by_origin(lost_passes(old, results), old, results)
-    for line in describe_changes(lost):
-        verdict.reasons.append(f"passed in the baseline, and no longer does: {line}")
+    lead = "passed in the baseline, and no longer does: "
+    verdict.reasons += verdict.about(describe_changes(lost), lead)
     for origin, changes in not_paddles.items():
-        verdict.warnings += (f"{origin}: {line}" for line in describe_changes(changes))
+        verdict.warnings += verdict.about(describe_changes(changes), f"{origin}: ")
     if lost:
         verdict.warnings += doubt_about_losses(old, results)
 
@@ -149,25 +157,25 @@ def _is_lenient(results: Results) -> bool:
     return results.run.compat and not results.run.strict
 
 
-def _changed_under_their_entries(old: Results, results: Results) -> Iterator[str]:
+def _changed_under_their_entries(old: Results, results: Results) -> dict[str, list[Record]]:
     changed = changed_failures(old, results)
     listed = (each for each in changed if each.record.gating and each.record.fails_as_listed)
-    worse = (each for each in listed if each.is_worse)
-    for text in describe_changed_failures(worse):
-        yield f"fails in another way than in the baseline: {text}"
+    return describe_changed_failures(each for each in listed if each.is_worse)
 
 
-def _failed_checks(failed: Iterable[Record], results: Results) -> Iterator[str]:
-    """A reason for each likely cause."""
+def _failed_checks(
+    failed: Iterable[Record], results: Results
+) -> Iterator[tuple[str, list[Record]]]:
+    """A reason for each likely cause, with its checks."""
     for cause in by_cause(failed, results.records):
         first = cause.records[0]
         if len(cause.tests) == 1:
-            what = f"{first.op} {first.check} {first.status} on {', '.join(cause.paths)}"
+            what = f"{first.op_label} {first.check} {first.status} on {', '.join(cause.paths)}"
             lines = [f"{first.test}: {what}: {cause.example}"]
         else:
             lines = [f"{cause.extent}: {cause.name}", f"  For example: {cause.example}"]
         lines += [f"  Known defect: {', '.join(first.defects)}"] * bool(first.defects)
-        yield "\n".join([*lines, f"  Rerun: {results.rerun_command(first)}"])
+        yield "\n".join([*lines, f"  Rerun: {results.rerun_command(first)}"]), cause.records
 
 
 def _of_other_runs(results: Results, run_id: str | None) -> Iterator[str]:
@@ -226,18 +234,18 @@ def _overlaps(results: Results) -> Iterator[str]:
 def _gradient_rules(results: Results, lists: Lists) -> Iterator[str]:
     """The operators whose gradient is checked too weakly, and that have no waiver for that."""
 
-    def unwaived_gaps(as_written: bool) -> dict[tuple[str, ...], str]:
+    def unwaived_gaps(as_written: bool) -> dict[tuple[str, ...], tuple[str, str]]:
         return {
-            tuple(sorted({record.op for record in records})): rule
+            tuple(sorted({record.op for record in records})): (rule, records[0].op_label)
             for rule, records in rules.gradient_gaps(results, as_written)
             if not any(w.covers(rule, record) for w in lists.waivers or () for record in records)
         }
 
     # It would be no help to ask for a check that exists, and that a known failure turns off.
     even_as_written = unwaived_gaps(as_written=True)
-    for ops, rule in unwaived_gaps(as_written=False).items():
+    for ops, (rule, name) in unwaived_gaps(as_written=False).items():
         if ops in even_as_written and results.has_paths() and all(map(results.covers_op, ops)):
-            yield f"{ops[0]} {rules.BROKEN[rule]}: add one, or a {rule} waiver to {WAIVERS}"
+            yield f"{name} {rules.BROKEN[rule]}: add one, or a {rule} waiver to {WAIVERS}"
 
 
 def _not_judged(results: Results) -> Iterator[str]:

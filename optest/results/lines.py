@@ -68,6 +68,8 @@ class Tested(msgspec.Struct, tag="test", frozen=True, omit_defaults=True):
     times: int = 0  # how often it was made
     smaller: str = ""  # the shapes at which it was checked, if its own are too large
     witness: str = ""  # if it went wrong: its sweep's file, `::` and the call without its values
+    notes: tuple[tuple[str, str], ...] = ()  # a path, and a line on its failure, such as a cure
+    follows: tuple[tuple[str, tuple[str, ...]], ...] = ()  # a path, and its cause's `check_id`
 
     @property
     def has_failed(self) -> bool:

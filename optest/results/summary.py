@@ -52,7 +52,8 @@ def dropped_edges(records: Sequence[Record], in_full: bool) -> list[str]:
     dropped = [record for record in records if record.dropped_edge]
     if in_full or len(dropped) <= OPS_NAMED:
         return [
-            f"{each.op}: no item [{each.variant}]: {first_line(each.reason)}" for each in dropped
+            f"{each.op_label}: no item [{each.variant}]: {first_line(each.reason)}"
+            for each in dropped
         ]
     return [f"The references refuse {len(dropped):,} edges, which have no item. -v lists them."]
 
@@ -63,7 +64,7 @@ def findings_table(records: Sequence[Record]) -> str:
     by_kind = grouped(findings, lambda record: record.finding)
     rows = []
     for kind, found in sorted(by_kind.items()):
-        ops = sorted({record.op for record in found})
+        ops = sorted({record.modern_op for record in found})
         named = ", ".join(ops[:OPS_NAMED]) + (", ..." if len(ops) > OPS_NAMED else "")
         rows.append([kind, len({record.test for record in found}), len(ops), named])
     return tabulate(rows, headers=["finding", "tests", "operators", ""]) if rows else ""
