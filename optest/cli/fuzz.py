@@ -150,8 +150,8 @@ def _written(finding: "Finding", options: Namespace) -> list[str]:
     notes.append(f"Witness: {finding.witness}")
     if finding.guilty_pass:
         notes.append(f"Pass: {finding.guilty_pass}")
-    if finding.rule.when or finding.rule.calls:
-        notes.append(f"Likely trigger: {finding.rule.when or finding.rule.calls}")
+    if finding.trigger:
+        notes.append(f"Likely trigger: {finding.trigger}")
     notes.append(f"Replay: {shlex.join(replay)}")
     if finding.trouble:
         notes.append(f"No script shows it: {first_line(finding.trouble)}")
@@ -182,7 +182,7 @@ def _summary(campaign: "Campaign", folder: Path, seconds: float, noun: str) -> I
         f"{outcomes['invalid'] + outcomes['broken']:,} could not be compared."
     )
     if campaign.passes:
-        yield f"Passes that have matched: {len(campaign.passes)}, in {folder / PASSES}"
+        yield f"{len(+campaign.passes)} of {len(campaign.passes)} passes matched: {folder / PASSES}"
     for topic, file in NOTES.items():
         if notes := campaign.notes_on(topic):
             yield f"A {topic} is no finding. {counted(len(notes), 'kind')} of them: {folder / file}"

@@ -17,6 +17,7 @@ from optest.summaries import CallSummary, StepSummary
 
 PROGRAM = "program"  # what records and rules have in the place of an operator
 ANY = "_"
+ANY_PROGRAM = f"{ANY}()"
 INPUT, WEIGHT = "input", "weight"  # they stand for the calls that make a program's own tensors
 KINDS = ("view", "twin")  # of calls. A pattern may name one in the place of an operator
 MAX_CALLS = 12  # of a pattern

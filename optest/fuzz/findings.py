@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from optest.defects.combinations import ANY_PROGRAM
 from optest.defects.known import Rule
 from optest.fuzz.running import Task
 from optest.generate.witness import as_a_sample, written
@@ -60,6 +61,11 @@ class Finding:
         first, paths = self.records[0], ", ".join(each.path for each in self.records)
         check = first.check + first.variant_suffix
         return f"{first.op}: {check} on {paths}: {first_line(first.reason)}"
+
+    @property
+    def trigger(self) -> str:
+        """Empty if its symptom or its pass alone tells its repeats."""
+        return self.rule.when or (self.rule.calls != ANY_PROGRAM and self.rule.calls) or ""
 
     @property
     def file_name(self) -> str:

@@ -62,6 +62,7 @@ def cpu_abilities() -> tuple[str, ...]:
     return ("avx2", "avx512", "bfloat16") if avx512 else ("avx2",) if avx2 else ()
 
 
+@cache
 def read_the_tables() -> None:
     """Of kernels and functions. They are read once, when they are first needed."""
     dtypes_by_kernel("cpu")

@@ -1,11 +1,12 @@
 """The pattern by which a campaign knows a reduced program's failure when it comes again."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from optest.defects.combinations import ANY, MAX_CALLS, PROGRAM
+from optest.defects.combinations import ANY, ANY_PROGRAM, MAX_CALLS, PROGRAM
 from optest.defects.details import ANY_REST
 from optest.defects.known import Rule
 from optest.defects.symptom import Symptom
@@ -15,14 +16,14 @@ from optest.programs.running import Trial
 from optest.records import Record
 
 STAND_INS = ("sin", "tanh")  # oneDNN has only the second
-ANY_PROGRAM = f"{ANY}()"
+_TENSOR = r"\b([xwt]|fetch_name_|middle_|output_)\d+\b"  # as we and Paddle number them
 
 
 def rule_for(
     records: Sequence[Record], reduced: Trial, guilty: str, fails: Callable[[Trial], bool]
 ) -> Rule:
     """An error's text tells its cause well enough, and so does a pass that fuses."""
-    symptom = _symptom(records[0], reduced.program)
+    symptom = symptom_of(records[0], reduced.program)
     is_told = symptom.detail or "fuse" in guilty
     return Rule(
         op=PROGRAM,
@@ -36,12 +37,11 @@ def rule_for(
     )
 
 
-def _symptom(record: Record, program: Program) -> Symptom:
-    """An error's text ends where it names a twin, since each of them would get the same."""
-    symptom = Symptom.broad(record)
-    for step in (each for each in program.steps if each.writes and each.op in str(symptom.detail)):
-        start = str(symptom.detail).partition(step.op)[0]
-        return Symptom(kind=symptom.kind, detail=start + ANY_REST)
+def symptom_of(record: Record, program: Program) -> Symptom:
+    """An error's text ends where it names a tensor or a twin, since others would get the same."""
+    symptom, twins = Symptom.broad(record), (each.op for each in program.steps if each.writes)
+    if name := re.search("|".join([_TENSOR, *twins]), str(symptom.detail)):
+        return Symptom(kind=symptom.kind, detail=name.string[: name.start()] + ANY_REST)
     return symptom
 
 

@@ -5,13 +5,12 @@ from dataclasses import replace
 from functools import partial
 
 from optest.defects.known import Rule
-from optest.defects.symptom import Symptom
 from optest.engine.checks.refusal import is_clean
 from optest.engine.paths import PATHS, ExecutionPath
 from optest.fuzz.findings import Finding
 from optest.fuzz.programs.avoidance import Calls
 from optest.fuzz.programs.drawing import draw_program
-from optest.fuzz.programs.repeats import rule_for
+from optest.fuzz.programs.repeats import rule_for, symptom_of
 from optest.fuzz.programs.vocabulary import Vocabulary
 from optest.fuzz.running import Classification
 from optest.fuzz.search import PATIENCE, Tally, Topic
@@ -48,6 +47,8 @@ class ProgramRound:
 
     def run(self, is_over: Callable[[bool], bool]) -> Tally:
         with self.alone.sharing() as self.bench:
+            for path in self.paths:  # so that those which never match are known too
+                self.tally.passes.update(dict.fromkeys(self.bench.isolated(path.runner().passes), 0))
             for number in range(PROGRAMS):
                 if self.tally.finding or is_over(False):
                     break
@@ -83,11 +84,13 @@ class ProgramRound:
             if backward and "backward" in path.offers and not calls.rule_out(path, backward=True):
                 trial = backward
             subject = subjects[id(trial)].replace(path=path.name)
-            may_crash = any(r.symptom.may_crash for r in listing.rules_met(subject, self.lists))
-            if may_crash or calls.rule_out(path, backward=False):
+            # A mere crash costs a new sandbox, and most programs that hold its pattern are right.
+            met = listing.rules_met(subject, self.lists)
+            if any(r.symptom.is_stray_memory for r in met) or calls.rule_out(path, backward=False):
                 found[path.name] = "not run"
                 continue
             record = self.record_of(trial, path, subject)
+            self.tally.passes.update(record.passes)
             if record.is_failure and trial is backward:  # a wrong output explains it all
                 plain = self.record_of(forward, path, subjects[id(forward)].replace(path=path.name))
                 trial, record = (forward, plain) if plain.is_failure else (trial, record)
@@ -101,9 +104,7 @@ class ProgramRound:
 
     def record_of(self, trial: Trial, path: ExecutionPath, subject: Record | None = None) -> Record:
         subject = subject or listing.subject_of(trial, TEST).replace(path=path.name)
-        record = listing.record_of(subject, trial.outcome_on(path.runner()))
-        self.tally.passes.update(record.passes)
-        return record
+        return listing.record_of(subject, trial.outcome_on(path.runner()))
 
     def sort(
         self, record: Record, trial: Trial, path: ExecutionPath, calls: Calls
@@ -111,7 +112,7 @@ class ProgramRound:
         """Each test costs more than the one before it."""
         if not record.is_failure:
             return "passed" if record.status == "passed" else "invalid"
-        if calls.explain(record, path, is_reduced=False) or self.is_listed(record, trial, path):
+        if calls.explain(record, path, is_reduced=False) or self.is_a_repeat(record, trial, path):
             return "known"
         if not (record := self.record_of(replace(trial, rounds=ROUNDS), path)).is_failure:
             return "passed" if record.status == "passed" else "invalid"
@@ -125,18 +126,35 @@ class ProgramRound:
         if calls.explain(record, path, is_reduced=True) or self.is_listed(record, reduced, path):
             return "known"
         [step, *others] = reduced.program.steps
-        if not (others or step.only_if or step.times) and any(map(is_clean, record.problems)):
+        # A kernel may support less than its reference. But what has run must also be deployable.
+        is_one_kernel = not (others or step.only_if or step.times or path.deploys)
+        if is_one_kernel and any(map(is_clean, record.problems)):
             self.note("refusal", f"{step.op} on {path.name}: {first_line(record.reason)}", reduced)
             return "refused"
         self.tally.finding = self.finding(reduced, path)
         return "new" if self.tally.finding else "invalid"
+
+    def is_a_repeat(self, record: Record, trial: Trial, path: ExecutionPath) -> bool:
+        """A long program may hold a listed pattern by chance, and wrong values look all alike.
+
+        So unless an error or a crash tells the cause, the pattern must outlast a reduction.
+        """
+        if not self.is_listed(record, trial, path):
+            return False
+        if all(each.kind == "raised" for each in record.problems):
+            return True
+        reducer = Reducer(trial, _failing_as(record, trial, path), rounds=())
+        reducer.reduce()
+        if not (small := self.bench.trial(reducer.best.program, QUICK)):
+            return False
+        return self.is_listed(self.record_of(small, path), small, path)
 
     def is_listed(self, record: Record, trial: Trial, path: ExecutionPath) -> bool:
         return not listing.with_lists(record, trial, path.runner(), self.lists).is_failure
 
     def reduced(self, record: Record, trial: Trial, path: ExecutionPath) -> Trial | None:
         """It fails in a process of its own too, so no earlier run has a part in that."""
-        fails = _failing_as(record, path)
+        fails = _failing_as(record, trial, path)
         for bench in (self.bench, self.alone):
             reducer = Reducer(replace(trial, bench=bench), fails, QUICK)
             alone = [[step] for step in trial.program.steps if record.status == "failed"]
@@ -154,11 +172,11 @@ class ProgramRound:
         record = self.record_of(reduced, path)
         if not record.is_failure:
             return None
-        fails, runner = _failing_as(record, path), path.runner()
+        fails, runner = _failing_as(record, reduced, path), path.runner()
         tries = text.with_shorter_values(reduced.program)
         reduced = next((t for t in map(self.bench.trial, tries) if t and fails(t)), reduced)
         others = (self.record_of(reduced, each) for each in self.paths_for(reduced) if each != path)
-        symptom, guilty = Symptom.broad(record), blame.guilty_pass(reduced, runner)
+        symptom, guilty = symptom_of(record, reduced.program), blame.guilty_pass(reduced, runner)
         records = [record, *(r for r in others if r.is_failure and symptom.shows_in(r))]
         rule, program = rule_for(records, reduced, guilty, fails), reduced.program
         script = script_of(reduced, path, guilty)
@@ -177,9 +195,9 @@ class ProgramRound:
         )
 
 
-def _failing_as(record: Record, path: ExecutionPath) -> Callable[[Trial], bool]:
+def _failing_as(record: Record, first: Trial, path: ExecutionPath) -> Callable[[Trial], bool]:
     """A reduction must not drift to a failure that is mere rounding."""
-    symptom = Symptom.broad(record)
+    symptom = symptom_of(record, first.program)
 
     def fails(trial: Trial) -> bool:
         outcome = trial.outcome_on(path.runner())
