@@ -11,6 +11,7 @@ import pytest
 
 from optest.case import Value
 from optest.defects import read_lists
+from optest.defects.entries import as_tuple
 from optest.generate.witness_items import witness_items
 from optest.grouping import grouped
 from optest.settings import Settings
@@ -48,6 +49,13 @@ def test_every_defect_has_a_reach_and_every_rule_a_kind():
 
 def test_no_rule_relies_on_the_words_of_every_mismatch():
     assert not places_of(r for r in LISTS.rules if "elements differ" in str(r.symptom.error))
+
+
+def test_no_pattern_alone_excuses_a_served_model():
+    """A real model holds most short patterns."""
+    served = (r for r in LISTS.rules if r.calls and {"predictor", "onednn"} & {*as_tuple(r.paths)})
+    vague = (rule for rule in served if not (rule.symptom.error or rule.symptom.may_crash))
+    assert not places_of(rule for rule in vague if not (rule.when or rule.cured_by))
 
 
 @pytest.mark.skipif(not PADDLE_3, reason="Paddle 2 lacks some of the operators")

@@ -3,18 +3,21 @@
 import re
 import shlex
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import paddle
 import pytest
 
-from optest.defects import read_lists
+from optest.defects import Lists, read_lists
 from optest.fuzz.programs import search
 from optest.fuzz.programs.drawing import draw_program
+from optest.fuzz.programs.repeats import symptom_of
 from optest.fuzz.programs.search import ProgramRound
 from optest.fuzz.programs.vocabulary import Vocabulary
 from optest.programs import text
 from optest.programs.running import isolated
+from optest.records import Problem, Record
 from optest.runtime.capabilities import VERSION
 from optest.settings import Settings
 from tests.support.commands import run_in
@@ -97,6 +100,68 @@ def test_repeats_of_a_finding_are_only_counted(monkeypatch, no_scripts):
     assert (again.finding, again.outcomes.total()) == (None, search.PROGRAMS)
     assert again.outcomes["known"] > 0
     assert again.outcomes["passed"] >= 0.7 * search.PROGRAMS
+
+
+def sorted_as(witness, settings):
+    """How a round classifies this one program, and its finding."""
+    attempt = ProgramRound(PAIR, settings, (), 0)
+    with attempt.alone.sharing() as attempt.bench:
+        return attempt.classify(attempt.bench.trial(text.read(witness))), attempt.tally.finding
+
+
+@pytest.mark.same_on_every_wheel
+@pytest.mark.parametrize(
+    ("calls", "kind", "expected"),
+    [
+        ("tanh(exp())", "values", "known"),
+        ("sin(tanh())", "values", "new"),  # the failure does not need `sin`
+        ("tanh(exp())", "crashed", "new"),
+    ],
+)
+def test_listed_pattern_hides_no_other_fault(
+    monkeypatch, no_scripts, tmp_path, calls, kind, expected
+):
+    after_exp(monkeypatch, wrong_values)
+    record = f'reason = "a"\ncalls = "{calls}"\ncheck = "output"\nkind = "{kind}"'
+    (tmp_path / "known_failures.toml").write_text(f"[[defect]]\n{record}")
+    witness = "x = input([2, 3]); a = exp(x); b = tanh(a); c = sin(b); return c"
+    assert sorted_as(witness, replace(EAGER, lists=read_lists(tmp_path)))[0] == expected
+
+
+@pytest.mark.skipif(not VERSION.startswith("3.3"), reason="the defects are of Paddle 3.3")
+@pytest.mark.parametrize(
+    ("path", "calls", "left"),
+    [
+        ("predictor", "a = scale(x, bias=1.0); b = flatten(x, 0, 3); return a, b", "scale"),
+        (
+            "onednn",
+            "a = conv2d(x, w); b = relu(a); c = matmul(b, m); d = sin(c); return d",
+            "conv2d, matmul",
+        ),
+        (
+            "jit",
+            "y = scale(x); v = flatten(y, 0, 3); setitem(y, [0, 0], 9.0); z = sin(v); return z",
+            "scale, flatten, setitem",
+        ),
+    ],
+)
+def test_defect_of_paddle_is_a_finding_unless_it_is_listed(no_scripts, path, calls, left):
+    tensors = "x = input([2, 4, 5, 6]); w = weight([4, 4, 1, 1]); m = weight([6, 2])"
+    whole, settings = text.read(f"{tensors}; {calls}"), replace(EAGER, paths=(path,))
+    witness = text.written(text.with_short_names(whole.returning(whole.outputs)))
+    assert sorted_as(witness, settings) == ("known", None)
+    assert sorted_as(witness, replace(settings, lists=Lists()))[1].records[0].op == left
+
+
+@pytest.mark.same_on_every_wheel
+def test_error_is_the_same_whichever_tensor_it_names():
+    def raised(name):
+        problem = Problem("raised", detail=f"raised KeyError: two outputs are named {name} here")
+        return Record(*[""] * 8, "failed", True, "").with_problems((problem,))
+
+    symptom = symptom_of(raised("t5"), text.read("x = input([2]); y = exp(x); return y"))
+    assert symptom.shows_in(raised("x1"))
+    assert "two outputs are named" in symptom.detail
 
 
 def test_programs_have_every_feature_and_follow_from_their_seed():

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -90,6 +91,18 @@ def test_fault_between_right_operators_gets_its_pass_and_a_script_without_the_we
     assert "Not equal to tolerance" in run_in(tmp_path, script).stderr
     script.write_text(script.read_text().replace("enable_onednn", "disable_onednn"))
     assert run_in(tmp_path, script).returncode == 0
+
+
+@on_3_3
+def test_model_gets_only_the_defect_that_its_failure_needs(tmp_path):
+    """It also holds the patterns of two other defects, and their cure makes it right too."""
+    with saving(tmp_path / "net") as model:
+        x, kernel = model.input("x", [1, 1, 2, 2]), model.weight("w", drawn(1, 1, 1, 1))
+        x = paddle.matmul(F.conv2d(x, kernel), model.weight("m", drawn(2, 2)))
+        x = F.max_pool2d(x.reshape([1, 1, 1, 4]).sin(), 1, data_format="NHWC").sum(axis=[0, 1])
+        model.outputs = [shared := paddle.tanh(x), shared.sin()]
+    said = optest_in(tmp_path, "model", "net", "--paths=onednn", "--no-scripts").stdout
+    assert re.findall("Known defect: (.*)", said) == ["inplace-pass-overwrites-onednn-result"], said
 
 
 def test_failure_of_a_legacy_model_is_reduced(tmp_path):

@@ -48,7 +48,8 @@ class ProgramRound:
     def run(self, is_over: Callable[[bool], bool]) -> Tally:
         with self.alone.sharing() as self.bench:
             for path in self.paths:  # so that those which never match are known too
-                self.tally.passes.update(dict.fromkeys(self.bench.isolated(path.runner().passes), 0))
+                pipeline = self.bench.isolated(path.runner().passes)
+                self.tally.passes.update(dict.fromkeys(pipeline, 0))
             for number in range(PROGRAMS):
                 if self.tally.finding or is_over(False):
                     break
@@ -137,11 +138,12 @@ class ProgramRound:
     def is_a_repeat(self, record: Record, trial: Trial, path: ExecutionPath) -> bool:
         """A long program may hold a listed pattern by chance, and wrong values look all alike.
 
-        So unless an error or a crash tells the cause, the pattern must outlast a reduction.
+        So unless an error's text or a crash tells the cause, the pattern must outlast a reduction.
         """
         if not self.is_listed(record, trial, path):
             return False
-        if all(each.kind == "raised" for each in record.problems):
+        symptoms = (rule.symptom for rule in listing.rules_met(record, self.lists))
+        if any(s.shows_in(record) and (s.error or s.detail or s.may_crash) for s in symptoms):
             return True
         reducer = Reducer(trial, _failing_as(record, trial, path), rounds=())
         reducer.reduce()
