@@ -1,8 +1,9 @@
 """Time the commands that read results, and the HTML report in a browser.
 
-    python benchmarks/report.py RESULTS [--times N]
+    python benchmarks/report.py RESULTS [--times N] [--screenshot FILE]
 
 With --times, the tests of RESULTS are repeated under new names, as N shards of one run.
+`--screenshot docs/report.png` renews the picture of the overview.
 """
 
 import argparse
@@ -23,7 +24,9 @@ from optest.results.reading import read_results
 from optest.results.writing import ResultsWriter
 
 VIEWS = ("overview", "causes", "operators&search=conv", "operator&name=conv2d")
+SCREEN = {"width": 1280, "height": 900, "deviceScaleFactor": 1, "mobile": False}
 FLAGS = "headless disable-gpu no-first-run disable-background-networking disable-component-update"
+FLAGS += " hide-scrollbars"
 
 
 def repeat(source: Path, folder: Path, times: int) -> None:
@@ -41,16 +44,15 @@ def repeat(source: Path, folder: Path, times: int) -> None:
 
 
 def measure(arguments: list[str]) -> tuple[float, int]:
-    """Seconds, and the peak in MB."""
-    start = time.perf_counter()
+    """Seconds of CPU time, and the peak in MB."""
     command = [Path(sys.executable).with_name("optest"), *arguments]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     assert os.waitstatus_to_exitcode(status) in (0, 1), arguments
-    return round(time.perf_counter() - start, 1), usage.ru_maxrss // 1024
+    return round(usage.ru_utime + usage.ru_stime, 1), usage.ru_maxrss // 1024
 
 
-def seconds_to_open(page: Path) -> list[list[object]]:
+def seconds_to_open(page: Path, screenshot: Path | None) -> list[list[object]]:
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium")
     for flag in FLAGS.split() + ["no-sandbox"] * (os.geteuid() == 0):
@@ -59,12 +61,15 @@ def seconds_to_open(page: Path) -> list[list[object]]:
     with webdriver.Chrome(
         options, webdriver.ChromeService(shutil.which("chromedriver"))
     ) as browser:
+        browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", SCREEN)
         for view in VIEWS:
             browser.get("about:blank")
             start = time.perf_counter()
             browser.get(f"{page.as_uri()}#view={view}")
             assert browser.find_element("id", "results").text
             rows.append([f"open {view}", round(time.perf_counter() - start, 1)])
+            if screenshot and view == "overview":
+                browser.save_screenshot(screenshot)
     return rows
 
 
@@ -72,16 +77,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("results", type=Path)
     parser.add_argument("--times", type=int, default=1)
+    parser.add_argument("--screenshot", type=Path)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder, page = Path(name), Path(name, "report.html")
-        if os.fork() == 0:  # a child's peak starts at its parent's, so this one stays small
+        if args.times == 1:
+            shutil.copy(args.results, folder / "results.jsonl")
+        elif os.fork() == 0:  # a child's peak starts at its parent's, so this one stays small
             repeat(args.results, folder, args.times)
             os._exit(0)
-        os.wait()
+        else:
+            os.wait()
         commands = {"gate": ["gate"], "report": ["report", "-o", str(page)]}
         rows = [[label, *measure([*words, name])] for label, words in commands.items()]
-        print(tabulate(rows + seconds_to_open(page), headers=["step", "seconds", "peak MB"]))
+        rows += seconds_to_open(page, args.screenshot)
+        print(tabulate(rows, headers=["step", "seconds", "peak MB"]))
         print(f"The page has {page.stat().st_size / 2**20:.1f} MB.")
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from optest.defects import Lists, read_lists
+from optest.defects.layers import layers_of
 from optest.errors import PADDLE_MISSING, BadFile, BadUsage, shortened
 from optest.results.relisting import relisted
 from optest.results.results import Results
@@ -59,6 +60,11 @@ def lists_beneath(results: Results) -> Path | None:
 
 def lists_for(given: Path | None, results: Results) -> Lists:
     return read_lists(lists_folder(given, results), lists_beneath(results))
+
+
+def layers_for(given: Path | None, results: Results) -> list[Path]:
+    """The folders that `lists_for` reads."""
+    return layers_of(lists_folder(given, results), *filter(None, [lists_beneath(results)]))
 
 
 def as_judged(results: Results, lists: Lists) -> Results:

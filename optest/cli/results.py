@@ -133,10 +133,11 @@ def report(options: Namespace) -> int:
     if options.lists:
         common.lists_for(options.lists, results)  # one that is named must be there
     content = Report(results, old)
-    if form in WITH_VERDICT:
+    if form in WITH_VERDICT or (form == "table" and results.run.command):
         try:
             results, lists, verdict = _judged(options, results, old)
-            content = Report(results, old, lists, verdict)
+            folders = common.layers_for(options.lists, results)
+            content = Report(results, old, lists, verdict, folders=folders)
         except BadFile as error:  # a report is often made where the lists are not at hand
             content = Report(results, old, why_no_verdict=str(error))
     text = FORMATS[form](content)

@@ -15,6 +15,7 @@ from optest.errors import quoted
 from optest.expressions import MAX_LENGTH
 from optest.summaries import CallSummary, StepSummary
 
+MODEL = "model"  # the operator in the records of a whole saved model
 PROGRAM = "program"  # what records and rules have in the place of an operator
 ANY = "_"
 ANY_PROGRAM = f"{ANY}()"

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from optest.defects.combinations import MODEL
 from optest.engine.checks.context import Outcome
 from optest.engine.paths import PATHS, ExecutionPath
 from optest.engine.paths.runner import Runner
@@ -151,7 +152,7 @@ class ModelCheck:
         fields = {} if outcome.problems else {"status": outcome.status, "reason": outcome.note}
         passes = outcome.result.passes if outcome.result else ()
         return self.session.record(
-            WHOLE, "model", path.name, outcome.problems, passes=passes, **fields
+            WHOLE, MODEL, path.name, outcome.problems, passes=passes, **fields
         )
 
     def _explained(

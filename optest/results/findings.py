@@ -83,10 +83,10 @@ def listed_findings(records: Sequence[Record], lists: Lists, paddle: str) -> lis
 
 
 def notes_on(records: Sequence[Record], tests: Mapping[str, Tested]) -> list[str]:
-    """What the run has found out about these failures, such as a cure."""
+    """What the run has found out about these failures, such as a cure. Scripts come last."""
     its = (each for each in records if each.test in tests)
     notes = (line for each in its for path, line in tests[each.test].notes if path == each.path)
-    return list(dict.fromkeys(notes))
+    return sorted(dict.fromkeys(notes), key=lambda line: line.startswith(("Script", "No script")))
 
 
 def describe(finding: Finding, tests: Mapping[str, Tested]) -> Iterator[str]:

@@ -195,10 +195,7 @@ def _much_older(results: Results) -> Iterator[str]:
 
 
 def _skipped(results: Results) -> Iterator[str]:
-    """A warning about the tests that a mark, or the test itself, took out before any check."""
-    skipped = (each for each in results.tests if each.outcome in ("skipped", "xfailed"))
-    unchecked = (each for each in skipped if not (each.test in results.by_test or each.raised))
-    for reason, tests in grouped(unchecked, lambda each: each.reason).items():
+    for reason, tests in grouped(results.skipped, lambda each: each.reason).items():
         yield f"skipped ({reason or 'no reason'}): {_named(tests)}"
 
 

@@ -124,6 +124,12 @@ class Results:
         failed = (each for each in self.tests if each.has_failed or each.raised)
         return [each for each in failed if each.test not in with_a_failure]
 
+    @cached_property
+    def skipped(self) -> list[Tested]:
+        """The tests that a mark, or the test itself, took out before any check."""
+        skipped = (each for each in self.tests if each.outcome in ("skipped", "xfailed"))
+        return [each for each in skipped if not (each.test in self.by_test or each.raised)]
+
     # Finding records
 
     @cached_property
@@ -179,9 +185,11 @@ class Results:
 
     @cached_property
     def partial_note(self) -> str:
-        """A sentence on what a partial run has selected. Empty for any other run."""
+        """A sentence on what the run has selected or reached. Empty if it has every test."""
         if not self.is_partial:
-            return ""
+            return "The report speaks only of the tests that the run has reached." * (
+                not self.has_every_test
+            )
         if self.run.command:
             command = shlex.join(["optest", *self.run.command])
             return f"The report speaks only of the calls that `{command}` has met."

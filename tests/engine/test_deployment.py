@@ -367,7 +367,7 @@ def test_the_commands_know_these_paths(tmp_path):
     report = optest_in(tmp_path, "report", ".optest/results.jsonl", "--format=json")
     passes = json.loads(report.stdout)["fusion_passes"]
     assert passes["elementwise_act_onednn_fuse_pass"] == "passed"
-    assert passes["conv2d_bias_fuse_pass"] == "never matched"
+    assert "conv2d_bias_fuse_pass" not in passes  # a partial run names only those that matched
     scripts = optest_in(tmp_path, "repro", ".optest/results.jsonl", "-o", "scripts")
     assert "2 of 2 failures are shown" in scripts.stdout, scripts.stdout
     assert all("to_static(" in each.read_text() for each in tmp_path.glob("scripts/*.py"))

@@ -224,6 +224,7 @@ def test_a_source_adds_findings_of_its_own(judge, optest):
     ran = judge([tanh(normal(3))], own=own)
     assert (ran.status, "  Cure: turn it off" in ran.text) == (1, True)
     assert "1 of 1 distinct call judged" in ran.text
+    assert "  Cure: turn it off" in optest("report", RESULTS)[1]
     assert optest("gate", RESULTS)[0] == 1
 
 

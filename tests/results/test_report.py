@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import subprocess
 import sys
 
@@ -10,8 +11,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from optest.inventory import Operator, folded_name, group_of, is_gradient
+from optest.results import lines
 from optest.summaries import CallSummary, TensorSummary
-from tests.support.runs import INVENTORY, check, sound
+from tests.support.runs import FLOATS, INVENTORY, PATHS, check, sound
 
 MARKUP = "`` <img src=x onerror=alert(1)> [a](b) | **c** @team\x1b[2J </details>"
 
@@ -154,11 +156,50 @@ def test_markdown_has_the_verdict_and_what_has_changed(optest):
     assert optest("report", new, "--baseline", old, "--format=csv")[0] == 2
 
 
-@pytest.mark.parametrize("form", ["table", "markdown"])
-def test_a_partial_run_speaks_of_what_it_selected(form, optest):
-    text = report(optest, sound(), form, left_out={"cases/test_tanh.py": []}, operators=("relu",))
-    assert "Forward: 1 of 1 selected operators" in text and "1 test for relu" in text
-    assert "tanh" not in text and "No case" not in text
+@pytest.mark.parametrize("form", ["table", "markdown", "json", "csv"])
+@pytest.mark.parametrize(
+    "extent",
+    [
+        {"left_out": {"cases/test_tanh.py": []}, "operators": ("relu",)},
+        {"command": ("trace", "a.py")},
+        {"complete": False},
+    ],
+    ids=["selected", "traced", "stopped"],
+)
+def test_a_partial_run_speaks_only_of_what_it_ran(form, extent, optest):
+    def text_of(**run):
+        run |= {"passes": ("fc_fuse_pass", "other_fuse_pass"), "cpu_only": ("lacking",)}
+        run |= {"functions": {"relu": "relu", "uncalled": ""}, "paths": (*PATHS, "predictor")}
+        records = [check(), check(path="predictor", passes=("fc_fuse_pass",))]
+        return optest("report", optest.results(records, **run), "--format", form)[1]
+
+    others = "tanh|other_fuse_pass|never matched|uncalled|lacking|grad2|No case|untested"
+    assert re.search(others, text_of()) and not re.search(others, text := text_of(**extent))
+    assert "relu" in text or form == "markdown"
+    if "operators" in extent and form in ("table", "markdown"):
+        assert "Forward: 1 of 1 selected operators" in text and "1 test for relu" in text
+
+
+def test_a_skipped_operator_is_not_said_to_have_no_case(optest):
+    skipped = [lines.Tested("t.py::a", "skipped", "reduce_max", "it needs AVX-512")]
+    for form in ("table", "markdown"):
+        text = report(optest, sound(), form, tests=skipped)
+        assert "max: its tests were skipped: it needs AVX-512" in text and "No case: 2," in text
+    assert list(report(optest, sound(), "json", tests=skipped)["no_check"]) == ["max"]
+    missing = json.loads(optest("ops", "--format=json", "--missing", "run.jsonl")[1])
+    assert [each["kernel"] for each in missing] == ["equal", "tanh"]
+
+
+def test_the_modern_name_comes_first(optest):
+    inventory = {"add_n": Operator(FLOATS, legacy=("sum",))}
+    inventory["determinant"] = Operator(FLOATS, legacy=("determinant",))
+    old = optest.results([check("sum", kernel="add_n")], "old.jsonl", inventory=inventory)
+    records = [check("sum", kernel="add_n", status="failed"), check("determinant")]
+    new = optest.results(records, inventory=inventory)
+    for command in (["gate", new], ["diff", old, new], ["report", new]):
+        assert "add_n (sum) output" in optest(*command)[1]
+    assert "\ndet " in optest("report", new)[1]
+    assert check("sum", kernel="").op_label == "sum"  # as a trace names the function of a crash
 
 
 def test_the_gate_as_json(optest):

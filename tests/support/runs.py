@@ -47,8 +47,9 @@ def sound(op="relu", **changes):
 def write(path, records, *, tests=None, collected=(), deselected=(), left_out=None, **run):
     """`tests` are further lines of type "test". `complete=None` is a run that was killed."""
     complete = run.pop("complete", True)
-    reported = [lines.Tested(test, "passed") for test in dict.fromkeys(r.test for r in records)]
-    reported += tests or []
+    own = {each.test for each in tests or []} if run.get("command") else set()
+    passed = (test for test in dict.fromkeys(r.test for r in records) if test not in own)
+    reported = [*(lines.Tested(test, "passed") for test in passed), *(tests or [])]
     names = [*dict.fromkeys(each.test for each in reported), *collected]
     files = sorted({test.partition("::")[0] for test in [*names, *deselected]})
     fields = {"optest": "0", "python": "3", "numpy": "2", "paddle": "3.3.1", "paddle_commit": "a"}

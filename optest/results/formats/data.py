@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from optest.records import STATUSES, in_dtype_order
-from optest.results.coverage import Column, Coverage, Row, worst
+from optest.results.coverage import Column, Row, worst
 from optest.results.formats.report import Report
 from optest.results.text import spreadsheet_text
 
@@ -16,7 +16,7 @@ FIELDS = ("check", "path", "dtype", "state", *STATUSES, "reason")
 
 
 def as_json(report: Report) -> str:
-    coverage = Coverage(report.results)
+    coverage = report.coverage
     results, columns = coverage.results, coverage.columns
     document = {
         "paddle": results.run.paddle,
@@ -31,8 +31,9 @@ def as_json(report: Report) -> str:
         "unvaried": [each.as_a_dict() for each in coverage.unvaried],
         "functions": coverage.functions,
         "fusion_passes": coverage.fusion_passes,
+        "no_check": {row.name: row.why_no_result for row in coverage.without_a_check},
         "cannot_have_a_case": coverage.cannot_have_a_case,
-        "no_symbolic_rule": coverage.without_a_symbolic_rule,
+        "no_symbolic_rule": [row.name for row in coverage.without_a_symbolic_rule],
         "operators": [
             {
                 "name": row.name,
@@ -40,7 +41,7 @@ def as_json(report: Report) -> str:
                 "legacy": row.operator.legacy if row.operator else (),
                 "forward": "output" in row.passed_checks,
                 "backward": "grad" in row.passed_checks,
-                "pir": row.pir_stage,
+                "pir": row.pir_stage if coverage.speaks_of_pir else None,
                 "cells": [
                     {key: v for key, v in each.items() if v} for each in _cells(row, columns)
                 ],
@@ -52,7 +53,7 @@ def as_json(report: Report) -> str:
 
 
 def as_csv(report: Report) -> str:
-    coverage = Coverage(report.results)
+    coverage = report.coverage
     lines = (
         [row.name, row.group, *each.values()]
         for row in coverage.rows

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from tabulate import tabulate
 
 from optest.results.coverage import CPU_ONLY, NEVER_TESTED, STATES, Column, Coverage, Row
+from optest.results.findings import describe, describe_the_rest
 from optest.results.formats.report import Report
 from optest.results.results import Results
 from optest.results.text import first_line, markdown_code, printable
@@ -19,46 +20,52 @@ BY_WORST = "Operators by their worst result:"
 def as_table(report: Report) -> str:
     coverage, results = report.coverage, report.results
     tested = [row for row in coverage.rows if row.records and row.group != CPU_ONLY]
-    lacking, no_rule = results.run.cpu_only, coverage.without_a_symbolic_rule
+    lacking, no_rule = coverage.cpu_only, _names(coverage.without_a_symbolic_rule)
     checks = list(dict.fromkeys(check for check, _ in coverage.columns))
     lines = [_operator_line(row, checks, coverage.columns) for row in tested]
     parts = [
+        *_findings(report),
         tabulate(lines, ["operator", *checks, "dtypes that passed"]),
         f"{BY_WORST}\n{_states_table(coverage, 'simple')}",
         _passes_table(coverage, "simple"),
         textwrap.fill(f"Only the CPU has: {', '.join(lacking)}", 100) if lacking else "",
         textwrap.fill(f"No symbolic shape rule: {', '.join(no_rule)}", 100) if no_rule else "",
+        "\n".join(_without_a_check(coverage)),
         "\n".join(f"{test}: {what}" for test, what in _failures(results)),
-        "\n".join([results.title, *coverage.headlines(), *results.why_incomplete()]),
+        "\n".join(filter(None, [results.title, *report.totals, results.partial_note])),
+        "\n".join(results.why_incomplete()),
     ]
     return printable("\n\n".join(filter(None, parts))) + "\n"
 
 
 def as_markdown(report: Report) -> str:
     coverage, results = report.coverage, report.results
-    known = [row.name for row in coverage.rows if any(r.status == "known" for r in row.records)]
+    known = [row for row in coverage.rows if any(r.status == "known" for r in row.records)]
     failures = [f"- {_code(test)}: {_code(what)}" for test, what in _failures(results)]
     parts = [
         f"### optest: {_code(results.title)}, commit {_code(results.run.paddle_commit)}",
         *_verdict(report),
         "**The run is incomplete.**" if results.why_incomplete() else "",
-        "\n".join(
-            f"- {_code(x) if x == results.partial_note else x}" for x in coverage.headlines()
-        ),
+        _fitted(_bullet(line) for part in _findings(report) for line in part.split("\n")),
+        "\n".join(f"- {line}" for line in report.totals),
+        _code(results.partial_note) if results.partial_note else "",
         *_changes(report),
         f"**{len(failures):,} failures**\n\n{_fitted(failures)}" if failures else "",
         _folded(BY_WORST.rstrip(":"), _states_table(coverage, "github")),
         _folded("Fusion passes", _passes_table(coverage, "github")),
-        _folded_names("operators with known defects", known),
-        _folded_names("operators without a case", coverage.without_a_case),
+        _folded_names("operators with known defects", _names(known)),
+        _folded_names("operators without a case", _names(coverage.without_a_case)),
+        _folded_names("operators without a check", _without_a_check(coverage)),
         *(
             _folded_names(f"operators that cannot have a case: {reason}", names)
             for reason, names in coverage.cannot_have_a_case.items()
         ),
-        _folded_names("operators without a symbolic shape rule", coverage.without_a_symbolic_rule),
-        _folded_names("arguments that were never varied", _unvaried(coverage)),
-        _folded_names("composed functions without a case", _uncovered_functions(coverage)),
-        _folded_names("operators that only the CPU has", list(results.run.cpu_only)),
+        _folded_names(
+            "operators without a symbolic shape rule", _names(coverage.without_a_symbolic_rule)
+        ),
+        _folded_names("arguments that were never varied", _unvaried(report)),
+        _folded_names("composed functions that are not covered", _uncovered_functions(coverage)),
+        _folded_names("operators that only the CPU has", coverage.cpu_only),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
 
@@ -78,19 +85,36 @@ def _changes(report: Report) -> Iterator[str]:
             yield f"**{each.heading}:** {each.extent}\n\n{lines}".strip()
 
 
-def _unvaried(coverage: Coverage) -> list[str]:
-    return [f"{each.op}: {each.name}" for each in coverage.unvaried if not each.reason]
+def _findings(report: Report) -> Iterator[str]:
+    """A paragraph for each finding among a user's own calls, and one on what was not judged."""
+    results = report.results
+    if results.run.command:
+        yield from ("\n".join(describe(each, report.tests)) for each in report.findings)
+        rest = describe_the_rest(results.records, report.tests, report.lists, results.run.paddle)
+        yield from filter(None, ["\n".join(rest)])
+
+
+def _names(rows: Iterable[Row]) -> list[str]:
+    return [row.modern_name for row in rows]
+
+
+def _without_a_check(coverage: Coverage) -> list[str]:
+    return [f"{row.modern_name}: {row.why_no_result}" for row in coverage.without_a_check]
+
+
+def _unvaried(report: Report) -> list[str]:
+    gaps = (each for each in report.coverage.unvaried if not each.reason)
+    return [f"{report.labels[each.op]}: {each.name}" for each in gaps]
 
 
 def _uncovered_functions(coverage: Coverage) -> list[str]:
-    composed = {} if coverage.only_selected else coverage.functions["composed"]
-    return [name for name, is_covered in composed.items() if not is_covered]
+    return [name for name, is_covered in coverage.functions["composed"].items() if not is_covered]
 
 
 def _operator_line(row: Row, checks: list[str], columns: list[Column]) -> list[str]:
     passed = row.output_dtypes("passed")
     states = [row.state(*(each for each in columns if each[0] == check)) for check in checks]
-    return [printable(" ".join(row.name.split())), *states, " ".join(sorted(passed))]
+    return [printable(" ".join(row.modern_name.split())), *states, " ".join(sorted(passed))]
 
 
 def _states_table(coverage: Coverage, style: str) -> str:
@@ -108,12 +132,14 @@ def _passes_table(coverage: Coverage, style: str) -> str:
 
 def _failures(results: Results) -> Iterator[tuple[str, str]]:
     """Each failed test with one of its failures. Those that gate come first."""
+    if results.run.command:
+        return  # its findings say it all
     wrong = [record for record in results.records if record.is_failure]
     by_test: dict[str, str] = {}
     for record in sorted(wrong, key=lambda record: not record.gating):
         status = record.status + ("" if record.gating else " (not gating)")
-        what = f"{record.op} {record.check} {status} on {record.path}: {first_line(record.reason)}"
-        by_test.setdefault(record.test, what)
+        what = f"{record.op_label} {record.check} {status} on {record.path}"
+        by_test.setdefault(record.test, f"{what}: {first_line(record.reason)}")
     for each in results.tests:
         if each.has_failed and each.test not in by_test:
             yield each.test, f"{each.outcome}: {first_line(each.reason)}"
@@ -122,6 +148,11 @@ def _failures(results: Results) -> Iterator[tuple[str, str]]:
 
 def _code(text: str) -> str:
     return markdown_code(text if len(text) <= MAX_NAME else f"{text[:MAX_NAME]}...")
+
+
+def _bullet(line: str) -> str:
+    """An indented line becomes an item of the one above it."""
+    return f"{'  ' * line.startswith(' ')}- {_code(line)}"
 
 
 def _folded_names(what: str, names: list[str]) -> str:
