@@ -128,6 +128,16 @@ def test_listed_pattern_hides_no_other_fault(
     assert sorted_as(witness, replace(EAGER, lists=read_lists(tmp_path)))[0] == expected
 
 
+@pytest.mark.same_on_every_wheel
+def test_allowed_error_that_a_later_call_magnifies_is_no_finding(monkeypatch, no_scripts):
+    exp = paddle._C_ops.exp
+    monkeypatch.setattr(paddle._C_ops, "exp", lambda x: exp(x) + 1e-6)
+    witness = "x = input([9], values=[-10, 0, 1, 1, 1, 1]); a = exp(x); b = rsqrt(a); return b"
+    assert sorted_as(witness, EAGER) == ("near miss", None)
+    monkeypatch.setattr(paddle._C_ops, "exp", lambda x: exp(x) + 1e-2)
+    assert sorted_as(witness, EAGER)[1].records[0].op == "exp"
+
+
 @pytest.mark.skipif(not VERSION.startswith("3.3"), reason="the defects are of Paddle 3.3")
 @pytest.mark.parametrize(
     ("path", "calls", "left"),

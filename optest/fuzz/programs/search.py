@@ -127,6 +127,9 @@ class ProgramRound:
         if calls.explain(record, path, is_reduced=True) or self.is_listed(record, reduced, path):
             return "known"
         [step, *others] = reduced.program.steps
+        if others and self.is_only_rounding(reduced, path):
+            self.note("near miss", f"{record.check} on {path.name}", reduced)
+            return "near miss"
         # A kernel may support less than its reference. But what has run must also be deployable.
         is_one_kernel = not (others or step.only_if or step.times or path.deploys)
         if is_one_kernel and any(map(is_clean, record.problems)):
@@ -153,6 +156,15 @@ class ProgramRound:
 
     def is_listed(self, record: Record, trial: Trial, path: ExecutionPath) -> bool:
         return not listing.with_lists(record, trial, path.runner(), self.lists).is_failure
+
+    def is_only_rounding(self, reduced: Trial, path: ExecutionPath) -> bool:
+        """Each kernel is right alone, or it would be all that is left. So do they add up to this?
+
+        One may be off by a share of its typical result, which a later call magnifies near zero.
+        """
+        kernels = replace(self.bench, evaluate=RightResults(self.vocabulary.registry))
+        trial = kernels.trial(reduced.program)
+        return trial is not None and not self.record_of(trial, path).is_failure
 
     def reduced(self, record: Record, trial: Trial, path: ExecutionPath) -> Trial | None:
         """It fails in a process of its own too, so no earlier run has a part in that."""
