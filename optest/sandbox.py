@@ -25,6 +25,7 @@ CAN_FORK = hasattr(os, "fork")
 MAX_MEMORY = 8 << 30  # of a process. A kernel that trusts a wrong size may ask for all there is
 MAX_POSITION = 1 << 20  # bytes
 PR_SET_PDEATHSIG = 1
+TIMED_OUT = "timed out after"
 DEVICE_DIED = 86  # the status with which a process leaves if its device no longer answers
 
 Task = TypeVar("Task")
@@ -37,9 +38,7 @@ class Died(Exception):
 
     def __init__(self, status: int, seconds: float, position: bytes) -> None:
         self.status, self.position, self.was_late = status, position, status == -signal.SIGALRM
-        super().__init__(
-            f"timed out after {seconds:g} s" if self.was_late else cause_of_death(status)
-        )
+        super().__init__(f"{TIMED_OUT} {seconds:g} s" if self.was_late else cause_of_death(status))
 
 
 class NeedsItsParent(Exception):

@@ -65,6 +65,17 @@ def rules_met(subject: Record, lists: Lists) -> list[Rule]:
     return lists.rules_selecting(subject.replace(status="passed"), this_platform())
 
 
+def part_that_meets(rule: Rule, trial: Trial) -> Program:
+    """The fewest of its steps that still hold the rule's pattern. Nothing runs."""
+    program = trial.program
+    for step in reversed(program.steps):
+        part = program.cut([each for each in program.steps if each is not step], trial.right)
+        if part.outputs and not part.writes_to_an_input:
+            is_met = rule.is_met_by(subject_of(Trial(trial.bench, part, trial.right), ""))
+            program = part if is_met else program
+    return program
+
+
 def with_lists(
     record: Record, trial: Trial, runner: Runner, lists: Lists, without: Sequence[str] = ()
 ) -> Record:

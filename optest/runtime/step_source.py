@@ -8,7 +8,7 @@ import numpy as np
 import paddle
 
 from optest.program import SETITEM, Program, Ref, Step, names_in
-from optest.runtime.steps import HERE, attributes_of, positional, returns_one_tensor
+from optest.runtime.steps import HERE, attributes_of, only_in_pir, positional, returns_one_tensor
 from optest.script import NoScript, Script, indented, listed, number, quoted, wrapped
 
 FUNCTION = "part_of_the_model"
@@ -97,7 +97,9 @@ class FunctionWriter:
                 self.script.needs(ATTRIBUTE)
                 is_list = kind in ("integers", "list")
                 arguments[name] = _Code(f"attribute({self._literal(arguments[name])}, {is_list})")
-        literals = map(self._literal, positional(step, arguments))
+        literals = list(map(self._literal, positional(step, arguments)))
+        if more := only_in_pir(step):
+            literals.append(f"*{self._literal(more)} * (not paddle.in_dynamic_mode())")
         return wrapped(f"{before}paddle._C_ops.{step.op}(", literals, f"){after}")
 
     def _literal(self, value: object) -> str:

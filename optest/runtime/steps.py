@@ -87,6 +87,11 @@ def positional(step: Step, arguments: Mapping[str, Any]) -> list[Any]:
     return for_public_signature(_entry(step), values)
 
 
+def only_in_pir(step: Step) -> list[Any]:
+    """The further arguments that its function takes there."""
+    return [each.default for each in _entry(step).for_pir().parameters[len(parameters_of(step)) :]]
+
+
 def _entry(step: Step) -> c_ops.Prototype:
     entry = c_ops.prototype(step.op)
     assert entry is not None, step.op
@@ -99,7 +104,8 @@ def _call(step: Step, arguments: Mapping[str, Any]) -> dict[str, Any]:
             **arguments,
             **{name: _numbers(arguments[name], kind) for name, kind in attributes_of(step).items()},
         }
-    return step.named(_entry(step).function(*map(_for_this_mode, positional(step, arguments))))
+    given = positional(step, arguments) + only_in_pir(step) * (not paddle.in_dynamic_mode())
+    return step.named(_entry(step).function(*map(_for_this_mode, given)))
 
 
 def _as_tensors(value: Any) -> Any:

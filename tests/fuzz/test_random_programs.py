@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import signal
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -136,6 +137,24 @@ def test_allowed_error_that_a_later_call_magnifies_is_no_finding(monkeypatch, no
     assert sorted_as(witness, EAGER) == ("near miss", None)
     monkeypatch.setattr(paddle._C_ops, "exp", lambda x: exp(x) + 1e-2)
     assert sorted_as(witness, EAGER)[1].records[0].op == "exp"
+
+
+def test_call_that_only_the_dynamic_graph_has_runs_only_there():
+    witness = "x = input([8]); y = input([6]); a = as_strided(x, [6], [1]); b = add(a, y); return b"
+    assert sorted_as(witness, replace(EAGER, paths=("eager", "pir", "legacy"))) == ("passed", None)
+
+
+@pytest.mark.same_on_every_wheel
+def test_hang_is_awaited_patiently_only_once(monkeypatch, no_scripts, tmp_path):
+    def hangs(tanh, x):
+        with open(tmp_path / "limits", "a") as log:
+            print(signal.getitimer(signal.ITIMER_REAL)[0] > EAGER.timeout, file=log)
+        signal.raise_signal(signal.SIGALRM)  # as the sandbox's timer does
+
+    after_exp(monkeypatch, hangs)
+    finding = sorted_as("x = input([2]); a = exp(x); b = tanh(a); c = sin(b); return c", EAGER)[1]
+    assert finding.headline.startswith("exp, tanh: output on eager: timed out")
+    assert (tmp_path / "limits").read_text().count("True") == 1
 
 
 @pytest.mark.skipif(not VERSION.startswith("3.3"), reason="the defects are of Paddle 3.3")

@@ -79,6 +79,13 @@ def test_gradient_at_a_kink_is_not_confirmed(bench):
         gradient(-1, 0, 3)
 
 
+@pytest.mark.skipif(not SAVES_PIR, reason="Paddle 2 converts no call of `_C_ops`")
+@pytest.mark.parametrize("write", ["", "setitem(a, [0], 9.0); "])
+def test_function_with_another_signature_in_pir_is_called_rightly(bench, write):
+    witness = f"x = input([6]); a = unique(x, False, False, False, []); {write}return a"
+    assert trial_of(bench, witness).outcome_on(RUNNERS["jit"]()).status == "passed"
+
+
 def test_program_runs_as_legacy_operators_and_in_either_predictor(bench):
     trial = trial_of(bench, CHAIN)
     assert [each.op_type for each in trial.operators][:3] == [

@@ -13,6 +13,7 @@ from optest.programs.single_calls import SingleCall
 from optest.records import UNKNOWN_BATCH, UNKNOWN_SIZES, Record
 from optest.runtime.capabilities import SAVES_PIR
 from optest.runtime.inventory import this_platform
+from optest.runtime.kernels import missing_kernel
 from optest.spec.registry import Registry
 
 FORWARD = ("output", "meta", "inplace")
@@ -25,17 +26,21 @@ class Calls:
     records: Sequence[Record]
     lists: Lists
     has_unknown_sizes: bool
+    is_only_eager: bool  # a static program has no kernel for one of them, as for `as_strided`
 
     @classmethod
     def of(cls, trial: Trial, lists: Lists) -> "Calls":
         bench, program = trial.bench, trial.program
         arguments = program, trial.right, bench.evaluate.registry, bench.place
-        records = bench.on_the_cpu(lambda: _records_of(*arguments))
-        return cls(list(records.values()), lists, bool(program.declared))
+        found = bench.on_the_cpu(lambda: _records_of(*arguments)).values()
+        is_only_eager = any(missing for _, missing in found)
+        return cls([record for record, _ in found], lists, bool(program.declared), is_only_eager)
 
     def rule_out(self, path: ExecutionPath, backward: bool) -> bool:
-        """Whether one of them meets a defect on the path."""
+        """Whether one of them meets a defect on the path, or has no kernel there."""
         white = self.lists.white
+        if self.is_only_eager and path.name != "eager":
+            return True
         if path.baseline and white and not all(white.has("", r.op_names) for r in self.records):
             return True
         return any(
@@ -87,10 +92,11 @@ def _is_vague(rule: Rule) -> bool:
 
 def _records_of(
     program: Program, values: Arrays, registry: Registry, place: str
-) -> dict[int, Record]:
-    varying = program.depending_on(program.wrt)
+) -> dict[int, tuple[Record, str]]:
+    """Each with the kernel that a static program lacks for it, if any."""
+    varying, steps = program.depending_on(program.wrt), program.steps
+    calls = (SingleCall.of(s.as_a_call(), values, registry) for s in steps if s.op != SETITEM)
     return {
-        at: SingleCall.of(step.as_a_call(), values, registry).record(place, varying)
-        for at, step in enumerate(program.steps)
-        if step.op != SETITEM
+        at: (call.record(place, varying), missing_kernel(call.case, eager=False))
+        for at, call in enumerate(calls)
     }

@@ -16,7 +16,7 @@ from optest.programs.running import Trial
 from optest.records import Record
 
 STAND_INS = ("sin", "tanh")  # oneDNN has only the second
-_TENSOR = r"\b([xwt]|fetch_name_|middle_|output_)\d+\b"  # as we and Paddle number them
+_TENSOR = r"\b([xwt]|fetch_name_|middle_|output_)\d+\b|tensor<"  # its name, or its type
 
 
 def rule_for(

@@ -1,6 +1,8 @@
 """A round: run some random programs on each path, and reduce the first that fails in a new way."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
@@ -13,8 +15,9 @@ from optest.fuzz.programs.drawing import draw_program
 from optest.fuzz.programs.repeats import rule_for, symptom_of
 from optest.fuzz.programs.vocabulary import Vocabulary
 from optest.fuzz.running import Classification
-from optest.fuzz.search import PATIENCE, Tally, Topic
+from optest.fuzz.search import PATIENCE, SHRINKING_SECONDS, Tally, Topic
 from optest.generate.near_misses import is_a_near_miss
+from optest.program import Program
 from optest.programs import blame, listing, text
 from optest.programs.reduction import Reducer
 from optest.programs.right_results import RightResults
@@ -22,7 +25,7 @@ from optest.programs.running import ROUNDS, Bench, Trial
 from optest.programs.scripts import script_of
 from optest.records import Record
 from optest.results.text import first_line
-from optest.sandbox import Died
+from optest.sandbox import TIMED_OUT, Died
 from optest.settings import Settings
 
 PROGRAMS = 100  # in a round. Its sandbox is then closed, and with it all that Paddle has kept
@@ -37,6 +40,8 @@ class ProgramRound:
         self, vocabulary: Vocabulary, settings: Settings, found: Sequence[Rule], seed: int
     ) -> None:
         self.vocabulary, self.seed, self.tally = vocabulary, seed, Tally()
+        self.found, self.timeout = found, settings.timeout
+        self.is_over: Callable[[bool], bool] = lambda is_shrinking: False
         self.lists = replace(settings.lists, rules=[*settings.lists.rules, *found])
         by_name = {each.name: each for each in PATHS if each.name in settings.paths}
         self.paths = [
@@ -46,6 +51,7 @@ class ProgramRound:
         self.alone = self.bench = Bench(right, settings.place, PATIENCE * settings.timeout)
 
     def run(self, is_over: Callable[[bool], bool]) -> Tally:
+        self.is_over = is_over
         with self.alone.sharing() as self.bench:
             for path in self.paths:  # so that those which never match are known too
                 pipeline = self.bench.isolated(path.runner().passes)
@@ -85,9 +91,7 @@ class ProgramRound:
             if backward and "backward" in path.offers and not calls.rule_out(path, backward=True):
                 trial = backward
             subject = subjects[id(trial)].replace(path=path.name)
-            # A mere crash costs a new sandbox, and most programs that hold its pattern are right.
-            met = listing.rules_met(subject, self.lists)
-            if any(r.symptom.is_stray_memory for r in met) or calls.rule_out(path, backward=False):
+            if self.is_harmful(subject) or calls.rule_out(path, backward=False):
                 found[path.name] = "not run"
                 continue
             record = self.record_of(trial, path, subject)
@@ -99,6 +103,14 @@ class ProgramRound:
         return next(
             (each for each in (*WORST_FIRST, "not run") if each in found.values()), "invalid"
         )
+
+    def is_harmful(self, subject: Record) -> bool:
+        """A listed crash only costs a sandbox, and most programs that hold its pattern are right.
+
+        One that this campaign has found may be a hang.
+        """
+        met = (rule for rule in listing.rules_met(subject, self.lists) if rule.symptom.may_crash)
+        return any(rule.symptom.is_stray_memory or rule in self.found for rule in met)
 
     def paths_for(self, trial: Trial) -> Iterator[ExecutionPath]:
         return (path for path in self.paths if trial.can_run_on(path))
@@ -115,25 +127,38 @@ class ProgramRound:
             return "passed" if record.status == "passed" else "invalid"
         if calls.explain(record, path, is_reduced=False) or self.is_a_repeat(record, trial, path):
             return "known"
+        if record.reason.startswith(TIMED_OUT):  # it is a hang, so later runs need less patience
+            with self.waiting(self.timeout):
+                return self.investigate(record, replace(trial, bench=self.bench), path)
         if not (record := self.record_of(replace(trial, rounds=ROUNDS), path)).is_failure:
             return "passed" if record.status == "passed" else "invalid"
         if is_a_near_miss(record):
             self.note("near miss", f"{record.check} on {path.name}", trial)
             return "near miss"
+        return self.investigate(record, trial, path)
+
+    @contextmanager
+    def waiting(self, seconds: float) -> Iterator[None]:
+        patient = self.alone, self.bench
+        self.alone, self.bench = (replace(each, seconds=seconds) for each in patient)
+        try:
+            yield
+        finally:
+            self.alone, self.bench = patient
+
+    def investigate(self, record: Record, trial: Trial, path: ExecutionPath) -> Classification:
         if (reduced := self.reduced(record, trial, path)) is None:
             self.note("warning", f"a failure on {path.name} has not come again", trial)
             return "invalid"
         record, calls = self.record_of(reduced, path), Calls.of(reduced, self.lists)
         if calls.explain(record, path, is_reduced=True) or self.is_listed(record, reduced, path):
             return "known"
-        [step, *others] = reduced.program.steps
-        if others and self.is_only_rounding(reduced, path):
+        if len(steps := reduced.program.steps) > 1 and self.is_only_rounding(reduced, path):
             self.note("near miss", f"{record.check} on {path.name}", reduced)
             return "near miss"
-        # A kernel may support less than its reference. But what has run must also be deployable.
-        is_one_kernel = not (others or step.only_if or step.times or path.deploys)
-        if is_one_kernel and any(map(is_clean, record.problems)):
-            self.note("refusal", f"{step.op} on {path.name}: {first_line(record.reason)}", reduced)
+        if _is_a_refusal(record, reduced.program, path):
+            words = f"{steps[-1].op} on {path.name}: {first_line(record.reason)}"
+            self.note("refusal", words, reduced)
             return "refused"
         self.tally.finding = self.finding(reduced, path)
         return "new" if self.tally.finding else "invalid"
@@ -141,18 +166,18 @@ class ProgramRound:
     def is_a_repeat(self, record: Record, trial: Trial, path: ExecutionPath) -> bool:
         """A long program may hold a listed pattern by chance, and wrong values look all alike.
 
-        So unless an error's text or a crash tells the cause, the pattern must outlast a reduction.
+        So unless an error's text or a crash tells the cause, the pattern's calls must fail alone.
+        If they do not, the lists are asked again once the program is reduced.
         """
-        if not self.is_listed(record, trial, path):
-            return False
-        symptoms = (rule.symptom for rule in listing.rules_met(record, self.lists))
-        if any(s.shows_in(record) and (s.error or s.detail or s.may_crash) for s in symptoms):
-            return True
-        reducer = Reducer(trial, _failing_as(record, trial, path), rounds=())
-        reducer.reduce()
-        if not (small := self.bench.trial(reducer.best.program, QUICK)):
-            return False
-        return self.is_listed(self.record_of(small, path), small, path)
+        rules = [r for r in listing.rules_met(record, self.lists) if r.symptom.shows_in(record)]
+        if any(r.symptom.error or r.symptom.detail or r.symptom.may_crash for r in rules):
+            return self.is_listed(record, trial, path)
+        for rule in rules:
+            part = self.bench.trial(listing.part_that_meets(rule, trial), rounds=())
+            alone = part and self.record_of(part, path)
+            if part and alone and alone.is_failure and self.is_listed(alone, part, path):
+                return True
+        return False
 
     def is_listed(self, record: Record, trial: Trial, path: ExecutionPath) -> bool:
         return not listing.with_lists(record, trial, path.runner(), self.lists).is_failure
@@ -168,12 +193,15 @@ class ProgramRound:
 
     def reduced(self, record: Record, trial: Trial, path: ExecutionPath) -> Trial | None:
         """It fails in a process of its own too, so no earlier run has a part in that."""
-        fails = _failing_as(record, trial, path)
+        fails, end = _failing_as(record, trial, path), time.monotonic() + SHRINKING_SECONDS
+
+        def fails_in_time(part: Trial) -> bool:
+            return time.monotonic() < end and not self.is_over(True) and fails(part)
+
         for bench in (self.bench, self.alone):
-            reducer = Reducer(replace(trial, bench=bench), fails, QUICK)
+            reducer = Reducer(replace(trial, bench=bench), fails_in_time, QUICK)
             alone = [[step] for step in trial.program.steps if record.status == "failed"]
-            if not reducer.reduce(alone):
-                return None
+            reducer.reduce(alone)
             small = self.bench.trial(text.with_short_names(reducer.simplify().program))
             self.start_afresh()
             if small and fails(small):
@@ -207,6 +235,17 @@ class ProgramRound:
         self.tally.notes.setdefault(
             (topic, words), text.written(next(text.with_shorter_values(trial.program)))
         )
+
+
+def _is_a_refusal(record: Record, program: Program, path: ExecutionPath) -> bool:
+    """An operator may support less than its reference. But what has run must also be deployable.
+
+    It may take the calls before it to give it the unknown size that it refuses.
+    """
+    [step, *others] = program.steps
+    is_alone = not (others or step.only_if or step.times)
+    is_of_one = is_alone or (bool(program.declared) and "-1" in record.reason)
+    return is_of_one and not path.deploys and any(map(is_clean, record.problems))
 
 
 def _failing_as(record: Record, first: Trial, path: ExecutionPath) -> Callable[[Trial], bool]:
