@@ -41,12 +41,12 @@ class Declarations:
 def declarations(path: Path) -> Declarations:
     """Where a file computes such a name, any string or name in it may be the one."""
     nodes = list(ast.walk(ast.parse(path.read_bytes())))
-    found = Declarations(every_name=set(filter(None, map(_last_part, nodes))))
-    for target, value in (pair for node in nodes for pair in _assignments(node)):
-        if (declaring := _last_part(target)) in DECLARING:
+    found = Declarations(every_name=set(filter(None, map(last_part, nodes))))
+    for target, value in (pair for node in nodes for pair in assignments(node)):
+        if (declaring := last_part(target)) in DECLARING:
             plain = ast.Constant if declaring == "op_type" else (ast.Constant, ast.Attribute)
             names = found.at_run_time if isinstance(target, ast.Attribute) else found.in_classes
-            names |= {_last_part(value)} if isinstance(value, plain) else found.every_name
+            names |= {last_part(value)} if isinstance(value, plain) else found.every_name
     return found
 
 
@@ -65,10 +65,11 @@ def declared_among(ops: Collection[str], path: Path) -> list[str] | None:
     return sorted(op for op in spelt if op.removeprefix("api.") in names)
 
 
-def files_about(names: Collection[str], files: Iterable[Path]) -> list[Path]:
-    """Those that declare an operator or a function of one of these names."""
+def files_about(names: Collection[str], files: Iterable[Path]) -> dict[Path, set[str]]:
+    """Those that declare an operator or a function of one of these names, and which names."""
     ops = [*names, *(f"api.{name}" for name in names)]
-    return [file for file in files if declared_among(ops, file)]
+    declared = ((file, declared_among(ops, file)) for file in files)
+    return {file: {op.removeprefix("api.") for op in its} for file, its in declared if its}
 
 
 def case_files(root: Path) -> list[Path]:
@@ -109,7 +110,7 @@ def _matches(name: str, patterns: Sequence[str]) -> bool:
     return any(fnmatch(name, pattern) for pattern in patterns)
 
 
-def _assignments(node: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
+def assignments(node: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
     """Also as a keyword or in a dict, which is how a class is made in a loop."""
     if isinstance(node, ast.Assign):
         for target in node.targets:
@@ -127,6 +128,6 @@ def _assignments(node: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
         yield ast.Name(node.name), ast.Constant(node.name)
 
 
-def _last_part(node: ast.AST) -> str:
+def last_part(node: ast.AST) -> str:
     name = getattr(node, "attr", None) or getattr(node, "id", None) or getattr(node, "value", None)
     return name.rpartition(".")[2].lstrip("_") if isinstance(name, str) else ""

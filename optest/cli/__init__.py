@@ -12,6 +12,7 @@ from optest.results.text import printable
 
 MODULES = (
     "run",
+    "affected",
     "model",
     "trace",
     "defects",

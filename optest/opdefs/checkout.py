@@ -65,8 +65,11 @@ class Checkout:
                 definitions += (Definition(e, file, is_for_pir) for e in read_yaml(root / file))
         self.definitions = grouped(definitions, lambda each: each.signature.name)
         self.operators = sorted(n for n, its in self.definitions.items() if not its[0].is_backward)
-        mappings = (Compat(e, self.layout.compat) for e in read_yaml(root / self.layout.compat))
-        self.compat = {each.name: each for each in mappings}
+
+    @cached_property
+    def compat(self) -> dict[str, Compat]:
+        file = self.layout.compat
+        return {each.name: each for each in (Compat(e, file) for e in read_yaml(self.root / file))}
 
     @property
     def names(self) -> list[str]:
@@ -90,7 +93,7 @@ class Checkout:
     @cached_property
     def made_by_hand(self) -> set[str]:
         """The generator's list of operators that get an API without an `infer_meta`."""
-        text = "".join(self._text(f"{_PIR}/op_generator/{name}_gen.py") for name in ("op", "api"))
+        text = "".join(self.text(f"{_PIR}/op_generator/{name}_gen.py") for name in ("op", "api"))
         found = re.search(r"^PD_MANUAL_OP_LIST\s*=\s*[{\[]([^}\]]*)", text, re.M)
         return set(re.findall(r"['\"](\w+)['\"]", found[1] if found else ""))
 
@@ -109,9 +112,9 @@ class Checkout:
 
     @cached_property
     def _hand_written(self) -> dict[str, str]:
-        return {file: self._text(file) for file in (_MANUAL_OPS, _TRANSLATOR)}
+        return {file: self.text(file) for file in (_MANUAL_OPS, _TRANSLATOR)}
 
-    def _text(self, file: str) -> str:
+    def text(self, file: str) -> str:
         return read_text(self.root / file) if (self.root / file).is_file() else ""
 
     def _pir_reads(self, file: str) -> bool:
@@ -119,4 +122,4 @@ class Checkout:
         if file in self.layout.for_pir or self.layout.folder == _NEW:
             return file in self.layout.for_pir
         parsed = re.compile(rf"parsed_ops/{Path(file).stem}(_ops)?\.parsed\.yaml")
-        return any(parsed.search(self._text(f"{each}/CMakeLists.txt")) for each in _BUILD_FILES)
+        return any(parsed.search(self.text(f"{each}/CMakeLists.txt")) for each in _BUILD_FILES)

@@ -64,8 +64,10 @@ class Selection:
             return set()
         from optest.runtime.kernels import spellings_of
 
-        needed = [files_about(spellings_of([name]), files) for name in wanted]
-        return set(files).difference(*needed) if all(needed) else set()
+        spellings = [spellings_of([name]) for name in wanted]
+        needed = files_about(set().union(*spellings), files)
+        found = set().union(*needed.values())
+        return set(files).difference(needed) if all(found & each for each in spellings) else set()
 
     @pytest.hookimpl(tryfirst=True, wrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
@@ -113,7 +115,7 @@ class Selection:
     def about_the_operators(self, items: list[pytest.Item]) -> list[pytest.Item]:
         """A case that names its operator only while it runs is kept, and is sorted out then."""
         classes = {*map(op_test_class, self.items), *(c for c in self.classes if c._expansion)}
-        names = {cls: _possible_names(cls) for cls in classes if cls}
+        names = {cls: possible_names(cls) for cls in classes if cls}
         declared, wanted = set().union(*names.values()), self.settings.operators
         all_are_named = all(names.values()) and not self.had_errors
         for name in sorted(set(wanted) - declared) if all_are_named else ():
@@ -206,7 +208,7 @@ def _names_beyond_the_harness(case: TestCase) -> list[str]:
     return [name for name in dict.fromkeys(names) if not name.startswith(("__", "test["))]
 
 
-def _possible_names(cls: type) -> set[str]:
+def possible_names(cls: type) -> set[str]:
     from optest.runtime.kernels import operator_names
 
     modules = filter(None, map(inspect.getmodule, _classes_beyond_the_harness(cls)))

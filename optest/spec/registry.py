@@ -104,7 +104,7 @@ class Registry:
 
 @cache
 def _files_about(names: frozenset[str], files: tuple[Path, ...]) -> list[Path]:
-    return files_about(spellings_of(names), files)
+    return list(files_about(spellings_of(names), files))
 
 
 def _is_shipped(file: Path) -> bool:

@@ -10,6 +10,7 @@ import paddle
 import pytest
 
 from optest import Call, NotAccepted, Registry
+from optest.affected.cases import suite_cases
 from optest.errors import BadFile, CaseError
 from optest.runtime.kernels import spellings_of
 from optest.runtime.state import preserved, static_mode
@@ -143,6 +144,14 @@ def test_each_name_of_each_shipped_specification_leads_to_its_file():
     assert len(files) > 0.9 * len(case_files(shipped_root() / "cases"))
     for file, names in files.items():
         assert not [name for name in names if not files_about(spellings_of([name]), [file])], file
+
+
+@pytest.mark.skipif(not PADDLE_3, reason="the index is the same on every wheel")
+def test_optest_affected_knows_each_function_by_the_name_that_selects_it():
+    read = {case.function for case in suite_cases() if not case.op_type}
+    loaded = [entry.spec for entry in REGISTRY.entries()]
+    assert {name for spec in loaded if not spec.op_type for name in spec.names} <= read
+    assert "on_a_copy" not in read  # it has taken the name of the function that it wraps
 
 
 def test_misspelt_paths_and_frozen_inputs_are_refused():
