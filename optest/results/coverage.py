@@ -153,7 +153,8 @@ def _needed_for(column: Column) -> list[str]:
     """The fields of an `Operator` that must be set, for the column to have anything to check."""
     for check, path in product(CHECKS, PATHS):  # a check's first entry speaks for it
         if (check.name, path.name) == column and check.needs in path.offers:
-            traits = check.applies_if, path.needs.get("any"), path.needs.get(check.needs)
+            own = check.applies_if or "gradient" * (check.follows == "grad")
+            traits = own, path.needs.get("any"), path.needs.get(check.needs)
             return sorted(filter(None, traits))
     return []
 

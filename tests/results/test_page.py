@@ -310,6 +310,15 @@ def test_an_operator_gets_only_its_own_part_of_a_shared_defect(page, optest):
         page.find(".cause summary").click()
         page.wait_for(lambda: page.texts(".failure summary") == [TEST_B])
         assert "tanh" not in page.find(".cause").text
+    page.go("cause", name="is-off", operator="tanh")
+    assert "Effect: crash" in page.find(".cause").text  # and in relu, a wrong result
+
+
+def test_a_trigger_names_the_operator_that_the_run_has_met(page, optest):
+    optest.lists("known_failures.toml", DEFECTS.replace("relu", "matmul"))
+    page.of([wrong_values("matmul_v2", record={"kernel": "matmul"})], inventory=NAMESAKES)
+    page.go("cause", name="is-off")
+    assert page.find(".triggers").text.startswith("matmul: some calls")
 
 
 def test_a_defect_has_its_trigger_workaround_and_script_on_the_page(page, optest):

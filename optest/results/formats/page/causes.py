@@ -4,8 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import msgspec
+
 from optest.defects.catalogue import Listed, in_words
 from optest.defects.entries import as_tuple
+from optest.defects.known import Rule
 from optest.engine.paths import in_table_order
 from optest.errors import shortened
 from optest.grouping import grouped
@@ -68,20 +71,24 @@ class Causes:
     def _defect(self, listed: Listed, records: Sequence[Record]) -> dict[str, Any]:
         """Its triggers are those of this Paddle, for the operators in which the run has met it."""
         defect, examples = listed.defect, {(r.op, r.kernel): r for r in records}.values()
-        triggers = [
-            (in_words(rule), [self.operators.name_of(r) for r in examples if rule.is_about(r)])
-            for rule in listed.in_version(self.results.run.paddle).rules
-        ]
+        rules = listed.in_version(self.results.run.paddle).rules
+        triggers = [self._trigger(rule, list(filter(rule.is_about, examples))) for rule in rules]
+        texts = ("reason", "reach", "workaround", "issue")
         return {
-            **{
-                key: getattr(defect, key).strip()
-                for key in ("reason", "reach", "workaround", "issue")
-            },
-            "effect": "" if defect.is_limitation else listed.effect,
+            **{key: getattr(defect, key).strip() for key in texts},
             "versions": listed.versions,
-            "triggers": [each for each in triggers if each[1]] or triggers,
+            "triggers": [each for each in triggers if each["operators"]] or triggers,
             "witnesses": as_tuple(defect.witness),
             "script": listed.script(self.report.folders),
+        }
+
+    def _trigger(self, rule: Rule, met: Sequence[Record]) -> dict[str, Any]:
+        """A rule's `matmul` may be a modern or a legacy name. The records know which."""
+        own = msgspec.structs.replace(rule, op=tuple(each.op for each in met)) if met else rule
+        return {
+            "text": in_words(own),
+            "effect": "" if rule.defect.is_limitation else Listed(rule.defect, [rule]).effect,
+            "operators": list(map(self.operators.name_of, met)),
         }
 
     def _failure(self, test: str, operator: str, parts: list[dict[str, Any]]) -> dict[str, Any]:

@@ -17,22 +17,30 @@ function narrowed(cause, view) {
   return { cause, ...found, worst: worstOf(statesOf(found.failures)) };
 }
 
+// The triggers of a known defect in these operators, and the worst that they do to a user.
+function triggersIn(defect, operators) {
+  const own = defect.triggers.filter((trigger) => trigger.operators.some((name) => operators.includes(name)));
+  return own.length ? own : defect.triggers;
+}
+const effectOf = (triggers) => data.effects.find((effect) => triggers.some((trigger) => trigger.effect === effect));
+
 function causesFor(view) {
-  const isAsked = (cause) => ["reach", "effect"].every((key) => !view[key] || cause.defect?.[key] === view[key]);
-  const fits = ({ worst }) => worst && (!view.state || view.state === ANY_CRASH || worst === view.state);
-  return byRank(data.causes.filter(isAsked).map((cause) => narrowed(cause, view)).filter(fits));
+  const fits = ({ cause: { defect }, failures, worst }) => worst
+    && (!view.state || view.state === ANY_CRASH || worst === view.state)
+    && (!view.reach || defect?.reach === view.reach)
+    && (!view.effect || (defect && effectOf(triggersIn(defect, operatorsOf(failures))) === view.effect));
+  return byRank(data.causes.map((cause) => narrowed(cause, view)).filter(fits));
 }
 
 const causeCount = (filter, label) => countLink({ view: "causes", ...filter }, causesFor(filter).length, label);
 const operatorsOf = (failures) => unique(failures.map((failure) => failure.operator)).filter(Boolean);
-const ofDefects = (key) => unique(data.causes.map((cause) => cause.defect?.[key]).filter(Boolean));
 const FAILURES = data.causes.flatMap((cause) => cause.failures);
 const CAUSE_STATES = ORDER.filter((state) => statesOf(FAILURES).includes(state));
 
 const causeFilters = (view) => filters(view, "operator, test id or message", { ...WHERE, state: ["Worst result", stateChoices(CAUSE_STATES)] }, {
   operator: ["Operator", operatorsOf(FAILURES).sort()],
-  effect: ["Effect", data.effects.filter((effect) => ofDefects("effect").includes(effect))],
-  reach: ["Reach", ofDefects("reach").sort()],
+  effect: ["Effect", data.effects],
+  reach: ["Reach", unique(data.causes.map((cause) => cause.defect?.reach).filter(Boolean)).sort()],
 });
 
 function causesView(view) {
@@ -83,15 +91,15 @@ function drawCause({ cause, failures, worst }, view, open = false) {
 
 // What the catalogue says, so that a reader who has only this file can act.
 function aboutTheDefect({ id, defect }, operators) {
-  const own = defect.triggers.filter(([, its]) => its.some((name) => operators.includes(name)));
-  const triggers = own.length ? own : defect.triggers;
-  const facts = [defect.effect && `Effect: ${defect.effect}.`, defect.reach && `Reach: ${defect.reach}.`, `Paddle ${defect.versions.join(", ")}.`];
+  const triggers = triggersIn(defect, operators);
+  const witnesses = () => defect.witnesses.map((call) => element("pre", {}, call));
+  const facts = [effectOf(triggers) && `Effect: ${effectOf(triggers)}.`, defect.reach && `Reach: ${defect.reach}.`, `Paddle ${defect.versions.join(", ")}.`];
   return [
     ["Workaround", defect.workaround || "None is known."],
-    ["Trigger", triggers.length > 0 && element("div", { class: "triggers" }, list(triggers.map(([text]) => text)))],
+    ["Trigger", triggers.length > 0 && element("div", { class: "triggers" }, list(triggers.map(({ text }) => text)))],
     ["Listed as", joined(facts, " ")],
     ["Upstream", defect.issue && element("a", { href: defect.issue, rel: "noreferrer" }, defect.issue)],
-    ["Witness", defect.witnesses.map((call) => element("pre", {}, call))],
+    ["Witness", defect.witnesses.length > 2 ? folded(`witnesses ${id}`, counted(defect.witnesses.length, "call"), witnesses) : witnesses()],
     ["Script", defect.script && folded(`script ${id}`, "A script that shows the defect, and needs only Paddle", () => toCopy(defect.script), { class: "script" })],
   ];
 }
