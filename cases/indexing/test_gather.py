@@ -123,4 +123,4 @@ class TestMultiplex(OpSweep):
     refuses = [Sample({"X": [(2, 3)] * 2, "Ids": np.int32([[0], [2]])}, name="no-such-input")]
 
     def reference(xs, ids):
-        return np.choose(ids, xs)
+        return np.choose(ids, np.stack(xs)[:, : len(ids)])  # spare rows are left

@@ -54,6 +54,6 @@ class TestMaskedScatter(OpSweep):
     refuses = [Sample({"x": (3, 5), "mask": mask(5), "value": (5,)}, name="one-value-too-few")]
 
     def reference(x, mask, value):
-        mask = np.broadcast_to(mask, x.shape)
+        x, mask = map(np.array, np.broadcast_arrays(x, mask))
         x[mask] = value.ravel()[: mask.sum()]
         return x

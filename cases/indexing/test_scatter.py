@@ -15,7 +15,8 @@ def require_one_writer(targets):
 
 
 def scattered(x, ids, updates, overwrite):
-    """Without `overwrite`, a row becomes the sum of its updates alone."""
+    """Without `overwrite`, a row becomes the sum of its updates alone. Spare ones are left."""
+    updates = updates[: len(ids)] if ids.ndim and updates.ndim else updates
     if updates.shape != x[ids].shape:
         raise ValueError("the updates do not broadcast")
     if overwrite:

@@ -53,7 +53,7 @@ def assigned(x, key, value):
     places = np.arange(x.size).reshape(x.shape)
     written = np.asarray(getitem(*split(places, key)))
     if np.unique(written).size < written.size and np.size(value) > 1:
-        raise ValueError("an element is written twice")
+        raise NotImplementedError("any of the values for one place may win")
     view, rest = split(x, key)
     view[rest] = np.reshape(value, ()) if np.size(value) == 1 and not written.ndim else value
     return x

@@ -13,7 +13,7 @@ def solve(a, b):
     """NumPy 1 takes some matrices on the right for batches of vectors."""
     if b.ndim > 1 and b.shape == a.shape[:-1]:
         raise NotImplementedError("it may be a matrix or a batch of vectors")
-    return np.linalg.solve(a, b[:, None])[..., 0] if b.ndim == 1 else np.linalg.inv(a) @ b
+    return np.linalg.inv(a) @ b
 
 
 class TestSolve(OpSweep):

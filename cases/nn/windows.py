@@ -71,6 +71,8 @@ def reach_of(kernel, dilations):
 
 def adaptive_spans(sizes, counts):
     """For each axis, the (start, end) of equal parts, widened to whole elements."""
+    if 0 in counts:
+        raise NotImplementedError("it is not said whether a result may be empty")
     return [
         [(i * size // count, -(-(i + 1) * size // count)) for i in range(count)]
         for size, count in zip(sizes, counts, strict=True)

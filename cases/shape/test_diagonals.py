@@ -27,7 +27,8 @@ class TestDiagOfAVector(OpSweep):
         if x.ndim == 2:
             raise NotImplementedError("the diagonal of a matrix has a sweep of its own")
         is_diagonal = np.diag(np.ones(x.size, bool), offset)
-        return np.where(is_diagonal, np.diag(x, offset), np.array(padding_value).astype(x.dtype))
+        padding = np.array(padding_value).astype(x.dtype)
+        return np.where(is_diagonal, np.diag(np.atleast_1d(x), offset), padding)
 
 
 class TestDiagflat(OpSweep):

@@ -55,7 +55,7 @@ class TestStridedSlice(OpSweep):
 def crop(x, shape, offsets):
     """A size of -1 takes the rest."""
     ends = np.where(np.less(shape, 0), x.shape, np.add(offsets, shape))
-    if len(shape) != x.ndim or np.any(ends > x.shape):
+    if len(shape) != x.ndim or np.any(ends > x.shape) or np.any(np.less(offsets, 0)):
         raise ValueError("the part must lie inside the input")
     return sliced(x, range(x.ndim), offsets, ends)
 

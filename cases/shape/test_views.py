@@ -8,7 +8,10 @@ from optest import OpSweep, Sample
 
 def as_strided(x, dims, stride, offset):
     """The strides count elements, and the offset bytes."""
-    return x.ravel()[offset // x.itemsize + np.tensordot(stride, np.indices(dims), 1)]
+    places = offset // x.itemsize + np.tensordot(stride, np.indices(dims), 1)
+    if (places < 0).any():
+        raise IndexError("the view starts before the memory")
+    return x.ravel()[places]
 
 
 class TestAsStrided(OpSweep):

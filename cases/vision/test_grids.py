@@ -7,14 +7,16 @@ from optest import OpSweep, Sample
 from ..nn.windows import apply_filters, margins, reach_of, window_counts
 from .sampling import interpolate, pixels
 
+MODES, PADDING_MODES = ["bilinear", "nearest"], ["zeros", "border", "reflection"]
+
 
 class TestGridSample(OpSweep):
     op_type = "grid_sampler"
     takes = {
         "X": "n c h w",
         "Grid": "n rows columns 2",
-        "mode": ["bilinear", "nearest"],
-        "padding_mode": ["zeros", "border", "reflection"],
+        "mode": MODES,
+        "padding_mode": PADDING_MODES,
         "align_corners": [False, True],
     }
     images = {"X": (2, 3, 5, 4), "Grid": (2, 3, 6, 2)}
@@ -38,6 +40,8 @@ class TestGridSample(OpSweep):
             raise ValueError("a point needs a coordinate for each spatial axis")
         if len(grid) != len(x):
             raise ValueError("each image needs a grid")
+        if mode not in MODES or padding_mode not in PADDING_MODES:
+            raise ValueError("there is no such mode")
         if padding_mode == "reflection":
             grid = 1 - abs((grid + 1) % 4 - 2)
         sizes = np.array(x.shape[2:])

@@ -281,6 +281,8 @@ class TestAntialias(OpSweep):
 def interpolated(x, size=None, scale_factor=None, mode="nearest", align_corners=False, **attrs):
     if size is None and (mode == "area" or attrs.get("recompute_scale_factor")):
         size, scale_factor = scaled(x, scale_factor), None
+        if x.size and 0 in size:
+            raise NotImplementedError("it is not said whether a result may be empty")
     if mode == "area":
         if 0 in x.shape[2:]:
             raise ValueError("an image needs a pixel")

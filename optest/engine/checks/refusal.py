@@ -12,6 +12,7 @@ from optest.engine.paths import ExecutionPath
 from optest.engine.paths.runner import Result
 from optest.errors import BadResult, class_name
 from optest.records import Problem, Record
+from optest.runtime.summarizing import summarize
 
 # The kernel has gone on with sizes that make no sense, or has returned something. The last five
 # are mistakes in Python code, such as a misspelt name.
@@ -39,10 +40,12 @@ def check_refusal(case: Case, request: RefusalRequest, context: Context) -> Iter
 
 
 def _failed_controls(case: Case, control: Case, context: Context) -> Iterator[tuple[str, Outcome]]:
+    call = summarize(control, (), has_outputs=True).as_text()  # a known crash may depend on it
+    of_control = replace(context, subject=context.subject.replace(check="output", call=call))
     for path in context.paths_on():
         if context.before_running(context.crash_of(path, case.variant, case.place)):
             continue  # the invalid call is known to crash, and will not run
-        found = context.for_check("output").attempt(control, path, run)
+        found = of_control.attempt(control, path, run)
         if isinstance(found, Outcome):
             is_absent = found.status == "unsupported"
             yield path.name, found if is_absent else Outcome.blocked_by("output")
