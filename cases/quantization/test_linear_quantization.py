@@ -73,6 +73,8 @@ class TestQuantizeLinear(Linear):
         return {"X": x, "ZeroPoint": np.zeros_like(inputs["ZeroPoint"])}
 
     def reference(x, *state, quant_axis, is_test=True, qmax=127, round_type=0, **attrs):
+        if is_test and attrs.get("only_observer"):  # it reads no scale
+            return {"Y": x}
         scale, found = scales_for(x, *state, quant_axis, is_test)
         y = x if attrs.get("only_observer") else levels_of(x, scale, qmax, round_type)
         return {"Y": y, **found}
