@@ -140,7 +140,7 @@ def _unless_it_need_not_take_it(record: Record, probe: Item) -> Record:
     if record.status != "failed":
         return record
     if all(map(is_clean, record.problems)):
-        why = f"it refuses this call, as it may: {record.reason}"
+        why = f"it refuses this call, as it may: {record.problems[0]}"
     elif probe.edge == "border-dtype" and any("dtype" in each.kind for each in record.problems):
         why = "not defined: the dtype of a result, where those of the inputs differ"
     else:
