@@ -21,6 +21,7 @@ from optest.runtime import capabilities
 from optest.runtime.kernels import dtypes_on, registered_name
 from optest.runtime.places import place_name
 from optest.runtime.state import seeded
+from optest.runtime.summarizing import summarize
 from optest.spec.drawing import CannotDraw, ordinary
 from optest.spec.patterns import Misfit
 from optest.spec.samples import (
@@ -243,7 +244,9 @@ class _ItemRun:
     def refusal(self, call: SpecifiedCall) -> list[Record]:
         valid = self.control()
         place, seed = place_name(self.plan.settings.place), self.plan.seed_for("check 1")
-        request = RefusalRequest(control=replace(valid.case, place=place, seed=seed))
+        control = replace(valid.case, place=place, seed=seed)
+        summary = summarize(control, frozen=(), has_outputs=True).as_text()
+        request = RefusalRequest(control=control, control_summary=summary)
         return call.check(call.case_stating(valid.outputs), request, self.plan, self.announce)
 
     def probe(self, call: SpecifiedCall) -> list[Record]:

@@ -9,19 +9,20 @@ import paddle
 import pytest
 
 from optest import Input
+from optest.defects import Lists, read_lists
 from optest.settings import Settings
 from optest.testing.running_test import RunningTest
 from tests.support.sweeps import items, sweep
 
 
-def outcomes(prefix="border", depth="full", **attributes):
+def outcomes(prefix="border", depth="full", lists=None, **attributes):
     """By what was broken, the statuses of the probes' checks."""
     cls = sweep(**attributes)
     cls._add_tests(depth)
     found = {}
     for name in (name for name in items(cls) if name.startswith(prefix)):
         case = cls(f"test[{name}]")
-        case._running = RunningTest(name, Settings(depth=depth))
+        case._running = RunningTest(name, Settings(lists or Lists(), depth=depth))
         case.run(unittest.TestResult())
         assert {each.path for each in case._running.records} == {"eager"}
         broken = name.removeprefix("border-").partition("-in-")[0]
@@ -72,6 +73,14 @@ def test_crash_is_found_where_the_window_only_just_does_not_fit():
 
     found = outcomes("border-window", **windowed(dies))
     assert found == {"window-x=2x2": {"passed", "crashed"}, "window-x=1x2": {"passed"}}
+
+
+def test_valid_call_that_is_known_to_crash_is_not_run_beside_its_probe(tmp_path):
+    rule = 'op = "api.function"\ncheck = "output"\nwhen = "width > 0"\nkind = "crashed"'
+    (tmp_path / "known_failures.toml").write_text(f'[[defect]]\nreason = "It dies."\n{rule}')
+    dies = windowed(lambda x, width, _: os.kill(os.getpid(), signal.SIGKILL) if width else None)
+    found = outcomes("border-attribute-width=0", lists=read_lists(tmp_path), **dies)
+    assert found["attribute-width=0"] <= {"off", "known"}
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,6 @@ from optest.engine.paths import ExecutionPath
 from optest.engine.paths.runner import Result
 from optest.errors import BadResult, class_name
 from optest.records import Problem, Record
-from optest.runtime.summarizing import summarize
 
 # The kernel has gone on with sizes that make no sense, or has returned something. The last five
 # are mistakes in Python code, such as a misspelt name.
@@ -33,15 +32,17 @@ _NOT_CLEAN = {
 def check_refusal(case: Case, request: RefusalRequest, context: Context) -> Iterator[Record]:
     # Every control comes first, since the invalid call may corrupt the memory.
     if request.control:
-        context = context.turning_off(dict(_failed_controls(case, request.control, context)))
+        failed = _failed_controls(case, request.control, request.control_summary, context)
+        context = context.turning_off(dict(failed))
     for path in context.paths:
         outcome = context.off.get(path.name) or _refusal(case, path, request, context)
         yield context.record(path, case.variant, outcome)
 
 
-def _failed_controls(case: Case, control: Case, context: Context) -> Iterator[tuple[str, Outcome]]:
-    call = summarize(control, (), has_outputs=True).as_text()  # a known crash may depend on it
-    of_control = replace(context, subject=context.subject.replace(check="output", call=call))
+def _failed_controls(
+    case: Case, control: Case, summary: str, context: Context
+) -> Iterator[tuple[str, Outcome]]:
+    of_control = replace(context, subject=context.subject.replace(check="output", call=summary))
     for path in context.paths_on():
         if context.before_running(context.crash_of(path, case.variant, case.place)):
             continue  # the invalid call is known to crash, and will not run

@@ -48,6 +48,7 @@ class GradientRequest:
 class RefusalRequest:
     match: str = ""  # a regular expression that the error must hold
     control: Case | None = None  # a valid call. Where that fails too, an error shows nothing
+    control_summary: str = ""  # by which the lists know that the control crashes
 
 
 @dataclass(frozen=True)
