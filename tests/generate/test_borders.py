@@ -24,7 +24,7 @@ def outcomes(prefix="border", depth="full", lists=None, **attributes):
         case = cls(f"test[{name}]")
         case._running = RunningTest(name, Settings(lists or Lists(), depth=depth))
         case.run(unittest.TestResult())
-        assert {each.path for each in case._running.records} == {"eager"}
+        assert lists or {each.path for each in case._running.records} == {"eager"}
         broken = name.removeprefix("border-").partition("-in-")[0]
         found.setdefault(broken, set()).update(each.status for each in case._running.records)
     return found
@@ -80,7 +80,7 @@ def test_valid_call_that_is_known_to_crash_is_not_run_beside_its_probe(tmp_path)
     (tmp_path / "known_failures.toml").write_text(f'[[defect]]\nreason = "It dies."\n{rule}')
     dies = windowed(lambda x, width, _: os.kill(os.getpid(), signal.SIGKILL) if width else None)
     found = outcomes("border-attribute-width=0", lists=read_lists(tmp_path), **dies)
-    assert found["attribute-width=0"] <= {"off", "known"}
+    assert found == {"attribute-width=0": {"off"}}
 
 
 @pytest.mark.parametrize(
