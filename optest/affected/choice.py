@@ -38,10 +38,16 @@ def choose(root: Path, since: str | None, given: Sequence[Path] = ()) -> Choice:
         for file, its in starts.items():
             _widen_if_fruitless(file, [each for each in its if its[each]], search)
     except CannotTell as error:
-        of_cases = (name for case in suite_cases() for name in names_of(case, operators))
-        return Choice(dict.fromkeys(sorted({*operators.kernels, *of_cases}), ()), error)
+        return Choice(dict.fromkeys(_everything(operators, sources), ()), error)
     not_run = [file for file in files if file not in starts]
     return Choice(dict(sorted(search.choices().items())), None, not_run)
+
+
+def _everything(operators: Operators, sources: Sources) -> list[str]:
+    """An operator may lack a YAML entry, a kernel or a case."""
+    registered = filter(None, map(operators.own_kernel, sources.registered_kernels()))
+    of_cases = (name for case in suite_cases() for name in names_of(case, operators))
+    return sorted({*operators.kernels, *registered, *of_cases})
 
 
 def _relevant(files: Sequence[str]) -> list[str]:

@@ -48,10 +48,8 @@ def pieces(text: str, start: re.Pattern[str]) -> Iterator[tuple[int, slice]]:
 
 def entries(file: str, text: str, start: re.Pattern[str]) -> list[Part]:
     """The parts of a table. `start` matches the beginning of an entry, and captures its name."""
-    return [
-        Part(file, line, match[1] if (match := start.match(text[span])) else "", text[span].strip())
-        for line, span in pieces(text, start)
-    ]
+    found = ((line, text[span], start.match(text[span])) for line, span in pieces(text, start))
+    return [Part(file, line, (m and m[1]) or "", piece.strip()) for line, piece, m in found]
 
 
 def blanked(text: str) -> str:

@@ -11,8 +11,9 @@ from optest.affected import cpp, git, python
 from optest.affected.areas import CPP, HEADERS, Area, area_of
 from optest.affected.cases import SUITE, cases_in
 from optest.affected.cpp import CppPart
-from optest.affected.parts import CannotTell, Part, entries
+from optest.affected.parts import Part, entries
 from optest.defects.files import MAX_BYTES
+from optest.errors import BadFile
 from optest.grouping import grouped
 from optest.suite import shipped_root
 
@@ -21,9 +22,10 @@ JIT = "paddle/phi/kernels/funcs/jit/"
 
 _ENTRY = {
     Area.DEFINITIONS: re.compile(r"^- *(?:(?:backward_)?op *: *)?(\w+)", re.M),
-    Area.DEVICE_LIST: re.compile(r'^ *\{"(\w+)",', re.M),
+    Area.DEVICE_LIST: re.compile(r'^ *\{"(\w+)",|^ {0,2}\S', re.M),
 }
 _PICKED_KERNEL = re.compile(r'(?:Signature\(|[=?:])\s*"(\w+)"')
+_REGISTERED = re.compile(rb"\nPD_REGISTER_(?:STRUCT_)?KERNEL(?:_FOR_\w+)?\(\s*(\w+)")
 _INCLUDE = re.compile(rb'# *include *["<]([^">\n]+)[">]')
 _ONLY_WORDS = bytes(c if chr(c).isalnum() or chr(c) == "_" else 32 for c in range(256))
 _PACKAGE = re.compile(r"python/paddle/(?!tensor/|nn/|linalg|__init__)(\w+)|(cases)/")
@@ -50,6 +52,11 @@ class Sources:
         if file.endswith(".py"):
             return python.parts_of(file, as_text(content))
         return cpp.parts_of(file, as_text(content), self._macros)
+
+    def registered_kernels(self) -> set[str]:
+        """Without those that a macro registers. To expand them all would take seconds."""
+        contents = map(self.content, self.in_area(Area.OPERATORS))
+        return {name.decode() for each in contents for name in _REGISTERED.findall(each)}
 
     def using(self, name: str, files: Iterable[str]) -> Iterator[Part]:
         word = name.rpartition(":")[2].encode()
@@ -162,7 +169,7 @@ class Sources:
         with path.open("rb") as stream:
             content = stream.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
-            raise CannotTell(f"{file} is larger than the limit of {MAX_BYTES // 2**20} MB")
+            raise BadFile(f"{path}: larger than the limit of {MAX_BYTES // 2**20} MB")
         return content
 
     def _parts(self, file: str) -> Sequence[Part]:

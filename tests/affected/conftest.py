@@ -127,6 +127,7 @@ XPUOpMap& get_kl2_ops() {
       {"pile_v2_grad", XPUKernelSet({1800})},
       {"lone", XPUKernelSet({FLOAT32})},
   };
+  return Filtered(kernels, 1850);
 }
 """,
     "paddle/fluid/operators/pile_op.cc": """\

@@ -9,6 +9,7 @@ import pytest
 
 from optest.affected import choice
 from optest.affected.cases import suite_cases
+from optest.defects.files import MAX_BYTES
 from tests.support.commands import optest_in
 
 pytestmark = pytest.mark.same_on_every_wheel
@@ -36,6 +37,7 @@ CHANGES = {
     "a helper of an InferMeta": (1600, "determinant soften"),
     "the InferMeta of an in-place operator": (1700, "step"),
     "a device's list": (1800, "pile"),
+    "the code around that list": (1850, "lone pile"),
     "a legacy operator": (1900, "pile"),
     "a hand-written PIR operator": (2000, "fold_up"),
     "a symbolic shape": (2100, "determinant soften"),
@@ -110,7 +112,7 @@ def test_everything_is_chosen_with_a_reason(place, reason, checkout):
     status, output, notes = checkout.ask("--since=HEAD")
     assert (status, notes.startswith("Every operator is chosen: ")) == (0, True)
     assert reason in notes
-    assert {"lone", "lone_csr", "determinant", "relu", "api.tensordot"} <= set(output.split())
+    assert {"lone_csr", "step_with_rate", "relu", "api.tensordot"} <= set(output.split())
 
 
 def test_each_choice_is_explained(checkout):
@@ -225,6 +227,12 @@ def test_a_range_needs_git_and_files_do_not(checkout, monkeypatch):
     shutil.rmtree(checkout.root / ".git")
     status, _, notes = checkout.ask("--since=HEAD")
     assert (status, "git" in notes) == (2, True)
+
+
+def test_a_huge_file_is_refused(checkout):
+    checkout.write(f"{K}/cpu/table.cc", " " * (MAX_BYTES + 1))
+    status, _, notes = checkout.ask("--since=HEAD")
+    assert (status, "table.cc: larger than the limit" in notes) == (2, True)
 
 
 def test_it_needs_no_paddle(checkout):
