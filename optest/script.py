@@ -60,6 +60,7 @@ class Script:
     # output returns a tensor. Only a run can confirm it.
     is_plain: bool = False
     is_seeded: bool = True
+    is_whole: bool = False  # it keeps the outputs that are right too, as they decide what passes do
     # By label, an expression for each result of the run that was written last.
     found: dict[str, str] = field(default_factory=dict)
     named: dict[str, str] = field(default_factory=dict)  # the variables that hold some arrays

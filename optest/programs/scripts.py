@@ -104,7 +104,9 @@ class Writer:
         self.trial, self.program = trial, trial.program
         self.has_one_output = len(self.program.outputs) == 1
         is_plain = self.has_one_output and not self.program.wrt
-        self.script = script = Script(self._function, is_plain=is_plain, is_seeded=False)
+        self.script = script = Script(
+            self._function, is_plain=is_plain, is_seeded=False, is_whole=True
+        )
         self.function = FunctionWriter(self.program, script)
         arrays = []
         for name, array in self.program.tensors.items():

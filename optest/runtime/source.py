@@ -92,6 +92,8 @@ class Source:
     def wanted_outputs(self) -> list[str]:
         """Those of the operator that the script goes on with."""
         case, problems = self.case, self.script.problems
+        if self.script.is_whole:
+            return list(case.checked_outputs)
         if first := self._orders[0].first_order:
             return list(first.cotangents.values())
         named = [name for name in case.outputs.values if any(p.tensor == name for p in problems)]

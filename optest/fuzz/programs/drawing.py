@@ -144,6 +144,8 @@ class _Drawing:
         return FLOAT64 if self._chance(0.06) else FLOAT32
 
     def _new_tensor(self, array: Array, is_a_weight: bool) -> str:
+        if is_inexact(array.dtype) and np.any(np.abs(array) > LARGEST):
+            raise Unfit  # a sample's own values may be meant to be hard
         name = f"tensor{len(self.values)}"
         self.tensors[name] = self.values[name] = array
         self.weights |= {name} if is_a_weight else set()
@@ -158,7 +160,8 @@ class _Drawing:
     def _add_specified(self, spec: Specification, x: str) -> None:
         sample, given = self._sample(spec, x)
         dtype = self.values[x].dtype if x else np.dtype(sample.dtype or self._dtype())
-        if dtype.name not in spec.dtypes:
+        # A sample that states its dtype may mean something else in another, as an offset in bytes.
+        if dtype.name not in spec.dtypes or np.dtype(sample.dtype or dtype) != dtype:
             raise Unfit
         inputs = Sample(spec.rules.draw(sample, self.rng, dtype))
         inputs = with_tensors(inputs, {slot: self.values[name] for slot, name in given.items()})
