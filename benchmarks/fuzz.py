@@ -65,7 +65,7 @@ def memory(seconds: str = "600") -> None:
 def meets(target: Entry, sample: Sample, settings: Settings, cause: str) -> bool:
     item = target.spec.item("sample", sample, further_checks=further_checks.ALL)
     with closing(CandidateRunner(target, settings.timeout)) as runner:
-        records = runner.verdict(Task(Candidate.of(target, item, 0), settings)).records
+        records = runner.verdict(Task(Candidate(item).changed(seed=0), settings)).records
     return any(cause in each.defects for each in records)
 
 

@@ -16,10 +16,10 @@ class TestLinearLayer(OpSweep):
     }
     samples = [
         {"input": (10, 12), "weight": (12, 5), "bias": (5,), "in_features": 12, "out_features": 5}
-    ]
+    {"input": (2, 3), "weight": (3, 4), "in_features": 3, "out_features": 4, "bias_attr": False},]
     edges = False
 
-    def reference(x, weight, bias, in_features, out_features):
+    def reference(x, weight, bias=0, **options):
         return x @ weight + bias
 
 

@@ -90,6 +90,10 @@ class TestPriorBox(OpSweep):
             dtype="float32",
         ),
         Sample({**common, **two, "max_sizes": [], "flip": True, "clip": True}, "no-large-boxes"),
+        Sample(
+            {**common, **one, "variances": [1.0, 0.5, 2.0, 4.0], "flip": True, "clip": False},
+            "other-variances",
+        ),
     ]
     refuses = [Sample({**common, **one, "max_sizes": [5.0, 6.0]}, name="unpaired-sizes")]
     no_gradient = ["Boxes", "Variances"]
@@ -121,6 +125,15 @@ class TestAnchorGenerator(OpSweep):
         Sample(
             {**common, "aspect_ratios": [0.75], "stride": [8.0, 4.0], "offset": 0.25},
             name="stride-and-offset",
+        ),
+        Sample(
+            {
+                **common,
+                "anchor_sizes": [8.0],
+                "variances": [1.0, 0.5, 2.0, 4.0],
+                "aspect_ratios": [2.0],
+            },
+            "one-size",
         ),
     ]
     no_gradient = ["Input"]

@@ -22,10 +22,6 @@ FURTHER_CHECKS = (*[""] * 8, "check_views", *IN_TURN)
 class Candidate:
     item: Item
 
-    @classmethod
-    def of(cls, target: Entry, item: Item, seed: int) -> "Candidate":
-        return cls(replace(item, seed=seed))
-
     @property
     def seed(self) -> int:
         """Of its values and its cotangents."""

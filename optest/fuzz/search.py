@@ -143,7 +143,7 @@ class Round:
         if not (records := self.alike(self.verdict(candidate, self.settings))):
             return None
         plain = candidate.changed(fill=ValueRecipe())
-        others = (Candidate.of(self.target, plain.item, seed) for seed in OTHER_SEEDS)
+        others = (plain.changed(seed=seed) for seed in OTHER_SEEDS)
         any_values = all(map(self.fails_alike, others))
         task, rule = Task(candidate, self.settings), rule_for(records, self.tried)
         return Finding.of(self.target, task, records, rule, any_values, self.seed)

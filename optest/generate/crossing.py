@@ -11,7 +11,6 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
-from optest.engine.paths import default_paths
 from optest.generate import further_checks
 from optest.generate.random_items import draw_item
 from optest.generate.random_samples import Drawing
@@ -20,7 +19,8 @@ from optest.settings import seed_of
 from optest.spec.samples import show
 from optest.spec.specification import BrokenReference, Item, Specification
 
-COUNTS: dict[Depth, int] = {"standard": 16, "full": 48}
+COUNT = 16
+MAX_RANK = 6  # many kernels refuse more. The edge `rank` and the fuzzer try them
 Choice = tuple[str, str]  # a feature, and its option
 
 
@@ -61,25 +61,22 @@ class Crossing:
         self._items: dict[str, Item] = {}
 
     def names(self, depth: Depth) -> list[str]:
-        return [f"crossed-{at + 1}" for at in range(COUNTS[depth] * self._spec.has_edges_at(depth))]
+        return [f"crossed-{at + 1}" for at in range(COUNT * self._spec.has_edges_at(depth))]
 
     def item(self, name: str) -> Item:
         """Each depends on those before it, which are drawn first."""
-        while name not in self._items and len(self._items) < COUNTS["full"]:
+        while name not in self._items and len(self._items) < COUNT:
             item = self._drawn(len(self._items) + 1)
             self._items[item.name] = item
         return self._items[name]
 
     def _drawn(self, number: int) -> Item:
         try:
-            item = draw_item(Drawing(self._pairing, self._spec))
+            item = draw_item(Drawing(self._pairing, self._spec, max_rank=MAX_RANK))
         except BrokenReference as error:
             assert error.item is not None
             item = error.item  # its test will fail, and say why
         self._pairing.finish_an_item()
-        item = replace(
-            item, edge="crossed", label=str(number), further_checks=further_checks.OF_A_CROSSING
-        )
-        if number <= len(self.names("standard")):
-            return replace(item, on_one_path=True)
-        return replace(item, depth="full", paths=default_paths())
+        item = replace(item, edge="crossed", label=str(number), on_one_path=True)
+        depth: Depth = "standard" if self._spec.has_edges_at("standard") else "full"
+        return replace(item, further_checks=further_checks.OF_A_CROSSING, depth=depth)

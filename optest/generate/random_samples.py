@@ -62,6 +62,7 @@ class Drawing:
     choose: Chooser
     spec: Specification
     guesses_a_batch: bool = False  # where no pattern is declared. Paddle may rightly refuse one
+    max_rank: int = 9  # of any tensor. Paddle holds no more, and many kernels stop at 6
 
     def sample(self) -> Sample:
         layout = self.spec.layouts[self.choice(range(len(self.spec.layouts)), "sample")]
@@ -89,11 +90,14 @@ class Drawing:
         return bool(self.choice([False] * (one_in - 1) + [True], feature))
 
     def accepts(self, sample: Sample) -> bool:
-        if sum(math.prod(shape_of(each)) for each in tensors_of(sample).values()) > MAX_ELEMENTS:
+        shapes = [shape_of(each) for each in tensors_of(sample).values()]
+        if sum(map(math.prod, shapes)) > MAX_ELEMENTS:
             return False
         if isinstance(results := self.spec.results_of(sample), Refused):
             return False
         arrays = list(arrays_in(results))
+        if any(len(each) > self.max_rank for each in (*shapes, *map(np.shape, arrays))):
+            return False
         # A NaN from ordinary values is mostly the mean of a window that holds nothing.
         has_nan = any(np.any(each != each) for each in arrays)
         return not has_nan and sum(each.size for each in arrays) <= MAX_RESULT

@@ -8,7 +8,14 @@ import numpy as np
 import paddle
 
 from optest.program import SETITEM, Program, Ref, Step, names_in
-from optest.runtime.steps import HERE, attributes_of, only_in_pir, positional, returns_one_tensor
+from optest.runtime.steps import (
+    HERE,
+    attributes_of,
+    name_in_pir,
+    only_in_pir,
+    positional,
+    returns_one_tensor,
+)
 from optest.script import NoScript, Script, indented, listed, number, quoted, wrapped
 
 FUNCTION = "part_of_the_model"
@@ -100,7 +107,10 @@ class FunctionWriter:
         literals = list(map(self._literal, positional(step, arguments)))
         if more := only_in_pir(step):
             literals.append(f"*{self._literal(more)} * (not paddle.in_dynamic_mode())")
-        return wrapped(f"{before}paddle._C_ops.{step.op}(", literals, f"){after}")
+        function = f"paddle._C_ops.{step.op}"
+        if (other := name_in_pir(step)) != step.op:
+            function = f"({function} if paddle.in_dynamic_mode() else paddle._C_ops.{other})"
+        return wrapped(f"{before}{function}(", literals, f"){after}")
 
     def _literal(self, value: object) -> str:
         if isinstance(value, Ref):

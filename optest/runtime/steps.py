@@ -11,6 +11,7 @@ from optest.dtypes import Array
 from optest.program import Arrays, Program, Step
 from optest.runtime import c_ops
 from optest.runtime.binding.operator_call import for_public_signature
+from optest.runtime.capabilities import SAVES_PIR
 from optest.runtime.jit import unconverted
 from optest.runtime.state import eager_mode
 from optest.runtime.tensors import api_dtype, from_eager, is_absent, is_tensor, to_eager
@@ -87,6 +88,11 @@ def positional(step: Step, arguments: Mapping[str, Any]) -> list[Any]:
     return for_public_signature(_entry(step), values)
 
 
+def name_in_pir(step: Step) -> str:
+    """A model has the in-place form of batch norm there, and the passes look only for that."""
+    return "batch_norm_" if step.op == "batch_norm" and SAVES_PIR else step.op
+
+
 def only_in_pir(step: Step) -> list[Any]:
     """The further arguments that its function takes there."""
     return [each.default for each in _entry(step).for_pir().parameters[len(parameters_of(step)) :]]
@@ -104,8 +110,11 @@ def _call(step: Step, arguments: Mapping[str, Any]) -> dict[str, Any]:
             **arguments,
             **{name: _numbers(arguments[name], kind) for name, kind in attributes_of(step).items()},
         }
-    given = positional(step, arguments) + only_in_pir(step) * (not paddle.in_dynamic_mode())
-    return step.named(_entry(step).function(*map(_for_this_mode, given)))
+    function, given = _entry(step).function, positional(step, arguments)
+    if not paddle.in_dynamic_mode():
+        function = getattr(paddle._C_ops, name_in_pir(step), function)
+        given += only_in_pir(step)
+    return step.named(function(*map(_for_this_mode, given)))
 
 
 def _as_tensors(value: Any) -> Any:
