@@ -15,8 +15,15 @@ class TestLinearLayer(OpSweep):
         "bias": "out_features",
     }
     samples = [
-        {"input": (10, 12), "weight": (12, 5), "bias": (5,), "in_features": 12, "out_features": 5}
-    {"input": (2, 3), "weight": (3, 4), "in_features": 3, "out_features": 4, "bias_attr": False},]
+        {"input": (10, 12), "weight": (12, 5), "bias": (5,), "in_features": 12, "out_features": 5},
+        {
+            "input": (2, 3),
+            "weight": (3, 4),
+            "in_features": 3,
+            "out_features": 4,
+            "bias_attr": False,
+        },
+    ]
     edges = False
 
     def reference(x, weight, bias=0, **options):
