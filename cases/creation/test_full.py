@@ -111,6 +111,8 @@ class TestFullBatchSizeLike(Constant):
 
     def reference(x, shape, value, dtype, input_dim_idx=0, output_dim_idx=0):
         shape = list(shape)
+        if np.dtype(dtype).kind == "b" and value not in (0, 1):
+            raise NotImplementedError("that is no truth value")
         shape[output_dim_idx] = x.shape[input_dim_idx]
         return np.full(shape, value, dtype)
 

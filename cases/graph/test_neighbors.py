@@ -108,6 +108,8 @@ class TestWeightedSampleNeighbors(OpSweep):
     ]
 
     def reference(row, starts, weights, nodes, ids, sample_size, return_eids):
+        if return_eids and ids is None:
+            raise ValueError("there are no ids to return")
         edges, counts = first_edges(nodes, starts, sample_size)
         return row[edges], counts, ids[edges] if return_eids else None
 
@@ -137,6 +139,8 @@ class TestKhopSampler(OpSweep):
     ]
 
     def reference(row, starts, x, ids, sample_sizes, return_eids):
+        if return_eids and ids is None:
+            raise ValueError("there are no ids to return")
         edges, targets, frontier = [], [], numbered(x)[0]
         for size in sample_sizes:
             found, counts = first_edges(frontier, starts, size)

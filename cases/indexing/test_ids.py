@@ -34,6 +34,8 @@ class TestShardIndex(OpSweep):
     refuses = [Sample({"X": np.array([[12]]), **shards}, name="id-too-large")]
 
     def reference(x, index_num, nshards, shard_id, ignore_value=-1):
+        if not 0 <= shard_id < nshards:
+            raise ValueError("there is no such shard")
         if (x >= index_num).any():
             raise ValueError("an id is beyond the last shard")
         shard, offset = np.divmod(x, -(-index_num // nshards))

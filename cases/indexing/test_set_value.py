@@ -42,6 +42,8 @@ class TestSetValue(OpSweep):
     ]
 
     def reference(x, values, shape, dtype, **where):
+        if x.dtype.kind in "iu" and np.abs(values).max(initial=0) > np.iinfo(x.dtype).max:
+            raise NotImplementedError("it is not said what becomes of a value that does not fit")
         return assigned(x, np.reshape(values, shape), **where)
 
 

@@ -108,5 +108,7 @@ class TestCosineSimilarity(OpSweep):
     def reference(x, y, axis=1, eps=1e-8):
         if eps < 0:
             raise NotImplementedError("it is not said what a negative epsilon does")
+        if x.ndim == y.ndim == 0:
+            raise ValueError("there is no axis")
         x, y = np.broadcast_arrays(x, y)
         return (x * y).sum(axis) / np.maximum(norm(x, 2, axis) * norm(y, 2, axis), eps)

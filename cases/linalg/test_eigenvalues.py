@@ -121,12 +121,22 @@ class General(OpSweep):
 class TestEig(General):
     op_type = "eig"
     no_gradient = ["Eigenvectors"]  # their phases are free
-    undefined = General.undefined | {
-        "width": "float32 and float64 order the eigenvalues differently"
-    }
 
     def reference(x):
         return tuple(np.linalg.eig(matrices.finite(x).astype(complex)))
+
+    def reference_gradient(cotangents, outputs, x):
+        """The order of the eigenvalues is free, and differences in float64 may have another."""
+        values, vectors = np.linalg.eig(x.astype(complex))
+        own = (
+            abs(values[..., None] - outputs["Eigenvalues"][..., None, :]).argmin(-1)
+            if x.size
+            else values.astype(int)
+        )
+        weights = np.take_along_axis(cotangents["Eigenvalues"], own, -1)
+        adjoint = vectors.conj().swapaxes(-1, -2)
+        gradient = np.linalg.solve(adjoint, weights[..., None] * adjoint)
+        return {"X": gradient if np.iscomplexobj(x) else gradient.real}
 
     def judge_outputs(outputs, expected, x):
         w, v = outputs["Eigenvalues"], outputs["Eigenvectors"]

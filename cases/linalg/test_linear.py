@@ -70,6 +70,7 @@ class TestFusionRepeatedFcRelu(OpSweep):
     no_gradient = ["X", "W", "Bias"]
 
     def reference(x, weights, biases):
+        require(len(weights) > 1, "nothing is repeated")
         layers = [x]
         for weight, bias in zip(weights, biases, strict=True):
             layers.append(np.maximum(affine(layers[-1], weight, bias), 0))

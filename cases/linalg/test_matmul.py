@@ -111,6 +111,10 @@ class TestMultiDot(OpSweep):
     refuses = [Sample({"X": [(2, 3), (3,), (3, 2)]}, "vector-in-the-middle")]
 
     def reference(factors):
+        if len(factors) < 2 or any(each.ndim != 2 for each in factors[1:-1]):
+            raise ValueError("it takes two factors or more, and only the outer ones may be vectors")
+        if not {factors[0].ndim, factors[-1].ndim} <= {1, 2}:
+            raise ValueError("there are no batches")
         return reduce(np.matmul, factors)
 
 

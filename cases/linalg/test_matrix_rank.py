@@ -137,6 +137,8 @@ class TestMatrixRankApi(Rank):
     refuses = [{"x": (4,)}]
 
     def reference(x, tol=None, hermitian=False, atol=None, rtol=None):
+        if tol is not None and (atol, rtol) != (None, None):
+            raise ValueError("the tolerance is given twice")
         return rank(x, atol if tol is None else tol, rtol, hermitian)
 
 

@@ -109,4 +109,6 @@ class TestNormApi(OpSweep):
     def reference(x, p=None, axis=None, keepdim=False):
         if isinstance(axis, list) and len(axis) == 2:
             return matrix_norm(x, p or "fro", axis, keepdim)
+        if p == "fro" and isinstance(axis, list) and len(axis) > 2:
+            raise ValueError("a matrix has two axes")
         return norm(x, 2 if p in (None, "fro") else p, axis, keepdim)

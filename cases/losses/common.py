@@ -9,7 +9,7 @@ INFINITE_LOGITS = {"inf": "the softmax of an infinite logit is infinity over inf
 
 def reduced(losses, reduction):
     if reduction == "batchmean":
-        return losses.sum() / len(losses)
+        return losses.sum() / np.shape(losses)[0]
     return {"none": np.asarray, "mean": np.mean, "sum": np.sum}[reduction](losses)
 
 

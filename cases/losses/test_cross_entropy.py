@@ -33,6 +33,11 @@ def soft_loss(logs, label, axis):
     return -(label * logs).sum(axis, keepdims=True)
 
 
+def require_a_mode_for(axis, x, numeric_stable_mode):
+    if not numeric_stable_mode and axis not in (-1, x.ndim - 1):
+        raise ValueError("as documented, only the stable mode takes another axis than the last")
+
+
 def with_distribution(name):
     return lambda inputs, axis=-1, **_: {
         name: softmax(np.nan_to_num(inputs[name]).clip(-3, 3), axis)
@@ -60,6 +65,7 @@ class TestSoftmaxWithClassNumbers(OpSweep):
     undefined = INFINITE_LOGITS
 
     def reference(logits, label, axis=-1, ignore_index=-100, numeric_stable_mode=True):
+        require_a_mode_for(axis, logits, numeric_stable_mode)
         logs = log_softmax(logits, axis)
         return np.exp(logs), hard_loss(logs, label, axis, ignore_index)
 
@@ -81,6 +87,7 @@ class TestSoftmaxWithSoftLabels(OpSweep):
         """As documented, `ignore_index` is only for class numbers."""
         if logits.ndim == 0:
             raise ValueError("there is no axis of classes")
+        require_a_mode_for(axis, logits, numeric_stable_mode)
         logs = log_softmax(logits, axis)
         return np.exp(logs), soft_loss(logs, label, axis)
 
@@ -104,6 +111,7 @@ class TestCrossEntropyWithoutSoftmax(OpSweep):
     no_gradient = ["Softmax"]
 
     def reference(x, label, axis, use_softmax, ignore_index, numeric_stable_mode=True):
+        require_a_mode_for(axis, x, numeric_stable_mode)
         return x, hard_loss(np.log(x), label, axis, ignore_index)
 
 

@@ -103,6 +103,8 @@ class TestNce(OpSweep):
 
     def reference(x, label, weight, bias=None, sample_weight=None, *, sampler=0, **attrs):
         classes, negatives = attrs["num_total_classes"], attrs["custom_neg_classes"]
+        if attrs["num_neg_samples"] != len(negatives):
+            raise ValueError("the number of negative classes differs from their list")
         require_classes(label, classes)
         chosen = np.hstack([label, np.tile(negatives, (len(x), 1))])
         logits = np.take_along_axis(x @ weight.T + (0 if bias is None else bias.T), chosen, 1)

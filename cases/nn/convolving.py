@@ -76,6 +76,8 @@ def as_function(operator):
             attrs["padding_algorithm"] = padding
         else:
             attrs["paddings"] = [padding] * (x.ndim - 2) if np.isscalar(padding) else padding
+        if np.any(attrs.get("output_padding")) and "output_size" in attrs:
+            raise ValueError("the output's size is given twice")
         y = operator(x, weight, strides=stride, dilations=dilation, **attrs)
         if bias is not None and bias.size == 1 < y.shape[1]:
             raise NotImplementedError("it is not said whether a bias broadcasts")

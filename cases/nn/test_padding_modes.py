@@ -4,7 +4,7 @@ import numpy as np
 
 from optest import OpSweep, Sample
 
-from .windows import either_layout
+from .windows import either_layout, require_a_layout_of
 
 NUMPY_MODES = {"reflect": "reflect", "replicate": "edge", "circular": "wrap"}
 
@@ -43,6 +43,7 @@ class TestFunctionalPad(OpSweep):
 
     def reference(x, pad, pad_from_left_axis=True, **attrs):
         if len(pad) != 2 * x.ndim or min(pad, default=0) < 0:
+            require_a_layout_of(x, attrs.get("data_format"))
             return pad_images(x, pad, **attrs)
         widths = np.reshape(pad, (-1, 2))[:: 1 if pad_from_left_axis else -1]
         return np.pad(x, widths, constant_values=attrs.get("value", 0))

@@ -110,6 +110,7 @@ class TestLpPool2d(OpSweep):
     op_type = "lp_pool2d"
     reference = power_pool
     takes = {"x": "n c h w", **windows(2, "kernel_size"), **MODES, "norm_type": [1.0, 2.0, 4.0]}
+    takes |= dict.fromkeys("nchw", range(13))  # the exact gradient takes one call for each element
     plain = {
         "x": (2, 3, 6, 5),
         "pooling_type": "lp",
@@ -154,6 +155,8 @@ class MaxPoolFunction(OpSweep):
     }
 
     def reference(x, kernel_size, stride=None, padding=0, return_mask=False, **attrs):
+        if padding == "VALID" and attrs.get("ceil_mode"):
+            raise ValueError("a valid window does not reach beyond the end")
         ksize = np.broadcast_to(kernel_size, x.ndim - 2)
         attrs |= {"ksize": ksize, "strides": stride or ksize}
         if isinstance(padding, str):

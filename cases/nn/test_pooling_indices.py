@@ -54,6 +54,8 @@ class FractionalPooling(OpSweep):
         spans = []
         for axis, (size, count) in enumerate(zip(x.shape[2:], output_size, strict=True)):
             if np.any(kernel_size):  # the windows overlap, and the last one ends with the axis
+                if size < count - 1 + kernel_size[axis]:
+                    raise ValueError("two windows would start at one place")
                 starts = cuts((size - kernel_size[axis]) / (count - 1), count)
                 spans.append([(start, start + kernel_size[axis]) for start in starts])
             else:

@@ -19,6 +19,12 @@ def either_layout(reference):
     return in_layout
 
 
+def require_a_layout_of(x, data_format):
+    """The public functions want one letter for each axis."""
+    if data_format and len(data_format) != x.ndim:
+        raise ValueError("the layout is for another number of axes")
+
+
 def margins(sizes, reach, strides, paddings=None, algorithm="EXPLICIT"):
     """The padding (before, after) of each axis, for windows that reach over so many elements."""
     if algorithm == "SAME":

@@ -8,6 +8,7 @@ SHAPE, RATE = (5, 7), np.array([0.125])
 EPSILON = 2**-6  # large enough to show where it is added
 DECAYS, EPSILONS, FLAG = [0.0, 0.5, 0.96875], [2**-20, EPSILON], [False, True]
 POSITIVE = (0, np.inf)
+ONLY_MULTI_PRECISION = "it is used only with multi_precision"
 
 
 def average(old, new, decay):

@@ -12,6 +12,7 @@ from .steps import (
     EPSILON,
     EPSILONS,
     FLAG,
+    ONLY_MULTI_PRECISION,
     POSITIVE,
     RATE,
     SHAPE,
@@ -29,6 +30,7 @@ SETTINGS = {"beta1": BETA1, "beta2": BETA2, "epsilon": EPSILON}
 VALUES = {"beta1": DECAYS, "beta2": DECAYS, "epsilon": EPSILONS}
 POWERS = {"Beta1Pow": np.array([BETA1**3]), "Beta2Pow": np.array([BETA2**3])}
 MOMENTS = ["Moment1", "Moment2"]
+ONLY_AMSGRAD = "it is used only with amsgrad"
 SKIP = Input("1", dtype="bool", optional=True)
 
 
@@ -112,6 +114,7 @@ class Adam(OpSweep):
 
 class TestAdam(Adam):
     op_type = "adam"
+    not_compared = {"Moment2MaxOut": ONLY_AMSGRAD}
     samples = adam_samples(one(SHAPE) | SETTINGS)
     refuses = [Sample(one(SHAPE) | {"Beta1Pow": np.full(2, 0.5)}, name="two-powers")]
     reference = adam
@@ -127,6 +130,7 @@ class TestAdamWithMaster(TestAdam):
 
 class TestAdamW(Adam):
     op_type = "adamw"
+    not_compared = TestAdam.not_compared
     takes = Adam.takes | {"with_decay": FLAG, "coeff": [0.0, 0.25]}
     samples = adam_samples(
         one(SHAPE) | SETTINGS | {"with_decay": True, "coeff": 0.25},
@@ -195,8 +199,9 @@ def adam_of_each(inputs, largest, skip=None, **attrs):
 
 class TestMergedAdam(Adam):
     op_type = "merged_adam"
-    takes = alike("Param", "Grad", *MOMENTS) | VALUES
-    first = several(SHAPE, SHAPE)
+    takes = alike("Param", "Grad", *MOMENTS, "Moment2Max", "MasterParam") | VALUES
+    not_compared = TestAdam.not_compared | {"MasterParamOut": ONLY_MULTI_PRECISION}
+    first = several(SHAPE, SHAPE) | {"Moment2Max": None, "MasterParam": None}
     samples = [
         *variants(
             first,
@@ -214,10 +219,11 @@ class TestMergedAdam(Adam):
     no_gradient = tuple(updates_inputs)
 
     def reference(*inputs, multi_precision=False, **attrs):
-        outputs = adam_of_each(inputs[:7], inputs[-1], **attrs)
+        largest, master = (*inputs[7:], None, None)[:2]
+        outputs = adam_of_each(inputs[:7], largest, **attrs)
         if not multi_precision:
             return outputs
-        if [*map(np.shape, inputs[-1])] != [*map(np.shape, inputs[0])]:
+        if [*map(np.shape, master or [])] != [*map(np.shape, inputs[0])]:
             raise ValueError("a master copy has the shape of its parameter")
         return outputs | {"MasterParamOut": outputs["ParamOut"]}
 
@@ -233,6 +239,7 @@ def fused(*shapes):
 
 class TestFusedAdam(OpSweep):
     op_type = "fused_adam"
+    not_compared = {"Moments2MaxOut": ONLY_AMSGRAD}
     takes = alike("Params", "Grads", "Moments1", "Moments2") | VALUES
     takes |= {"SkipUpdate": SKIP, "chunk_size": range(1, 65537), "use_adamw": FLAG}
     first = fused(SHAPE, SHAPE)

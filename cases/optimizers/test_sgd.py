@@ -10,6 +10,7 @@ from ..random.laws import assert_follows
 from .steps import (
     DECAYS,
     FLAG,
+    ONLY_MULTI_PRECISION,
     RATE,
     SHAPE,
     alike,
@@ -32,7 +33,7 @@ class TestSgd(OpSweep):
     updates_inputs = in_place("Param", "MasterParam")
     no_gradient = tuple(updates_inputs)
     returns = {"MasterParamOut": "float32"}
-    not_compared = {"MasterParamOut": "it is used only with multi_precision"}
+    not_compared = {"MasterParamOut": ONLY_MULTI_PRECISION}
     refuses = [Sample(STEP | {"LearningRate": np.ones(2)}, name="two-rates")]
 
     def reference(param, grad, rate, master=None, multi_precision=False):
@@ -116,6 +117,10 @@ class TestMergedMomentum(WithVelocity):
     refuses = [Sample(several(SHAPE, SHAPE) | {"Grad": [SHAPE]}, name="too-few-gradients")]
 
     def reference(params, grads, rates, velocities, **attrs):
+        if any(len(x) != len(params) for x in attrs.values() if isinstance(x, list) and x):
+            raise ValueError("each parameter needs its own setting")
+        if bool(attrs.get("regularization_method")) != bool(attrs.get("regularization_coeff")):
+            raise NotImplementedError("a decay has a method and a coefficient")
         rates = rates * len(params) if len(rates) == 1 else rates
         return merged(
             [
@@ -165,6 +170,8 @@ class TestLarsMomentum(WithVelocity):
             velocity = mu * velocity + rate * (grad + decay * param)
             return {"ParamOut": param - velocity, "VelocityOut": velocity}
 
+        if len(lars_weight_decay) != len(params):
+            raise ValueError("each parameter needs its decay")
         return merged(list(map(step, params, grads, rates, velocities, lars_weight_decay)))
 
 
@@ -301,6 +308,7 @@ class TestRprop(OpSweep):
     updates_inputs = in_place("param", "prev", "learning_rate", "master_param", suffix="_out")
     no_gradient = tuple(updates_inputs)
     returns = {"master_param_out": "float32"}
+    not_compared = {"master_param_out": ONLY_MULTI_PRECISION}
     undefined = {"nan": "the rule goes by signs, and NaN has none"}
 
     def reference(param, grad, prev, rate, limits, etas, master=None, multi_precision=False):

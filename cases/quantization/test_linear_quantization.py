@@ -93,6 +93,8 @@ class TestDequantizeLinear(Linear):
     prepare = {"X": lambda x: np.round(3 * x), "ZeroPoint": np.zeros_like}
 
     def reference(x, scale, *unused, quant_axis, qmax=127, only_observer=False, **attrs):
+        if len({each is None for each in unused[1:]}) > 1:
+            raise NotImplementedError("an average needs both its sum and its count")
         return {"Y": x if only_observer else x * along(scale, x, axis_of(quant_axis)) / qmax}
 
 

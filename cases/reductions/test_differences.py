@@ -25,9 +25,11 @@ class TestDiff(OpSweep):
         return np.diff(np.concatenate(parts, axis), n, axis)
 
 
-def trapezoids(y, x=None, dx=1.0, axis=-1):
+def trapezoids(y, x=None, dx=None, axis=-1):
     """The area between each two points."""
-    y = np.moveaxis(y, axis, -1)
+    if x is not None and dx is not None:
+        raise ValueError("the spacing is given twice")
+    y, dx = np.moveaxis(y, axis, -1), 1.0 if dx is None else dx
     if x is not None:
         x = np.moveaxis(x, axis, -1) if x.ndim > 1 else x
         if x.shape[-1] != y.shape[-1]:

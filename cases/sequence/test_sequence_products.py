@@ -40,6 +40,8 @@ def contexts(rows, start, length, padding=None):
 
 
 def convolve(x, weights, padding=None, *, contextStart, contextLength, paddingTrainable=False):
+    if padding is None and paddingTrainable:
+        raise ValueError("the trained padding is missing")
     if padding is not None and not paddingTrainable:
         raise NotImplementedError("the padding is then ignored")
     if padding is not None and len(padding) != padding_rows(contextStart, contextLength):

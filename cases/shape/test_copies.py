@@ -47,6 +47,8 @@ class TestShareBuffer(OpSweep):
     no_gradient = ["X"]
 
     def reference(xs, share_dims_and_dtype):
+        if len(share_dims_and_dtype) not in (0, len(xs)):
+            raise ValueError("each tensor needs its flag")
         return xs, xs
 
 

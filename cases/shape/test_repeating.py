@@ -30,6 +30,8 @@ class TestLegacyExpand(OpSweep):
     refuses = [{"X": (2, 3), "expand_times": [2]}]
 
     def reference(x, expand_times):
+        if len(expand_times) != x.ndim:
+            raise ValueError("each axis needs its count")
         return np.tile(x, expand_times)
 
 
@@ -75,6 +77,8 @@ class TestExpandAs(OpSweep):
 
     def reference(x, y=None, *, target_shape):
         """A program has -1 for each size of `y` that it does not know."""
+        if y is None and not target_shape:
+            raise ValueError("an empty list stands for the shape of y")
         if y is None:
             return np.broadcast_to(x, target_shape)
         sizes = zip(target_shape, y.shape, strict=False)
@@ -92,6 +96,12 @@ class TestBroadcastTensors(OpSweep):
         return list(np.broadcast_arrays(*xs))
 
 
+def repeated(x, repeats, axis=None):
+    if x.ndim == 0 and axis is not None:
+        raise ValueError("there is no such axis")
+    return np.repeat(x, repeats, axis)
+
+
 class TestRepeatInterleave(OpSweep):
     op_type = "repeat_interleave"
     takes = {"Repeats": range(1, 6)}
@@ -99,7 +109,7 @@ class TestRepeatInterleave(OpSweep):
     refuses = [{"X": (2, 3), "Repeats": -1, "dim": 1}]
 
     def reference(x, Repeats, dim):
-        return x.repeat(Repeats, dim)
+        return repeated(x, Repeats, dim)
 
 
 class TestRepeatInterleaveWithTensorIndex(OpSweep):
@@ -122,4 +132,4 @@ class TestPublicRepeatInterleave(OpSweep):
         Sample({"x": (2, 3), "repeats": 2}, "flattened"),
         {"x": (3, 2), "repeats": np.array([2, 0, 1]), "axis": 0},
     ]
-    reference = np.repeat
+    reference = repeated

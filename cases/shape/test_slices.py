@@ -57,6 +57,8 @@ def crop(x, shape, offsets):
     ends = np.where(np.less(shape, 0), x.shape, np.add(offsets, shape))
     if len(shape) != x.ndim or np.any(ends > x.shape) or np.any(np.less(offsets, 0)):
         raise ValueError("the part must lie inside the input")
+    if np.any(ends < offsets):
+        raise ValueError("the part starts beyond the end")
     return sliced(x, range(x.ndim), offsets, ends)
 
 

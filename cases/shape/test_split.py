@@ -14,7 +14,7 @@ def split(x, axis, sections=(), num=0):
     if num:
         return np.split(x, num, axis)
     sizes = [x.shape[axis] - sum(sections) - 1 if each < 0 else each for each in sections]
-    if sum(sizes) != x.shape[axis]:
+    if sum(sizes) != x.shape[axis] or min(sizes) < 0:
         raise ValueError("the sections must add up to the size of the axis")
     return np.split(x, np.cumsum(sizes)[:-1], axis)
 

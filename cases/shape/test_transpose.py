@@ -81,7 +81,7 @@ class TestRoll(OpSweep):
     ]
 
     def reference(x, shifts, axis):
-        if axis and len(axis) != len(shifts):
+        if max(len(axis), 1) != len(shifts):
             raise ValueError("each axis needs one shift")
         return np.roll(x, shifts, axis or None)
 

@@ -34,6 +34,10 @@ def by_scipy(transform):
     def reference(x, **attrs):
         if x.ndim == 0:
             raise ValueError("there is no axis to transform")
+        if transform.__name__.endswith("2") and (
+            x.ndim < 2 or len(attrs.get("axes", [-2, -1])) != 2
+        ):
+            raise ValueError("it transforms two axes")
         last = attrs.get("axes", [attrs.get("axis", -1)])[-1]
         is_to_real = transform.__name__.startswith(("irfft", "hfft"))
         if is_to_real and x.shape[last] < 2 and not attrs.keys() & {"n", "s"}:

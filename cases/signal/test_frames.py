@@ -140,6 +140,8 @@ class TestStftFunction(OpSweep):
         normalized=False,
         onesided=True,
     ):
+        if onesided and np.iscomplexobj(x):
+            raise ValueError("a complex signal needs its whole spectrum")
         if center:
             x = np.pad(x, [(0, 0)] * (x.ndim - 1) + [(n_fft // 2, n_fft // 2)], pad_mode)
         window = centred(window, n_fft, win_length)
@@ -205,6 +207,8 @@ class TestIstft(OpSweep):
         return_complex=False,
     ):
         """The sum of the windowed frames, over the sum of the squares of the window."""
+        if onesided and return_complex:
+            raise ValueError("half of a spectrum gives a real signal")
         if x.shape[-2] != (n_fft // 2 + 1 if onesided else n_fft):
             raise ValueError("the number of frequencies does not fit n_fft")
         hop_length, weights = hop_length or n_fft // 4, centred(window, n_fft, win_length)[:, None]

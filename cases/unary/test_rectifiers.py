@@ -51,6 +51,10 @@ class TestPrelu(OpSweep):
     refuses = [{"X": (4, 3), "Alpha": (3,), "mode": "row"}]
 
     def reference(x, alpha, mode, data_format="NCHW"):
+        if mode == "all" and alpha.size != 1:
+            raise ValueError("all elements share one slope")
+        if mode == "element" and alpha.shape != (1, *x.shape[1:]):
+            raise ValueError("each element of an example needs its slope")
         if mode == "channel":
             axis = 1 if data_format == "NCHW" else -1
             alpha = alpha.reshape(x.shape[axis], *[1] * (x.ndim - 2) * (axis == 1))

@@ -52,6 +52,10 @@ class TestRound(Rounding):
     ]
     reference = np.round
 
+    def reference_gradient(cotangents, outputs, x, decimals=0):
+        """With many decimals, the steps are too close together for differences."""
+        return {"X": np.zeros_like(x)}
+
 
 class TestRint(OpSweep):
     op_type = "rint"

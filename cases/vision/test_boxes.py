@@ -25,6 +25,8 @@ class BoxCoder(OpSweep):
     no_gradient = ["OutputBox"]
 
     def reference(priors, spread, targets, code_type, box_normalized=True, axis=0, variance=1.0):
+        if spread is not None and isinstance(variance, list) and variance:
+            raise ValueError("the variances are given twice")
         spread, pixel = np.array(variance) if spread is None else spread, 1 - box_normalized
         if code_type == "decode_center_size":
             if axis == 1:

@@ -105,6 +105,7 @@ class Deformable(OpSweep):
         "Input": "n c h w",
         "Offset": "n 12 (h-1)//2+1 w-1",
         "Filter": "filters c 3 2",
+        "h": range(34),  # float32 has too few digits for a place far from the corner
         "w": range(2, 34),
     }
     tensors = {"Input": (2, 3, 4, 5), "Offset": (2, 12, 2, 4), "Filter": (2, 3, 3, 2)}

@@ -4,7 +4,7 @@ import numpy as np
 
 from optest import OpSweep, Sample
 
-from ..nn.windows import adaptive_spans, either_layout, reduce_spans
+from ..nn.windows import adaptive_spans, either_layout, reduce_spans, require_a_layout_of
 
 CENTRES = {"align_corners": False, "align_mode": 0}
 ORIGINS = {"align_corners": False, "align_mode": 1}
@@ -91,8 +91,14 @@ def resize(x, given=None, *, interp_method, align_corners, align_mode=1, taps=ne
     return y.astype(x.dtype)
 
 
+def short(pattern):
+    """float32 has too few digits for a place far from the corner."""
+    return dict.fromkeys(pattern.split()[1:], range(34))
+
+
 def resizing(pattern, *sizes, name="X"):
-    return {name: pattern, **dict.fromkeys(sizes, range(1, 17)), "align_corners": [False, True]}
+    counts = dict.fromkeys(sizes, range(1, 17))
+    return {name: pattern, **short(pattern), **counts, "align_corners": [False, True]}
 
 
 # Most sizes have ratios that float32 holds exactly.
@@ -277,8 +283,19 @@ class TestAntialias(OpSweep):
         return y.clip(0, 255).astype(x.dtype)
 
 
-@either_layout
 def interpolated(x, size=None, scale_factor=None, mode="nearest", align_corners=False, **attrs):
+    require_a_layout_of(x, attrs.get("data_format"))
+    if size is not None and (scale_factor is not None or attrs.get("recompute_scale_factor")):
+        raise (NotImplementedError if mode == "area" else ValueError)("the size is given twice")
+    if align_corners and mode in ("nearest", "area"):
+        raise ValueError("this mode has no corners to align")
+    if attrs.get("antialias") and mode not in ("bilinear", "bicubic"):
+        raise ValueError("this mode has no filter to widen")
+    return resized_by_mode(x, size, scale_factor, mode, align_corners, **attrs)
+
+
+@either_layout
+def resized_by_mode(x, size, scale_factor, mode, align_corners, **attrs):
     if size is None and (mode == "area" or attrs.get("recompute_scale_factor")):
         size, scale_factor = scaled(x, scale_factor), None
         if x.size and 0 in size:
@@ -298,6 +315,7 @@ def interpolated(x, size=None, scale_factor=None, mode="nearest", align_corners=
 class Function(OpSweep):
     takes = {
         "x": "n c h w",
+        **short("n c h w"),
         "size": [[1, 1], [1, 4], [8, 1], [8, 4], [16, 16]],
         "mode": ["nearest", "bilinear", "bicubic", "area"],
     }

@@ -54,7 +54,8 @@ def check(options: Namespace) -> int:
     lists = read_lists(folder)
     for defect, (_, text) in (each for its in lists.witnesses.values() for each in its):
         try:
-            ast.parse(text.strip(), mode="eval")  # the rest takes its sweep, so a run checks it
+            # The rest takes its sweep, so a run checks it. A program has several statements.
+            ast.parse(text.strip(), mode="exec" if "return" in text else "eval")
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             raise BadFile(f"{defect.origin}: the witness {quoted(text)} is no valid call") from None
     say(f"warning: {line}" for line in idle_no_check_lines(lists))

@@ -193,7 +193,9 @@ class Drawing:
             if name in tied or is_a_size_alone or is_of_sizes != follow_sizes:
                 continue
             declared = takes.values_of(name, layout.known())
-            yield name, declared or [each.get(name, ABSENT) for each in given]
+            pairs = zip(given, self.spec.samples, strict=True)
+            others = (a for a, each in pairs if not is_tensor(each.arguments.get(name)))
+            yield name, declared or [each.get(name, ABSENT) for each in others]
 
     def with_other_ranks(self, layout: Layout) -> Layout:
         for group in [] if slots_with_lod(layout.start) else layout.groups:

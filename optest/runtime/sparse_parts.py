@@ -18,6 +18,7 @@ def parts(tensor: Any) -> Any:
     shape, values = list(tensor.shape), tensor.values().numpy()
     if tensor.is_sparse_coo():
         indices = tensor.indices().numpy()
+        require(indices.ndim == 2, "indices is no matrix")
         places = list(map(tuple, indices.T.tolist()))
         is_marked = hasattr(tensor, "is_coalesced") and tensor.is_coalesced()
         is_in_order = places == sorted(set(places))
