@@ -163,6 +163,7 @@ class TestBilinear(Images):
 
 class TestBicubic(Images):
     op_type = "bicubic_interp_v2"
+    undefined = {"crossed-9": "beside values of 1,000, a place's last digit in float32 decides"}
     image = {"X": (2, 2, 6, 5), "interp_method": "bicubic"}
     samples = [
         {**image, "out_h": 8, "out_w": 4, **CENTRES},

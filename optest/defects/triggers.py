@@ -107,10 +107,12 @@ def _of_shapes(tensors: dict[str, Any], attrs: dict[str, Any]) -> Iterator[str]:
             for w in ("in", "not in")
         )
     for name, tensor in tensors.items():
-        yield from (f"{name}.size == 1", f"1 in {name}.shape", f"{name} is not None")
         yield from (f"{name}.ndim > {rank}" for rank in reversed(range(tensor.ndim)))
+        # The first calls that fail are the simplest, so most of them have a size of 1 by chance.
+        yield from (f"not {name}.empty", f"{name}.size == 1", f"1 in {name}.shape")
+        yield f"{name} is not None"
         yield from (f"{name}.ndim < {rank}" for rank in range(2, 5))
-        yield from (f"{name}.size > 1000", f"not {name}.empty")
+        yield f"{name}.size > 1000"
     for name, value in attrs.items():
         if isinstance(value, int | float | list) and not isinstance(value, bool):
             yield from (f"{name} == {value}", f"{name} != 0", f"max({name}) > 1")

@@ -123,7 +123,10 @@ class _CrashGuard:
         return None
 
     def _rules_for(self, crash: Record) -> list[Rule]:
-        rules = rules_for(crash, [rule for place, rule in self.known if place == crash.place])
+        here = [rule for place, rule in self.known if place == crash.place]
+        rules = rules_for(crash, here)
+        if crash.place != self.place:  # whatever the CPU does for a device, it runs forward first
+            rules += rules_for(crash.replace(check="output", variant=""), here)
         # A rule about a gradient's crash says nothing about the forward pass beneath it.
         if crash.variant == FINITE_DIFFERENCES:
             return [rule for rule in rules if rule.variant is not None]

@@ -97,7 +97,9 @@ def modern_names_of(op_type: str) -> set[str]:
 
 def spellings_of(names: Collection[str]) -> set[str]:
     """With the legacy names of these operators, by which a case may name them."""
-    return {*names, *(op for op in legacy_names() if not operator_names(op).isdisjoint(names))}
+    stems = (name.removesuffix("_sr") for name in names)  # some have no legacy operator
+    ops = [*legacy_names(), *(each for each in stems if each in _modern_registry())]
+    return {*names, *(op for op in ops if not operator_names(op).isdisjoint(names))}
 
 
 def kernel_names() -> list[str]:

@@ -223,7 +223,7 @@ if PADDLE_3:
 
 @pytest.mark.parametrize("edge", FAULTS)
 def test_only_its_own_edge_finds_a_fault(edge):
-    found = {each for each in failing(summing(FAULTS[edge])) if not each.startswith("crossed")}
+    found = failing(summing(FAULTS[edge]))
     assert [each.startswith(edge) for each in found] == [True]
 
 

@@ -58,7 +58,7 @@ def fails(cls, name):
 
 
 @by_name
-def test_fault_that_no_item_reaches_is_found_and_shrunk(cls):
+def test_fault_that_no_edge_reaches_is_found_and_shrunk(cls):
     cls._add_tests("full")
     assert not [name for name in items(cls) if fails(cls, name)]
     finding, (check, most) = first_finding(cls), fuzzed.FAULTS[cls]

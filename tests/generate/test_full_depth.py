@@ -287,7 +287,7 @@ from optest import OpSweep
 
 
 def function(x):
-    return x * 3 if x.ndim == 3 else x + x
+    return x * 3 if x.shape == [2, 3, 4] else x + x
 
 
 class TestDouble(OpSweep):

@@ -12,7 +12,7 @@ from optest.generate.witness import read, with_values, written
 from optest.settings import Settings
 from optest.spec.reference import each_array
 from optest.spec.registry import Registry
-from optest.spec.samples import Sample, with_arguments
+from optest.spec.samples import Sample, tensors_of, with_arguments
 
 OPERATORS = "gather silu add_n cast cholesky sequence_pool softshrink mean_all det multiply"
 OPERATORS += " triplet_margin_with_distance_loss set_value layer_norm where"
@@ -28,7 +28,8 @@ def call_of(spec, item):
     def bits(array):
         return array.shape, array.dtype.name, array.astype(complex).astype(str).tolist()
 
-    inputs = [(name, each_array(bits, each)) for name, each in spec.inputs_of(item).items()]
+    # The storage of a sparse input is equal only to itself.
+    inputs = [(name, repr(each_array(bits, each))) for name, each in spec.inputs_of(item).items()]
     limits = sorted(item.sample.no_gradient), item.sample.since
     return (
         inputs,
@@ -52,8 +53,8 @@ def test_every_item_is_read_back_as_the_same_call(operator):
             if item.edge in ("nan", "inf") and why_undefined(spec, item):
                 item = with_values(spec, item)
             if "resize(" in text:  # it was too long to spell out
-                for name, ours in spec.inputs_of(item).items():
-                    theirs = spec.inputs_of(again)[name]
+                arrays = (tensors_of(Sample(spec.inputs_of(each))) for each in (item, again))
+                for ours, theirs in zip(*(each.values() for each in arrays), strict=True):
                     assert (ours.shape, ours.dtype) == (theirs.shape, theirs.dtype)
                     np.testing.assert_equal(*([a.real.min(), a.real.max()] for a in (ours, theirs)))
             else:

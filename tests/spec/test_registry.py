@@ -287,7 +287,8 @@ CALLS_OF_MODELS = {
 def test_a_call_of_an_ordinary_model_passes_and_a_wrong_result_of_it_fails(name, monkeypatch):
     def statuses():
         records = REGISTRY.judge(CALLS_OF_MODELS[name], "eager")
-        return {r.status for r in records if (r.variant, r.path) == ("", "eager")}
+        first_order = (r for r in records if r.check != "grad2")  # max pooling has no second
+        return {r.status for r in first_order if (r.variant, r.path) == ("", "eager")}
 
     assert "passed" in (found := statuses()) and not found & {"failed", "crashed"}
     plant_in_output(monkeypatch, lambda out: ~out if out.dtype == bool else 2 * out, ["eager"])

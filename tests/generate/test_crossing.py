@@ -1,0 +1,81 @@
+"""Crossed items find a fault that needs two features at once, which no other item has."""
+
+import numpy as np
+import paddle
+import pytest
+
+from optest import Input
+from optest.generate.crossing import COUNT, MAX_RANK, Crossing
+from optest.spec.samples import attrs_of, shape_of, tensors_of
+from tests.support.harness import wrong_if
+from tests.support.sweeps import failing, items, sweep
+
+pytestmark = pytest.mark.same_on_every_wheel
+
+
+def scaled(x, bias=None, twice=False):
+    return x * (1 + twice) + (0 if bias is None else bias)
+
+
+def case(function=scaled, **changes):
+    attributes = {
+        "takes": {"x": "*batch n", "bias": Input("n", optional=True), "twice": [False, True]},
+        "samples": [{"x": (3, 4), "bias": (4,), "twice": False}],
+        "switches": {"check_pir": False},
+    }
+    return sweep(python_api=function, reference=scaled, **attributes | changes)
+
+
+def drawn(cls):
+    crossing = Crossing(cls.specification())
+    return [crossing.item(name) for name in crossing.names("standard")]
+
+
+TRIGGERS = {
+    "dtype and attribute": lambda x, bias, twice: twice and x.dtype == paddle.float32,
+    "absent input and attribute": lambda x, bias, twice: twice and bias is None,
+    "rank and dtype": lambda x, bias, twice: x.ndim > 2 and x.dtype == paddle.float32,
+}
+
+
+@pytest.mark.parametrize("name", TRIGGERS)
+def test_fault_of_two_features_fails_only_a_crossed_item(name):
+    wrong = wrong_if(TRIGGERS[name], scaled)
+    cls = case(lambda x, bias=None, twice=False: wrong(x, bias, twice))
+    assert (failing(cls), bool(failing(cls, crossed=True))) == (set(), True)
+
+
+def test_sound_operator_passes():
+    assert (len(items(case(), crossed=True)), failing(case(), crossed=True)) == (COUNT, set())
+
+
+def test_each_pair_of_dtype_attribute_and_optional_input_is_drawn():
+    calls = [
+        (each.dtype.name, attrs_of(each.sample)["twice"], len(tensors_of(each.sample)))
+        for each in drawn(case())
+    ]
+    for one, other in [(0, 1), (0, 2), (1, 2)]:
+        assert len({(each[one], each[other]) for each in calls}) == 4
+    assert {each.frozen for each in drawn(case())} == {(), ("x",), ("bias",)}
+
+
+def test_no_tensor_has_more_axes_than_most_kernels_take():
+    ranks = {len(shape_of(t)) for each in drawn(case()) for t in tensors_of(each.sample).values()}
+    assert max(ranks) == MAX_RANK
+
+
+def test_a_name_that_is_a_tensor_in_one_sample_is_never_left_out():
+    samples = [{"x": (3, 4), "y": 2.0}, {"x": (3, 4), "y": (4,)}]
+    cls = sweep(python_api=lambda x, y: x * y, reference=lambda x, y: x * y, samples=samples)
+    assert all("y" in each.sample.arguments for each in drawn(cls))
+
+
+@pytest.mark.parametrize("edges", [False, "full"])
+def test_a_sweep_without_edges_has_none(edges):
+    assert not items(case(edges=edges), crossed=True)
+
+
+def test_they_are_the_same_each_time():
+    first, again = ([repr(each.sample) for each in drawn(case())] for _ in range(2))
+    assert first == again and len(set(first)) > COUNT / 2
+    assert np.dtype("float32") in {each.dtype for each in drawn(case())}
