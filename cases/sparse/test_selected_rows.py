@@ -142,38 +142,48 @@ def with_sparse_gradient(dense):
 
 
 class Step:
-    """An absent row is a gradient of zero, so the dense reference serves."""
+    """An absent row is a gradient of zero, so the dense reference serves.
+
+    Each class names its operator again, since `optest run OP` chooses files by their text.
+    """
 
     refuses, edges = (), "full"
 
 
 class TestSgdOfRows(Step, sgd.TestSgd):
+    op_type = "sgd"
     takes = alike("Param", "Grad")
     samples, edges = with_sparse_gradient(sgd.TestSgd), True
 
 
 class TestMomentumOfRows(Step, sgd.TestMomentum):
+    op_type = "momentum"
     samples = with_sparse_gradient(sgd.TestMomentum)
 
 
 class TestAdamOfRows(Step, adam.TestAdam):
+    op_type = "adam"
     samples = with_sparse_gradient(adam.TestAdam)
 
 
 class TestAdamWOfRows(Step, adam.TestAdamW):
+    op_type = "adamw"
     samples = with_sparse_gradient(adam.TestAdamW)
 
 
 class TestLambOfRows(Step, adam.TestLamb):
+    op_type = "lamb"
     samples = with_sparse_gradient(adam.TestLamb)
 
 
 class TestAdagradOfRows(Step, adagrad.TestAdagrad):
+    op_type = "adagrad"
     samples = with_sparse_gradient(adagrad.TestAdagrad)
     undefined = {"nan": "it need not read the moment of an absent row"}
 
 
 class TestRmsPropOfRows(Step, adagrad.TestRmsProp):
+    op_type = "rmsprop"
     samples = with_sparse_gradient(adagrad.TestRmsProp)
 
 
