@@ -9,7 +9,7 @@ import numpy as np
 
 from optest.dtypes import BFLOAT16, Array, DType, from_bits, is_inexact
 from optest.errors import CaseError, hint
-from optest.sparse import Sparsity, Storage
+from optest.sparse import Sparsity, Storage, is_sparse
 
 Lod = tuple[tuple[int, ...], ...]
 NOT_AN_ARRAY = "is a sparse tensor. State it as a dense array, with optest.coo or optest.csr"
@@ -290,6 +290,8 @@ def parse_value(item: object, where: str) -> Value:
     if is_sparse(data):  # NumPy would have Paddle read it as dense, and crash
         raise CaseError(f"{where} {NOT_AN_ARRAY}")
     if isinstance(storage := lod, Storage):
+        if isinstance(data, tuple):
+            raise CaseError(f"{where} needs an array. Only a sweep draws one from a shape")
         array = parse_value(data, where).array
         try:
             return Value(array, sparsity=storage.of(array)).with_array(array)
@@ -304,13 +306,6 @@ def parse_value(item: object, where: str) -> Value:
         raise CaseError(f"{where} must hold numbers, not {array.dtype}")
     array.flags.writeable = False
     return Value(array, lengths)
-
-
-def is_sparse(data: Any) -> bool:
-    """One of Paddle's or SciPy's, or a list that holds one."""
-    if isinstance(data, list | tuple):
-        return any(map(is_sparse, data))
-    return hasattr(data, "tocsr") or (hasattr(data, "is_sparse_coo") and data.is_sparse())
 
 
 def _is_variadic(content: object) -> bool:

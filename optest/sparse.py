@@ -4,9 +4,9 @@ So references, comparisons and finite differences need not know the formats.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NoReturn, get_args
 
 import numpy as np
 
@@ -109,7 +109,7 @@ class Storage:
         if self.order == "repeated":  # each stands next to its twin, so that they stay sorted
             indices = np.repeat(indices, np.resize([2, 1], indices.shape[1]), axis=1)
         indices = np.ascontiguousarray(indices, self.index_dtype)
-        if self.order == "sorted":
+        if self.order == "sorted" or (self.format == "csr" and not self.is_by_values):
             return Sparsity(self.format, indices, "order")
         return Sparsity(self.format, indices, "format" if self.is_by_values else "pattern")
 
@@ -123,6 +123,13 @@ class SparseArray(np.ndarray[Any, Any]):
 
     storage: Storage
     stored: Array  # a mask of its own shape
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if name in ("storage", "stored"):  # NumPy gives its class to what is computed from it
+            raise AttributeError(
+                "only the input itself has `stored` and `like`, and no result of it"
+            )
+        raise AttributeError(f"an array has no attribute {name!r}")
 
     @classmethod
     def of(cls, array: Array, storage: Storage) -> "SparseArray":
@@ -152,7 +159,19 @@ def selected_rows(data: Any, **options: Any) -> tuple[Any, Storage]:
     return _pair(data, Storage("selected_rows"), **options)
 
 
+def is_sparse(data: Any) -> bool:
+    """One of Paddle's or SciPy's, or a list that holds one."""
+    if isinstance(data, list | tuple):
+        return any(map(is_sparse, data))
+    return hasattr(data, "tocsr") or (hasattr(data, "is_sparse_coo") and data.is_sparse())
+
+
 def _pair(data: Any, storage: Storage, stored: Any = None, **options: Any) -> tuple[Any, Storage]:
+    if is_sparse(data):  # NumPy would have Paddle read it as dense, and crash
+        raise CaseError(f"{storage.format} takes a dense array or a shape, and no sparse tensor")
+    keywords = [each.name for each in fields(Storage)[1:]]
+    for name in options.keys() - keywords:
+        raise CaseError(f"{storage.format} has no keyword {name!r}. {hint(name, keywords)}")
     is_drawn = isinstance(data, tuple)
     data = data if is_drawn else np.asarray(data)
     if stored is None:

@@ -126,6 +126,8 @@ def _compare_patterns(name: str, got: Value, expected: Value) -> list[Problem]:
     if (stored != wanted).any():
         more, fewer = np.sum(stored > wanted), np.sum(stored < wanted)
         detail = f"it stores {more} elements that it should not, and lacks {fewer}"
+    elif len(mine.indices) != len(theirs.indices):
+        detail = f"{len(mine.indices)} of its axes have indices, and not {len(theirs.indices)}"
     elif theirs.promises == "order" and mine.places != sorted(set(mine.places)):
         detail = "its indices are not sorted, or they repeat"
     else:

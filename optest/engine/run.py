@@ -71,13 +71,17 @@ def _further_checks(plain: PlainCheck, plan: Plan) -> Iterator[Record]:
     for check in CHECKS:
         if check.follows != plain.name or check.run is None:
             continue
-        if plain.case.formats and not check.takes_sparse:
+        is_left_out = plain.case.formats and not check.takes_sparse
+        if is_left_out and not plan.switches.given.get(check.switch):
             continue
         paths = [path for path in plan.switches.paths_of(check) if path.name in names]
         if not paths and check.switch not in plan.switches.given:
             continue
         start = replace(plain, context=plain.context.for_check(check.name))
-        if paths:
+        if is_left_out:  # the case has asked for it, and must hear why it does not run
+            why = Outcome.unsupported("optest does not make this check of a sparse tensor")
+            yield from start.record_each(paths, check.switch, why)
+        elif paths:
             yield from check.run(start, paths)
         else:
             present = [path for path in check.paths() if path.name in names]

@@ -41,6 +41,10 @@ CHEAPEST_FIRST = ("eager", "pir", "legacy")
 ON_INTEGERS: tuple[Edge, ...] = ("border-index", "border-dtype")  # probes that may change indices
 NOT_FINITE = ("nan", "inf")
 AT_NAN_OR_INFINITY = "not finite"  # the variant
+IF_IT_IS_VALID = (
+    "The reference refuses this call: {}\n"
+    "If the call is valid, make the reference take it, or raise NotImplementedError there."
+)
 
 
 def check_item(spec: Specification, item: Item, plan: Plan, announce: Announce) -> Iterator[Record]:
@@ -241,12 +245,12 @@ class _ItemRun:
             return self.drawn(self.spec.item("sample", self.spec.first))
         return self.drawn(replace(self.item, sample=self.item.control))
 
-    def refusal(self, call: SpecifiedCall) -> list[Record]:
+    def refusal(self, call: SpecifiedCall, advice: str = "") -> list[Record]:
         valid = self.control()
         place, seed = place_name(self.plan.settings.place), self.plan.seed_for("check 1")
         control = replace(valid.case, place=place, seed=seed)
         summary = summarize(control, frozen=(), has_outputs=True).as_text()
-        request = RefusalRequest(control=control, control_summary=summary)
+        request = RefusalRequest(control=control, control_summary=summary, advice=advice)
         return call.check(call.case_stating(valid.outputs), request, self.plan, self.announce)
 
     def probe(self, call: SpecifiedCall) -> list[Record]:
@@ -263,7 +267,7 @@ class _ItemRun:
                 records += call.check_gradient(self.plan, self.announce)
             return records
         if results.is_invalid:
-            return self.refusal(call)
+            return self.refusal(call, IF_IT_IS_VALID.format(results.reason))
         case = call.case_stating(self.control().outputs)
         request = SurvivalRequest(f"not defined: {results.reason}")
         return call.check(case, request, self.plan, self.announce)

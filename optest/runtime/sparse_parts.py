@@ -26,12 +26,15 @@ def parts(tensor: Any) -> Any:
         return "coo", indices, values, shape
     crows, cols = tensor.crows().numpy(), tensor.cols().numpy()
     require(len(shape) in (2, 3), "it has neither two nor three axes")
+    require(crows.dtype == cols.dtype or not cols.size, "crows and cols differ in their dtype")
     require(crows.size == np.prod(shape[:-2]) * (shape[-2] + 1), "crows has a wrong length")
     crows = crows.reshape(-1, shape[-2] + 1)
     counts = np.diff(crows).ravel().astype("int64")
     require(not crows[:, 0].any() and (counts >= 0).all(), "crows does not rise from zero")
     require(counts.sum() == cols.size, "crows does not count the cols")
-    rows = np.unravel_index(np.repeat(np.arange(counts.size), counts), shape[:-1])
+    rows = np.repeat(np.arange(counts.size), counts)
+    require((np.diff(cols)[np.diff(rows) == 0] >= 0).all(), "the cols of a row are not sorted")
+    rows = np.unravel_index(rows, shape[:-1])
     return "csr", np.array([*rows, cols], cols.dtype if cols.size else "int64"), values, shape
 
 
@@ -46,6 +49,7 @@ def dense(form: str, indices: Any, values: Any, shape: Any) -> Any:
         return values
     require(indices.ndim == 2, "indices is no matrix")
     rank, count = indices.shape
+    require(indices.dtype.kind == "i" or not count, f"the indices are {indices.dtype}")
     wanted = [count, *shape[rank:]]
     require(list(values.shape) == wanted, f"values has the shape {values.shape}, not {wanted}")
     is_inside = rank <= len(shape) and ((indices.T >= 0) & (shape[:rank] > indices.T)).all()

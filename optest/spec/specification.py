@@ -9,13 +9,14 @@ from typing import Any, Literal
 
 import numpy as np
 
-from optest.case import NOT_AN_ARRAY, Api, is_sparse, operator_name
+from optest.case import NOT_AN_ARRAY, Api, operator_name
 from optest.dtypes import Array, DType, is_inexact
 from optest.errors import CaseError, hint
 from optest.records import DOUBLE, DTYPES, Depth, Edge
 from optest.runtime.definitions import updated_inputs
 from optest.runtime.kernels import modern_names_of, operator_names
 from optest.runtime.messages import problem_of
+from optest.sparse import is_sparse
 from optest.spec.drawing import CannotDraw, Fill, Rules, ordinary
 from optest.spec.layout import Layout
 from optest.spec.patterns import Misfit, parse

@@ -62,6 +62,37 @@ def test_gradient_of_a_parameter_on_every_path(fault, status):
     assert ran.select()["jit"].status == status
 
 
+class Frozen(Scaler):
+    def __init__(self, size):
+        super().__init__(size)
+        self.inner.weight.stop_gradient = True
+
+
+def test_a_parameter_that_the_layer_has_frozen_gets_no_gradient():
+    ran = grad_of(EAGER_AND_PIR, PLAIN, **scaler() | {"python_api": Frozen})
+    assert statuses(ran, paths=("eager", "pir")) == ["failed"] * 2
+    assert {p.tensor for each in ran.records for p in each.problems} == {"gradient of inner.weight"}
+
+
+class WithATuple(Scaler):
+    def __init__(self, size):
+        super().__init__(size)
+        self.weights = (self.inner.weight,)
+
+    def forward(self, x):
+        return x * self.weights[0] + self.offset
+
+
+def test_a_parameter_is_replaced_in_a_tuple_too():
+    ran = output_of(EAGER_AND_PIR, **scaler() | {"python_api": WithATuple})
+    assert ran.paths("passed") == ("pir", "eager")
+
+
+def test_a_layer_that_is_made_already_is_a_mistake():
+    ran = output_of(EAGER_AND_PIR, **scaler() | {"python_api": Scaler(5), "attrs": {}})
+    assert "Name its class" in ran.message
+
+
 def test_attributes_reach_the_constructor_the_mode_and_forward():
     case = scaler(-3 * (X * W + 2), power=3, training=False)
     assert output_of(EAGER_AND_PIR, **case).paths("passed") == ("pir", "eager")
@@ -72,6 +103,7 @@ def test_attributes_reach_the_constructor_the_mode_and_forward():
     [
         ({"inputs": {"x": X, "inner.wieght": W}}, "has the parameter 'inner.weight'"),
         ({"attrs": {"size": 5, "fualt": True}}, "unexpected keyword argument 'fualt'"),
+        ({"inputs": {"x": X, "inner.weight": W, "a": W, "b": W}}, "and buffers: offset, inner."),
         ({"attrs": {"size": 4}}, "makes inner.weight with the shape [4], and not [5]"),
     ],
 )
@@ -120,6 +152,15 @@ def test_a_pylayer_reaches_jit(function, status):
     ran = grad_of(WITH_JIT, PLAIN, **tanh_by(function))
     assert statuses(ran) == [status, "unsupported", status]
     assert "apply" not in vars(paddle.autograd.PyLayer)
+
+
+def test_the_class_of_a_pylayer_is_a_mistake():
+    assert "Write Tanh.apply" in output_of(EAGER_AND_PIR, **tanh_by(Tanh)).message
+
+
+def test_a_wrong_gradient_is_not_said_to_have_no_second_order():
+    ran = grad_of(EAGER_AND_PIR, PLAIN, **tanh_by(WrongTanh.apply))
+    assert ran.select("grad2")["eager"].reason == "no gradient was verified"
 
 
 def test_a_path_that_is_asked_for_runs_without_pir():

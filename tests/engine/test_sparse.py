@@ -23,6 +23,7 @@ from optest.repro.trial import try_draft
 from optest.runtime import sparse_parts
 from optest.runtime.tensors import from_eager, stored_arrays, to_eager
 from optest.settings import Settings
+from optest.sparse import SparseArray
 from optest.spec.registry import Entry
 from tests.repro.test_sources import case_of
 from tests.support import harness
@@ -109,6 +110,12 @@ def test_format_without_a_kernel_is_unsupported():
         (("csr", [0, 2, 1, 2], [1, 0], [1.0, 2.0]), "crows does not rise from zero"),
         (("csr", [1, 1, 1, 3], [1, 0], [1.0, 2.0]), "crows does not rise from zero"),
         (("csr", [0, 1, 1, 1], [1, 0], [1.0, 2.0]), "crows does not count the cols"),
+        (("csr", [0, 1, 1, 3], [1, 2, 0], [1.5, 0.5, -2]), "the cols of a row are not sorted"),
+        (
+            ("csr", [0.0, 1, 1, 3], [1, 0, 2], [1.5, -2, 0.5]),
+            "crows and cols differ in their dtype",
+        ),
+        (("coo", np.uint8([[0, 2, 2], [1, 0, 2]]), [1.5, -2, 0.5]), "the indices are uint8"),
     ],
 )
 def test_invalid_structure_fails(parts, said):
@@ -133,6 +140,24 @@ def test_format_pattern_and_order_are_compared_as_far_as_they_are_promised():
     assert problems_of(more, coo(X, stored=X != 0))[0][1].startswith("it stores 1 elements")
     assert "not sorted" in problems_of(unsorted, coo(X, order="sorted"))[0][1]
     assert problems_of(more, coo(X + (X == 0)))[0][0] == "values"
+
+
+def test_a_pattern_says_that_no_col_repeats_and_which_axes_are_dense():
+    twice = raw("csr", [0, 2, 2, 4], [1, 1, 0, 2], [1, 0.5, -2, 0.5])
+    assert "they repeat" in problems_of(twice, csr(X, stored=X != 0))[0][1]
+    rows = np.broadcast_to(X.any(1, keepdims=True), X.shape)
+    by_element = raw("coo", np.argwhere(rows).T.copy(), X[rows])
+    assert problems_of(by_element, coo(X, stored=rows)) == []
+    found = problems_of(by_element, coo(X, stored=rows, dense_axes=1))
+    assert found == [("pattern", "2 of its axes have indices, and not 1")]
+
+
+def test_a_check_that_is_asked_for_says_that_it_takes_no_sparse_tensor():
+    assert not grad_of(EAGER, **sine()).select("grad3")
+    ran = grad_of(EAGER, {"check_grad3": True}, **sine())
+    assert [r.status for r in ran.records if r.check == "grad3" and r.path == "eager"] == [
+        "unsupported"
+    ]
 
 
 @pytest.mark.parametrize("make", [coo, csr])
@@ -173,6 +198,7 @@ def test_change_of_a_sparse_input_is_found():
         (sine(op_type="sin", inputs={"X": coo(X)}, outputs={"Out": X}), "sin takes no COO"),
         (sine(inputs={"x": X}, outputs={"out": X}), "needs a tensor from optest.coo"),
         (sine(inputs={"x": csr(X[0])}), "no such csr tensor has the shape [3]"),
+        (sine(inputs={"x": coo((3, 3))}), "Only a sweep draws one from a shape"),
     ],
 )
 def test_mistake_in_a_case_is_named(case, said):
@@ -182,12 +208,20 @@ def test_mistake_in_a_case_is_named(case, said):
 def test_mistake_in_a_storage_is_named():
     for make, said in [
         (lambda: coo(X, order="unsroted"), "Did you mean 'unsorted'"),
+        (lambda: coo(X, dense_axis=1), "Did you mean 'dense_axes'"),
+        (lambda: csr(sparse.csr_array(X)), "takes a dense array or a shape"),
         (lambda: csr(X, order="repeated"), "are sorted"),
         (lambda: coo((3, 3), stored=X != 0), "a mask needs an array"),
         (lambda: summing(samples=[{"x": coo(X, stored=X != 0), "y": X}]), "fits only one shape"),
     ]:
         with pytest.raises(CaseError, match=said):
             make()
+
+
+def test_only_an_input_knows_its_pattern():
+    x = SparseArray.of(*coo(X))
+    with pytest.raises(AttributeError, match="only the input itself"):
+        np.sin(x).like(x)
 
 
 def summing(is_wrong=lambda x, y: False, **more):

@@ -143,3 +143,20 @@ def test_standard_depth_has_an_index_from_the_end_and_one_in_int32_with_their_gr
     assert wrong(outcomes(depth="standard", **take(negative))) == {"index-index=-2"}
     assert wrong(outcomes(depth="standard", **take(narrow))) == {"dtype-index=int32"}
     assert wrong(outcomes("border-index", **take(sound))) == {"index-index=10"}
+
+
+def test_a_probe_that_only_the_reference_refuses_says_what_to_do():
+    cls = sweep(
+        python_api=lambda x, width: x[:width].sum(0),
+        reference=first_sums,
+        samples=[{"x": (5, 3), "width": 2}],
+        dtypes=["float64"],
+    )
+    cls._add_tests("full")
+    name = next(each for each in items(cls) if each.startswith("border-attribute-width=-2"))
+    case = cls(f"test[{name}]")
+    case._running = RunningTest(name, Settings(depth="full"))
+    case.run(unittest.TestResult())
+    (record,) = case._running.records
+    assert "the window does not fit" in record.reason
+    assert "raise NotImplementedError" in record.reason

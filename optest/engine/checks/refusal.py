@@ -57,7 +57,8 @@ def _refusal(case: Case, path: ExecutionPath, request: RefusalRequest, context: 
     if isinstance(found, Result):
         shapes = ", ".join(str(list(each.array.shape)) for each in found.outputs.values())
         detail = f"it returns a result of shape {shapes or 'none'}, and should raise an error"
-        return Outcome.of([Problem("accepted", detail=detail)]).about(case, found)
+        outcome = Outcome.of([Problem("accepted", detail=detail)]).about(case, found)
+        return replace(outcome, cure=request.advice)
     if not found.problems:
         return found
     said = found.problems[0].detail

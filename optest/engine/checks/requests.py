@@ -49,6 +49,7 @@ class RefusalRequest:
     match: str = ""  # a regular expression that the error must hold
     control: Case | None = None  # a valid call. Where that fails too, an error shows nothing
     control_summary: str = ""  # by which the lists know that the control crashes
+    advice: str = ""  # where it is only the reference that calls the input invalid
 
 
 @dataclass(frozen=True)

@@ -46,11 +46,12 @@ def _next_order(plain: PlainCheck, paths: Sequence[ExecutionPath]) -> PlainCheck
     assert isinstance(first, GradientRequest)
     others = {path.name: Outcome.off("no second order") for path in PATHS if path not in paths}
     context = plain.where_it_did_not_fail().turning_off(others)
-    if not (results := [plain.results[path.name] for path in context.paths_on()]):
-        return Outcome("unsupported", note="no gradient was verified", blocked=True)
-    right = next((each for each in results if isinstance(each, Result)), None)
-    if right is None or not context.operator.has_double_gradient:
+    results = [plain.results[path.name] for path in context.paths_on()]
+    if results and not context.operator.has_double_gradient:
         return Outcome.unsupported(f"{plain.case.name} has no double gradient")
+    right = next((each for each in results if isinstance(each, Result)), None)
+    if right is None:
+        return Outcome("unsupported", note="no gradient was verified", blocked=not results)
     case = _with_gradients_as_outputs(plain.case, compared_values(right))
     # Where the first order is infinite, there is no second one to be wrong about.
     is_finite = all(np.isfinite(each.array).all() for each in right.gradients.values())

@@ -14,7 +14,7 @@ from optest.errors import BadResult, NotSupported
 from optest.runtime import autograd, c_ops, capabilities, memo
 from optest.runtime.binding.api_call import api_call, api_twin
 from optest.runtime.binding.call import BoundCall, Tensors
-from optest.runtime.binding.layer_call import is_layer, layer_call
+from optest.runtime.binding.layer_call import is_layer, layer_call, require_the_right_form
 from optest.runtime.binding.operator_call import custom_call, legacy_call, modern_call
 from optest.runtime.definitions import definition, updated_inputs
 from optest.runtime.kernels import kernel_name
@@ -40,6 +40,7 @@ def bind(case: Case, *, pir: bool) -> BoundCall | str:
     if case.api and is_layer(case.api.function) and not case.tensor_attr:
         return f"{case.name} has no in-place twin" if case.in_place else layer_call(case, case.api)
     if case.api is not None and not case.tensor_attr:
+        require_the_right_form(case.api, pir=pir)
         if api := api_twin(case.api) if case.in_place else case.api:
             call = api_call(case, api)
             is_dynamic_only = pir and call.in_place

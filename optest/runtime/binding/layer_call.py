@@ -17,6 +17,18 @@ def is_layer(function: Any) -> bool:
     return isinstance(function, type) and issubclass(function, paddle.nn.Layer)
 
 
+def require_the_right_form(api: Api, *, pir: bool) -> None:
+    """Paddle's own errors for these two mistakes would read as faults of the operator."""
+    function = api.function
+    if isinstance(function, type) and issubclass(function, paddle.autograd.PyLayer):
+        raise CaseError(f"python_api is the class of a PyLayer. Write {function.__name__}.apply")
+    if pir and isinstance(function, paddle.nn.Layer) and function.parameters() and not api.in_tree:
+        raise CaseError(
+            f"python_api is a {type(function).__name__} with its own parameters, which no program "
+            "can read. Name its class, and give the parameters as inputs"
+        )
+
+
 def layer_call(case: Case, api: Api) -> BoundCall | str:
     """Each of the case's names goes to the constructor, to a parameter, or to `forward`."""
     given, name = given_arguments(case), api.function.__name__
@@ -42,7 +54,13 @@ def layer_call(case: Case, api: Api) -> BoundCall | str:
         if (shape := list(case.inputs.values[each].array.shape)) != list(own[each].shape):
             return f"{name} makes {each} with the shape {list(own[each].shape)}, and not {shape}"
     rest = {n: each for n, each in given.items() if n not in state and n not in options}
-    arguments, keywords = arguments_by_name(layer.forward, rest)
+    try:
+        arguments, keywords = arguments_by_name(layer.forward, rest)
+    except CaseError as error:  # an input may be meant for a parameter
+        has = ", ".join(own) or "none"
+        raise CaseError(
+            f"{error}. That is {name}.forward. Its parameters and buffers: {has}"
+        ) from None
     call = BoundCall(api.function, arguments, api.returns or list(case.outputs.members), keywords)
     return replace(call, maker=BoundCall(layer_with, [api.function, options, state, training], ()))
 
@@ -57,6 +75,9 @@ def layer_with(cls, options, tensors, training):  # type: ignore
         arrays = {n: each.numpy() for n, each in layer.named_buffers() if n not in tensors}
     # A running statistic gets a copy to update.
     new = {id(own[n]): paddle.assign(t) if own[n].stop_gradient else t for n, t in tensors.items()}
+    for _, parameter in layer.named_parameters():
+        if parameter.stop_gradient:  # the layer has frozen it, so it gets no gradient
+            new[id(parameter)].stop_gradient = True
     for name, array in {} if paddle.in_dynamic_mode() else arrays.items():
         wider = array.astype("int32") if array.dtype.kind == "u" else array  # `assign` needs it
         new[id(own[name])] = paddle.assign(wider).astype(array.dtype.name)
@@ -64,5 +85,8 @@ def layer_with(cls, options, tensors, training):  # type: ignore
         for holder in [vars(part), *vars(part).values()]:  # an RNN has its weights in a list too
             if isinstance(holder, dict | list):
                 for key in list(holder) if isinstance(holder, dict) else range(len(holder)):
-                    holder[key] = new.get(id(holder[key]), holder[key])
+                    old = holder[key]
+                    if type(old) is tuple:
+                        old = tuple(new.get(id(each), each) for each in old)
+                    holder[key] = new.get(id(holder[key]), old)
     return layer
