@@ -85,10 +85,14 @@ def nearest_few(name: str, valid: Iterable[str]) -> list[str]:
     return difflib.get_close_matches(_comparable(name), sorted(set(valid)), n=3)
 
 
+def similar_names(name: str, valid: Iterable[str]) -> str:
+    """A sentence to append, or "". It is for more names than `hint` could list."""
+    near = [each for each in nearest_few(name, valid) if each != name]
+    return f" Similar names: {', '.join(near)}." * bool(near)
+
+
 def no_such_operator(name: str, valid: Iterable[str]) -> str:
-    near = nearest_few(name, valid)
-    similar = f" Similar names: {', '.join(near)}." * bool(near)
-    return f"there is no operator {quoted(name)}.{similar}"
+    return f"there is no operator {quoted(name)}.{similar_names(name, valid)}"
 
 
 def _comparable(name: str) -> str:

@@ -6,7 +6,8 @@ time that is bounded by its length and by the size of the values that it is give
 
 import ast
 import operator
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache, partial
 from numbers import Number
 from typing import Any
@@ -71,16 +72,10 @@ class Language:
 
     def _parse(self, text: str) -> ast.expr:
         """Raises a `ValueError` that says what is wrong with the text."""
-        if len(text) > MAX_LENGTH:
-            raise ValueError(f"{quoted(text)} is over the limit of {MAX_LENGTH:,} characters")
-        try:
+        with parsing(text):
             tree = ast.parse(" ".join(text.splitlines()).strip(), mode="eval").body
             for node in ast.walk(tree):
                 self._require_allowed(node)
-        except (SyntaxError, ValueError) as error:
-            raise ValueError(f"in {quoted(text)}: {getattr(error, 'msg', error)}") from None
-        except (RecursionError, MemoryError):
-            raise ValueError(f"{quoted(text)} is nested too deep") from None
         return tree
 
     def _require_allowed(self, node: ast.AST) -> None:
@@ -94,6 +89,19 @@ class Language:
             loops = [each for each in ast.walk(node) if isinstance(each, ast.comprehension)]
             if len(loops) > 1:
                 raise ValueError("a `for` cannot hold another one")
+
+
+@contextmanager
+def parsing(text: str) -> Iterator[None]:
+    """Whatever keeps the text from being parsed becomes a `ValueError` that quotes it."""
+    if len(text) > MAX_LENGTH:
+        raise ValueError(f"{quoted(text)} is over the limit of {MAX_LENGTH:,} characters")
+    try:
+        yield
+    except (SyntaxError, ValueError) as error:
+        raise ValueError(f"in {quoted(text)}: {getattr(error, 'msg', error)}") from None
+    except (RecursionError, MemoryError):
+        raise ValueError(f"{quoted(text)} is nested too deep") from None
 
 
 def _calculate(operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:

@@ -43,6 +43,7 @@ WORST_FIRST: tuple[Status, ...] = (
 )
 FAILURES: tuple[Status, ...] = ("failed", "crashed")  # no entry of the lists excuses them
 WRONG: tuple[Status, ...] = (*FAILURES, "known")
+COMPARED: tuple[Status, ...] = ("passed", *WRONG)
 DTYPES: tuple[str, ...] = ("bool", "uint8", "int8", "int16", "int32", "int64", "bfloat16")
 DTYPES += ("float16", "float32", "float64", "complex64", "complex128")
 DOUBLE = {"float64", "complex128"}
@@ -136,6 +137,11 @@ class Record(msgspec.Struct, tag="check", frozen=True, gc=False):
     depth: Depth = "standard"  # the least at which the item exists
     defects: tuple[str, ...] = ()  # the names of those that it has met
     call: str = ""  # a `CallSummary`, as text. In the results file, it is a line before this one
+
+    @classmethod
+    def of(cls, **fields: Any) -> "Record":
+        """One that has passed and gates, and whose texts are empty, unless `fields` say more."""
+        return cls("", "", "", "", "", "", "", "", "passed", True, "").replace(**fields)
 
     def replace(self, **changes: Any) -> "Record":
         return msgspec.structs.replace(self, **changes)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from functools import cache
 from pathlib import Path
+from types import ModuleType
 
 MAX_FOLDERS = 50_000
 DECLARING = ("op_type", "python_api")
@@ -23,6 +24,14 @@ def shipped_root() -> Path:
     beside = Path(__file__).resolve().parents[1]
     is_checkout = (beside / "pyproject.toml").is_file() and (beside / "cases").is_dir()
     return beside if is_checkout else beside / SHIPPED_PACKAGE
+
+
+def shipped_cases() -> Path:
+    return shipped_root() / "cases"
+
+
+def is_of_the_suite(module: ModuleType | None) -> bool:
+    return Path(getattr(module, "__file__", None) or "").is_relative_to(shipped_cases())
 
 
 def shipped_lists() -> Path:

@@ -77,8 +77,3 @@ class CallSummary(msgspec.Struct, tag="call", frozen=True, omit_defaults=True):
 @lru_cache(maxsize=4096)
 def summary_in(text: str) -> CallSummary:
     return msgspec.json.decode(text, type=CallSummary)
-
-
-def loose(name: str) -> str:
-    """`SeqLen` and `seq_len` are one name."""
-    return name.replace("_", "").lower()

@@ -8,6 +8,7 @@ from pathlib import Path
 from optest.affected.cases import suite_cases
 from optest.grouping import grouped
 from optest.inventory import folded_name, group_of
+from optest.names import loose
 from optest.opdefs.checkout import Checkout
 from optest.opdefs.entries import Definition, read_yaml
 from optest.renamed import RENAMED
@@ -35,8 +36,8 @@ class Operators:
             legacy: modern
             for modern, legacy in _RENAMING.findall(checkout.text(checkout.layout.compat))
         }
-        self._by_letters = {_letters(name): name for name in self._modern} | {
-            _letters(name): name for name in self._by_name
+        self._by_letters = {loose(name): name for name in self._modern} | {
+            loose(name): name for name in self._by_name
         }
         self._kernels = {name for each in self._entries for name in each.kernels}
         self._names = {*self._kernels, *self._by_name}
@@ -80,7 +81,7 @@ class Operators:
     def of_any_name(self, name: str) -> set[str]:
         """For a name that may be modern or legacy, and may be spelt `AddN` or `add_n`."""
         spellings = (name, re.sub(r"(Double|Triple)?(Grad)+_?$", "", name), without_gradient(name))
-        known = (self._by_letters.get(_letters(each)) for each in spellings)
+        known = (self._by_letters.get(loose(each)) for each in spellings)
         if not (found := next(filter(None, known), "")):
             return set()
         return {self.forward_of(found) if found in self._by_name else self.of_legacy(found)}
@@ -123,7 +124,3 @@ def _name_of(entry: Definition) -> str:
 
 def _prefix_of(file: str) -> str:
     return SPARSE * (f"/{SPARSE}" in file)
-
-
-def _letters(name: str) -> str:
-    return name.replace("_", "").lower()

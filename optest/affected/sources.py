@@ -12,8 +12,7 @@ from optest.affected.areas import CPP, HEADERS, Area, area_of
 from optest.affected.cases import SUITE, cases_in
 from optest.affected.cpp import CppPart
 from optest.affected.parts import Part, entries
-from optest.defects.files import MAX_BYTES
-from optest.errors import BadFile
+from optest.defects.files import read_bytes
 from optest.grouping import grouped
 from optest.suite import shipped_root
 
@@ -164,13 +163,7 @@ class Sources:
     def _content(self, file: str) -> bytes:
         """Empty for a file that is gone."""
         path = (shipped_root() if file.startswith(SUITE) else self.root) / file
-        if not path.is_file():
-            return b""
-        with path.open("rb") as stream:
-            content = stream.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise BadFile(f"{path}: larger than the limit of {MAX_BYTES // 2**20} MB")
-        return content
+        return read_bytes(path) if path.is_file() else b""
 
     def _parts(self, file: str) -> Sequence[Part]:
         parts = self.parts_in(file, self.content(file))

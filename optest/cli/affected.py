@@ -1,15 +1,14 @@
 """`optest affected`."""
 
 import gc
-import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from optest.cli.common import add_command, say
+from optest.cli.common import add_command, note, say
 from optest.errors import BadUsage
-from optest.results.text import printable, some
+from optest.results.text import some
 
 if TYPE_CHECKING:
     from optest.affected.choice import Choice
@@ -58,11 +57,6 @@ def choice_for(source: Path, since: str | None, files: list[Path]) -> "Choice":
     if not choice.chains:
         note("No operator is affected.")
     return choice
-
-
-def note(*lines: str) -> None:
-    for line in lines:
-        print(printable(line), file=sys.stderr)
 
 
 def _explained(choice: "Choice") -> Iterator[str]:

@@ -9,12 +9,15 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from optest.defects import Lists, read_lists
 from optest.defects.layers import layers_of
 from optest.errors import PADDLE_MISSING, BadFile, BadUsage, shortened
 from optest.results.relisting import relisted
 from optest.results.results import Results
 from optest.results.text import printable
+from optest.sandbox import CAN_FORK
 from optest.suite import shipped_lists
 
 DEFAULT_LISTS = Path("white_lists")
@@ -54,6 +57,13 @@ def lists_folder(given: Path | None, results: Results | None = None) -> Path:
     return folder
 
 
+def own_lists(given: Path | None) -> Path:
+    """For a command that runs operators. The default folder need not exist."""
+    if given and not given.is_dir():
+        raise BadUsage(f"--lists: {given} is not a folder")
+    return given or DEFAULT_LISTS
+
+
 def lists_beneath(results: Results) -> Path | None:
     return shipped_lists() if results.run.shipped else None
 
@@ -78,6 +88,11 @@ def require_paddle() -> None:
         raise BadUsage(PADDLE_MISSING)
 
 
+def require_fork() -> None:
+    if not CAN_FORK:
+        raise BadUsage("this command needs a system that can fork, such as Linux or macOS")
+
+
 def say(lines: Iterable[str]) -> None:
     for text in lines:
         for line in text.split("\n"):
@@ -85,15 +100,23 @@ def say(lines: Iterable[str]) -> None:
     sys.stdout.flush()
 
 
-def warn(lines: Iterable[str]) -> None:
-    """Print warnings on standard error, so that the output stays fit for a program or a file."""
+def note(*lines: str) -> None:
+    """Print on standard error, so that the output stays fit for a program or a file."""
     for line in lines:
-        print(printable(f"warning: {line}"), file=sys.stderr)
+        print(printable(line), file=sys.stderr, flush=True)
+
+
+def warn(lines: Iterable[str]) -> None:
+    note(*(f"warning: {line}" for line in lines))
 
 
 def emit(text: str) -> None:
     """Print as UTF-8 whatever the locale, as a report that is redirected to a file must be."""
     sys.stdout.buffer.write(text.encode("utf-8", "backslashreplace"))
+
+
+def emit_json(data: object) -> None:
+    emit(msgspec.json.encode(data).decode() + "\n")
 
 
 def parse_seconds(text: str) -> float:

@@ -6,10 +6,17 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import msgspec
 from packaging.version import Version
 
-from optest.cli.common import DEFAULT_LISTS, add_command, add_lists, emit, lists_folder, say, warn
+from optest.cli.common import (
+    DEFAULT_LISTS,
+    add_command,
+    add_lists,
+    emit_json,
+    lists_folder,
+    say,
+    warn,
+)
 from optest.defects import Lists, read_lists
 from optest.defects.catalogue import (
     Listed,
@@ -62,7 +69,7 @@ def defects(options: Namespace) -> int:
             warn([f"{each.defect.name} is listed only for Paddle {' '.join(each.versions)}"])
     if options.format == "json":
         data = {key: [_as_data(each, folders) for each in part] for key, part in parts.items()}
-        emit(msgspec.json.encode(data).decode() + "\n")
+        emit_json(data)
         return 0
     for key, part in parts.items():
         say([_heading(key, len(part), options)])

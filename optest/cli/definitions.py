@@ -7,10 +7,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import msgspec
-
 from optest.cli import common
-from optest.cli.common import DEFAULT_LISTS, add_command, emit, say, warn
+from optest.cli.common import DEFAULT_LISTS, add_command, emit, emit_json, say, warn
 from optest.defects import NO_CHECK_LIST, WHITE_LIST
 from optest.defects.layers import layers_of
 from optest.defects.selectors import Selector, read_selectors
@@ -61,7 +59,7 @@ def audit(options: Namespace) -> int:
     if options.format == "json":
         gaps = sum(len(each.gaps) for each in checklists)
         report = {"gaps": gaps, "operators": checklists, "gradient_entries": gradient_entries}
-        emit(msgspec.json.encode(report).decode() + "\n")
+        emit_json(report)
     else:
         say(_describe(checklists, only_gaps=not options.ops))
         if gradient_entries is not None:

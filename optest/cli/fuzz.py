@@ -15,11 +15,12 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from optest.cli.common import (
-    DEFAULT_LISTS,
     Progress,
     add_command,
+    own_lists,
     parse_jobs,
     parse_seconds,
+    require_fork,
     require_paddle,
     say,
     warn,
@@ -27,6 +28,7 @@ from optest.cli.common import (
 from optest.defects.files import write_files
 from optest.engine.paths import default_paths, path_names
 from optest.errors import BadFile, BadUsage
+from optest.names import split_names
 from optest.plugin.options import parse_paths
 from optest.results.text import counted, first_line, printable
 from optest.settings import Settings
@@ -100,16 +102,12 @@ def fuzz(options: Namespace) -> int:
 def _campaign(options: Namespace) -> "Campaign":
     from optest.fuzz.campaign import Campaign
     from optest.fuzz.targets import collect, collect_for_programs
-    from optest.sandbox import CAN_FORK
 
-    if not CAN_FORK:
-        raise BadUsage("the fuzzer needs a system that can fork, such as Linux or macOS")
-    if options.lists and not options.lists.is_dir():
-        raise BadUsage(f"--lists: {options.lists} is not a folder")
+    require_fork()
     paths = options.paths or (tuple(path_names()) if options.programs else default_paths())
     settings = Settings(paths=paths, place=options.place, timeout=options.timeout)
     collecting = collect_for_programs if options.programs else collect
-    lists = options.lists or DEFAULT_LISTS
+    lists = own_lists(options.lists)
     suite = collecting(options.cases or [], _operators(options), lists, settings)
     options.output.mkdir(parents=True, exist_ok=True)
     seeds = (options.replay, options.seed, secrets.randbits(32))
@@ -117,7 +115,7 @@ def _campaign(options: Namespace) -> "Campaign":
 
 
 def _operators(options: Namespace) -> list[str]:
-    return [name for each in options.operators for name in each.replace(",", " ").split()]
+    return [name for each in options.operators for name in split_names(each)]
 
 
 def _search(campaign: "Campaign", options: Namespace) -> "Iterator[Finding | None]":

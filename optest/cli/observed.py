@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from optest.cli.common import (
-    DEFAULT_LISTS,
     Progress,
+    own_lists,
     parse_jobs,
     parse_seconds,
+    require_fork,
     require_paddle,
     say,
 )
@@ -57,14 +58,10 @@ def open_session(options: Namespace, paths: Sequence[str]) -> "Session":
     require_paddle()
     from optest.observed.session import Session
     from optest.runtime.places import place_name
-    from optest.sandbox import CAN_FORK
     from optest.spec.registry import Registry
 
-    if not CAN_FORK:
-        raise BadUsage("this command needs a system that can fork, such as Linux or macOS")
-    if options.lists and not options.lists.is_dir():
-        raise BadUsage(f"--lists: {options.lists} is not a folder")
-    folder, paths = options.lists or DEFAULT_LISTS, options.paths or paths
+    require_fork()
+    folder, paths = own_lists(options.lists), options.paths or paths
     beneath = [each.built_on for each in PATHS if each.name in paths and each.built_on]
     try:
         settings = Settings(

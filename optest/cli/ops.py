@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from tabulate import tabulate
 
-from optest.cli.common import add_command, emit, require_paddle, say, warn
+from optest.cli.common import add_command, emit, emit_json, require_paddle, say, warn
 from optest.errors import BadFile, BadUsage, CaseError
 from optest.inventory import Inventory, Operator
 from optest.results.arguments import UNVARIED_HEADER
@@ -16,7 +16,7 @@ from optest.results.coverage import Coverage
 from optest.results.formats.data import csv_text
 from optest.results.gaps import WHY_NO_CASE
 from optest.results.reading import read_results
-from optest.suite import case_files, declared_among, shipped_root
+from optest.suite import case_files, declared_among, shipped_cases, shipped_root
 
 HEADER = ["kernel", "legacy name", "gradient", "decomposition", "in-place twin", "kind", "dtypes"]
 HEADER += ["case file", "why it has none"]
@@ -64,7 +64,7 @@ def list_operators(options: Namespace) -> int:
             {"kernel": name, **msgspec.structs.asdict(operator), "case_files": files[name]}
             for name, operator in shown.items()
         ]
-        emit(msgspec.json.encode(items).decode() + "\n")
+        emit_json(items)
     elif options.format == "csv":
         emit(csv_text(HEADER, lines))
     else:
@@ -78,7 +78,7 @@ def _list_unvaried(files: list[Path], form: str) -> int:
     unvaried = Coverage(results).unvaried
     lines = [[*each, each.reason] for each in unvaried]
     if form == "json":
-        emit(msgspec.json.encode([each.as_a_dict() for each in unvaried]).decode() + "\n")
+        emit_json([each.as_a_dict() for each in unvaried])
     elif form == "csv":
         emit(csv_text(UNVARIED_HEADER, lines))
     else:
@@ -108,7 +108,7 @@ def _case_files(inventory: Inventory, cases: Path | None) -> dict[str, list[str]
     }
     files = defaultdict(list)
     is_shipped = not (cases or DEFAULT_CASES.is_dir())
-    folder = shipped_root() / DEFAULT_CASES if is_shipped else cases or DEFAULT_CASES
+    folder = shipped_cases() if is_shipped else cases or DEFAULT_CASES
     for path in case_files(folder):
         shown = path.relative_to(shipped_root()) if is_shipped else path
         for name in {kernels[op_type] for op_type in declared_among(kernels, path) or ()}:

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from optest.cli.common import add_command, add_results, lists_for, require_paddle, say, warn
-from optest.errors import BadUsage, nearest_few, no_such_operator
+from optest.errors import BadUsage, no_such_operator, similar_names
+from optest.names import split_names
 from optest.records import WRONG, Record
 from optest.repro.rerun import Written, write_scripts
 from optest.results.reading import read_results
@@ -27,7 +28,7 @@ def add_commands(commands: Any) -> None:
     add("--path", **names, help="only these paths")
     add("--check", **names, help="only these checks")
     each = "one script for each of these known defects, or for `all`"
-    add("--defect", type=_words, action="extend", metavar="NAME,...", help=each)
+    add("--defect", type=split_names, action="extend", metavar="NAME,...", help=each)
     add("--test", action="append", metavar="TEXT", help="only tests whose id holds this")
     add("--no-known", action="store_true", help="leave out the known failures")
     where = "where the tests' ids start (default: the run's)"
@@ -81,12 +82,8 @@ def _one_for_each_defect(records: Iterable[Record], wanted: Sequence[str]) -> di
     return {record: name for name, record in best.items()}
 
 
-def _words(text: str) -> list[str]:
-    return text.replace(",", " ").split()
-
-
 def _names(text: str) -> list[str]:
-    return [name.rpartition(".")[2] for name in _words(text)]
+    return [name.rpartition(".")[2] for name in split_names(text)]
 
 
 def _op_names(record: Record) -> set[str]:
@@ -115,8 +112,7 @@ def _require_known_names(options: Namespace, results: Results) -> None:
             raise BadUsage(f"--{field}: these results have no {name!r}, only {', '.join(present)}")
     met = {"all", *(name for record in results.records for name in record.defects)}
     for name in sorted(set(options.defect or ()) - met):
-        similar = nearest_few(name, met)
-        near = f" Similar names: {', '.join(similar)}." * bool(similar)
+        near = similar_names(name, met)
         raise BadUsage(f"--defect: no check of these results has met {name!r}.{near}")
     for text in options.test or ():
         if not any(text in each.test for each in results.tests):

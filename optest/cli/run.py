@@ -8,8 +8,8 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from optest.cli.affected import add_range, choice_for, note
-from optest.cli.common import add_command, require_paddle, say
+from optest.cli.affected import add_range, choice_for
+from optest.cli.common import add_command, note, require_paddle, say
 from optest.errors import BadUsage
 from optest.results.text import counted, some
 

@@ -1,17 +1,15 @@
 """`optest trace`."""
 
 import os
-import sys
 from argparse import REMAINDER, ArgumentTypeError, Namespace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from optest.cli import observed
-from optest.cli.common import Progress, add_command, parse_seconds
+from optest.cli.common import Progress, add_command, note, parse_seconds
 from optest.errors import BadFile, BadUsage
 from optest.records import Record
-from optest.results.text import printable
 
 if TYPE_CHECKING:
     from optest.observed.session import Session
@@ -53,7 +51,7 @@ def _announce(session: "Session", announced: set[str], record: Record) -> None:
         announced.add(name)
         Progress.clear()
         where = "".join(f" at {each}" for each in session.places_of(record.test)[:1])
-        print(printable(f"optest: found {name}{where}"), file=sys.stderr, flush=True)
+        note(f"optest: found {name}{where}")
 
 
 def _parse_steps(text: str) -> int:

@@ -14,8 +14,8 @@ from optest.defects.entries import as_tuple
 from optest.defects.files import read_text
 from optest.defects.known import REACHES, Defect, Rule
 from optest.defects.symptom import CRASHED, STRAY_MEMORY
+from optest.names import bare_name, loose
 from optest.renamed import RENAMED
-from optest.summaries import loose
 from optest.versions import is_in_range
 
 SCRIPTS = "reproducers"  # a folder beside the lists, with a script for each defect
@@ -107,7 +107,7 @@ def search(lists: Lists, term: str = "") -> Iterator[Listed]:
     """The defect of that name, or else those of that operator, or else those that say that text."""
     every = [Listed(defect, rules) for defect, rules in lists.defects.items()]
     named = [each for each in every if not term or each.defect.name == term]
-    operator = term.rpartition(".")[2].strip("_")
+    operator = bare_name(term)
     operator = operator if operator in RENAMED.values() else modern_name(operator)
     of_the_operator = [] if named else worst_first(each.about([operator]) for each in every)
     yield from named or of_the_operator or (each for each in every if _says(each, term))

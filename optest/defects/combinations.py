@@ -12,7 +12,7 @@ from itertools import combinations, count, product
 from typing import Any
 
 from optest.errors import quoted
-from optest.expressions import MAX_LENGTH
+from optest.expressions import parsing
 from optest.summaries import CallSummary, StepSummary
 
 MODEL = "model"  # the operator in the records of a whole saved model
@@ -130,14 +130,8 @@ def pattern(text: str) -> Pattern:
 
 def statements(text: str) -> list[ast.stmt]:
     """Of a pattern or of a program's witness. They are data, and are never run."""
-    if len(text) > MAX_LENGTH:
-        raise ValueError(f"{quoted(text)} is over the limit of {MAX_LENGTH:,} characters")
-    try:
+    with parsing(text):
         return ast.parse("\n".join(map(str.strip, text.splitlines()))).body
-    except (SyntaxError, ValueError) as error:
-        raise ValueError(f"in {quoted(text)}: {getattr(error, 'msg', error)}") from None
-    except (RecursionError, MemoryError):
-        raise ValueError(f"{quoted(text)} is nested too deep") from None
 
 
 def literal(node: ast.expr) -> Any:

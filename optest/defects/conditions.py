@@ -6,8 +6,9 @@ from functools import lru_cache
 from typing import Any
 
 from optest.expressions import NO_VALUE, Language
+from optest.names import loose
 from optest.records import ONLY, Record
-from optest.summaries import CallSummary, SparseSummary, TensorSummary, loose, summary_in
+from optest.summaries import CallSummary, SparseSummary, TensorSummary, summary_in
 
 _NOT_FINITE = {"nan": math.nan, "inf": math.inf, "-inf": -math.inf}
 OF_ANY_CALL = ("inputs", "outputs", "out", "nan", "inf")  # these names

@@ -33,10 +33,10 @@ def with_shared_keys(
     return {**about, **shared, **({"rules": rests} if any(rests) else {})}
 
 
-def with_defects(text: str, records: Sequence[Mapping[str, Any]], table: str = "defect") -> str:
+def with_defects(text: str, records: Sequence[Mapping[str, Any]]) -> str:
     lines = []
     for record in records:
-        lines += ["", f"[[{table}]]", *(line for pair in record.items() for line in _lines(*pair))]
+        lines += ["", "[[defect]]", *(line for pair in record.items() for line in _lines(*pair))]
     return with_lines(text, lines if text.strip() else lines[1:])
 
 

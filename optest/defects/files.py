@@ -12,15 +12,21 @@ from optest.errors import BadFile
 MAX_BYTES = 8 * 2**20
 
 
-def read_text(path: Path, newline: str | None = None, max_bytes: int = MAX_BYTES) -> str:
+def read_bytes(path: Path, max_bytes: int = MAX_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
             content = file.read(max_bytes + 1)  # a pipe or a device states no size
-        if len(content) > max_bytes:
-            raise BadFile(f"{path}: larger than the limit of {max_bytes // 2**20} MB")
-        return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", newline=newline).read()
     except OSError as error:
         raise BadFile(f"{path}: {error.strerror}") from None
+    if len(content) > max_bytes:
+        raise BadFile(f"{path}: larger than the limit of {max_bytes // 2**20} MB")
+    return content
+
+
+def read_text(path: Path, newline: str | None = None, max_bytes: int = MAX_BYTES) -> str:
+    content = io.BytesIO(read_bytes(path, max_bytes))
+    try:
+        return io.TextIOWrapper(content, "utf-8-sig", newline=newline).read()
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise BadFile(f"{path}:{line}: not UTF-8 text; save the file as UTF-8") from None

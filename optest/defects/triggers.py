@@ -7,8 +7,8 @@ from itertools import combinations, product
 from typing import Any
 
 from optest.defects.conditions import SPARSE_TRAITS, Names, Tensor, Tensors, holds, names_of
+from optest.names import loose, snake_case
 from optest.records import Record
-from optest.summaries import loose
 
 MAX_TERMS = 2
 MAX_ARGUMENTS = 12  # of one kind, whose pairs are tried
@@ -51,7 +51,7 @@ def necessary_terms(failing: Sequence[Record]) -> Iterator[str]:
 
 def _spelling(name: str, names: Names) -> str:
     """As a condition reads best. Empty if it cannot be written in one."""
-    snake = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).lower()
+    snake = snake_case(name)
     is_clear = [loose(each) for each in names.arguments].count(loose(name)) == 1
     is_free = snake == name or snake not in names
     written = snake if is_clear and is_free else name

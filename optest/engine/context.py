@@ -23,18 +23,14 @@ def context_for(
 ) -> Context:
     """`avoided` gets the record of each known crash that is not run."""
     settings, lists, operator = plan.settings, plan.settings.lists, OperatorFacts(case)
-    subject = Record(
+    subject = Record.of(
         test=plan.test,
         op=case.name,
         kernel=operator.kernel,
         check="output",
-        path="",
         place=case.place,
         dtype=operator.dtype.name,
-        variant="",
         status="off",
-        gating=True,
-        reason="",
         edge=plan.edge,
         depth=plan.depth,
         call=summarize(

@@ -43,12 +43,12 @@ class Finding:
         any_values: bool,
         seed: int,
     ) -> "Finding":
-        sample = as_a_sample(target.spec, task.candidate.item, has_values=not any_values)
-        shapes = map(shape_of, tensors_of(task.candidate.item.sample).values())
+        item = task.candidate.item
+        sample = as_a_sample(target.spec, item, has_values=not any_values)
+        shapes = map(shape_of, tensors_of(item.sample).values())
         record = max(records, key=lambda each: each.path == "eager")
         settings = replace(task.settings, seed=task.candidate.seed)
-        script = script_of(target, task.candidate.item, record, settings)
-        item = task.candidate.item
+        script = script_of(target, item, record, settings)
         try:
             witness = written(target.spec, replace(item, fill=ordinary) if any_values else item)
         except ValueError as why:  # the finding must not be lost over it

@@ -11,6 +11,7 @@ from optest.errors import BadUsage, CaseError, no_such_operator
 from optest.fuzz.programs.search import TEST, ProgramRound
 from optest.fuzz.programs.vocabulary import Vocabulary
 from optest.fuzz.search import Round
+from optest.names import bare_name
 from optest.runtime.places import place_name
 from optest.settings import Settings
 from optest.spec.registry import Entry, Registry
@@ -54,7 +55,7 @@ def collect_for_programs(
 ) -> Suite:
     """The user's own cases add to the package's. The `operators` are drawn more often."""
     places = cases or [OWN_CASES] * os.path.isdir(OWN_CASES)
-    asked = tuple(name.rpartition(".")[2].strip("_") for name in operators)
+    asked = tuple(map(bare_name, operators))
     vocabulary = Vocabulary(tuple(str(_file_of(each)) for each in places), asked)
     known = {name for each in vocabulary.specifications for name in each.names}
     for name in (each for each in asked if each not in known):

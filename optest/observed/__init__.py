@@ -7,8 +7,8 @@ A source yields the values of `stream.py`, and a `Session` does the rest:
     return conclude(session)
 
 The session keeps the distinct calls, and hands them to `workers.py`. There `judging.py` checks
-each, at the sizes of `smaller.py` if it is too large. `findings.py` groups what went wrong, and
-`scripts.py` writes a script for each finding.
+each, at the sizes of `smaller.py` if it is too large. `results/findings.py` groups what went
+wrong, and `scripts.py` writes a script for each finding.
 
 The workers are forks. So a source must run Paddle's kernels in a sandbox, and never in the
 command's own process.

@@ -93,7 +93,7 @@ class Judge:
         judged = Judged(records, smaller=smaller * is_compared(records))
         if not any(each.status in WRONG for each in records):
             return judged
-        values = Sample({**call.inputs, **call.attrs}) if self.with_values else None
+        values = call.sample if self.with_values else None
         return replace(judged, witness=scripts.witness_of(call), values=values)
 
     def close(self) -> None:
@@ -178,8 +178,7 @@ class Judge:
         has_outputs &= elements_of(call) <= HUGE
         case = call.case if has_outputs else call.case_stating()
         text = summarize(case, call.frozen_in(case), has_outputs).as_text()
-        record = Record("", "", "", "", "", "", "", "", "off", False, "", call=text)
-        return frozenset(each for each in conditions if holds(each, record))
+        return frozenset(each for each in conditions if holds(each, Record.of(call=text)))
 
 
 def _check(

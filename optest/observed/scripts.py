@@ -31,7 +31,7 @@ MAX_SIZES = 8  # a list of so many integers is taken for sizes or axes, and not 
 
 def witness_of(call: SpecifiedCall) -> str:
     """The call with shapes in the place of the user's data, after the file of its sweep."""
-    spec, sample = call.spec, Sample({**call.inputs, **call.attrs})
+    spec, sample = call.spec, call.sample
     indices = spec.rules.takes.indices
     shapes = {
         slot: array.shape

@@ -144,7 +144,7 @@ class Session:
         `fields` are any others of `Record`, such as `status="crashed"` with a `reason`.
         """
         test, place = f"{self._source}::{name}", self.settings.place
-        record = Record(test, op, "", "output", path, place, "", "", "passed", True, "")
+        record = Record.of(test=test, op=op, check="output", path=path, place=place)
         return self.as_listed(record.with_problems(tuple(problems)).replace(**fields))
 
     def as_listed(self, record: Record) -> Record:
@@ -243,12 +243,7 @@ class Session:
         self._workers.wait()
 
     def _keep_script(self, record: Record, written: Written | Died) -> None:
-        if isinstance(written, Died):
-            line = f"No script: {written}"
-        elif written.script:
-            line = f"Script: {written.script}" + f" ({written.trouble})" * bool(written.trouble)
-        else:
-            line = f"No script: {first_line(written.trouble)}"
+        line = f"No script: {written}" if isinstance(written, Died) else str(written)
         self.note(record.test, line, record.path)
 
     def _tests(self) -> dict[str, Tested]:

@@ -80,7 +80,7 @@ def _valid_candidates(
     call: SpecifiedCall, own: Mapping[Slot, Shape], most: int
 ) -> Iterator[SpecifiedCall]:
     """The largest that are small enough come first, and then the smallest of the others."""
-    sample = Sample({**call.inputs, **call.attrs})
+    sample = call.sample
     if slots_with_lod(sample):
         return
     found = {repr(each): each for each in _resized(call, sample, own)}.values()

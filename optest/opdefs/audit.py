@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from optest.errors import nearest_few
+from optest.errors import similar_names
 from optest.opdefs.backward import backward_items
 from optest.opdefs.checklist import Checklist, ChecklistLine, gap, note, ok
 from optest.opdefs.checkout import Checkout
@@ -31,8 +31,7 @@ def _definition_items(
     if pir is None and (special := checkout.special_case(name)):
         yield ok("definition", "PIR handles it in hand-written C++", special)
     elif not definitions:
-        near = [each for each in nearest_few(name, checkout.names) if each != name]
-        similar = f" Similar names: {', '.join(near)}." if near else ""
+        similar = similar_names(name, checkout.names)
         text = f"no file defines it.{similar} If PIR alone is to have it, use {layout.for_pir[0]}"
         yield gap("definition", text, f"{layout.folder}/ops.yaml")
     elif pir is None:

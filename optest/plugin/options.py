@@ -11,6 +11,7 @@ import pytest
 from optest.defects import Lists, read_lists
 from optest.engine.paths import default_paths, path_names, paths_named
 from optest.errors import BadFile
+from optest.names import split_names
 from optest.results.results import command_to_run
 from optest.settings import Settings
 from optest.suite import shipped_lists
@@ -29,7 +30,7 @@ def parse_paths(text: str) -> tuple[str, ...]:
 
 def parse_operators(text: str) -> list[str]:
     """A function goes by its last part, so `paddle.linalg.svd` and `api.svd` are `svd`."""
-    if not (names := text.replace(",", " ").split()):
+    if not (names := split_names(text)):
         raise argparse.ArgumentTypeError("it names no operator")
     return [name.rpartition(".")[2].lstrip("_") for name in names]
 

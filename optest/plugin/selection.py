@@ -22,7 +22,7 @@ from optest.plugin.worker import op_test_class, test_id
 from optest.records import file_of
 from optest.results.lines import Collected, Run
 from optest.settings import Settings
-from optest.suite import case_files, declarations, files_about, shipped_root
+from optest.suite import case_files, declarations, files_about, shipped_cases, shipped_root
 
 
 class Selection:
@@ -59,7 +59,7 @@ class Selection:
     @cached_property
     def needless_files(self) -> set[Path]:
         """If a name is in none of them, all are loaded, so that the error can offer the nearest."""
-        files, wanted = case_files(shipped_root() / "cases"), self.settings.operators
+        files, wanted = case_files(shipped_cases()), self.settings.operators
         if not wanted or self.config.rootpath != shipped_root():
             return set()
         from optest.runtime.kernels import spellings_of

@@ -12,8 +12,9 @@ from collections.abc import Sequence
 
 import pytest
 
+from optest.names import split_names
 from optest.plugin.options import SHIPPED, SHIPPED_DEFAULTS, as_word, parse_operators
-from optest.suite import case_files, shipped_root
+from optest.suite import case_files, shipped_cases, shipped_root
 
 CASES = "cases"
 OPERATORS_IN_A_FILE = 4  # on average
@@ -50,12 +51,12 @@ def worker_count(config: pytest.Config) -> int:
     The CPU needs none to survive a crash, since its checks run in a sandbox.
     """
     option = config.option
-    words = [name for word in option.file_or_dir for name in word.replace(",", " ").split()]
+    words = [name for word in option.file_or_dir for name in split_names(word)]
     tests = [word for word in words if word.partition("/")[0] == CASES and "::" not in word]
     files = sum(len(case_files(shipped_root() / each)) for each in tests)
     operators = len(words) - len(tests) + len(option.optest_op or ())
     if not operators and not files:
-        files = len(case_files(shipped_root() / CASES))
+        files = len(case_files(shipped_cases()))
     work = (operators or files * OPERATORS_IN_A_FILE) * (4 if option.optest_depth == "full" else 1)
     count = min(os.cpu_count() or 1, math.isqrt(work // 2))
     return count if count > 1 else int(option.optest_place not in (None, "cpu"))

@@ -11,7 +11,7 @@ import pytest
 from optest.errors import CaseError, CheckFailed, MachineFault
 from optest.plugin.messenger import Messenger
 from optest.plugin.options import rerun_command
-from optest.records import WRONG, Record
+from optest.records import COMPARED, Record
 from optest.results.crash import Position
 from optest.results.failure import describe_failure
 from optest.settings import Settings
@@ -127,7 +127,7 @@ class Worker:
 
 def _junit_properties(records: Sequence[Record]) -> list[tuple[str, object]]:
     """What was compared, and what of that was wrong. A name comes once for each of its values."""
-    made = [each for each in records if each.status in ("passed", *WRONG)]
+    made = [each for each in records if each.status in COMPARED]
     pairs = [("operator", each.op) for each in records]
     pairs += [("check", each.check) for each in made] + [("path", each.path) for each in made]
     wrong = (each for each in made if each.status == "known" or each.is_gating_failure)

@@ -37,8 +37,7 @@ def subject_of(trial: Trial, test: str) -> Record:
     call = msgspec.structs.replace(whole, attrs={}, steps=steps, outputs=outputs).as_text()
     dtype = next((each.dtype for each in tensors.values() if is_inexact(each.dtype)), FLOAT32)
     check, place = "grad" if program.wrt else "output", trial.bench.place
-    record = Record(test, PROGRAM, "", check, "", place, dtype.name, "", "passed", True, "")
-    return record.replace(call=call)
+    return Record.of(test=test, op=PROGRAM, check=check, place=place, dtype=dtype.name, call=call)
 
 
 def _attrs(step: Step) -> dict[str, object]:

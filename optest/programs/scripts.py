@@ -13,7 +13,7 @@ from optest.dtypes import as_double
 from optest.engine.checks.context import Outcome
 from optest.engine.paths import ExecutionPath
 from optest.engine.paths.runner import Runner
-from optest.errors import BadFile
+from optest.observed.scripts import NEEDS_VALUES
 from optest.program import Program
 from optest.programs.blame import Cause, shows
 from optest.programs.chain import cotangents_of
@@ -22,6 +22,7 @@ from optest.programs.running import Trial
 from optest.programs.text import expressions_of
 from optest.records import FAILURES, Problem, gradient_label
 from optest.repro.drafts import BEFORE_A_CRASH, ending_of
+from optest.repro.rerun import keep
 from optest.repro.trial import DEATH, FAILED_COMPARISON, Draft, best_of
 from optest.results.text import printable
 from optest.runtime.capabilities import VERSION
@@ -29,7 +30,6 @@ from optest.runtime.step_source import FUNCTION, FunctionWriter
 from optest.script import WIDTH, NoScript, Script, listed, wrapped
 
 SIZES = ("shape", "shape64", "numel")  # their results tell nothing of the values
-NEEDS_VALUES = "made-up values do not show it. --with-values lets the script have yours"
 HEADER = """{heading}# These calls go wrong on the path {path}{cure}.
 # It fails with Paddle {version}, NumPy {numpy} and optest {optest}."""
 
@@ -54,13 +54,7 @@ def write_script(
             )
         except NoScript as why:
             return f"No script: {why}"
-        draft, trouble = best_of([draft], varies=False)
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write(path)
-        except OSError as error:
-            raise BadFile(f"cannot write {path}: {error.strerror}") from None
-        return f"Script: {path}" + f" (it does not show it: {trouble})" * bool(trouble)
+        return str(keep(*best_of([draft], varies=False), cause.failure, path))
     return f"No script: {'it did not fail again' if with_values else NEEDS_VALUES}"
 
 

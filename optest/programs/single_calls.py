@@ -56,9 +56,7 @@ class SingleCall:
         frozen = case.inputs.only(slot for slot in still if slot in case.inputs.members).inexact
         dtype = facts.dtype.name
         call = summarize(case, frozen, has_outputs=True).as_text()
-        return Record(
-            "", case.name, facts.kernel, "", "", place, dtype, "", "passed", True, "", call=call
-        )
+        return Record.of(op=case.name, kernel=facts.kernel, place=place, dtype=dtype, call=call)
 
     def as_legacy(self, step: Step, values: Arrays, labels: Mapping[str, str]) -> LegacyOperator:
         """An output of the program goes by its label."""

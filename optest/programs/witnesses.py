@@ -8,7 +8,7 @@ from optest.defects import Lists
 from optest.defects.combinations import PROGRAM
 from optest.defects.known import Defect, Rule
 from optest.engine.checks.context import Outcome
-from optest.engine.paths import PATHS, ExecutionPath
+from optest.engine.paths import PATHS, ExecutionPath, path_named
 from optest.engine.sandboxed import can_use_a_sandbox
 from optest.errors import CaseError, NotSupported
 from optest.generate.witness_items import paths_for
@@ -84,7 +84,7 @@ class ProgramWitnesses(OpTest):
 
     def _drafts_of(self, record: Record) -> list[Draft] | str:
         """For `optest repro`: the script of one of its failures, or why there is none."""
-        trial, path = self._trial(), next(each for each in PATHS if each.name == record.path)
+        trial, path = self._trial(), path_named(record.path)
         guilty, heading = blame.guilty_pass(trial, path.runner()), " ".join(heading_of(record))
         draft = scripts.draft_of(trial, path, guilty, heading)
         return draft if isinstance(draft, str) else [draft]

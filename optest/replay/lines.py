@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from optest.defects.files import read_bytes
 from optest.dtypes import DType
-from optest.errors import BadFile
 from optest.records import DTYPES
 
 MAX_FILE_BYTES = 2**28
@@ -65,13 +65,7 @@ class Line:
 
 def numbered_lines(path: Path) -> list[tuple[int, str]]:
     """Without the blank lines and the comments."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise BadFile(f"{path}: {error.strerror}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise BadFile(f"{path}: larger than the limit of {MAX_FILE_BYTES // 2**20} MB")
+    data = read_bytes(path, MAX_FILE_BYTES)
     is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     text = data.decode("utf-16" if is_wide else "utf-8-sig", "replace")
     lines = enumerate(map(str.strip, re.split("\r\n|\r|\n", text)), start=1)

@@ -65,7 +65,7 @@ def _draft_the_smallest(test: Any, record: Record, file: Path) -> None:
     entry = Entry(replace(case._expansion.spec, id=test.parent.name), test.module, type(case))
     item, running = case._expansion.item(name), case._running
     with suppress(CaseError, NeedsItsParent):  # the script is then of the failure as it came
-        found = smallest(entry, item, record, running.settings, None, running.restart_the_clock)
+        found = smallest(entry, item, record, running.settings, running.restart_the_clock)
         if found:
             write_drafts(entry, *found, running.settings, file, heading_of(record))
     running.restart_the_clock()

@@ -14,7 +14,7 @@ from types import ModuleType
 from typing import Any
 
 from optest.script import NoScript, quoted
-from optest.suite import SHIPPED_PACKAGE, shipped_root
+from optest.suite import SHIPPED_PACKAGE, is_of_the_suite
 
 _ATTRIBUTES = ("python_api", "public_python_api")
 _ON_THE_PATH = ("stdlib", "purelib", "platlib")
@@ -71,15 +71,11 @@ class OwnCode:
         )
 
 
-def _is_of_the_suite(module: ModuleType) -> bool:
-    return Path(getattr(module, "__file__", None) or "").is_relative_to(shipped_root() / "cases")
-
-
 def _copy_of(function: Callable[..., Any]) -> tuple[str, list[str]]:
     """A suite's function: its name, and the statements that define it. Or a `LookupError`."""
     code = getattr(function, "__code__", None)
     home = code and inspect.getmodule(code)
-    if not (code and home and _is_of_the_suite(home)) or code.co_freevars:
+    if not (code and home and is_of_the_suite(home)) or code.co_freevars:
         raise LookupError(function)
     source = textwrap.dedent(inspect.getsource(code)).strip()
     source = re.sub(r"^@(staticmethod|wraps\(.*)\n", "", source)
@@ -100,7 +96,7 @@ def _definitions(module: ModuleType, name: str) -> Iterator[str]:
     """The statement that defines a name, after those that it needs. Or else a `LookupError`."""
     source, value = inspect.getsource(module), vars(module)[name]
     if inspect.ismodule(value):
-        if value.__name__.startswith("optest") or _is_of_the_suite(value):
+        if value.__name__.startswith("optest") or is_of_the_suite(value):
             raise LookupError(name)
         yield from [f"import {value.__name__} as {name}"] * (name not in ("np", "paddle"))
         return
@@ -111,7 +107,7 @@ def _definitions(module: ModuleType, name: str) -> Iterator[str]:
             )
             if home.__name__.partition(".")[0] == "optest":
                 break
-            is_ours = _is_of_the_suite(home)
+            is_ours = is_of_the_suite(home)
             yield from (
                 _definitions(home, name) if is_ours else [f"from {home.__name__} import {name}"]
             )

@@ -34,6 +34,12 @@ class Written:
     script: Path | None
     trouble: str  # empty if the script has been run, and has shown the failure
 
+    def __str__(self) -> str:
+        """The line under a finding."""
+        if self.script is None:
+            return f"No script: {first_line(self.trouble)}"
+        return f"Script: {self.script}" + f" ({self.trouble})" * bool(self.trouble)
+
 
 def write_scripts(
     records: Sequence[Record],

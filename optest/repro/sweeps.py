@@ -10,7 +10,7 @@ from pathlib import Path
 from optest.defects.symptom import Symptom
 from optest.engine.checks import CHECKS
 from optest.engine.context import Announce
-from optest.engine.paths import PATHS
+from optest.engine.paths import PATHS, path_named
 from optest.engine.plan import Plan
 from optest.engine.sandboxed import SandboxedChecks
 from optest.errors import CaseError
@@ -35,18 +35,15 @@ def smallest(
     item: Item,
     wanted: Record,
     settings: Settings,
-    keeps: Callable[[Record], bool] | None = None,
     before_an_attempt: Callable[[], None] = lambda: None,
 ) -> tuple[Item, Record] | None:
     """The simplest item found that fails as `wanted`, with its record. None if none fails so.
 
-    The values come from `settings.seed` and `wanted.test`, as in the run. `keeps` gets each failed
-    record of the same check, variant and path, after the lists have had their say.
+    The values come from `settings.seed` and `wanted.test`, as in the run.
     """
     # A listed crash may not have been run, so the first run has to tell how it fails.
-    is_untold = wanted.status == "known" and not wanted.problems
-    is_kept, late = keeps or (lambda found: is_untold or fails_alike(wanted, found)), 0
-    item = _as_run(entry.spec, item, wanted, settings)
+    model = None if wanted.status == "known" and not wanted.problems else wanted
+    item, late = _as_run(entry.spec, item, wanted, settings), 0
 
     def failure_of(candidate: Item, settings: Settings) -> Record | None:
         nonlocal late
@@ -57,7 +54,8 @@ def smallest(
             return None
         late += checked.was_late
         failed = (r for r in checked.records if r.is_failure or r.fails_as_listed)
-        return next((r for r in failed if r.where == wanted.where and is_kept(r)), None)
+        same = (r for r in failed if r.where == wanted.where)
+        return next((r for r in same if model is None or fails_alike(model, r)), None)
 
     def failure_alone(candidate: Item, settings: Settings) -> Record | None:
         """In a new process, since an earlier candidate may have corrupted the memory."""
@@ -73,7 +71,7 @@ def smallest(
                 break
         else:
             return None
-        is_kept = keeps or partial(fails_alike, first)
+        model = first
         small = shrink(entry.spec, item, lambda c: late < MAX_LATE and bool(failure_of(c, narrow)))
         last = small is not item and failure_alone(small, narrow)
         item, record = (small, last) if last else (item, first)
@@ -81,18 +79,11 @@ def smallest(
 
 
 def script_of(
-    entry: Entry,
-    item: Item,
-    record: Record,
-    settings: Settings,
-    heading: Sequence[str] | None = None,
+    entry: Entry, item: Item, record: Record, settings: Settings
 ) -> tuple[Draft | None, str]:
-    """A script that has been run, and why it does not show the failure, if it does not.
-
-    `heading` has the first sentences of its comment. By default they come from the record.
-    """
+    """A script that has been run, and why it does not show the failure, if it does not."""
     with tempfile.TemporaryDirectory(prefix="optest-") as folder:
-        write_drafts(entry, item, record, settings, file := Path(folder, "drafts"), heading)
+        write_drafts(entry, item, record, settings, file := Path(folder, "drafts"))
         found = read_drafts(file) or "it did not fail again"
     return (None, found) if isinstance(found, str) else best_of(found, record.varies)
 
@@ -145,7 +136,7 @@ def _as_run(spec: Specification, item: Item, wanted: Record, settings: Settings)
 
 def _settings_for(wanted: Record, settings: Settings) -> list[Settings]:
     """With the fewest paths, and then with those of the run, which a comparison may need."""
-    path = next(each for each in PATHS if each.name == wanted.path)
+    path = path_named(wanted.path)
     takes_differences = wanted.check not in ("output", "meta", "symbolic", "refusal")
     needed = {path.name, path.built_on, *["eager"] * takes_differences}
     usual = needed.union(

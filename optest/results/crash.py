@@ -17,7 +17,7 @@ from optest.records import Record
 from optest.results.lines import Tested
 from optest.results.text import printable
 from optest.results.writing import append_lines
-from optest.sandbox import read_position, write_position
+from optest.sandbox import TIMED_OUT, read_position, write_position
 
 SURE_SHARE_OF_TIMEOUT = 0.9  # a file's time is coarse
 
@@ -70,7 +70,7 @@ class PositionFile:
         at = msgspec.json.decode(read_position(self._descriptor) or b"{}", type=Position)
         silence, is_one_run = time.time() - self.path.stat().st_mtime, True
         if 0 < SURE_SHARE_OF_TIMEOUT * at.timeout <= at.seconds_into_test + silence:
-            cause, is_one_run = f"timed out after {at.timeout:g} s", silence >= at.timeout / 2
+            cause, is_one_run = f"{TIMED_OUT} {at.timeout:g} s", silence >= at.timeout / 2
         if (record := at.record) is None:
             return Crash(at.test, cause) if at.test else None
         return Crash(at.test, cause, with_cause(record, cause), is_one_run)

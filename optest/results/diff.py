@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from optest.records import FAILURES, WORST_FIRST, WRONG, Problem, Record, place_kind
+from optest.records import COMPARED, FAILURES, WORST_FIRST, WRONG, Problem, Record, place_kind
 from optest.results.results import Results
 from optest.results.sameness import is_gross, is_mostly_zero_or_not_finite, new_problems
 
@@ -115,7 +115,7 @@ def _changes_between_places(old: Results, new: Results) -> list[Change]:
     """
 
     def compared(results: Results) -> dict[Key, Record]:
-        records = (each for each in results.records if each.status in ("passed", *WRONG))
+        records = (each for each in results.records if each.status in COMPARED)
         return _worst(each.replace(dtype="") for each in records)
 
     before, after = compared(old), compared(new)

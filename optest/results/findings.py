@@ -9,12 +9,11 @@ from optest.defects.known import Defect
 from optest.engine.paths import in_table_order
 from optest.grouping import grouped
 from optest.inventory import Platform
-from optest.records import WRONG, Record
+from optest.records import COMPARED, Record
 from optest.results.causes import by_cause
 from optest.results.lines import Tested
 from optest.results.text import counted, first_line, some
 
-COMPARED = ("passed", *WRONG)
 UNSUPPORTED = "unsupported"  # how the reason starts, for a call that the place cannot run
 PASSES_TODAY = "It has passed this time, but the defect shows only in some runs."
 REASONS_SHOWN = 20

@@ -12,7 +12,7 @@ from optest.engine.paths import in_table_order
 from optest.errors import quoted
 from optest.grouping import grouped
 from optest.inventory import Platform
-from optest.records import DOUBLE, WRONG, Record, witness_in
+from optest.records import COMPARED, DOUBLE, Record, witness_in
 from optest.results.results import Results
 from optest.results.rules import Need, exemptions, gradient_gaps
 
@@ -69,7 +69,7 @@ def _idle_witnesses(rules: Sequence[Rule], results: Results) -> Iterator[Stale]:
 
 def _only_passes(records: Sequence[Record], rules: Sequence[Rule]) -> bool:
     pairs = ((rule, record) for rule in rules for record in records)
-    return {each.status for each in records} & {"passed", *WRONG} == {"passed"} and not any(
+    return {each.status for each in records} & {*COMPARED} == {"passed"} and not any(
         rule.is_about(record) and rule.is_met_by(record) for rule, record in pairs
     )
 

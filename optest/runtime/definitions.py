@@ -9,6 +9,7 @@ import numpy as np
 from paddle.base import core, framework
 
 from optest.case import Case, Slots, Value
+from optest.names import loose
 from optest.runtime import c_ops, memo
 from optest.runtime.state import eager_mode, tracer
 from optest.runtime.tensors import legacy_dtype, read_dtype, to_eager
@@ -117,11 +118,11 @@ def updated_inputs(op_type: str) -> dict[str, str]:
     if known.is_custom:
         pairs = core.eager._get_custom_operator_inplace_map(op_type).items()
         return {list(known.inputs)[old]: list(known.outputs)[new] for new, old in pairs}
-    outputs = {name.lower().replace("_", ""): name for name in known.outputs}
+    outputs = {loose(name): name for name in known.outputs}
     return {
         slot: outputs[twin]
         for slot in known.inputs
-        for twin in (f"{slot}out".lower().replace("_", ""), f"out{slot}".lower())
+        for twin in (loose(f"{slot}out"), f"out{slot}".lower())
         if twin in outputs
     }
 

@@ -56,7 +56,6 @@ class Sighting:
     in_place: bool = False
     has_views: bool = False  # its first input is not contiguous
     is_composed: bool = False  # it is a Python function, whose operators are handed on as well
-    is_repeat: bool = False  # it was handed on before, with the values that it had then
     unreadable: str = ""  # why it has no arguments
 
 
@@ -170,7 +169,6 @@ class Recorder:
             key=known.key,
             in_place=name.endswith("_") and not name.endswith("__"),
             is_composed="." in name,
-            is_repeat=known.times > 1,
             unreadable=why_not,
         )
         found = _read(blank, name, read, arguments, keywords) if read and not why_not else [blank]

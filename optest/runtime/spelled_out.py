@@ -18,8 +18,8 @@ from optest.runtime import c_ops, capabilities
 from optest.runtime.binding.call import InputArgument
 from optest.runtime.binding.operator_call import modern_call
 from optest.runtime.definitions import definition
-from optest.runtime.recorded import Recorded, eager_call
-from optest.runtime.tensors import from_eager, is_absent, is_paddle_dtype, is_tensor, read_dtype
+from optest.runtime.recorded import Recorded, eager_call, plain_attribute
+from optest.runtime.tensors import from_eager, is_absent, is_tensor
 
 Reader = Callable[[str, Sequence[Any], Mapping[str, Any]], list[Recorded]]
 
@@ -192,11 +192,7 @@ def _array(part: Any) -> Any:
 def _plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return list(map(_plain, value))
-    if is_tensor(value):
-        return from_eager(value).array
-    if "Place" in type(value).__name__:  # the run chooses its own, and it cannot be pickled
-        return None
-    return read_dtype(value) if is_paddle_dtype(value) else value
+    return from_eager(value).array if is_tensor(value) else plain_attribute(value)
 
 
 def _is_trained(value: Any) -> bool:

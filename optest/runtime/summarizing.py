@@ -13,10 +13,11 @@ import numpy as np
 
 from optest.case import Case, Slots, Value, function_name
 from optest.dtypes import Array, is_inexact
+from optest.names import loose
 from optest.runtime.definitions import definition
 from optest.runtime.tensors import is_paddle_dtype, read_dtype
 from optest.sparse import Sparsity
-from optest.summaries import DENSE, CallSummary, Number, SparseSummary, TensorSummary, loose
+from optest.summaries import DENSE, CallSummary, Number, SparseSummary, TensorSummary
 
 MAX_LISTED = 256  # members of an attribute, or sequences of a LoD
 MAX_COMPARED = 2**16  # elements of each input, in the search for a tie between two

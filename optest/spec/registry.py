@@ -17,13 +17,14 @@ from optest.engine.paths import default_paths, paths_named
 from optest.engine.plan import Plan, Switches
 from optest.engine.sandboxed import SandboxedChecks, can_use_a_sandbox
 from optest.errors import BadFile
+from optest.names import bare_name
 from optest.records import Record
 from optest.runtime.kernels import spellings_of
 from optest.settings import Settings
 from optest.spec.calls import Adapt, Call, NotAccepted, accept
 from optest.spec.specification import BrokenReference, Specification
 from optest.spec.specified_call import SpecifiedCall
-from optest.suite import SHIPPED_PACKAGE, case_files, files_about, shipped_root
+from optest.suite import SHIPPED_PACKAGE, case_files, files_about, shipped_cases, shipped_root
 
 MAX_SECONDS = 600
 
@@ -49,7 +50,7 @@ class Registry:
     """The specifications in some folders or files of cases, and after them the shipped suite's."""
 
     def __init__(self, *cases: str | os.PathLike[str], shipped: bool = True) -> None:
-        roots = [Path(each) for each in cases] + [shipped_root() / "cases"] * shipped
+        roots = [Path(each) for each in cases] + [shipped_cases()] * shipped
         for root in roots:
             if not root.exists():
                 raise BadFile(f"there are no cases at {root}")
@@ -59,7 +60,7 @@ class Registry:
 
     def entries(self, *names: str) -> list[Entry]:
         """Of the operators that have one of these names. With no name, all of them."""
-        wanted = frozenset(name.rpartition(".")[2].strip("_") for name in names)
+        wanted = frozenset(map(bare_name, names))
         # A user's case may inherit its operator from any file, so only the suite's are picked.
         files = [*self._own, *(_files_about(wanted, self._shipped) if wanted else self._shipped)]
         found = (entry for file in files for entry in _entries_in(file))
@@ -108,7 +109,7 @@ def _files_about(names: frozenset[str], files: tuple[Path, ...]) -> list[Path]:
 
 
 def _is_shipped(file: Path) -> bool:
-    return file.is_relative_to(shipped_root() / "cases")
+    return file.is_relative_to(shipped_cases())
 
 
 @cache

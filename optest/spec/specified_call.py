@@ -32,6 +32,7 @@ from optest.spec.reference import (
     rounded,
     widened,
 )
+from optest.spec.samples import Sample
 from optest.spec.specification import (
     GRADIENT_TOLERANCES,
     OUTPUT_TOLERANCES,
@@ -57,6 +58,10 @@ class SpecifiedCall:
     keeps_signs: bool = False  # where the reference keeps the sign of a zero, the operator must
     same_tensors: Mapping[str, str] = field(default_factory=dict)  # see `Slots.merging`
     frozen: Collection[str] = ()  # the inputs that Paddle is told to give no gradient
+
+    @property
+    def sample(self) -> Sample:
+        return Sample({**self.inputs, **self.attrs})
 
     @cached_property
     def outputs(self) -> dict[str, Any]:

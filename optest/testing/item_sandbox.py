@@ -6,7 +6,6 @@ from collections.abc import Collection, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from types import ModuleType
 from weakref import WeakValueDictionary
 
@@ -19,7 +18,7 @@ from optest.generate.running import check_item, why_undefined
 from optest.records import Depth, Record
 from optest.settings import Settings
 from optest.spec.specification import Item, Specification
-from optest.suite import shipped_root
+from optest.suite import is_of_the_suite
 from optest.testing.running_test import RunningTest
 
 SECONDS_FOR_THE_REFERENCE = 30  # after them it is taken to hang, and runs outside the sandbox
@@ -44,7 +43,7 @@ _shared: list[_Shared] = []  # at most one
 
 def register(expansion: Expansion, module: ModuleType | None) -> None:
     _expansions[id(expansion)] = expansion
-    if Path(getattr(module, "__file__", None) or "").is_relative_to(shipped_root() / "cases"):
+    if is_of_the_suite(module):
         _shipped.add(expansion)
 
 

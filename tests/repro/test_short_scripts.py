@@ -69,7 +69,9 @@ def test_smallest_item_and_its_script_need_no_pytest(wrong_above_ten):
     entry, item, wanted = wrong_above_ten
     item, record = smallest(entry, item, wanted.replace(varies=True), Settings())
     assert written(entry.spec, item) == "TestAbs(X=array([100.0]), item=dict(aim='output'))"
-    draft, trouble = script_of(entry, item, record, Settings(), ["A reason."])
+    draft, trouble = script_of(
+        entry, item, record.replace(status="known", reason="A reason."), Settings()
+    )
     assert not trouble and try_draft(draft).shows(draft)
     assert draft.text.startswith("# A reason.\n") and "out = paddle.abs(x)\n" in draft.text
     assert VARIES in draft.text.replace("\n#", "") and "is gone" not in draft.text
@@ -79,8 +81,6 @@ def test_candidate_that_fails_in_another_way_is_not_kept(wrong_above_ten):
     entry, item, wanted = wrong_above_ten
     other = wanted.replace(problems=(Problem("shape", "Out"),))
     assert smallest(entry, item, other, Settings()) is None
-    kept = smallest(entry, item, wanted, Settings(), lambda found: "123" in found.reason)[0]
-    assert "X=array([123.0])" in written(entry.spec, kept)
 
 
 def test_function_of_the_suite_is_copied_with_all_that_it_needs():

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from optest.errors import hint
+from optest.names import split_names
 
 if TYPE_CHECKING:
     from optest.engine.paths.runner import Runner
@@ -190,6 +191,10 @@ def path_names() -> list[str]:
     return [path.name for path in PATHS]
 
 
+def path_named(name: str) -> ExecutionPath:
+    return next(path for path in PATHS if path.name == name)
+
+
 def in_table_order(names: Iterable[str]) -> list[str]:
     """Results may also name a path that this process has no entry for. Such come last."""
     present = dict.fromkeys(names)
@@ -198,7 +203,7 @@ def in_table_order(names: Iterable[str]) -> list[str]:
 
 def paths_named(text: str) -> tuple[str, ...]:
     """Names with commas or spaces between them, or `all`."""
-    names, valid = text.replace(",", " ").split(), path_names()
+    names, valid = split_names(text), path_names()
     if names == ["all"]:
         return tuple(valid)
     for name in names or [text]:

@@ -9,14 +9,9 @@ import paddle
 
 from optest.case import Api, Case
 from optest.errors import CaseError, hint
+from optest.names import snake_case
 from optest.runtime import c_ops
-from optest.runtime.binding.call import (
-    BoundCall,
-    InputArgument,
-    given_arguments,
-    signature_of,
-    snake_case,
-)
+from optest.runtime.binding.call import BoundCall, InputArgument, given_arguments, signature_of
 from optest.runtime.binding.operator_call import modern_names
 from optest.runtime.capabilities import HARNESS_CONVERTS_DTYPES
 from optest.runtime.definitions import Signature, definition, kernel_signature

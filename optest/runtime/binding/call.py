@@ -1,7 +1,6 @@
 """A call as data. It is worked out once for a case, and made with each path's own tensors."""
 
 import inspect
-import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -101,7 +100,3 @@ def signature_of(function: Any) -> inspect.Signature:
     if inspect.isbuiltin(function) and not getattr(function, "__text_signature__", None):
         return inspect.signature(lambda *arguments, **keywords: None)
     return inspect.signature(function)
-
-
-def snake_case(name: str) -> str:
-    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).lower()

@@ -10,6 +10,7 @@ from paddle.base import core
 
 from optest.case import Case
 from optest.errors import CaseError
+from optest.names import snake_case
 from optest.runtime import c_ops, capabilities
 from optest.runtime.binding.call import (
     AsTensor,
@@ -17,7 +18,6 @@ from optest.runtime.binding.call import (
     InputArgument,
     given_arguments,
     signature_of,
-    snake_case,
 )
 from optest.runtime.c_ops import REQUIRED, Parameter, Prototype
 from optest.runtime.custom import returned_names
