@@ -107,8 +107,7 @@ def search(lists: Lists, term: str = "") -> Iterator[Listed]:
     """The defect of that name, or else those of that operator, or else those that say that text."""
     every = [Listed(defect, rules) for defect, rules in lists.defects.items()]
     named = [each for each in every if not term or each.defect.name == term]
-    operator = bare_name(term)
-    operator = operator if operator in RENAMED.values() else modern_name(operator)
+    operator = modern_name(bare_name(term))
     of_the_operator = [] if named else worst_first(each.about([operator]) for each in every)
     yield from named or of_the_operator or (each for each in every if _says(each, term))
 
@@ -158,7 +157,8 @@ def _joined(value: Any) -> str:
 
 
 def modern_name(op: str) -> str:
-    return RENAMED.get(op, op.removeprefix("api."))
+    """A name that is also a modern one, such as `matmul`, means that in a list."""
+    return op if op in RENAMED.values() else RENAMED.get(op, op.removeprefix("api."))
 
 
 def _spellings(op: str) -> set[str]:

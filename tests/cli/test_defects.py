@@ -65,6 +65,12 @@ def test_operator_is_found_by_any_name(optest):
     assert {op for _, *ops in modern["defects"] for op in ops} == {"prod"}
 
 
+def test_name_of_both_a_legacy_and_a_modern_operator_is_shown_as_the_modern_one(optest):
+    text = optest("defects", "double-gradient-lacks-conjugate")[1]
+    assert "matmul" in text
+    assert "legacy_matmul" not in text
+
+
 def test_message_finds_its_defect(optest):
     found = names(optest, "ConvertPirAttribute2RuntimeAttribute")["defects"]
     assert any("nearest_interp" in each for each in found)
