@@ -179,6 +179,9 @@ def put_along(x, index, values, axis, reduce, include_self=True):
     for target, terms in arrivals.items():
         if reduce == "assign":
             require_one_writer([0] * len(terms))
+        is_integer_mean = reduce == "mean" and x.dtype.kind in "iu"
+        if is_integer_mean and np.sum(terms, dtype=x.dtype) != sum(map(int, terms)):
+            raise NotImplementedError("the sum overflows")
         x[target] = REDUCTIONS.get(reduce, np.sum)(terms).astype(x.dtype)
     return x
 

@@ -59,6 +59,7 @@ class TestPinv(OpSweep):
     def reference(x, rcond=1e-15, hermitian=False):
         if rcond <= 0 and np.any(np.linalg.matrix_rank(x) < min(x.shape[-2:])):
             raise NotImplementedError("rounding decides whether a singular value is cut off")
-        if hermitian and x.shape[-1] != x.shape[-2]:
-            raise NotImplementedError("a Hermitian matrix is square")
+        adjoint = x.conj().swapaxes(-1, -2)
+        if hermitian and (x.shape != adjoint.shape or not np.allclose(x, adjoint)):
+            raise NotImplementedError("the matrix is not Hermitian")
         return np.linalg.pinv(x, rcond, hermitian)

@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from packaging.version import Version
 
 from optest.generate import sparse_edges
 from optest.generate.axes import Axes
@@ -66,7 +67,7 @@ class Drawing:
 
     def sample(self) -> Sample:
         layout = self.spec.layouts[self.choice(range(len(self.spec.layouts)), "sample")]
-        layout = self.with_other_inputs(layout).with_undeclared_twins()
+        start, layout = layout.start, self.with_other_inputs(layout).with_undeclared_twins()
         has_a_batch = self.guesses_a_batch and self.rarely(2)
         layout = layout.with_a_batch() if has_a_batch else layout.with_any_rank()
         layout = self.with_other_attributes(layout, follow_sizes=False)
@@ -79,7 +80,13 @@ class Drawing:
         sample = broadcast if broadcast and self.accepts(broadcast) else self.sample_of(layout)
         sample = self.with_other_storage(sample) if storages_of(sample) else sample
         frozen = {*sample.no_gradient, *self.spec.frozen_with(attrs_of(sample))}
-        return replace(sample, no_gradient=sorted(frozen))
+        return replace(sample, no_gradient=sorted(frozen), since=self.since(sample, start))
+
+    def since(self, sample: Sample, start: Sample) -> str:
+        """An argument that comes from another sample may need a newer Paddle."""
+        new = sample.arguments.keys() - start.arguments.keys()
+        lenders = (each for each in self.spec.samples if new & each.arguments.keys())
+        return max((each.since for each in (start, *lenders)), key=lambda v: Version(v or "0"))
 
     def choice(
         self, options: Sequence[Any], feature: str = "", kind: Callable[[Any], str] | None = None

@@ -4,7 +4,7 @@ import numpy as np
 import paddle
 import pytest
 
-from optest import Input
+from optest import Input, Sample
 from optest.generate.crossing import COUNT, MAX_RANK, Crossing
 from optest.spec.samples import attrs_of, shape_of, tensors_of
 from tests.support.harness import wrong_if
@@ -79,3 +79,11 @@ def test_they_are_the_same_each_time():
     first, again = ([repr(each.sample) for each in drawn(case())] for _ in range(2))
     assert first == again and len(set(first)) > COUNT / 2
     assert np.dtype("float32") in {each.dtype for each in drawn(case())}
+
+
+def test_argument_of_a_newer_paddle_is_no_mistake_in_another_sample():
+    newer = Sample({"x": (3, 4), "twice": True}, since="99.0")
+    cls = case(lambda x, bias=None: scaled(x, bias), samples=[{"x": (3, 4), "bias": (4,)}, newer])
+    borrowing = [each for each in drawn(cls) if {"bias", "twice"} <= each.sample.arguments.keys()]
+    assert {each.sample.since for each in borrowing} == {"99.0"}
+    assert failing(cls, crossed=True) == set()
