@@ -252,6 +252,13 @@ class TestFirstBilinear(Images):
     ]
 
 
+def as_bytes(y):
+    is_near_a_half = abs(y % 1 - 0.5) < 1e-4 * y
+    if is_near_a_half.any() and (y * 4096 % 1).any():
+        raise NotImplementedError("the rounding of the weights decides a pixel")
+    return np.floor(y + 0.5).clip(0, 255)
+
+
 class TestAntialias(OpSweep):
     op_type = "interp_antialias"
     since = "3.3"
@@ -278,10 +285,13 @@ class TestAntialias(OpSweep):
         if x.dtype.kind == "f":
             return resize(x, taps=smoothed, **attrs)
         # Bytes are rounded after each pass, and the width comes first.
+        passes = [{"out_h": x.shape[1 if attrs.get("data_format") == "NHWC" else 2]}, {}]
+        if scale := attrs.get("scale"):
+            passes = [{"scale": [1.0, scale[-1]]}, {"scale": [scale[0], 1.0]}]
         y = x
-        for sizes in ({"out_h": x.shape[2]}, {}):
-            y = np.floor(resize(y.astype(float), taps=smoothed, **attrs | sizes) + 0.5)
-        return y.clip(0, 255).astype(x.dtype)
+        for sizes in passes:
+            y = as_bytes(resize(y.astype(float), taps=smoothed, **attrs | sizes))
+        return y.astype(x.dtype)
 
 
 def interpolated(x, size=None, scale_factor=None, mode="nearest", align_corners=False, **attrs):

@@ -16,6 +16,7 @@ from optest.results.text import counted, first_line
 from optest.suite import shipped_root
 
 DEFAULT_FOLDER = Path(".optest", "repro")
+MANY = 50  # known failures. A whole run has thousands
 
 
 def add_commands(commands: Any) -> None:
@@ -43,6 +44,9 @@ def repro(options: Namespace) -> int:
     chosen = {each: "" for each in results.records if _is_chosen(each, options)}
     if options.defect:
         chosen = _one_for_each_defect(chosen, options.defect)
+    elif (known := sum(each.status == "known" for each in chosen)) > MANY:
+        advice = "--no-known leaves them out, and --defect=all takes one for each defect"
+        warn([f"{known:,} of the failures are known, and each takes seconds. {advice}"])
     written = []
     for shard in results.shards:
         if records := [each for each in shard.records if each in chosen]:

@@ -34,8 +34,8 @@ def parts(tensor: Any) -> Any:
     require(counts.sum() == cols.size, "crows does not count the cols")
     rows = np.repeat(np.arange(counts.size), counts)
     require((np.diff(cols)[np.diff(rows) == 0] >= 0).all(), "the cols of a row are not sorted")
-    places = [*np.unravel_index(rows, shape[:-1]), cols]
-    return "csr", np.array(places, cols.dtype if cols.size else "int64"), values, shape
+    indices = np.array([*np.unravel_index(rows, tuple(shape[:-1])), cols])
+    return "csr", indices.astype(cols.dtype if cols.size else "int64"), values, shape
 
 
 def parts_of_rows(selected: Any) -> Any:

@@ -200,6 +200,14 @@ def known(project):
     return project
 
 
+def test_many_known_failures_bring_advice_before_the_wait(known, optest, monkeypatch):
+    known.pytest()
+    monkeypatch.setattr("optest.cli.repro.MANY", 0)
+    arguments = "repro", known.path / ".optest", "--rootdir", known.path, "--path=eager"
+    assert "--no-known leaves them out" in optest(*arguments)[1]
+    assert "--no-known" not in optest(*arguments, "--no-known")[1]
+
+
 def test_known_failure_is_shown_through_the_public_api(known):
     known.pytest("--optest-seed=3")
     ran = optest_in(known.path, "repro", ".optest", "--op", "relu", "--path", "eager,translated")

@@ -73,11 +73,11 @@ def layer_with(cls, options, tensors, training):  # type: ignore
         layer.train() if training else layer.eval()
         own = {**dict(layer.named_buffers()), **layer.state_dict()}
         arrays = {n: each.numpy() for n, each in layer.named_buffers() if n not in tensors}
+        frozen = [n for n, each in layer.named_parameters() if each.stop_gradient and n in tensors]
     # A running statistic gets a copy to update.
     new = {id(own[n]): paddle.assign(t) if own[n].stop_gradient else t for n, t in tensors.items()}
-    for _, parameter in layer.named_parameters():
-        if parameter.stop_gradient:  # the layer has frozen it, so it gets no gradient
-            new[id(parameter)].stop_gradient = True
+    for name in frozen:
+        new[id(own[name])].stop_gradient = True
     for name, array in {} if paddle.in_dynamic_mode() else arrays.items():
         wider = array.astype("int32") if array.dtype.kind == "u" else array  # `assign` needs it
         new[id(own[name])] = paddle.assign(wider).astype(array.dtype.name)
