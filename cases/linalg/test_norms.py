@@ -4,13 +4,15 @@ import numpy as np
 
 from optest import OpSweep, Sample
 
-from .matrices import FLAG, ORDERS, finite, norm
+from .matrices import FLAG, ORDERS, norm
 
 MATRIX_ORDERS = ["fro", "nuc", 1, -1, 2, -2, np.inf, -np.inf]
 
 
 def matrix_norm(x, p="fro", axis=(-2, -1), keepdim=False):
-    return np.linalg.norm(finite(x) if p in ("nuc", 2, -2) else x, p, tuple(axis), keepdim)
+    if p in ("nuc", 2, -2) and not np.isfinite(x).all():
+        raise NotImplementedError("LAPACK takes no NaN and no infinity")
+    return np.linalg.norm(x, p, tuple(axis), keepdim)
 
 
 class TestPNorm(OpSweep):

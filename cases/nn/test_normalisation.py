@@ -186,7 +186,7 @@ class TestFunctionalBatchNorm(OpSweep):
 
     def reference(x, mean, variance, *weights, epsilon, data_format="NCHW", **modes):
         if modes.get("training") and not modes.get("use_global_stats"):
-            if modes.get("momentum") != 1:
+            if modes.get("momentum") != 1 or not np.isfinite(x).all():
                 raise NotImplementedError("it would update its inputs")
             mean, variance = batch_statistics(x, data_format)
         return standardise(x, mean, variance, *weights, epsilon=epsilon, data_format=data_format)

@@ -72,7 +72,7 @@ def middle(median, quantile):
             return lower(x, axis, keepdim)
         is_chosen = x == lower(x, axis, keepdim=True)
         index = is_chosen.argmax(axis[0], keepdims=keepdim)
-        is_tied = (is_chosen.sum(axis[0]) > 1).any()  # any of them may be named
+        is_tied = (is_chosen.sum(axis[0]) != 1).any()  # any of them, or any NaN, may be named
         return lower(x, axis, keepdim), None if is_tied else index
 
     return reference

@@ -42,7 +42,7 @@ class TestNonzero(OpSweep):
         {"Condition": np.zeros((2, 3), bool)},
         {"Condition": np.arange(24).reshape(2, 3, 4) % 5},
     ]
-    prepare = {"Condition": np.round}
+    prepare = {"Condition": lambda x: np.where(abs(x) < 0.5, np.zeros_like(x), x)}
     no_gradient = ["Condition"]
     reference = np.argwhere
 

@@ -9,6 +9,7 @@ from optest.dtypes import is_inexact
 from optest.generate import (
     argument_edges,
     borders,
+    crossed_values,
     further_checks,
     refusals,
     shape_edges,
@@ -29,6 +30,9 @@ EDGES: dict[Depth, list[Edges]] = {
         argument_edges.negative_axes,
         argument_edges.without_optional_inputs,
         value_edges.special_values,
+        crossed_values.in_other_samples,
+        crossed_values.ties_in_a_long_input,
+        crossed_values.beyond_float32,
         borders.other_indices,
         sparse_edges.usual_storages,
     ],
@@ -61,7 +65,7 @@ class Expansion:
     """The items of one specification, as far as they have been asked for."""
 
     spec: Specification
-    # By the name in their tests' ids. The crossed ones are drawn on demand, and are not here.
+    # By the name in their tests' ids. The random ones are drawn on demand, and are not here.
     items: dict[str, Item] = field(default_factory=dict)
     dropped: dict[str, str] = field(default_factory=dict)  # how the reference refuses these edges
     _depths: set[Depth] = field(default_factory=set)

@@ -63,8 +63,13 @@ def draw_item(drawing: Drawing) -> Item:
         other = replace(item, sample=with_arguments(sample, unround))
         item = other if drawing.accepts(other.sample) and _is_fair(spec, other) else item
     other = replace(item, fill=_values(drawing, item))
-    if other.fill != item.fill and not value_edges.is_unfair(spec, other):
-        item = other
+    return (other.fill != item.fill and with_fair_checks(spec, other)) or item
+
+
+def with_fair_checks(spec: Specification, item: Item) -> Item | None:
+    """With only the checks that a right kernel passes at its special values, if there are any."""
+    if value_edges.is_unfair(spec, item):
+        return None
     return item if _has_a_slope(spec, item) else replace(item, aim="output")
 
 
@@ -96,8 +101,6 @@ def _unround_attributes(spec: Specification, item: Item) -> dict[str, float]:
 def _has_a_slope(spec: Specification, item: Item) -> bool:
     """Whether a right gradient can be told from a wrong one at these values."""
     values = cast(ValueRecipe, item.fill)
-    if values == ValueRecipe():
-        return True
     branches = item.dtype.kind == "c" and 0 in values.planted
     return not (
         values.spread == "halves"  # several kinks at once, where no gradient is agreed

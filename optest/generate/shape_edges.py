@@ -117,13 +117,13 @@ def vector_widths(spec: Specification) -> Iterator[Item]:
 
 def long_reductions(spec: Specification) -> Iterator[Item]:
     """Terms of one sign, so that a sum which is kept in too few bits stops growing."""
-    for layout in islice(_long_layouts(spec), 2):
+    for layout in islice(long_layouts(spec, LONG), 2):
         for dtype in spec.dtypes_among("float32", "float16", "bfloat16"):
             item = spec.item("long", layout.sample(), dtype=dtype, aim="output", fill=_positive)
             yield replace(item, label=f"{dtype.name}-{item.label}")
 
 
-def _long_layouts(spec: Specification) -> Iterator[Layout]:
+def long_layouts(spec: Specification, size: int) -> Iterator[Layout]:
     """A size is reduced if it is on the axis, or if the result does not grow with it."""
     layout, axes = spec.layout, Axes.of(spec.first, spec.rules.takes)
     if not (data := spec.rules.data_slots(spec.first)):
@@ -134,7 +134,7 @@ def _long_layouts(spec: Specification) -> Iterator[Layout]:
     of_the_data = [layout.dimension_at(data[0], axis) for axis in range(-1, -7, -1)]
     for dimension in filter(None, dict.fromkeys([*on_the_axis, *of_the_data])):
         short = _with_the_others_small(spec, dimension)
-        long = short.resized({dimension: LONG})
+        long = short.resized({dimension: size})
         if not long.is_valid() or sum(map(np.prod, long.shapes().values())) > MAX_ELEMENTS:
             continue
         fewer, more = (_result_size(spec, short.resized({dimension: n})) for n in (24, 48))

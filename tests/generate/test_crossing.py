@@ -87,3 +87,44 @@ def test_argument_of_a_newer_paddle_is_no_mistake_in_another_sample():
     borrowing = [each for each in drawn(cls) if {"bias", "twice"} <= each.sample.arguments.keys()]
     assert {each.sample.since for each in borrowing} == {"99.0"}
     assert failing(cls, crossed=True) == set()
+
+
+def peak(x, smallest=False):
+    return x.argmin(-1) if smallest else x.argmax(-1)
+
+
+def peaks(function):
+    samples = [{"x": (3, 9), "smallest": False}, {"x": (3, 9), "smallest": True}]
+    attributes = {"takes": {"x": "m n"}, "samples": samples, "switches": {"check_pir": False}}
+    attributes |= {"dtypes": ["float64"], "no_gradient": ["x"]}
+    return sweep(python_api=function, **attributes | {"reference": peak})
+
+
+def by_numpy(function):
+    return lambda x, smallest: paddle.to_tensor(function(x.numpy(), smallest))
+
+
+def from_the_end_if(trigger):
+    def wrong(x, smallest):
+        from_the_end = x.shape[-1] - 1 - peak(x[..., ::-1], smallest)
+        return from_the_end if trigger(x, smallest) else peak(x, smallest)
+
+    return wrong
+
+
+FAULTS = {
+    "crossed-ties-2": from_the_end_if(lambda x, smallest: smallest),
+    "crossed-ties-long": from_the_end_if(lambda x, smallest: x.shape[-1] > 128),
+    "crossed-nan-2": lambda x, smallest: peak(np.nan_to_num(x) if smallest else x, smallest),
+    "crossed-hairs": lambda x, smallest: peak(x.astype("float32"), smallest),
+}
+
+
+@pytest.mark.parametrize("item", FAULTS)
+def test_special_values_reach_every_mode_a_long_axis_and_the_last_digits(item):
+    cls = peaks(by_numpy(FAULTS[item]))
+    assert (failing(cls), item in failing(cls, crossed=True)) == (set(), True)
+
+
+def test_sound_search_passes_them():
+    assert failing(peaks(by_numpy(peak)), crossed=True) == set()
