@@ -130,7 +130,7 @@ class TestShapeOfRows(Rows):
 class TestEmbeddingOfRows(OpSweep):
     op_type = "lookup_table_v2"
     takes = {"Ids": Input("*ids", below="rows"), "W": "rows width"}
-    samples = [{"Ids": (2, 3), "W": selected_rows((7, 3), stored="all", order="unsorted")}]
+    samples = [{"Ids": (2, 3), "W": selected_rows((7, 15), stored="all", order="unsorted")}]
     edges = False  # each id must be among the rows
     reference = embedding.look_up
 

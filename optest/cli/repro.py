@@ -16,7 +16,7 @@ from optest.results.text import counted, first_line
 from optest.suite import shipped_root
 
 DEFAULT_FOLDER = Path(".optest", "repro")
-MANY = 50  # known failures. A whole run has thousands
+MANY = 50  # failures that do not gate. A whole run has thousands
 
 
 def add_commands(commands: Any) -> None:
@@ -32,6 +32,7 @@ def add_commands(commands: Any) -> None:
     add("--defect", type=split_names, action="extend", metavar="NAME,...", help=each)
     add("--test", action="append", metavar="TEXT", help="only tests whose id holds this")
     add("--no-known", action="store_true", help="leave out the known failures")
+    add("--gating", action="store_true", help="only the failures that fail the gate")
     where = "where the tests' ids start (default: the run's)"
     add("--rootdir", type=Path, metavar="DIR", help=where)
 
@@ -44,9 +45,9 @@ def repro(options: Namespace) -> int:
     chosen = {each: "" for each in results.records if _is_chosen(each, options)}
     if options.defect:
         chosen = _one_for_each_defect(chosen, options.defect)
-    elif (known := sum(each.status == "known" for each in chosen)) > MANY:
-        advice = "--no-known leaves them out, and --defect=all takes one for each defect"
-        warn([f"{known:,} of the failures are known, and each takes seconds. {advice}"])
+    elif (excused := sum(not each.is_gating_failure for each in chosen)) > MANY:
+        advice = "--gating leaves them out, and --defect=all takes one for each known defect"
+        warn([f"{excused:,} failures do not fail the gate, and each takes seconds. {advice}"])
     written = []
     for shard in results.shards:
         if records := [each for each in shard.records if each in chosen]:
@@ -98,6 +99,7 @@ def _is_chosen(record: Record, options: Namespace) -> bool:
     return (
         record.status in WRONG
         and not (options.no_known and record.status == "known")
+        and (not options.gating or record.is_gating_failure)
         and (not options.op or not _op_names(record).isdisjoint(options.op))
         and (not options.path or record.path in options.path)
         and (not options.check or record.check in options.check)

@@ -204,8 +204,13 @@ def test_many_known_failures_bring_advice_before_the_wait(known, optest, monkeyp
     known.pytest()
     monkeypatch.setattr("optest.cli.repro.MANY", 0)
     arguments = "repro", known.path / ".optest", "--rootdir", known.path, "--path=eager"
-    assert "--no-known leaves them out" in optest(*arguments)[1]
-    assert "--no-known" not in optest(*arguments, "--no-known")[1]
+    assert "--gating leaves them out" in optest(*arguments)[1]
+    said = optest(*arguments, "--gating")[1]
+    assert ("TestWrongGradient" in said, "TestRelu" in said, "--gating" in said) == (
+        True,
+        False,
+        False,
+    )
 
 
 def test_known_failure_is_shown_through_the_public_api(known):
