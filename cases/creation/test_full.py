@@ -30,6 +30,8 @@ class TestFull(Constant):
     refuses = [{"shape": [2, -3], "value": 1.0}]
 
     def reference(shape, value, dtype):
+        if np.dtype(dtype).kind in "iu" and not np.isfinite(value):
+            raise NotImplementedError("no integer stands for that value")
         return np.full(shape, value, dtype)
 
 
