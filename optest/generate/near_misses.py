@@ -3,7 +3,7 @@
 A fault of a kernel comes again with other values, and such an accident does not.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from optest.dtypes import FLOAT32, epsilon
 from optest.engine.tolerance import ROUNDINGS
@@ -15,12 +15,20 @@ NEGLIGIBLE_SLOPE = epsilon(FLOAT32) ** 0.5  # below float64, where a gradient's 
 OTHER_DRAWS = range(1, 4)
 
 
-def judged_again(records: list[Record], redrawn: Callable[[int], Iterable[Record]]) -> list[Record]:
+def judged_again(
+    records: Iterable[Record], redrawn: Callable[[int], Iterable[Record]]
+) -> Iterator[Record]:
     """A near miss stays a failure only if that check fails with all the other values too."""
-    near = lasting = {each.where for each in records if is_a_near_miss(each)}
+    near = []
+    for record in records:
+        if is_a_near_miss(record):
+            near.append(record)
+        else:
+            yield record
+    lasting = {each.where for each in near}
     for draw in OTHER_DRAWS:
         lasting = lasting and lasting & {each.where for each in redrawn(draw) if each.is_failure}
-    return [_in_doubt(each) if each.where in near - lasting else each for each in records]
+    yield from (each if each.where in lasting else _in_doubt(each) for each in near)
 
 
 def _in_doubt(record: Record) -> Record:

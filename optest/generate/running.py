@@ -55,16 +55,13 @@ def check_item(spec: Specification, item: Item, plan: Plan, announce: Announce) 
     paths = tuple(name for name in plan.settings.paths if name in (item.paths or [name]))
     seed = 0 if item.ignores_the_seed else plan.settings.seed
     plan = replace(plan, settings=replace(plan.settings, seed=seed, paths=paths))
-    records = _on_its_paths(spec, item, plan, announce)
-    if not item.is_random:
-        return records
 
     def redrawn(number: int) -> Iterator[Record]:
         other = replace(item, seed=item.seed + number)
         settings = replace(plan.settings, seed=seed + number)
         return _on_its_paths(spec, other, replace(plan, settings=settings, observe=None), announce)
 
-    return iter(near_misses.judged_again(list(records), redrawn))
+    return near_misses.judged_again(_on_its_paths(spec, item, plan, announce), redrawn)
 
 
 def _on_its_paths(

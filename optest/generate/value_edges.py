@@ -109,7 +109,7 @@ def limits_of_inputs(spec: Specification) -> Iterator[Item]:
         for name, values in limits_of(dtype, gets_many).items():
             fill = partial(_with if gets_many else _in_the_first, values)
             label = "-".join(filter(None, (name, dtype.name)))
-            item = Item("limits", label, spec.first, dtype, aim="output", fill=fill)
+            item = Item("limits", label, spec.first, dtype, aim="output", fill=fill, is_random=True)
             if _has_a_reference(spec, item) and (is_a_curve or not _overflows(spec, item)):
                 yield item
 
@@ -118,6 +118,7 @@ def sign_of_zero(spec: Specification) -> Iterator[Item]:
     if spec.main_dtype.kind == "f" and "zeros" in _special_fills(spec):
         fill = partial(_with, [-0.0, 0.0])
         item = spec.item("limits", spec.first, "negative-zero", fill=fill, aim="sign of zero")
+        item = replace(item, is_drawn=True)  # it is undefined where zeros or ties are
         results = spec.try_reference(item)
         arrays = () if isinstance(results, Refused) else arrays_in(results)
         if is_elementwise(spec) or any((each == 0).any() for each in arrays):

@@ -47,7 +47,7 @@ class Item:
     control: Sample | None = None  # the valid call that a probe was made of
     frozen: tuple[str, ...] = ()  # see `SpecifiedCall`
     is_drawn: bool = False  # it is random or a witness, so its name does not say what it is like
-    is_random: bool = False  # its values come from `seed`, and a near miss is tried with others
+    is_random: bool = False  # it runs on the very values of `seed`, which the reference has tried
     paths: tuple[str, ...] = ()  # it runs only on these
     on_one_path: bool = False  # it runs only on the cheapest path that can run it
     depth: Depth = "standard"  # the least that has it
