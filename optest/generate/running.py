@@ -95,7 +95,8 @@ def _on_the_cheapest_path(
 
 
 def why_undefined(spec: Specification, item: Item) -> str:
-    if item.is_drawn and spec.undefined:  # it may have no name that could say so
+    has_no_telling_name = item.is_drawn or item.aim == "sign of zero"  # the latter has tied zeros
+    if has_no_telling_name and spec.undefined:
         inputs = spec.inputs_of(item)
         if why := why_not_defined(spec, inputs, attrs_of(item.sample), item.dtype):
             return why

@@ -118,7 +118,6 @@ def sign_of_zero(spec: Specification) -> Iterator[Item]:
     if spec.main_dtype.kind == "f" and "zeros" in _special_fills(spec):
         fill = partial(_with, [-0.0, 0.0])
         item = spec.item("limits", spec.first, "negative-zero", fill=fill, aim="sign of zero")
-        item = replace(item, is_drawn=True)  # it is undefined where zeros or ties are
         results = spec.try_reference(item)
         arrays = () if isinstance(results, Refused) else arrays_in(results)
         if is_elementwise(spec) or any((each == 0).any() for each in arrays):
