@@ -118,6 +118,7 @@ def sign_of_zero(spec: Specification) -> Iterator[Item]:
     if spec.main_dtype.kind == "f" and "zeros" in _special_fills(spec):
         fill = partial(_with, [-0.0, 0.0])
         item = spec.item("limits", spec.first, "negative-zero", fill=fill, aim="sign of zero")
+        item = replace(item, is_random=True)  # other values could let the order of terms decide
         results = spec.try_reference(item)
         arrays = () if isinstance(results, Refused) else arrays_in(results)
         if is_elementwise(spec) or any((each == 0).any() for each in arrays):
