@@ -136,7 +136,10 @@ def test_fault_without_an_optional_input_is_found():
 
     takes = {"x": "n", "scale": Input("n", optional=True), "bias": Input("n", optional=True)}
     samples = [{"x": (3,), "scale": (3,), "bias": (3,)}]
-    cls = sweep(python_api=function, reference=reference, samples=samples, takes=takes, **DOUBLE)
+    first_order = {"switches": {"check_grad2": False}, **DOUBLE}  # Paddle 2 raises in the second
+    cls = sweep(
+        python_api=function, reference=reference, samples=samples, takes=takes, **first_order
+    )
     assert failing(cls) == {"without-scale", "without-scale-bias"}
 
 

@@ -7,6 +7,7 @@ from random import Random
 from typing import Any
 
 from optest.grouping import grouped
+from optest.runtime.binding.layer_call import is_layer
 from optest.runtime.inventory import read_the_tables
 from optest.spec.registry import Entry, Registry
 from optest.spec.samples import slots_with_lod
@@ -50,6 +51,8 @@ class Vocabulary:
 def can_be_a_step(spec: Specification) -> bool:
     """Its results follow from its inputs alone, and the reference states them as usual."""
     is_judged_otherwise = spec.judge_outputs or spec.check_tolerances or spec.no_check_set
+    if spec.api and is_layer(spec.api.function):
+        return False  # its operators are steps already, and Paddle 2 crashes while it builds some
     return not (is_judged_otherwise or spec.overwritten or slots_with_lod(spec.first))
 
 
