@@ -14,7 +14,7 @@ from optest.dtypes import FLOAT64, Array, is_inexact
 from optest.generate import shape_edges, value_edges
 from optest.generate.random_items import ValueRecipe, with_fair_checks
 from optest.generate.random_samples import MAX_ELEMENTS
-from optest.spec.drawing import Placeholder, ordinary
+from optest.spec.drawing import Fill, Placeholder, ordinary
 from optest.spec.reference import arrays_in
 from optest.spec.samples import Sample
 from optest.spec.specification import Item, Refused, Specification
@@ -27,22 +27,22 @@ HAIR = 2.0**-33  # float64 tells it from a small whole number, and float32 does 
 
 def in_other_samples(spec: Specification) -> Iterator[Item]:
     for number, sample in enumerate(spec.samples[1:], 2):
-        for name, recipe in RECIPES.items() if spec.rules.data_slots(sample) else ():
-            item = _item(spec, f"{name}-{number}", sample)
-            if is_inexact(item.dtype):
-                yield from filter(None, [with_fair_checks(spec, replace(item, fill=recipe))])
+        for name, recipe in RECIPES.items():
+            item = _item(spec, f"{name}-{number}", sample, recipe)
+            if is_inexact(item.dtype) and spec.rules.data_slots(sample):
+                yield from filter(None, [with_fair_checks(spec, item)])
 
 
 def ties_in_a_long_input(spec: Specification) -> Iterator[Item]:
     for layout in islice(shape_edges.long_layouts(spec, BLOCKS), 1):
-        item = replace(_item(spec, "ties-long", layout.sample()), fill=TIED)
+        item = _item(spec, "ties-long", layout.sample(), TIED)
         if sum(map(math.prod, layout.shapes().values())) <= MAX_ELEMENTS:
             yield from filter(None, [with_fair_checks(spec, item)])
 
 
 def beyond_float32(spec: Specification) -> Iterator[Item]:
     """For an operator that rounds, compares or sorts. Any other would lose too little to tell."""
-    item = replace(_item(spec, "hairs", spec.first), aim="output", fill=_a_hair_apart)
+    item = replace(_item(spec, "hairs", spec.first, _a_hair_apart), aim="output")
     if item.dtype != FLOAT64 or not spec.rules.data_slots(spec.first):
         return
     exact = spec.try_reference(item)
@@ -56,8 +56,10 @@ def beyond_float32(spec: Specification) -> Iterator[Item]:
             return
 
 
-def _item(spec: Specification, label: str, sample: Sample) -> Item:
-    return spec.item("crossed", sample, label, is_drawn=True, is_random=True, on_one_path=True)
+def _item(spec: Specification, label: str, sample: Sample, fill: Fill) -> Item:
+    return spec.item(
+        "crossed", sample, label, fill=fill, is_drawn=True, is_random=True, on_one_path=True
+    )
 
 
 def _a_hair_apart(tensor: Placeholder) -> Array:

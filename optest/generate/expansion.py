@@ -65,7 +65,7 @@ class Expansion:
     """The items of one specification, as far as they have been asked for."""
 
     spec: Specification
-    # By the name in their tests' ids. The random ones are drawn on demand, and are not here.
+    # By the name in their tests' ids. Those of `Crossing` are drawn on demand, and are not here.
     items: dict[str, Item] = field(default_factory=dict)
     dropped: dict[str, str] = field(default_factory=dict)  # how the reference refuses these edges
     _depths: set[Depth] = field(default_factory=set)
