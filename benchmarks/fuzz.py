@@ -1,6 +1,6 @@
 """How fast is the fuzzer, does its memory grow, and how soon does it find a known defect?
 
-    python benchmarks/fuzz.py memory [SECONDS]
+    python benchmarks/fuzz.py memory [OPTIONS OF optest fuzz]
     python benchmarks/fuzz.py defects
 
 Run it in the project's folder, on Linux.
@@ -51,9 +51,9 @@ def megabytes(pid: int) -> float:
     return (int(own[1]) / 1024 if own else 0.0) + sum(megabytes(int(each)) for each in children)
 
 
-def memory(seconds: str = "600") -> None:
+def memory(*options: str) -> None:
     """The command itself prints the inputs a second, and the share that is valid."""
-    command, sizes = [Path(sys.executable).with_name("optest"), "fuzz", "--time", seconds], []
+    command, sizes = [Path(sys.executable).with_name("optest"), "fuzz", *options], []
     with subprocess.Popen(command) as run:
         while run.poll() is None:
             sizes.append(megabytes(run.pid))
