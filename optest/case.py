@@ -187,6 +187,9 @@ class Case:
     declared_shapes: Mapping[str, Sequence[int]] = field(default_factory=dict)  # -1 is unknown
     symbolic: bool = False  # nothing runs, and Paddle only infers the symbolic shapes
     tensor_attr: str = ""  # this attribute is passed as a tensor
+    as_a_list: bool = False  # or as a list, with a tensor for each of its members
+    is_public: bool = False  # the operator's public function is called, as far as it can be guessed
+    into_out: bool = False  # the result is read from a tensor that is given as the argument `out`
     in_place: bool = False  # the in-place twin is called
     read_through: str = ""  # the first output is read through another view of this input
     second_call: bool = False  # the outputs are read after another call, on other values

@@ -64,6 +64,7 @@ class CallSummary(msgspec.Struct, tag="call", frozen=True, omit_defaults=True):
     frozen: list[str] = []  # the floating inputs whose gradient is not wanted
     ties: bool = False  # two elements are equal, of one input or of two
     unstated: list[str] = []  # the other outputs that the operator defines for its callers
+    also_given: list[str] = []  # absent arguments that a variant passes, such as `out`
     # Of a program, whose `inputs` are all its tensors.
     steps: list[StepSummary] = []
     cured_by: list[str] = []  # passes. Without any one of them, its check has not failed

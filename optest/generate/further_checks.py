@@ -15,6 +15,10 @@ OF_A_BROADCAST = _without(ALL, "check_inplace_view")
 OF_A_SHAPE = _without(OF_A_BROADCAST, "check_inplace_pass")
 # How a graph is built does not depend on the dtype or the values, nor layout on the values.
 OF_A_DTYPE = _without(OF_A_SHAPE, "check_unknown_sizes", "check_tensor_attrs")
-OF_VALUES = _without(OF_A_DTYPE, "check_views", "check_each_input", "check_second_call")
+OF_VALUES = _without(
+    OF_A_DTYPE, "check_views", "check_each_input", "check_second_call", "check_out_argument"
+)
 # A crossed item freezes some inputs itself.
-OF_A_CROSSING = _without(OF_A_BROADCAST, "check_each_input", "check_second_call")
+OF_A_CROSSING = _without(
+    OF_A_BROADCAST, "check_each_input", "check_second_call", "check_out_argument"
+)

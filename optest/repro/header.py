@@ -61,13 +61,15 @@ def _how(case: Case) -> Iterator[str]:
             yield f"{_and(frozen)} {'are' if len(frozen) > 1 else 'is'} frozen."
     if case.variant.startswith("without "):
         yield f"The loss does not use {case.variant.removeprefix('without ')}."
+    tensors = "a list of tensors" if case.as_a_list else "a tensor"
     ways = {
         "It is the gradient of the gradient.": case.first_order and not case.first_order.inner,
         "It is the third order.": case.first_order and case.first_order.inner,
         "The tensors are not contiguous.": case.views,
         "The program declares some sizes as -1.": case.declared_shapes,
         "Paddle infers its symbolic shapes.": case.symbolic,
-        f"The attribute {case.tensor_attr} is passed as a tensor.": case.tensor_attr,
+        f"The attribute {case.tensor_attr} is passed as {tensors}.": case.tensor_attr,
+        "The result is read from the argument `out`.": case.into_out,
         "The call is in place.": case.in_place,
         f"What it writes is read through another view of {case.read_through}.": case.read_through,
         "The result is read after a second call.": case.second_call,

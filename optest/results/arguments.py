@@ -42,6 +42,7 @@ def _gaps(calls: Sequence[CallSummary]) -> Iterator[tuple[str, str]]:
         {name for call in calls for name in getattr(call, field)}
         for field in ("inputs", "attrs", "outputs", "absent", "unstated")
     )
+    inputs |= {name for call in calls for name in call.also_given} & absent
     yield from ((name, "") for name in [*inputs, *outputs])
     yield from ((name, "never given") for name in absent - inputs - attrs)
     yield from ((name, "never compared") for name in unstated - outputs)

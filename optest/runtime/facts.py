@@ -6,6 +6,7 @@ from functools import cached_property
 from optest.case import Case, Values
 from optest.dtypes import DType, widened
 from optest.runtime import c_ops, kernels, tensor_attrs
+from optest.runtime.binding import missing_function
 from optest.runtime.definitions import definition, kernel_signature, updated_inputs
 from optest.runtime.liveness import leave_if_the_device_has_died
 from optest.runtime.messages import problem_of
@@ -30,6 +31,10 @@ class OperatorFacts:
     def tensor_attrs(self) -> list[str]:
         """The case's attributes that may also be passed as tensors."""
         return list(tensor_attrs.candidates(self._case))
+
+    @staticmethod
+    def takes_out(case: Case) -> bool:
+        return not missing_function(replace(case, into_out=True), pir=False)
 
     @cached_property
     def read_only_inputs(self) -> list[str]:

@@ -43,4 +43,5 @@ def once_per(key_of: Callable[[Case], Hashable]) -> Callable[[Question], Questio
 def call(case: Case) -> Hashable:
     """The same for the variants of a case that call the same function with the same inputs."""
     parts = id(case.attrs), id(case.inputs), id(case.outputs), id(case.api)
-    return case.op_type, case.place, case.tensor_attr, case.in_place, parts
+    ways = case.tensor_attr, case.as_a_list, case.is_public, case.into_out, case.in_place
+    return case.op_type, case.place, ways, parts

@@ -17,7 +17,7 @@ from optest.errors import BadResult, class_name
 from optest.runtime import sparse_parts
 from optest.runtime.autograd import pylayer_of
 from optest.runtime.binding import call_of
-from optest.runtime.binding.call import AsTensor, BoundCall, InputArgument
+from optest.runtime.binding.call import OUT, AsTensor, BoundCall, InputArgument, OutArgument
 from optest.runtime.binding.public_call import PUBLIC_MODULES, public_call
 from optest.runtime.custom import overwritten_inputs, returned_names
 from optest.runtime.definitions import updated_inputs
@@ -64,7 +64,7 @@ class Source:
 
     @property
     def bound(self) -> BoundCall:
-        if not self.script.public:
+        if self.case.into_out or not self.script.public:
             return call_of(self.operator, pir=self.mode in ("pir", "jit"))
         if call := self.operator.op_type and public_call(self.operator):
             return call
@@ -264,6 +264,8 @@ class Source:
         if isinstance(value, InputArgument):
             operands = list(map(self._operand, self.operator.inputs.names_in(value.slot)))
             return listed(operands) if value.as_list else operands[0]
+        if isinstance(value, OutArgument):
+            return self.script.variable(OUT)
         if isinstance(value, AsTensor):
             return self._attribute_tensor(value.value)
         if isinstance(value, list | tuple | range):

@@ -33,7 +33,7 @@ def require_pir_operand(case: Case) -> None:
     """PIR takes as tensors only those that the operator's definition lists among its inputs."""
     entry, name = prototype_for(case, kernel_signature(case)), candidates(case)[case.tensor_attr]
     assert entry is not None
-    graph = pir_graph(replace(case, tensor_attr="", api=None))
+    graph = pir_graph(replace(case, tensor_attr="", as_a_list=False, api=None))
     ops = (op for op in graph.program.global_block().ops if op.name() == f"pd_op.{entry.name}")
     if not any(name in op.get_input_names() for op in ops):
         raise _takes_no_tensor(case)
@@ -45,11 +45,14 @@ def with_legacy_input(case: Case) -> Case:
     if known is None or plain is None:
         raise _takes_no_tensor(case)
     array = np.atleast_1d(case.attrs[attr])
-    value = Value(array.astype(np.int32) if array.dtype.kind == "i" else array)
+    array = array.astype(np.int32) if array.dtype.kind == "i" else array
     for slot, kind in known.inputs.items():
-        if slot in case.inputs.members or kind.variadic:
+        if slot in case.inputs.members or kind.variadic != case.as_a_list:
             continue
-        inputs = Slots({**case.inputs.members, slot: slot}, {**case.inputs.values, slot: value})
+        parts = {f"{slot}{at}": each for at, each in enumerate(array[:, None])}
+        values = {n: Value(each) for n, each in (parts if kind.variadic else {slot: array}).items()}
+        members = {**case.inputs.members, slot: tuple(parts) if kind.variadic else slot}
+        inputs = Slots(members, {**case.inputs.values, **values})
         signature = kernel_signature(varied := replace(case, inputs=inputs))
         if signature and signature.attrs == [slot if n == attr else n for n in plain.attrs]:
             return varied
@@ -57,4 +60,5 @@ def with_legacy_input(case: Case) -> Case:
 
 
 def _takes_no_tensor(case: Case) -> NotSupported:
-    return NotSupported(f"{case.op_type} takes no tensor for {case.tensor_attr} here")
+    what = "list of tensors" if case.as_a_list else "tensor"
+    return NotSupported(f"{case.op_type} takes no {what} for {case.tensor_attr} here")

@@ -32,6 +32,12 @@ X, Y = normal(4, 6), normal(4, 6, seed=1)
 SOFTMAX = {"op_type": "softmax", "inputs": {"X": X}, "outputs": {"Out": softmax(X, -1)}}
 PRODUCT = {"op_type": "elementwise_mul", "inputs": {"X": X, "Y": Y}, "outputs": {"Out": X * Y}}
 WITH_LOD = {"X": Value(X[:, :1].copy(), ((2, 2),))}
+TILE = {
+    "op_type": "tile",
+    "inputs": {"X": X},
+    "attrs": {"repeat_times": [2, 3]},
+    "outputs": {"Out": np.tile(X, [2, 3])},
+}
 SPLIT = {
     "op_type": "split",
     "inputs": {"X": X},
@@ -88,6 +94,15 @@ FAULTS = [
             SPLIT,
             ("output", "axis as a tensor", path),
             lambda c, b: c.tensor_attr == "axis",
+        )
+        for path in ("legacy", "pir", "eager")
+    ),
+    *(
+        (
+            output_of,
+            TILE,
+            ("output", "repeat_times as a list of tensors", path),
+            lambda c, b: c.as_a_list,
         )
         for path in ("legacy", "pir", "eager")
     ),
@@ -435,3 +450,25 @@ def test_a_small_wrong_element_does_not_pass_because_moved_inputs_are_refused(ch
         return grad_of(EAGER, stated, outputs={"Out": x * x}, **case).select()["eager"].status
 
     assert (status(paddle.square), status(only_for(x, paddle.square))) == ("failed", "unchecked")
+
+
+def tanh_into(write):
+    def tanh(x, out=None):
+        return paddle.tanh(x) if out is None else write(paddle.tanh(x), out)
+
+    return tanh
+
+
+@pytest.mark.parametrize(
+    ("write", "wrong"),
+    [
+        (paddle.assign, set()),
+        (lambda result, out: result, {("output", "into out", "eager")}),
+        (lambda result, out: out.add_(result), {("output", "into out", "eager")}),
+    ],
+    ids=["right", "ignores it", "adds to it"],
+)
+def test_the_argument_out_must_get_the_result(write, wrong):
+    ran = output_of(EAGER, python_api=tanh_into(write), **tanh_case(X))
+    assert failures(ran) == wrong
+    assert ran.select("output", "into out")["eager"].status == ("failed" if wrong else "passed")

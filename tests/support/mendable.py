@@ -85,6 +85,10 @@ def second_call(x):
     return BUFFER[0]
 
 
+def into_out(x, out=None):
+    return x * 2 if BROKEN or out is None else paddle.assign(x * 2, out)
+
+
 def unknown_sizes(x):
     return x * (3 if BROKEN and -1 in x.shape else 2)
 
@@ -155,6 +159,7 @@ case("in_training", has_gradient=True)
 for name in ("raises", "dies", "mutates", "views", "second_call", "unknown_sizes", "nothing"):
     case(name)
 case("exits")
+case("into_out")
 case("odd.name", "values", reference=np.tanh)
 globals()["Test_odd.name"].python_api = staticmethod(lambda x: functions.values(x))
 
@@ -202,6 +207,7 @@ KINDS = {
     "mutates": "mutated input",
     "views": "values",
     "second_call": "values",
+    "into_out": "values",
     "unknown_sizes": "values",
     "closure": "values",
     "checker": "checker",

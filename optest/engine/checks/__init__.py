@@ -65,6 +65,7 @@ CHECKS = [
     Check("output", "tensor attributes", "output", "check_tensor_attrs", variants.tensor_attrs),
     Check("output", "views", "output", "check_views", variants.views),
     Check("output", "second call", "output", "check_second_call", variants.second_call),
+    Check("output", "given result", "output", "check_out_argument", variants.into_out),
     Check("output", "bytecode", "output", "check_sot", deployed.bytecode),
     Check("output", "saved model", "output", "check_constant_weights", deployed.constant_weights),
     Check("output", "saved model", "output", "check_changing_batch", deployed.changing_batch),

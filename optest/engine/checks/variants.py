@@ -1,12 +1,18 @@
 """Further checks that only run the case in another way, and expect the same result."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
+import msgspec
+import numpy as np
+
+from optest.case import Case
 from optest.engine.checks.context import Outcome
 from optest.engine.checks.plain import PlainCheck
 from optest.engine.paths import ExecutionPath
 from optest.records import ONLY, Record
+from optest.summaries import summary_in
 
 
 def views(plain: PlainCheck, paths: Sequence[ExecutionPath]) -> list[Record]:
@@ -37,7 +43,41 @@ def second_call(plain: PlainCheck, paths: Sequence[ExecutionPath]) -> list[Recor
 def tensor_attrs(plain: PlainCheck, paths: Sequence[ExecutionPath]) -> Iterator[Record]:
     for attr in plain.context.operator.tensor_attrs:
         case = replace(plain.case, variant=f"{attr} as a tensor", tensor_attr=attr)
-        yield from plain.repeat(case, paths)
+        cases = [case]
+        if np.ndim(case.attrs[attr]) and not case.backward:
+            cases.append(replace(case, variant=f"{attr} as a list of tensors", as_a_list=True))
+        for each in cases:
+            for path, record in zip(paths, plain.repeat(each, paths), strict=True):
+                as_run = path.runner().as_run(each) if record.status == "passed" else each
+                yield _giving(record, as_run.inputs.members.keys() - each.inputs.members.keys())
+
+
+def into_out(plain: PlainCheck, paths: Sequence[ExecutionPath]) -> Iterator[Record]:
+    """The call of an operator's public function is a guess, so it must first be right as it is."""
+    own = replace(plain.case, variant="into out")
+    cases = [own, replace(own, is_public=True)] if own.op_type else [own]
+    for case in islice(filter(plain.context.operator.takes_out, cases), 1):
+        for path in paths:
+            outcome = plain.obstacle(path) or _why_not_into_out(plain, case, path)
+            outcome = outcome or plain.outcome_of(replace(case, into_out=True), path)
+            yield _giving(plain.context.record(path, case.variant, outcome), ["out"])
+
+
+def _why_not_into_out(plain: PlainCheck, case: Case, path: ExecutionPath) -> Outcome | None:
+    tried = plain.outcome_of(case, path) if case.is_public else plain.outcomes[path.name]
+    if tried.status != "passed" or tried.result is None:
+        return Outcome.unsupported("optest finds no call of the public function that fits")
+    if list(tried.result.outputs) != case.checked_outputs[:1]:
+        return Outcome.unsupported("optest gives `out` only to a function with one result")
+    return None
+
+
+def _giving(record: Record, arguments: Collection[str]) -> Record:
+    """For the count of the arguments that are never varied."""
+    if not (arguments and record.call):
+        return record
+    call = msgspec.structs.replace(summary_in(record.call), also_given=sorted(arguments))
+    return record.replace(call=call.as_text())
 
 
 def each_input_alone(plain: PlainCheck, paths: Sequence[ExecutionPath]) -> Iterator[Record]:

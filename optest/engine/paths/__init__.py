@@ -24,6 +24,7 @@ Ability = Literal[
     "tensor attributes",
     "views",
     "second call",
+    "given result",
     "in-place twin",
     "in-place pass",
     "decomposed forward",
@@ -101,7 +102,7 @@ def _predictor(onednn: bool = False) -> "Runner":
 _BASIC: set[Ability] = {"forward", "backward"}
 _GRAPH: set[Ability] = {"second order", "tensor attributes", "declared shapes", "in-place pass"}
 _EAGER: set[Ability] = {"second order", "third order", "tensor attributes", "views", "second call"}
-_EAGER |= {"in-place twin"}
+_EAGER |= {"in-place twin", "given result"}
 
 PATHS = [
     ExecutionPath(

@@ -10,9 +10,17 @@ from optest.case import Case, Value, Values
 from optest.devices import Helper
 from optest.engine.numeric.loss import is_huge
 from optest.engine.paths.eager_source import eager_source
-from optest.engine.paths.runner import Forward, Overwrite, Result, Runner, smaller_inputs
+from optest.engine.paths.runner import (
+    Forward,
+    Overwrite,
+    Result,
+    Runner,
+    smaller_inputs,
+    stale_result,
+)
 from optest.errors import NotSupported
 from optest.runtime.binding import call_function, call_of, missing_function
+from optest.runtime.binding.call import OUT
 from optest.runtime.fallback import eager_on_device, may_fall_back_unseen
 from optest.runtime.kernels import missing_kernel
 from optest.runtime.state import eager_mode, seed_paddle
@@ -38,8 +46,11 @@ class EagerRunner(Runner):
         with eager_mode(case.place), eager_on_device(case.place):
             tensors = {name: _tensor(case, value) for name, value in case.inputs.values.items()}
             other_view = case.read_through and another_view(tensors[case.read_through])
-            outputs = self._seeded_call(case, tensors)
-            first = next(iter(outputs), "")
+            out = {OUT: _tensor(case, stale_result(case))} if case.into_out else {}
+            outputs = self._seeded_call(case, tensors | out)
+            first = next(iter(outputs or case.checked_outputs), "")
+            if case.into_out:
+                outputs[first] = out[OUT]
             if case.read_through and not _has_only_new_strides(case, outputs[first], other_view):
                 outputs[first] = other_view
             refused = _call_on_other_values(case) if case.second_call else ""

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from optest.case import Case, Value
-from optest.engine.paths.runner import smaller_inputs
+from optest.engine.paths.runner import smaller_inputs, stale_result
 from optest.records import gradient_label
 from optest.runtime import sparse_parts
+from optest.runtime.binding.call import OUT
 from optest.runtime.places import available_places
 from optest.runtime.source import CORE, Mode, Source, place_source
 from optest.script import Script, indented, listed, quoted, wrapped
@@ -36,6 +37,8 @@ def eager_source(case: Case, script: Script, mode: Mode = "eager") -> Iterator[s
         dense = (name for name in source.differentiable if not inputs[name].sparsity)
         yield from (source.copy(name, "{}.clone()") for name in dense)
     goes_on = case.backward or case.first_order or case.read_through or case.second_call
+    if case.into_out:
+        yield _variable(source, OUT, script.array((stale := stale_result(case)).array), stale)
     if script.is_plain and not (source.compares or goes_on):
         yield source.call("print({})")
         script.found = {}
@@ -50,6 +53,8 @@ def eager_source(case: Case, script: Script, mode: Mode = "eager") -> Iterator[s
         yield "is_written = another_view.numpy().tobytes() != memory"
         yield f"if is_written or not {out}._is_shared_buffer_with(another_view):"
         yield f"    {out} = another_view"
+    if case.into_out and source.outputs:
+        yield f"{source.output(source.outputs[0])} = {script.variable(OUT)}"
     if case.second_call:
         yield from _second_call(source)
     if case.first_order:

@@ -48,6 +48,12 @@ def smaller_inputs(case: Case) -> Values:
     return {n: Value(np.asarray(v.array * 0.75, v.array.dtype), v.lod) for n, v in floating.items()}
 
 
+def stale_result(case: Case) -> Value:
+    """What the tensor holds that is given as `out`. It has the form of the right result."""
+    right = case.outputs.values[case.checked_outputs[0]].array
+    return Value(np.asarray(~right if right.dtype == bool else np.full_like(right, 77)))
+
+
 class Runner(ABC):
     reuses_buffers = False  # the in-place pass is on, unless the case says otherwise
     builds_legacy = False  # it takes a program as the case's `operators`, and not as its function

@@ -13,9 +13,10 @@ from optest.case import Api, Case, FirstOrder, as_list
 from optest.errors import BadResult, NotSupported
 from optest.runtime import autograd, c_ops, capabilities, memo
 from optest.runtime.binding.api_call import api_call, api_twin
-from optest.runtime.binding.call import BoundCall, Tensors
+from optest.runtime.binding.call import BoundCall, OutArgument, Tensors, takes_out
 from optest.runtime.binding.layer_call import is_layer, layer_call, require_the_right_form
 from optest.runtime.binding.operator_call import custom_call, legacy_call, modern_call
+from optest.runtime.binding.public_call import public_call
 from optest.runtime.definitions import definition, updated_inputs
 from optest.runtime.kernels import kernel_name
 from optest.runtime.tensors import is_absent, is_tensor
@@ -30,6 +31,8 @@ def bind(case: Case, *, pir: bool) -> BoundCall | str:
         call = bind(case.operator_alone, pir=pir)
         is_legacy = isinstance(call, BoundCall) and call.is_legacy
         return "a legacy eager function records no second order" if is_legacy else call
+    if case.is_public or case.into_out:
+        return _bind_with_out(case)
     if (known := definition(case.op_type)) and known.is_custom:
         if pir and not capabilities.CUSTOM_OPERATORS_IN_PIR:
             return "PIR of Paddle 2 has no custom operators"
@@ -48,6 +51,14 @@ def bind(case: Case, *, pir: bool) -> BoundCall | str:
         if not case.op_type:
             return f"{case.name} has no in-place twin"
     return _bind_operator(case, pir=pir)
+
+
+def _bind_with_out(case: Case) -> BoundCall | str:
+    plain = replace(case, is_public=False, into_out=False)
+    call = public_call(plain) if case.is_public else bind(plain, pir=False)
+    if not isinstance(call, BoundCall) or call.in_place or not takes_out(call.function):
+        return f"{case.name} has no function that takes `out`"
+    return call.with_argument("out", OutArgument()) if case.into_out else call
 
 
 def _bind_operator(case: Case, *, pir: bool) -> BoundCall | str:

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -20,11 +20,12 @@ from optest.runtime.tensors import (
 )
 
 Tensors = Mapping[str, Any]  # eager tensors or PIR values, by the case's names
+OUT = "given_out"
 
 
 @dataclass(frozen=True)
 class BoundCall:
-    """An argument is a plain value, a NumPy dtype, an `InputArgument`, an `AsTensor`, or a list."""
+    """An argument is a plain value, a NumPy dtype, an object of a class below, or a list."""
 
     function: Callable[..., Any]
     arguments: Sequence[Any]
@@ -34,6 +35,13 @@ class BoundCall:
     intermediate: Collection[str] = ()  # the slots among `returns` that may be left out
     is_legacy: bool = False
     maker: "BoundCall | None" = None  # `function` is a class, and this makes the layer to call
+
+    def with_argument(self, name: str, value: Any) -> "BoundCall":
+        bound = signature_of(self.function).bind(*self.arguments, **self.keywords)
+        if name in bound.arguments and name not in self.keywords:  # it was given by position
+            bound.arguments[name] = value
+            return replace(self, arguments=bound.args, keywords=bound.kwargs)
+        return replace(self, keywords={**self.keywords, name: value})
 
     def make(self, case: Case, tensors: Tensors) -> Any:
         return self.function(
@@ -56,8 +64,18 @@ class AsTensor:
 
     value: Any
 
+    @classmethod
+    def for_the_variant(cls, case: Case, value: Any) -> "AsTensor | list[AsTensor]":
+        return list(map(cls, value)) if case.as_a_list else cls(value)
+
+
+class OutArgument:
+    """The tensor that is to receive the result. It is called `OUT` among the others."""
+
 
 def _filled_in(argument: Any, case: Case, tensors: Tensors) -> Any:
+    if isinstance(argument, OutArgument):
+        return tensors[OUT]
     if isinstance(argument, InputArgument):
         members = [_operand(case, tensors, name) for name in case.inputs.names_in(argument.slot)]
         return members if argument.as_list else members[0]
@@ -100,3 +118,7 @@ def signature_of(function: Any) -> inspect.Signature:
     if inspect.isbuiltin(function) and not getattr(function, "__text_signature__", None):
         return inspect.signature(lambda *arguments, **keywords: None)
     return inspect.signature(function)
+
+
+def takes_out(function: Any) -> bool:
+    return inspect.isroutine(function) and "out" in signature_of(function).parameters

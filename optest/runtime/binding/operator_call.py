@@ -51,7 +51,7 @@ def modern_call(case: Case, *, pir: bool) -> BoundCall | str:
     entry = entry.for_pir() if pir else entry
     given = given_arguments(case)
     if (name := case.tensor_attr) and not signature:
-        given[name] = AsTensor(given[name])
+        given[name] = AsTensor.for_the_variant(case, given[name])
     if known and signature:
         given = given_arguments(replace(case, attrs={**known.defaults, **legacy_attrs(case)}))
         modern = modern_names(case, signature, entry)
@@ -59,7 +59,7 @@ def modern_call(case: Case, *, pir: bool) -> BoundCall | str:
             if name not in modern and _is_set(case, name, known.defaults):
                 return f"paddle._C_ops.{entry.name} has no argument for {name!r}"
         if name := case.tensor_attr:
-            given[name] = AsTensor(given[name])
+            given[name] = AsTensor.for_the_variant(case, given[name])
         # The function may take more than the kernel does.
         unlisted = {name: given[name] for name in known.attrs & given.keys() - modern.keys()}
         inputs = case.inputs.members.keys() - modern.keys()
