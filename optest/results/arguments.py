@@ -19,7 +19,7 @@ class Argument(NamedTuple):
     @property
     def reason(self) -> str:
         """Why no case needs to vary it, or ""."""
-        return WHY_NOT_VARIED.get(self.name, "")
+        return WHY_NOT_VARIED.get((self.op, self.name)) or WHY_NOT_VARIED.get(("", self.name), "")
 
     def as_a_dict(self) -> dict[str, str]:
         return self._asdict() | {"reason": self.reason}

@@ -12,6 +12,7 @@ from markdown_it import MarkdownIt
 
 from optest.inventory import Operator, folded_name, group_of, is_gradient
 from optest.results import lines
+from optest.results.arguments import Argument
 from optest.summaries import CallSummary, TensorSummary
 from tests.support.runs import FLOATS, INVENTORY, PATHS, check, sound
 
@@ -81,6 +82,15 @@ def test_arguments_that_no_compared_call_has_varied_are_listed(optest):
     results = optest.results(records)
     assert json.loads(optest("ops", "--format=json", "--unvaried", results)[1]) == found
     assert "4 arguments" in optest("ops", "--unvaried", results)[1]
+
+
+def test_reason_for_an_argument_holds_only_for_the_operators_that_it_names():
+    def has_reason(op, name):
+        return bool(Argument(op, name, "never given").reason)
+
+    assert has_reason("reduce_max", "out_dtype") and has_reason("reduce_prod", "in_dtype")
+    assert not has_reason("reduce_sum", "out_dtype")
+    assert has_reason("api.dropout1d", "inplace") and not has_reason("api.dropout", "inplace")
 
 
 def test_kernel_that_cannot_have_a_case_is_no_gap_and_no_coverage(optest):
