@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from optest import Sample
+from optest import OpSweep, Sample
 
 SPECIAL = np.array([-np.inf, -2.5, -0.0, 0.0, 1.5, np.inf, np.nan])
 
@@ -25,6 +25,10 @@ def signed_integers(x="X", y="Y"):
 # A legacy operator can line Y up with any axis of X.
 AT_AXIS_1 = Sample({"X": (2, 3, 4), "Y": (3,), "axis": 1}, name="y-starts-at-axis-1")
 ALIGNED = {"X": "~shape", "Y": "~shape", "axis": [-1]}
+
+
+class AtAnAxis(OpSweep):
+    samples, dtypes, edges = [AT_AXIS_1], ["float64"], False
 
 
 def lined_up(x, y, axis):

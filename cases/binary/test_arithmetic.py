@@ -7,6 +7,7 @@ from optest import OpSweep, Sample
 from .operands import (
     ALIGNED,
     AT_AXIS_1,
+    AtAnAxis,
     no_integer_zero,
     plain_and_broadcast,
     with_axis,
@@ -30,6 +31,11 @@ class TestGradAdd(OpSweep):
     samples = plain_and_broadcast()
     no_gradient = ["X", "Y"]
     reference = np.add
+
+
+class TestGradAddAtAnAxis(AtAnAxis):
+    op_type, no_gradient = "grad_add", ["X", "Y"]
+    reference = with_axis(np.add)
 
 
 class TestSubtract(Arithmetic):

@@ -9,9 +9,20 @@ from .operands import ALIGNED, AT_AXIS_1, lined_up, no_integer_zero, quotient
 
 
 def then_activation(function):
-    def reference(x, y, axis=-1, fuse_activation="", fused_output_scale=1):
+    def reference(
+        x,
+        y,
+        axis=-1,
+        fuse_activation="",
+        fused_output_scale=1,
+        fuse_alpha=0.0,
+        fuse_beta=0.0,
+        fused_unsqueeze2_axes=(),
+    ):
         out = function(x, lined_up(x, y, axis))
         out = np.maximum(out, 0) if fuse_activation == "relu" else out
+        out = np.clip(out, fuse_alpha, fuse_beta) if fuse_activation == "clip" else out
+        out = np.expand_dims(out, tuple(fused_unsqueeze2_axes))
         return out if fused_output_scale == 1 else fused_output_scale * out
 
     return reference
@@ -58,6 +69,34 @@ class TestFusedDivide(ForInference):
     def reference(x, y):
         """Like the legacy `elementwise_div`, which it replaces, it keeps an integer dtype."""
         return quotient(x, y)
+
+
+class AfterMorePasses:
+    """Only the kernels of oneDNN obey these attributes, and they are for float32."""
+
+    operands = {"X": np.array([-3.0, 1, 2, -1]), "Y": np.array([1.0, -2, 4, -4])}
+    clip = {"fuse_activation": "clip", "fuse_alpha": 0.375, "fuse_beta": 2.0}
+    samples = [
+        Sample(operands | clip, "clipped"),
+        Sample(operands | {"fused_unsqueeze2_axes": [1]}, "unsqueezed"),
+    ]
+    takes, dtypes, edges = {}, ["float32"], False
+
+
+class TestFusedAddAfterMorePasses(AfterMorePasses, TestFusedAdd):
+    pass
+
+
+class TestFusedSubtractAfterMorePasses(AfterMorePasses, TestFusedSubtract):
+    pass
+
+
+class TestFusedMultiplyAfterMorePasses(AfterMorePasses, TestFusedMultiply):
+    pass
+
+
+class TestFusedDivideAfterMorePasses(AfterMorePasses, TestFusedDivide):
+    pass
 
 
 BINARY = {"elementwise_add": np.add, "elementwise_mul": np.multiply}
@@ -133,5 +172,6 @@ class TestFusedAddActivation(Composition):
             },
             "0-d-operands",
         ),
+        composition("scale", "elementwise_add", scale=0.375),
     ]
     reference = composed

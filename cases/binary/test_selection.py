@@ -4,7 +4,7 @@ import numpy as np
 
 from optest import Input, OpSweep, Sample
 
-from .operands import plain_and_broadcast, signed_integers, special_pairs
+from .operands import AtAnAxis, plain_and_broadcast, signed_integers, special_pairs, with_axis
 
 
 class TestMaximum(OpSweep):
@@ -17,6 +17,16 @@ class TestMinimum(OpSweep):
     op_type = "elementwise_min"
     samples = plain_and_broadcast()
     reference = np.minimum
+
+
+class TestMaximumAtAnAxis(AtAnAxis):
+    op_type = "elementwise_max"
+    reference = with_axis(np.maximum)
+
+
+class TestMinimumAtAnAxis(AtAnAxis):
+    op_type = "elementwise_min"
+    reference = with_axis(np.minimum)
 
 
 class IgnoresNan(OpSweep):

@@ -5,10 +5,12 @@ import numpy as np
 from optest import OpSweep, Sample
 
 from .operands import (
+    AtAnAxis,
     no_integer_zero,
     plain_and_broadcast,
     signed_integers,
     special_pairs,
+    with_axis,
 )
 
 
@@ -49,6 +51,17 @@ class TestRemainder(OpSweep):
 
     def reference(x, y):
         return x if np.iscomplexobj(x) else np.remainder(x, y)  # x only stands in for the result
+
+
+class TestRemainderAtAnAxis(AtAnAxis):
+    op_type = "elementwise_mod"
+    reference = with_axis(np.remainder)
+
+
+class TestFloorDivideAtAnAxis(AtAnAxis):
+    op_type = "elementwise_floordiv"
+    prepare, no_gradient = TestFloorDivide.prepare, ["X", "Y"]
+    reference = with_axis(np.floor_divide)
 
 
 class Divisors(OpSweep):

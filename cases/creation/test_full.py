@@ -119,6 +119,18 @@ class TestFullBatchSizeLike(Constant):
         return np.full(shape, value, dtype)
 
 
+class TestFullBatchSizeLikeFromText(Constant):
+    """The text overrides `value`, which is a float32."""
+
+    op_type = "fill_constant_batch_size_like"
+    takes = {"dtype": np.dtype}
+    samples = [{"Input": (3, 2), "shape": [-1, 4], "value": 1.0, "str_value": "0.1"}]
+    dtypes, edges = ["float64"], False
+
+    def reference(x, shape, value, str_value, dtype):
+        return np.full((len(x), *shape[1:]), float(str_value), dtype)
+
+
 class TestPublicFull(Constant):
     python_api = "paddle.full"
     takes = {"shape": SHAPES, "fill_value": np.number, "dtype": np.dtype}

@@ -23,3 +23,12 @@ class TestShuffleChannel(OnOneDnn):
 
     def reference(x, group, use_mkldnn):
         return x.reshape(len(x), group, -1, *x.shape[2:]).swapaxes(1, 2).reshape(x.shape)
+
+
+class TestScaledMatmul(OnOneDnn):
+    op_type, no_gradient = "matmul", ("X", "Y")
+    samples = [{"X": (2, 3, 4), "Y": (2, 4, 5), "alpha": 0.5, "use_mkldnn": True}]
+    prepare = {"X": np.round, "Y": np.round}  # so that every library adds them up alike
+
+    def reference(x, y, alpha, use_mkldnn):
+        return alpha * x @ y

@@ -88,6 +88,7 @@ class TestShuffleChannels(Composite):
         plain | {"shape": [-1, 12, 5, 6]},
         plain | {"shape": [-1, 12, 6, 5]},
         plain | {"perm": [0, 2, 1, 4, 3], "shape": [-1, 12, 5, 6]},
+        plain | {"split": [-1, 2, 6, 5, 6], "shape": [-1, 12, 5, 6]},
     ]
 
     def reference(x, split, perm, shape):

@@ -37,6 +37,7 @@ class TestTdmChild(OpSweep):
             {"X": np.int32([[6]]), "TreeInfo": np.int32(TREE), "child_nums": 2, "dtype": "int64"},
             "int64-from-int32",
         ),
+        Sample({"X": (3, 4), "TreeInfo": TREE, "child_nums": 1, "dtype": "int64"}, "first-child"),
     ]
     refuses = [Sample({"X": np.float32([[1]]), "TreeInfo": TREE, "child_nums": 2}, name="float")]
 
@@ -94,3 +95,9 @@ class TestTdmSampler(OpSweep):
         for layer in np.split(layers, layer_offset[1:-1]):
             assert np.array_equal(np.isin(got, layer), np.isin(on_the_way, layer)), "wrong layer"
         assert all(len(set(row) - {0}) == np.count_nonzero(row) for row in got), "a node repeats"
+
+
+class TestTdmSamplerOfOtherLayers(TestTdmSampler):
+    tree = {"Travel": np.array([[1, 3], [1, 4], [2, 5], [2, 6], [2, 7]]), "layer_offset": [0, 2, 7]}
+    samples = [Sample(sampling((3, 1), [1, 3]) | tree | {"seed": 11}, "two-and-five-nodes")]
+    refuses, dtypes, edges = (), ["int64"], False

@@ -18,6 +18,18 @@ class TestOneHot(OpSweep):
         return (np.arange(depth)[x][..., None] == np.arange(depth)).astype(float)
 
 
+class TestOneHotOfIntegers(OpSweep):
+    """If an id may be beyond the depth, it gives a row of zeros."""
+
+    op_type = "one_hot_v2"
+    first = {"X": np.array([2, 3, 0]), "dtype": "int64"}
+    samples = [first | {"depth": 4}, first | {"depth": 3, "allow_out_of_range": True}]
+    returns, dtypes, edges = {"Out": "int64"}, ["int64"], False
+
+    def reference(x, depth, dtype, allow_out_of_range=False):
+        return (x[..., None] == np.arange(depth)).astype(dtype)
+
+
 class TestShardIndex(OpSweep):
     op_type = "shard_index"
     takes = {"X": "rows *more 1", "nshards": range(2, 13), "shard_id": range(3)}

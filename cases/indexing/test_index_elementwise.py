@@ -87,3 +87,34 @@ class TestIndexElementwisePutWithFrozenTensor(ByStrides):
     samples = samples_of("index_strides", "tensor")[: len(KEYS)]
     no_gradient = ["value"]
     reference = written
+
+
+def past_a_column(stride_name, value, **attrs):
+    """`x[index, :, 1:]`, whose first element is 8 bytes into x."""
+    first = sample("", *KEYS["rows"], "float64", stride_name, value).arguments
+    return [Sample(first | {"input_dims": [3, 5, 5], "slice_offset": 8} | attrs, "past-a-column")]
+
+
+def written_past_a_column(x, *others, **attrs):
+    written(x[..., 1:], *others, **attrs)
+    return x
+
+
+class TestIndexElementwiseGetOfASlice(ByStrides):
+    op_type, edges = "index_elementwise_get", False
+    samples = past_a_column("index_stride", None, accumulate=False, is_combined=True)
+
+    def reference(x, index, **attrs):
+        return TestIndexElementwiseGet.reference(x[..., 1:], index, **attrs)
+
+
+class TestIndexElementwisePutToASlice(ByStrides):
+    op_type, edges = "index_elementwise_put", False
+    samples = past_a_column("index_strides", -0.5)
+    reference = written_past_a_column
+
+
+class TestIndexElementwisePutTensorToASlice(ByStrides):
+    op_type, edges = "index_elementwise_put_with_tensor", False
+    samples = past_a_column("index_strides", (3, 5, 5))
+    reference = written_past_a_column

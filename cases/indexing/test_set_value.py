@@ -5,13 +5,13 @@ import numpy as np
 from optest import Axis, OpSweep, Sample
 
 
-def assigned(x, value, axes, starts, ends, steps, decrease_axes=(), **_):
+def assigned(x, value, axes, starts, ends, steps, decrease_axes=(), none_axes=(), **_):
     key = [slice(None)] * x.ndim
     if len({axis % x.ndim for axis in axes}) < len(axes):
         raise ValueError("an axis comes twice")
     for axis, *bounds in zip(axes, starts, ends, steps, strict=True):
         key[axis] = bounds[0] if axis in decrease_axes else slice(*bounds)
-    x[tuple(key)] = value
+    np.expand_dims(x[(*key, ...)], tuple(none_axes))[...] = value
     return x
 
 
@@ -59,6 +59,31 @@ class TestSetValueWithTensor(OpSweep):
             name="axis-is-dropped",
         ),
     ]
+    reference = assigned
+
+
+DROPPED = region([1], (1, 2, 1), decrease_axes=[1])
+ADDED = region([0], (1, 3, 1)) | {"none_axes": [1]}
+
+
+class TestSetValueWithOtherAxes(OpSweep):
+    op_type = "set_value"
+    takes = {"dtype": np.dtype}
+    samples = [
+        Sample({"Input": (2, 3), "values": [1.5, -2.0], "shape": [2], **DROPPED}, "dropped"),
+        Sample({"Input": (4, 2), "values": [1.5, -2.0], "shape": [2, 1, 1], **ADDED}, "added"),
+        Sample({"Input": (2, 3), "ValueTensor": (2,), **DROPPED}, "values-in-a-tensor"),
+    ]
+    dtypes, edges = ["float64"], False
+
+    def reference(x, tensor=None, *, dtype, values=(), shape=(), **where):
+        return assigned(x, np.reshape(values, shape) if tensor is None else tensor, **where)
+
+
+class TestSetValueWithTensorAndANewAxis(OpSweep):
+    op_type = "set_value_with_tensor"
+    samples = [Sample({"x": (4, 3), "values": (2, 1, 3), **ADDED}, "added")]
+    dtypes, edges = ["float64"], False
     reference = assigned
 
 

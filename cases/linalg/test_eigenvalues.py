@@ -80,6 +80,17 @@ class TestEigvalsh(Hermitian):
     reference_gradient = of_values
 
 
+class TestEigvalshInInference(OpSweep):
+    op_type = "eigvalsh"
+    samples = [{"X": (2, 3, 3), "UPLO": "U", "is_test": True}]
+    no_gradient, edges = ["X"], False
+    not_compared = {"Eigenvectors": "only the backward pass needs them"}
+    prepare = Hermitian.prepare
+
+    def reference(x, UPLO, is_test):
+        return {"Eigenvalues": np.linalg.eigvalsh(x, UPLO)}
+
+
 def similar_to(core, x):
     basis = matrices.invertible(np.tanh(x.real) + (x - x.real))
     return basis @ core @ np.linalg.inv(basis)

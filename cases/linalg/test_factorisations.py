@@ -95,6 +95,23 @@ class TestLuUnpack(OpSweep):
         return p, np.tril(x, -1)[..., :k] + np.eye(m, k), np.triu(x)[..., :k, :]
 
 
+class TestLuUnpackInPart(TestLuUnpack):
+    square = {"X": (3, 3), "Pivots": (3,)}
+    samples = [
+        Sample(square | {"unpack_pivots": False}, "factors"),
+        Sample(square | {"unpack_ludata": False}, "permutation"),
+    ]
+    no_gradient, dtypes, edges = ["X"], ["float64"], False
+    not_compared = dict.fromkeys(["Pmat", "L", "U"], "the call does not ask for it")
+
+    def prepare(inputs, **_):
+        return TestLuUnpack.prepare(inputs)
+
+    def reference(x, pivots, unpack_pivots=True, unpack_ludata=True):
+        p, *factors = TestLuUnpack.reference(x, pivots)
+        return p if unpack_pivots else None, *(each if unpack_ludata else None for each in factors)
+
+
 class TestQr(OpSweep):
     op_type = "qr"
     takes = {"X": "*batch m n", "mode": ["reduced"]}

@@ -44,6 +44,18 @@ class TestLegacyMatmul(OpSweep):
         return alpha * transposed(x, transpose_X) @ transposed(y, transpose_Y)
 
 
+class TestLegacyMatmulWithHeads(OpSweep):
+    """Each head multiplies its own part of the inner axis, and the products lie side by side."""
+
+    op_type = "matmul"
+    samples = [{"X": (2, 3, 4), "Y": (2, 4, 5), "head_number": 2}]
+    no_gradient, dtypes, edges = ["X", "Y"], ["float32"], False
+
+    def reference(x, y, head_number):
+        parts = zip(np.split(x, head_number, -1), np.split(y, head_number, -2), strict=True)
+        return np.concatenate([a @ b for a, b in parts], -1)
+
+
 class TestMatmulWithFlatten(OpSweep):
     op_type = "mul"
     takes = {"X": "*rows:x_num_col_dims *inner", "Y": "*inner:y_num_col_dims *columns"}

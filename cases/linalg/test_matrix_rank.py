@@ -82,6 +82,17 @@ class TestMatrixRankTol(Rank):
         return rank(x, atol)
 
 
+class TestMatrixRankAtTheDefaultTolerance(OpSweep):
+    """The second singular value is above the given tolerance, and below the default one."""
+
+    op_type = "matrix_rank_tol"
+    samples = [{"x": np.diag([1, 1e-20]), "atol_tensor": np.array(0.0), "use_default_tol": True}]
+    returns, dtypes, edges = Rank.returns, ["float64"], False
+
+    def reference(x, atol, use_default_tol):
+        return rank(x)
+
+
 class TestMatrixRankTolOfComplex64(TestMatrixRankTol):
     dtypes = ["complex64"]
     takes = {"x": "*batch m n", "atol_tensor": Input("*batch", dtype="float32")}

@@ -114,3 +114,25 @@ class TestNormApi(OpSweep):
         if p == "fro" and isinstance(axis, list) and len(axis) > 2:
             raise ValueError("a matrix has two axes")
         return norm(x, 2 if p in (None, "fro") else p, axis, keepdim)
+
+
+class TestNormInAnotherDtype(OpSweep):
+    """The squares would overflow in the dtype of the input."""
+
+    python_api = "paddle.linalg.norm"
+    samples = [
+        Sample(
+            {"x": np.array([[3e30, 4e30], [1, 2]]), "axis": 1, "dtype": "float64"},
+            "widened",
+            "float32",
+            since="3.2",
+        )
+    ]
+    returns, no_gradient, dtypes, edges = {"Out": "float64"}, ["x"], ["float32"], False
+
+    def reference(x, axis, dtype):
+        return norm(x, 2, axis, False)
+
+
+class TestVectorNormInAnotherDtype(TestNormInAnotherDtype):
+    python_api = "paddle.linalg.vector_norm"

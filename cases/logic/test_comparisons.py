@@ -4,6 +4,8 @@ import numpy as np
 
 from optest import OpSweep
 
+from ..binary.operands import AtAnAxis, with_axis
+
 SPECIAL = np.array([-np.inf, -1, -0.0, 0, 1e-300, 1, np.nextafter(1, 2), np.inf, np.nan])
 NEIGHBOURS = 2**60 + np.arange(3)  # equal once they are rounded to float64
 
@@ -45,3 +47,37 @@ class TestGreaterThan(Comparison):
 class TestGreaterEqual(Comparison):
     op_type = "greater_equal"
     reference = np.greater_equal
+
+
+class ComparisonAtAnAxis(AtAnAxis):
+    prepare = Comparison.prepare
+
+
+class TestEqualAtAnAxis(ComparisonAtAnAxis):
+    op_type = "equal"
+    reference = with_axis(np.equal)
+
+
+class TestNotEqualAtAnAxis(ComparisonAtAnAxis):
+    op_type = "not_equal"
+    reference = with_axis(np.not_equal)
+
+
+class TestLessThanAtAnAxis(ComparisonAtAnAxis):
+    op_type = "less_than"
+    reference = with_axis(np.less)
+
+
+class TestLessEqualAtAnAxis(ComparisonAtAnAxis):
+    op_type = "less_equal"
+    reference = with_axis(np.less_equal)
+
+
+class TestGreaterThanAtAnAxis(ComparisonAtAnAxis):
+    op_type = "greater_than"
+    reference = with_axis(np.greater)
+
+
+class TestGreaterEqualAtAnAxis(ComparisonAtAnAxis):
+    op_type = "greater_equal"
+    reference = with_axis(np.greater_equal)

@@ -152,6 +152,17 @@ class TestSoftmaxWithCrossEntropyFunction(OpSweep):
         return (loss, np.exp(logs)) if return_softmax else loss
 
 
+class TestSoftmaxWithCrossEntropyFunctionOfSoftLabels(OpSweep):
+    python_api = "paddle.nn.functional.softmax_with_cross_entropy"
+    first = {"logits": (3, 4), "label": (3, 4), "soft_label": True}
+    samples = [first, first | {"numeric_stable_mode": False}]
+    prepare = {"label": lambda drawn: np.exp(log_softmax(drawn, -1))}
+    no_gradient, dtypes, edges = ["label"], ["float64"], False
+
+    def reference(logits, label, **_):
+        return -(label * log_softmax(logits, -1)).sum(-1, keepdims=True)
+
+
 class TestCrossEntropyApi(OpSweep):
     python_api = "paddle.nn.functional.cross_entropy"
     takes = {

@@ -116,6 +116,45 @@ class TestNce(OpSweep):
         return costs[:, None], expit(logits), chosen
 
 
+class TestNceInInference(OpSweep):
+    op_type = "nce"
+    first = TestNce.samples[1].arguments | {"Label": np.array([[0, 4], [3, 1], [2, 2]])}
+    samples = [Sample(first | {"is_test": True}, "log-uniform-noise")]
+    no_gradient, dtypes, edges = ["Cost"], ["float64"], False
+    not_compared = dict.fromkeys(["SampleLogits", "SampleLabels"], "only training keeps them")
+    switches = {"check_predictor": False}  # saving drops custom_neg_classes, which is for tests
+
+    def reference(*inputs, **attrs):
+        return {"Cost": TestNce.reference(*inputs, **attrs)[0]}
+
+
+class TestNceWithDrawnNoise(OpSweep):
+    """Each row's cost must be that of the classes which were drawn for it."""
+
+    op_type = "nce"
+    first = {"Input": (6, 2), "Label": np.c_[[0, 3, 1, 4, 4, 2]], "Weight": (5, 2)}
+    samples = [
+        Sample(first | {"num_total_classes": 5, "num_neg_samples": 3, "seed": 7}, "own-seed")
+    ]
+    no_gradient, dtypes, edges = ["Input", "Weight"], ["float64"], False
+
+    def reference(*inputs, num_total_classes, num_neg_samples, seed):
+        return TestNce.reference(*inputs, **noise(num_total_classes, [0] * num_neg_samples))
+
+    def judge_outputs(outputs, _, x, label, weight, num_total_classes, **attrs):
+        drawn = outputs["SampleLabels"][:, 1:]
+        require_classes(drawn, num_total_classes)
+        assert len(np.unique(drawn)) > 1, "one class was drawn every time"
+        for row, negatives in enumerate(drawn):
+            right = TestNce.reference(
+                x[[row]], label[[row]], weight, **noise(num_total_classes, negatives)
+            )
+            for name, each in zip(["Cost", "SampleLogits", "SampleLabels"], right, strict=True):
+                np.testing.assert_allclose(
+                    outputs[name][[row]], each, rtol=1e-6
+                )  # the chances are float32
+
+
 class TestNceWithOwnNoise(OpSweep):
     """The two alias tables serve only to draw classes."""
 
@@ -169,3 +208,11 @@ class TestAdaptiveLogSoftmaxWithLoss(OpSweep):
         ]
         logs = picked(np.hstack([head[:, : cutoffs[0]], *tails]), label, 1)[:, 0]
         return logs, -logs.mean()
+
+
+class TestAdaptiveLogSoftmaxWithOneTail(OpSweep):
+    python_api = "paddle.nn.functional.adaptive_log_softmax_with_loss"
+    first = {"input": (6, 4), "label": np.arange(6), "head_weight": (4, 3)}
+    first |= {"tail_weights": (1, 2, 4, 4), "head_bias": (3,), "cutoffs": [2, 6]}
+    samples, dtypes, edges = [Sample(first, "six-classes")], ["float64"], False
+    reference = TestAdaptiveLogSoftmaxWithLoss.reference

@@ -94,6 +94,21 @@ class TestFunctionalEmbedding(OpSweep):
         return look_up(ids, table, -1 if padding_idx is None else range(len(table))[padding_idx])
 
 
+class TestEmbeddingScaledByFrequency(OpSweep):
+    """A row gets the mean of its cotangents, and not their sum."""
+
+    python_api, since = "paddle.nn.functional.embedding", "3.0"
+    samples = [{"x": REPEATED, "weight": (12, 10), "scale_grad_by_freq": True}]
+    dtypes, edges = ["float64"], False
+
+    def reference(ids, table, scale_grad_by_freq):
+        return table[ids]
+
+    def reference_gradient(cotangents, outputs, ids, table, scale_grad_by_freq):
+        np.add.at(sums := np.zeros_like(table), ids, cotangents["Out"])
+        return {"weight": sums / np.bincount(ids.ravel(), minlength=len(table)).clip(1)[:, None]}
+
+
 @wraps(embedding)
 def on_a_copy(x, weight, **attrs):
     """With `max_norm`, the function shortens the rows of the table itself."""

@@ -141,6 +141,14 @@ class TestGru(Gru):
     ]
 
 
+class TestGruInInference(TestGru):
+    samples = [Sample({**TestGru.plain, "is_test": True}, name="plain")]
+    no_gradient, dtypes, edges = ["Hidden"], ["float64"], False
+
+    def reference(*inputs, is_test, **attrs):
+        return gru(*inputs, **attrs)
+
+
 class TestFusionGru(Gru):
     op_type = "fusion_gru"
     takes = {"X": "rows m", "WeightX": "m 3*d", "WeightH": "d 3*d", **Gru.shared, "use_seq": BOTH}
@@ -197,6 +205,14 @@ class TestLstm(Lstm):
     samples = lstm_samples({"Input": ((9, 12), LOD), "Weight": (3, 12)}, no_gradient=["Cell"])
     samples += [Sample(samples[0].arguments, name="gradient-of-the-cells")]
     refuses = [Sample({**samples[0].arguments, "Bias": (1, 12)}, name="peepholes-without-weights")]
+
+
+class TestLstmInInference(TestLstm):
+    samples = [Sample({**TestLstm.samples[0].arguments, "is_test": True}, name="plain")]
+    no_gradient, refuses, dtypes, edges = ["Hidden", "Cell"], (), ["float64"], False
+
+    def reference(*inputs, is_test, **attrs):
+        return lstm(*inputs, **attrs)
 
 
 BATCHED = ["XX", "BatchedInput", "BatchedHidden", "BatchedCell", "ReorderedH0", "ReorderedC0"]

@@ -1,5 +1,7 @@
 """Layers of `paddle.nn` with the gradients of their parameters, and small networks."""
 
+from functools import partial
+
 import numpy as np
 import paddle
 from scipy.special import expit, softmax
@@ -46,6 +48,23 @@ class TestBatchNormLayer(OpSweep):
         return (x - mean) / np.sqrt(variance + epsilon) * weight + bias
 
 
+class TestBatchNormLayerWithChannelsLast(OpSweep):
+    python_api = paddle.nn.BatchNorm1D
+    first = {"input": (2, 4, 3), **dict.fromkeys(["weight", "_mean", "_variance"], (3,))}
+    first |= {"num_features": 3, "epsilon": 2**-11, "data_format": "NLC", "bias_attr": False}
+    samples = [
+        Sample(first | {"use_global_stats": False}, "without-a-bias"),
+        Sample(first | {"use_global_stats": True}, "running-statistics-in-training"),
+    ]
+    domain, no_gradient = TestBatchNormLayer.domain, TestBatchNormLayer.no_gradient
+    dtypes, edges = ["float64"], False
+
+    def reference(x, weight, mean, variance, epsilon, use_global_stats, **_):
+        if not use_global_stats:
+            mean, variance = x.mean((0, 1)), x.var((0, 1))
+        return (x - mean) / np.sqrt(variance + epsilon) * weight
+
+
 class TestGruLayer(OpSweep):
     python_api = paddle.nn.GRU
     weights = {
@@ -67,6 +86,36 @@ class TestGruLayer(OpSweep):
         return np.stack(steps, axis=1), hidden[None]
 
 
+class TestDeepGruLayer(OpSweep):
+    """Two layers run both ways. In evaluation, nothing is dropped between them."""
+
+    python_api = paddle.nn.GRU
+    weights = {
+        f"{name}_l{layer}{way}": shape
+        for layer, width in enumerate([3, 4])
+        for way in ("", "_reverse")
+        for name, shape in {
+            "weight_ih": (6, width),
+            "weight_hh": (6, 2),
+            "bias_ih": (6,),
+            "bias_hh": (6,),
+        }.items()
+    }
+    options = {"input_size": 3, "hidden_size": 2, "num_layers": 2, "direction": "bidirect"}
+    options |= {"time_major": True, "dropout": 0.5, "training": False}
+    samples = [Sample({"inputs": (3, 2, 3), **weights, **options}, "time-first")]
+    no_gradient, dtypes, edges = ["inputs", *weights], ["float64"], False
+
+    def reference(x, *weights, input_size, hidden_size, **_):
+        run = partial(TestGruLayer.reference, input_size=input_size, hidden_size=hidden_size)
+        x, states = x.swapaxes(0, 1), []
+        for layer in (weights[:8], weights[8:]):
+            (ahead, last), (back, first) = run(x, *layer[:4]), run(x[:, ::-1], *layer[4:])
+            x = np.concatenate([ahead, back[:, ::-1]], axis=2)
+            states += [last, first]
+        return x.swapaxes(0, 1), np.concatenate(states)
+
+
 class TestAttentionLayer(OpSweep):
     python_api = paddle.nn.MultiHeadAttention
     weights = {f"{each}_proj.weight": (6, 6) for each in ("q", "k", "v", "out")}
@@ -78,6 +127,30 @@ class TestAttentionLayer(OpSweep):
         q, k, v = ((x @ w).reshape(*x.shape[:2], num_heads, -1).swapaxes(1, 2) for w in weights[:3])
         shares = softmax(q @ k.swapaxes(2, 3) / np.sqrt(q.shape[-1]), axis=-1)
         return (shares @ v).swapaxes(1, 2).reshape(x.shape) @ weights[3]
+
+
+class TestCrossAttentionLayer(OpSweep):
+    python_api = paddle.nn.MultiHeadAttention
+    parameters = {
+        f"{each}_proj.{name}": shape
+        for each, width in {"q": 3, "k": 2, "v": 4, "out": 3}.items()
+        for name, shape in {"weight": (width, 3), "bias": (3,)}.items()
+    }
+    tensors = {"query": (2, 2, 3), "key": (2, 3, 2), "value": (2, 3, 4)}
+    options = {"embed_dim": 3, "num_heads": 3, "kdim": 2, "vdim": 4, "need_weights": True}
+    samples = [
+        Sample(tensors | parameters | options | {"dropout": 0.5, "training": False}, "evaluating")
+    ]
+    dtypes, edges = ["float64"], False
+
+    def reference(query, key, value, *parameters, num_heads, **_):
+        weights, biases = parameters[::2], parameters[1::2]
+        q, k, v = (
+            (x @ weights[at] + biases[at]).reshape(*x.shape[:2], num_heads, -1).swapaxes(1, 2)
+            for at, x in enumerate([query, key, value])
+        )
+        shares = softmax(q @ k.swapaxes(2, 3) / np.sqrt(q.shape[-1]), axis=-1)
+        return (shares @ v).swapaxes(1, 2).reshape(query.shape) @ weights[3] + biases[3], shares
 
 
 def perceptron(x, first, second):

@@ -53,3 +53,11 @@ class TestFold(OpSweep):
         counts = window_counts(output_sizes, reach_of(kernel_sizes, dilations), strides, pads)
         pieces = x.reshape(len(x), x.shape[1] // area, area, *counts)
         return overlap_add(pieces, np.array(output_sizes), kernel_sizes, strides, pads, dilations)
+
+
+class TestFoldToAWideImage(OpSweep):
+    op_type = "fold"
+    window = {"kernel_sizes": [2, 2], "strides": [1, 2], "paddings": [0] * 4, "dilations": [1, 1]}
+    samples = [Sample({"X": (1, 4, 6), "output_sizes": [3, 7], **window}, "a-column-left-over")]
+    dtypes, edges = ["float64"], False
+    reference = TestFold.reference

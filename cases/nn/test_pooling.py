@@ -101,7 +101,8 @@ class TestMeanPool3d(Pool3d):
 
 
 @either_layout
-def power_pool(x, pooling_type, kernel_size, norm_type, **geometry):
+def power_pool(x, pooling_type, kernel_size, norm_type, exclusive=True, **geometry):
+    """A sum has no divisor, so `exclusive` changes nothing."""
     spans = pooling_spans(x.shape[2:], kernel_size, **geometry)
     return reduce_spans(np.sum, x**norm_type, spans) ** (1 / norm_type)
 
@@ -134,6 +135,15 @@ class TestLpPool2d(OpSweep):
         """The kernel takes its powers in float32, so its differences are coarse."""
         (slopes,) = gradients_of(partial(power_pool, **attrs), [x])(cotangents, outputs)
         return {"x": np.where((x == 0) & (attrs["norm_type"] > 1), 0, slopes)}
+
+
+class TestLpPool2dInOtherModes(TestLpPool2d):
+    small = {**TestLpPool2d.plain, "x": (1, 2, 5, 4)}
+    samples = [
+        Sample({**small, "adaptive": True}, "adaptive"),
+        Sample({**small, "paddings": [1, 1], "exclusive": False}, "padding-counts"),
+    ]
+    dtypes, edges = ["float64"], False
 
 
 class TestAdaptiveMeanPool1d(OpSweep):

@@ -80,7 +80,10 @@ class TestFractionalMaxPool3d(FractionalPooling):
     takes = {"x": "n c d h w", "random_u": [0.125, 0.3125, 0.875]}
     plain = {"x": (1, 2, 4, 7, 5), "output_size": [3, 5, 4], "random_u": 0.3125}
     samples = [plain, {**plain, "x": (1, 2, 4, 8, 6), "random_u": 0.625, "kernel_size": [2, 3, 2]}]
-    samples += [{**plain, "return_mask": False}]
+    samples += [
+        {**plain, "return_mask": False},
+        {**plain, "x": (1, 1, 5, 4, 3), "output_size": [2, 3, 2]},
+    ]
 
 
 def unpool(x, indices, output_size, **_):
@@ -113,6 +116,10 @@ class TestUnpool(OpSweep):
             {**overlapping, **window, "strides": [1, 1], "output_size": [2, 5]},
             name="repeated-index",
         ),
+        Sample(
+            pooled((1, 1, 2, 2), ksize=[3, 2], unpooling_type="max", output_size=[6, 4]),
+            name="tall-windows",
+        ),
     ]
 
 
@@ -125,4 +132,7 @@ class TestUnpool3d(OpSweep):
     samples = [
         Sample(pooled((2, 3, 2, 3, 3), **window, output_size=[5, 6, 9]), name="a-plane-left-over"),
         Sample(padded, name="padded"),
+        Sample(
+            pooled((1, 1, 2, 2, 1), ksize=[3, 1, 2], output_size=[6, 2, 2]), name="deep-windows"
+        ),
     ]

@@ -63,11 +63,12 @@ def call_rnn(
     num_layers,
     dropout_prob=0.0,
     is_test=False,
+    seed=0,
 ):
     """The function has an input for the dropout state, which the legacy operator lacks."""
     tensors = x, pre_state, weight_list, sequence_length, paddle.zeros([1], "uint8")
     sizes = input_size, hidden_size, num_layers
-    return paddle._C_ops.rnn(*tensors, dropout_prob, is_bidirec, *sizes, mode, 0, is_test)
+    return paddle._C_ops.rnn(*tensors, dropout_prob, is_bidirec, *sizes, mode, seed, is_test)
 
 
 def network(mode, layers=1, directions=1, lengths=None, features=FEATURES, hidden=HIDDEN, **attrs):
@@ -149,3 +150,8 @@ class TestRnn(OpSweep):
             x = np.concatenate(outs, axis=2)
         state = list(np.stack(last, axis=1))
         return {"Out": x, "State": state, "DropoutState": np.zeros(1, np.uint8)}
+
+
+class TestRnnWithItsOwnSeed(TestRnn):
+    samples = [Sample(network("RNN_TANH", 2, dropout_prob=1.0, seed=7), name="everything-dropped")]
+    dtypes, edges = ["float64"], False

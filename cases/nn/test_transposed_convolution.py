@@ -81,6 +81,13 @@ class TestDepthwiseConv2dTranspose(OpSweep):
     ]
 
 
+class TestDepthwiseConv2dTransposeToASize(OpSweep):
+    op_type = "depthwise_conv2d_transpose"
+    samples = [{**TestDepthwiseConv2dTranspose.plain, "strides": [2, 2], "output_size": [10, 10]}]
+    dtypes, edges = ["float64"], False
+    reference = convolve_transposed
+
+
 class Function(OpSweep):
     reference = as_function(convolve_transposed)
     shared = {"bias": Input("groups*o", optional=True), **FUNCTION_GEOMETRY}

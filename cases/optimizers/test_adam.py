@@ -151,6 +151,30 @@ class TestAdamWWithMaster(TestAdamW):
     reference = updating_the_master(TestAdamW.reference)
 
 
+def with_tensor_settings(dense):
+    """The tensors override the attributes."""
+    tensors = {"Beta1Tensor": np.array([0.5]), "Beta2Tensor": np.array([0.75])}
+    tensors |= {"EpsilonTensor": np.array([0.25])}
+    return [Sample(dense.samples[0].arguments | tensors, "settings-in-tensors")]
+
+
+class TestAdamWithTensorSettings(TestAdam):
+    samples = with_tensor_settings(TestAdam)
+    refuses, dtypes, edges = (), ["float64"], False
+
+    def reference(*inputs, **attrs):
+        settings = {name: each.item() for name, each in zip(SETTINGS, inputs[-3:], strict=True)}
+        return adam(*inputs[:-3], **attrs | settings)
+
+
+class TestAdamWWithTensorSettings(TestAdamW):
+    samples = with_tensor_settings(TestAdamW)
+    refuses, dtypes, edges = (), ["float64"], False
+
+    def reference(*inputs, **attrs):
+        return TestAdamWithTensorSettings.reference(*inputs, **attrs, move=decay_and_descend)
+
+
 class TestLamb(Adam):
     op_type = "lamb"
     takes = Adam.takes | {"weight_decay": [0.0, 0.25], "always_adapt": FLAG}

@@ -28,6 +28,7 @@ class TestAverageAccumulates(OpSweep):
         window_is_at_its_maximum=counts(11, 6, 99),
         window_is_below_its_minimum=counts(2, 0, 2),
         first_sum_spills=counts(3, 6, SPILL - 1),
+        narrower_limits=counts(4, 6, 99) | {"min_average_window": 2, "max_average_window": 5},
     )
     refuses = [Sample(first | {"min_average_window": 13}, name="minimum-above-maximum")]
     updates_inputs = {f"out_{name}": f"in_{name}" for name in SUMS + COUNTS}

@@ -92,3 +92,12 @@ class TestUpdateLossScaling(OpSweep):
             fits = scale * incr_ratio <= np.finfo(np.float32).max  # only that sample comes near
             scale, good = scale * incr_ratio if fits else scale, 0 * good
         return gradients, scale, good, bad
+
+
+class TestUpdateLossScalingStoppedByATensor(TestUpdateLossScaling):
+    first = TestUpdateLossScaling.first | state(64, 0, 2, True)
+    samples = [Sample(first | {"StopUpdate": np.array([True])}, "stopped")]
+    dtypes, edges = ["float64"], False
+
+    def reference(*inputs, **attrs):
+        return TestUpdateLossScaling.reference(*inputs[:-1], **attrs, stop_update=inputs[-1].item())

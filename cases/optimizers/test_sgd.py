@@ -218,6 +218,11 @@ class TestDgcMomentum(WithVelocity):
         return {"ParamOut": param - rate.item() * grad, "VelocityOut": velocity, "Grad_out": grad}
 
 
+class TestDgcMomentumRescaled(TestDgcMomentum):
+    samples = [Sample(TestDgcMomentum.first | {"rescale_grad": 0.5}, "step")]
+    refuses, dtypes, edges = (), ["float32"], False
+
+
 def clipped(x, max_norm):
     return x * max_norm / np.maximum(norm(x), max_norm)
 

@@ -89,12 +89,15 @@ class TestDequantizeLinear(Linear):
         scaled((2, 3, 4)),
         Sample(scaled((3, 4), **FOUR_BITS), name="4-bits", since="3.0"),
         Sample(scaled((3, 4), only_observer=True), name="only-observing"),
+        Sample(scaled((3, 4), is_test=False, round_type=1), name="settings-of-quantizing"),
     ]
     prepare = {"X": lambda x: np.round(3 * x), "ZeroPoint": np.zeros_like}
 
     def reference(x, scale, *unused, quant_axis, qmax=127, only_observer=False, **attrs):
         if len({each is None for each in unused[1:]}) > 1:
             raise NotImplementedError("an average needs both its sum and its count")
+        if qmax != 2 ** (attrs.get("bit_length", 8) - 1) - 1 and not only_observer:
+            raise NotImplementedError("Paddle 2 goes by bit_length, and Paddle 3 by qmax")
         return {"Y": x if only_observer else x * along(scale, x, axis_of(quant_axis)) / qmax}
 
 

@@ -36,7 +36,10 @@ class TestUniform(Draws):
 class TestGaussian(Draws):
     op_type = "gaussian_random"
     dtypes = TestUniform.dtypes
-    samples = [{"shape": SHAPE, "mean": 1.5, "std": 2.0, "seed": 7}]
+    samples = [
+        {"shape": SHAPE, "mean": 1.5, "std": 2.0, "seed": 7},
+        {"shape": SHAPE, "mean": -3.0, "std": 0.25},
+    ]
 
     def judge_outputs(outputs, _, mean=0.0, std=1.0, **attrs):
         assert_follows(outputs["Out"], stats.norm(mean, std))
@@ -59,7 +62,10 @@ class TestUniformInPlace(Overwrites):
 
 class TestGaussianInPlace(Overwrites):
     op_type = "gaussian_inplace"
-    samples = [{"x": tuple(SHAPE), "mean": 1.5, "std": 2.0, "seed": 7}]
+    samples = [
+        {"x": tuple(SHAPE), "mean": 1.5, "std": 2.0, "seed": 7},
+        {"x": tuple(SHAPE), "mean": -3.0, "std": 0.25},
+    ]
 
     def judge_outputs(outputs, _, x, mean=0.0, std=1.0, **attrs):
         assert_follows(outputs["out"], stats.norm(mean, std))
@@ -76,7 +82,10 @@ class TestExponential(Overwrites):
 class TestTruncatedGaussian(Draws):
     op_type = "truncated_gaussian_random"
     since = "3.0"
-    samples = [{"shape": SHAPE, "mean": 1.0, "std": 2.0, "a": -1.0, "b": 2.0, "seed": 7}]
+    samples = [
+        {"shape": SHAPE, "mean": 1.0, "std": 2.0, "a": -1.0, "b": 2.0, "seed": 7},
+        {"shape": SHAPE, "mean": 0.0, "std": 0.5, "a": -0.25, "b": 0.75},
+    ]
 
     def judge_outputs(outputs, _, mean, std, a=None, b=None, **attrs):
         """Paddle 2 has no bounds, and cuts at two deviations."""

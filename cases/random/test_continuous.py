@@ -97,6 +97,16 @@ class TestUniformBatchSizeLike(Uniform, SeededSampler, OpTest):
         self.expect((50, 40, 3), np.float32)
         self.sample()
 
+    def test_diagonal(self):
+        def has_a_diagonal(sample):
+            places = np.arange(3) * 5
+            np.testing.assert_array_equal(sample.flat[places], 9)
+            assert_follows(np.delete(sample, places), stats.uniform(1, 0.5))
+
+        self.arrange(np.float64)
+        self.attrs |= {"min": 1.0, "max": 1.5, "diag_num": 3, "diag_step": 4, "diag_val": 9.0}
+        self.sample(has_a_diagonal)
+
 
 class TestGaussian(Normal, FromShape, SeededSampler, OpTest):
     op_type = "gaussian_random"

@@ -130,12 +130,12 @@ class TestClassCenterSample(OpTest):
 
     op_type = "class_center_sample"
 
-    def draw(self, num_samples, dtype, num_classes=20):
+    def draw(self, num_samples, dtype, num_classes=20, **attrs):
         labels = np.array([11, 5, 1, 3, 12, 2, 5, 19, 1], dtype)
         present, remapped = np.unique(labels, return_inverse=True)
-        size = max(num_samples, len(present))
+        size, draws = max(num_samples, len(present)), set()
         self.inputs = {"Label": labels}
-        self.attrs = {"num_classes": num_classes, "num_samples": num_samples}
+        self.attrs = {"num_classes": num_classes, "num_samples": num_samples, **attrs}
         self.outputs = {"RemappedLabel": labels, "SampledLocalClassCenter": np.zeros(size, dtype)}
 
         def is_a_sample(outputs):
@@ -146,8 +146,10 @@ class TestClassCenterSample(OpTest):
             np.testing.assert_array_equal(centres[: len(present)], present, strict=True)
             assert len(set(centres)) == len(centres) == size, "not that many distinct classes"
             assert centres.min() >= 0 and centres.max() < num_classes, "no such class"
+            draws.add(tuple(centres))
 
         self.check_output_customized(is_a_sample)
+        return draws
 
     def test_others_are_added(self):
         self.draw(12, np.int64)
@@ -158,6 +160,10 @@ class TestClassCenterSample(OpTest):
     def test_more_occur_than_are_asked_for(self):
         self.draw(4, np.int64)
 
+    def test_own_seed_overrides_the_global_one(self):
+        first, second = (self.draw(12, np.int64, 50, fix_seed=True, seed=7) for _ in range(2))
+        assert len(first | second) <= 1, "one seed gave two samples"
+
 
 class TestSeed(OpTest):
     op_type = "seed"
@@ -165,4 +171,9 @@ class TestSeed(OpTest):
     def test_given_seed_is_returned(self):
         self.attrs = {"seed": 123}
         self.outputs = {"Out": np.int32([123])}
+        self.check_output()
+
+    def test_largest_seed(self):
+        self.attrs = {"seed": 2**31 - 1}
+        self.outputs = {"Out": np.int32([2**31 - 1])}
         self.check_output()

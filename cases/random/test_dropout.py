@@ -105,13 +105,14 @@ class TestDropoutInTraining(OpSweep):
     samples = [
         Sample(plain, "upscaled"),
         Sample({"X": (20, 30), "dropout_prob": 0.25, "fix_seed": True, "seed": 7}, "own-seed"),
+        Sample({**plain, "Seed": np.int32([7])}, "seed-in-a-tensor"),
     ]
     edges = False
 
-    def reference(x, **attrs):
+    def reference(x, seed_tensor=None, **attrs):
         return x * kept_share(**attrs), np.ones(x.shape, np.uint8)
 
-    def judge_outputs(outputs, expected, x, dropout_prob=0.5, **_):
+    def judge_outputs(outputs, expected, x, seed_tensor=None, dropout_prob=0.5, **_):
         out, if_kept = outputs["Out"].astype(float), expected["Out"].astype(float)
         limits, kept = ml_dtypes.finfo(outputs["Out"].dtype), out != 0
         shows = np.isfinite(if_kept) & (abs(if_kept) > float(limits.tiny))  # whether it was dropped
@@ -193,6 +194,25 @@ class TestDropoutAlongAxes(Drops, OpTest):
 
     def test_downscaled_in_inference(self):
         self.is_times(0.25, training=False, mode="downscale_in_infer")
+
+    def test_along_one_axis(self):
+        self.shape, self.shared, self.settings = (2, 2000), (0,), {"axis": 1}
+        self.test_float64()
+
+
+class TestDropoutInPlace(OpSweep):
+    python_api = "paddle.nn.functional.dropout"
+    samples = [Sample({"x": (20, 30), "p": 0.25, "inplace": True}, "a-quarter", since="3.2")]
+    updates_inputs = {"Out": "x"}
+    no_gradient, dtypes, edges = ["x"], ["float64"], False
+
+    def reference(x, p, inplace):
+        return x / (1 - p)
+
+    def judge_outputs(outputs, expected, x, p, inplace):
+        kept = outputs[0] != 0
+        np.testing.assert_allclose(outputs[0], x / (1 - p) * kept, rtol=1e-7)
+        assert_counts(kept.sum(), kept.size, 1 - p)
 
 
 class TestDropout1d(Drops, OpTest):

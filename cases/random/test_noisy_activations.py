@@ -42,6 +42,12 @@ class TestRrelu(Sampler, OpTest):
         self.check_output()
         self.check_grad(["X"], "Out")
 
+    def test_equal_bounds_leave_one_slope(self):
+        self.arrange(np.float64, (3, 4), lower=0.75, upper=0.75)
+        self.sample(
+            lambda sample: np.testing.assert_allclose(sample, np.maximum(self.x, 0.75 * self.x))
+        )
+
 
 class TestGumbelSoftmax(Sampler, OpTest):
     op_type = "gumbel_softmax"
@@ -56,7 +62,9 @@ class TestGumbelSoftmax(Sampler, OpTest):
     def judge(self, sample):
         """The difference of two Gumbel variables is logistic."""
         np.testing.assert_allclose(sample.sum(1), 1, rtol=8 * np.finfo(sample.dtype).eps)
-        noise = self.attrs["temperature"] * np.log(sample) - self.inputs["X"]
+        noise = self.attrs["temperature"] * np.log(sample) - self.logits[:, None].astype(
+            sample.dtype
+        )
         for other in (1, 2):
             assert_follows(noise[:, 0] - noise[:, other], stats.logistic())
 
@@ -88,3 +96,9 @@ class TestGumbelSoftmax(Sampler, OpTest):
 
         self.arrange(np.float64, (5, 7), hard=True, temperature=2.0**30)
         self.check_grad(["X"], "Out", user_defined_grads=of_a_flat_softmax)
+
+    def test_last_axis_at_a_low_temperature(self):
+        self.arrange(np.float64, temperature=0.5, axis=-1)
+        self.inputs = {"X": self.inputs["X"].swapaxes(1, 2).copy()}
+        self.expect(self.inputs["X"].shape, np.float64)
+        self.sample(lambda sample: self.judge(sample.swapaxes(1, 2)))

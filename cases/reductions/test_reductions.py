@@ -93,6 +93,23 @@ class TestNansum(OpSweep):
         return {"x": cotangents["out"].reshape(kept) * ~np.isnan(x)}
 
 
+class TestNansumInAnotherDtype(OpSweep):
+    """The sum would overflow in the dtype of the input."""
+
+    op_type = "nansum"
+    samples = [
+        Sample(
+            {"x": np.array([3e38, np.nan, 3e38]), "axis": [0], "dtype": "float64"},
+            "widened",
+            "float32",
+        )
+    ]
+    returns, no_gradient, dtypes, edges = {"out": "float64"}, ["x"], ["float32"], False
+
+    def reference(x, axis, dtype):
+        return along(np.nansum)(x, axis)
+
+
 class TestReduceAs(OpSweep):
     op_type = "reduce_as"
     takes = {"x": "*leading rows columns", "target": "rows 1"}

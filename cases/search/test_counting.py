@@ -41,6 +41,19 @@ class TestUnique(Distinct):
         return swapped(out), *(each.ravel().astype(dtype) if on else None for each, on in pairs)
 
 
+class TestUniqueUnsorted(Distinct):
+    """The operator of Paddle 1, which keeps the order in which the values first occur."""
+
+    op_type = "unique"
+    samples = [{"X": (12,), "is_sorted": False, "dtype": "int64"}]
+    switches = {"check_dygraph": False, "check_pir": False}  # the function always sorts
+    dtypes, edges = ["float64"], False
+
+    def reference(x, is_sorted, dtype):
+        values = [*dict.fromkeys(x)]
+        return {"Out": np.array(values), "Index": np.array([*map(values.index, x)], dtype)}
+
+
 class TestUniqueConsecutive(Distinct):
     op_type = "unique_consecutive"
     columns = np.array([[1.0, 1, 1, 0, 1], [2, 2, 3, 3, 2]])

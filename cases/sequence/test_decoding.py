@@ -193,7 +193,7 @@ class TestBeamSearch(OpSweep):
             ]
 
         kept = []
-        for prefixes in sequences((np.arange(len(scores)), lod[: level + 1])):
+        for prefixes in sequences((np.arange(len(scores)), [lod[level]])):
             best = sorted((each for at in prefixes for each in continuations(at)), reverse=True)
             best = sorted(best[:beam_size], key=lambda each: each[1])
             if best and all(last[prefix, 0] == end_id for _, prefix, _ in best):
@@ -202,3 +202,12 @@ class TestBeamSearch(OpSweep):
         totals, parents, words = map(np.array, zip(*kept, strict=True))
         lod = [lod[level], np.bincount(parents, minlength=len(scores)).tolist()]
         return (words[:, None], lod), (totals[:, None], lod), parents
+
+
+class TestBeamSearchAtTheInnerLevel(TestBeamSearch):
+    """At the level 1, each inner sequence has a beam of its own."""
+
+    lod = [[2], [2, 3]]
+    tensors = dict.fromkeys(["ids", "scores"], ((5, 3), lod))
+    samples = [Sample(TestBeamSearch.first | tensors | {"level": 1}, "inner-level", "float32")]
+    dtypes, edges = ["float32"], False

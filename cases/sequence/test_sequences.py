@@ -36,6 +36,16 @@ class TestSequencePool(OpSweep):
         return out, np.int32([each.argmax(0) for each in is_largest] + starts[:, None])
 
 
+class TestSequencePoolInInference(OpSweep):
+    op_type = "sequence_pool"
+    samples = [{"X": ragged(SHORT, 3), "pooltype": "MAX", "is_test": True}]
+    no_gradient, dtypes, edges = ["X"], ["float64"], False
+    not_compared = {"MaxIndex": "only the backward pass needs it"}
+
+    def reference(x, pooltype, is_test):
+        return pooled(x, pooltype)
+
+
 class TestFusionSeqpoolConcat(OpSweep):
     op_type = "fusion_seqpool_concat"
     takes = {"X": "rows width", "pooltype": ["SUM", "AVERAGE", "SQRT"]}

@@ -23,6 +23,13 @@ class TestPublicAssign(Copies):
     samples = [{"x": (10, 12)}]
 
 
+class TestPublicAssignToATensor(Copies):
+    python_api = "paddle.assign"
+    samples = [{"x": (3, 4), "output": (3, 4)}]
+    updates_inputs = {"Out": "output"}
+    no_gradient, dtypes, edges = ["x", "output"], ["float64"], False
+
+
 class TestClone(Copies):
     python_api = "paddle.clone"
     samples = [{"x": (10, 12)}]
@@ -110,6 +117,38 @@ class TestCoalesceTensor(OpSweep):
             raise NotImplementedError("the buffer is filled in one way")
         parts = [np.full_like(x, constant) for x in xs] if set_constant else xs
         return parts, np.concatenate(parts, None)
+
+
+class TestCoalesceAligned(OpSweep):
+    """A constant also fills the gaps."""
+
+    op_type = "coalesce_tensor"
+    takes = {"dtype": np.dtype}
+    first = {"Input": [(3, 3), (2,)], "set_constant": True, "constant": 1.5, "use_align": True}
+    samples = [
+        Sample(first | {"align_size": 32}, "to-32-bytes"),
+        Sample(first | {"align_size": 16, "user_defined_size_of_dtype": 2}, "as-if-half-precision"),
+    ]
+    no_gradient, dtypes, edges = ["Input"], ["float64"], False
+
+    def reference(xs, dtype, constant, align_size, user_defined_size_of_dtype=None, **_):
+        block = align_size // (user_defined_size_of_dtype or np.dtype(dtype).itemsize)
+        size = sum(x.size + -x.size % block for x in xs)
+        return [np.full_like(x, constant) for x in xs], np.full(size, constant)
+
+
+class TestCoalesceInPlace(OpSweep):
+    """The outputs keep the values that they have."""
+
+    op_type = "coalesce_tensor"
+    takes = {"dtype": np.dtype}
+    samples = [{"Input": [(3, 3), (2,)], "persist_output": True, "use_align": False}]
+    updates_inputs = {"Output": "Input"}
+    switches = {"check_dygraph": False, "check_pir": False}  # the function makes new outputs
+    no_gradient, dtypes, edges = ["Input"], ["float64"], False
+
+    def reference(xs, **_):
+        return xs, np.concatenate(xs, None)
 
 
 class OfAView(OpSweep):

@@ -32,6 +32,11 @@ class TestPad3d(OpSweep):
     op_type = "pad3d"
     takes = {"X": "n c d h w", "mode": MODES, "data_format": FORMATS}
     samples = [padded(mode, data_format) for mode in MODES for data_format in FORMATS]
+    samples += [
+        Sample(
+            padded("circular", "NCDHW").arguments | {"paddings": [2, 0, 0, 1, 0, 2]}, "other-sides"
+        )
+    ]
     refuses = [padded("reflect", "NCDHW", width=4)]
 
     def reference(x, paddings, mode, data_format, value):

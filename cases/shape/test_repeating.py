@@ -112,6 +112,20 @@ class TestRepeatInterleave(OpSweep):
         return repeated(x, Repeats, dim)
 
 
+class TestRepeatInterleaveWithMoreArguments(OpSweep):
+    op_type = "repeat_interleave"
+    samples = [
+        Sample(
+            {"X": (2, 3), "Repeats": 2, "dim": 1, "output_size": 6}, "size-is-told", since="3.2"
+        ),
+        Sample({"X": (2, 3), "RepeatsTensor": np.array([2, 0, 1]), "dim": 1}, "counts-in-a-tensor"),
+    ]
+    dtypes, edges = ["float64"], False
+
+    def reference(x, counts=None, *, dim, Repeats=0, output_size=-1):
+        return repeated(x, Repeats if counts is None else counts, dim)
+
+
 class TestRepeatInterleaveWithTensorIndex(OpSweep):
     op_type = "repeat_interleave_with_tensor_index"
     takes = {"x": "*before:axis n *after", "repeats": Input("n", "int64")}
@@ -133,3 +147,13 @@ class TestPublicRepeatInterleave(OpSweep):
         {"x": (3, 2), "repeats": np.array([2, 0, 1]), "axis": 0},
     ]
     reference = repeated
+
+
+class TestPublicRepeatInterleaveToASize(OpSweep):
+    python_api, since = "paddle.repeat_interleave", "3.2"
+    first = {"x": (3, 2), "repeats": np.array([2, 0, 3]), "axis": 0}
+    samples, refuses = [first | {"output_size": 5}], [first | {"output_size": 4}]
+    dtypes, edges = ["float64"], False
+
+    def reference(x, repeats, axis, output_size):
+        return repeated(x, repeats, axis)

@@ -52,6 +52,16 @@ class TestStridedSlice(OpSweep):
         return sliced(x, axes, starts, ends, strides)
 
 
+class TestStridedSliceThatDropsAnAxis(OpSweep):
+    op_type = "strided_slice"
+    row = strided("row", (3, 5), [0, 1], (1, 2, 1), (0, 5, 2))
+    samples = [Sample(row.arguments | {"decrease_axis": [0]}, "row")]
+    dtypes, edges = ["float64"], False
+
+    def reference(x, axes, starts, ends, strides, infer_flags, decrease_axis):
+        return sliced(x, axes, starts, ends, strides).squeeze(tuple(decrease_axis))
+
+
 def crop(x, shape, offsets):
     """A size of -1 takes the rest."""
     ends = np.where(np.less(shape, 0), x.shape, np.add(offsets, shape))
@@ -78,6 +88,15 @@ class TestLegacyCrop(OpSweep):
     dtypes = ["float32", "float64"]
     samples = [{"X": (4, 5, 6), "shape": [2, 3, 4], "offsets": [1, 0, 2]}]
     reference = crop
+
+
+class TestLegacyCropLikeAnother(OpSweep):
+    op_type = "crop"
+    samples = [{"X": (4, 5), "Y": (2, 3), "offsets": [2, 1]}]
+    no_gradient, dtypes, edges = ["Y"], ["float64"], False
+
+    def reference(x, y, offsets):
+        return crop(x, y.shape, offsets)
 
 
 class TestNarrow(OpSweep):

@@ -96,13 +96,13 @@ class TestSparseRelu6(Twin):
 
 class TestSparseLeakyRelu(Twin):
     op_type = "sparse_leaky_relu"
-    samples = both(alpha=0.25)
+    samples = both(alpha=0.25) + both(alpha=2.0)[:1]
     reference = on_stored(lambda x, alpha: np.where(x > 0, x, alpha * x))
 
 
 class TestSparsePow(Twin):
     op_type = "sparse_pow"
-    samples = both(factor=3.0)
+    samples = both(factor=3.0) + both(factor=2.0)[:1]
     reference = on_stored(lambda x, factor: x**factor)
 
 
@@ -120,7 +120,7 @@ class TestSparseScale(Twin):
 
 class TestSparseDivideScalar(Twin):
     op_type = "sparse_divide_scalar"
-    samples = both(scalar=2.5)
+    samples = both(scalar=2.5) + both(scalar=-0.25)[:1]
     reference = on_stored(lambda x, scalar: x / scalar)
 
 
@@ -137,9 +137,14 @@ class TestSparseCast(Twin):
     reference = on_stored(lambda x, index_dtype, value_dtype: x)
 
 
+class TestSparseCastToFloat32(TestSparseCast):
+    samples = both(index_dtype=np.dtype("int32"), value_dtype=np.dtype("float32"))[:1]
+    returns, no_gradient, dtypes, edges = {"out": "float32"}, ["x"], ["float64"], False
+
+
 class TestSparseFullLike(Twin):
     op_type = "sparse_full_like"
     takes = Sparse.takes | {"dtype": np.dtype}
-    samples = both(value=3.0)
+    samples = both(value=3.0) + both(value=-1.0)[:1]
     no_gradient = ["x"]
     reference = on_stored(lambda x, value, dtype: np.full_like(x, value))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from optest import OpSweep, coo, csr
+from optest import OpSweep, Sample, coo, csr
 
 from ..nn.windows import apply_filters, margins, patches
 from .twins import BATCH, SHAPE, Sparse, both
@@ -30,6 +30,15 @@ class TestSparseSum(Sparse):
         dtype = np.int64 if x.dtype in (bool, np.int32) else x.dtype
         total = np.asarray(x).sum(tuple(axes) or None, dtype, keepdims=keepdim)
         return (csr if is_csr else coo)(np.atleast_1d(total))
+
+
+class TestSparseSumInAnotherDtype(OpSweep):
+    op_type = "sparse_sum"
+    samples = both(axis=[-1], keepdim=True, dtype=np.dtype("float32"))
+    returns, no_gradient, dtypes, edges = {"out": "float32"}, ["x"], ["float64"], False
+
+    def reference(x, dtype, **attrs):
+        return TestSparseSum.reference(x, **attrs)
 
 
 class TestSparseSoftmax(Sparse):
@@ -70,9 +79,14 @@ class TestSparseConv3d(Voxels):
         first,
         first | {"paddings": [1, 0, 1], "dilations": [1, 2, 1], "strides": [2, 1, 2]},
         first | {"kernel": (3, 1, 3, 2, 3), "paddings": [1, 0, 1], "subm": True},
+        Sample(
+            first
+            | {"kernel": (3, 1, 3, 2, 3), "paddings": [1, 0, 1], "subm": True, "key": "rules"},
+            "rules-are-kept",
+        ),
     ]
 
-    def reference(x, kernel, groups, subm, **steps):
+    def reference(x, kernel, groups, subm, key="", **steps):
         sizes = np.array(kernel.shape[:3])
         is_centred = steps == STEPS | {"paddings": list(sizes // 2)} and (sizes % 2).all()
         if subm and not is_centred:
@@ -85,7 +99,11 @@ class TestSparseConv3d(Voxels):
 class TestSparseMaxpool(Voxels):
     op_type = "sparse_maxpool"
     first = {"x": VOXELS, "kernel_sizes": [2, 2, 3], **STEPS}
-    samples = [first, first | {"paddings": [1, 0, 1], "strides": [2, 1, 2]}]
+    samples = [
+        first,
+        first | {"paddings": [1, 0, 1], "strides": [2, 1, 2]},
+        first | {"dilations": [1, 2, 1]},
+    ]
 
     def reference(x, kernel_sizes, **steps):
         values, stored = windows_of(x, kernel_sizes, **steps)
@@ -104,7 +122,17 @@ class TestSparseBatchNorm(OpSweep):
     first = {"x": VOXELS, **dict.fromkeys([*STATISTICS, "scale", "bias"], (2,))}
     first |= {"is_test": False, "momentum": 0.75, "epsilon": 2**-6, "data_layout": "NHWC"}
     first |= {"use_global_stats": False, "trainable_statistics": False}
-    samples = [first, first | {"use_global_stats": True}]
+    samples = [
+        first,
+        first | {"use_global_stats": True},
+        Sample(first | {"momentum": 0.5, "epsilon": 0.25}, "other-settings"),
+        Sample(first | {"is_test": True}, "inference", no_gradient=["out"]),
+        Sample(
+            first | {"is_test": True, "trainable_statistics": True},
+            "own-statistics-in-inference",
+            no_gradient=["out"],
+        ),
+    ]
     domain, edges = {"variance": (0, np.inf)}, "full"  # it calls the dense kernel
     undefined = {"limits-negative-zero": "the order of the arithmetic decides the sign of a zero"}
     updates_inputs = {f"{name}_out": name for name in STATISTICS}
@@ -117,6 +145,7 @@ class TestSparseBatchNorm(OpSweep):
         sites = np.asarray(x)[x.stored.any(-1)]
         if not sites.size:
             raise NotImplementedError("there are no statistics")
+        use_global_stats |= flags["is_test"] and not flags["trainable_statistics"]
         centre, spread = (mean, variance) if use_global_stats else (sites.mean(0), sites.var(0))
         return {
             "out": x.like((x - centre) / np.sqrt(spread + epsilon) * scale + bias, x.stored),

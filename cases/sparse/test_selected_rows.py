@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.linalg import norm
 
-from optest import Input, OpSweep, selected_rows
+from optest import Input, OpSweep, Sample, selected_rows
 
 from ..nn import test_embedding as embedding
 from ..optimizers import test_adagrad as adagrad
 from ..optimizers import test_adam as adam
 from ..optimizers import test_sgd as sgd
-from ..optimizers.steps import RATE, alike
+from ..optimizers.steps import RATE, alike, updating_the_master, with_master
 from .twins import on_stored, values_of
 
 ROWS = selected_rows((7, 3))
@@ -171,6 +171,37 @@ class TestAdamWOfRows(Step, adam.TestAdamW):
     samples = with_sparse_gradient(adam.TestAdamW)
 
 
+def lazily(dense):
+    """The moments of an absent row do not decay, and the row takes no step."""
+
+    def reference(param, grad, rate, first, second, *others, lazy_mode, **attrs):
+        outputs = dense.reference(param, grad, rate, first, second, *others, **attrs)
+        before = {"ParamOut": param, "Moment1Out": first, "Moment2Out": second}
+        return outputs | {
+            name: np.where(grad.stored, outputs[name], x) for name, x in before.items()
+        }
+
+    return reference
+
+
+class TestLazyAdam(adam.TestAdam):
+    op_type = "adam"
+    samples = [Sample(TestAdamOfRows.samples[0] | {"lazy_mode": True}, "step")]
+    refuses, dtypes, edges = (), ["float64"], False
+    reference = lazily(adam.TestAdam)
+
+
+class TestLazyAdamW(adam.TestAdamW):
+    """It is not said whether an absent row decays, so none does here."""
+
+    op_type = "adamw"
+    samples = [
+        Sample(TestAdamWOfRows.samples[0] | {"lazy_mode": True, "with_decay": False}, "step")
+    ]
+    refuses, dtypes, edges = (), ["float64"], False
+    reference = lazily(adam.TestAdamW)
+
+
 class TestLambOfRows(Step, adam.TestLamb):
     op_type = "lamb"
     samples = with_sparse_gradient(adam.TestLamb)
@@ -196,8 +227,18 @@ class TestSparseMomentum(sgd.WithVelocity):
         {"Param": (5, 7), "Grad": (4, 7), "Velocity": (5, 7), "Index": (4,)}
         | {"LearningRate": RATE, "mu": 0.75, "axis": 0}
     ]
+    columns = {"Grad": (5, 3), "Index": np.array([6, 1, 6]), "axis": 1, "mu": 0.5}
+    columns |= {"use_nesterov": True, "rescale_grad": 0.5, **sgd.DECAY}
+    samples += [Sample(samples[0] | columns, "columns-with-nesterov-and-decay")]
     edges = False
 
-    def reference(param, rows, velocity, index, rate, mu, axis):
-        np.add.at(grad := np.zeros_like(param), index, rows)
-        return sgd.momentum(param, grad, rate, velocity, mu)
+    def reference(param, rows, velocity, index, rate, axis, **attrs):
+        np.add.at(grad := np.zeros_like(param), (*[slice(None)] * axis, index), rows)
+        return sgd.momentum(param, grad, rate, velocity, **attrs)
+
+
+class TestSparseMomentumWithMaster(TestSparseMomentum):
+    samples, dtypes = [with_master(TestSparseMomentum.samples[0])], ["float32"]
+    updates_inputs = TestSparseMomentum.updates_inputs | {"MasterParamOut": "MasterParam"}
+    no_gradient = tuple(updates_inputs)
+    reference = updating_the_master(TestSparseMomentum.reference)

@@ -36,6 +36,15 @@ class TestSparseCooTensorFunction(OpSweep):
     reference = from_indices
 
 
+class TestSparseCooTensorInAnotherDtype(OpSweep):
+    python_api = "paddle.sparse.sparse_coo_tensor"
+    samples = [{"values": (4,), "indices": INDICES, "shape": [6, 7], "dtype": "float32"}]
+    returns, no_gradient, dtypes, edges = {"Out": "float32"}, ["values"], ["float64"], False
+
+    def reference(values, indices, shape, dtype):
+        return from_indices(values, indices, shape)
+
+
 class TestSparseValues(Sparse):
     op_type = "sparse_values"
     edges = "full"

@@ -41,6 +41,16 @@ class TestSiluFunction(OpSweep):
     reference = silu
 
 
+class TestSiluFunctionInPlace(OpSweep):
+    python_api, since = "paddle.nn.functional.silu", "3.2"
+    samples = [{"x": (12,), "inplace": True}]
+    updates_inputs = {"Out": "x"}
+    no_gradient, dtypes, edges = ["x"], ["float64"], False
+
+    def reference(x, inplace):
+        return silu(x)
+
+
 class TestSwish(OpSweep):
     op_type = "swish"
     samples = [FLAT, FAR_FROM_ZERO]

@@ -136,5 +136,8 @@ class TestDeformableConvWithoutMask(Deformable):
     op_type = "deformable_conv_v1"
     samples = [Sample({**Deformable.tensors, **Deformable.geometry}, name="padding")]
     grouped = TestDeformableConv.samples[2].arguments
-    samples += [Sample({n: v for n, v in grouped.items() if n != "Mask"}, name="dilated-groups")]
+    samples += [
+        Sample({n: v for n, v in grouped.items() if n != "Mask"}, name="dilated-groups"),
+        Sample({**samples[0].arguments, "im2col_step": 2}, name="two-images-a-step"),
+    ]
     reference = deformed

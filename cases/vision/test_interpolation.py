@@ -252,6 +252,22 @@ class TestFirstBilinear(Images):
     ]
 
 
+def first_version_with_tensors(method):
+    image = {"X": (1, 2, 6, 5), "interp_method": method, **ORIGINS}
+    last = {**image, "X": (1, 6, 5, 2), "data_layout": "NHWC", "out_h": 4, "out_w": 8}
+    return [Sample(last, "channels-last"), *as_programs_call_it(image, 8, 4)[1:]]
+
+
+class TestFirstNearestWithTensors(Images):
+    op_type, dtypes, edges = "nearest_interp", ["float64"], False
+    samples = first_version_with_tensors("nearest")
+
+
+class TestFirstBilinearWithTensors(Images):
+    op_type, dtypes, edges = "bilinear_interp", ["float64"], False
+    samples = first_version_with_tensors("bilinear")
+
+
 def as_bytes(y):
     is_near_a_half = abs(y % 1 - 0.5) < 1e-4 * y
     if is_near_a_half.any() and (y * 4096 % 1).any():
@@ -292,6 +308,25 @@ class TestAntialias(OpSweep):
         for sizes in passes:
             y = as_bytes(resize(y.astype(float), taps=smoothed, **attrs | sizes))
         return y.astype(x.dtype)
+
+
+class TestAntialiasWithTensors(OpSweep):
+    op_type, since, dtypes, edges = "interp_antialias", "3.3", ["float64"], False
+    image = {**TestAntialias.image, "x": (1, 1, 8, 6), "out_d": -1, "out_h": -1, "out_w": -1}
+    samples = [
+        Sample({**image, "out_size": np.int32([4, 3]), **CENTRES}, "sizes-in-one-tensor"),
+        Sample(
+            {**image, "size_tensor": [np.int32([4]), np.int32([3])]}, "sizes-in-a-list-of-tensors"
+        ),
+        Sample(
+            {**image, "scale_tensor": np.float32([0.5])},
+            "scale-in-a-tensor",
+            no_gradient=["scale_tensor"],
+        ),
+    ]
+
+    def reference(x, given, **attrs):
+        return resize(x, given, taps=smoothed, **attrs)
 
 
 def interpolated(x, size=None, scale_factor=None, mode="nearest", align_corners=False, **attrs):

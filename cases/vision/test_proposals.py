@@ -120,6 +120,12 @@ class TestDistributeFpnProposals(OpSweep):
         )
 
 
+class TestDistributeToOtherLevels(TestDistributeFpnProposals):
+    levels = {"min_level": 3, "max_level": 6, "refer_level": 5}
+    samples = [Sample(TestDistributeFpnProposals.on_the_steps | levels, name="four-levels")]
+    dtypes, edges = ["float64"], False
+
+
 class TestCollectFpnProposals(OpSweep):
     op_type = "collect_fpn_proposals"
     takes = {"MultiLevelRois": "_ 4", "post_nms_topN": range(1, 17)}

@@ -39,6 +39,7 @@ class TestYoloBox(OpSweep):
             dtype="float32",
         ),
     ]
+    samples += [Sample({**samples[0].arguments, "anchors": [7, 3, 5, 20]}, name="other-anchors")]
     prepare = {"ImgSize": lambda drawn: 48 + 2 * drawn}
     no_gradient = ["X"]
 
@@ -129,6 +130,9 @@ class TestYoloLoss(OpSweep):
         Sample(plain, name="plain"),
         Sample({**plain, "use_label_smooth": False, "scale_x_y": 1.5}, name="sharp-and-scaled"),
         Sample({**plain, "GTBox": crowded}, name="two-boxes-in-a-cell"),
+        Sample(
+            {**plain, "anchors": [5, 3, 7, 10, 12, 6], "anchor_mask": [0, 2]}, name="other-anchors"
+        ),
     ]
     refuses = [Sample({**plain, "anchor_mask": [3, 1]}, name="no-such-anchor")]
     domain = {"GTBox": UNIT, "GTScore": (0.25, 1)}
