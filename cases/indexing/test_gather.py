@@ -123,4 +123,6 @@ class TestMultiplex(OpSweep):
     refuses = [Sample({"X": [(2, 3)] * 2, "Ids": np.int32([[0], [2]])}, name="no-such-input")]
 
     def reference(xs, ids):
+        if (ids >= len(xs)).any():  # NumPy does not look at them if the rows are empty
+            raise ValueError("there is no such input")
         return np.choose(ids, np.stack(xs)[:, : len(ids)])  # spare rows are left

@@ -182,6 +182,8 @@ def put_along(x, index, values, axis, reduce, include_self=True):
         is_integer_mean = reduce == "mean" and x.dtype.kind in "iu"
         if is_integer_mean and np.sum(terms, dtype=x.dtype) != sum(map(int, terms)):
             raise NotImplementedError("the sum overflows")
+        if is_integer_mean and sum(terms) < 0 and sum(terms) % len(terms):
+            raise NotImplementedError("Paddle 3 rounds a negative mean down, and Paddle 2 up")
         x[target] = REDUCTIONS.get(reduce, np.sum)(terms).astype(x.dtype)
     return x
 

@@ -186,7 +186,8 @@ class TestFunctionalBatchNorm(OpSweep):
 
     def reference(x, mean, variance, *weights, epsilon, data_format="NCHW", **modes):
         if modes.get("training") and not modes.get("use_global_stats"):
-            if modes.get("momentum") != 1 or not np.isfinite(x).all():
+            has_minus_zero = np.signbit(mean[mean == 0]).any()  # to add zero changes that
+            if modes.get("momentum") != 1 or has_minus_zero or not np.isfinite(x).all():
                 raise NotImplementedError("it would update its inputs")
             mean, variance = batch_statistics(x, data_format)
         return standardise(x, mean, variance, *weights, epsilon=epsilon, data_format=data_format)

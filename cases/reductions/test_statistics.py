@@ -66,7 +66,8 @@ def middle(median, quantile):
 
     def reference(x, axis, keepdim, mode="avg"):
         if mode == "avg":
-            return along(median)(x, axis, keepdim).astype(x.dtype)
+            exact = x.astype(np.longdouble) if x.dtype.kind == "i" else x  # it holds any int64
+            return along(median)(exact, axis, keepdim).astype(x.dtype)
         lower = along(quantile, q=0.5, method="lower")
         if len(axis) != 1:
             return lower(x, axis, keepdim)

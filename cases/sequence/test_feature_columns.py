@@ -44,7 +44,7 @@ class TestPartialConcat(TestPartialSum):
 
 def cvm(x, counts, use_cvm):
     """The first two columns count shows and clicks."""
-    shows, clicks = np.log1p(x[:, :2]).T
+    shows, clicks = np.log(x[:, :2] + 1).T
     return np.c_[shows, clicks - shows, x[:, 2:]] if use_cvm else x[:, 2:]
 
 

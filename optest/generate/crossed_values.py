@@ -13,7 +13,7 @@ import numpy as np
 from optest.dtypes import FLOAT64, Array, is_inexact
 from optest.generate import shape_edges, value_edges
 from optest.generate.random_items import ValueRecipe, with_fair_checks
-from optest.generate.random_samples import MAX_ELEMENTS
+from optest.generate.random_samples import Drawing
 from optest.spec.drawing import Fill, Placeholder, ordinary
 from optest.spec.reference import arrays_in
 from optest.spec.samples import Sample
@@ -36,7 +36,7 @@ def in_other_samples(spec: Specification) -> Iterator[Item]:
 def ties_in_a_long_input(spec: Specification) -> Iterator[Item]:
     for layout in islice(shape_edges.long_layouts(spec, BLOCKS), 1):
         item = _item(spec, "ties-long", layout.sample(), TIED)
-        if sum(map(math.prod, layout.shapes().values())) <= MAX_ELEMENTS:
+        if sum(map(math.prod, layout.shapes().values())) <= Drawing.max_elements:
             yield from filter(None, [with_fair_checks(spec, item)])
 
 

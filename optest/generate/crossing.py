@@ -19,8 +19,10 @@ from optest.settings import seed_of
 from optest.spec.samples import show
 from optest.spec.specification import BrokenReference, Item, Specification
 
-COUNT = 16
+FEWEST, MOST = 24, 48  # items of a sweep
+FOR_EACH_ARGUMENT = 6  # after the first
 MAX_RANK = 6  # many kernels refuse more. The edge `rank` and the fuzzer try them
+MAX_ELEMENTS = 1_100  # the few larger items would take as long as all the others
 Choice = tuple[str, str]  # a feature, and its option
 
 
@@ -59,20 +61,23 @@ class Crossing:
         self._spec = spec
         self._pairing = Pairing(seed_of(0, spec.id.rpartition("::")[2], "crossing"))
         self._items: dict[str, Item] = {}
+        arguments = {name for each in spec.samples for name in each.arguments}
+        self._count = min(MOST, FEWEST + FOR_EACH_ARGUMENT * max(len(arguments) - 1, 0))
 
     def names(self, depth: Depth) -> list[str]:
-        return [f"crossed-{at + 1}" for at in range(COUNT * self._spec.has_edges_at(depth))]
+        return [f"crossed-{at + 1}" for at in range(self._count * self._spec.has_edges_at(depth))]
 
     def item(self, name: str) -> Item:
         """Each depends on those before it, which are drawn first."""
-        while name not in self._items and len(self._items) < COUNT:
+        while name not in self._items and len(self._items) < self._count:
             item = self._drawn(len(self._items) + 1)
             self._items[item.name] = item
         return self._items[name]
 
     def _drawn(self, number: int) -> Item:
+        drawing = Drawing(self._pairing, self._spec, max_rank=MAX_RANK, max_elements=MAX_ELEMENTS)
         try:
-            item = draw_item(Drawing(self._pairing, self._spec, max_rank=MAX_RANK))
+            item = draw_item(drawing)
         except BrokenReference as error:
             assert error.item is not None
             item = error.item  # its test will fail, and say why

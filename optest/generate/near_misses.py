@@ -5,7 +5,7 @@ A fault of a kernel comes again with other values, and such an accident does not
 
 from collections.abc import Callable, Iterable, Iterator
 
-from optest.dtypes import FLOAT32, epsilon
+from optest.dtypes import FLOAT32, FLOAT64, epsilon
 from optest.engine.tolerance import ROUNDINGS
 from optest.records import DOUBLE, Problem, Record
 
@@ -25,14 +25,25 @@ def judged_again(
             near.append(record)
         else:
             yield record
-    lasting = {each.where for each in near}
+    lasting = {each.where for each in near if not _is_a_residue(each)}
     for draw in OTHER_DRAWS:
         lasting = lasting and lasting & {each.where for each in redrawn(draw) if each.is_failure}
     yield from (each if each.where in lasting else _in_doubt(each) for each in near)
 
 
+def _is_a_residue(record: Record) -> bool:
+    """Of terms that cancel, where a gradient is zero. Other values would leave one too."""
+    rounding = epsilon(FLOAT64 if record.dtype in DOUBLE else FLOAT32) ** 0.5
+    wrong = [each.mismatch for each in record.problems if each.mismatch]
+    return record.check.startswith("grad") and all(
+        abs(complex(each.expected)) <= float(each.allowed) and 0 < each.error <= rounding
+        for each in wrong
+    )
+
+
 def _in_doubt(record: Record) -> Record:
-    why = f"it misses by little, and not with other values: {record.reason}"
+    how = "where terms cancel" if _is_a_residue(record) else "and not with other values"
+    why = f"it misses by little, {how}: {record.reason}"
     fields = {"problems": (), "paths_agree": False}
     return record.replace(status="unchecked", reason=why, near_miss=True, **fields)
 

@@ -32,8 +32,7 @@ from optest.spec.samples import (
 )
 from optest.spec.specification import Refused, Specification
 
-MAX_ELEMENTS = 8_192  # of all the inputs together
-MAX_RESULT = 65_536  # elements of all the outputs together
+MAX_GROWTH = 8  # the outputs together may have so many times the elements that the inputs may
 MAX_MEMBERS = 4  # of a variadic input
 # A value that stands several times is drawn more often.
 RANKS = (0, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6)
@@ -64,6 +63,7 @@ class Drawing:
     spec: Specification
     guesses_a_batch: bool = False  # where no pattern is declared. Paddle may rightly refuse one
     max_rank: int = 9  # of any tensor. Paddle holds no more, and many kernels stop at 6
+    max_elements: int = 8_192  # of all the inputs together
 
     def sample(self) -> Sample:
         layout = self.spec.layouts[self.choice(range(len(self.spec.layouts)), "sample")]
@@ -98,7 +98,7 @@ class Drawing:
 
     def accepts(self, sample: Sample) -> bool:
         shapes = [shape_of(each) for each in tensors_of(sample).values()]
-        if sum(map(math.prod, shapes)) > MAX_ELEMENTS:
+        if sum(map(math.prod, shapes)) > self.max_elements:
             return False
         if isinstance(results := self.spec.results_of(sample), Refused):
             return False
@@ -107,7 +107,7 @@ class Drawing:
             return False
         # A NaN from ordinary values is mostly the mean of a window that holds nothing.
         has_nan = any(np.any(each != each) for each in arrays)
-        return not has_nan and sum(each.size for each in arrays) <= MAX_RESULT
+        return not has_nan and sum(each.size for each in arrays) <= MAX_GROWTH * self.max_elements
 
     def first_valid(self, tries: Sequence[Layout | None], otherwise: Layout) -> Layout:
         return next((each for each in tries if each and self.is_valid(each)), otherwise)

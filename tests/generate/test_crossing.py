@@ -5,7 +5,7 @@ import paddle
 import pytest
 
 from optest import Input, Sample
-from optest.generate.crossing import COUNT, MAX_RANK, Crossing
+from optest.generate.crossing import MAX_ELEMENTS, MAX_RANK, Crossing
 from optest.spec.samples import attrs_of, shape_of, tensors_of
 from tests.support.harness import wrong_if
 from tests.support.sweeps import failing, items, sweep
@@ -46,7 +46,7 @@ def test_fault_of_two_features_fails_only_a_crossed_item(name):
 
 
 def test_sound_operator_passes():
-    assert (len(items(case(), crossed=True)), failing(case(), crossed=True)) == (COUNT, set())
+    assert (len(items(case(), crossed=True)), failing(case(), crossed=True)) == (36, set())
 
 
 def test_each_pair_of_dtype_attribute_and_optional_input_is_drawn():
@@ -64,6 +64,13 @@ def test_no_tensor_has_more_axes_than_most_kernels_take():
     assert max(ranks) == MAX_RANK
 
 
+def test_no_call_is_large():
+    sizes = [
+        sum(np.prod(shape_of(t)) for t in tensors_of(e.sample).values()) for e in drawn(case())
+    ]
+    assert MAX_ELEMENTS / 8 < max(sizes) <= MAX_ELEMENTS
+
+
 def test_a_name_that_is_a_tensor_in_one_sample_is_never_left_out():
     samples = [{"x": (3, 4), "y": 2.0}, {"x": (3, 4), "y": (4,)}]
     cls = sweep(python_api=lambda x, y: x * y, reference=lambda x, y: x * y, samples=samples)
@@ -77,7 +84,7 @@ def test_a_sweep_without_edges_has_none(edges):
 
 def test_they_are_the_same_each_time():
     first, again = ([repr(each.sample) for each in drawn(case())] for _ in range(2))
-    assert first == again and len(set(first)) > COUNT / 2
+    assert first == again and len(set(first)) > len(first) / 2
     assert np.dtype("float32") in {each.dtype for each in drawn(case())}
 
 
@@ -128,3 +135,17 @@ def test_special_values_reach_every_mode_a_long_axis_and_the_last_digits(item):
 
 def test_sound_search_passes_them():
     assert failing(peaks(by_numpy(peak)), crossed=True) == set()
+
+
+@pytest.mark.parametrize(("rest", "fails"), [(1e-10, False), (1e-6, True)])
+def test_a_tiny_rest_where_a_gradient_is_zero_is_no_failure_though_it_comes_with_any_values(
+    rest, fails
+):
+    def function(x):
+        if not x.stop_gradient:
+            x.register_hook(lambda gradient: gradient + rest)
+        return x * 0
+
+    attributes = {"edges": False, "dtypes": ["float64"], "switches": {"check_pir": False}}
+    cls = sweep(python_api=function, reference=np.zeros_like, samples=[{"x": (3, 4)}], **attributes)
+    assert bool(failing(cls)) == fails
