@@ -353,6 +353,19 @@ def test_kernel_that_rounds_to_float32_inside_is_no_staircase():
     assert ran.paths("passed") == FOUR_PATHS
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_median_may_share_its_gradient_with_a_row_that_never_holds_it(seed):
+    def median(x):
+        is_middle = (x == paddle.sort(x.flatten())[2]).astype(x.dtype)
+        return (x * is_middle).sum() / is_middle.sum()
+
+    inputs, outputs = {"x": np.array([[0.5, 0.5, 0.5], [0.5, -1, 5]])}, {"Out": np.array(0.5)}
+    ran = grad_of(
+        Settings(paths=("eager",), seed=seed), python_api=median, inputs=inputs, outputs=outputs
+    )
+    assert ran.outcome == "passed", ran.message
+
+
 @pytest.mark.parametrize("seed", range(10))
 def test_median_of_equal_values_passes(seed):
     """A random move of its rows often keeps the middle one, and then looks as if it were smooth."""

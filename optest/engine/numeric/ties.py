@@ -67,18 +67,33 @@ class Ties:
         rank = max(each.ndim for each in self._loss.inputs)
         for axis in range(-rank, 0) if rank > 1 or len(self._loss.inputs) > 1 else ():
             is_free = all(self._is_linear(indices, prober, [*axes, axis]) for _ in range(tries))
-            axes += [axis] * is_free
+            doubts = (not self._are_independent(indices, prober, axis) for _ in range(tries - 1))
+            axes += [axis] * (is_free and not any(doubts))
         return axes
+
+    def _are_independent(self, indices: Array, prober: Prober, axis: int) -> bool:
+        """Whether the places along an axis add their own changes, even if a move breaks the ties.
+
+        Those of a median do not, though one of them may hold it wherever the others move as one.
+        """
+        places = self._places_along(axis)[indices]
+        is_first = prober.rng.permutation(places.max() + 1)[places] % 2 == 0
+        move = self.step(indices) * random_signed(prober.rng, indices.size) / 2
+        whole, *parts = self._changes(indices, move, move * is_first, move * ~is_first)
+        return self._is_nothing(whole - sum(parts), whole)
 
     def _is_linear(self, indices: Array, prober: Prober, axes: Sequence[int]) -> bool:
         """Whether moves add up. A test for a bend would miss a median of equal values."""
-        loss = self._loss
         first, second = (self.move(indices, prober.rng, axes) / 2 for _ in range(2))
-        one, other, back = (
-            loss.changes_at(loss.moved(indices, move)) for move in (first, second, -first - second)
-        )
-        share = max(NOT_LINEAR, 4 * STEP * loss.steps.usual / 8)
-        return norm(one + other + back) <= share * norm(one) + 8 * loss.rounding(one)
+        one, other, back = self._changes(indices, first, second, -first - second)
+        return self._is_nothing(one + other + back, one)
+
+    def _changes(self, indices: Array, *moves: Array) -> list[Array]:
+        return [self._loss.changes_at(self._loss.moved(indices, move)) for move in moves]
+
+    def _is_nothing(self, rest: Array, change: Array) -> bool:
+        share = max(NOT_LINEAR, 4 * STEP * self._loss.steps.usual / 8)
+        return norm(rest) <= share * norm(change) + 8 * self._loss.rounding(change)
 
     def _places_along(self, axis: int) -> Array:
         places = []
