@@ -70,7 +70,7 @@ class TestDivideFunction(OpSweep):
     ]
 
     def reference(x, y, rounding_mode=None):
-        return {None: np.asarray, "trunc": np.trunc, "floor": np.floor}[rounding_mode](x / y)
+        return {None: x / y, "trunc": np.trunc(x / y), "floor": x // y}[rounding_mode]
 
 
 class TestTrueDivide(OpSweep):

@@ -10,6 +10,8 @@ MATRIX_ORDERS = ["fro", "nuc", 1, -1, 2, -2, np.inf, -np.inf]
 
 
 def matrix_norm(x, p="fro", axis=(-2, -1), keepdim=False):
+    if len(axis) != 2:
+        raise ValueError("a matrix has two axes")
     if p in ("nuc", 2, -2) and not np.isfinite(x).all():
         raise NotImplementedError("LAPACK takes no NaN and no infinity")
     return np.linalg.norm(x, p, tuple(axis), keepdim)

@@ -1,5 +1,6 @@
 """A round: run some random programs on each path, and reduce the first that fails in a new way."""
 
+import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -244,7 +245,7 @@ def _is_a_refusal(record: Record, program: Program, path: ExecutionPath) -> bool
     """
     [step, *others] = program.steps
     is_alone = not (others or step.only_if or step.times)
-    is_of_one = is_alone or (bool(program.declared) and "-1" in record.reason)
+    is_of_one = is_alone or bool(re.search(r"[\[ ]-1[],]", record.reason))
     return is_of_one and not path.deploys and any(map(is_clean, record.problems))
 
 
