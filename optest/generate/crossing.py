@@ -19,8 +19,7 @@ from optest.settings import seed_of
 from optest.spec.samples import show
 from optest.spec.specification import BrokenReference, Item, Specification
 
-FEWEST, MOST = 24, 48  # items of a sweep
-FOR_EACH_ARGUMENT = 6  # after the first
+COUNTS: dict[Depth, int] = {"standard": 16, "full": 40}
 MAX_RANK = 6  # many kernels refuse more. The edge `rank` and the fuzzer try them
 MAX_ELEMENTS = 1_100  # the few larger items would take as long as all the others
 Choice = tuple[str, str]  # a feature, and its option
@@ -61,15 +60,13 @@ class Crossing:
         self._spec = spec
         self._pairing = Pairing(seed_of(0, spec.id.rpartition("::")[2], "crossing"))
         self._items: dict[str, Item] = {}
-        arguments = {name for each in spec.samples for name in each.arguments}
-        self._count = min(MOST, FEWEST + FOR_EACH_ARGUMENT * max(len(arguments) - 1, 0))
 
     def names(self, depth: Depth) -> list[str]:
-        return [f"crossed-{at + 1}" for at in range(self._count * self._spec.has_edges_at(depth))]
+        return [f"crossed-{at + 1}" for at in range(COUNTS[depth] * self._spec.has_edges_at(depth))]
 
     def item(self, name: str) -> Item:
         """Each depends on those before it, which are drawn first."""
-        while name not in self._items and len(self._items) < self._count:
+        while name not in self._items and len(self._items) < COUNTS["full"]:
             item = self._drawn(len(self._items) + 1)
             self._items[item.name] = item
         return self._items[name]
@@ -83,5 +80,5 @@ class Crossing:
             item = error.item  # its test will fail, and say why
         self._pairing.finish_an_item()
         item = replace(item, edge="crossed", label=str(number), on_one_path=True)
-        depth: Depth = "standard" if self._spec.has_edges_at("standard") else "full"
+        depth: Depth = "standard" if item.name in self.names("standard") else "full"
         return replace(item, further_checks=further_checks.OF_A_CROSSING, depth=depth)

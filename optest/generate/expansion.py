@@ -37,10 +37,7 @@ EDGES: dict[Depth, list[Edges]] = {
         sparse_edges.usual_storages,
     ],
     "full": [
-        argument_edges.every_axis,
         argument_edges.attribute_values,
-        argument_edges.one_tensor_twice,
-        shape_edges.other_ranks,
         shape_edges.empty_in_other_samples,
         shape_edges.every_broadcast,
         shape_edges.equal_sizes,
@@ -49,7 +46,6 @@ EDGES: dict[Depth, list[Edges]] = {
         value_edges.sign_of_zero,
         value_edges.limits_of_attributes,
         shape_edges.long_reductions,
-        value_edges.limits_of_inputs,
         refusals.derived_refusals,
         argument_edges.in_place_on_a_view,
         value_edges.integer_gradients,
@@ -57,6 +53,13 @@ EDGES: dict[Depth, list[Edges]] = {
         borders.probes,
     ],
 }
+# These find the most for their time, so the standard depth runs them too, though on one path.
+PREVIEWED: list[Edges] = [
+    argument_edges.every_axis,
+    argument_edges.one_tensor_twice,
+    shape_edges.other_ranks,
+    value_edges.limits_of_inputs,
+]
 ONLY_OTHER_ARGUMENTS = ("axis", "rank", "broadcast", "equal-sizes", "0-size")  # as a sample has
 
 
@@ -83,9 +86,13 @@ class Expansion:
         if "standard" not in self._depths:
             for item in _stated_items(self.spec):
                 self._add(item)
-            self._add_edges("standard")
-        if depth not in self._depths:
-            self._add_edges(depth)
+            if self.spec.has_edges_at("standard"):
+                self._add_edges("standard", EDGES["standard"])
+                self._add_edges("full", PREVIEWED)
+        if depth == "full" and depth not in self._depths and self.spec.has_edges_at(depth):
+            put_off = [*EDGES["standard"], *PREVIEWED] if self.spec.edges == "full" else []
+            self._add_edges(depth, [*put_off, *EDGES[depth]])
+        self._depths |= {"standard", depth}
         return self.items
 
     def records_of_dropped_edges(self, like: Record) -> Iterator[Record]:
@@ -100,11 +107,11 @@ class Expansion:
             name += "+"
         self.items[name] = item
 
-    def _add_edges(self, depth: Depth) -> None:
-        self._depths.add(depth)
+    def _add_edges(self, depth: Depth, kinds: Iterable[Edges]) -> None:
         made = {label(replace(sample, name="")) for sample in self.spec.samples}
-        for item in _edges(self.spec, depth):
-            is_plain = depth == "full" and item.edge in ONLY_OTHER_ARGUMENTS
+        made |= {each.label for each in self.items.values() if _is_plain(each, each.depth)}
+        for item in _edges(self.spec, kinds):
+            is_plain = _is_plain(item, depth)
             if depth == "full" and (item.name in self.items or (is_plain and item.label in made)):
                 continue
             if why := self._refusal(item):
@@ -121,6 +128,11 @@ class Expansion:
         return results.reason if isinstance(results, Refused) else ""
 
 
+def _is_plain(item: Item, depth: Depth) -> bool:
+    """Such an item is left out if an earlier one has the same arguments."""
+    return depth == "full" and item.edge in ONLY_OTHER_ARGUMENTS
+
+
 def _stated_items(spec: Specification) -> Iterator[Item]:
     for sample in spec.samples:
         yield spec.item("sample", sample, further_checks=further_checks.ALL)
@@ -132,9 +144,8 @@ def _stated_items(spec: Specification) -> Iterator[Item]:
     yield from (spec.item("refused", sample, aim="refusal") for sample in spec.refuses)
 
 
-def _edges(spec: Specification, depth: Depth) -> Iterator[Item]:
-    put_off = EDGES["standard"] if spec.edges == "full" else []
-    for edges in [*put_off, *EDGES[depth]] if spec.has_edges_at(depth) else ():
+def _edges(spec: Specification, kinds: Iterable[Edges]) -> Iterator[Item]:
+    for edges in kinds:
         try:
             yield from edges(spec)
         except BrokenReference as error:

@@ -5,6 +5,8 @@ A fault of a kernel comes again with other values, and such an accident does not
 
 from collections.abc import Callable, Iterable, Iterator
 
+import numpy as np
+
 from optest.dtypes import FLOAT32, FLOAT64, epsilon
 from optest.engine.tolerance import ROUNDINGS
 from optest.records import DOUBLE, Problem, Record
@@ -12,6 +14,7 @@ from optest.records import DOUBLE, Problem, Record
 NEAR = 10  # allowances
 NEGLIGIBLE = ROUNDINGS * epsilon(FLOAT32)  # as of `exp(x) - 1`, however small its result is
 NEGLIGIBLE_SLOPE = epsilon(FLOAT32) ** 0.5  # below float64, where a gradient's large terms cancel
+REST_IN_FLOAT64 = 2 * epsilon(FLOAT32)  # even such a kernel has float32 attributes
 OTHER_DRAWS = range(1, 4)
 
 
@@ -32,17 +35,20 @@ def judged_again(
 
 
 def _is_a_residue(record: Record) -> bool:
-    """Of terms that cancel, where a gradient is zero. Other values would leave one too."""
-    rounding = epsilon(FLOAT64 if record.dtype in DOUBLE else FLOAT32) ** 0.5
+    """Where the right value is as good as zero, other values would leave the same small error."""
     wrong = [each.mismatch for each in record.problems if each.mismatch]
-    return record.check.startswith("grad") and all(
-        abs(complex(each.expected)) <= float(each.allowed) and 0 < each.error <= rounding
+    if not record.check.startswith("grad"):  # a processor may flush subnormal results
+        tiny = np.finfo(FLOAT64 if record.dtype in DOUBLE else FLOAT32).smallest_normal
+        return all(0 < each.error < tiny for each in wrong)
+    rest = REST_IN_FLOAT64 if record.dtype in DOUBLE else NEGLIGIBLE_SLOPE  # of terms that cancel
+    return all(
+        abs(complex(each.expected)) <= float(each.allowed) and 0 < each.error <= rest
         for each in wrong
     )
 
 
 def _in_doubt(record: Record) -> Record:
-    how = "where terms cancel" if _is_a_residue(record) else "and not with other values"
+    how = "where zero is about right" if _is_a_residue(record) else "and not with other values"
     why = f"it misses by little, {how}: {record.reason}"
     fields = {"problems": (), "paths_agree": False}
     return record.replace(status="unchecked", reason=why, near_miss=True, **fields)

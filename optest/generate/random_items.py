@@ -74,7 +74,9 @@ def with_fair_checks(spec: Specification, item: Item) -> Item | None:
 
 
 def _is_fair(spec: Specification, item: Item) -> bool:
-    return not (isinstance(spec.try_reference(item), Refused) or value_edges.cancels(spec, item))
+    if isinstance(spec.try_reference(item), Refused) or value_edges.cancels(spec, item):
+        return False
+    return item.dtype.kind != "c" or not _nearly_overflows(spec, item)  # to no agreed infinity
 
 
 def _frozen(drawing: Drawing, sample: Sample) -> tuple[str, ...]:

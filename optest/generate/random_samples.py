@@ -66,8 +66,24 @@ class Drawing:
     max_elements: int = 8_192  # of all the inputs together
 
     def sample(self) -> Sample:
-        layout = self.spec.layouts[self.choice(range(len(self.spec.layouts)), "sample")]
-        start, layout = layout.start, self.with_other_inputs(layout).with_undeclared_twins()
+        start = self.spec.samples[self.choice(range(len(self.spec.samples)), "sample")]
+        layout = next((each for each in self.spec.layouts if each.start is start), None)
+        sample = self.reshaped(layout) if layout else self.in_other_modes(start)
+        sample = self.with_other_storage(sample) if storages_of(sample) else sample
+        frozen = {*sample.no_gradient, *self.spec.frozen_with(attrs_of(sample))}
+        return replace(sample, no_gradient=sorted(frozen), since=self.since(sample, start))
+
+    def in_other_modes(self, sample: Sample) -> Sample:
+        """One that does not have the declared form gets only other flags and other words."""
+        modes = () if "attribute" in self.spec.undefined else self.spec.rules.takes.values.items()
+        for name, values in (each for each in modes if each[0] in attrs_of(sample)):
+            if not callable(values) and all(isinstance(each, bool | str) for each in values):
+                other = with_arguments(sample, {name: self.choice(values, name)})
+                sample = other if self.accepts(other) else sample
+        return sample
+
+    def reshaped(self, layout: Layout) -> Sample:
+        layout = self.with_other_inputs(layout).with_undeclared_twins()
         has_a_batch = self.guesses_a_batch and self.rarely(2)
         layout = layout.with_a_batch() if has_a_batch else layout.with_any_rank()
         layout = self.with_other_attributes(layout, follow_sizes=False)
@@ -77,10 +93,7 @@ class Drawing:
         layout = self.with_other_attributes(layout, follow_sizes=True)
         layout = self.emptied(layout) if relation == "empty" else layout
         broadcast = self.broadcast(layout)
-        sample = broadcast if broadcast and self.accepts(broadcast) else self.sample_of(layout)
-        sample = self.with_other_storage(sample) if storages_of(sample) else sample
-        frozen = {*sample.no_gradient, *self.spec.frozen_with(attrs_of(sample))}
-        return replace(sample, no_gradient=sorted(frozen), since=self.since(sample, start))
+        return broadcast if broadcast and self.accepts(broadcast) else self.sample_of(layout)
 
     def since(self, sample: Sample, start: Sample) -> str:
         """An argument that comes from another sample may need a newer Paddle."""

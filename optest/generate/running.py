@@ -70,7 +70,7 @@ def _on_its_paths(
     unchanged, served = deployment.paths_of(item, plan.settings)
     with seeded(plan.seed_for("test")):
         item = _in_a_dtype_of(plan.settings.place, spec, item)
-        if item.on_one_path:
+        if item.on_one_path or (item.depth, plan.settings.depth) == ("full", "standard"):
             yield from _on_the_cheapest_path(spec, item, plan, announce)
             return
         records = _ItemRun(spec, item, plan, announce, {*default_paths(), *unchanged}).records()

@@ -9,7 +9,7 @@ from typing import Any
 import ml_dtypes
 import numpy as np
 
-from optest.dtypes import FLOAT64, Array, DType, is_inexact
+from optest.dtypes import FLOAT64, Array, DType, epsilon, is_inexact
 from optest.engine.compare import outside
 from optest.engine.tolerance import OutputTolerance, magnitudes
 from optest.generate.further_checks import OF_VALUES
@@ -157,6 +157,7 @@ def limits_of(dtype: DType, is_elementwise: bool) -> dict[str, list[Any]]:
     top, tiny = _ends(dtype)
     # Where the input, its square and its exponential are about to overflow, or just have.
     large = [0.88 * top, 2 * np.sqrt(top), 0.99 * np.log(top), 1.01 * np.log(top)]
+    large += [4 / np.sqrt(epsilon(dtype)), 4 / epsilon(dtype)]  # these swallow a 1
     small = [2 * tiny, np.sqrt(tiny) / 2]
     if not is_elementwise:
         return {"large": large[:1]}

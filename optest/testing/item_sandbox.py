@@ -59,7 +59,7 @@ def check_in_the_shared_one(
         _shared.append(
             _Shared(SandboxedChecks(partial(_check_by_name, settings)), settings, served)
         )
-    task = id(expansion), item.depth, name if name in expansion.items else item, running.id
+    task = id(expansion), settings.depth, name if name in expansion.items else item, running.id
     return _run(_shared[0].sandbox, task, expansion.spec, item, running)
 
 

@@ -46,7 +46,7 @@ def test_fault_of_two_features_fails_only_a_crossed_item(name):
 
 
 def test_sound_operator_passes():
-    assert (len(items(case(), crossed=True)), failing(case(), crossed=True)) == (36, set())
+    assert (len(items(case(), crossed=True)), failing(case(), crossed=True)) == (16, set())
 
 
 def test_each_pair_of_dtype_attribute_and_optional_input_is_drawn():
@@ -149,3 +149,17 @@ def test_a_tiny_rest_where_a_gradient_is_zero_is_no_failure_though_it_comes_with
     attributes = {"edges": False, "dtypes": ["float64"], "switches": {"check_pir": False}}
     cls = sweep(python_api=function, reference=np.zeros_like, samples=[{"x": (3, 4)}], **attributes)
     assert bool(failing(cls)) == fails
+
+
+def test_a_sample_that_does_not_have_the_declared_form_is_crossed_too():
+    wrong = wrong_if(lambda x, bias, twice: twice and bias is not None and bias.ndim == 2, scaled)
+    samples = [*case().samples, {"x": (3, 4), "bias": (3, 1), "twice": False}]
+    cls = case(lambda x, bias=None, twice=False: wrong(x, bias, twice), samples=samples)
+    assert (failing(cls), bool(failing(cls, crossed=True))) == (set(), True)
+
+
+@pytest.mark.parametrize(("size", "fails"), [(1e-40, False), (1e-30, True)])
+def test_only_a_subnormal_result_may_be_flushed_to_zero(size, fails):
+    attributes = {"edges": False, "dtypes": ["float32"], "no_gradient": ["x"]}
+    attributes |= {"samples": [{"x": (3, 4)}], "reference": lambda x: x * size}
+    assert bool(failing(sweep(python_api=lambda x: x * 0, **attributes))) == fails

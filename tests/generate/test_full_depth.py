@@ -145,10 +145,19 @@ def item_of(cls, name, **settings):
     """Run it, and return its records."""
     cls._add_tests("full")
     case, result = cls(f"test[{name}]"), unittest.TestResult()
-    case._running = RunningTest(f"test_planted.py::Case::test[{name}]", Settings(**settings))
+    settings = Settings(**{"depth": "full"} | settings)
+    case._running = RunningTest(f"test_planted.py::Case::test[{name}]", settings)
     case.run(result)
     assert not result.errors, result.errors[0][1]
     return case._running.records
+
+
+@pytest.mark.parametrize(("depth", "paths"), [("standard", {"eager"}), ("full", {"eager", "pir"})])
+def test_the_standard_depth_runs_some_of_them_on_one_path(depth, paths):
+    cls = sweep(python_api=lambda x: x + x, reference=lambda x: 2 * x, samples=ONE)
+    assert "rank-2x3x4" in items(cls)
+    records = item_of(cls, "rank-2x3x4", depth=depth, paths=("pir", "eager"))
+    assert {each.path for each in records if each.status == "passed"} == paths
 
 
 def test_gradient_of_integers_fails_only_if_it_crashes(monkeypatch):

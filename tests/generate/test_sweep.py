@@ -61,7 +61,7 @@ def test_fault_at_an_edge_fails_that_item(function, reference, wrong):
         samples=[{"x": (3, 4)}],
         switches={"check_pir": False},
     )
-    assert failing(cls) == wrong
+    assert {name for name in failing(cls) if not name.startswith("limits")} == wrong
 
 
 def test_failed_further_check_does_not_hide_the_gradient():
