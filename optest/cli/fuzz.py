@@ -123,10 +123,13 @@ def _search(campaign: "Campaign", options: Namespace) -> "Iterator[Finding | Non
     if options.replay is None:
         plain = campaign.suite.others
         others = f" {counted(plain, 'other sweep')} without edges cannot be fuzzed." * bool(plain)
-        what = "programs" if options.programs else counted(len(cases), "sweep")
+        what = counted(len(cases), "sweep")
+        if options.programs:
+            alone = f", and {counted(len(cases) - 1, 'function')} of yours alone,"
+            what = "programs" + alone * (len(cases) > 1)
         say([f"Fuzzing {what} with the seed {campaign.seed}.{others}"])
         return campaign.run(options.time, options.jobs)
-    if len(cases) > 1:
+    if len(cases) > 1 and not options.programs:
         raise BadUsage("--replay needs one case, as in --cases test_add.py::TestAdd")
     return campaign.replay(cases[0])
 
@@ -139,12 +142,13 @@ def _shared_options(options: Namespace) -> dict[str, str]:
 def _written(finding: "Finding", options: Namespace) -> list[str]:
     shared = (f"--{name}={value}" for name, value in _shared_options(options).items())
     what = ["--cases", finding.location]
-    if options.programs:
+    if not finding.location:
         what = ["--programs", *_operators(options), *(f"--cases={c}" for c in options.cases or ())]
     replay = ["optest", "fuzz", *what, f"--replay={finding.seed}", *shared]
     replay += [f"--timeout={options.timeout:g}"] * (options.timeout != DEFAULT_TIMEOUT)
-    replay += [f"--output={options.output / 'replay'}"]  # or it would replace this run's files
-    notes = [f"Case: {finding.location}", f"Sample: {finding.sample},"] * (not options.programs)
+    # In the same folder, it would replace the files of the search.
+    replay.append(f"--output={options.output / ('replay' * (options.replay is None))}")
+    notes = [f"Case: {finding.location}", f"Sample: {finding.sample},"] * bool(finding.location)
     notes.append(f"Witness: {finding.witness}")
     if finding.guilty_pass:
         notes.append(f"Pass: {finding.guilty_pass}")
@@ -175,7 +179,7 @@ def _summary(campaign: "Campaign", folder: Path, seconds: float, noun: str) -> I
         f"{total / seconds:.1f} {noun}s a second, {_compared(outcomes) / max(total, 1):.0%} valid: "
         f"{outcomes['passed']:,} passed, {outcomes['known']:,} failed in a known way, "
         f"{outcomes['new']:,} in a new way, {outcomes['near miss']:,} were near misses, "
-        f"{outcomes['refused']:,} were refused by Paddle, "
+        f"{outcomes['refused']:,} were refused on every path, "
         f"{outcomes['not run']:,} were not run for a known crash and "
         f"{outcomes['invalid'] + outcomes['broken']:,} could not be compared."
     )

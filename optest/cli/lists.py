@@ -57,7 +57,8 @@ def check(options: Namespace) -> int:
             # The rest takes its sweep, so a run checks it. A program has several statements.
             ast.parse(text.strip(), mode="exec" if "return" in text else "eval")
         except (SyntaxError, ValueError, RecursionError, MemoryError):
-            raise BadFile(f"{defect.origin}: the witness {quoted(text)} is no valid call") from None
+            why = "is no valid call, and no program that ends with `return`"
+            raise BadFile(f"{defect.origin}: the witness {quoted(text)} {why}") from None
     say(f"warning: {line}" for line in idle_no_check_lines(lists))
     say([f"{folder}: valid: {_held_by(folder)}"])
     say(f"  extends {seen_from(folder, each)}: {_held_by(each)}" for each in layers_of(folder)[1:])

@@ -61,7 +61,7 @@ class Campaign:
         ):
             while True:
                 while len(running) < jobs and self._goes_on(end):
-                    case = min(self._order, key=lambda each: self.effort.get(each, 0.0))
+                    case = min(self._order, key=self._effort_for_its_share)
                     self.effort[case] = self.effort.get(case, 0.0) + USUAL_ROUND
                     seed, known = self._rng.getrandbits(32), [*self._found[case]]
                     running[pool.submit(_play, case, seed, known, end)] = case
@@ -79,6 +79,9 @@ class Campaign:
                 if not (finding := self._book(case, future)):
                     return
                 yield finding
+
+    def _effort_for_its_share(self, case: str) -> float:
+        return self.effort.get(case, 0.0) / self.suite.share_of(case)
 
     def _goes_on(self, end: float) -> bool:
         return time.monotonic() < end and not self.stop_signal.value

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from optest.defects.combinations import ANY_PROGRAM
 from optest.defects.known import Rule
 from optest.fuzz.running import Task
 from optest.generate.witness import as_a_sample, written
@@ -32,6 +31,7 @@ class Finding:
     script: Draft | None
     trouble: str  # why the script does not show it
     guilty_pass: str = ""
+    calls: str = ""  # the pattern of a program
 
     @classmethod
     def of(
@@ -64,8 +64,8 @@ class Finding:
 
     @property
     def trigger(self) -> str:
-        """Empty if its symptom or its pass alone tells its repeats."""
-        return self.rule.when or (self.rule.calls != ANY_PROGRAM and self.rule.calls) or ""
+        """Empty if its symptom alone tells the repeats of a single call."""
+        return self.rule.when or self.calls
 
     @property
     def file_name(self) -> str:

@@ -2,17 +2,22 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from optest.defects import read_lists
 from optest.defects.known import Rule
-from optest.errors import BadUsage, CaseError, no_such_operator
+from optest.errors import BadUsage, CaseError, hint, no_such_operator
+from optest.fuzz.programs.drawing import can_be_drawn
 from optest.fuzz.programs.search import TEST, ProgramRound
 from optest.fuzz.programs.vocabulary import Vocabulary
-from optest.fuzz.search import Round
+from optest.fuzz.search import PATIENCE, Round
 from optest.names import bare_name
+from optest.programs.running import isolated
 from optest.runtime.places import place_name
+from optest.sandbox import Died
 from optest.settings import Settings
 from optest.spec.registry import Entry, Registry
 from optest.suite import shipped_lists, shipped_root
@@ -25,6 +30,10 @@ class Suite:
     targets: Mapping[str, Entry | Vocabulary]  # by id. A vocabulary is that of random programs
     others: int  # how many sweeps have no edges, and so are not fuzzed
     settings: Settings
+
+    def share_of(self, case: str) -> int:
+        """Of the time. The programs get as much as all the sweeps beside them."""
+        return max(len(self.targets) - 1, 1) if case == TEST else 1
 
     def round_of(self, case: str, found: Sequence[Rule], seed: int) -> Round | ProgramRound:
         if isinstance(target := self.targets[case], Vocabulary):
@@ -53,14 +62,24 @@ def collect(
 def collect_for_programs(
     cases: Sequence[str], operators: Sequence[str], lists: Path, settings: Settings
 ) -> Suite:
-    """The user's own cases add to the package's. The `operators` are drawn more often."""
+    """The user's own cases add to the package's. The `operators` are drawn more often.
+
+    A program holds only the operators that a function stands for. So the user's functions are
+    also fuzzed alone, or they would never meet their references.
+    """
     places = cases or [OWN_CASES] * os.path.isdir(OWN_CASES)
     asked = tuple(map(bare_name, operators))
     vocabulary = Vocabulary(tuple(str(_file_of(each)) for each in places), asked)
     known = {name for each in vocabulary.specifications for name in each.names}
-    for name in (each for each in asked if each not in known):
-        raise BadUsage(f"among the steps of programs, {no_such_operator(name, known)}")
-    return Suite({TEST: vocabulary}, 0, _completed(settings, lists, shipped_lists()))
+    for name in asked:
+        if name not in known:
+            raise BadUsage(f"among the steps of programs, {no_such_operator(name, known)}")
+        with suppress(Died):  # a crash is for the search to report
+            if not isolated(partial(can_be_drawn, vocabulary, name), settings.timeout * PATIENCE):
+                raise BadUsage(f"no call of {name} can be built in PIR as a step of a program")
+    own = (each for each in _entries(places, [], or_shipped=False) if not each.is_shipped)
+    functions = {each.spec.id: each for each in own if each.spec.api and each.spec.edges}
+    return Suite({TEST: vocabulary, **functions}, 0, _completed(settings, lists, shipped_lists()))
 
 
 def _completed(settings: Settings, lists: Path, beneath: Path | None) -> Settings:
@@ -81,7 +100,10 @@ def _entries_at(place: str, names: Sequence[str]) -> list[Entry]:
         Registry(_file_of(place), shipped=False).entries(*names),
         place.partition("::")[2],
     )
-    return [each for each in entries if cls in ("", each.name)]
+    found = [each for each in entries if cls in ("", each.name)]
+    if cls and not (found or names):
+        raise BadUsage(f"{place} is no sweep. {hint(cls, [each.name for each in entries])}")
+    return found
 
 
 def _file_of(place: str) -> Path:

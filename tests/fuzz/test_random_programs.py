@@ -11,11 +11,13 @@ import paddle
 import pytest
 
 from optest.defects import Lists, read_lists
+from optest.errors import BadUsage
 from optest.fuzz.programs import search
 from optest.fuzz.programs.drawing import draw_program
 from optest.fuzz.programs.repeats import symptom_of
 from optest.fuzz.programs.search import ProgramRound
 from optest.fuzz.programs.vocabulary import Vocabulary
+from optest.fuzz.targets import collect_for_programs
 from optest.programs import text
 from optest.programs.running import isolated
 from optest.records import Problem, Record
@@ -101,6 +103,46 @@ def test_repeats_of_a_finding_are_only_counted(monkeypatch, no_scripts):
     assert (again.finding, again.outcomes.total()) == (None, search.PROGRAMS)
     assert again.outcomes["known"] > 0
     assert again.outcomes["passed"] >= 0.7 * search.PROGRAMS
+
+
+FUNCTIONS = """import paddle
+from optest import OpSweep
+
+def tripled(x):
+    return x * 3.0
+
+def only_eager(x):
+    return paddle.to_tensor(x.numpy() * 2)
+
+class TestTripled(OpSweep):
+    python_api, reference, samples = tripled, lambda x: 2 * x, [{"x": (2, 3)}]
+
+class TestOnlyEager(TestTripled):
+    python_api, no_gradient = only_eager, ["x"]
+"""
+
+
+@pytest.mark.same_on_every_wheel
+def test_a_function_of_the_user_does_not_pass_unseen(tmp_path, monkeypatch):
+    def suite(name, cls):
+        return collect_for_programs([f"{tmp_path}/test_own.py::{cls}"], [name], tmp_path, EAGER)
+
+    (tmp_path / "test_own.py").write_text(FUNCTIONS)
+    monkeypatch.setattr("optest.fuzz.findings.script_of", lambda *_: (None, ""))
+    _, function = (made := suite("tripled", "TestTripled")).targets
+    assert made.round_of(function, (), 0).run(lambda _: False).finding
+    with pytest.raises(BadUsage, match="no call of only_eager can be built in PIR"):
+        suite("only_eager", "TestOnlyEager")
+    with pytest.raises(BadUsage, match=r"is no sweep.*TestTripled"):
+        suite("tripled", "TestTriple")
+
+
+@pytest.mark.same_on_every_wheel
+def test_wrong_twin_is_no_near_miss(monkeypatch, no_scripts):
+    for name in ("sin", "sin_"):
+        real = getattr(paddle._C_ops, name)
+        monkeypatch.setattr(paddle._C_ops, name, lambda x, real=real: real(real(x)))
+    assert sorted_as("x = input([3]); a = scale(x, 2.0); sin_(a); return a", EAGER)[0] == "new"
 
 
 def sorted_as(witness, settings):

@@ -62,6 +62,14 @@ def draw_program(vocabulary: Vocabulary, seed: str, has_views: bool = True) -> P
     return with_short_names(drawing.finished())
 
 
+def can_be_drawn(vocabulary: Vocabulary, name: str) -> bool:
+    """Whether a program can start with a call of that operator. This too belongs in a sandbox."""
+    drawing = _Drawing(vocabulary, Random(0), has_views=True)
+    specs = [each for each in vocabulary.specifications if name in each.names]
+    moves = (partial(drawing._add_specified, each, "") for each in specs * MAX_TRIES)
+    return any(map(drawing.after, moves))
+
+
 @dataclass
 class _Drawing:
     vocabulary: Vocabulary

@@ -45,6 +45,10 @@ def symptom_of(record: Record, program: Program) -> Symptom:
     return symptom
 
 
+def plain_pattern(program: Program) -> str:
+    return "; ".join(_call(step.op, step, program) for step in program.steps[:MAX_CALLS])
+
+
 def _pattern(reduced: Trial, fails: Callable[[Trial], bool], has_a_pass: bool) -> str:
     """A call is a wildcard if the program still fails with another in its place."""
     program = reduced.program

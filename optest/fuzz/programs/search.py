@@ -7,13 +7,14 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
+from optest.defects.combinations import ANY_PROGRAM
 from optest.defects.known import Rule
 from optest.engine.checks.refusal import is_clean
 from optest.engine.paths import PATHS, ExecutionPath
 from optest.fuzz.findings import Finding
 from optest.fuzz.programs.avoidance import Calls
 from optest.fuzz.programs.drawing import draw_program
-from optest.fuzz.programs.repeats import rule_for, symptom_of
+from optest.fuzz.programs.repeats import plain_pattern, rule_for, symptom_of
 from optest.fuzz.programs.vocabulary import Vocabulary
 from optest.fuzz.running import Classification
 from optest.fuzz.search import PATIENCE, SHRINKING_SECONDS, Tally, Topic
@@ -154,11 +155,12 @@ class ProgramRound:
         record, calls = self.record_of(reduced, path), Calls.of(reduced, self.lists)
         if calls.explain(record, path, is_reduced=True) or self.is_listed(record, reduced, path):
             return "known"
-        if len(steps := reduced.program.steps) > 1 and self.is_only_rounding(reduced, path):
+        if self.is_only_rounding(reduced, path):
             self.note("near miss", f"{record.check} on {path.name}", reduced)
             return "near miss"
-        if _is_a_refusal(record, reduced.program, path):
-            words = f"{steps[-1].op} on {path.name}: {first_line(record.reason)}"
+        built = _path(path.built_on) if path.deploys else path  # what runs must be deployable
+        if _is_a_refusal(self.record_of(reduced, built), reduced.program):
+            words = f"{reduced.program.steps[-1].op} on {built.name}: {first_line(record.reason)}"
             self.note("refusal", words, reduced)
             return "refused"
         self.tally.finding = self.finding(reduced, path)
@@ -188,6 +190,8 @@ class ProgramRound:
 
         One may be off by a share of its typical result, which a later call magnifies near zero.
         """
+        if len(reduced.program.steps) < 2 or reduced.program.writes:  # a write is never left alone
+            return False
         kernels = replace(self.bench, evaluate=RightResults(self.vocabulary.registry))
         trial = kernels.trial(reduced.program)
         return trial is not None and not self.record_of(trial, path).is_failure
@@ -226,7 +230,8 @@ class ProgramRound:
         elements = sum(each.size for each in program.tensors.values())
         records[0] = record.replace(op=", ".join(step.op for step in program.steps))
         witness = text.written(program)
-        return Finding("", records, "", elements, self.seed, rule, witness, *script, guilty)
+        calls = plain_pattern(program) if rule.calls == ANY_PROGRAM else rule.calls or ""
+        return Finding("", records, "", elements, self.seed, rule, witness, *script, guilty, calls)
 
     def start_afresh(self) -> None:
         if self.bench.shared:
@@ -238,15 +243,15 @@ class ProgramRound:
         )
 
 
-def _is_a_refusal(record: Record, program: Program, path: ExecutionPath) -> bool:
-    """An operator may support less than its reference. But what has run must also be deployable.
+def _is_a_refusal(record: Record, program: Program) -> bool:
+    """An operator may support less than its reference.
 
     It may take the calls before it to give it the unknown size that it refuses.
     """
     [step, *others] = program.steps
     is_alone = not (others or step.only_if or step.times)
-    is_of_one = is_alone or bool(re.search(r"[\[ ]-1[],]", record.reason))
-    return is_of_one and not path.deploys and any(map(is_clean, record.problems))
+    is_of_one = is_alone or bool(re.search(r"(?<![\w.])-1(?![\d.])", record.reason))
+    return is_of_one and any(map(is_clean, record.problems))
 
 
 def _failing_as(record: Record, first: Trial, path: ExecutionPath) -> Callable[[Trial], bool]:
