@@ -18,6 +18,7 @@ from hypothesis.configuration import set_hypothesis_home_dir
 
 from optest.defects.known import Rule, rules_for
 from optest.fuzz.findings import Finding
+from optest.fuzz.programs.search import TEST
 from optest.fuzz.running import Classification
 from optest.fuzz.search import Tally, Topic
 from optest.fuzz.targets import Suite
@@ -80,8 +81,9 @@ class Campaign:
                     return
                 yield finding
 
-    def _effort_for_its_share(self, case: str) -> float:
-        return self.effort.get(case, 0.0) / self.suite.share_of(case)
+    def _effort_for_its_share(self, case: str) -> tuple[float, bool]:
+        """A round of programs is long, so in a short search the sweeps must come first."""
+        return self.effort.get(case, 0.0) / self.suite.share_of(case), case == TEST
 
     def _goes_on(self, end: float) -> bool:
         return time.monotonic() < end and not self.stop_signal.value
