@@ -145,6 +145,12 @@ def test_wrong_twin_is_no_near_miss(monkeypatch, no_scripts):
     assert sorted_as("x = input([3]); a = scale(x, 2.0); sin_(a); return a", EAGER)[0] == "new"
 
 
+@pytest.mark.same_on_every_wheel
+def test_a_program_may_return_one_tensor_twice():
+    witness = "x = input([3], grad=True); n = input([1], 'int64', values=[0]); a = sin(x); "
+    assert sorted_as(witness + "b = cos(a, times=n); return a, b", EAGER)[0] == "passed"
+
+
 def sorted_as(witness, settings):
     """How a round classifies this one program, and its finding."""
     attempt = ProgramRound(PAIR, settings, (), 0)

@@ -101,7 +101,9 @@ class EagerRunner(Runner):
             targets, seeds = [], []
             for name, value in backward.cotangents.items():
                 if not outputs[name].stop_gradient:
-                    targets.append(outputs[name])
+                    # Paddle refuses one tensor twice, as a loop of no rounds may return it.
+                    is_repeated = any(outputs[name] is each for each in targets)
+                    targets.append(outputs[name].clone() if is_repeated else outputs[name])
                     seeds.append(_tensor(case, cotangent_for(outputs[name], value)))
             if targets:
                 paddle.autograd.backward(targets, seeds)
