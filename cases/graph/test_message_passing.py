@@ -19,6 +19,8 @@ MESSAGES = {"ADD": np.add, "MUL": np.multiply}
 def pooled(rows, groups, count, reduction):
     """A group without rows is documented to be zero."""
     out = np.zeros((count, *rows.shape[1:]), rows.dtype)
+    if reduction == "MEAN" and rows.dtype.kind == "i":
+        rows = rows.astype(np.longdouble)  # it holds any int64
     for group in np.unique(groups):
         out[group] = REDUCTIONS[reduction](rows[groups == group], axis=0)
     return out

@@ -42,7 +42,8 @@ class TestFunctionalPad(OpSweep):
     refuses = [{"x": (2, 3, 4, 5), "pad": [5, 2, 0, 3], "mode": "reflect"}]
 
     def reference(x, pad, pad_from_left_axis=True, **attrs):
-        if len(pad) != 2 * x.ndim or min(pad, default=0) < 0:
+        is_constant = attrs.get("mode", "constant") == "constant"
+        if len(pad) != 2 * x.ndim or min(pad, default=0) < 0 or not is_constant:
             require_a_layout_of(x, attrs.get("data_format"))
             return pad_images(x, pad, **attrs)
         widths = np.reshape(pad, (-1, 2))[:: 1 if pad_from_left_axis else -1]

@@ -149,6 +149,8 @@ class TestFtrl(OpSweep):
         squares = old_squares + grad**2
         before, after = (each**-lr_power / rate.item() for each in (old_squares, squares))
         linear = linear + grad - (after - before) * param
+        if not (after + 2 * l2).all():
+            raise NotImplementedError("it divides by zero, even where it then takes no notice")
         param = np.where(abs(linear) > l1, (l1 * np.sign(linear) - linear) / (after + 2 * l2), 0)
         return param, squares, linear
 

@@ -79,5 +79,7 @@ class TestFusionSeqpoolCvmConcat(OpSweep):
     no_gradient = ["Out"]
 
     def reference(tensors, counts, pooltype, use_cvm=True):
-        out = np.hstack([cvm(pooled(x, pooltype), counts, use_cvm) for x in tensors])
+        out = np.hstack(
+            [cvm(pooled(x, pooltype).astype(x[0].dtype), counts, use_cvm) for x in tensors]
+        )
         return out, [[1] * len(out)]

@@ -333,6 +333,8 @@ def interpolated(x, size=None, scale_factor=None, mode="nearest", align_corners=
     require_a_layout_of(x, attrs.get("data_format"))
     if size is not None and (scale_factor is not None or attrs.get("recompute_scale_factor")):
         raise (NotImplementedError if mode == "area" else ValueError)("the size is given twice")
+    if mode == "nearest" and x.ndim == 3:
+        raise NotImplementedError("this mode is documented for images and volumes")
     if align_corners and mode in ("nearest", "area"):
         raise ValueError("this mode has no corners to align")
     if attrs.get("antialias") and mode not in ("bilinear", "bicubic"):

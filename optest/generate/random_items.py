@@ -10,7 +10,7 @@ from optest.dtypes import Array, DType, as_double, is_inexact
 from optest.generate import value_edges
 from optest.generate.random_samples import Drawing
 from optest.records import DOUBLE
-from optest.spec.drawing import Placeholder, ordinary
+from optest.spec.drawing import Fill, Placeholder, ordinary
 from optest.spec.reference import arrays_in
 from optest.spec.samples import Sample, attrs_of, dtypes_in, tensors_of, with_arguments
 from optest.spec.specification import Item, Refused, Specification
@@ -19,6 +19,7 @@ from optest.spec.traits import EXTREME
 SPREADS = ("tied", "halves", "narrow", "wide", "sparse", "negative")
 KINDS = (*["ordinary"] * 6, *SPREADS, "round", "far", "attributes", "limits", "not finite")
 INTEGER_KINDS = ("ordinary", "ordinary", "tied", "limits")
+FAR = (100.0, -100.0, 1000.0, -1000.0)
 SEEDS = 1_000
 UNROUND = 0.9183  # no float holds it. A probability or a decay that it scales stays one
 
@@ -48,6 +49,12 @@ class ValueRecipe:
         is_inside = (spread > tensor.domain[0]) & (spread < tensor.domain[1])
         values = value_edges.planted(planted, np.where(is_inside, spread, values), tensor)
         return value_edges.with_whole_zeros(values, tensor)
+
+
+def without_outliers(fill: Fill) -> Fill:
+    """Their rounding may reach the small results beside them, whatever the other values are."""
+    is_far = isinstance(fill, ValueRecipe) and fill.planted and {*fill.planted} <= {*FAR}
+    return ValueRecipe() if is_far else fill
 
 
 def draw_item(drawing: Drawing) -> Item:
@@ -167,7 +174,7 @@ def _specials(spec: Specification, item: Item) -> dict[str, list[float]]:
     limits = value_edges.limits_of(item.dtype, is_elementwise=True)
     return {
         "round": [0.0, 0.0, 1.0, -1.0, 0.5],
-        "far": [100.0, -100.0, 1000.0, -1000.0],
+        "far": [*FAR],
         "attributes": [*held, *np.negative(held)],
         "limits": [*limits["large"][::2], *limits["small"][::2]] * takes_any,
         "not finite": [np.nan, np.inf, -np.inf] * takes_any,

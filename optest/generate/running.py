@@ -16,6 +16,7 @@ from optest.engine.paths import default_paths, path_names, paths_that_offer
 from optest.engine.plan import Plan, Switches
 from optest.errors import CaseError
 from optest.generate import deployment, further_checks, near_misses
+from optest.generate.random_items import without_outliers
 from optest.records import INTEGERS, Edge, Record
 from optest.runtime import capabilities
 from optest.runtime.kernels import dtypes_on, registered_name
@@ -57,7 +58,7 @@ def check_item(spec: Specification, item: Item, plan: Plan, announce: Announce) 
     plan = replace(plan, settings=replace(plan.settings, seed=seed, paths=paths))
 
     def redrawn(number: int) -> Iterator[Record]:
-        other = replace(item, seed=item.seed + number)
+        other = replace(item, seed=item.seed + number, fill=without_outliers(item.fill))
         settings = replace(plan.settings, seed=seed + number)
         return _on_its_paths(spec, other, replace(plan, settings=settings, observe=None), announce)
 

@@ -98,7 +98,7 @@ class EagerRunner(Runner):
             tensors = leaves | {name: leaves[name].clone() for name in written}
             outputs = self._seeded_call(case, tensors)
             backward.require_outputs(outputs)
-            targets, seeds = [], []
+            targets, seeds = list[Any](), list[Any]()
             for name, value in backward.cotangents.items():
                 if not outputs[name].stop_gradient:
                     # Paddle refuses one tensor twice, as a loop of no rounds may return it.
