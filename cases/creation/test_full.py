@@ -87,7 +87,8 @@ class TestFullLike(Constant):
     ]
 
     def reference(x, value, dtype):
-        if (dtype or x.dtype) == np.dtype(bool) and not 0 <= value <= 1:
+        kind = np.dtype(dtype or x.dtype).kind
+        if (kind in "bu" and value < 0) or (kind == "b" and value > 1):
             raise NotImplementedError("the kernel checks the range, and NumPy does not")
         return np.full_like(x, value, dtype)
 
