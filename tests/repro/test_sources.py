@@ -70,6 +70,10 @@ def scale_case(dtype):
     return case_of("scale", {"X": x}, {"Out": x + x}, {"scale": 2.0}, other_batch=other_batch)
 
 
+def doubled(x, out=None):
+    return paddle.assign(x * 2, out)
+
+
 def cases(dtype):
     x, y = values(dtype), values(dtype, seed=1)
     yield scale_case(dtype)
@@ -83,6 +87,7 @@ def cases(dtype):
         yield case_of("split", {"X": x}, {"Out": [x[:2], x[2:]]}, {"num": 2, "axis": 0})
         yield case_of("tanh", {"X": (x, [[1, 3]])}, {"Out": (np.tanh(x), [[1, 3]])})
         yield case_of("", {"x": x, "y": y}, {"a": x * y, "b": x + y}, api=Api(product_and_sum))
+        yield case_of("", {"x": x}, {"Out": x * 2}, api=Api(doubled))
         inputs, sizes = (
             {"input": x, "weight": y, "bias": y[0]},
             {"in_features": 4, "out_features": 4},
