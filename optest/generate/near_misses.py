@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
+from optest.defects.known import rules_for, unexcused
 from optest.dtypes import FLOAT32, FLOAT64, epsilon
+from optest.engine.plan import Plan
 from optest.engine.tolerance import ROUNDINGS
 from optest.records import DOUBLE, Problem, Record
 
@@ -19,19 +21,25 @@ OTHER_DRAWS = range(1, 4)
 
 
 def judged_again(
-    records: Iterable[Record], redrawn: Callable[[int], Iterable[Record]]
+    records: Iterable[Record], redrawn: Callable[[int], Iterable[Record]], plan: Plan
 ) -> Iterator[Record]:
     """A near miss stays a failure only if that check fails with all the other values too."""
     near = []
     for record in records:
-        if is_a_near_miss(record):
+        if record.status == "failed" and is_a_near_miss(_without_the_listed(record, plan)):
             near.append(record)
         else:
             yield record
-    lasting = {each.where for each in near if not _is_a_residue(each)}
+    lasting = {each.where for each in near if not _is_a_residue(_without_the_listed(each, plan))}
     for draw in OTHER_DRAWS:
         lasting = lasting and lasting & {each.where for each in redrawn(draw) if each.is_failure}
     yield from (each if each.where in lasting else _in_doubt(each) for each in near)
+
+
+def _without_the_listed(record: Record, plan: Plan) -> Record:
+    """A listed problem, such as a wrong dtype, does not make the rounding beside it a fault."""
+    rules = rules_for(record, plan.rules_about(record))
+    return record.replace(problems=tuple(unexcused(record, rules)) or record.problems)
 
 
 def _is_a_residue(record: Record) -> bool:

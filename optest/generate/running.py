@@ -62,7 +62,7 @@ def check_item(spec: Specification, item: Item, plan: Plan, announce: Announce) 
         settings = replace(plan.settings, seed=seed + number)
         return _on_its_paths(spec, other, replace(plan, settings=settings, observe=None), announce)
 
-    return near_misses.judged_again(_on_its_paths(spec, item, plan, announce), redrawn)
+    return near_misses.judged_again(_on_its_paths(spec, item, plan, announce), redrawn, plan)
 
 
 def _on_its_paths(

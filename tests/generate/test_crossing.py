@@ -5,7 +5,12 @@ import paddle
 import pytest
 
 from optest import Input, Sample
+from optest.defects import read_lists
+from optest.engine.plan import Plan
 from optest.generate.crossing import MAX_ELEMENTS, MAX_RANK, Crossing
+from optest.generate.near_misses import judged_again
+from optest.records import Mismatch, Problem, Record
+from optest.settings import Settings
 from optest.spec.samples import attrs_of, shape_of, tensors_of
 from tests.support.harness import wrong_if
 from tests.support.sweeps import failing, items, sweep
@@ -163,3 +168,14 @@ def test_only_a_subnormal_result_may_be_flushed_to_zero(size, fails):
     attributes = {"edges": False, "dtypes": ["float32"], "no_gradient": ["x"]}
     attributes |= {"samples": [{"x": (3, 4)}], "reference": lambda x: x * size}
     assert bool(failing(sweep(python_api=lambda x: x * 0, **attributes))) == fails
+
+
+@pytest.mark.parametrize(("is_listed", "status"), [(True, "unchecked"), (False, "failed")])
+def test_a_near_miss_beside_a_listed_problem_is_one_too(tmp_path, is_listed, status):
+    rule = '[[defect]]\nreason = "a"\nop = "tanh"\ncheck = "output"\nkind = "dtype"\n'
+    (tmp_path / "known_failures.toml").write_text(rule * is_listed)
+    near = Mismatch(1, 9, False, 0, 2e-3, 2e-3, (0,), "1.002", "1.0", "1e-3")
+    problems = Problem("dtype", "Out"), Problem("values", "Out", mismatch=near)
+    record = Record.of(op="tanh", check="output", path="eager").with_problems(problems)
+    plan = Plan(settings=Settings(read_lists(tmp_path)))
+    assert [each.status for each in judged_again([record], lambda _: [], plan)] == [status]
