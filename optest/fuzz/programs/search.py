@@ -10,7 +10,7 @@ from functools import partial
 from optest.defects.combinations import ANY_PROGRAM
 from optest.defects.known import Rule
 from optest.engine.checks.refusal import is_clean
-from optest.engine.paths import PATHS, ExecutionPath
+from optest.engine.paths import PATHS, ExecutionPath, path_named
 from optest.fuzz.findings import Finding
 from optest.fuzz.programs.avoidance import Calls
 from optest.fuzz.programs.drawing import draw_program
@@ -80,7 +80,7 @@ class ProgramRound:
     def classify(self, drawn: Trial) -> Classification:
         calls = Calls.of(drawn, self.lists)
         forward = replace(drawn, program=replace(drawn.program, wrt=frozenset()))
-        has_gradients = drawn.program.wrt and not calls.rule_out(_path("eager"), backward=True)
+        has_gradients = drawn.program.wrt and not calls.rule_out(path_named("eager"), backward=True)
         backward = self.bench.trial(drawn.program, QUICK) if has_gradients else None
         subjects = {
             id(each): listing.subject_of(each, TEST) for each in (forward, backward) if each
@@ -158,7 +158,7 @@ class ProgramRound:
         if self.is_only_rounding(reduced, path):
             self.note("near miss", f"{record.check} on {path.name}", reduced)
             return "near miss"
-        built = _path(path.built_on) if path.deploys else path  # what runs must be deployable
+        built = path_named(path.built_on) if path.deploys else path  # what runs must be deployable
         if _is_a_refusal(self.record_of(reduced, built), reduced.program):
             words = f"{reduced.program.steps[-1].op} on {built.name}: {first_line(record.reason)}"
             self.note("refusal", words, reduced)
@@ -264,7 +264,3 @@ def _failing_as(record: Record, first: Trial, path: ExecutionPath) -> Callable[[
         return blame.shows(symptom, outcome) and not is_near
 
     return fails
-
-
-def _path(name: str) -> ExecutionPath:
-    return next(each for each in PATHS if each.name == name)
